@@ -1,0 +1,1 @@
+//! Incremental optimization of LLVM IR and MLIR as salsa queries.

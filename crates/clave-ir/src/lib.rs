@@ -1,0 +1,1 @@
+//! An extensible SSA IR with regions, use lists and decorations.

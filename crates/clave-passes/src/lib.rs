@@ -1,0 +1,1 @@
+//! Analyses, optimization passes and lowerings for clave's IR.

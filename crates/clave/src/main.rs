@@ -1,0 +1,3 @@
+//! An incremental optimizer for LLVM IR and MLIR.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Conformance checks and benchmarks for clave.
+
+fn main() {}
