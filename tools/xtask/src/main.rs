@@ -1,3 +1,45 @@
-//! Conformance checks and benchmarks for clave.
+//! The developer tools, run as `cargo xtask`. `docs/testing.md` is their manual.
 
-fn main() {}
+mod cache;
+mod clave;
+mod conform;
+mod corpus;
+mod files;
+mod generate;
+mod llvm;
+mod process;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Conformance checks and benchmarks for clave.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Turn real C, C++ and Rust programs into unoptimized LLVM IR
+    Corpus(corpus::Arguments),
+    /// Check clave against LLVM's and MLIR's own tools
+    Conform(conform::Arguments),
+    /// Write a random MLIR program, a large MLIR module, or a module of a hard shape
+    Generate(generate::Arguments),
+}
+
+impl Task {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        files::enter_project()?;
+        match self {
+            Self::Corpus(arguments) => corpus::run(&arguments)?,
+            Self::Conform(arguments) => return conform::run(arguments),
+            Self::Generate(arguments) => generate::run(&arguments)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn main() -> ExitCode {
+    Task::parse().run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,79 @@
+//! The program under test, as its command line presents it.
+
+use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::Value;
+
+use crate::files;
+use crate::process::Process;
+
+/// Which binary to use.
+#[derive(clap::Args)]
+#[group(id = "binary")]
+pub struct Options {
+    /// The clave binary [default: build one, with the dev profile for `conform` and the release profile for `bench`]
+    #[arg(long, value_name = "PATH", value_parser = files::absolute)]
+    clave: Option<Utf8PathBuf>,
+    /// More options for every `clave build` and `clave watch`, such as --verify-each
+    #[arg(last = true, value_name = "CLAVE-OPTIONS")]
+    build_options: Vec<String>,
+}
+
+/// A clave binary.
+pub struct Clave {
+    binary: Utf8PathBuf,
+    build_options: Vec<String>,
+}
+
+impl Clave {
+    /// The binary that `options` name, or else a fresh build with cargo's `profile`.
+    pub fn find(options: &Options, profile: Profile) -> Result<Self> {
+        let binary = match &options.clave {
+            Some(binary) => binary.clone(),
+            None => profile.build()?,
+        };
+        ensure!(binary.is_file(), "there is no clave binary at {binary}");
+        Ok(Self { binary, build_options: options.build_options.clone() })
+    }
+
+    /// `clave check INPUT`.
+    pub fn check(&self, input: &Utf8Path) -> Process {
+        Process::new(&self.binary).arg("check").arg(input)
+    }
+
+    /// `clave build INPUT`, without the disk cache.
+    pub fn build(&self, input: &Utf8Path) -> Process {
+        self.start("build", input).arg("--no-cache")
+    }
+
+    fn start(&self, subcommand: &str, input: &Utf8Path) -> Process {
+        Process::new(&self.binary).arg(subcommand).arg(input).args(&self.build_options)
+    }
+}
+
+/// A way for cargo to build clave.
+#[derive(Clone, Copy)]
+pub enum Profile {
+    /// Quick to build, and with assertions.
+    Dev,
+    /// What users install.
+    Release,
+}
+
+impl Profile {
+    fn build(self) -> Result<Utf8PathBuf> {
+        let (name, folder) = match self {
+            Self::Dev => ("dev", "debug"),
+            Self::Release => ("release", "release"),
+        };
+        let target = files::in_project("target");
+        let cargo = Process::new("cargo").args(["build", "--quiet", "--package=clave", "--profile", name]);
+        ensure!(cargo.arg("--target-dir").arg(&target).command().status()?.success(), "clave does not build");
+        Ok(target.join(folder).join("clave"))
+    }
+}
+
+/// The events in what `--message-format json` printed.
+pub fn events(stdout: &[u8]) -> Result<Vec<Value>> {
+    Ok(serde_json::Deserializer::from_slice(stdout).into_iter().collect::<Result<_, _>>()?)
+}

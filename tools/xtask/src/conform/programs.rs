@@ -1,0 +1,104 @@
+//! The suites that run known programs after clave has built them.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, ensure};
+use camino::Utf8Path;
+
+use super::case::{Artifact, Case};
+use super::group::{Group, for_each_pipeline};
+use super::selection::{Mode, Selection};
+use super::{Context, inputs};
+use crate::corpus::Prepared;
+use crate::files;
+use crate::process::Process;
+
+/// Each trap exits with 0 in three ways, since each way catches faults that the others hide.
+pub fn traps(selection: &Selection) -> Result<Vec<Group>> {
+    let group = Group::new("traps", inputs::traps()?, |case, trap| {
+        let output = case.build(&trap.load(case)?.path, "output.ll", &[])?;
+        case.interpreted_prints(&output, b"").context("under lli")?;
+        let optimize = || case.llvm.tool("opt").args(["-O2", "-S"]).filter(&output.content);
+        let optimized =
+            case.write("after-opt.ll", case.llvm.cache.remember("opt-O2", &[&output.content], optimize)?)?;
+        case.interpreted_prints(&optimized, b"").context("under lli after opt -O2")?;
+        case.compiled_prints(&[output], &[], b"").context("after clang -O0")
+    });
+    Ok(for_each_pipeline(&selection.pipelines_from(0), &[group]))
+}
+
+/// Each corpus program prints its expected output.
+pub fn corpus(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
+    let programs = context.corpus.prepare(&context.llvm, selection.programs())?;
+    let programs: Vec<_> = programs.into_iter().map(Arc::new).collect();
+    let group = |mode: &Mode| match mode {
+        Mode::Files => Group::new("corpus per file", programs.clone(), |case, program| file_by_file(case, program)),
+        Mode::Link => Group::new("corpus --link", programs.clone(), |case, program| {
+            case.compiled_prints(&[linked(case, &program.folder)?], &program.link_flags, &program.expected)
+        }),
+        Mode::Exe => Group::new("corpus --emit exe", programs.clone(), |case, program| {
+            case.prints(executable(case, &program.folder, &program.link_flags)?, &program.expected)
+        }),
+    };
+    let groups: Vec<_> = selection.modes().iter().map(group).collect();
+    Ok(for_each_pipeline(&selection.pipelines_from(0), &groups))
+}
+
+/// The generics example, a program of several files, prints its folder's `expected`.
+pub fn generics(selection: &Selection) -> Vec<Group> {
+    let examples = [Utf8Path::new("testdata/examples/generics")];
+    let expected = |folder: &Utf8Path| files::read(&folder.join("expected"));
+    let as_llvm = Group::new("generics --emit llvm", examples, move |case, folder| {
+        case.interpreted_prints(&linked(case, folder)?, &expected(folder)?)
+    });
+    let as_executable = Group::new("generics --emit exe", examples, move |case, folder| {
+        case.prints(executable(case, folder, &[])?, &expected(folder)?)
+    });
+    example_groups(selection, as_llvm, as_executable)
+}
+
+/// Each ownership example `NAME.mlir` prints `NAME.expected`, with no leak or error under valgrind.
+pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
+    let examples = files::with_extension(Utf8Path::new("testdata/examples/ownership"), "mlir")?;
+    let expected = |file: &Utf8Path| files::read(&file.with_extension("expected"));
+    let as_llvm = Group::new("ownership --emit llvm", examples.clone(), move |case, file| {
+        case.prints_under_valgrind(&case.build(file, "output.ll", &["--emit", "llvm"])?, &expected(file)?)
+    });
+    let as_executable = Group::new("ownership --emit exe", examples, move |case, file| {
+        case.prints(executable(case, file, &[])?, &expected(file)?)
+    });
+    Ok(example_groups(selection, as_llvm, as_executable))
+}
+
+/// Those of an example's two groups that the chosen modes ask for, at each level.
+fn example_groups(selection: &Selection, as_llvm: Group, as_executable: Group) -> Vec<Group> {
+    let modes = selection.modes();
+    let as_llvm = modes.iter().any(|&mode| mode != Mode::Exe).then_some(as_llvm);
+    let groups: Vec<_> = as_llvm.into_iter().chain(modes.contains(&Mode::Exe).then_some(as_executable)).collect();
+    for_each_pipeline(&selection.pipelines_from(0), &groups)
+}
+
+fn file_by_file(case: &Case<'_>, program: &Prepared) -> Result<()> {
+    let build = case.clave.build(&program.folder).arg(case.pipeline).arg("--out-dir").arg(case.folder.as_str());
+    case.attempt(build, &program.folder)?.successful()?;
+    let outputs = files::with_extension(&case.folder, "ll")?;
+    ensure!(outputs.len() == program.modules.len(), "{} outputs for {} inputs", outputs.len(), program.modules.len());
+    let modules = outputs.into_iter().map(Artifact::read).collect::<Result<Vec<_>>>()?;
+    for module in &modules {
+        case.verify(&module.content).with_context(|| module.path.file_name().unwrap_or_default().to_owned())?;
+    }
+    case.compiled_prints(&modules, &program.link_flags, &program.expected)
+}
+
+/// The valid module that `--link` makes of `folder`.
+fn linked(case: &Case<'_>, folder: &Utf8Path) -> Result<Artifact> {
+    let module = case.build(folder, "output.ll", &["--link", "--emit", "llvm"])?;
+    case.verify(&module.content)?;
+    Ok(module)
+}
+
+/// The program that `--emit exe` makes of `input`.
+fn executable(case: &Case<'_>, input: &Utf8Path, link_flags: &[String]) -> Result<Process> {
+    let flags: Vec<_> = ["--emit", "exe", "--"].into_iter().chain(link_flags.iter().map(String::as_str)).collect();
+    Ok(Process::new(case.build(input, "program", &flags)?.path))
+}
