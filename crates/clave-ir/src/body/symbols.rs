@@ -1,0 +1,62 @@
+//! Finds the symbols that a body refers to.
+
+use rustc_hash::FxHashSet;
+
+use super::Body;
+use crate::{Attr, AttrKind, Attributes, Constant, ConstantKind, Symbol};
+
+impl Body {
+    /// Every symbol that a constant or an attribute mentions, once each, in an order that the body alone decides.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let mut search = Search::default();
+        for constant in &self.constants {
+            search.constant(constant);
+        }
+        for op in self.ops.values() {
+            search.attributes(op.operator.attributes);
+        }
+        search.found
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    found: Vec<Symbol>,
+    symbols: FxHashSet<Symbol>,
+    attrs: FxHashSet<Attr>,
+}
+
+impl Search {
+    fn symbol(&mut self, symbol: Symbol) {
+        if self.symbols.insert(symbol) {
+            self.found.push(symbol);
+        }
+    }
+
+    fn constant(&mut self, constant: &Constant) {
+        match &constant.kind {
+            ConstantKind::Symbol(symbol) | ConstantKind::BlockAddress(symbol, _) => self.symbol(*symbol),
+            ConstantKind::Aggregate(members) => members.iter().for_each(|member| self.constant(member)),
+            ConstantKind::Expression(expression) => expression.operands.iter().for_each(|part| self.constant(part)),
+            ConstantKind::Splat(lane) => self.constant(lane),
+            ConstantKind::Other(attr) => self.attr(*attr),
+            _ => {}
+        }
+    }
+
+    fn attributes(&mut self, attributes: Attributes) {
+        attributes.entries().iter().for_each(|entry| self.attr(entry.1));
+    }
+
+    fn attr(&mut self, attr: Attr) {
+        if !self.attrs.insert(attr) {
+            return;
+        }
+        match attr.kind() {
+            AttrKind::Symbol(symbol) => self.symbol(symbol),
+            AttrKind::Constant(constant) => self.constant(constant),
+            AttrKind::Dictionary(entries) => self.attributes(entries),
+            _ => attr.items().iter().for_each(|&item| self.attr(item)),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What other items may know about a symbol without reading its body.
+
+use crate::{Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator, Symbol, Traits, key};
+
+/// The header of a function or global.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Declaration {
+    /// The root operation, without its metadata. Its subject is the signature or the variable's type.
+    pub operator: Operator,
+    /// Whether the item has code or an initializer.
+    pub defined: bool,
+    /// The root's decorations: for each, its name and a `List` of its constant operands. A name may repeat.
+    pub decorations: Attributes,
+}
+
+/// The questions that checking or changing one item may ask about the rest of its module.
+///
+/// Each call may record a dependency, so ask only what is needed.
+pub trait Declarations {
+    /// The sizes and alignments of types.
+    fn layout(&self) -> DataLayout;
+
+    /// The header of `symbol`, if the module has it.
+    fn declaration(&self, symbol: Symbol) -> Option<Declaration>;
+}
+
+impl Declaration {
+    /// The header of an item.
+    pub fn of(body: &Body) -> Self {
+        let root = body.root();
+        let mut operator = *body.operator(root);
+        operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
+        let defined = body.entry().is_some() || !body.operands(root).is_empty() || !Self::can_declare(operator.opcode);
+        let describe = |decoration| {
+            let constants = body.operands(decoration).iter().filter_map(|&operand| body.as_constant(operand));
+            let operands: Vec<_> = constants.map(Attr::from).collect();
+            (body.opcode(decoration).name(), Attr::new(AttrKind::List(&operands)))
+        };
+        let mut decorations: Vec<_> = body.decorations(root).map(describe).collect();
+        decorations.sort_by_key(|(name, _)| name.bytes());
+        Self { operator, defined, decorations: Attributes::new(&decorations) }
+    }
+
+    fn can_declare(opcode: Opcode) -> bool {
+        opcode == Opcode::Global || opcode.is(Traits::FUNCTION)
+    }
+
+    /// Whether this is a function.
+    pub fn is_function(&self) -> bool {
+        self.operator.opcode.is(Traits::FUNCTION)
+    }
+
+    /// Whether the function has an attribute such as `noinline`.
+    pub fn has(&self, attribute: Name) -> bool {
+        self.operator.attributes.of_function().has(attribute)
+    }
+
+    /// How the symbol links.
+    pub fn linkage(&self) -> Linkage {
+        let word = self.operator.attributes.get(key::LINKAGE).and_then(Attr::as_name);
+        word.and_then(|word| Linkage::from_word(word.bytes())).unwrap_or(Linkage::External)
+    }
+}
+
+/// How a symbol links. MLIR's private definitions are `Internal`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[expect(missing_docs, reason = "the variants are LLVM's own words")]
+pub enum Linkage {
+    External,
+    Private,
+    Internal,
+    AvailableExternally,
+    LinkOnce,
+    LinkOnceOdr,
+    Weak,
+    WeakOdr,
+    Common,
+    Appending,
+    ExternWeak,
+}
+
+impl Linkage {
+    const WORDS: [(Self, &str); 11] = [
+        (Self::External, "external"),
+        (Self::Private, "private"),
+        (Self::Internal, "internal"),
+        (Self::AvailableExternally, "available_externally"),
+        (Self::LinkOnce, "linkonce"),
+        (Self::LinkOnceOdr, "linkonce_odr"),
+        (Self::Weak, "weak"),
+        (Self::WeakOdr, "weak_odr"),
+        (Self::Common, "common"),
+        (Self::Appending, "appending"),
+        (Self::ExternWeak, "extern_weak"),
+    ];
+
+    /// The linkage that LLVM spells `word`.
+    pub fn from_word(word: &[u8]) -> Option<Self> {
+        Self::WORDS.iter().find(|entry| entry.1.as_bytes() == word).map(|entry| entry.0)
+    }
+
+    /// LLVM's word for it.
+    pub fn word(self) -> &'static str {
+        Self::WORDS[self as usize].1
+    }
+
+    /// Whether other files cannot name the symbol.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+
+    /// Whether a definition may be dropped when nothing in its module uses it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::AvailableExternally | Self::LinkOnce | Self::LinkOnceOdr)
+    }
+
+    /// Whether the linker may pick a definition that means something else, so that this one says nothing.
+    pub fn is_replaceable(self) -> bool {
+        matches!(self, Self::LinkOnce | Self::Weak | Self::Common | Self::ExternWeak | Self::Appending)
+    }
+
+    /// Whether this very definition is the one that runs, and not an equivalent that was optimized differently.
+    pub fn is_exact(self) -> bool {
+        self.is_local() || self == Self::External
+    }
+}

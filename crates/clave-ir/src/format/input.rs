@@ -1,0 +1,145 @@
+//! The values that pass between the steps of reading.
+
+use std::any::Any;
+
+use crate::{Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol, Type};
+
+/// The pieces of a file.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Split {
+    /// The pieces, items in the order of the file.
+    pub pieces: Vec<Piece>,
+    /// What could not be split. Spans are relative to the file.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A part of a file: an item, or something that items share. Pieces may overlap.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Piece {
+    /// The whole piece. An item's should leave out the comments and blank lines around it.
+    pub span: Span,
+    /// How many of its first bytes the tables need: a function's header, or all of anything else.
+    pub shared: u32,
+    /// What kind of piece it is, in the format's own numbering.
+    pub kind: u8,
+}
+
+/// The shared bytes of every piece of a file. An edit inside a function leaves it as it was.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Interface {
+    /// The shared bytes of each piece, each followed by a line feed.
+    pub text: bytes::Bytes,
+    /// The file's pieces, in the same order, with spans in this text.
+    pub pieces: Vec<Piece>,
+    /// How many threads may work on it.
+    pub threads: usize,
+}
+
+impl Interface {
+    /// Gathers the shared bytes of `pieces` from the file's `text`.
+    pub fn new(text: &[u8], pieces: &[Piece], threads: usize) -> Self {
+        let mut shared = Vec::with_capacity(pieces.iter().map(|piece| piece.shared as usize + 1).sum());
+        let copy = |piece: &Piece| {
+            let start = shared.len();
+            shared.extend_from_slice(&text[piece.span.range()][..piece.shared as usize]);
+            shared.push(b'\n');
+            Piece { span: Span::new(start, shared.len() - 1), ..*piece }
+        };
+        let pieces = pieces.iter().map(copy).collect();
+        Self { text: shared.into(), pieces, threads }
+    }
+}
+
+/// What the items of one file share: its symbols, types, aliases, metadata and target.
+pub trait Tables: Any + Send + Sync {
+    /// The items, in the order in which they are written out. No two have the same symbol.
+    fn entries(&self) -> &[Entry];
+
+    /// What a name means in this file.
+    fn lookup(&self, key: Key) -> Option<Binding>;
+
+    /// The names of the same kind as `key`, without their sigils, for suggesting one.
+    fn similar(&self, key: Key) -> Vec<Name>;
+
+    /// The sizes of types on the file's target.
+    fn layout(&self) -> DataLayout;
+
+    /// The target triple.
+    fn triple(&self) -> Option<Name>;
+
+    /// The symbols that something outside all items mentions, such as metadata or module assembly. They are never
+    /// dropped.
+    fn kept(&self) -> &[Symbol];
+
+    /// Checks what an item's source map refers to, which neither reading nor verifying may depend on. It runs for every
+    /// item whenever the tables change, so it must be quick.
+    fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic>;
+}
+
+/// One item of a file.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Entry {
+    /// Its identity.
+    pub symbol: Symbol,
+    /// What the file calls it, without sigil, quotes or escapes. It is empty if the item has only a number, or nothing.
+    pub name: Name,
+    /// The number of an unnamed global.
+    pub number: Option<u32>,
+    /// The index of its piece.
+    pub piece: u32,
+    /// Where its name stands in that piece.
+    pub name_span: Span,
+}
+
+/// A name that an item may use and another piece defines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Key {
+    /// The name space, in the format's own numbering.
+    pub space: u8,
+    /// The name, or the empty name if it is a number.
+    pub name: Name,
+    /// The number, or 0 if it is a name.
+    pub number: u32,
+}
+
+/// What a [`Key`] means. It must stay equal while the meaning does, however the file is renumbered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Binding {
+    /// A symbol, with the type of its address.
+    Symbol(Symbol, Type),
+    /// A type.
+    Type(Type),
+    /// An attribute, or metadata by content.
+    Attr(Attr),
+    /// A group of attributes.
+    Attributes(Attributes),
+    /// Something that exists, and that a body refers to only through its source map.
+    Opaque,
+}
+
+/// An item's view of its file while it is read. Each lookup records a dependency on that name alone, and costs about as
+/// much as reading an operation, so a reader remembers the answers.
+pub trait Scope {
+    /// See [`Tables::lookup`].
+    fn lookup(&self, key: Key) -> Option<Binding>;
+
+    /// The file's tables. The item then depends on all that they hold, so this is for reporting errors.
+    fn tables(&self) -> &dyn Tables;
+
+    /// See [`Tables::layout`].
+    fn layout(&self) -> DataLayout;
+
+    /// The dialects that the user has added.
+    fn dialects(&self) -> &Dialects;
+}
+
+/// The result of reading an item.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Parsed {
+    /// The item. After an error it is only as much of the root as was read, and nothing is verified or optimized.
+    pub body: Body,
+    /// Its names, spans and references.
+    pub map: SourceMap,
+    /// What is wrong with the text. The places are `Place::Text` or `Place::Symbol`.
+    pub diagnostics: Vec<Diagnostic>,
+}

@@ -1,0 +1,36 @@
+//! A pass's view of the rest of its module.
+
+use clave_ir::{Body, Constant, Declarations, Stage, Symbol};
+
+use crate::analysis::Summary;
+
+/// The questions that a pass may ask about other items.
+///
+/// Each answer becomes a dependency: when it changes, the pass runs again. So ask the narrowest question, and only when
+/// the answer matters. A question costs about as much as visiting a few operations.
+pub trait Environment: Declarations {
+    /// The item that is being optimized.
+    fn current(&self) -> Symbol;
+
+    /// The value of a global that is constant and whose initializer is certain to be the one at run time.
+    fn initializer(&self, symbol: Symbol) -> Option<&Constant>;
+
+    /// A defined function's verified body as it was read.
+    fn source(&self, symbol: Symbol) -> Option<&Body>;
+
+    /// The summary of the body that [`callee`](Self::callee) would give.
+    fn summary(&self, symbol: Symbol) -> Option<&Summary>;
+
+    /// The best body that a defined function has by now.
+    ///
+    /// There is none until the pipeline's first [bottom-up](crate::Reach::BottomUp) pass. From then on, a function that
+    /// can call back into the current one is [`Stage::Simplified`], and so is one that the current one did not mention
+    /// before that pass, itself or through its callees. Any other is [`Stage::Optimized`].
+    fn callee(&self, symbol: Symbol) -> Option<(Stage, &Body)>;
+
+    /// Whether `symbol` is local to the module, and only one item mentioned it before the first bottom-up pass.
+    fn has_one_user(&self, symbol: Symbol) -> bool;
+
+    /// Unwinds if the build has been cancelled. It is called between passes, and a pass that may take long calls it too.
+    fn poll(&self);
+}
