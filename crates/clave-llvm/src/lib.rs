@@ -1,1 +1,39 @@
 //! Reads and writes LLVM's textual IR.
+//!
+//! # How LLVM's constructs are held
+//!
+//! [`clave_ir::key`] and the op table say most of it. This is the rest; `$` keys that they lack are in `keys.rs`.
+//!
+//! | Construct | Representation |
+//! |---|---|
+//! | `define`, `declare` | `Function` with one region, which is empty for a declaration. |
+//! | Global | `Global`; the subject is the value's type. A declaration has no operand. `external` is no linkage. |
+//! | Alias, ifunc | The subject is the value's type, and the operand the target. The address space is the target's. |
+//! | A symbol's address | The root has no result. `key::ADDRESS_SPACE` gives the type of the constants that name it. |
+//! | Attributes of a global | `key::FUNCTION_ATTRIBUTES`. |
+//! | `align` of a function | `Operator::align`. |
+//! | `alloca` | Its address space is that of its result. Loads, stores, allocas and atomics always have an alignment. |
+//! | `va_arg`, `load`, casts | The type that is written is the result's. The subject is `void`. |
+//! | `none` as a parent pad | The `Zero` constant of type `token`. |
+//! | `x86_amx` | `TypeKind::Other` of that name. `x86_mmx` is `<1 x i64>`. |
+//! | `target("name", T, 1)` | `TypeKind::Other` named `target`, over a `String`, `Type`s and `Int`s. |
+//! | Inline assembly | `ConstantKind::Other(Tagged("asm", [String code, String constraints, Text flags..]))`, a `ptr`. |
+//! | `dso_local_equivalent`, `no_cfi`, `ptrauth` | `ConstantKind::Other(Tagged(word, [Constant..]))`. |
+//! | `metadata` argument | `ConstantKind::Other` of type `metadata`, over metadata by content or `Opaque`. |
+//! | `metadata i32 %x` | The argument is `%x` itself, though the signature says `metadata`. |
+//! | `label` argument | `ConstantKind::Other(Text(label))` of type `label`. The block has that label. |
+//! | Block label | The block's name as it is printed after `%`: `7`, `done` or `"1"`. |
+//! | Debug record | Its operands are the values. `!{}` is a constant of type `metadata`. |
+//! | Call of `llvm.dbg.*` | The debug record that it stands for. |
+//! | Attribute values | `allocsize`, `allockind`, `uwtable(sync)`, `vscale_range`, `nofpclass`, `initializes`, `memory` and `captures` are `Text`; `alignstack` is an `Int`; a string attribute with no value has the empty `String`. The old `nocapture` is `captures(none)`. |
+//!
+//! # Who checks what
+//!
+//! The reader refuses what the text alone shows to be wrong: syntax, undefined and redefined names, numbering, a value
+//! used with another type than it has, constants that do not fit their type, invalid element, parameter and result
+//! types, attributes in a place where they cannot stand (function, parameter or result), phis that disagree with the
+//! predecessors or do not come first, call arguments against the written signature, and indices that lead nowhere. The
+//! tables refuse faulty metadata, comdats and target lines. Everything else is the verifier's, including the operand
+//! rules of instructions, casts in constant expressions, atomic orderings, linkage rules and assembly constraints.
+
+mod keys;
