@@ -50,6 +50,11 @@ impl Declaration {
         self.operator.opcode.is(Traits::FUNCTION)
     }
 
+    /// Whether this is a variable or another name for something, and so has no code.
+    pub fn is_data(&self) -> bool {
+        matches!(self.operator.opcode, Opcode::Global | Opcode::Alias | Opcode::IndirectFunction)
+    }
+
     /// Whether the function has an attribute such as `noinline`.
     pub fn has(&self, attribute: Name) -> bool {
         self.operator.attributes.of_function().has(attribute)

@@ -23,9 +23,9 @@ pub trait Environment: Declarations {
 
     /// The best body that a defined function has by now.
     ///
-    /// There is none until the pipeline's first [bottom-up](crate::Reach::BottomUp) pass. From then on, a function that
-    /// can call back into the current one is [`Stage::Simplified`], and so is one that the current one did not mention
-    /// before that pass, itself or through its callees. Any other is [`Stage::Optimized`].
+    /// There is none until the pipeline's first [bottom-up](crate::Reach::BottomUp) pass. From then on, a callee is
+    /// [`Stage::Optimized`], unless the call closes a cycle or was indirect before that pass: then it may be only
+    /// [`Stage::Simplified`].
     fn callee(&self, symbol: Symbol) -> Option<(Stage, &Body)>;
 
     /// Whether `symbol` is local to the module, and only one item mentioned it before the first bottom-up pass.

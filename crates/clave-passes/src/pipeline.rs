@@ -94,6 +94,11 @@ impl Pipeline {
         }
     }
 
+    /// This pipeline with the lowering to LLVM's operations at the end of its first stage.
+    pub fn with_lowering(&self) -> Self {
+        Self { passes: [self.stage(Stage::Simplified), table::LOWERING, self.stage(Stage::Optimized)].concat() }
+    }
+
     /// Whether the items that nothing needs are left out of the output.
     pub fn drops_unused_items(&self) -> bool {
         self.passes.iter().any(|pass| pass.reach == Reach::Module)

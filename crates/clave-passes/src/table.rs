@@ -30,6 +30,9 @@ passes! {
     GLOBAL_DCE: Module, "globaldce" | "symbol-dce", |_, _| {}, "Drops the private symbols that nothing needs.";
 }
 
+/// The passes that turn MLIR into what LLVM can spell.
+pub static LOWERING: &[&Pass] = &[];
+
 /// The passes of `-O1`.
 pub static O1: &[&Pass] = &[];
 
