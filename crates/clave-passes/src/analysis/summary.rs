@@ -2,16 +2,20 @@
 
 use clave_ir::Body;
 
+use super::Behavior;
 use crate::Environment;
 
 /// The facts about a function that its callers use. It is coarse on purpose: most edits leave it equal, and then no
 /// caller is optimized again.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
-pub struct Summary {}
+pub struct Summary {
+    /// What a call of the function does.
+    pub behavior: Behavior,
+}
 
 impl Summary {
     /// Summarizes a function's body.
-    pub fn of(_body: &Body, _environment: &dyn Environment) -> Self {
-        Self {}
+    pub fn of(body: &Body, _environment: &dyn Environment) -> Self {
+        Self { behavior: Behavior::of_attributes(body.operator(body.root()).attributes) }
     }
 }

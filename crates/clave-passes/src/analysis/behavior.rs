@@ -1,0 +1,309 @@
+//! What a function or a call is known to do.
+//!
+//! Attributes, library knowledge and summaries each give a [`Behavior`]. All of them hold at once, so that of a call is
+//! their [conjunction](Behavior::and).
+
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key};
+use rustc_hash::FxBuildHasher;
+
+use super::{Intrinsic, LibraryFunction, MemoryEffects};
+use crate::Environment;
+
+bitflags::bitflags! {
+    /// Properties of a function or call as a whole.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct Facts: u32 {
+        /// It never unwinds.
+        const NO_UNWIND = 1;
+        /// It returns or unwinds in the end.
+        const WILL_RETURN = 1 << 1;
+        /// It never returns.
+        const NO_RETURN = 1 << 2;
+        /// It is defined for all arguments.
+        const SPECULATABLE = 1 << 3;
+        /// It may return again later, like `setjmp`.
+        const RETURNS_TWICE = 1 << 4;
+        /// It must be neither duplicated nor moved across control flow.
+        const CONVERGENT = 1 << 5;
+        /// Its result aliases nothing that existed before.
+        const FRESH_RESULT = 1 << 6;
+        /// It does nothing but allocate its result.
+        const ALLOCATOR = 1 << 7;
+        /// It seldom runs.
+        const COLD = 1 << 8;
+        /// It is not the library function of the same name.
+        const NO_BUILTIN = 1 << 9;
+        /// It is the library function, even if its declaration says otherwise.
+        const BUILTIN = 1 << 10;
+        /// It must not be inlined.
+        const NO_INLINE = 1 << 11;
+        /// It must be inlined.
+        const ALWAYS_INLINE = 1 << 12;
+        /// Its author asked for it to be inlined.
+        const INLINE_HINT = 1 << 13;
+        /// Its size matters more than its speed.
+        const OPTIMIZE_SIZE = 1 << 14;
+        /// Its code must be taken as it is: it is `optnone`, `naked` or a coroutine that has not been split.
+        const UNTOUCHABLE = 1 << 15;
+        /// Its loops end, unless they have effects.
+        const MUST_PROGRESS = 1 << 16;
+    }
+}
+
+/// A set of argument positions. Only the first 32 can be members.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct ArgumentSet(u32);
+
+impl ArgumentSet {
+    /// The set with no members.
+    pub const EMPTY: Self = Self(0);
+
+    /// Whether the argument at `index` is a member.
+    pub fn contains(self, index: usize) -> bool {
+        index < 32 && self.0 >> index & 1 != 0
+    }
+
+    /// Adds the argument at `index`, if it can be a member.
+    pub fn insert(&mut self, index: usize) {
+        self.0 |= if index < 32 { 1 << index } else { 0 };
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What a function or call is known to do. The default knows nothing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Behavior {
+    /// The memory that it may touch.
+    pub memory: MemoryEffects,
+    /// Its properties as a whole.
+    pub facts: Facts,
+    /// The pointers of which no trace outlives the call, not even in the result.
+    pub uncaptured: ArgumentSet,
+    /// The pointers that it does not read through.
+    pub unread: ArgumentSet,
+    /// The pointers that it does not write through.
+    pub unwritten: ArgumentSet,
+    /// The `byval` pointers, whose memory the call copies.
+    pub copied: ArgumentSet,
+}
+
+impl Default for Behavior {
+    fn default() -> Self {
+        Self::UNKNOWN
+    }
+}
+
+impl Behavior {
+    /// What must be assumed when nothing is known.
+    pub const UNKNOWN: Self = Self {
+        memory: MemoryEffects::ANY,
+        facts: Facts::empty(),
+        uncaptured: ArgumentSet::EMPTY,
+        unread: ArgumentSet::EMPTY,
+        unwritten: ArgumentSet::EMPTY,
+        copied: ArgumentSet::EMPTY,
+    };
+
+    /// All that is known about the call `op`. It asks the environment up to two questions.
+    pub fn of_call(body: &Body, op: Op, environment: &dyn Environment) -> Self {
+        let Some(call) = body.as_call(op) else { return Self::UNKNOWN };
+        let at_site = Self::of_attributes(call.operator.attributes);
+        let mut behavior = match call.symbol {
+            Some(symbol) => at_site.with_callee(body, &call, symbol, environment),
+            None => at_site,
+        };
+        let is_assembly =
+            body.as_constant(call.callee).is_some_and(|callee| matches!(callee.kind, ConstantKind::Other(_)));
+        let has_bundles =
+            call.operator.flags.contains(Flags::BUNDLES) && Intrinsic::of(body, op) != Some(Intrinsic::Assume);
+        if is_assembly || has_bundles || behavior.facts.contains(Facts::RETURNS_TWICE) {
+            behavior = Self { facts: behavior.facts - Facts::SPECULATABLE - Facts::ALLOCATOR, ..Self::UNKNOWN };
+        }
+        if behavior.copied != ArgumentSet::EMPTY {
+            behavior.memory.arguments |= Effects::READ;
+            behavior.unread.0 &= !behavior.copied.0;
+        }
+        // Attributes such as `noundef` may hold only where the call stands.
+        let promises = |key| call.operator.attributes.has(key);
+        if behavior.facts.contains(Facts::SPECULATABLE)
+            && (promises(key::ARGUMENT_ATTRIBUTES) || promises(key::RESULT_ATTRIBUTES))
+        {
+            behavior.facts -= Facts::SPECULATABLE;
+        }
+        behavior
+    }
+
+    fn with_callee(self, body: &Body, call: &Call<'_>, symbol: Symbol, environment: &dyn Environment) -> Self {
+        if let Some(known) = Intrinsic::named(symbol).and_then(|intrinsic| intrinsic.behavior(body, call)) {
+            return self.and(known);
+        }
+        let declaration = environment.declaration(symbol);
+        if declaration.is_some_and(|callee| !callee.is_function() || callee.operator.subject != call.operator.subject) {
+            return self;
+        }
+        let declared = declaration.map_or(self, |callee| self.and(Self::of_attributes(callee.operator.attributes)));
+        let inferred = if declaration.is_some_and(|callee| callee.defined) {
+            environment.summary(symbol).map(|summary| summary.behavior)
+        } else {
+            LibraryFunction::called(body, call, declared.facts).map(LibraryFunction::behavior)
+        };
+        inferred.map_or(declared, |inferred| declared.and(inferred))
+    }
+
+    /// What the attributes of a function or call promise.
+    pub fn of_attributes(attributes: Attributes) -> Self {
+        const SLOTS: usize = 1024;
+        thread_local! {
+            static PARSED: [Cell<(Attributes, Behavior)>; SLOTS] =
+                const { [const { Cell::new((Attributes::EMPTY, Behavior::UNKNOWN)) }; SLOTS] };
+        }
+        PARSED.with(|parsed| {
+            let slot = &parsed[FxBuildHasher.hash_one(attributes) as usize % SLOTS];
+            if attributes.is_empty() {
+                return Self::UNKNOWN;
+            }
+            if slot.get().0 != attributes {
+                slot.set((attributes, Self::parse(attributes)));
+            }
+            slot.get().1
+        })
+    }
+
+    fn parse(attributes: Attributes) -> Self {
+        let mut behavior = Self::UNKNOWN;
+        for &(word, value) in attributes.of_function().entries() {
+            behavior.facts |= fact_named(word.bytes());
+            behavior.memory = behavior.memory & memory_named(word.bytes(), value);
+        }
+        if attributes.of_result(0).entries().iter().any(|entry| entry.0.bytes() == b"noalias") {
+            behavior.facts |= Facts::FRESH_RESULT;
+        }
+        let arguments = attributes.get(key::ARGUMENT_ATTRIBUTES).map_or(&[][..], Attr::items);
+        for (index, argument) in arguments.iter().enumerate() {
+            for &(word, value) in argument.entries().entries() {
+                behavior.note_argument(index, word.bytes(), value);
+            }
+        }
+        behavior
+    }
+
+    fn note_argument(&mut self, index: usize, word: &[u8], value: Attr) {
+        let captures_nothing = word == b"captures" && value.as_name().is_some_and(|text| text.bytes() == b"none");
+        if captures_nothing || matches!(word, b"nocapture" | b"byval") {
+            self.uncaptured.insert(index);
+        }
+        if matches!(word, b"readnone" | b"writeonly") {
+            self.unread.insert(index);
+        }
+        if matches!(word, b"readnone" | b"readonly" | b"byval") {
+            self.unwritten.insert(index);
+        }
+        if word == b"byval" {
+            self.copied.insert(index);
+        }
+    }
+
+    /// The behavior of a function that is known to have both this one and `other`.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            memory: self.memory & other.memory,
+            facts: self.facts | other.facts,
+            uncaptured: self.uncaptured.union(other.uncaptured),
+            unread: self.unread.union(other.unread),
+            unwritten: self.unwritten.union(other.unwritten),
+            copied: self.copied.union(other.copied),
+        }
+    }
+
+    /// Whether a copy of the pointer at `index` may outlive the call, in its result or anywhere else.
+    pub fn captures(&self, index: usize) -> bool {
+        !self.uncaptured.contains(index)
+    }
+
+    /// How the call may use the memory behind the pointer at `index`, through that pointer.
+    pub fn access(&self, index: usize) -> Effects {
+        let mut access = self.memory.arguments;
+        access.remove(if self.unread.contains(index) { Effects::READ } else { Effects::empty() });
+        access.remove(if self.unwritten.contains(index) { Effects::WRITE } else { Effects::empty() });
+        access
+    }
+
+    /// The effects of a call that behaves like this.
+    pub fn effects(&self) -> Effects {
+        if self.facts.contains(Facts::ALLOCATOR | Facts::NO_UNWIND) {
+            return Effects::ALLOCATE | Effects::UNDEFINED;
+        }
+        let mut effects = self.memory.any();
+        effects.set(Effects::UNWIND, !self.facts.contains(Facts::NO_UNWIND));
+        effects
+            .set(Effects::DIVERGE, !self.facts.contains(Facts::WILL_RETURN) || self.facts.contains(Facts::NO_RETURN));
+        effects.set(Effects::UNDEFINED, !self.facts.contains(Facts::SPECULATABLE));
+        effects.set(Effects::ALLOCATE, self.facts.intersects(Facts::CONVERGENT | Facts::FRESH_RESULT));
+        effects
+    }
+}
+
+fn fact_named(word: &[u8]) -> Facts {
+    match word {
+        b"nounwind" => Facts::NO_UNWIND,
+        b"willreturn" => Facts::WILL_RETURN,
+        b"noreturn" => Facts::NO_RETURN,
+        b"speculatable" => Facts::SPECULATABLE,
+        b"returns_twice" => Facts::RETURNS_TWICE,
+        b"convergent" | b"noduplicate" => Facts::CONVERGENT,
+        b"cold" => Facts::COLD,
+        b"nobuiltin" | b"\"no-builtins" => Facts::NO_BUILTIN,
+        b"builtin" => Facts::BUILTIN,
+        b"noinline" => Facts::NO_INLINE,
+        b"alwaysinline" => Facts::ALWAYS_INLINE,
+        b"inlinehint" => Facts::INLINE_HINT,
+        b"optsize" | b"minsize" => Facts::OPTIMIZE_SIZE,
+        b"optnone" | b"naked" | b"presplitcoroutine" => Facts::UNTOUCHABLE,
+        b"mustprogress" => Facts::MUST_PROGRESS,
+        _ if word.starts_with(b"\"no-builtin-") => Facts::NO_BUILTIN,
+        _ => Facts::empty(),
+    }
+}
+
+fn memory_named(word: &[u8], value: Attr) -> MemoryEffects {
+    match word {
+        b"memory" => value.as_name().map_or(MemoryEffects::ANY, |text| MemoryEffects::parse(&text.text())),
+        b"readnone" => MemoryEffects::NONE,
+        b"readonly" => MemoryEffects::everywhere(Effects::READ),
+        b"writeonly" => MemoryEffects::everywhere(Effects::WRITE),
+        b"argmemonly" => MemoryEffects::ARGUMENTS,
+        b"inaccessiblememonly" => MemoryEffects::INACCESSIBLE,
+        b"inaccessiblemem_or_argmemonly" => MemoryEffects::ARGUMENTS | MemoryEffects::INACCESSIBLE,
+        _ => MemoryEffects::ANY,
+    }
+}
+
+/// Builds the behavior of a well-known function that neither unwinds nor diverges.
+///
+/// `arguments` has a letter for each: `r`, `w` or `m` for a pointer that is read, written or both and is not captured,
+/// the same in upper case for one that may be captured, `n` for one that is neither accessed nor captured, and `-` for
+/// a value that is no pointer.
+pub(super) fn well_known(arguments: &str, elsewhere: MemoryEffects, facts: Facts) -> Behavior {
+    let facts = facts | Facts::NO_UNWIND | Facts::WILL_RETURN;
+    let mut behavior = Behavior { memory: elsewhere, facts, ..Behavior::UNKNOWN };
+    for (index, letter) in arguments.bytes().enumerate() {
+        if letter.is_ascii_lowercase() {
+            behavior.uncaptured.insert(index);
+        }
+        match letter.to_ascii_lowercase() {
+            b'r' | b'm' => behavior.memory.arguments |= Effects::READ,
+            _ => behavior.unread.insert(index),
+        }
+        match letter.to_ascii_lowercase() {
+            b'w' | b'm' => behavior.memory.arguments |= Effects::WRITE,
+            _ => behavior.unwritten.insert(index),
+        }
+    }
+    behavior
+}
