@@ -85,3 +85,8 @@ keys! {
 pub fn is_metadata(key: Name) -> bool {
     key.bytes().starts_with(b"!")
 }
+
+/// Whether `key` names a part of what an operation is, and not a fact that is merely attached to it.
+pub fn is_inherent(key: Name) -> bool {
+    key.bytes().starts_with(b"$")
+}

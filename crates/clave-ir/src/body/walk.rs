@@ -48,6 +48,11 @@ impl Body {
         successors(Some(op), |&op| self.parent_op(op))
     }
 
+    /// Whether `op` is `outer`, or is nested in it or attached to it at any depth.
+    pub fn is_within(&self, op: Op, outer: Op) -> bool {
+        self.ancestors(op).any(|ancestor| ancestor == outer)
+    }
+
     /// The entry block of `region`.
     #[inline]
     pub fn first_block(&self, region: Region) -> Option<Block> {

@@ -3,9 +3,13 @@
 mod blocks;
 mod chains;
 mod clone;
+mod error;
 mod finish;
+mod life_cycle;
 mod ops;
+mod state;
 mod uses;
+mod visit;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -14,9 +18,13 @@ pub use blocks::BlockPosition;
 use chains::Chains;
 pub use clone::Mapping;
 use cranelift_entity::SecondaryMap;
+pub use error::EditError;
+pub use life_cycle::Depth;
 pub use ops::Position;
+pub use state::OperationState;
 use uses::Owner;
 pub use uses::User;
+pub use visit::{Order, Walk};
 
 use crate::body::ConstantIndex;
 use crate::{Block, Body, Cfg, Constant, DominatorTree, Edge, Op, Trace, Type, Use, Value};
