@@ -178,11 +178,13 @@ impl Search {
         let identity: Vec<u32> = (0..count as u32).collect();
         let mut forest =
             Forest { ancestors: vec![NONE; count], best: identity.clone(), semi: identity, path: Vec::new() };
-        for &entry in cfg.entries() {
-            forest.semi[self.numbers[index(entry)] as usize] = 0;
-        }
+        let mut is_entry = vec![false; count];
+        cfg.entries().iter().for_each(|&entry| is_entry[self.numbers[index(entry)] as usize] = true);
         let (mut dominators, mut buckets, mut next_in_bucket) = (vec![0; count], vec![NONE; count], vec![NONE; count]);
         for number in (1..count).rev() {
+            if is_entry[number] {
+                forest.semi[number] = 0;
+            }
             let sources = cfg.predecessors(self.blocks[number]).iter().map(|&block| self.numbers[index(block)]);
             for source in sources.filter(|&source| source != NONE) {
                 let best = forest.evaluate(source);
