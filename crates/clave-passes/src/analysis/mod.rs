@@ -5,6 +5,7 @@ mod effects;
 mod intrinsic;
 mod library;
 mod memory_effects;
+pub mod pointer;
 mod summary;
 
 pub use behavior::{ArgumentSet, Behavior, Facts};
