@@ -46,6 +46,21 @@ impl Clave {
         self.start("build", input).arg("--no-cache")
     }
 
+    /// `clave build INPUT`, with its disk cache in `cache`.
+    pub fn build_cached(&self, input: &Utf8Path, cache: &Utf8Path) -> Process {
+        self.start("build", input).arg("--cache-dir").arg(cache)
+    }
+
+    /// `clave watch INPUT`, with JSON events and its disk cache in `cache`.
+    pub fn watch(&self, input: &Utf8Path, cache: &Utf8Path) -> Process {
+        self.start("watch", input).args(["--message-format", "json", "--cache-dir"]).arg(cache)
+    }
+
+    /// `clave opt INPUT`.
+    pub fn opt(&self, input: &Utf8Path) -> Process {
+        Process::new(&self.binary).arg("opt").arg(input)
+    }
+
     fn start(&self, subcommand: &str, input: &Utf8Path) -> Process {
         Process::new(&self.binary).arg(subcommand).arg(input).args(&self.build_options)
     }

@@ -64,6 +64,11 @@ pub fn write(file: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {file}"))
 }
 
+/// The size of `file` in bytes.
+pub fn size(file: &Utf8Path) -> Result<u64> {
+    Ok(file.metadata().with_context(|| format!("cannot read {file}"))?.len())
+}
+
 /// A temporary folder, removed when dropped.
 pub struct Scratch {
     path: Utf8PathBuf,

@@ -1,9 +1,11 @@
 //! The developer tools, run as `cargo xtask`. `docs/testing.md` is their manual.
 
+mod bench;
 mod cache;
 mod clave;
 mod conform;
 mod corpus;
+mod examples;
 mod files;
 mod generate;
 mod llvm;
@@ -21,8 +23,10 @@ enum Task {
     Corpus(corpus::Arguments),
     /// Check clave against LLVM's and MLIR's own tools
     Conform(conform::Arguments),
-    /// Write a random MLIR program, a large MLIR module, or a module of a hard shape
+    /// Write a random MLIR program, a large module, or a module of a hard shape
     Generate(generate::Arguments),
+    /// Time clave beside its peers, and print the figures as Markdown tables
+    Bench(bench::Arguments),
 }
 
 impl Task {
@@ -32,6 +36,7 @@ impl Task {
             Self::Corpus(arguments) => corpus::run(&arguments)?,
             Self::Conform(arguments) => return conform::run(arguments),
             Self::Generate(arguments) => generate::run(&arguments)?,
+            Self::Bench(arguments) => return bench::run(arguments),
         }
         Ok(ExitCode::SUCCESS)
     }

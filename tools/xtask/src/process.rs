@@ -61,6 +61,11 @@ impl Process {
         Self { words: wrapper.args(&self.words).words, ..self }
     }
 
+    /// The name of the program, without its folder.
+    pub fn program(&self) -> &str {
+        self.words[0].rsplit('/').next().unwrap_or_default()
+    }
+
     /// Runs to a successful end and returns the standard output.
     pub fn run(&self) -> Result<Vec<u8>> {
         self.filter(&[])
@@ -94,7 +99,7 @@ impl Process {
             child.wait()?;
         }
         Ok(Outcome {
-            program: self.words[0].rsplit('/').next().unwrap_or_default().to_owned(),
+            program: self.program().to_owned(),
             status: status.filter(|status| status.signal() != Some(SIGXCPU)),
             stdout: read_back(stdout)?,
             stderr: String::from_utf8_lossy(&read_back(stderr)?).into_owned(),
@@ -167,6 +172,12 @@ impl std::fmt::Display for Outcome {
     }
 }
 
+/// The words of the messages in `text`, without the frame of a diagnostic.
+pub fn in_one_line(text: &str) -> String {
+    let is_blank = |character: char| character.is_whitespace() || matches!(character, '─'..='╿' | '·');
+    text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -175,6 +186,11 @@ mod tests {
     fn a_filter_passes_more_than_a_pipe_holds() {
         let input = vec![b'x'; 1 << 20];
         assert_eq!(Process::new("cat").filter(&input).unwrap(), input);
+    }
+
+    #[test]
+    fn a_diagnostic_fits_in_one_line() {
+        assert_eq!(in_one_line("× wrong\n   ╭─[a.ll:1:2]\n 1 │ ret\n   · ─┬─\n"), "× wrong [a.ll:1:2] 1 ret");
     }
 
     #[test]

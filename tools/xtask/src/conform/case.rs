@@ -12,7 +12,7 @@ use super::tally::Verdict;
 use crate::clave::Clave;
 use crate::files::{self, Scratch};
 use crate::llvm::Llvm;
-use crate::process::{Outcome, Process};
+use crate::process::{Outcome, Process, in_one_line};
 
 /// Where cases have their folders. Only those of failed cases stay.
 const FOLDERS: &str = "target/conform";
@@ -130,12 +130,6 @@ pub fn judge(context: &Context, group: &Group, name: &str, check: &Check) -> Ver
     })
 }
 
-/// The words of `text`, without the frame of a diagnostic.
-fn in_one_line(text: &str) -> String {
-    let is_blank = |character: char| character.is_whitespace() || matches!(character, '─'..='╿' | '·');
-    text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
 /// Removes the folders that earlier runs have left. One that cannot be removed does no harm.
 pub fn remove_old_folders() {
     for entry in std::fs::read_dir(FOLDERS).into_iter().flatten().flatten() {
@@ -143,15 +137,5 @@ pub fn remove_old_folders() {
         if age > Some(KEPT_FOR) {
             _ = std::fs::remove_dir_all(entry.path());
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_diagnostic_fits_in_one_line() {
-        assert_eq!(in_one_line("× wrong\n   ╭─[a.ll:1:2]\n 1 │ ret\n   · ─┬─\n"), "× wrong [a.ll:1:2] 1 ret");
     }
 }

@@ -78,7 +78,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     for &bundle in &arguments.suites {
         let selection = if bundle == Suite::Ci { arguments.selection.sample() } else { arguments.selection.clone() };
         for suite in bundle.expand(context.public.is_some()) {
-            for group in groups(suite, &context, &selection)? {
+            let groups = groups(suite, &context, &selection).unwrap_or_else(|error| {
+                tally.fail(suite.to_string(), &error);
+                Vec::new()
+            });
+            for group in groups {
                 let group = group.narrowed(&arguments.filter, arguments.every);
                 tally.run(&group, |name, check| case::judge(&context, &group, name, check));
             }

@@ -10,6 +10,7 @@ use super::group::{Group, for_each_pipeline};
 use super::selection::{Mode, Selection};
 use super::{Context, inputs};
 use crate::corpus::Prepared;
+use crate::examples::{self, expected_output};
 use crate::files;
 use crate::process::Process;
 
@@ -46,26 +47,24 @@ pub fn corpus(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
 
 /// The generics example, a program of several files, prints its folder's `expected`.
 pub fn generics(selection: &Selection) -> Vec<Group> {
-    let examples = [Utf8Path::new("testdata/examples/generics")];
-    let expected = |folder: &Utf8Path| files::read(&folder.join("expected"));
-    let as_llvm = Group::new("generics --emit llvm", examples, move |case, folder| {
-        case.interpreted_prints(&linked(case, folder)?, &expected(folder)?)
+    let examples = [Utf8Path::new(examples::GENERICS)];
+    let as_llvm = Group::new("generics --emit llvm", examples, |case, folder| {
+        case.interpreted_prints(&linked(case, folder)?, &expected_output(folder)?)
     });
-    let as_executable = Group::new("generics --emit exe", examples, move |case, folder| {
-        case.prints(executable(case, folder, &[])?, &expected(folder)?)
+    let as_executable = Group::new("generics --emit exe", examples, |case, folder| {
+        case.prints(executable(case, folder, &[])?, &expected_output(folder)?)
     });
     example_groups(selection, as_llvm, as_executable)
 }
 
 /// Each ownership example `NAME.mlir` prints `NAME.expected`, with no leak or error under valgrind.
 pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
-    let examples = files::with_extension(Utf8Path::new("testdata/examples/ownership"), "mlir")?;
-    let expected = |file: &Utf8Path| files::read(&file.with_extension("expected"));
-    let as_llvm = Group::new("ownership --emit llvm", examples.clone(), move |case, file| {
-        case.prints_under_valgrind(&case.build(file, "output.ll", &["--emit", "llvm"])?, &expected(file)?)
+    let examples = examples::ownership()?;
+    let as_llvm = Group::new("ownership --emit llvm", examples.clone(), |case, file| {
+        case.prints_under_valgrind(&case.build(file, "output.ll", &["--emit", "llvm"])?, &expected_output(file)?)
     });
-    let as_executable = Group::new("ownership --emit exe", examples, move |case, file| {
-        case.prints(executable(case, file, &[])?, &expected(file)?)
+    let as_executable = Group::new("ownership --emit exe", examples, |case, file| {
+        case.prints(executable(case, file, &[])?, &expected_output(file)?)
     });
     Ok(example_groups(selection, as_llvm, as_executable))
 }

@@ -11,7 +11,8 @@ use crate::corpus::Program;
 const SAMPLED_SEEDS: u64 = 30;
 
 /// A set of cases with one oracle, or a bundle of such sets.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Suite {
     /// `opt -S` prints the same for the -O0 output as for the input
     LlvmRoundTrip,

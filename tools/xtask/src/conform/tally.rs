@@ -5,6 +5,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::group::{Check, Group};
+use crate::process::in_one_line;
 
 /// How a case ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +52,13 @@ impl Tally {
         if !holds {
             self.failed_groups.push(group.title.clone());
         }
+    }
+
+    /// Counts a suite whose cases cannot be listed as one failure.
+    pub fn fail(&mut self, suite: String, error: &anyhow::Error) {
+        println!("FAIL {suite}: {}", in_one_line(&format!("{error:#}")));
+        self.failed += 1;
+        self.failed_groups.push(suite);
     }
 
     /// What is wrong, unless something ran and every group met its threshold.

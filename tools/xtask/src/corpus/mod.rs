@@ -6,7 +6,7 @@
 mod recipes;
 mod sources;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::ValueEnum;
 use rayon::prelude::*;
@@ -114,6 +114,12 @@ impl Prepared {
             expected: files::read(&folder.join("expected"))?,
             folder,
         })
+    }
+
+    /// Its largest `.ll` file.
+    pub fn largest_module(&self) -> Result<&Utf8Path> {
+        let largest = self.modules.iter().max_by_key(|module| files::size(module).unwrap_or(0));
+        Ok(largest.with_context(|| format!("{} has no .ll file", self.folder))?)
     }
 }
 

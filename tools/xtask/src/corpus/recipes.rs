@@ -9,7 +9,8 @@ use crate::llvm::Llvm;
 use crate::process::Process;
 
 /// A program of the corpus.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Program {
     Sqlite,
     SqliteDebug,
@@ -19,12 +20,6 @@ pub enum Program {
     Cxx,
     Regex,
     RegexDebug,
-}
-
-impl std::fmt::Display for Program {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.to_possible_value().expect("no variant is hidden").get_name())
-    }
 }
 
 impl Program {
@@ -50,7 +45,7 @@ impl Program {
     }
 
     /// Whether rustc compiles it, rather than clang.
-    fn is_rust(self) -> bool {
+    pub fn is_rust(self) -> bool {
         matches!(self, Self::Regex | Self::RegexDebug)
     }
 
@@ -80,7 +75,7 @@ impl Program {
     }
 
     /// Its C or C++ files, each with the name of its module.
-    pub fn c_files(self, sources: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
+    fn c_files(self, sources: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
         const BZIP2: [&str; 7] = ["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"];
         let root = self.root(sources);
         let in_parts = |parts: &[&str]| -> Result<Vec<_>> {

@@ -1,6 +1,7 @@
 //! Generated inputs. The same arguments always give the same text.
 
 pub mod mlir;
+pub mod ownership;
 mod shapes;
 
 use std::io::Write;
@@ -38,6 +39,12 @@ enum Kind {
         #[arg(long, value_name = "N", default_value_t = mlir::MODULE_FUNCTIONS)]
         functions: usize,
     },
+    /// One long MLIR function of the `own` dialect
+    Ownership {
+        /// How many operations it has
+        #[arg(long, value_name = "N", default_value_t = ownership::OPERATIONS)]
+        operations: usize,
+    },
     /// LLVM IR of a shape on which simple algorithms are quadratic or overflow the stack
     Shape {
         /// Which shape
@@ -53,6 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let text = match arguments.kind {
         Kind::Program { seed } => mlir::program(seed),
         Kind::Module { seed, functions } => mlir::module(seed, functions),
+        Kind::Ownership { operations } => ownership::function(operations),
         Kind::Shape { shape, size } => {
             let size = size.unwrap_or(shape.full_size());
             if shape == Shape::Files {

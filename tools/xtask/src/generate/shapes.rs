@@ -14,7 +14,8 @@ const MARKER: &str = Shape::MARKER;
 const ELEMENTS_PER_KILOBYTE: u32 = 63;
 
 /// A hard shape.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Shape {
     /// 100,000 functions
     Functions,
@@ -38,12 +39,6 @@ pub enum Shape {
     Initializer,
     /// 5,000 files
     Files,
-}
-
-impl std::fmt::Display for Shape {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.to_possible_value().expect("no variant is hidden").get_name())
-    }
 }
 
 impl Shape {

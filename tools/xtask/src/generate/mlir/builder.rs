@@ -13,6 +13,8 @@ const DEEPEST: usize = 3;
 /// How many of the latest values of a type an operand is drawn from.
 const RECENT: usize = 5;
 
+type Statement<'a> = fn(&mut Builder<'a>);
+
 /// Writes one function.
 pub struct Builder<'a> {
     /// The source of every choice.
@@ -194,7 +196,7 @@ impl<'a> Builder<'a> {
     pub fn statement(&mut self) {
         let nests = u32::from(self.scopes.len() <= DEEPEST);
         let branches = nests * u32::from(self.allows_blocks);
-        let statements: [(fn(&mut Self), u32); 19] = [
+        let statements: [(Statement<'a>, u32); 19] = [
             (Self::arithmetic, 100),
             (Self::repetition, 25),
             (Self::identity, 15),

@@ -1,0 +1,81 @@
+//! The groups of figures, one table each.
+
+mod code;
+mod cold;
+mod edits;
+mod growth;
+mod mlir;
+mod modules;
+mod native;
+mod ownership;
+mod small;
+mod watch;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::Bench;
+use super::table::{Goal, Table};
+
+/// The least that any feature with a peer should gain.
+const ANY_FEATURE: Goal = Goal::AtLeast(3.0);
+
+/// A group of figures. Its help is the title of its table.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Group {
+    /// LLVM IR from cold
+    Cold,
+    /// MLIR, on a generated module of 15 MB
+    Mlir,
+    /// From a save to the output under watch
+    Watch,
+    /// Functions optimized again at -O1 after an edit of the source code
+    Edits,
+    /// The daemon's memory over 2,000 edits
+    Memory,
+    /// Linking
+    Link,
+    /// Bytecode
+    Bytecode,
+    /// Compile time at -O2
+    Optimize,
+    /// Run time and code size at -O2
+    Code,
+    /// Executables of SQLite
+    Native,
+    /// Executables of Lua, beside make and ThinLTO
+    Make,
+    /// Ownership
+    Ownership,
+    /// Hard shapes, beside a tenth of their size
+    Growth,
+    /// Small files
+    Small,
+}
+
+impl Group {
+    /// The heading of its table.
+    pub fn title(self) -> String {
+        self.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string)).unwrap_or_default()
+    }
+
+    /// Fills `table`.
+    pub(super) fn measure(self, bench: &Bench, table: &mut Table<'_>) -> Result<()> {
+        match self {
+            Self::Cold => cold::llvm(bench, table),
+            Self::Mlir => mlir::module(bench, table),
+            Self::Watch => watch::latency(bench, table),
+            Self::Edits => edits::reach(bench, table),
+            Self::Memory => watch::memory(bench, table),
+            Self::Link => modules::link(bench, table),
+            Self::Bytecode => modules::bytecode(bench, table),
+            Self::Optimize => code::compile_time(bench, table),
+            Self::Code => code::quality(bench, table),
+            Self::Native => native::sqlite(bench, table),
+            Self::Make => native::lua(bench, table),
+            Self::Ownership => ownership::figures(bench, table),
+            Self::Growth => growth::shapes(bench, table),
+            Self::Small => small::files(bench, table),
+        }
+    }
+}
