@@ -1,1 +1,39 @@
-//! Incremental optimization of LLVM IR and MLIR as salsa queries.
+//! Incremental optimization of LLVM IR and MLIR.
+//!
+//! A [`Database`] holds source files in memory and builds them. After an edit, the next build redoes only what the edit
+//! invalidated, and gives the same bytes as a fresh one.
+//!
+//! ```
+//! use clave_db::{Database, Level, Options};
+//!
+//! let module = |answer: u32| {
+//!     format!("define i32 @answer() {{\n  %sum = add i32 {answer}, 2\n  ret i32 %sum\n}}\n\
+//!              define void @other() {{\n  ret void\n}}\n")
+//! };
+//! let mut database = Database::new(Options { pipeline: Level::O1.into(), ..Options::default() });
+//!
+//! database.set_source("example.ll", module(40));
+//! let build = database.build()?;
+//! assert!(build.text().unwrap().contains("ret i32 42"));
+//! assert_eq!(build.optimized(), ["answer", "other"]);
+//!
+//! database.set_source("example.ll", module(5));
+//! let build = database.build()?;
+//! assert!(build.text().unwrap().contains("ret i32 7"));
+//! assert_eq!(build.optimized(), ["answer"]);
+//! # Ok::<(), clave_db::Cancelled>(())
+//! ```
+
+mod build;
+mod database;
+mod language;
+mod options;
+mod queries;
+mod report;
+
+pub use build::{Activity, Build, Cancelled, Canceller, Output, Step};
+pub use clave_passes::{Level, Pass, Pipeline};
+pub use database::Database;
+pub use language::Language;
+pub use options::{Options, Record};
+pub use report::{Excerpt, Report};

@@ -1,0 +1,206 @@
+//! The phases of a build. Each runs over all modules at once, and a module with an error drops out of the later ones.
+
+use clave_ir::{Diagnostic, Span, Stage};
+use rustc_hash::FxHashSet;
+
+use super::{Cancelled, Output, Workers};
+use crate::Report;
+use crate::database::Queries;
+use crate::queries::{self, Db, Item, Module, SourceFile};
+use crate::report::Context;
+
+/// How many items a thread takes at a time, where their order does not matter.
+const BATCH: usize = 8;
+
+pub(super) struct Driver<'db> {
+    db: &'db Queries,
+    workers: &'db Workers,
+    modules: Vec<Module>,
+    failed: FxHashSet<Module>,
+    /// The items that were read without a panic.
+    pub read_items: Vec<Item<'db>>,
+    pub reports: Vec<Report>,
+}
+
+/// Something to work on, and to blame for a panic.
+trait Task<'db>: Copy + Sync {
+    fn blame(self, db: &'db Queries) -> (Module, String, Context<'db>, clave_ir::Place);
+}
+
+impl<'db> Task<'db> for Item<'db> {
+    fn blame(self, db: &'db Queries) -> (Module, String, Context<'db>, clave_ir::Place) {
+        (self.file(db).module(db), format!("@{}", self.name(db)), Context::Item(self), self.entry(db).name_span.into())
+    }
+}
+
+impl<'db> Task<'db> for SourceFile {
+    fn blame(self, db: &'db Queries) -> (Module, String, Context<'db>, clave_ir::Place) {
+        (self.module(db), self.path(db).to_string(), Context::File(self), Span::default().into())
+    }
+}
+
+impl<'db> Task<'db> for Module {
+    fn blame(self, db: &'db Queries) -> (Module, String, Context<'db>, clave_ir::Place) {
+        self.files(db)[0].blame(db)
+    }
+}
+
+impl<'db> Driver<'db> {
+    pub(super) fn new(db: &'db Queries, workers: &'db Workers, modules: Vec<Module>) -> Self {
+        Self { db, workers, modules, failed: FxHashSet::default(), read_items: Vec::new(), reports: Vec::new() }
+    }
+
+    /// Reads and verifies every item, then links.
+    pub(super) fn check(&mut self) -> Result<(), Cancelled> {
+        let db = self.db;
+        let files: Vec<SourceFile> = self.modules.iter().flat_map(|module| module.files(db)).copied().collect();
+        let files = self.run(files, 1, |db, file| _ = queries::linked(db, file.alone(db)))?;
+        let items = files.iter().flat_map(|&file| queries::items(db, file)).copied().collect();
+        self.read_items =
+            self.run(items, BATCH, |db, item| _ = (queries::header(db, item), queries::faults(db, item)))?;
+        let first = self.reports.len();
+        for file in files {
+            self.report(file.module(db), &queries::outline(db, file).diagnostics, Context::File(file));
+            self.report(file.module(db), &queries::tables(db, file).diagnostics, Context::Interface(file));
+        }
+        for item in self.read_items.clone() {
+            self.report(item.file(db).module(db), queries::faults(db, item), Context::Item(item));
+        }
+        let place = |report: &Report| report.excerpts.first().map(|excerpt| (excerpt.path.clone(), excerpt.span.start));
+        self.reports[first..].sort_by_cached_key(place);
+        // The tables and the reader both see a faulty header.
+        self.reports.dedup_by(|later, earlier| place(later) == place(earlier) && later.message == earlier.message);
+        for module in self.run(self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))? {
+            for queries::Clash { error, items } in &queries::linked(db, module).clashes {
+                self.report(module, [error], Context::Names(items));
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the passes: the first stage in any order, and the second with callees first.
+    pub(super) fn optimize(&mut self) -> Result<(), Cancelled> {
+        let options = self.db.options();
+        let is_bottom_up = !options.pipeline.stage(Stage::Optimized).is_empty();
+        let needs_graph = is_bottom_up || options.link || options.pipeline.drops_unused_items();
+        let items = self.gather(|db, module| &queries::linked(db, module).items)?;
+        self.give_notices(&items);
+        self.run(items, BATCH, |db, item| match needs_graph {
+            true => _ = queries::mentions(db, item, if is_bottom_up { Stage::Simplified } else { Stage::Optimized }),
+            // Every item will be written, and its body is in the processor's cache now.
+            false => _ = queries::printed(db, item),
+        })?;
+        if is_bottom_up {
+            let items = self.gather(|db, module| &queries::call_order(db, module).items)?;
+            self.run(items, 1, |db, item| {
+                queries::mentions(db, item, Stage::Optimized);
+                queries::origins(db, item, Stage::Optimized);
+                if queries::has_passes(db, item, Stage::Optimized) {
+                    queries::summary(db, item, Stage::Optimized);
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Prints the items that are written.
+    pub(super) fn print(&mut self) -> Result<(), Cancelled> {
+        let db = self.db;
+        let items = self.gather(|db, module| queries::written_items(db, module))?;
+        for item in self.run(items, BATCH, |db, item| _ = queries::printed(db, item))? {
+            if let Err(error) = &queries::printed(db, item).text {
+                self.report(item.file(db).module(db), [error], Context::Optimized(item));
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins the printed items of each module.
+    pub(super) fn write(&mut self) -> Result<Vec<Output>, Cancelled> {
+        let (db, mut outputs) = (self.db, Vec::new());
+        for module in self.run(self.sound_modules(), 1, |db, module| _ = queries::output(db, module))? {
+            let (file, language) = (module.files(db)[0], module.output_language(db));
+            match queries::output(db, module) {
+                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, bytes: bytes.clone() }),
+                Err(error) => self.report(module, [error], Context::File(file)),
+            }
+        }
+        Ok(outputs)
+    }
+
+    pub(super) fn function_count(&self) -> usize {
+        let headers = self.read_items.iter().map(|&item| queries::header(self.db, item));
+        headers.filter(|header| header.defined && header.is_function()).count()
+    }
+
+    /// Says why passes are held back, if any are.
+    fn give_notices(&mut self, items: &[Item<'db>]) {
+        let db = self.db;
+        let mut notify = |item: Item<'db>, code, message: String, help: &str| {
+            let notice = Diagnostic::warning(code, message).at(item.entry(db).name_span, "").help(help);
+            self.reports.push(Report::new(db, &notice, Context::Item(item)));
+        };
+        let mut skipped = items.iter().filter(|&&item| queries::is_skipped(db, item));
+        if let Some(&first) = skipped.next() {
+            let message = match skipped.count() {
+                0 => format!("`@{}` is marked `optnone`, and is not optimized", first.name(db)),
+                others => format!("{} functions are marked `optnone`, and are not optimized", others + 1),
+            };
+            let help = "`clang -O0` marks every function so; pass --ignore-optnone, \
+                        or compile with `-O2 -Xclang -disable-llvm-passes`";
+            notify(first, "clave::optnone", message, help);
+        }
+        for &module in
+            self.modules.iter().filter(|module| db.options().bisect.is_some() && !self.failed.contains(module))
+        {
+            if let Some((item, pass, total)) = queries::bisected_step(db, module) {
+                let message = format!("the last step that runs is `{}` on `@{}`", pass.name(), item.name(db));
+                notify(item, "clave::bisect", message, &format!("the module has {total} steps"));
+            }
+        }
+    }
+
+    fn sound_modules(&self) -> Vec<Module> {
+        self.modules.iter().copied().filter(|module| !self.failed.contains(module)).collect()
+    }
+
+    /// The items that `select` gives for the modules with no error.
+    fn gather(
+        &mut self,
+        select: impl for<'a> Fn(&'a Queries, Module) -> &'a Vec<Item<'a>> + Sync,
+    ) -> Result<Vec<Item<'db>>, Cancelled> {
+        let modules = self.run(self.sound_modules(), 1, |db, module| _ = select(db, module))?;
+        Ok(modules.into_iter().flat_map(|module| select(self.db, module)).copied().collect())
+    }
+
+    /// Runs `work` on all threads, reports the tasks that panic, and gives back the others.
+    fn run<T: Task<'db>>(
+        &mut self,
+        mut tasks: Vec<T>,
+        batch: usize,
+        work: impl Fn(&Queries, T) + Sync,
+    ) -> Result<Vec<T>, Cancelled> {
+        let panics = self.workers.run(self.db, &tasks, batch, |db, &task| work(db, task))?;
+        for (index, message) in &panics {
+            let (module, name, context, place) = tasks[*index].blame(self.db);
+            let error = Diagnostic::error("clave::internal", format!("clave failed on `{name}`: {message}"))
+                .at(place, "")
+                .help("this is a fault in clave, not in the input; --verify-each may name the pass behind it");
+            self.report(module, [&error], context);
+        }
+        let mut indices = 0..;
+        tasks.retain(|_| {
+            indices.next().is_some_and(|index| panics.binary_search_by_key(&index, |panic| panic.0).is_err())
+        });
+        Ok(tasks)
+    }
+
+    fn report<'a>(&mut self, module: Module, found: impl IntoIterator<Item = &'a Diagnostic>, context: Context<'db>) {
+        for diagnostic in found {
+            if diagnostic.is_error() {
+                self.failed.insert(module);
+            }
+            self.reports.push(Report::new(self.db, diagnostic, context));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What a database builds, and how.
+
+use std::num::NonZeroUsize;
+
+use clave_ir::Dialects;
+use clave_ir::format::PrintOptions;
+use clave_passes::{Level, Pipeline};
+
+use crate::Language;
+
+/// The settings of a [`Database`](crate::Database). They hold for its whole life.
+#[derive(Clone)]
+pub struct Options {
+    /// The passes to run.
+    pub pipeline: Pipeline,
+    /// The format of the outputs. By default each has that of its input.
+    pub emit: Option<Language>,
+    /// Whether all files make one module, and so one output.
+    pub link: bool,
+    /// The target triple. By default it is the input's.
+    pub target: Option<String>,
+    /// Whether to take `optnone`, and the `noinline` that comes with it, off functions.
+    pub ignore_optnone: bool,
+    /// Whether to verify each function after each pass, and report the pass that breaks it.
+    pub verify_each: bool,
+    /// Runs only this many of a module's steps, where a step is one pass on one function.
+    pub bisect: Option<usize>,
+    /// The form of the outputs.
+    pub print: PrintOptions,
+    /// The dialects that inputs may use, besides the built-in ones.
+    pub dialects: Dialects,
+    /// The number of threads. Outputs do not depend on it.
+    pub threads: NonZeroUsize,
+    /// How much a build tells about the work that it did.
+    pub record: Record,
+}
+
+/// How much a [`Build`](crate::Build) tells about its work.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Record {
+    /// Nothing, which is a little faster.
+    Nothing,
+    /// Which steps ran on which functions.
+    Steps,
+    /// Those, and why they ran.
+    Reasons,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            pipeline: Level::default().into(),
+            emit: None,
+            link: false,
+            target: None,
+            ignore_optnone: false,
+            verify_each: false,
+            bisect: None,
+            print: PrintOptions::default(),
+            dialects: Dialects::default(),
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            record: Record::Steps,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Answers what the verifier, the passes and the printers ask about other items, each through a narrow query.
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::Hash;
+
+use clave_ir::{Body, Constant, DataLayout, Declaration, Declarations, Flags, Opcode, Stage, Symbol, key};
+use clave_passes::Environment;
+use clave_passes::analysis::Summary;
+use rustc_hash::FxHashMap;
+
+use super::calls::{Callee, callee_stage, has_one_user};
+use super::files::layout;
+use super::{Db, Item, Mention, Module, body, header, resolve, summary};
+
+/// One item's view of a module. It remembers the answers, since passes ask the same again and again.
+pub(super) struct Surroundings<'db> {
+    db: &'db dyn Db,
+    item: Item<'db>,
+    module: Module,
+    sees_callees: bool,
+    layout: OnceCell<DataLayout>,
+    declarations: Answers<Symbol, Option<Declaration>>,
+    initializers: Answers<Symbol, Option<&'db Constant>>,
+    summaries: Answers<Symbol, Option<&'db Summary>>,
+}
+
+impl<'db> Surroundings<'db> {
+    pub(super) fn new(db: &'db dyn Db, item: Item<'db>, module: Module) -> Self {
+        Self {
+            db,
+            item,
+            module,
+            sees_callees: false,
+            layout: OnceCell::new(),
+            declarations: Answers::default(),
+            initializers: Answers::default(),
+            summaries: Answers::default(),
+        }
+    }
+
+    /// The view of the passes that lead to `stage`.
+    pub(super) fn for_stage(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Self {
+        Self { sees_callees: stage == Stage::Optimized, ..Self::new(db, item, item.file(db).module(db)) }
+    }
+
+    fn mention(&self, symbol: Symbol) -> Mention<'db> {
+        Mention::new(self.db, self.module, symbol)
+    }
+
+    fn defined_function(&self, symbol: Symbol) -> Option<Symbol> {
+        self.declaration(symbol).filter(|header| header.defined && header.is_function()).and(Some(symbol))
+    }
+
+    fn callee_item(&self, symbol: Symbol) -> Option<Callee<'db>> {
+        let symbol = self.sees_callees.then(|| self.defined_function(symbol))??;
+        callee_stage(self.db, self.item, symbol)
+    }
+}
+
+impl Declarations for Surroundings<'_> {
+    fn layout(&self) -> DataLayout {
+        *self.layout.get_or_init(|| layout(self.db, self.item.file(self.db)))
+    }
+
+    fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
+        self.declarations.get(symbol, || declaration(self.db, self.mention(symbol)))
+    }
+}
+
+impl Environment for Surroundings<'_> {
+    fn current(&self) -> Symbol {
+        self.item.symbol(self.db)
+    }
+
+    fn initializer(&self, symbol: Symbol) -> Option<&Constant> {
+        self.initializers.get(symbol, || initializer(self.db, self.mention(symbol)).as_ref())
+    }
+
+    fn source(&self, symbol: Symbol) -> Option<&Body> {
+        let item = resolve(self.db, self.mention(self.defined_function(symbol)?))?;
+        Some(body(self.db, item, Stage::Source))
+    }
+
+    fn summary(&self, symbol: Symbol) -> Option<&Summary> {
+        self.summaries
+            .get(symbol, || self.callee_item(symbol).map(|Callee { item, stage }| summary(self.db, item, stage)))
+    }
+
+    fn callee(&self, symbol: Symbol) -> Option<(Stage, &Body)> {
+        self.callee_item(symbol).map(|Callee { item, stage }| (stage, body(self.db, item, stage)))
+    }
+
+    fn has_one_user(&self, symbol: Symbol) -> bool {
+        self.sees_callees && has_one_user(self.db, self.mention(symbol))
+    }
+
+    fn poll(&self) {
+        if self.db.settings().canceller.is_cancelled() {
+            self.db.cancellation_token().cancel();
+            self.db.unwind_if_revision_cancelled();
+        }
+    }
+}
+
+#[salsa::tracked(returns(copy))]
+fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaration> {
+    resolve(db, mention).map(|item| header(db, item))
+}
+
+#[salsa::tracked]
+fn initializer<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Constant> {
+    let item = resolve(db, mention).filter(|&item| is_fixed_constant(&header(db, item)))?;
+    let global = body(db, item, Stage::Source);
+    global.as_constant(*global.operands(global.root()).first()?).cloned()
+}
+
+fn is_fixed_constant(header: &Declaration) -> bool {
+    header.operator.opcode == Opcode::Global
+        && header.operator.flags.contains(Flags::CONSTANT)
+        && !header.linkage().is_replaceable()
+        && !header.operator.attributes.has(key::EXTERNALLY_INITIALIZED)
+}
+
+struct Answers<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Answers<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Copy> Answers<K, V> {
+    fn get(&self, question: K, ask: impl FnOnce() -> V) -> V {
+        *self.0.borrow_mut().entry(question).or_insert_with(ask)
+    }
+}

@@ -1,0 +1,124 @@
+//! Every salsa input and query.
+//!
+//! ```text
+//! file ─ outline ─┬─ interface ─ tables ─ items
+//!                 └─ text ─ parsed ─ body ─┬─ graph ─ dominators ─ verified
+//!                                          └─ simplified ─ optimized ─ printed ─ output
+//! ```
+//!
+//! A query that gives a large value is followed by narrow ones that pick a part of it. When the part comes out equal,
+//! nothing that read only the part runs again.
+
+mod calls;
+mod environment;
+mod files;
+mod link;
+mod reachability;
+mod reading;
+mod stages;
+mod verification;
+mod writing;
+
+use bytes::Bytes;
+pub(crate) use calls::call_order;
+use camino::Utf8PathBuf;
+use clave_ir::Symbol;
+use clave_ir::format::{Entry, Format};
+use clave_passes::Pipeline;
+pub(crate) use files::{interface, items, outline, tables};
+pub(crate) use link::{Clash, linked, resolve};
+pub(crate) use reachability::mentions;
+pub(crate) use reading::{header, parsed, text};
+pub(crate) use stages::{bisected_step, body, has_passes, is_skipped, origins, summary};
+pub(crate) use verification::{dominators, faults};
+pub(crate) use writing::{frame_item, output, printed, written_items};
+
+use crate::database::Settings;
+use crate::{Language, Options};
+
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    fn settings(&self) -> &Settings;
+
+    fn options(&self) -> &Options {
+        &self.settings().options
+    }
+}
+
+#[salsa::input]
+pub(crate) struct SourceFile {
+    pub path: Utf8PathBuf,
+    #[returns(copy)]
+    pub language: Language,
+    pub text: Bytes,
+    /// The module of this file alone, in which it is verified.
+    #[returns(copy)]
+    pub alone: Module,
+    /// The module that the file is built in.
+    #[returns(copy)]
+    pub module: Module,
+}
+
+/// The files that make one output.
+#[salsa::input]
+pub(crate) struct Module {
+    pub files: Vec<SourceFile>,
+}
+
+/// A function, global or other top-level operation of a file. Its memos go when it does.
+#[salsa::tracked]
+pub(crate) struct Item<'db> {
+    #[returns(copy)]
+    pub file: SourceFile,
+    #[returns(copy)]
+    pub symbol: Symbol,
+    /// Its current name and position, which change more often than it does.
+    #[tracked]
+    #[returns(copy)]
+    pub entry: Entry,
+}
+
+/// A symbol as a module's items see it, whether or not anything defines it.
+#[salsa::interned]
+pub(crate) struct Mention<'db> {
+    #[returns(copy)]
+    pub module: Module,
+    #[returns(copy)]
+    pub symbol: Symbol,
+}
+
+impl SourceFile {
+    pub(crate) fn format(self, db: &dyn Db) -> &'static dyn Format {
+        self.language(db).format()
+    }
+
+    /// Whether the file is MLIR that is written as LLVM IR.
+    pub(crate) fn is_lowered(self, db: &dyn Db) -> bool {
+        self.language(db) == Language::Mlir && self.module(db).output_language(db) == Language::Llvm
+    }
+
+    pub(crate) fn pipeline(self, db: &dyn Db) -> &Pipeline {
+        if self.is_lowered(db) { &db.settings().lowering_pipeline } else { &db.options().pipeline }
+    }
+}
+
+impl Module {
+    pub(crate) fn output_language(self, db: &dyn Db) -> Language {
+        db.options().emit.unwrap_or_else(|| input_language(db, self))
+    }
+}
+
+/// The format that can hold all of a module's files.
+#[salsa::tracked(returns(copy))]
+fn input_language(db: &dyn Db, module: Module) -> Language {
+    let all_mlir = module.files(db).iter().all(|file| file.language(db) == Language::Mlir);
+    if all_mlir { Language::Mlir } else { Language::Llvm }
+}
+
+impl<'db> Item<'db> {
+    /// What the user calls the item, without the sigil.
+    pub(crate) fn name(self, db: &'db dyn Db) -> String {
+        let entry = self.entry(db);
+        entry.number.map_or_else(|| entry.name.to_string(), |number| number.to_string())
+    }
+}

@@ -1,0 +1,49 @@
+//! Which items the rest of a module needs.
+
+use clave_ir::{Attr, Stage, Symbol, key};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Db, Item, Module, body, header, linked, tables};
+
+/// The symbols that `item` refers to after `stage`.
+#[salsa::tracked]
+pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Vec<Symbol> {
+    body(db, item, stage).symbols()
+}
+
+/// The items of `module` that are left after `stage`, in order. Unless the unused ones are dropped, that is all.
+pub(super) fn surviving_items(db: &dyn Db, module: Module, stage: Stage) -> Vec<Item<'_>> {
+    let linked = linked(db, module);
+    if !db.options().link && !db.options().pipeline.drops_unused_items() {
+        return linked.items.clone();
+    }
+    let mut pending = Vec::new();
+    let mut comdats = FxHashMap::<Attr, Vec<Item<'_>>>::default();
+    let comdat_of = |item| header(db, item).operator.attributes.get(key::COMDAT);
+    for &item in &linked.items {
+        let header = header(db, item);
+        if header.defined && !header.linkage().is_discardable() {
+            pending.push(item);
+        }
+        if let Some(comdat) = comdat_of(item) {
+            comdats.entry(comdat).or_default().push(item);
+        }
+    }
+    for &file in module.files(db) {
+        pending.extend(kept(db, file).iter().filter_map(|&symbol| linked.find(symbol)));
+    }
+    let mut needed = FxHashSet::default();
+    while let Some(item) = pending.pop() {
+        if needed.insert(item) {
+            pending.extend(mentions(db, item, stage).iter().filter_map(|&symbol| linked.find(symbol)));
+            // The system's linker keeps or drops a comdat as a whole, so none may lose a member.
+            pending.extend(comdat_of(item).and_then(|comdat| comdats.remove(&comdat)).into_iter().flatten());
+        }
+    }
+    linked.items.iter().copied().filter(|item| needed.contains(item)).collect()
+}
+
+#[salsa::tracked]
+pub(super) fn kept(db: &dyn Db, file: super::SourceFile) -> Vec<Symbol> {
+    tables(db, file).tables.kept().to_vec()
+}

@@ -1,0 +1,166 @@
+//! Runs the passes. Each stage is memoized as a whole, and a body that comes out equal stops the stages after it.
+
+use std::sync::Arc;
+
+use clave_ir::{Body, Editor, Stage, Trace, name};
+use clave_passes::analysis::Summary;
+use clave_passes::{Environment, Pass, Reach};
+
+use super::environment::Surroundings;
+use super::reading::{source_body, without_optnone};
+use super::verification::faults_after_passes;
+use super::{Db, Item, Mention, dominators, header, linked, resolve};
+
+/// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
+pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Body {
+    match last_stage(db, item, stage) {
+        Stage::Source => source_body(db, item),
+        Stage::Simplified => simplified_body(db, item),
+        Stage::Optimized => optimized_body(db, item),
+    }
+}
+
+/// Leads from that body to the source maps, unless it is the source.
+pub(crate) fn origins<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Option<&'db Trace> {
+    match last_stage(db, item, stage) {
+        Stage::Source => None,
+        Stage::Simplified => Some(&simplified(db, item).trace),
+        Stage::Optimized => Some(optimized_origins(db, item)),
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn summary<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Summary {
+    Summary::of(body(db, item, stage), &Surroundings::for_stage(db, item, stage))
+}
+
+/// Whether any pass that leads to `stage` applies to `item`.
+pub(crate) fn has_passes<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> bool {
+    let passes = item.file(db).pipeline(db).stage(stage);
+    !passes.is_empty() && passes.iter().any(applies_to(db, item))
+}
+
+/// Whether `optnone` keeps some pass away from `item`.
+pub(crate) fn is_skipped<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    let header = header(db, item);
+    header.defined && header.has(name!("optnone")) && !db.options().pipeline.passes.iter().all(applies_to(db, item))
+}
+
+fn applies_to<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Fn(&&'static Pass) -> bool {
+    let header = header(db, item);
+    let has_code = header.defined && !header.is_data();
+    let wanted = has_code && !header.has(name!("optnone"));
+    move |pass| match pass.reach {
+        Reach::Item => true,
+        Reach::Mandatory => has_code,
+        Reach::Function | Reach::BottomUp | Reach::Module => wanted,
+    }
+}
+
+/// The last stage, up to `stage`, in which anything happens to `item`.
+fn last_stage<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Stage {
+    let stages = [Stage::Optimized, Stage::Simplified].into_iter();
+    stages.filter(|&later| later <= stage).find(|&stage| has_passes(db, item, stage)).unwrap_or(Stage::Source)
+}
+
+#[derive(PartialEq)]
+struct Edited {
+    body: Arc<Body>,
+    trace: Trace,
+}
+
+#[salsa::tracked]
+fn simplified<'db>(db: &'db dyn Db, item: Item<'db>) -> Edited {
+    run_stage(db, item, Stage::Simplified, &mut |_, _| {})
+}
+
+#[salsa::tracked(returns(deref))]
+fn simplified_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
+    Arc::clone(&simplified(db, item).body)
+}
+
+#[salsa::tracked]
+fn optimized<'db>(db: &'db dyn Db, item: Item<'db>) -> Edited {
+    run_stage(db, item, Stage::Optimized, &mut |_, _| {})
+}
+
+#[salsa::tracked(returns(deref))]
+fn optimized_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
+    Arc::clone(&optimized(db, item).body)
+}
+
+#[salsa::tracked]
+fn optimized_origins<'db>(db: &'db dyn Db, item: Item<'db>) -> Trace {
+    continue_trace(db, item, &optimized(db, item).trace)
+}
+
+/// Continues the trace of the passes that lead to [`Stage::Optimized`] back to the source maps.
+fn continue_trace<'db>(db: &'db dyn Db, item: Item<'db>, trace: &Trace) -> Trace {
+    let module = item.file(db).module(db);
+    trace.after(origins(db, item, Stage::Simplified), |frame| {
+        origins(db, resolve(db, Mention::new(db, module, frame.callee))?, frame.stage)
+    })
+}
+
+/// Runs the passes that lead to `stage`, and shows `observe` the editor after each.
+fn run_stage<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    stage: Stage,
+    observe: &mut dyn FnMut(&'static Pass, &Editor),
+) -> Edited {
+    let mut editor = start_edit(db, item, if stage == Stage::Optimized { Stage::Simplified } else { Stage::Source });
+    let (pipeline, surroundings) = (item.file(db).pipeline(db), Surroundings::for_stage(db, item, stage));
+    let earlier = if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
+    let allowed = db.options().bisect.map_or(usize::MAX, |_| bisected_passes(db, item));
+    let applies = applies_to(db, item);
+    for (pass, position) in pipeline.stage(stage).iter().zip(earlier..) {
+        if applies(pass) && (position < allowed || matches!(pass.reach, Reach::Item | Reach::Mandatory)) {
+            surroundings.poll();
+            let before = editor.revision();
+            (pass.run)(&mut editor, &surroundings);
+            if db.options().verify_each && editor.revision() != before {
+                let faults = faults_after_passes(db, item, &editor.snapshot().0);
+                assert!(faults.is_empty(), "`{}` left invalid IR: {}", pass.name(), faults[0].message);
+            }
+            observe(pass, &editor);
+        }
+    }
+    let (body, trace) = editor.finish();
+    Edited { body: Arc::new(body), trace }
+}
+
+fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {
+    let body = body(db, item, input).clone();
+    let mut editor = match input {
+        Stage::Source if body.block_count() > 0 => Editor::with_dominators(body, Arc::clone(dominators(db, item))),
+        _ => Editor::new(body),
+    };
+    if db.options().ignore_optnone {
+        editor.set_operator(editor.root(), without_optnone(*editor.operator(editor.root())));
+    }
+    editor
+}
+
+/// How many of the pipeline's passes `item` gets under [`Options::bisect`](crate::Options::bisect).
+#[salsa::tracked(returns(copy))]
+fn bisected_passes<'db>(db: &'db dyn Db, item: Item<'db>) -> usize {
+    let (file, steps) = (item.file(db), db.options().bisect.unwrap_or(usize::MAX));
+    let earlier = bisected_functions(db, file.module(db)).iter().take_while(|&&other| other != item).count();
+    steps.saturating_sub(earlier * file.pipeline(db).passes.len())
+}
+
+#[salsa::tracked]
+fn bisected_functions(db: &dyn Db, module: super::Module) -> Vec<Item<'_>> {
+    let has_code = |&item: &Item<'_>| header(db, item).defined && !header(db, item).is_data();
+    linked(db, module).items.iter().copied().filter(has_code).collect()
+}
+
+/// The last step that bisection lets run in `module`, and the number of all its steps.
+pub(crate) fn bisected_step(db: &dyn Db, module: super::Module) -> Option<(Item<'_>, &'static Pass, usize)> {
+    let functions = bisected_functions(db, module);
+    let passes = &functions.first()?.file(db).pipeline(db).passes;
+    let total = functions.len() * passes.len();
+    let step = db.options().bisect?.min(total).checked_sub(1)?;
+    Some((functions[step / passes.len()], passes[step % passes.len()], total))
+}

@@ -1,0 +1,106 @@
+//! Dominance, and the checks of one item.
+
+use std::sync::{Arc, LazyLock};
+
+use clave_ir::verify::{Verifier, Vocabulary};
+use clave_ir::{Block, Body, Cfg, Constant, Diagnostic, DominatorTree, SourceMap, Symbol, Type, Value};
+
+use super::environment::Surroundings;
+use super::reading::source_body;
+use super::{Db, Item, Mention, parsed, resolve, tables};
+
+/// Everything that is wrong with an item. Each check runs only if the ones before found nothing.
+pub(crate) fn faults<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Diagnostic] {
+    match &parsed(db, item).diagnostics[..] {
+        [] => match &verified(db, item)[..] {
+            [] => dangling_references(db, item),
+            faults => faults,
+        },
+        faults => faults,
+    }
+}
+
+#[salsa::tracked]
+fn graph<'db>(db: &'db dyn Db, item: Item<'db>) -> Cfg {
+    Cfg::new(source_body(db, item))
+}
+
+/// It reads only the shape of the graph, so an edit that keeps the shape reuses it.
+#[salsa::tracked]
+pub(crate) fn dominators<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<DominatorTree> {
+    Arc::new(DominatorTree::new(graph(db, item).clone()))
+}
+
+#[salsa::tracked]
+fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
+    static NO_BLOCKS: LazyLock<DominatorTree> =
+        LazyLock::new(|| DominatorTree::new(Cfg::from_edges(0, Vec::new(), &[])));
+    let (file, body) = (item.file(db), source_body(db, item));
+    let dominators = if body.block_count() == 0 { &*NO_BLOCKS } else { dominators(db, item) };
+    let surroundings = Surroundings::new(db, item, file.alone(db));
+    Verifier::new(body, dominators, &surroundings, &Names { db, item, body, as_read: true })
+        .run(|verifier| file.format(db).verify(verifier))
+}
+
+#[salsa::tracked]
+fn dangling_references<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
+    let parsed = parsed(db, item);
+    tables(db, item.file(db)).tables.check(&parsed.body, &parsed.map)
+}
+
+/// What is wrong with a body that passes have made of `item`.
+pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &Body) -> Vec<Diagnostic> {
+    let (file, dominators) = (item.file(db), DominatorTree::new(Cfg::new(body)));
+    let surroundings = Surroundings::new(db, item, file.module(db));
+    // A body on its way from one format to the other keeps the rules of neither.
+    Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false }).run(|verifier| {
+        if !file.is_lowered(db) {
+            file.format(db).verify(verifier);
+        }
+    })
+}
+
+struct Names<'a, 'db> {
+    db: &'db dyn Db,
+    item: Item<'db>,
+    body: &'a Body,
+    /// Whether the body's handles are those of the source map.
+    as_read: bool,
+}
+
+impl Names<'_, '_> {
+    fn map(&self) -> Option<&SourceMap> {
+        self.as_read.then(|| &parsed(self.db, self.item).map)
+    }
+
+    fn constant(&self, constant: &Constant) -> String {
+        match (constant.as_symbol(), constant.as_int()) {
+            (Some(symbol), _) => self.symbol(symbol),
+            (_, Some(value)) => value.to_string(),
+            _ => format!("{} constant", self.ty(constant.ty)),
+        }
+    }
+}
+
+impl Vocabulary for Names<'_, '_> {
+    fn value(&self, value: Value) -> String {
+        if let Some(constant) = self.body.as_constant(value) {
+            return self.constant(constant);
+        }
+        format!("%{}", self.map().and_then(|map| map.spell(map.values[value])).unwrap_or_else(|| value.to_string()))
+    }
+
+    fn block(&self, block: Block) -> String {
+        let unnamed = || if self.body.is_entry(block) { "entry".to_owned() } else { block.to_string() };
+        self.map().and_then(|map| map.spell(map.blocks[block])).unwrap_or_else(unnamed)
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        self.item.file(self.db).format(self.db).type_name(ty)
+    }
+
+    fn symbol(&self, symbol: Symbol) -> String {
+        let item = resolve(self.db, Mention::new(self.db, self.item.file(self.db).alone(self.db), symbol));
+        format!("@{}", item.map_or_else(|| symbol.stem().to_string(), |item| item.name(self.db)))
+    }
+}

@@ -1,0 +1,123 @@
+//! From optimized bodies to the bytes of an output.
+
+use std::cell::OnceCell;
+
+use bytes::Bytes;
+use clave_ir::format::{Assembly, OutputItem, Printable, Printed, Sources, Tables};
+use clave_ir::{Body, Declaration, Diagnostic, SourceMap, Stage, Trace};
+use rustc_hash::FxHashMap;
+
+use super::environment::Surroundings;
+use super::link::renamed;
+use super::reachability::surviving_items;
+use super::{Db, Item, Mention, Module, SourceFile, body, origins, parsed, resolve, tables};
+
+#[derive(PartialEq)]
+pub(crate) struct PrintedItem {
+    declaration: Declaration,
+    /// The places of an error are parts of the optimized body.
+    pub text: Result<Printed, Diagnostic>,
+}
+
+#[salsa::tracked]
+pub(crate) fn printed<'db>(db: &'db dyn Db, item: Item<'db>) -> PrintedItem {
+    let body = body(db, item, Stage::Optimized);
+    PrintedItem { declaration: Declaration::of(body), text: print(db, item, body, origins(db, item, Stage::Optimized)) }
+}
+
+fn print<'db>(db: &'db dyn Db, item: Item<'db>, body: &Body, trace: Option<&Trace>) -> Result<Printed, Diagnostic> {
+    let (module, options) = (item.file(db).module(db), db.options());
+    module.output_language(db).format().print(&Printable {
+        symbol: item.symbol(db),
+        body,
+        trace,
+        sources: &Frames::new(db, item, trace),
+        declarations: &Surroundings::new(db, item, module),
+        dialects: &options.dialects,
+        options: options.print,
+    })
+}
+
+/// The items that go into the output of `module`, in order.
+#[salsa::tracked]
+pub(crate) fn written_items(db: &dyn Db, module: Module) -> Vec<Item<'_>> {
+    surviving_items(db, module, Stage::Optimized)
+}
+
+/// The output of a module whose items all print.
+#[salsa::tracked(no_eq)]
+pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
+    assemble(db, module, |assembly| module.output_language(db).format().write(assembly))?.map(Bytes::from)
+}
+
+fn assemble<'db, T>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembly<'_>) -> T) -> Result<T, Diagnostic> {
+    let (options, written, positions) = (db.options(), written_items(db, module), file_positions(db, module));
+    let output_item = |&item: &Item<'db>| {
+        let PrintedItem { declaration, text } = printed(db, item);
+        let printed = text.as_ref().map_err(Diagnostic::clone)?;
+        Ok(OutputItem { entry: item.entry(db), file: positions[&item.file(db)], declaration: *declaration, printed })
+    };
+    Ok(write(&Assembly {
+        files: &module.files(db).iter().map(|&file| &*tables(db, file).tables).collect::<Vec<_>>(),
+        items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
+        renamed: &if positions.len() > 1 { renamed(db, written) } else { FxHashMap::default() },
+        target: options.target.as_deref(),
+        options: options.print,
+        threads: options.threads.get(),
+    }))
+}
+
+#[salsa::tracked]
+fn file_positions(db: &dyn Db, module: Module) -> FxHashMap<SourceFile, u32> {
+    module.files(db).iter().copied().zip(0..).collect()
+}
+
+/// Finds what each frame of a trace was read from, when the printer first asks.
+struct Frames<'a, 'db> {
+    db: &'db dyn Db,
+    item: Item<'db>,
+    trace: Option<&'a Trace>,
+    found: Vec<OnceCell<Found<'db>>>,
+}
+
+struct Found<'db> {
+    file: SourceFile,
+    position: u32,
+    map: &'db SourceMap,
+}
+
+impl<'a, 'db> Frames<'a, 'db> {
+    fn new(db: &'db dyn Db, item: Item<'db>, trace: Option<&'a Trace>) -> Self {
+        let count = 1 + trace.map_or(0, |trace| trace.frames.len());
+        Self { db, item, trace, found: std::iter::repeat_with(OnceCell::new).take(count).collect() }
+    }
+
+    fn find(&self, frame: usize) -> &Found<'db> {
+        self.found[frame].get_or_init(|| {
+            let (db, item) = (self.db, frame_item(self.db, self.item, self.trace, frame));
+            let file = item.file(db);
+            Found { file, position: file_positions(db, file.module(db))[&file], map: &parsed(db, item).map }
+        })
+    }
+}
+
+/// The item that a frame of the trace of `item` came from.
+pub(crate) fn frame_item<'db>(db: &'db dyn Db, item: Item<'db>, trace: Option<&Trace>, frame: usize) -> Item<'db> {
+    let Some((trace, index)) = trace.zip(frame.checked_sub(1)) else { return item };
+    let callee = Mention::new(db, item.file(db).module(db), trace.frames[index].callee);
+    resolve(db, callee).expect("an inlined function is defined")
+}
+
+impl Sources for Frames<'_, '_> {
+    fn map(&self, frame: usize) -> &SourceMap {
+        self.find(frame).map
+    }
+
+    fn file(&self, frame: usize) -> u32 {
+        self.find(frame).position
+    }
+
+    fn tables(&self, frame: usize) -> &dyn Tables {
+        &*tables(self.db, self.find(frame).file).tables
+    }
+}

@@ -1,0 +1,171 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+
+use camino::Utf8PathBuf;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use clave_db::{Language, Level, Options, Pass, Pipeline};
+use clave_passes::table;
+
+const EXAMPLES: &str = "\
+Examples:
+  clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm main.c
+  clave build main.ll -o main.opt.ll         optimize once
+  clave watch ir/ --out-dir optimized/       optimize again on every save
+  clave build ir/ --link -O1 -o all.ll       merge a folder into one module
+  clave build kernel.mlir --emit llvm        lower MLIR to LLVM IR
+  clave check ir/                            report errors, with their lines";
+
+/// An incremental optimizer for LLVM IR and MLIR
+#[derive(Parser)]
+#[command(name = "clave", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How to report. With `json`, one event a line goes to standard output
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Optimize once
+    #[command(after_help = EXAMPLES)]
+    Build(BuildArguments),
+    /// Optimize, then redo what each save invalidates
+    #[command(after_help = EXAMPLES)]
+    Watch(BuildArguments),
+    /// Parse and verify
+    Check(SourceArguments),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Json,
+}
+
+/// What to read.
+#[derive(Args, Clone)]
+pub struct SourceArguments {
+    /// Files, folders of them, or `-` for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<Utf8PathBuf>,
+    /// Merge the inputs into one module first
+    #[arg(long)]
+    pub link: bool,
+    /// Pick the definitions and the back end for this target
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// The number of threads [default: all cores]
+    #[arg(short, long = "jobs", value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// List the functions that were worked on, the steps that ran, and why
+    #[arg(long)]
+    pub explain: bool,
+    /// Neither read nor write the disk cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// The folder of the disk cache
+    #[arg(long, value_name = "DIR", env = "CLAVE_CACHE_DIR")]
+    pub cache_dir: Option<Utf8PathBuf>,
+}
+
+/// What to read, what to do to it, and where to write it.
+#[derive(Args, Clone)]
+pub struct BuildArguments {
+    #[command(flatten)]
+    pub sources: SourceArguments,
+    /// The output [default: standard output]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub output: Option<Utf8PathBuf>,
+    /// Write one output per input, under the same relative name
+    #[arg(long, value_name = "DIR")]
+    pub out_dir: Option<Utf8PathBuf>,
+    /// The format of the output [default: from the extension of -o, else the input's]
+    #[arg(long, value_name = "FORMAT")]
+    pub emit: Option<Emit>,
+    #[command(flatten)]
+    pub passes: PassArguments,
+}
+
+/// Which passes to run.
+#[derive(Args, Clone)]
+pub struct PassArguments {
+    /// 0 only reads, verifies and prints [default: 2]
+    #[arg(short = 'O', value_name = "0|1|2", value_parser = level, conflicts_with = "passes", overrides_with = "level")]
+    pub level: Option<Level>,
+    /// These passes, by LLVM's or MLIR's names, in place of a level
+    #[arg(long, value_name = "a,b,c", value_delimiter = ',', value_parser = pass)]
+    pub passes: Option<Vec<&'static Pass>>,
+    /// Also optimize functions marked `optnone`, as `clang -O0` marks all
+    #[arg(long)]
+    pub ignore_optnone: bool,
+    /// Verify after each pass, and name the one that breaks a function
+    #[arg(long)]
+    pub verify_each: bool,
+    /// Run only the first N steps, each one pass on one function, and name the last
+    #[arg(long, value_name = "N")]
+    pub bisect: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Llvm,
+    Mlir,
+}
+
+impl SourceArguments {
+    pub fn options(&self) -> Options {
+        let defaults = Options::default();
+        let threads = self.jobs.unwrap_or(defaults.threads);
+        Options { link: self.link, target: self.target.clone(), threads, ..defaults }
+    }
+}
+
+impl PassArguments {
+    pub fn apply(&self, options: Options) -> Options {
+        let level = || self.level.unwrap_or_default().into();
+        let pipeline = self.passes.clone().map_or_else(level, |passes| Pipeline { passes });
+        let Self { ignore_optnone, verify_each, bisect, .. } = *self;
+        Options { pipeline, ignore_optnone, verify_each, bisect, ..options }
+    }
+}
+
+impl BuildArguments {
+    pub fn options(&self) -> Options {
+        let chosen = self.emit.map(|emit| match emit {
+            Emit::Llvm => Language::Llvm,
+            Emit::Mlir => Language::Mlir,
+        });
+        let emit = chosen.or_else(|| Language::of_path(self.output.as_ref()?));
+        self.passes.apply(Options { emit, ..self.sources.options() })
+    }
+}
+
+fn level(digit: &str) -> Result<Level, &'static str> {
+    match digit {
+        "0" => Ok(Level::O0),
+        "1" => Ok(Level::O1),
+        "2" => Ok(Level::O2),
+        _ => Err("the levels are -O0, -O1 and -O2"),
+    }
+}
+
+pub fn pass(name: &str) -> Result<&'static Pass, String> {
+    let name = name.trim();
+    table::ALL.iter().copied().find(|pass| pass.names.contains(&name)).ok_or_else(|| {
+        match clave_ir::closest(name, table::ALL.iter().flat_map(|pass| pass.names)) {
+            Some(similar) => format!("there is no such pass; did you mean `{similar}`?"),
+            None => {
+                let names: Vec<_> = table::ALL.iter().map(|pass| pass.name()).collect();
+                format!("there is no such pass; the passes are {}", names.join(", "))
+            }
+        }
+    })
+}

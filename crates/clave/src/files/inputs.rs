@@ -1,0 +1,141 @@
+//! Finds the files that the command line names.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use camino::{Utf8Path, Utf8PathBuf};
+use clave_db::Language;
+use clave_ir::{Diagnostic, limits};
+use walkdir::{DirEntry, WalkDir};
+
+use super::failure;
+
+/// The argument that stands for standard input.
+pub const STANDARD_INPUT: &str = "-";
+
+/// The files that the arguments stand for at one moment.
+#[derive(Default, PartialEq)]
+pub struct Inputs {
+    /// The files, by the path that messages show.
+    pub files: BTreeMap<Utf8PathBuf, Input>,
+    /// The folders that were searched.
+    pub folders: Vec<PathBuf>,
+    pub errors: Vec<Diagnostic>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Input {
+    /// Where to read it. `None` is standard input.
+    pub path: Option<Utf8PathBuf>,
+    /// Its name below the folder that it was found in, or else its file name.
+    pub relative: Utf8PathBuf,
+    /// The index of the argument that led to it.
+    pub rank: usize,
+}
+
+impl Inputs {
+    /// Searches folders to any depth, following links, and leaving out hidden names and `output`.
+    pub fn find(arguments: &[Utf8PathBuf], output: Option<&Path>) -> Self {
+        let mut inputs = Self::default();
+        for (rank, argument) in arguments.iter().enumerate() {
+            if argument == STANDARD_INPUT {
+                inputs.files.insert("<stdin>".into(), Input { path: None, relative: "stdin".into(), rank });
+            } else if argument.is_dir() {
+                inputs.search(argument, rank, output);
+            } else {
+                inputs.add(argument, argument.file_name().unwrap_or_default().into(), rank);
+            }
+        }
+        inputs
+    }
+
+    fn add(&mut self, path: &Utf8Path, relative: &Utf8Path, rank: usize) {
+        let input = Input { path: Some(path.to_owned()), relative: relative.to_owned(), rank };
+        self.files.entry(path.to_owned()).or_insert(input);
+    }
+
+    fn search(&mut self, folder: &Utf8Path, rank: usize, output: Option<&Path>) {
+        let is_output = |path: &Path| output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output));
+        let wanted = |entry: &DirEntry| {
+            let may_be_output = entry.path_is_symlink() || output.and_then(Path::file_name) == Some(entry.file_name());
+            entry.depth() == 0 || !is_hidden(entry.path()) && !(may_be_output && is_output(entry.path()))
+        };
+        let mut found = false;
+        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {
+            let path = match &entry {
+                Ok(entry) if entry.file_type().is_dir() => {
+                    self.folders.push(entry.path().to_owned());
+                    continue;
+                }
+                Ok(entry) => entry.path(),
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                Err(error) => error.path().unwrap_or(folder.as_std_path()),
+            };
+            let cause = entry.as_ref().err().and_then(walkdir::Error::io_error);
+            match Utf8Path::from_path(path) {
+                // A link that leads nowhere is reported when it is read.
+                Some(path) if Self::is_candidate(path.as_ref()) => {
+                    self.add(path, path.strip_prefix(folder).unwrap_or(path), rank);
+                    found = true;
+                }
+                None if Self::is_candidate(path) => {
+                    let error = format!("the name of `{}` is not UTF-8", path.display());
+                    self.errors.push(Diagnostic::error("clave::file", error).help("rename the file"));
+                }
+                path => {
+                    let cause = cause.filter(|cause| cause.kind() != io::ErrorKind::NotFound);
+                    self.errors.extend(cause.map(|cause| failure("search", path.unwrap_or(folder), cause)));
+                }
+            }
+        }
+        if !found {
+            let error = Diagnostic::error("clave::file", format!("there is no .ll, .mlir or .clb file in `{folder}`"));
+            self.errors.push(error.help("have your compiler write IR there, as `clang -S -emit-llvm` does"));
+        }
+    }
+
+    /// Whether a file of this name counts as an input when it is in a folder that is searched.
+    pub fn is_candidate(path: &Path) -> bool {
+        !is_hidden(path) && Language::of_path(Utf8Path::new(&*path.to_string_lossy())).is_some()
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+impl Input {
+    /// The file's bytes. It is read and not mapped, since it may be truncated at any time.
+    pub fn read(&self) -> Result<Bytes, Diagnostic> {
+        let Some(path) = &self.path else {
+            return read_within_limit(io::stdin().lock(), 0).map_err(|cause| failure("read", "<stdin>".into(), &cause));
+        };
+        if let Some(advice) = path.extension().and_then(advice_for_extension) {
+            return Err(Diagnostic::error("clave::file", format!("`{path}` is not LLVM IR or MLIR")).help(advice));
+        }
+        let file = std::fs::File::open(path);
+        file.and_then(|file| read_within_limit(&file, file.metadata()?.len()))
+            .map_err(|cause| failure("read", path, &cause))
+    }
+}
+
+fn read_within_limit(source: impl Read, expected: u64) -> io::Result<Bytes> {
+    let too_large = || io::Error::other(format!("it is larger than the limit of {} GiB", limits::FILE_SIZE >> 30));
+    let within = |size: u64| usize::try_from(size).ok().filter(|&size| size <= limits::FILE_SIZE).ok_or_else(too_large);
+    let mut bytes = Vec::with_capacity(within(expected)?);
+    within(source.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes.into())
+}
+
+/// What to do with a source file that was given in place of its IR.
+fn advice_for_extension(extension: &str) -> Option<&'static str> {
+    match extension {
+        "c" | "h" | "cc" | "cpp" | "cxx" | "m" => {
+            Some("turn it into IR with `clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm`")
+        }
+        "rs" => Some("turn it into IR with `rustc -O -C no-prepopulate-passes --emit llvm-ir`"),
+        _ => None,
+    }
+}

@@ -1,0 +1,88 @@
+//! Writes outputs so that a reader sees the old contents or the new, and never a part.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Mutex, Once, PoisonError};
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use camino::Utf8Path;
+use clave_ir::Diagnostic;
+
+use super::destination::real_path;
+use super::failure;
+
+/// Held while a temporary file exists, so that an interrupt waits until it is gone.
+static WRITING: Mutex<()> = Mutex::new(());
+
+/// The shell's status for a command that was interrupted.
+const INTERRUPTED: i32 = 130;
+
+/// What was written to a file, and how the file looked then.
+pub struct Written {
+    bytes: Bytes,
+    stamp: Option<(u64, SystemTime)>,
+}
+
+impl Written {
+    /// What `path` holds now, if it is a plain file.
+    pub fn found_at(path: &Utf8Path) -> Option<Self> {
+        Some(Self { stamp: Some(stamp(path)?), bytes: fs::read(path).ok()?.into() })
+    }
+
+    /// Whether nothing else has touched the file since.
+    pub fn is_intact(&self, path: &Utf8Path) -> bool {
+        self.stamp.is_some() && self.stamp == stamp(path)
+    }
+
+    /// Whether the file holds `bytes`.
+    pub fn holds(&self, path: &Utf8Path, bytes: &Bytes) -> bool {
+        (std::ptr::eq(&*self.bytes, &**bytes) || self.bytes == bytes) && self.is_intact(path)
+    }
+}
+
+fn stamp(path: &Utf8Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok().filter(Metadata::is_file)?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// Replaces the file at `path`, or the one that it links to. A device or pipe is written in place.
+pub fn write_file(path: &Utf8Path, bytes: &Bytes) -> Result<Written, Diagnostic> {
+    let outcome = match path.metadata() {
+        Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
+        existing => replace(&real_path(path.as_ref()), bytes, existing.ok()),
+    };
+    outcome.map_err(|cause| failure("write", path, &cause))?;
+    Ok(Written { bytes: bytes.clone(), stamp: stamp(path) })
+}
+
+fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>) -> io::Result<()> {
+    static HANDLE_INTERRUPTS: Once = Once::new();
+    HANDLE_INTERRUPTS.call_once(|| {
+        // Without a handler the worst outcome is a stray hidden file, so a failure to set it stops nothing.
+        _ = ctrlc::set_handler(|| {
+            let _idle = WRITING.lock();
+            std::process::exit(INTERRUPTED)
+        });
+    });
+    let _busy = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut temporary = tempfile::Builder::new().prefix(".clave").make_in(folder, |path| fs::File::create_new(path))?;
+    temporary.as_file_mut().write_all(bytes)?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    temporary.persist(path)?;
+    Ok(())
+}
+
+/// Writes to standard output. A reader that has gone away, as `head` does, is no error.
+pub fn write_standard_output(bytes: &[u8]) -> Result<(), Diagnostic> {
+    let mut output = io::stdout().lock();
+    match output.write_all(bytes).and_then(|()| output.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(failure("write", "<stdout>".into(), &cause)),
+        _ => Ok(()),
+    }
+}

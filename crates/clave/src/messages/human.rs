@@ -1,0 +1,117 @@
+//! Messages for people, on standard error.
+
+use std::fmt::{self, Write as _};
+use std::io::{IsTerminal, Write as _};
+use std::time::Duration;
+
+use clave_db::{Activity, Build, Excerpt, Report};
+use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode};
+
+use super::snippet::{Snippet, printable};
+
+/// How many reports are shown with their source, and how many more get a line each.
+const IN_FULL: usize = 20;
+const IN_BRIEF: usize = 30;
+
+pub fn reports(reports: &[Report]) {
+    if reports.is_empty() {
+        return;
+    }
+    let coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let theme = if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let handler = GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
+    let mut text = String::new();
+    for report in reports.iter().take(IN_FULL) {
+        _ = handler.render_report(&mut text, &Rendering::new(report));
+        text.push('\n');
+    }
+    for report in reports.iter().skip(IN_FULL).take(IN_BRIEF) {
+        let place = |at: &Excerpt| format!("{}:{}:{}: ", printable(at.path.as_str()), at.line(), at.column());
+        _ = writeln!(text, "{}{}", report.excerpts.first().map(place).unwrap_or_default(), printable(&report.message));
+    }
+    if let Some(rest @ 1..) = reports.len().checked_sub(IN_FULL + IN_BRIEF) {
+        _ = writeln!(text, "and {rest} more; --message-format json lists them all");
+    }
+    say(&text);
+}
+
+pub fn explain(activity: &[Activity]) {
+    let explained = activity.iter().filter(|activity| activity.reason.is_some());
+    say(&explained.map(|activity| format!("{activity}\n")).collect::<String>());
+}
+
+/// One line on what ran, what was reused and how long it took.
+pub fn summary(build: &Build, time: Duration) {
+    const NAMED: usize = 3;
+    let (optimized, ms) = (build.optimized(), time.as_secs_f64() * 1e3);
+    let ran = match optimized.len() {
+        0 => "nothing".to_owned(),
+        1..=NAMED => printable(&optimized.join(", ")),
+        count => format!("{count} functions"),
+    };
+    say(&match build.reports.iter().filter(|report| report.is_error()).count() {
+        0 => format!("optimized {ran}, reused {} in {ms:.1} ms\n", build.functions.saturating_sub(optimized.len())),
+        1 => format!("failed with 1 error in {ms:.1} ms\n"),
+        errors => format!("failed with {errors} errors in {ms:.1} ms\n"),
+    });
+}
+
+fn say(text: &str) {
+    // With standard error gone there is nobody left to tell.
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// A report as miette wants it. That shows one file per diagnostic, so places in other files become related ones.
+#[derive(Debug)]
+struct Rendering<'a> {
+    report: &'a Report,
+    is_note: bool,
+    snippet: Option<Snippet>,
+    other_files: Vec<Rendering<'a>>,
+}
+
+impl<'a> Rendering<'a> {
+    fn new(report: &'a Report) -> Self {
+        let mut snippets = report.excerpts.chunk_by(|left, right| left.path == right.path).map(Snippet::new);
+        let note = |snippet| Self { report, is_note: true, snippet: Some(snippet), other_files: Vec::new() };
+        Self { report, is_note: false, snippet: snippets.next(), other_files: snippets.map(note).collect() }
+    }
+}
+
+impl fmt::Display for Rendering<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&printable(if self.is_note { "the other place" } else { &self.report.message }))
+    }
+}
+
+impl std::error::Error for Rendering<'_> {}
+
+impl Diagnostic for Rendering<'_> {
+    fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        (!self.is_note).then(|| Box::new(self.report.code) as _)
+    }
+
+    fn severity(&self) -> Option<Severity> {
+        Some(match (self.is_note, self.report.is_error()) {
+            (true, _) => Severity::Advice,
+            (_, true) => Severity::Error,
+            _ => Severity::Warning,
+        })
+    }
+
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| Box::new(printable(help)) as _)
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        self.snippet.as_ref().map(|snippet| snippet as _)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        self.snippet.as_ref().map(|snippet| Box::new(snippet.labels.iter().cloned()) as _)
+    }
+
+    fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn Diagnostic> + '_>> {
+        Some(Box::new(self.other_files.iter().map(|other| other as _)))
+    }
+}

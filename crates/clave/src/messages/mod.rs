@@ -1,0 +1,66 @@
+//! Tells the user, or a script, what happened.
+
+mod human;
+mod json;
+mod snippet;
+
+use std::time::Duration;
+
+use clave_db::{Build, Report};
+use clave_ir::Diagnostic;
+
+use crate::Status;
+use crate::arguments::MessageFormat;
+
+#[derive(Clone, Copy)]
+pub struct Messages {
+    format: MessageFormat,
+    /// Whether each build ends with a line that sums it up.
+    summaries: bool,
+}
+
+impl Messages {
+    pub fn new(format: MessageFormat) -> Self {
+        Self { format, summaries: false }
+    }
+
+    pub fn with_summaries(self) -> Self {
+        Self { summaries: true, ..self }
+    }
+
+    pub fn uses_standard_output(self) -> bool {
+        self.format == MessageFormat::Json
+    }
+
+    /// Whether the messages say which functions were optimized.
+    pub fn tells_activity(self) -> bool {
+        self.summaries || self.format == MessageFormat::Json
+    }
+
+    pub fn reports(self, reports: &[Report]) {
+        match self.format {
+            MessageFormat::Human => human::reports(reports),
+            MessageFormat::Json => json::reports(reports),
+        }
+    }
+
+    pub fn error(self, error: Diagnostic) {
+        self.reports(&[Report::unlocated(error)]);
+    }
+
+    /// Reports the error of a command's last step, if it has one.
+    pub fn outcome(self, outcome: Result<(), Diagnostic>) -> Status {
+        outcome.map_err(|error| self.error(error)).map_or(Status::Failure, |()| Status::Success)
+    }
+
+    /// Ends a build, whose outputs are in place.
+    pub fn finished(self, build: &Build, time: Duration) {
+        self.reports(&build.reports);
+        human::explain(&build.activity);
+        match self.format {
+            MessageFormat::Human if self.summaries => human::summary(build, time),
+            MessageFormat::Human => {}
+            MessageFormat::Json => json::finished(build, time),
+        }
+    }
+}

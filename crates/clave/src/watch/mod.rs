@@ -1,0 +1,91 @@
+//! The daemon: builds, waits until a save is complete, and builds again.
+//!
+//! It watches folders and never files, since a watch on a file goes silent after the first save by rename. Any sign of
+//! a save cancels the running build, and the next one starts when nothing is being written, so the last state wins.
+
+mod interests;
+mod pending;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use clave_ir::Diagnostic;
+use interests::Interests;
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use pending::{Changes, Pending};
+
+use crate::Status;
+use crate::project::Project;
+
+/// Runs until it is interrupted. An error is a wrong call.
+pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
+    let pending = Arc::new(Pending::new(project.database.canceller()));
+    let (mut changes, mut _watcher, mut is_first) = (Changes::Anything, None, true);
+    loop {
+        let started = Instant::now();
+        let loaded = match changes {
+            Changes::Contents(names) => {
+                names.iter().for_each(|name| project.read(name));
+                Ok(())
+            }
+            Changes::Anything => match survey(&project, &pending) {
+                Ok((inputs, watcher)) => {
+                    _watcher = Some(watcher);
+                    project.load(inputs)
+                }
+                Err(cause) => {
+                    let error = Diagnostic::error("clave::watch", format!("cannot watch the inputs: {cause}"));
+                    project.refuse(error, started);
+                    return Ok(Status::Failure);
+                }
+            },
+        };
+        let is_loaded = loaded.is_ok();
+        match loaded {
+            // A build is only cancelled by a change, which is pending by now and starts the next.
+            Ok(()) => _ = project.build(started),
+            Err(wrong_call) if is_first => return Err(wrong_call),
+            Err(error) => project.refuse(error, started),
+        }
+        changes = Some(pending.wait()).filter(|_| is_loaded).unwrap_or(Changes::Anything);
+        is_first = false;
+    }
+}
+
+/// Finds the inputs, and watches all that decides what they are. It searches again once the watches are in place, so that
+/// nothing appears unseen between the two.
+fn survey(project: &Project, pending: &Arc<Pending>) -> notify::Result<(crate::files::Inputs, RecommendedWatcher)> {
+    let look = || {
+        let inputs = project.find_inputs();
+        (Interests::new(&project.arguments, &inputs, project.destination.real_path()), inputs)
+    };
+    let mut seen = look();
+    loop {
+        let interests = Arc::new(seen.0);
+        let watcher = start_watcher(&interests, pending)?;
+        let again = look();
+        if again.0.watched == interests.watched && again.1 == seen.1 {
+            return Ok((again.1, watcher));
+        }
+        seen = again;
+    }
+}
+
+fn start_watcher(interests: &Arc<Interests>, pending: &Arc<Pending>) -> notify::Result<RecommendedWatcher> {
+    let kinds = EventKindMask::CREATE
+        | EventKindMask::REMOVE
+        | EventKindMask::MODIFY_DATA
+        | EventKindMask::MODIFY_NAME
+        | EventKindMask::ACCESS_CLOSE;
+    let (handler_interests, pending) = (Arc::clone(interests), Arc::clone(pending));
+    let handler = move |event: notify::Result<notify::Event>| pending.note(event.ok(), &handler_interests);
+    let mut watcher = RecommendedWatcher::new(handler, notify::Config::default().with_event_kinds(kinds))?;
+    for (folder, &holds_inputs) in &interests.watched {
+        match watcher.watch(folder, RecursiveMode::NonRecursive) {
+            // The watch on the parent tells of a folder that is gone, and one on the way may well be unreadable.
+            Err(cause) if holds_inputs && folder.is_dir() => return Err(cause),
+            _ => {}
+        }
+    }
+    Ok(watcher)
+}
