@@ -6,6 +6,7 @@
 pub mod analysis;
 mod environment;
 mod pipeline;
+mod rules;
 pub mod table;
 
 pub use environment::Environment;

@@ -17,6 +17,16 @@ macro_rules! opcodes {
             /// Every opcode but those of dialects.
             pub const BUILT_IN: &[Opcode] = &[$(Opcode::$name),*];
 
+            /// The opcode's place in [`BUILT_IN`](Self::BUILT_IN). Those of dialects share the one after its end.
+            #[inline]
+            pub const fn index(self) -> usize {
+                enum Index { $($name,)* Dialect }
+                match self {
+                    $(Opcode::$name => Index::$name as usize,)*
+                    Opcode::Dialect(_) => Index::Dialect as usize,
+                }
+            }
+
             /// The opcode's row.
             #[inline]
             pub fn info(self) -> &'static OpInfo {
