@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use clave_ir::verify::{Verifier, Vocabulary};
+use clave_ir::verify::{Terms, Verifier, Vocabulary};
 use clave_ir::{Block, Body, Cfg, Constant, Diagnostic, DominatorTree, SourceMap, Symbol, Type, Value};
 
 use super::environment::Surroundings;
@@ -97,6 +97,10 @@ impl Vocabulary for Names<'_, '_> {
 
     fn ty(&self, ty: Type) -> String {
         self.item.file(self.db).format(self.db).type_name(ty)
+    }
+
+    fn terms(&self) -> Terms {
+        self.item.file(self.db).format(self.db).terms()
     }
 
     fn symbol(&self, symbol: Symbol) -> String {

@@ -18,7 +18,7 @@ use std::any::Any;
 pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables};
 pub use output::{Assembly, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
 
-use crate::verify::Verifier;
+use crate::verify::{Terms, Verifier};
 use crate::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 
 /// A way to store modules: LLVM's text, MLIR's text, or bytecode.
@@ -42,6 +42,11 @@ pub trait Format: Any + Send + Sync {
 
     /// How the format writes `ty`, for a message.
     fn type_name(&self, ty: Type) -> String;
+
+    /// Whose terms messages use for operations.
+    fn terms(&self) -> Terms {
+        Terms::Mlir
+    }
 
     /// The text of one item, with holes for whatever other items decide. An operation that the format cannot express
     /// is an error at that operation.

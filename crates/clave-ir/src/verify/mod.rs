@@ -1,6 +1,36 @@
 //! Checks that a body is well formed.
+//!
+//! One sweep in the order of the text checks the rules that every body keeps: its structure, dominance, and the types
+//! that each opcode takes and gives. Only if those hold come the rules of dialects, and then those of the format, which
+//! may therefore index operands and edges freely. A type that only a format understands is left to that format.
+
+mod casts;
+mod dominance;
+mod expect;
+mod memory;
+mod operations;
+mod structure;
+mod structured;
+
+pub use casts::cast_fault;
+pub use expect::counted;
 
 use crate::{Block, Body, Declarations, Diagnostic, DominatorTree, Symbol, Type, Value};
+
+/// The most faults that are reported for one body. Later ones tend to follow from these.
+const MOST_FAULTS: usize = 20;
+
+/// The outcome of checking one rule.
+pub type Check = Result<(), Diagnostic>;
+
+/// Whose terms a format uses for operations and for merging values.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Terms {
+    /// `add`, and phis.
+    Llvm,
+    /// `arith.addi`, and block arguments.
+    Mlir,
+}
 
 /// The user's words for the parts of a body.
 ///
@@ -14,6 +44,8 @@ pub trait Vocabulary {
     fn ty(&self, ty: Type) -> String;
     /// A symbol with its sigil.
     fn symbol(&self, symbol: Symbol) -> String;
+    /// The terms for everything else.
+    fn terms(&self) -> Terms;
 }
 
 /// What a check may look at, and where it reports.
@@ -40,9 +72,13 @@ impl<'a> Verifier<'a> {
         Self { body, dominators, declarations, names, diagnostics: Vec::new() }
     }
 
-    /// Checks the rules of every body, then calls `format_rules` if those hold.
+    /// Checks the rules of every body, then those of its dialects, and calls `format_rules` if all of them hold.
     pub fn run(mut self, format_rules: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
-        if self.diagnostics.is_empty() {
+        let defined_elsewhere = structure::sweep(&mut self);
+        if self.is_clean() {
+            defined_elsewhere.into_iter().for_each(|(op, definition)| definition.verify(&mut self, op));
+        }
+        if self.is_clean() {
             format_rules(&mut self);
         }
         self.diagnostics
@@ -50,6 +86,27 @@ impl<'a> Verifier<'a> {
 
     /// Reports a fault.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+        if !self.has_enough() {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports the fault that `check` found, if any.
+    #[inline]
+    pub fn record(&mut self, check: Check) {
+        if let Err(diagnostic) = check {
+            self.report(diagnostic);
+        }
+    }
+
+    /// Whether no error has been reported.
+    pub fn is_clean(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether further faults would go unreported, so that a sweep may as well stop.
+    #[inline]
+    pub fn has_enough(&self) -> bool {
+        self.diagnostics.len() >= MOST_FAULTS
     }
 }
