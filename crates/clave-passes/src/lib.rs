@@ -5,7 +5,9 @@
 
 pub mod analysis;
 mod environment;
+pub mod mem2reg;
 mod pipeline;
+pub mod rewrite;
 mod rules;
 pub mod table;
 

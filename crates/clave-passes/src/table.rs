@@ -21,6 +21,7 @@ passes! {
     // Values
 
     // Memory
+    MEM2REG: Function, "mem2reg", crate::mem2reg::mem2reg, "Promotes stack slots to SSA values.";
 
     // Loops
 

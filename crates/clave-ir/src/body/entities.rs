@@ -144,7 +144,7 @@ pub enum Definition {
     Argument(Block, u32),
     /// It is the body's nth constant. See [`Body::as_constant`](crate::Body::as_constant).
     Constant(u32),
-    /// It was a block argument, and has been removed.
+    /// It was a block argument or a result, and has been removed.
     Removed,
 }
 

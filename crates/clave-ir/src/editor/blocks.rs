@@ -70,7 +70,7 @@ impl Editor {
             }
         }
         for index in 0..self.arguments(block).len() {
-            self.retire_argument(self.arguments(block)[index]);
+            self.retire(self.arguments(block)[index]);
         }
         self.body.blocks[block].arguments = Run::EMPTY;
         self.body.unlink_block(block);
@@ -181,7 +181,7 @@ impl Editor {
         for edge in self.incoming(block).collect::<SmallVec<[Edge; 8]>>() {
             self.set_edge_arguments(edge, &select(self.edge_arguments(edge)));
         }
-        old.iter().zip(&kept).filter(|pair| !pair.1).for_each(|pair| self.retire_argument(*pair.0));
+        old.iter().zip(&kept).filter(|pair| !pair.1).for_each(|pair| self.retire(*pair.0));
         let (remaining, slots) = (select(&old), self.body.blocks[block].arguments.range());
         self.body.arguments[slots.clone()].fill(Value::VACANT);
         for (index, &argument) in remaining.iter().enumerate() {
@@ -198,9 +198,9 @@ impl Editor {
         self.revision += 1;
     }
 
-    fn retire_argument(&mut self, argument: Value) {
-        self.abandon(argument);
-        self.body.values[argument].definition = Definition::Removed;
+    pub(super) fn retire(&mut self, value: Value) {
+        self.abandon(value);
+        self.body.values[value].definition = Definition::Removed;
     }
 
     pub(super) fn link_edge(&mut self, edge: Edge) {

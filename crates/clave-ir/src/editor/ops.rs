@@ -103,6 +103,23 @@ impl Editor {
         self.revision += 1;
     }
 
+    /// Gives `op` new results: one in place of each old one that passes `keep`, then one of each `added` type.
+    /// Whatever still uses a result that is not kept gets `poison`.
+    pub fn reshape_results(&mut self, op: Op, mut keep: impl FnMut(Value) -> bool, added: &[Type]) -> Run<Value> {
+        let old = self.results(op);
+        let kept: Vec<Value> = old.iter().filter(|&result| keep(result)).collect();
+        let types: Vec<Type> = kept.iter().map(|&result| self.type_of(result)).chain(added.iter().copied()).collect();
+        let new = self.body.push_results(op, &types);
+        self.body.ops[op].results = new;
+        for (old, new) in kept.into_iter().zip(new) {
+            self.trace.values[new] = self.trace.values[old];
+            self.replace_all_uses(old, new);
+        }
+        old.iter().for_each(|result| self.retire(result));
+        self.revision += 1;
+        new
+    }
+
     /// Moves `op` to `at`, from wherever it is. Its positional decorations stay behind.
     pub fn place(&mut self, op: Op, at: Position) {
         if at != Position::Before(op) && at != Position::After(op) {

@@ -2,7 +2,9 @@
 
 pub mod alias;
 mod behavior;
+mod channel;
 mod effects;
+mod flow;
 mod intrinsic;
 mod library;
 mod load_constant;
@@ -14,7 +16,9 @@ mod transfer;
 mod values;
 
 pub use behavior::{ArgumentSet, Behavior, Facts};
+pub use channel::Channel;
 pub use effects::{effects, is_duplicable, is_removable_if_unused, is_safe_to_speculate};
+pub use flow::{BlockOrder, chosen_way, constant_of, edges_agree, has_opaque_edges, has_plain_arguments, only_op};
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;
 pub use load_constant::load_constant;

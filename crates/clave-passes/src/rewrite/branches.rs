@@ -1,0 +1,100 @@
+//! Removing edges, and the blocks that lose their last one.
+
+use clave_ir::{Block, Edge, Editor, Op, Opcode, Operator, Position, Spelling, Value, key};
+use smallvec::SmallVec;
+
+use super::erase_if_unused;
+use crate::Environment;
+use crate::analysis::{BlockOrder, chosen_way, constant_of, only_op};
+
+/// Replaces a branch or switch on a constant with a jump. Returns whether `terminator` was one.
+pub fn fold_constant_terminator(editor: &mut Editor, terminator: Op, environment: &dyn Environment) -> bool {
+    let edges = editor.edges(terminator);
+    let selector = editor.operands(terminator).first().and_then(|&selector| constant_of(editor, selector));
+    let way = selector.filter(|_| !edges.is_empty()).and_then(|selector| chosen_way(editor, terminator, selector));
+    way.map(|way| fold_to_jump(editor, edges.get(way), environment)).is_some()
+}
+
+/// Replaces the branch or switch that `edge` leaves with a jump along it, and erases its condition if that dies.
+pub fn fold_to_jump(editor: &mut Editor, edge: Edge, environment: &dyn Environment) -> Op {
+    let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(edge).into();
+    replace_with_jump(editor, editor.edge_source(edge), editor.edge_target(edge), &arguments, environment)
+}
+
+/// Replaces a branch or switch with a jump to `target`, and erases its condition if that dies.
+pub fn replace_with_jump(
+    editor: &mut Editor,
+    terminator: Op,
+    target: Block,
+    arguments: &[Value],
+    environment: &dyn Environment,
+) -> Op {
+    let (old, condition) = (*editor.operator(terminator), editor.operands(terminator).first().copied());
+    let attributes = old.attributes.filter(|name, _| name == key::LOOP);
+    editor.set_operator(terminator, Operator { attributes, spelling: old.spelling, ..Opcode::Jump.into() });
+    editor.set_operands(terminator, &[]);
+    editor.set_successors(terminator, &[(target, arguments)]);
+    if let Some(condition) = condition {
+        erase_if_unused(editor, condition, environment);
+    }
+    terminator
+}
+
+/// Turns an invoke into a call and a jump along its normal edge. The call keeps the invoke's handle and result.
+pub fn invoke_to_call(editor: &mut Editor, invoke: Op) {
+    let (old, normal) = (*editor.operator(invoke), editor.edges(invoke).get(0));
+    let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(normal).into();
+    editor.jump(editor.edge_source_block(normal), editor.edge_target(normal), &arguments);
+    editor.set_successors(invoke, &[]);
+    let attributes = old.attributes.filter(|name, _| name != key::PROFILE && name != key::LOOP);
+    editor.set_operator(invoke, Operator { opcode: Opcode::Call, attributes, ..old });
+}
+
+/// Replaces `first` and all after it in its block with `Unreachable`.
+pub fn make_unreachable(editor: &mut Editor, first: Op) {
+    let is_llvm_dialect = editor.ancestors(first).any(|op| editor.operator(op).spelling == Spelling::Llvm);
+    let spelling = if is_llvm_dialect { Spelling::Llvm } else { Spelling::Default };
+    let end = editor.create(Position::Before(first), Operator { spelling, ..Opcode::Unreachable.into() }, &[], &[]);
+    while let Some(op) = editor.next_op(end) {
+        editor.discard(op);
+    }
+}
+
+/// Appends `block` to its predecessor, if a jump from there is the only way in. Returns whether it is.
+pub fn merge_into_predecessor(editor: &mut Editor, block: Block) -> bool {
+    let Some(edge) = editor.single_incoming(block) else { return false };
+    let (jump, predecessor) = (editor.edge_source(edge), editor.edge_source_block(edge));
+    if editor.opcode(jump) != Opcode::Jump || predecessor == block || editor.label(block).is_some() {
+        return false;
+    }
+    for index in 0..editor.arguments(block).len() {
+        editor.replace_all_uses(editor.arguments(block)[index], editor.edge_arguments(edge)[index]);
+    }
+    editor.discard(jump);
+    if let Some(first) = editor.first_op(block) {
+        editor.move_tail(first, predecessor);
+    }
+    editor.discard_block(block);
+    true
+}
+
+/// Erases the blocks that the entry of their region does not reach. Returns whether there were any.
+///
+/// One whose address is taken stays, with nothing in it but `Unreachable`.
+pub fn remove_unreachable_blocks(editor: &mut Editor) -> bool {
+    let (order, revision) = (BlockOrder::new(editor), editor.revision());
+    let is_dead = |&block: &Block| !order.is_reachable(block) && editor.region_of(block).is_some();
+    let dead: Vec<Block> = (0..editor.block_count() as u32).map(Block::from_u32).filter(is_dead).collect();
+    for &block in &dead {
+        match (editor.label(block), editor.first_op(block)) {
+            (Some(_), Some(first)) => {
+                if only_op(editor, block).is_none_or(|op| editor.opcode(op) != Opcode::Unreachable) {
+                    make_unreachable(editor, first);
+                }
+            }
+            _ => editor.discard_block(block),
+        }
+    }
+    dead.into_iter().for_each(|block| editor.retain_arguments(block, |_, _| false));
+    editor.revision() != revision
+}
