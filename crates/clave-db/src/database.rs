@@ -9,8 +9,10 @@ use clave_passes::Pipeline;
 use salsa::Setter;
 
 use crate::build::{Journal, Workers};
+use crate::cache::Packs;
+use crate::encoding::identify;
 use crate::queries::{Db, Module, SourceFile};
-use crate::{Canceller, Language, Options, Record};
+use crate::{Canceller, Encoding, Language, Options, Record};
 
 /// Source files, and everything that has been computed from them. It never touches the disk.
 pub struct Database {
@@ -42,6 +44,7 @@ pub(crate) struct Settings {
     /// The pipeline for MLIR that is written as LLVM IR.
     pub lowering_pipeline: Pipeline,
     pub canceller: Canceller,
+    pub packs: Packs,
 }
 
 #[salsa::db]
@@ -61,7 +64,8 @@ impl Database {
         let storage = salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
         let (workers, link) = (Workers::new(options.threads), options.link);
         let lowering_pipeline = options.pipeline.with_lowering();
-        let settings = Arc::new(Settings { options, lowering_pipeline, canceller: Canceller::default() });
+        let settings =
+            Arc::new(Settings { options, lowering_pipeline, canceller: Canceller::default(), packs: Packs::default() });
         let queries = Queries { storage, settings };
         let linked = link.then(|| Module::new(&queries, Vec::new()));
         Self { queries, workers, journal, files: BTreeMap::new(), linked }
@@ -77,29 +81,27 @@ impl Database {
     /// The extension of `path` gives the format. Without a known one, the text does.
     pub fn set_source(&mut self, path: impl AsRef<Utf8Path>, text: impl Into<Bytes>) -> bool {
         let (path, text) = (path.as_ref(), text.into());
-        let language = Language::of_path(path).unwrap_or_else(|| Language::of_text(&text));
-        self.set_source_as(path, language, text)
+        self.set_source_as(path, identify(path, &text), text)
     }
 
     /// Like [`set_source`](Self::set_source), for a file whose format is known.
-    pub fn set_source_as(&mut self, path: &Utf8Path, language: Language, text: Bytes) -> bool {
+    pub fn set_source_as(&mut self, path: &Utf8Path, kind: (Language, Encoding), text: Bytes) -> bool {
         let db = &mut self.queries;
         let Slot { file, present, .. } = self.files.entry(path.to_owned()).or_insert_with(|| {
             let alone = Module::new(db, Vec::new());
-            let file =
-                SourceFile::new(db, path.to_owned(), language, Bytes::new(), alone, self.linked.unwrap_or(alone));
+            let file = SourceFile::new(db, path.to_owned(), kind, Bytes::new(), alone, self.linked.unwrap_or(alone));
             alone.set_files(db).to(vec![file]);
             Slot { file, present: false, rank: 0 }
         });
         // Setting an input reruns its readers even if the value is equal.
-        let (new_language, new_text) = (file.language(db) != language, *file.text(db) != text);
-        if new_language {
-            file.set_language(db).to(language);
+        let (new_kind, new_text) = (file.kind(db) != kind, *file.text(db) != text);
+        if new_kind {
+            file.set_kind(db).to(kind);
         }
         if new_text {
             file.set_text(db).to(text);
         }
-        !std::mem::replace(present, true) || new_language || new_text
+        !std::mem::replace(present, true) || new_kind || new_text
     }
 
     /// Removes a file, and says whether there was one.

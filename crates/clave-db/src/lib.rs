@@ -25,15 +25,19 @@
 //! ```
 
 mod build;
+mod cache;
 mod database;
+mod encoding;
 mod language;
 mod options;
 mod queries;
 mod report;
 
 pub use build::{Activity, Build, Cancelled, Canceller, Output, Step};
+pub use cache::Store;
 pub use clave_passes::{Level, Pass, Pipeline};
 pub use database::Database;
+pub use encoding::Encoding;
 pub use language::Language;
 pub use options::{Options, Record};
 pub use report::{Excerpt, Report};

@@ -1,20 +1,23 @@
 //! What a database builds, and how.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use clave_ir::Dialects;
 use clave_ir::format::PrintOptions;
 use clave_passes::{Level, Pipeline};
 
-use crate::Language;
+use crate::{Encoding, Language, Store};
 
 /// The settings of a [`Database`](crate::Database). They hold for its whole life.
 #[derive(Clone)]
 pub struct Options {
     /// The passes to run.
     pub pipeline: Pipeline,
-    /// The format of the outputs. By default each has that of its input.
+    /// The language of the outputs. By default each has that of its input.
     pub emit: Option<Language>,
+    /// Whether the outputs are text or bytecode. By default each is what its input is.
+    pub encoding: Option<Encoding>,
     /// Whether all files make one module, and so one output.
     pub link: bool,
     /// The target triple. By default it is the input's.
@@ -29,6 +32,8 @@ pub struct Options {
     pub print: PrintOptions,
     /// The dialects that inputs may use, besides the built-in ones.
     pub dialects: Dialects,
+    /// Where to keep optimized functions for later processes. See [`Database::save_cache`](crate::Database::save_cache).
+    pub store: Option<Arc<dyn Store>>,
     /// The number of threads. Outputs do not depend on it.
     pub threads: NonZeroUsize,
     /// How much a build tells about the work that it did.
@@ -51,6 +56,8 @@ impl Default for Options {
         Self {
             pipeline: Level::default().into(),
             emit: None,
+            encoding: None,
+            store: None,
             link: false,
             target: None,
             ignore_optnone: false,

@@ -4,7 +4,9 @@ use bytes::Bytes;
 use camino::Utf8PathBuf;
 use clave_ir::{Diagnostic, Place, Severity, Span, Stage};
 
-use crate::queries::{Db, Item, Mention, SourceFile, frame_item, interface, origins, outline, parsed, resolve, text};
+use crate::queries::{
+    Db, Item, Mention, SourceFile, frame_item, interface, items, origins, outline, parsed, resolve, text,
+};
 
 /// An error or warning, with the parts of the user's files that it concerns.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -92,8 +94,19 @@ impl Report {
 
     pub(crate) fn new<'db>(db: &'db dyn Db, diagnostic: &Diagnostic, context: Context<'db>) -> Self {
         let excerpt = |(index, label): (usize, &clave_ir::Label)| {
-            let (file, span) = locate(db, label.place, index, context)?;
-            let (source, path) = (file.text(db).clone(), file.path(db).clone());
+            let (file, mut span) = locate(db, label.place, index, context)?;
+            let (mut source, path) = (file.text(db).clone(), file.path(db).clone());
+            if file.is_bytecode(db) {
+                // There is no text to show, so the name of the item stands in for it.
+                let starts_here = |item: &&Item<'db>| piece_start(db, **item) == span.start;
+                source = items(db, file)
+                    .iter()
+                    .find(starts_here)
+                    .map(|item| format!("@{}", item.name(db)))
+                    .unwrap_or_default()
+                    .into();
+                span = Span::new(0, source.len());
+            }
             let end = source.len().min(span.end as usize);
             Some(Excerpt {
                 path,
@@ -107,11 +120,12 @@ impl Report {
     }
 }
 
+fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
+    outline(db, item.file(db)).pieces[item.entry(db).piece as usize].span.start
+}
+
 fn locate<'db>(db: &'db dyn Db, place: Place, index: usize, context: Context<'db>) -> Option<(SourceFile, Span)> {
-    let in_item = |item: Item<'db>, span: Span| {
-        let file = item.file(db);
-        Some((file, span.shifted(outline(db, file).pieces[item.entry(db).piece as usize].span.start)))
-    };
+    let in_item = |item: Item<'db>, span: Span| Some((item.file(db), span.shifted(piece_start(db, item))));
     let name_of = |item: Item<'db>| in_item(item, item.entry(db).name_span);
     match (context, place) {
         (Context::Names(items), _) => name_of(*items.get(index)?),

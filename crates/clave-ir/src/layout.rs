@@ -63,6 +63,11 @@ impl DataLayout {
         Ok(Self(LAYOUTS.intern(&rules, |stored| *stored == rules, || rules.clone())))
     }
 
+    /// A hash of the rules, which unlike the handle is the same in every run.
+    pub fn fingerprint(self) -> u64 {
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, self.rules())
+    }
+
     fn rules(self) -> &'static Rules {
         LAYOUTS.get(self.0)
     }

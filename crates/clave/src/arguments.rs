@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Language, Level, Options, Pass, Pipeline};
+use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline};
 use clave_passes::table;
 
 const EXAMPLES: &str = "\
@@ -118,6 +118,7 @@ pub struct PassArguments {
 pub enum Emit {
     Llvm,
     Mlir,
+    Bytecode,
 }
 
 impl SourceArguments {
@@ -139,12 +140,19 @@ impl PassArguments {
 
 impl BuildArguments {
     pub fn options(&self) -> Options {
-        let chosen = self.emit.map(|emit| match emit {
-            Emit::Llvm => Language::Llvm,
-            Emit::Mlir => Language::Mlir,
-        });
-        let emit = chosen.or_else(|| Language::of_path(self.output.as_ref()?));
-        self.passes.apply(Options { emit, ..self.sources.options() })
+        let (emit, encoding) = match (self.emit, &self.output) {
+            (Some(Emit::Llvm), _) => (Some(Language::Llvm), Some(Encoding::Text)),
+            (Some(Emit::Mlir), _) => (Some(Language::Mlir), Some(Encoding::Text)),
+            (Some(Emit::Bytecode), _) => (None, Some(Encoding::Bytecode)),
+            (None, _) if self.goes_to_standard_output() => (None, Some(Encoding::Text)),
+            (None, Some(path)) => (Language::of_path(path), Encoding::of_path(path)),
+            (None, None) => (None, None),
+        };
+        self.passes.apply(Options { emit, encoding, ..self.sources.options() })
+    }
+
+    pub fn goes_to_standard_output(&self) -> bool {
+        self.out_dir.is_none() && self.output.as_ref().is_none_or(|path| path == "-")
     }
 }
 

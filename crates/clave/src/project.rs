@@ -1,6 +1,7 @@
 //! A database, with the files on disk that feed it and that it writes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::IsTerminal;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,7 +9,7 @@ use clave_db::{Build, Cancelled, Database, Options, Output, Record, Report};
 use clave_ir::Diagnostic;
 
 use crate::Status;
-use crate::arguments::{BuildArguments, SourceArguments};
+use crate::arguments::{BuildArguments, Emit, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
 use crate::messages::Messages;
 
@@ -36,6 +37,9 @@ impl Project {
                 return Err(wrong_call("--link gives one output, so --out-dir does not apply", "name it with -o"));
             }
             (_, Some(folder)) => Destination::Folder(folder.clone()),
+            _ if build.emit == Some(Emit::Bytecode) && std::io::stdout().is_terminal() => {
+                return Err(wrong_call("bytecode is not for a terminal", "name a file with -o"));
+            }
             _ => Destination::StandardOutput,
         };
         Self::new(&build.sources, build.options(), destination, messages)
@@ -141,7 +145,9 @@ impl Project {
     }
 
     fn write(&mut self, output: &Output) -> Result<(), Diagnostic> {
-        let Some(path) = self.destination.path(&self.inputs.files[&output.input], output.language) else {
+        let Some(path) =
+            self.destination.path(&self.inputs.files[&output.input], output.encoding.extension(output.language))
+        else {
             return files::write_standard_output(&output.bytes);
         };
         let Some(written) = &mut self.written else { return files::write_file(&path, &output.bytes).map(drop) };

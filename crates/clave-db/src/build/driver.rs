@@ -4,10 +4,10 @@ use clave_ir::{Diagnostic, Span, Stage};
 use rustc_hash::FxHashSet;
 
 use super::{Cancelled, Output, Workers};
-use crate::Report;
 use crate::database::Queries;
 use crate::queries::{self, Db, Item, Module, SourceFile};
 use crate::report::Context;
+use crate::{Report, cache};
 
 /// How many items a thread takes at a time, where their order does not matter.
 const BATCH: usize = 8;
@@ -83,7 +83,10 @@ impl<'db> Driver<'db> {
         let options = self.db.options();
         let is_bottom_up = !options.pipeline.stage(Stage::Optimized).is_empty();
         let needs_graph = is_bottom_up || options.link || options.pipeline.drops_unused_items();
-        let items = self.gather(|db, module| &queries::linked(db, module).items)?;
+        let items = self.gather(|db, module| {
+            cache::open(db, module);
+            &queries::linked(db, module).items
+        })?;
         self.give_notices(&items);
         self.run(items, BATCH, |db, item| match needs_graph {
             true => _ = queries::mentions(db, item, if is_bottom_up { Stage::Simplified } else { Stage::Optimized }),
@@ -119,13 +122,21 @@ impl<'db> Driver<'db> {
     pub(super) fn write(&mut self) -> Result<Vec<Output>, Cancelled> {
         let (db, mut outputs) = (self.db, Vec::new());
         for module in self.run(self.sound_modules(), 1, |db, module| _ = queries::output(db, module))? {
-            let (file, language) = (module.files(db)[0], module.output_language(db));
+            let (file, language, encoding) =
+                (module.files(db)[0], module.output_language(db), module.output_encoding(db));
             match queries::output(db, module) {
-                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, bytes: bytes.clone() }),
+                Ok(bytes) => {
+                    outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() })
+                }
                 Err(error) => self.report(module, [error], Context::File(file)),
             }
         }
         Ok(outputs)
+    }
+
+    /// Stores what the modules with no error have added to the cache.
+    pub(super) fn save_cache(&mut self) -> Result<(), Cancelled> {
+        self.run(self.sound_modules(), 1, |db, module| cache::save(db, module)).map(drop)
     }
 
     pub(super) fn function_count(&self) -> usize {

@@ -13,7 +13,7 @@ pub use journal::{Activity, Step};
 pub(crate) use workers::Workers;
 pub use workers::{Cancelled, Canceller};
 
-use crate::{Database, Language, Report};
+use crate::{Database, Encoding, Language, Report};
 
 /// The result of building or checking all files of a database.
 #[derive(Clone, Debug)]
@@ -33,8 +33,10 @@ pub struct Build {
 pub struct Output {
     /// The path of its input, or of the first if they are linked.
     pub input: Utf8PathBuf,
-    /// Its format.
+    /// Its language.
     pub language: Language,
+    /// Whether it is text or bytecode.
+    pub encoding: Encoding,
     /// Its contents.
     pub bytes: Bytes,
 }
@@ -71,6 +73,13 @@ impl Database {
             driver.print()?;
             driver.write()
         })
+    }
+
+    /// Gives the [store](crate::Options::store) the functions that builds have optimized. It takes time in proportion to
+    /// the modules that have changed, so it is best called once the outputs are in use.
+    pub fn save_cache(&mut self) -> Result<(), Cancelled> {
+        let modules = self.modules();
+        Driver::new(&self.queries, &self.workers, modules).save_cache()
     }
 
     fn drive(

@@ -48,7 +48,7 @@ fn callees<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Symbol> {
 
 /// A function, and the last of its bodies that some caller may read.
 #[derive(Clone, Copy, PartialEq, salsa::SalsaValue)]
-pub(super) struct Callee<'db> {
+pub(crate) struct Callee<'db> {
     pub item: Item<'db>,
     pub stage: Stage,
 }

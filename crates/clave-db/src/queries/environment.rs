@@ -13,7 +13,7 @@ use super::files::layout;
 use super::{Db, Item, Mention, Module, body, header, resolve, summary};
 
 /// One item's view of a module. It remembers the answers, since passes ask the same again and again.
-pub(super) struct Surroundings<'db> {
+pub(crate) struct Surroundings<'db> {
     db: &'db dyn Db,
     item: Item<'db>,
     module: Module,
@@ -39,7 +39,7 @@ impl<'db> Surroundings<'db> {
     }
 
     /// The view of the passes that lead to `stage`.
-    pub(super) fn for_stage(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Self {
+    pub(crate) fn for_stage(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Self {
         Self { sees_callees: stage == Stage::Optimized, ..Self::new(db, item, item.file(db).module(db)) }
     }
 
@@ -47,11 +47,15 @@ impl<'db> Surroundings<'db> {
         Mention::new(self.db, self.module, symbol)
     }
 
+    pub(crate) fn item(&self, symbol: Symbol) -> Option<Item<'db>> {
+        resolve(self.db, self.mention(symbol))
+    }
+
     fn defined_function(&self, symbol: Symbol) -> Option<Symbol> {
         self.declaration(symbol).filter(|header| header.defined && header.is_function()).and(Some(symbol))
     }
 
-    fn callee_item(&self, symbol: Symbol) -> Option<Callee<'db>> {
+    pub(crate) fn callee_item(&self, symbol: Symbol) -> Option<Callee<'db>> {
         let symbol = self.sees_callees.then(|| self.defined_function(symbol))??;
         callee_stage(self.db, self.item, symbol)
     }
@@ -77,8 +81,7 @@ impl Environment for Surroundings<'_> {
     }
 
     fn source(&self, symbol: Symbol) -> Option<&Body> {
-        let item = resolve(self.db, self.mention(self.defined_function(symbol)?))?;
-        Some(body(self.db, item, Stage::Source))
+        Some(body(self.db, self.item(self.defined_function(symbol)?)?, Stage::Source))
     }
 
     fn summary(&self, symbol: Symbol) -> Option<&Summary> {

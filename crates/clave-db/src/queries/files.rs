@@ -1,10 +1,11 @@
 //! From a file to its items.
 
+use camino::Utf8PathBuf;
 use clave_ir::format::{Binding, Interface, Key, Split, Tables};
 use clave_ir::{DataLayout, Diagnostic, Span, limits};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Db, Item, SourceFile};
+use super::{Db, Item, Module, SourceFile};
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
@@ -29,9 +30,31 @@ pub(crate) struct FileTables {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn tables(db: &dyn Db, file: SourceFile) -> FileTables {
-    let salt = if db.options().link { xxh3_64(file.path(db).as_str().as_bytes()) } else { 0 };
+    let salt = if db.options().link { salt(db, file) } else { 0 };
     let (tables, diagnostics) = file.format(db).tables(interface(db, file), salt);
     FileTables { tables, diagnostics }
+}
+
+impl FileTables {
+    /// The tables that printers and writers understand.
+    pub(super) fn of_text(&self) -> &dyn Tables {
+        self.tables.underlying().unwrap_or(&*self.tables)
+    }
+}
+
+/// What keeps the local symbols of `file` apart from those of the files that it is linked with.
+#[salsa::tracked(returns(copy))]
+fn salt(db: &dyn Db, file: SourceFile) -> u64 {
+    let path = file.path(db);
+    xxh3_64(path.strip_prefix(shared_folder(db, file.module(db))).unwrap_or(path).as_str().as_bytes())
+}
+
+/// The folder that holds all files of `module`. Nothing depends on it, so a project that moves keeps its cache.
+#[salsa::tracked]
+fn shared_folder(db: &dyn Db, module: Module) -> Utf8PathBuf {
+    let paths = || module.files(db).iter().map(|file| file.path(db));
+    let mut folders = paths().take(1).flat_map(|first| first.ancestors().skip(1));
+    folders.find(|folder| paths().all(|path| path.starts_with(folder))).map(Into::into).unwrap_or_default()
 }
 
 #[salsa::tracked]

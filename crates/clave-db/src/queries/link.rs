@@ -26,7 +26,7 @@ impl<'db> Linked<'db> {
         Self { positions: items.iter().map(|item| item.symbol(db)).zip(0..).collect(), items, clashes }
     }
 
-    pub(super) fn find(&self, symbol: Symbol) -> Option<Item<'db>> {
+    pub(crate) fn find(&self, symbol: Symbol) -> Option<Item<'db>> {
         self.positions.get(&symbol).map(|&position| self.items[position])
     }
 }

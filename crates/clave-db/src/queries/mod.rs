@@ -25,16 +25,19 @@ use camino::Utf8PathBuf;
 use clave_ir::Symbol;
 use clave_ir::format::{Entry, Format};
 use clave_passes::Pipeline;
+pub(crate) use environment::Surroundings;
 pub(crate) use files::{interface, items, outline, tables};
 pub(crate) use link::{Clash, linked, resolve};
 pub(crate) use reachability::mentions;
 pub(crate) use reading::{header, parsed, text};
-pub(crate) use stages::{bisected_step, body, has_passes, is_skipped, origins, summary};
+pub(crate) use stages::{
+    Edited, bisected_step, body, has_passes, input_stage, is_skipped, origins, run_passes, summary,
+};
 pub(crate) use verification::{dominators, faults};
 pub(crate) use writing::{frame_item, output, printed, written_items};
 
 use crate::database::Settings;
-use crate::{Language, Options};
+use crate::{Encoding, Language, Options};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
@@ -49,7 +52,7 @@ pub(crate) trait Db: salsa::Database {
 pub(crate) struct SourceFile {
     pub path: Utf8PathBuf,
     #[returns(copy)]
-    pub language: Language,
+    pub kind: (Language, Encoding),
     pub text: Bytes,
     /// The module of this file alone, in which it is verified.
     #[returns(copy)]
@@ -89,7 +92,18 @@ pub(crate) struct Mention<'db> {
 
 impl SourceFile {
     pub(crate) fn format(self, db: &dyn Db) -> &'static dyn Format {
-        self.language(db).format()
+        match self.kind(db) {
+            (language, Encoding::Text) => language.format(),
+            (language, Encoding::Bytecode) => language.bytecode(),
+        }
+    }
+
+    pub(crate) fn language(self, db: &dyn Db) -> Language {
+        self.kind(db).0
+    }
+
+    pub(crate) fn is_bytecode(self, db: &dyn Db) -> bool {
+        self.kind(db).1 == Encoding::Bytecode
     }
 
     /// Whether the file is MLIR that is written as LLVM IR.
@@ -105,6 +119,11 @@ impl SourceFile {
 impl Module {
     pub(crate) fn output_language(self, db: &dyn Db) -> Language {
         db.options().emit.unwrap_or_else(|| input_language(db, self))
+    }
+
+    pub(crate) fn output_encoding(self, db: &dyn Db) -> Encoding {
+        let all_bytecode = || self.files(db).iter().all(|file| file.is_bytecode(db));
+        db.options().encoding.unwrap_or_else(|| if all_bytecode() { Encoding::Bytecode } else { Encoding::Text })
     }
 }
 

@@ -10,6 +10,7 @@ use super::environment::Surroundings;
 use super::reading::{source_body, without_optnone};
 use super::verification::faults_after_passes;
 use super::{Db, Item, Mention, dominators, header, linked, resolve};
+use crate::cache::{self, Question, Recorder};
 
 /// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
 pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Body {
@@ -24,7 +25,7 @@ pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db 
 pub(crate) fn origins<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Option<&'db Trace> {
     match last_stage(db, item, stage) {
         Stage::Source => None,
-        Stage::Simplified => Some(&simplified(db, item).trace),
+        Stage::Simplified => Some(&edited(db, item, Stage::Simplified).trace),
         Stage::Optimized => Some(optimized_origins(db, item)),
     }
 }
@@ -64,34 +65,49 @@ fn last_stage<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Stage {
 }
 
 #[derive(PartialEq)]
-struct Edited {
-    body: Arc<Body>,
-    trace: Trace,
+pub(crate) struct Edited {
+    pub body: Arc<Body>,
+    pub trace: Trace,
+    /// What the passes asked, if there is a cache that needs to know.
+    pub questions: Vec<Question>,
+}
+
+fn edited<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Edited {
+    if cache::store(db).is_some() { cache::cached(db, item, stage) } else { run_passes(db, item, stage) }
+}
+
+pub(crate) fn run_passes<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Arc<Edited> {
+    if stage == Stage::Optimized { optimized(db, item) } else { simplified(db, item) }
+}
+
+/// The stage that the passes leading to `stage` start from.
+pub(crate) fn input_stage(stage: Stage) -> Stage {
+    if stage == Stage::Optimized { Stage::Simplified } else { Stage::Source }
 }
 
 #[salsa::tracked]
-fn simplified<'db>(db: &'db dyn Db, item: Item<'db>) -> Edited {
-    run_stage(db, item, Stage::Simplified, &mut |_, _| {})
+fn simplified<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Edited> {
+    Arc::new(run_stage(db, item, Stage::Simplified, &mut |_, _| {}))
 }
 
 #[salsa::tracked(returns(deref))]
 fn simplified_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
-    Arc::clone(&simplified(db, item).body)
+    Arc::clone(&edited(db, item, Stage::Simplified).body)
 }
 
 #[salsa::tracked]
-fn optimized<'db>(db: &'db dyn Db, item: Item<'db>) -> Edited {
-    run_stage(db, item, Stage::Optimized, &mut |_, _| {})
+fn optimized<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Edited> {
+    Arc::new(run_stage(db, item, Stage::Optimized, &mut |_, _| {}))
 }
 
 #[salsa::tracked(returns(deref))]
 fn optimized_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
-    Arc::clone(&optimized(db, item).body)
+    Arc::clone(&edited(db, item, Stage::Optimized).body)
 }
 
 #[salsa::tracked]
 fn optimized_origins<'db>(db: &'db dyn Db, item: Item<'db>) -> Trace {
-    continue_trace(db, item, &optimized(db, item).trace)
+    continue_trace(db, item, &edited(db, item, Stage::Optimized).trace)
 }
 
 /// Continues the trace of the passes that lead to [`Stage::Optimized`] back to the source maps.
@@ -109,16 +125,18 @@ fn run_stage<'db>(
     stage: Stage,
     observe: &mut dyn FnMut(&'static Pass, &Editor),
 ) -> Edited {
-    let mut editor = start_edit(db, item, if stage == Stage::Optimized { Stage::Simplified } else { Stage::Source });
+    let mut editor = start_edit(db, item, input_stage(stage));
     let (pipeline, surroundings) = (item.file(db).pipeline(db), Surroundings::for_stage(db, item, stage));
     let earlier = if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
     let allowed = db.options().bisect.map_or(usize::MAX, |_| bisected_passes(db, item));
     let applies = applies_to(db, item);
+    let recorder = Recorder::new(&surroundings);
+    let environment: &dyn Environment = if cache::store(db).is_some() { &recorder } else { &surroundings };
     for (pass, position) in pipeline.stage(stage).iter().zip(earlier..) {
         if applies(pass) && (position < allowed || matches!(pass.reach, Reach::Item | Reach::Mandatory)) {
             surroundings.poll();
             let before = editor.revision();
-            (pass.run)(&mut editor, &surroundings);
+            (pass.run)(&mut editor, environment);
             if db.options().verify_each && editor.revision() != before {
                 let faults = faults_after_passes(db, item, &editor.snapshot().0);
                 assert!(faults.is_empty(), "`{}` left invalid IR: {}", pass.name(), faults[0].message);
@@ -127,7 +145,7 @@ fn run_stage<'db>(
         }
     }
     let (body, trace) = editor.finish();
-    Edited { body: Arc::new(body), trace }
+    Edited { body: Arc::new(body), trace, questions: recorder.into_questions() }
 }
 
 fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {

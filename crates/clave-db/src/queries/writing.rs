@@ -11,6 +11,7 @@ use super::environment::Surroundings;
 use super::link::renamed;
 use super::reachability::surviving_items;
 use super::{Db, Item, Mention, Module, SourceFile, body, origins, parsed, resolve, tables};
+use crate::Encoding;
 
 #[derive(PartialEq)]
 pub(crate) struct PrintedItem {
@@ -47,7 +48,14 @@ pub(crate) fn written_items(db: &dyn Db, module: Module) -> Vec<Item<'_>> {
 /// The output of a module whose items all print.
 #[salsa::tracked(no_eq)]
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
-    assemble(db, module, |assembly| module.output_language(db).format().write(assembly))?.map(Bytes::from)
+    let (language, options) = (module.output_language(db), db.options());
+    let text = assemble(db, module, |assembly| language.format().write(assembly))??;
+    match module.output_encoding(db) {
+        Encoding::Text => Ok(text.into()),
+        Encoding::Bytecode => {
+            language.bytecode().encode(&text, &options.dialects, options.threads.get()).map(Bytes::from)
+        }
+    }
 }
 
 fn assemble<'db, T>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembly<'_>) -> T) -> Result<T, Diagnostic> {
@@ -58,7 +66,7 @@ fn assemble<'db, T>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembl
         Ok(OutputItem { entry: item.entry(db), file: positions[&item.file(db)], declaration: *declaration, printed })
     };
     Ok(write(&Assembly {
-        files: &module.files(db).iter().map(|&file| &*tables(db, file).tables).collect::<Vec<_>>(),
+        files: &module.files(db).iter().map(|&file| tables(db, file).of_text()).collect::<Vec<_>>(),
         items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
         renamed: &if positions.len() > 1 { renamed(db, written) } else { FxHashMap::default() },
         target: options.target.as_deref(),
@@ -118,6 +126,6 @@ impl Sources for Frames<'_, '_> {
     }
 
     fn tables(&self, frame: usize) -> &dyn Tables {
-        &*tables(self.db, self.find(frame).file).tables
+        tables(self.db, self.find(frame).file).of_text()
     }
 }

@@ -74,6 +74,11 @@ pub trait Tables: Any + Send + Sync {
     /// Checks what an item's source map refers to, which neither reading nor verifying may depend on. It runs for every
     /// item whenever the tables change, so it must be quick.
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic>;
+
+    /// The tables of the text format that these stand on, if they are bytecode's. Printers and writers get those.
+    fn underlying(&self) -> Option<&dyn Tables> {
+        None
+    }
 }
 
 /// One item of a file.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Language, Options};
+use clave_db::{Encoding, Language, Options};
 use clave_ir::Diagnostic;
 
 use super::{Input, Inputs, wrong_call};
@@ -28,13 +28,10 @@ impl Destination {
     }
 
     /// The file for the output of `input`.
-    pub fn path(&self, input: &Input, language: Language) -> Option<Utf8PathBuf> {
+    pub fn path(&self, input: &Input, extension: &str) -> Option<Utf8PathBuf> {
         match self {
             Self::File(path) => Some(path.clone()),
-            Self::Folder(folder) if Language::of_path(&input.relative) == Some(language) => {
-                Some(folder.join(&input.relative))
-            }
-            Self::Folder(folder) => Some(folder.join(input.relative.with_extension(language.extension()))),
+            Self::Folder(folder) => Some(folder.join(input.relative.with_extension(extension))),
             Self::Nowhere | Self::StandardOutput => None,
         }
     }
@@ -58,7 +55,8 @@ impl Destination {
         let mut taken: HashMap<_, _> = sources.map(|path| (real_path(path.as_ref()), None)).collect();
         for (name, input) in inputs.files.iter().take(count) {
             let language = options.emit.or(Language::of_path(name)).unwrap_or(Language::Llvm);
-            let Some(path) = self.path(input, language) else { continue };
+            let encoding = options.encoding.or(Encoding::of_path(name)).unwrap_or(Encoding::Text);
+            let Some(path) = self.path(input, encoding.extension(language)) else { continue };
             match taken.insert(real_path(path.as_ref()), Some(name)) {
                 Some(None) => return Err(overwrites(&path)),
                 Some(Some(other)) => {

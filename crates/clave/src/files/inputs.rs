@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::Language;
+use clave_db::Encoding;
 use clave_ir::{Diagnostic, limits};
 use walkdir::{DirEntry, WalkDir};
 
@@ -98,7 +98,7 @@ impl Inputs {
 
     /// Whether a file of this name counts as an input when it is in a folder that is searched.
     pub fn is_candidate(path: &Path) -> bool {
-        !is_hidden(path) && Language::of_path(Utf8Path::new(&*path.to_string_lossy())).is_some()
+        !is_hidden(path) && Encoding::of_path(Utf8Path::new(&*path.to_string_lossy())).is_some()
     }
 }
 

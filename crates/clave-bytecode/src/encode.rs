@@ -1,0 +1,79 @@
+//! Turns a module's text into bytecode.
+
+use clave_ir::format::{Binding, Entry, Interface, Key, Scope, Tables, in_parallel};
+use clave_ir::{DataLayout, Diagnostic, Dialects};
+
+use crate::wire::Writer;
+use crate::{Bytecode, PoolWriter, container, source_map};
+
+impl Bytecode {
+    /// The bytecode of a module that is given as valid text.
+    ///
+    /// Starting from text means that inlining, linking and renumbering are settled, and that only one reading of the
+    /// module has to be stored.
+    pub fn encode(&self, text: &[u8], dialects: &Dialects, threads: usize) -> Result<Vec<u8>, Diagnostic> {
+        let split = self.text.split(text);
+        let interface = Interface::new(text, &split.pieces, threads);
+        let (tables, faults) = self.text.tables(&interface, 0);
+        let (entries, scope) = (tables.entries(), WholeFile { tables: &*tables, dialects });
+        let read = |entry: &Entry| {
+            self.text.read(&text[split.pieces[entry.piece as usize].span.range()], entry.symbol, &scope)
+        };
+        let chunks = entries.chunks(entries.len().div_ceil(threads).max(1));
+        let items: Vec<_> =
+            in_parallel(chunks, |chunk| chunk.iter().map(read).collect::<Vec<_>>()).into_iter().flatten().collect();
+        let mut faults = split.diagnostics.iter().chain(&faults).chain(items.iter().flat_map(|item| &item.diagnostics));
+        if let Some(fault) = faults.find(|fault| fault.is_error()) {
+            let message = format!("the optimized module does not read back: {}", fault.message);
+            return Err(Diagnostic::error("clave::internal", message));
+        }
+
+        let mut pool = PoolWriter::new(&entries.iter().map(|entry| entry.symbol).collect::<Vec<_>>());
+        let mut sections = Writer::default();
+        for item in &items {
+            let mut section = Writer::default();
+            let order = pool.ordered_body(&mut section, &item.body);
+            source_map::write(&mut section, &item.map, &order);
+            sections.compressed(&section.bytes);
+        }
+        let mut shared = Writer::default();
+        write_interface(&mut shared, &interface);
+        shared.string(pool.records());
+        let mut payload = Writer::default();
+        payload.number(self.origin as u8);
+        payload.compressed(&shared.bytes);
+        payload.bytes.append(&mut sections.bytes);
+        Ok(container::seal(&payload.bytes))
+    }
+}
+
+fn write_interface(out: &mut Writer, interface: &Interface) {
+    out.count(interface.pieces.len());
+    for piece in &interface.pieces {
+        out.number(piece.kind);
+        out.string(&interface.text[piece.span.range()]);
+    }
+}
+
+struct WholeFile<'a> {
+    tables: &'a dyn Tables,
+    dialects: &'a Dialects,
+}
+
+impl Scope for WholeFile<'_> {
+    fn lookup(&self, key: Key) -> Option<Binding> {
+        self.tables.lookup(key)
+    }
+
+    fn tables(&self) -> &dyn Tables {
+        self.tables
+    }
+
+    fn layout(&self) -> DataLayout {
+        self.tables.layout()
+    }
+
+    fn dialects(&self) -> &Dialects {
+        self.dialects
+    }
+}

@@ -1,0 +1,122 @@
+//! One-shot builds: where outputs go, and what is refused.
+
+use std::process::Stdio;
+
+use crate::{Folder, module, text, transcript};
+
+#[test]
+fn a_folder_is_mirrored_and_its_outputs_are_not_read_back() {
+    let folder = Folder::new();
+    folder.write("ir/a.ll", module(1));
+    folder.write("ir/déjà vu/b.ll", module(2));
+    for _ in 0..2 {
+        assert_eq!(transcript(&folder.run("build ir --out-dir ir/out")), "");
+    }
+    assert!(
+        folder.read("ir/out/a.ll").contains("ret i32 1") && folder.read("ir/out/déjà vu/b.ll").contains("ret i32 2")
+    );
+    assert!(!folder.path("ir/out/out").exists());
+}
+
+#[test]
+fn a_failed_build_keeps_the_last_output() {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1).replace("ret void", "ret i8 1"));
+    folder.write("out.ll", "earlier");
+    assert_eq!(folder.run("build a.ll -o out.ll").status.code(), Some(1));
+    assert_eq!(folder.read("out.ll"), "earlier");
+}
+
+#[test]
+fn standard_input_is_read_in_either_format() {
+    let folder = Folder::new();
+    for (source, expected) in [(&*module(1), "ret i32 1"), ("func.func @empty() {\n  return\n}", "func.func @empty")] {
+        folder.write("input", source);
+        let input = std::fs::File::open(folder.path("input")).unwrap();
+        assert!(transcript(&folder.command("build -").stdin(input).output().unwrap()).contains(expected));
+    }
+}
+
+#[test]
+fn the_way_a_file_is_saved_does_not_change_the_output() {
+    let (folder, clean) = (Folder::new(), include_str!("../../../../testdata/incremental/program.ll"));
+    let build = |source: &str| {
+        folder.write("a.ll", source);
+        transcript(&folder.run("build a.ll"))
+    };
+    let expected = build(clean);
+    let (crlf, tabs) = (clean.replace('\n', "\r\n"), clean.replace("  ", "\t").replace(", ", " ,\t"));
+    for variant in [&crlf, &tabs, &format!("\u{feff}{clean}"), clean.trim_end()] {
+        assert_eq!(build(variant), expected);
+    }
+}
+
+#[test]
+fn mistakes_say_what_to_do() {
+    let folder = Folder::new();
+    for name in ["a.ll", "b.ll", "sub/a.ll"] {
+        folder.write(name, module(1));
+    }
+    folder.write("main.c", "int main(void) { return 0; }");
+    folder.write("a.bc", b"BC\xc0\xde\x35\x14\x00\x00");
+    folder.write("empty/notes.txt", "");
+    let calls = [
+        "build a.ll -o a.ll",
+        "build a.ll -o sub/../a.ll",
+        "build sub --out-dir sub",
+        "build a.ll --out-dir .",
+        "build a.ll b.ll",
+        "build a.ll sub/a.ll --out-dir out",
+        "build a.ll --passes mem2rag",
+        "build a.ll -o a.ll/out.ll",
+        "build a.ll b.ll --link",
+        "check missing.ll",
+        "check empty",
+        "check main.c",
+        "check a.bc",
+        "watch -",
+    ];
+    insta::assert_snapshot!(calls.map(|call| format!("$ clave {call}\n{}", transcript(&folder.run(call)))).join("\n"));
+    assert_eq!(folder.read("a.ll"), module(1));
+}
+
+#[test]
+fn json_events_end_with_finished() {
+    let folder = Folder::new();
+    folder.write("a.ll", "define i32 @\"é\\22\"() {\n  %\"ü\" = add i32 1, %missing\n  ret i32 0\n}\n");
+    let output = text(&folder.run("check a.ll --message-format json").stdout);
+    let events: Vec<serde_json::Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [diagnostic, finished] = &events[..] else { panic!("{output}") };
+    assert_eq!(
+        (&diagnostic["file"], &diagnostic["line"], &diagnostic["column"]),
+        (&"a.ll".into(), &2.into(), &21.into())
+    );
+    assert_eq!((&finished["event"], &finished["ok"]), (&"finished".into(), &false.into()));
+}
+
+#[test]
+fn a_flood_of_errors_on_one_long_line_gives_a_short_report() {
+    let folder = Folder::new();
+    let function = |index| format!("define void @\"f\x1b[2J{index}\"() {{ ret i32 %missing }} ");
+    folder.write("a.ll", (0..5000).map(function).collect::<String>());
+    let report = transcript(&folder.run("check a.ll"));
+    assert!(report.len() < 30_000 && report.contains("and 4950 more") && !report.contains('\x1b'), "{report}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(transcript(&folder.command("build a.ll").stdout(writer).stderr(Stdio::piped()).output().unwrap()), "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1));
+    let output = folder.run("build a.ll -o /dev/full");
+    assert!(output.status.code() == Some(1) && text(&output.stderr).contains("No space left"));
+}
