@@ -1,6 +1,6 @@
 //! Every built-in pass, and the levels.
 
-use crate::{Pass, Reach};
+use crate::{Pass, Reach, control};
 
 macro_rules! passes {
     ($($constant:ident: $reach:ident, $($name:literal)|+, $run:expr, $summary:literal;)*) => {
@@ -17,6 +17,13 @@ macro_rules! passes {
 
 passes! {
     // Control flow and dead code
+    SCCP: Function, "sccp", control::sccp, "Propagates constants along the paths that can run.";
+    SIMPLIFY_CFG: Function, "simplifycfg", control::simplify_cfg, "Removes and merges blocks and branches.";
+    DCE: Function, "dce", control::dce, "Erases unused operations that have no effect.";
+    ADCE: Function, "adce", control::adce, "Erases all values and branches that no effect depends on.";
+    JUMP_THREADING: Function, "jump-threading", control::thread_jumps, "Leads edges past branches that they decide.";
+    CORRELATED_PROPAGATION: Function, "correlated-propagation", control::propagate_conditions,
+        "Uses what the dominating branches have tested.";
 
     // Values
 
@@ -35,7 +42,7 @@ passes! {
 pub static LOWERING: &[&Pass] = &[];
 
 /// The passes of `-O1`.
-pub static O1: &[&Pass] = &[];
+pub static O1: &[&Pass] = &[&MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE];
 
 /// The passes of `-O2`.
 pub static O2: &[&Pass] = &[&GLOBAL_DCE];

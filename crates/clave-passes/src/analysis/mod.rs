@@ -4,6 +4,8 @@ pub mod alias;
 mod behavior;
 mod channel;
 mod effects;
+mod evaluate;
+mod facts;
 mod flow;
 mod intrinsic;
 mod library;
@@ -17,8 +19,14 @@ mod values;
 
 pub use behavior::{ArgumentSet, Behavior, Facts};
 pub use channel::Channel;
+pub(crate) use effects::own_effects;
 pub use effects::{effects, is_duplicable, is_removable_if_unused, is_safe_to_speculate};
-pub use flow::{BlockOrder, chosen_way, constant_of, edges_agree, has_opaque_edges, has_plain_arguments, only_op};
+pub use evaluate::evaluate;
+pub use facts::Fact;
+pub use flow::{
+    BlockOrder, chosen_way, common_value, constant_of, edges_agree, has_any_opaque_edge, has_opaque_edges,
+    has_plain_arguments, is_redirectable, only_op,
+};
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;
 pub use load_constant::load_constant;

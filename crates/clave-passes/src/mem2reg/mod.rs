@@ -14,11 +14,11 @@ mod rename;
 mod slot;
 mod timeline;
 
-use clave_ir::{Edge, Editor, Opcode, Value};
+use clave_ir::{Editor, Opcode, Value};
 use slot::Slot;
 
 use crate::Environment;
-use crate::analysis::has_opaque_edges;
+use crate::analysis::has_any_opaque_edge;
 
 /// Runs the pass.
 pub fn mem2reg(editor: &mut Editor, _: &dyn Environment) {
@@ -31,8 +31,7 @@ pub fn mem2reg(editor: &mut Editor, _: &dyn Environment) {
 /// giving an `If` its second block.
 pub fn promote_slots(editor: &mut Editor, addresses: &[Value]) {
     let slots: Vec<Slot> = addresses.iter().filter_map(|&address| Slot::of(editor, address)).collect();
-    let mut edges = (0..editor.edge_count() as u32).map(Edge::from_u32);
-    if slots.is_empty() || edges.any(|edge| has_opaque_edges(editor, editor.edge_source(edge))) {
+    if slots.is_empty() || has_any_opaque_edge(editor) {
         return;
     }
     carry::carry_through_regions(editor, &slots);

@@ -1,11 +1,11 @@
 //! Removing block arguments that choose nothing, or that nothing uses.
 
-use clave_ir::{Block, ConstantKind, Editor, Value};
+use clave_ir::{Block, Editor, Value};
 use smallvec::SmallVec;
 
 use super::erase_if_unused;
 use crate::Environment;
-use crate::analysis::has_plain_arguments;
+use crate::analysis::{common_value, has_plain_arguments};
 
 /// Replaces each argument of `block` that gets one value on all edges with that value. Returns whether any went.
 ///
@@ -52,28 +52,12 @@ fn remove_unused_arguments(editor: &mut Editor, block: Block, environment: &dyn 
 }
 
 /// The one value that the argument at `index` can have.
-///
-/// An undefined input may be taken for a constant one. It may not be taken for a computed one, which could be poison or
-/// not dominate the block.
 fn only_input(editor: &Editor, block: Block, index: usize) -> Option<Value> {
-    let argument = editor.arguments(block)[index];
-    let freedom = |value| match editor.as_constant(value)?.kind {
-        ConstantKind::Poison => Some(2),
-        ConstantKind::Undef => Some(1),
-        ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Zero | ConstantKind::Symbol(_) => Some(0),
-        _ => None,
-    };
-    let mut only = None;
+    let (argument, mut only) = (editor.arguments(block)[index], None);
     for edge in editor.incoming(block) {
         let input = *editor.edge_arguments(edge).get(index)?;
-        match only {
-            _ if input == argument || only == Some(input) => {}
-            None => only = Some(input),
-            Some(other) => match freedom(input)?.cmp(&freedom(other)?) {
-                std::cmp::Ordering::Less => only = Some(input),
-                std::cmp::Ordering::Equal => return None,
-                std::cmp::Ordering::Greater => {}
-            },
+        if input != argument {
+            only = Some(common_value(editor, only.unwrap_or(input), input)?);
         }
     }
     only

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::erase_if_unused;
 use crate::Environment;
-use crate::analysis::{BlockOrder, chosen_way, constant_of, only_op};
+use crate::analysis::{BlockOrder, chosen_way, constant_of};
 
 /// Replaces a branch or switch on a constant with a jump. Returns whether `terminator` was one.
 pub fn fold_constant_terminator(editor: &mut Editor, terminator: Op, environment: &dyn Environment) -> bool {
@@ -82,19 +82,26 @@ pub fn merge_into_predecessor(editor: &mut Editor, block: Block) -> bool {
 ///
 /// One whose address is taken stays, with nothing in it but `Unreachable`.
 pub fn remove_unreachable_blocks(editor: &mut Editor) -> bool {
-    let (order, revision) = (BlockOrder::new(editor), editor.revision());
-    let is_dead = |&block: &Block| !order.is_reachable(block) && editor.region_of(block).is_some();
-    let dead: Vec<Block> = (0..editor.block_count() as u32).map(Block::from_u32).filter(is_dead).collect();
+    let revision = editor.revision();
+    order_reachable_blocks(editor);
+    editor.revision() != revision
+}
+
+/// Like [`remove_unreachable_blocks`], and returns the order of the others.
+pub fn order_reachable_blocks(editor: &mut Editor) -> BlockOrder {
+    let mut order = BlockOrder::new(editor);
+    let dead: Vec<Block> = order.unreachable_blocks(editor).collect();
     for &block in &dead {
         match (editor.label(block), editor.first_op(block)) {
-            (Some(_), Some(first)) => {
-                if only_op(editor, block).is_none_or(|op| editor.opcode(op) != Opcode::Unreachable) {
-                    make_unreachable(editor, first);
-                }
-            }
+            (Some(_), Some(first)) if editor.opcode(first) == Opcode::Unreachable => {}
+            (Some(_), Some(first)) => make_unreachable(editor, first),
             _ => editor.discard_block(block),
         }
     }
-    dead.into_iter().for_each(|block| editor.retain_arguments(block, |_, _| false));
-    editor.revision() != revision
+    dead.iter().for_each(|&block| editor.retain_arguments(block, |_, _| false));
+    // Regions may have gone with the blocks that held them.
+    if !dead.is_empty() && editor.region_count() > 1 {
+        order.postorder.retain(|&block| editor.region_of(block).is_some());
+    }
+    order
 }

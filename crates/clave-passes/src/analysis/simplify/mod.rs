@@ -2,7 +2,7 @@
 
 mod aggregates;
 pub(crate) mod identities;
-mod pointers;
+pub(super) mod pointers;
 
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 //! Loads from constant globals, and comparisons of pointers.
 
-use clave_ir::{Constant, ConstantKind, Opcode, Predicate, Spelling, Symbol, Value, key};
+use clave_ir::{Body, Constant, ConstantKind, Op, Opcode, Predicate, Spelling, Symbol, Value, key};
 
 use crate::Environment;
 use crate::analysis::pointer::{Address, Base, is_derivation};
@@ -9,21 +9,27 @@ use crate::rules::Site;
 
 /// What the site's load reads from a constant global.
 pub(super) fn load(site: &mut Site<'_>) -> Option<Value> {
-    let (operator, pointer) = (site.editor.operator(site.op), site.editor.operands(site.op)[0]);
+    let pointer = site.editor.operands(site.op)[0];
     let is_constant = |value: &Value| site.editor.as_constant(*value).is_some();
     let is_step = |op| is_derivation(site.editor.opcode(op)) && site.editor.operands(op).iter().all(is_constant);
-    if !operator.is_plain() || !(is_constant(&pointer) || site.editor.defining_op(pointer).is_some_and(is_step)) {
+    if !(is_constant(&pointer) || site.editor.defining_op(pointer).is_some_and(is_step)) {
         return None;
     }
-    let layout = site.environment.layout();
-    let address = Address::of(site.editor, pointer, layout);
+    let loaded = read_constant(site.editor, site.op, pointer, site.environment)?;
+    Some(site.editor.constant(loaded))
+}
+
+/// What `load` would read from a constant global if its address were `pointer`.
+pub(crate) fn read_constant(body: &Body, load: Op, pointer: Value, environment: &dyn Environment) -> Option<Constant> {
+    let (operator, layout) = (body.operator(load), environment.layout());
+    let address = Address::of(body, pointer, layout);
     let Base::Symbol(symbol) = address.base else { return None };
-    let offset = address.constant()?.try_into().ok()?;
-    let loaded = load_constant(site.environment.initializer(symbol)?, offset, site.ty, layout)?;
+    let offset = address.constant().filter(|_| operator.is_plain())?.try_into().ok()?;
+    let loaded = load_constant(environment.initializer(symbol)?, offset, body.type_of(body.result(load)), layout)?;
     let is_number = matches!(loaded.kind, ConstantKind::Int(_) | ConstantKind::Float(_));
     // Whatever only a format understands may mean nothing in another item.
     let is_portable = !matches!(loaded.kind, ConstantKind::Other(_)) && operator.spelling == Spelling::Default;
-    (is_number || is_portable).then(|| site.editor.constant(loaded))
+    (is_number || is_portable).then_some(loaded)
 }
 
 /// The integer that `pointer` was made from, if the site's `PointerToInt` gives it back.

@@ -1,0 +1,88 @@
+//! Evaluates the condition of a block with what one edge into it provides.
+
+use clave_ir::{Constant, Definition, Edge, Editor, Opcode, Predicate, Value};
+use smallvec::SmallVec;
+
+use crate::Environment;
+use crate::analysis::{Comparison, Fact, chosen_way, evaluate, is_non_null};
+
+/// How many edges on the only way to a block are asked for facts.
+const EDGES_BACK: usize = 4;
+/// How many operations deep a condition is followed.
+const DEPTH: usize = 4;
+
+/// The index of the edge along which the target of `edge` is left, if entering it along `edge` decides that.
+///
+/// The target must end in a branch or switch.
+pub(super) fn way_after(editor: &mut Editor, edge: Edge, environment: &dyn Environment) -> Option<usize> {
+    let choice = editor.terminator(editor.edge_target(edge))?;
+    let path = std::iter::successors(Some(edge), |&edge| editor.single_incoming(editor.edge_source_block(edge)));
+    let facts = path.take(EDGES_BACK).flat_map(|edge| Fact::on_edge(editor, edge)).collect();
+    let selector = editor.operands(choice)[0];
+    let selector = Entrance { editor, environment, edge, facts }.inside(selector, DEPTH)?;
+    chosen_way(editor, choice, editor.as_constant(selector)?)
+}
+
+struct Entrance<'a> {
+    editor: &'a mut Editor,
+    environment: &'a dyn Environment,
+    edge: Edge,
+    facts: SmallVec<[Fact; 16]>,
+}
+
+impl Entrance<'_> {
+    /// What `value` will be in the block, as a constant or a value from before the edge.
+    fn inside(&mut self, value: Value, depth: usize) -> Option<Value> {
+        match self.editor.definition(value) {
+            _ if self.editor.defining_block(value) != Some(self.editor.edge_target(self.edge)) => {
+                self.before(value, depth)
+            }
+            Definition::Argument(_, index) => self.before(self.editor.edge_arguments(self.edge)[index as usize], depth),
+            _ => self.compute(value, depth, Self::inside),
+        }
+    }
+
+    /// What `value` is known to equal on the edge, which may be itself.
+    fn before(&mut self, value: Value, depth: usize) -> Option<Value> {
+        let known = self.facts.iter().find_map(|fact| fact.constant_for(self.editor, value));
+        known.or_else(|| self.compute(value, depth, Self::before)).or(Some(value))
+    }
+
+    /// The constant that the operation behind `value` gives on its operands as `resolve` finds them.
+    fn compute(
+        &mut self,
+        value: Value,
+        depth: usize,
+        resolve: fn(&mut Self, Value, usize) -> Option<Value>,
+    ) -> Option<Value> {
+        let (op, depth) = (self.editor.defining_op(value)?, depth.checked_sub(1)?);
+        let (opcode, operands) = (self.editor.opcode(op), self.editor.operands(op));
+        let is_pure = opcode.info().effects.is_empty() && self.editor.regions(op).is_empty();
+        if !is_pure || opcode == Opcode::Freeze || operands.len() > 3 || self.editor.results(op).len() != 1 {
+            return None;
+        }
+        let (mut operands, mut is_resolved) = (SmallVec::<[Value; 3]>::from(operands), true);
+        for operand in &mut operands {
+            match resolve(self, *operand, depth) {
+                Some(resolved) => *operand = resolved,
+                None => is_resolved = false,
+            }
+        }
+        let result = evaluate(self.editor, op, &operands, self.environment);
+        result.filter(|&result| self.editor.as_constant(result).is_some()).or_else(|| {
+            let predicate = Comparison::of(self.editor, value).filter(|_| is_resolved)?.predicate;
+            let answer = self.decide(Comparison { predicate, left: operands[0], right: operands[1] })?;
+            Some(self.editor.constant(Constant::bool(answer)))
+        })
+    }
+
+    fn decide(&self, comparison: Comparison) -> Option<bool> {
+        let Comparison { predicate, left, right } = comparison;
+        let is_null = |constant: &Constant| constant.is_zero() && constant.ty.is_pointer();
+        let tests_null = predicate.is_equality() && self.editor.as_constant(right).is_some_and(is_null);
+        if tests_null && is_non_null(self.editor, left, self.environment) {
+            return Some(predicate == Predicate::Ne);
+        }
+        self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))
+    }
+}

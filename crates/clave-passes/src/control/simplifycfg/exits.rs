@@ -1,0 +1,120 @@
+//! The ways out of a function: returns, unwinding, and code that is never reached.
+
+use clave_ir::{Block, BlockPosition, Edge, Editor, Flags, Op, Opcode, Operator, Position, Type, Value};
+use smallvec::SmallVec;
+
+use super::Simplifier;
+use crate::Environment;
+use crate::analysis::{Behavior, Facts, Intrinsic, only_op};
+use crate::rewrite::{erase_if_dead, fold_to_jump, invoke_to_call, make_unreachable};
+
+/// Ends each block of a function at its first call that never returns.
+pub(super) fn cut_after_endless_calls(editor: &mut Editor, environment: &dyn Environment) {
+    for call in (0..editor.op_count() as u32).map(Op::from_u32) {
+        if editor.opcode(call) == Opcode::Call
+            && let Some(next) = editor.next_op(call).filter(|&next| editor.opcode(next) != Opcode::Unreachable)
+            && !editor.operator(call).flags.contains(Flags::MUST_TAIL)
+            && Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_RETURN)
+            && editor.parent_op(call).is_some_and(|parent| editor.opcode(parent) == Opcode::Function)
+        {
+            make_unreachable(editor, next);
+        }
+    }
+}
+
+/// Lets the blocks of the function that only return jump to one that does, so that branches to them can become selects.
+pub(super) fn merge_returns(editor: &mut Editor) {
+    let is_return = |&op: &Op| editor.opcode(op) == Opcode::Return && editor.operator(op).attributes.is_empty();
+    let blocks = editor.child_blocks(editor.root());
+    let returns: SmallVec<[Op; 4]> = blocks.filter_map(|block| only_op(editor, block)).filter(is_return).collect();
+    let [_, .., last] = returns[..] else { return };
+    let Some(last_block) = editor.block_of(last).filter(|_| editor.opcode(editor.root()) == Opcode::Function) else {
+        return;
+    };
+    let (operator, types) = (*editor.operator(last), editor.operator(editor.root()).subject.results());
+    if types.contains(&Type::TOKEN) {
+        return;
+    }
+    let exit = editor.create_block(BlockPosition::After(last_block));
+    let results: Vec<Value> = types.iter().map(|&ty| editor.add_bare_argument(exit, ty)).collect();
+    editor.create_like(last, Position::End(exit), operator, &results, &[]);
+    for op in returns {
+        let operands: SmallVec<[Value; 2]> = editor.operands(op).into();
+        editor.set_operator(op, Operator { opcode: Opcode::Jump, ..operator });
+        editor.set_operands(op, &[]);
+        editor.set_successors(op, &[(exit, &operands)]);
+    }
+}
+
+impl Simplifier<'_> {
+    /// Turns an invoke into a call if it never unwinds, or if its landing pad does nothing.
+    ///
+    /// Funclets are left alone, since some of their personalities also catch faults of the hardware.
+    pub(super) fn drop_unwind_edge(&mut self, invoke: Op) -> bool {
+        let editor = &*self.editor;
+        let unwind = editor.edges(invoke).get(1);
+        let pad = editor.first_op(editor.edge_target(unwind)).filter(|&op| editor.opcode(op) == Opcode::LandingPad);
+        let never_unwinds = || Behavior::of_call(editor, invoke, self.environment).facts.contains(Facts::NO_UNWIND);
+        if !pad.is_some_and(|pad| self.does_nothing(pad) || never_unwinds()) {
+            return false;
+        }
+        self.lose(unwind);
+        invoke_to_call(self.editor, invoke);
+        true
+    }
+
+    /// Whether `pad` is a cleanup that resumes at once, or whether it is never reached.
+    fn does_nothing(&self, pad: Op) -> bool {
+        const MOST_MARKERS: usize = 16;
+        let editor = &*self.editor;
+        let mut rest = std::iter::successors(editor.next_op(pad), |&op| editor.next_op(op)).take(MOST_MARKERS);
+        let Some(next) = rest.find(|&op| Intrinsic::of(editor, op) != Some(Intrinsic::LifetimeEnd)) else {
+            return false;
+        };
+        let resumed = match editor.opcode(next) {
+            Opcode::Unreachable => return true,
+            Opcode::Resume => Some(editor.operands(next)[0]),
+            Opcode::Jump => self.resumed_along(editor.edges(next).get(0)),
+            _ => None,
+        };
+        editor.operands(pad).is_empty() && resumed == Some(editor.result(pad))
+    }
+
+    /// The exception that the target of `edge` does nothing but resume.
+    fn resumed_along(&self, edge: Edge) -> Option<Value> {
+        let (editor, block) = (&*self.editor, self.editor.edge_target(edge));
+        let exception = editor.operands(only_op(editor, block).filter(|&op| editor.opcode(op) == Opcode::Resume)?)[0];
+        let index = editor.arguments(block).iter().position(|&argument| argument == exception);
+        Some(index.map_or(exception, |index| editor.edge_arguments(edge)[index]))
+    }
+
+    /// Whether `block` holds nothing but `Unreachable`.
+    pub(super) fn is_unreachable(&self, block: Block) -> bool {
+        self.editor.first_op(block).is_some_and(|op| self.editor.opcode(op) == Opcode::Unreachable)
+    }
+
+    /// Takes away the branches to a block that does nothing before its `Unreachable`.
+    pub(super) fn avoid_unreachable(&mut self, block: Block) -> bool {
+        let before_end = |editor: &Editor| editor.previous_op(editor.terminator(block)?);
+        while before_end(self.editor).is_some_and(|op| erase_if_dead(self.editor, op, self.environment)) {}
+        if !self.is_unreachable(block) {
+            return false;
+        }
+        let revision = self.editor.revision();
+        for edge in self.editor.incoming(block).collect::<SmallVec<[Edge; 8]>>() {
+            let source = self.editor.edge_source(edge);
+            let Some(way) = self.editor.edges(source).position(edge) else { continue };
+            let predecessor = self.editor.edge_source_block(edge);
+            match self.editor.opcode(source) {
+                Opcode::Jump => make_unreachable(self.editor, source),
+                Opcode::Branch => {
+                    _ = fold_to_jump(self.editor, self.editor.edges(source).get(1 - way), self.environment)
+                }
+                _ => {}
+            }
+            self.queue_decider(predecessor);
+            self.queue(predecessor);
+        }
+        self.editor.revision() != revision
+    }
+}
