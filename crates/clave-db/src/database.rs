@@ -12,7 +12,7 @@ use crate::build::{Journal, Workers};
 use crate::cache::Packs;
 use crate::encoding::identify;
 use crate::queries::{Db, Module, SourceFile};
-use crate::{Canceller, Encoding, Language, Options, Record};
+use crate::{Canceller, Encoding, Language, Options, Progress, Record};
 
 /// Source files, and everything that has been computed from them. It never touches the disk.
 pub struct Database {
@@ -128,6 +128,11 @@ impl Database {
     /// A handle with which another thread can stop a build.
     pub fn canceller(&self) -> Canceller {
         self.queries.settings.canceller.clone()
+    }
+
+    /// A handle with which another thread can follow a build.
+    pub fn progress(&self) -> Progress {
+        self.workers.progress.clone()
     }
 
     /// The modules to build: one per file, or one for all.

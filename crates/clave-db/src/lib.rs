@@ -33,7 +33,7 @@ mod options;
 mod queries;
 mod report;
 
-pub use build::{Activity, Build, Cancelled, Canceller, Output, Step};
+pub use build::{Activity, Build, Cancelled, Canceller, Output, Progress, Step};
 pub use cache::Store;
 pub use clave_passes::{Level, Pass, Pipeline};
 pub use database::Database;

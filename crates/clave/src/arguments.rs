@@ -1,11 +1,16 @@
 //! The command line.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline};
+use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline, Store};
+use clave_ir::Stage;
+use clave_native::{Artifact, BackendOptions};
 use clave_passes::table;
+
+use crate::cache::{CacheAction, CacheArguments};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,6 +19,7 @@ Examples:
   clave watch ir/ --out-dir optimized/       optimize again on every save
   clave build ir/ --link -O1 -o all.ll       merge a folder into one module
   clave build kernel.mlir --emit llvm        lower MLIR to LLVM IR
+  clave watch ir/ --emit exe -o app --run    rebuild and restart a program
   clave check ir/                            report errors, with their lines";
 
 /// An incremental optimizer for LLVM IR and MLIR
@@ -34,9 +40,22 @@ pub enum Command {
     Build(BuildArguments),
     /// Optimize, then redo what each save invalidates
     #[command(after_help = EXAMPLES)]
-    Watch(BuildArguments),
+    Watch {
+        #[command(flatten)]
+        build: BuildArguments,
+        /// Restart the program after each good build
+        #[arg(long)]
+        run: bool,
+    },
     /// Parse and verify
     Check(SourceArguments),
+    /// Show or clear the disk cache
+    Cache {
+        #[command(subcommand)]
+        action: Option<CacheAction>,
+        #[command(flatten)]
+        cache: CacheArguments,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -71,9 +90,8 @@ pub struct SourceArguments {
     /// Neither read nor write the disk cache
     #[arg(long)]
     pub no_cache: bool,
-    /// The folder of the disk cache
-    #[arg(long, value_name = "DIR", env = "CLAVE_CACHE_DIR")]
-    pub cache_dir: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub cache: CacheArguments,
 }
 
 /// What to read, what to do to it, and where to write it.
@@ -92,6 +110,15 @@ pub struct BuildArguments {
     pub emit: Option<Emit>,
     #[command(flatten)]
     pub passes: PassArguments,
+    /// LLVM's code generator, for obj and exe [default: found on PATH]
+    #[arg(long, value_name = "PROGRAM", env = "CLAVE_LLC")]
+    pub llc: Option<Utf8PathBuf>,
+    /// The C compiler driver that links an exe [default: found on PATH]
+    #[arg(long, value_name = "PROGRAM", env = "CLAVE_LINKER")]
+    pub linker: Option<Utf8PathBuf>,
+    /// What the linker gets after the objects, such as `-lm`
+    #[arg(last = true, value_name = "LINKER-ARGS")]
+    pub linker_arguments: Vec<String>,
 }
 
 /// Which passes to run.
@@ -119,6 +146,8 @@ pub enum Emit {
     Llvm,
     Mlir,
     Bytecode,
+    Obj,
+    Exe,
 }
 
 impl SourceArguments {
@@ -141,14 +170,43 @@ impl PassArguments {
 impl BuildArguments {
     pub fn options(&self) -> Options {
         let (emit, encoding) = match (self.emit, &self.output) {
-            (Some(Emit::Llvm), _) => (Some(Language::Llvm), Some(Encoding::Text)),
+            _ if self.artifact().is_some() => (Some(Language::Llvm), Some(Encoding::Text)),
+            (Some(Emit::Llvm | Emit::Obj | Emit::Exe), _) => (Some(Language::Llvm), Some(Encoding::Text)),
             (Some(Emit::Mlir), _) => (Some(Language::Mlir), Some(Encoding::Text)),
             (Some(Emit::Bytecode), _) => (None, Some(Encoding::Bytecode)),
             (None, _) if self.goes_to_standard_output() => (None, Some(Encoding::Text)),
             (None, Some(path)) => (Language::of_path(path), Encoding::of_path(path)),
             (None, None) => (None, None),
         };
-        self.passes.apply(Options { emit, encoding, ..self.sources.options() })
+        let link = self.sources.link || self.artifact() == Some(Artifact::Executable);
+        let options = self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
+        // The other passes run faster than their results would load.
+        let is_slow = !options.pipeline.stage(Stage::Optimized).is_empty();
+        Options { store: self.store().filter(|_| is_slow), ..options }
+    }
+
+    /// The native output that is asked for, if one is.
+    pub fn artifact(&self) -> Option<Artifact> {
+        match (self.emit, self.output.as_ref().and_then(|path| path.extension())) {
+            (Some(Emit::Obj), _) | (None, Some("o" | "obj")) => Some(Artifact::Object),
+            (Some(Emit::Exe), _) | (None, Some("exe" | "wasm")) => Some(Artifact::Executable),
+            _ => None,
+        }
+    }
+
+    pub fn backend_options(&self) -> Option<BackendOptions> {
+        Some(BackendOptions {
+            artifact: self.artifact()?,
+            level: self.passes.level.unwrap_or_default(),
+            llc: self.llc.clone(),
+            linker: self.linker.clone(),
+            linker_arguments: self.linker_arguments.clone(),
+            store: self.store(),
+        })
+    }
+
+    fn store(&self) -> Option<Arc<dyn Store>> {
+        self.sources.cache.open().filter(|_| !self.sources.no_cache).map(|cache| Arc::new(cache) as _)
     }
 
     pub fn goes_to_standard_output(&self) -> bool {

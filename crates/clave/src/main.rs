@@ -1,7 +1,9 @@
 //! The `clave` command: arguments, files, watching and messages.
 
 mod arguments;
+mod cache;
 mod files;
+mod interrupt;
 mod messages;
 mod project;
 mod watch;
@@ -50,7 +52,8 @@ fn run(command: Command, messages: Messages) -> Result<Status, clave_ir::Diagnos
     match command {
         Command::Build(build) => Project::building(&build, messages)?.run_once(),
         Command::Check(sources) => Project::checking(&sources, messages)?.run_once(),
-        Command::Watch(build) => watch::watch(Project::watching(&build, messages)?),
+        Command::Watch { build, run } => watch::watch(Project::watching(&build, run, messages)?),
+        Command::Cache { action, cache } => Ok(messages.outcome(cache.run(action))),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "clave", &mut script);

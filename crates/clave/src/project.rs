@@ -1,17 +1,18 @@
 //! A database, with the files on disk that feed it and that it writes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::IsTerminal;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Build, Cancelled, Database, Options, Output, Record, Report};
+use clave_db::{Build, Cancelled, Database, Encoding, Language, Options, Output, Record, Report};
 use clave_ir::Diagnostic;
+use clave_native::{Artifact, Backend};
 
-use crate::Status;
-use crate::arguments::{BuildArguments, Emit, SourceArguments};
+use crate::{Status, interrupt};
+use crate::arguments::{BuildArguments, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
-use crate::messages::Messages;
+use crate::messages::{Messages, with_progress_bar};
 
 pub struct Project {
     pub database: Database,
@@ -19,6 +20,9 @@ pub struct Project {
     pub inputs: Inputs,
     pub destination: Destination,
     pub messages: Messages,
+    backend: Option<Backend>,
+    /// Whether each good build restarts the program.
+    runs: bool,
     /// Why each input that cannot be read cannot. The database keeps its last text, and so its memos.
     unreadable: BTreeMap<Utf8PathBuf, Diagnostic>,
     /// The outputs on disk, each with its input. Only a daemon remembers them.
@@ -31,25 +35,34 @@ impl Project {
     }
 
     pub fn building(build: &BuildArguments, messages: Messages) -> Result<Self, Diagnostic> {
+        let (options, artifact) = (build.options(), build.artifact());
+        if !build.linker_arguments.is_empty() && artifact != Some(Artifact::Executable) {
+            return Err(wrong_call("what follows `--` is for the linker, and nothing is linked", "add --emit exe"));
+        }
         let destination = match (&build.output, &build.out_dir) {
             (Some(path), _) if path != STANDARD_INPUT => Destination::File(path.clone()),
-            (_, Some(_)) if build.sources.link => {
-                return Err(wrong_call("--link gives one output, so --out-dir does not apply", "name it with -o"));
+            (_, Some(_)) if options.link => {
+                return Err(wrong_call("linking gives one output, so --out-dir does not apply", "name it with -o"));
             }
             (_, Some(folder)) => Destination::Folder(folder.clone()),
-            _ if build.emit == Some(Emit::Bytecode) && std::io::stdout().is_terminal() => {
-                return Err(wrong_call("bytecode is not for a terminal", "name a file with -o"));
+            (None, None) if artifact.is_some() || options.encoding == Some(Encoding::Bytecode) => {
+                return Err(wrong_call("the output is not text, so it needs a file", "name one with -o"));
             }
             _ => Destination::StandardOutput,
         };
-        Self::new(&build.sources, build.options(), destination, messages)
+        let project = Self::new(&build.sources, options, destination, messages)?;
+        let backend = build.backend_options().map(|options| Backend::new(options, &project.database)).transpose()?;
+        Ok(Self { backend, ..project })
     }
 
-    pub fn watching(build: &BuildArguments, messages: Messages) -> Result<Self, Diagnostic> {
+    pub fn watching(build: &BuildArguments, runs: bool, messages: Messages) -> Result<Self, Diagnostic> {
         if build.sources.inputs.iter().any(|input| input == STANDARD_INPUT) {
             return Err(wrong_call("standard input cannot be watched", "name a file or a folder"));
         }
-        Ok(Self { written: Some(HashMap::new()), ..Self::building(build, messages.with_summaries())? })
+        if runs && (build.artifact() != Some(Artifact::Executable) || build.goes_to_standard_output()) {
+            return Err(wrong_call("--run needs a program to run", "add --emit exe -o FILE"));
+        }
+        Ok(Self { written: Some(HashMap::new()), runs, ..Self::building(build, messages.with_summaries())? })
     }
 
     fn new(
@@ -72,6 +85,8 @@ impl Project {
             inputs: Inputs::default(),
             destination,
             messages,
+            backend: None,
+            runs: false,
             unreadable: BTreeMap::new(),
             written: None,
         })
@@ -82,6 +97,7 @@ impl Project {
         let started = Instant::now();
         self.load(self.find_inputs())?;
         let status = self.build(started).unwrap_or(Status::Failure);
+        _ = self.database.save_cache();
         // The process is about to end, and freeing the memos one by one would only delay that.
         std::mem::forget(self);
         Ok(status)
@@ -93,7 +109,7 @@ impl Project {
 
     /// Makes `inputs` the files of the database. An error means that their outputs have no safe place.
     pub fn load(&mut self, inputs: Inputs) -> Result<(), Diagnostic> {
-        self.destination.check(&inputs, self.database.options())?;
+        self.destination.check(&inputs, self.database.options().link, |name| self.likely_extension(name))?;
         for gone in self.inputs.files.keys().filter(|name| !inputs.files.contains_key(*name)) {
             self.database.remove_source(gone);
             self.unreadable.remove(gone);
@@ -122,13 +138,18 @@ impl Project {
     pub fn build(&mut self, started: Instant) -> Result<Status, Cancelled> {
         let mut errors: Vec<_> = self.inputs.errors.iter().chain(self.unreadable.values()).cloned().collect();
         let lacks_a_part = self.database.options().link && !errors.is_empty();
-        let mut build = match self.destination == Destination::Nowhere || lacks_a_part {
-            true => self.database.check()?,
-            false => self.database.build()?,
-        };
+        let mut build = with_progress_bar(&self.database.progress(), || match &self.backend {
+            _ if self.destination == Destination::Nowhere || lacks_a_part => self.database.check(),
+            Some(backend) => self.database.build_with(|assembly| backend.emit(assembly)),
+            None => self.database.build(),
+        })?;
         let outputs = build.outputs.iter().filter(|output| !self.unreadable.contains_key(&output.input));
         errors.extend(outputs.collect::<Vec<_>>().into_iter().filter_map(|output| self.write(output).err()));
         self.remove_orphans();
+        if build.is_ok() && errors.is_empty() {
+            self.backend.iter().for_each(Backend::forget_unused);
+            errors.extend(self.restart().err());
+        }
         build.reports.extend(errors.into_iter().map(Report::unlocated));
         Ok(self.finish(&build, started))
     }
@@ -144,19 +165,42 @@ impl Project {
         if build.is_ok() { Status::Success } else { Status::Failure }
     }
 
+    fn extension(&self, language: Language, encoding: Encoding) -> &'static str {
+        if self.backend.is_some() { "o" } else { encoding.extension(language) }
+    }
+
+    /// The extension of the output of `input`, as far as its name tells.
+    fn likely_extension(&self, input: &Utf8Path) -> &'static str {
+        let Options { emit, encoding, .. } = *self.database.options();
+        let language = emit.or(Language::of_path(input)).unwrap_or(Language::Llvm);
+        self.extension(language, encoding.or(Encoding::of_path(input)).unwrap_or(Encoding::Text))
+    }
+
     fn write(&mut self, output: &Output) -> Result<(), Diagnostic> {
+        let is_program = self.backend.as_ref().is_some_and(|backend| backend.artifact() == Artifact::Executable);
         let Some(path) =
-            self.destination.path(&self.inputs.files[&output.input], output.encoding.extension(output.language))
+            self.destination.path(&self.inputs.files[&output.input], self.extension(output.language, output.encoding))
         else {
             return files::write_standard_output(&output.bytes);
         };
-        let Some(written) = &mut self.written else { return files::write_file(&path, &output.bytes).map(drop) };
+        let Some(written) = &mut self.written else { return files::write_file(&path, &output.bytes, is_program).map(drop) };
         let before = written.remove(&path).map(|entry| entry.1).or_else(|| Written::found_at(&path));
         let now = match before.filter(|before| before.holds(&path, &output.bytes)) {
             Some(unchanged) => unchanged,
-            None => files::write_file(&path, &output.bytes)?,
+            None => files::write_file(&path, &output.bytes, is_program)?,
         };
         written.insert(path, (output.input.clone(), now));
+        Ok(())
+    }
+
+    /// Stops the program that the last good build started, and starts the new one.
+    fn restart(&self) -> Result<(), Diagnostic> {
+        let Some(program) = self.destination.real_path().filter(|_| self.runs) else { return Ok(()) };
+        let mut running = interrupt::postpone();
+        interrupt::stop(&mut running);
+        let output = if self.messages.uses_standard_output() { std::io::stderr().into() } else { Stdio::inherit() };
+        let failure = |cause| Diagnostic::error("clave::run", format!("cannot run `{}`: {cause}", program.display()));
+        *running = Some(Command::new(&program).stdout(output).spawn().map_err(failure)?);
         Ok(())
     }
 

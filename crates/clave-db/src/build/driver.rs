@@ -1,7 +1,10 @@
 //! The phases of a build. Each runs over all modules at once, and a module with an error drops out of the later ones.
 
+use std::sync::OnceLock;
+
+use bytes::Bytes;
 use clave_ir::{Diagnostic, Span, Stage};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cancelled, Output, Workers};
 use crate::database::Queries;
@@ -54,10 +57,10 @@ impl<'db> Driver<'db> {
     pub(super) fn check(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
         let files: Vec<SourceFile> = self.modules.iter().flat_map(|module| module.files(db)).copied().collect();
-        let files = self.run(files, 1, |db, file| _ = queries::linked(db, file.alone(db)))?;
+        let files = self.run("reading", files, 1, |db, file| _ = queries::linked(db, file.alone(db)))?;
         let items = files.iter().flat_map(|&file| queries::items(db, file)).copied().collect();
         self.read_items =
-            self.run(items, BATCH, |db, item| _ = (queries::header(db, item), queries::faults(db, item)))?;
+            self.run("checking", items, BATCH, |db, item| _ = (queries::header(db, item), queries::faults(db, item)))?;
         let first = self.reports.len();
         for file in files {
             self.report(file.module(db), &queries::outline(db, file).diagnostics, Context::File(file));
@@ -70,7 +73,7 @@ impl<'db> Driver<'db> {
         self.reports[first..].sort_by_cached_key(place);
         // The tables and the reader both see a faulty header.
         self.reports.dedup_by(|later, earlier| place(later) == place(earlier) && later.message == earlier.message);
-        for module in self.run(self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))? {
+        for module in self.run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))? {
             for queries::Clash { error, items } in &queries::linked(db, module).clashes {
                 self.report(module, [error], Context::Names(items));
             }
@@ -88,14 +91,14 @@ impl<'db> Driver<'db> {
             &queries::linked(db, module).items
         })?;
         self.give_notices(&items);
-        self.run(items, BATCH, |db, item| match needs_graph {
+        self.run("simplifying", items, BATCH, |db, item| match needs_graph {
             true => _ = queries::mentions(db, item, if is_bottom_up { Stage::Simplified } else { Stage::Optimized }),
             // Every item will be written, and its body is in the processor's cache now.
             false => _ = queries::printed(db, item),
         })?;
         if is_bottom_up {
             let items = self.gather(|db, module| &queries::call_order(db, module).items)?;
-            self.run(items, 1, |db, item| {
+            self.run("optimizing", items, 1, |db, item| {
                 queries::mentions(db, item, Stage::Optimized);
                 queries::origins(db, item, Stage::Optimized);
                 if queries::has_passes(db, item, Stage::Optimized) {
@@ -110,7 +113,7 @@ impl<'db> Driver<'db> {
     pub(super) fn print(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
         let items = self.gather(|db, module| queries::written_items(db, module))?;
-        for item in self.run(items, BATCH, |db, item| _ = queries::printed(db, item))? {
+        for item in self.run("printing", items, BATCH, |db, item| _ = queries::printed(db, item))? {
             if let Err(error) = &queries::printed(db, item).text {
                 self.report(item.file(db).module(db), [error], Context::Optimized(item));
             }
@@ -118,16 +121,17 @@ impl<'db> Driver<'db> {
         Ok(())
     }
 
-    /// Joins the printed items of each module.
-    pub(super) fn write(&mut self) -> Result<Vec<Output>, Cancelled> {
-        let (db, mut outputs) = (self.db, Vec::new());
-        for module in self.run(self.sound_modules(), 1, |db, module| _ = queries::output(db, module))? {
-            let (file, language, encoding) =
-                (module.files(db)[0], module.output_language(db), module.output_encoding(db));
-            match queries::output(db, module) {
-                Ok(bytes) => {
-                    outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() })
-                }
+    /// Has `emit` make the output of each module.
+    pub(super) fn write(
+        &mut self,
+        emit: impl Fn(&Queries, Module) -> Result<Bytes, Diagnostic> + Sync,
+    ) -> Result<Vec<Output>, Cancelled> {
+        let (db, modules, mut outputs) = (self.db, self.sound_modules(), Vec::new());
+        let results: FxHashMap<_, _> = modules.iter().map(|&module| (module, OnceLock::new())).collect();
+        for module in self.run("writing", modules, 1, |db, module| _ = results[&module].set(emit(db, module)))? {
+            let (file, language, encoding) = (module.files(db)[0], module.output_language(db), module.output_encoding(db));
+            match results[&module].wait() {
+                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() }),
                 Err(error) => self.report(module, [error], Context::File(file)),
             }
         }
@@ -136,7 +140,7 @@ impl<'db> Driver<'db> {
 
     /// Stores what the modules with no error have added to the cache.
     pub(super) fn save_cache(&mut self) -> Result<(), Cancelled> {
-        self.run(self.sound_modules(), 1, |db, module| cache::save(db, module)).map(drop)
+        self.run("saving", self.sound_modules(), 1, |db, module| cache::save(db, module)).map(drop)
     }
 
     pub(super) fn function_count(&self) -> usize {
@@ -180,17 +184,19 @@ impl<'db> Driver<'db> {
         &mut self,
         select: impl for<'a> Fn(&'a Queries, Module) -> &'a Vec<Item<'a>> + Sync,
     ) -> Result<Vec<Item<'db>>, Cancelled> {
-        let modules = self.run(self.sound_modules(), 1, |db, module| _ = select(db, module))?;
+        let modules = self.run("linking", self.sound_modules(), 1, |db, module| _ = select(db, module))?;
         Ok(modules.into_iter().flat_map(|module| select(self.db, module)).copied().collect())
     }
 
     /// Runs `work` on all threads, reports the tasks that panic, and gives back the others.
     fn run<T: Task<'db>>(
         &mut self,
+        phase: &'static str,
         mut tasks: Vec<T>,
         batch: usize,
         work: impl Fn(&Queries, T) + Sync,
     ) -> Result<Vec<T>, Cancelled> {
+        self.workers.progress.begin(phase, tasks.len());
         let panics = self.workers.run(self.db, &tasks, batch, |db, &task| work(db, task))?;
         for (index, message) in &panics {
             let (module, name, context, place) = tasks[*index].blame(self.db);

@@ -2,17 +2,23 @@
 
 mod driver;
 mod journal;
+mod progress;
 mod reasons;
 mod workers;
 
 use bytes::Bytes;
 use camino::Utf8PathBuf;
+use clave_ir::Diagnostic;
+use clave_ir::format::Assembly;
 use driver::Driver;
 pub(crate) use journal::Journal;
 pub use journal::{Activity, Step};
+pub use progress::Progress;
 pub(crate) use workers::Workers;
 pub use workers::{Cancelled, Canceller};
 
+use crate::database::Queries;
+use crate::queries::{self, Module};
 use crate::{Database, Encoding, Language, Report};
 
 /// The result of building or checking all files of a database.
@@ -67,11 +73,26 @@ impl Database {
 
     /// Checks, optimizes and prints all files. A panic in one function becomes a report that names it.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
+        self.build_through(|db, module| queries::output(db, module).clone())
+    }
+
+    /// Like [`build`](Self::build), but `emit` makes each output from the printed items of its module, as a back end does.
+    pub fn build_with(
+        &mut self,
+        emit: impl Fn(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic> + Sync,
+    ) -> Result<Build, Cancelled> {
+        self.build_through(|db, module| queries::assemble(db, module, &emit).map(Bytes::from))
+    }
+
+    fn build_through(
+        &mut self,
+        emit: impl Fn(&Queries, Module) -> Result<Bytes, Diagnostic> + Sync,
+    ) -> Result<Build, Cancelled> {
         self.drive(|driver| {
             driver.check()?;
             driver.optimize()?;
             driver.print()?;
-            driver.write()
+            driver.write(emit)
         })
     }
 

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::Progress;
 use crate::database::Queries;
 use crate::queries::Db;
 
@@ -38,6 +39,7 @@ pub struct Cancelled;
 
 /// The threads besides the caller's. They start when there is first enough to do.
 pub(crate) struct Workers {
+    pub progress: Progress,
     count: usize,
     pool: OnceLock<Option<rayon::ThreadPool>>,
 }
@@ -47,7 +49,7 @@ const STACK_SIZE: usize = 16 << 20;
 
 impl Workers {
     pub(crate) fn new(threads: NonZeroUsize) -> Self {
-        Self { count: threads.get() - 1, pool: OnceLock::new() }
+        Self { progress: Progress::default(), count: threads.get() - 1, pool: OnceLock::new() }
     }
 
     /// Calls `work` on each task, and gives the index and message of each that panicked.
@@ -64,7 +66,7 @@ impl Workers {
         let (next, panics, canceller) = (AtomicUsize::new(0), Mutex::new(Vec::new()), &db.settings().canceller);
         let drain = |db: Queries| {
             let runs = std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed));
-            for index in runs.flat_map(|start| start..start + batch) {
+            for index in runs.inspect(|_| self.progress.advance(batch)).flat_map(|start| start..start + batch) {
                 let Some(task) = tasks.get(index).filter(|_| !canceller.is_cancelled()) else { break };
                 // Catching inside a query would lose its dependencies, so it happens here, once per task.
                 if let Err(payload) = catch_unwind(AssertUnwindSafe(|| work(&db, task))) {

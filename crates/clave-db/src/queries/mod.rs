@@ -34,7 +34,7 @@ pub(crate) use stages::{
     Edited, bisected_step, body, has_passes, input_stage, is_skipped, origins, run_passes, summary,
 };
 pub(crate) use verification::{dominators, faults};
-pub(crate) use writing::{frame_item, output, printed, written_items};
+pub(crate) use writing::{assemble, frame_item, output, printed, written_items};
 
 use crate::database::Settings;
 use crate::{Encoding, Language, Options};

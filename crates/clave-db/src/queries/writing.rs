@@ -49,7 +49,7 @@ pub(crate) fn written_items(db: &dyn Db, module: Module) -> Vec<Item<'_>> {
 #[salsa::tracked(no_eq)]
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     let (language, options) = (module.output_language(db), db.options());
-    let text = assemble(db, module, |assembly| language.format().write(assembly))??;
+    let text = assemble(db, module, |assembly| language.format().write(assembly))?;
     match module.output_encoding(db) {
         Encoding::Text => Ok(text.into()),
         Encoding::Bytecode => {
@@ -58,21 +58,22 @@ pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     }
 }
 
-fn assemble<'db, T>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembly<'_>) -> T) -> Result<T, Diagnostic> {
+/// Gives the printed items of `module` to `write`.
+pub(crate) fn assemble<'db>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic>) -> Result<Vec<u8>, Diagnostic> {
     let (options, written, positions) = (db.options(), written_items(db, module), file_positions(db, module));
     let output_item = |&item: &Item<'db>| {
         let PrintedItem { declaration, text } = printed(db, item);
         let printed = text.as_ref().map_err(Diagnostic::clone)?;
         Ok(OutputItem { entry: item.entry(db), file: positions[&item.file(db)], declaration: *declaration, printed })
     };
-    Ok(write(&Assembly {
+    write(&Assembly {
         files: &module.files(db).iter().map(|&file| tables(db, file).of_text()).collect::<Vec<_>>(),
         items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
         renamed: &if positions.len() > 1 { renamed(db, written) } else { FxHashMap::default() },
         target: options.target.as_deref(),
         options: options.print,
         threads: options.threads.get(),
-    }))
+    })
 }
 
 #[salsa::tracked]

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Encoding, Language, Options};
 use clave_ir::Diagnostic;
 
 use super::{Input, Inputs, wrong_call};
@@ -37,8 +36,8 @@ impl Destination {
     }
 
     /// Refuses to write two outputs to one place, or one where it would be read as an input.
-    pub fn check(&self, inputs: &Inputs, options: &Options) -> Result<(), Diagnostic> {
-        let count = if options.link { 1 } else { inputs.files.len() };
+    pub fn check(&self, inputs: &Inputs, link: bool, extension: impl Fn(&Utf8Path) -> &'static str) -> Result<(), Diagnostic> {
+        let count = if link { 1 } else { inputs.files.len() };
         if count > 1 && matches!(self, Self::StandardOutput | Self::File(_)) {
             let help = "give --out-dir for an output per input, or --link to merge them";
             return Err(wrong_call(format!("{count} inputs cannot go to one output"), help));
@@ -54,9 +53,7 @@ impl Destination {
         let sources = inputs.files.values().filter_map(|input| input.path.as_ref());
         let mut taken: HashMap<_, _> = sources.map(|path| (real_path(path.as_ref()), None)).collect();
         for (name, input) in inputs.files.iter().take(count) {
-            let language = options.emit.or(Language::of_path(name)).unwrap_or(Language::Llvm);
-            let encoding = options.encoding.or(Encoding::of_path(name)).unwrap_or(Encoding::Text);
-            let Some(path) = self.path(input, encoding.extension(language)) else { continue };
+            let Some(path) = self.path(input, extension(name)) else { continue };
             match taken.insert(real_path(path.as_ref()), Some(name)) {
                 Some(None) => return Err(overwrites(&path)),
                 Some(Some(other)) => {

@@ -3,7 +3,6 @@
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Mutex, Once, PoisonError};
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -12,12 +11,7 @@ use clave_ir::Diagnostic;
 
 use super::destination::real_path;
 use super::failure;
-
-/// Held while a temporary file exists, so that an interrupt waits until it is gone.
-static WRITING: Mutex<()> = Mutex::new(());
-
-/// The shell's status for a command that was interrupted.
-const INTERRUPTED: i32 = 130;
+use crate::interrupt;
 
 /// What was written to a file, and how the file looked then.
 pub struct Written {
@@ -48,30 +42,25 @@ fn stamp(path: &Utf8Path) -> Option<(u64, SystemTime)> {
 }
 
 /// Replaces the file at `path`, or the one that it links to. A device or pipe is written in place.
-pub fn write_file(path: &Utf8Path, bytes: &Bytes) -> Result<Written, Diagnostic> {
+pub fn write_file(path: &Utf8Path, bytes: &Bytes, is_program: bool) -> Result<Written, Diagnostic> {
     let outcome = match path.metadata() {
         Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
-        existing => replace(&real_path(path.as_ref()), bytes, existing.ok()),
+        existing => replace(&real_path(path.as_ref()), bytes, existing.ok(), is_program),
     };
     outcome.map_err(|cause| failure("write", path, &cause))?;
     Ok(Written { bytes: bytes.clone(), stamp: stamp(path) })
 }
 
-fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>) -> io::Result<()> {
-    static HANDLE_INTERRUPTS: Once = Once::new();
-    HANDLE_INTERRUPTS.call_once(|| {
-        // Without a handler the worst outcome is a stray hidden file, so a failure to set it stops nothing.
-        _ = ctrlc::set_handler(|| {
-            let _idle = WRITING.lock();
-            std::process::exit(INTERRUPTED)
-        });
-    });
-    let _busy = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bool) -> io::Result<()> {
+    let _uninterrupted = interrupt::postpone();
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut temporary = tempfile::Builder::new().prefix(".clave").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o777 } else { 0o666 });
+    let mut temporary = tempfile::Builder::new().prefix(".clave").make_in(folder, |path| options.write(true).create_new(true).open(path))?;
     temporary.as_file_mut().write_all(bytes)?;
-    if let Some(existing) = existing {
+    if let Some(existing) = existing.filter(|_| !is_program) {
         temporary.as_file().set_permissions(existing.permissions())?;
     }
     temporary.persist(path)?;

@@ -12,6 +12,8 @@ use super::snippet::{Snippet, printable};
 /// How many reports are shown with their source, and how many more get a line each.
 const IN_FULL: usize = 20;
 const IN_BRIEF: usize = 30;
+/// A help may be all that a linker said.
+const HELP_LINES: usize = 40;
 
 pub fn reports(reports: &[Report]) {
     if reports.is_empty() {
@@ -100,7 +102,9 @@ impl Diagnostic for Rendering<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| Box::new(printable(help)) as _)
+        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| {
+            Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n")) as _
+        })
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -2,12 +2,14 @@
 
 mod human;
 mod json;
+mod progress;
 mod snippet;
 
 use std::time::Duration;
 
 use clave_db::{Build, Report};
 use clave_ir::Diagnostic;
+pub use progress::with_progress_bar;
 
 use crate::Status;
 use crate::arguments::MessageFormat;

@@ -20,7 +20,7 @@ use crate::project::Project;
 /// Runs until it is interrupted. An error is a wrong call.
 pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     let pending = Arc::new(Pending::new(project.database.canceller()));
-    let (mut changes, mut _watcher, mut is_first) = (Changes::Anything, None, true);
+    let (mut changes, mut _watcher, mut is_first, mut is_cached) = (Changes::Anything, None, true, false);
     loop {
         let started = Instant::now();
         let loaded = match changes {
@@ -43,7 +43,12 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
         let is_loaded = loaded.is_ok();
         match loaded {
             // A build is only cancelled by a change, which is pending by now and starts the next.
-            Ok(()) => _ = project.build(started),
+            Ok(()) => {
+                // The cache is for starting warm, so it gets the first good build, and edits are spared the time.
+                if project.build(started) == Ok(Status::Success) && !is_cached {
+                    is_cached = project.database.save_cache().is_ok();
+                }
+            }
             Err(wrong_call) if is_first => return Err(wrong_call),
             Err(error) => project.refuse(error, started),
         }
