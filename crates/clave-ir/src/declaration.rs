@@ -50,9 +50,9 @@ impl Declaration {
         self.operator.opcode.is(Traits::FUNCTION)
     }
 
-    /// Whether this is a variable or another name for something, and so has no code.
-    pub fn is_data(&self) -> bool {
-        matches!(self.operator.opcode, Opcode::Global | Opcode::Alias | Opcode::IndirectFunction)
+    /// Whether this is a definition, and not of a variable or of another name for something.
+    pub fn has_code(&self) -> bool {
+        self.defined && !matches!(self.operator.opcode, Opcode::Global | Opcode::Alias | Opcode::IndirectFunction)
     }
 
     /// Whether the function has an attribute such as `noinline`.

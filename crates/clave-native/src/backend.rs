@@ -3,12 +3,12 @@
 use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::units::Units;
 use bytes::Bytes;
 use camino::Utf8PathBuf;
 use clave_db::{Canceller, Database, Level, Progress, Store};
 use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name};
-use clave_llvm::Units;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
@@ -61,7 +61,8 @@ impl Backend {
         Ok(Self {
             options,
             compiler: OnceLock::new(),
-            threads: threads.map_err(|cause| Diagnostic::error("clave::tool", format!("cannot start threads: {cause}")))?,
+            threads: threads
+                .map_err(|cause| Diagnostic::error("clave::tool", format!("cannot start threads: {cause}")))?,
             canceller: database.canceller(),
             progress: database.progress(),
             objects: Mutex::default(),
@@ -81,7 +82,7 @@ impl Backend {
         let mut parts = partition(assembly.items, &units.groups());
         // Only ELF objects can be merged with their local symbols made local again.
         if self.options.artifact == Artifact::Object && (parts.len() == 1 || !is_elf(triple)) {
-            let whole = clave_ir::format::Format::write(&clave_llvm::Llvm, assembly)?;
+            let whole = crate::units::whole(assembly)?;
             return self.threads.install(|| self.object(compiler, triple, &whole)).map(Vec::from);
         }
         parts.iter_mut().for_each(|part| part.sort_unstable());
@@ -117,7 +118,8 @@ impl Backend {
         assembly: &Assembly<'_>,
         compile: impl Fn(usize) -> Result<Bytes, Diagnostic> + Sync,
     ) -> Result<Vec<Bytes>, Diagnostic> {
-        let size = |&index: &usize| parts[index].iter().map(|&item| assembly.items[item].printed.text.len()).sum::<usize>();
+        let size =
+            |&index: &usize| parts[index].iter().map(|&item| assembly.items[item].printed.text.len()).sum::<usize>();
         let mut order: Vec<usize> = (0..parts.len()).collect();
         order.sort_by_cached_key(|index| std::cmp::Reverse(size(index)));
         self.progress.begin("compiling", order.iter().map(size).sum());

@@ -55,17 +55,20 @@ impl DiskCache {
 
     /// Deletes all that it holds.
     pub fn clear(&self) -> io::Result<()> {
-        let remove = |(_, _, path)| fs::remove_file(path).or_else(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => Ok(()),
-            _ => Err(cause),
-        });
+        let remove = |(_, _, path)| {
+            fs::remove_file(path).or_else(|cause| match cause.kind() {
+                io::ErrorKind::NotFound => Ok(()),
+                _ => Err(cause),
+            })
+        };
         self.files().into_iter().try_for_each(remove)
     }
 
     /// The time of last use, the size and the path of each file.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
-            let metadata = entry.metadata().ok().filter(|_| entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()))?;
+            let metadata =
+                entry.metadata().ok().filter(|_| entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()))?;
             Some((metadata.modified().ok()?, metadata.len(), entry.path()))
         };
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect()
@@ -145,7 +148,8 @@ mod tests {
         fs::write(ours.path(2), &sound).unwrap();
         assert_eq!(ours.load(2), None);
         for index in 0..sound.len() {
-            for damaged in [sound[..index].to_vec(), [&sound[..index], &[!sound[index]], &sound[index + 1..]].concat()] {
+            for damaged in [sound[..index].to_vec(), [&sound[..index], &[!sound[index]], &sound[index + 1..]].concat()]
+            {
                 fs::write(ours.path(1), damaged).unwrap();
                 assert_eq!(ours.load(1), None);
             }

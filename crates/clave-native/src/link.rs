@@ -19,7 +19,11 @@ pub(crate) struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    pub(crate) fn new(options: &'a BackendOptions, compiler: &'a Compiler, objects: &[Bytes]) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(
+        options: &'a BackendOptions,
+        compiler: &'a Compiler,
+        objects: &[Bytes],
+    ) -> Result<Self, Diagnostic> {
         let folder = tempfile::Builder::new().prefix("clave").tempdir().map_err(scratch_failure)?;
         let write = |(index, object): (usize, &Bytes)| {
             let path = folder.path().join(format!("{index}.o"));
@@ -53,8 +57,12 @@ impl<'a> Link<'a> {
     pub(crate) fn object(&self, promoted: &[Name]) -> Result<Vec<u8>, Diagnostic> {
         let merged = self.finish(Command::new(self.compiler.sibling("ld.lld")?).arg("-r").args(&self.objects))?;
         let list = self.folder.path().join("promoted");
-        fs::write(&list, promoted.iter().map(|name| name.bytes()).collect::<Vec<_>>().join(&b'\n')).map_err(scratch_failure)?;
-        run(Command::new(self.compiler.sibling("llvm-objcopy")?).arg("--localize-symbols").arg(list).args(["-", "-"]), &merged)
+        fs::write(&list, promoted.iter().map(|name| name.bytes()).collect::<Vec<_>>().join(&b'\n'))
+            .map_err(scratch_failure)?;
+        run(
+            Command::new(self.compiler.sibling("llvm-objcopy")?).arg("--localize-symbols").arg(list).args(["-", "-"]),
+            &merged,
+        )
     }
 
     fn finish(&self, linker: &mut Command) -> Result<Vec<u8>, Diagnostic> {
@@ -67,7 +75,9 @@ impl<'a> Link<'a> {
 /// Whether the target's objects are ELF. With no triple, the target is this machine.
 pub(crate) fn is_elf(triple: Option<&str>) -> bool {
     const OTHERS: [&str; 6] = ["apple", "darwin", "windows", "wasm", "uefi", "aix"];
-    triple.map_or(cfg!(all(unix, not(target_vendor = "apple"))), |triple| !OTHERS.iter().any(|other| triple.contains(other)))
+    triple.map_or(cfg!(all(unix, not(target_vendor = "apple"))), |triple| {
+        !OTHERS.iter().any(|other| triple.contains(other))
+    })
 }
 
 fn scratch_failure(cause: std::io::Error) -> Diagnostic {

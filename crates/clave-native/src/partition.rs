@@ -19,7 +19,10 @@ pub(crate) fn partition(items: &[OutputItem<'_>], groups: &[Vec<usize>]) -> Vec<
         let size = group.iter().map(|&index| items[index].printed.text.len()).sum();
         (size, xxh3_64_with_seed(symbol.stem().bytes(), symbol.tag()))
     };
-    cut(&groups.iter().map(describe).collect::<Vec<_>>(), UNIT_SIZE).into_iter().map(|run| groups[run].concat()).collect()
+    cut(&groups.iter().map(describe).collect::<Vec<_>>(), UNIT_SIZE)
+        .into_iter()
+        .map(|run| groups[run].concat())
+        .collect()
 }
 
 /// Cuts a list of sizes and hashes into runs. A large entry stands alone, so that its neighbours compile without it.
@@ -50,7 +53,8 @@ mod tests {
         assert_eq!(before.concat(), entries);
         assert!(before.len() > 40);
         for position in (0..1000).step_by(37) {
-            let after: Vec<Vec<_>> = runs(&[&entries[..position], &[entry(5000 + position as u64)], &entries[position..]].concat());
+            let after: Vec<Vec<_>> =
+                runs(&[&entries[..position], &[entry(5000 + position as u64)], &entries[position..]].concat());
             assert!(after.iter().filter(|run| !before.contains(run)).count() <= 4, "at {position}");
         }
     }

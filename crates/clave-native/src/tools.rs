@@ -69,7 +69,8 @@ fn missing(name: &str, help: &str) -> Diagnostic {
 pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Diagnostic> {
     let program = command.get_program().display().to_string();
     let cannot = |cause| Diagnostic::error("clave::tool", format!("cannot run `{program}`: {cause}"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
     let pipe = child.stdin.take();
     let output = std::thread::scope(|scope| {
         // A tool that stops reading has failed, and says why itself.

@@ -11,6 +11,7 @@ use clave_native::{Artifact, BackendOptions};
 use clave_passes::table;
 
 use crate::cache::{CacheAction, CacheArguments};
+use crate::show::ShowArguments;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +50,14 @@ pub enum Command {
     },
     /// Parse and verify
     Check(SourceArguments),
+    /// A filter that takes the flags of opt and mlir-opt
+    #[command(disable_help_flag = true)]
+    Opt {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        flags: Vec<String>,
+    },
+    /// Draw a function's graphs, or show what each pass does to it
+    Show(ShowArguments),
     /// Show or clear the disk cache
     Cache {
         #[command(subcommand)]

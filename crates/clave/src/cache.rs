@@ -38,11 +38,14 @@ impl CacheArguments {
         let no_folder = || Diagnostic::error("clave::file", "there is no cache folder").help("set CLAVE_CACHE_DIR");
         let cache = self.open().ok_or_else(no_folder)?;
         if let Some(CacheAction::Clear) = action {
-            let failure = |cause| Diagnostic::error("clave::file", format!("cannot clear `{}`: {cause}", cache.folder()));
+            let failure =
+                |cause| Diagnostic::error("clave::file", format!("cannot clear `{}`: {cause}", cache.folder()));
             cache.clear().map_err(failure)?;
         }
         let (usage, limit) = (cache.usage(), self.cache_size);
         let size = usage.bytes as f64 / MEBIBYTE as f64;
-        write_standard_output(format!("{}: {} files, {size:.1} of {limit} MiB\n", cache.folder(), usage.files).as_bytes())
+        write_standard_output(
+            format!("{}: {} files, {size:.1} of {limit} MiB\n", cache.folder(), usage.files).as_bytes(),
+        )
     }
 }

@@ -5,7 +5,9 @@ mod cache;
 mod files;
 mod interrupt;
 mod messages;
+mod opt;
 mod project;
+mod show;
 mod watch;
 
 use std::process::ExitCode;
@@ -53,6 +55,8 @@ fn run(command: Command, messages: Messages) -> Result<Status, clave_ir::Diagnos
         Command::Build(build) => Project::building(&build, messages)?.run_once(),
         Command::Check(sources) => Project::checking(&sources, messages)?.run_once(),
         Command::Watch { build, run } => watch::watch(Project::watching(&build, run, messages)?),
+        Command::Opt { flags } => opt::run(&flags, messages),
+        Command::Show(arguments) => show::run(arguments, messages),
         Command::Cache { action, cache } => Ok(messages.outcome(cache.run(action))),
         Command::Completions { shell } => {
             let mut script = Vec::new();

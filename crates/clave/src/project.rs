@@ -9,10 +9,10 @@ use clave_db::{Build, Cancelled, Database, Encoding, Language, Options, Output, 
 use clave_ir::Diagnostic;
 use clave_native::{Artifact, Backend};
 
-use crate::{Status, interrupt};
 use crate::arguments::{BuildArguments, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
 use crate::messages::{Messages, with_progress_bar};
+use crate::{Status, interrupt};
 
 pub struct Project {
     pub database: Database,
@@ -183,7 +183,9 @@ impl Project {
         else {
             return files::write_standard_output(&output.bytes);
         };
-        let Some(written) = &mut self.written else { return files::write_file(&path, &output.bytes, is_program).map(drop) };
+        let Some(written) = &mut self.written else {
+            return files::write_file(&path, &output.bytes, is_program).map(drop);
+        };
         let before = written.remove(&path).map(|entry| entry.1).or_else(|| Written::found_at(&path));
         let now = match before.filter(|before| before.holds(&path, &output.bytes)) {
             Some(unchanged) => unchanged,

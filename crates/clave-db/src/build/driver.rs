@@ -129,9 +129,12 @@ impl<'db> Driver<'db> {
         let (db, modules, mut outputs) = (self.db, self.sound_modules(), Vec::new());
         let results: FxHashMap<_, _> = modules.iter().map(|&module| (module, OnceLock::new())).collect();
         for module in self.run("writing", modules, 1, |db, module| _ = results[&module].set(emit(db, module)))? {
-            let (file, language, encoding) = (module.files(db)[0], module.output_language(db), module.output_encoding(db));
+            let (file, language, encoding) =
+                (module.files(db)[0], module.output_language(db), module.output_encoding(db));
             match results[&module].wait() {
-                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() }),
+                Ok(bytes) => {
+                    outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() })
+                }
                 Err(error) => self.report(module, [error], Context::File(file)),
             }
         }

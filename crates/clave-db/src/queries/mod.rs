@@ -10,6 +10,7 @@
 //! nothing that read only the part runs again.
 
 mod calls;
+mod draft;
 mod environment;
 mod files;
 mod link;
@@ -25,13 +26,15 @@ use camino::Utf8PathBuf;
 use clave_ir::Symbol;
 use clave_ir::format::{Entry, Format};
 use clave_passes::Pipeline;
+pub(crate) use draft::draft;
 pub(crate) use environment::Surroundings;
 pub(crate) use files::{interface, items, outline, tables};
 pub(crate) use link::{Clash, linked, resolve};
 pub(crate) use reachability::mentions;
 pub(crate) use reading::{header, parsed, text};
 pub(crate) use stages::{
-    Edited, bisected_step, body, has_passes, input_stage, is_skipped, origins, run_passes, summary,
+    Edited, bisected_step, body, continue_trace, has_passes, input_stage, is_skipped, origins, run_passes, run_stage,
+    summary,
 };
 pub(crate) use verification::{dominators, faults};
 pub(crate) use writing::{assemble, frame_item, output, printed, written_items};

@@ -49,7 +49,7 @@ pub(crate) fn is_skipped<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
 
 fn applies_to<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Fn(&&'static Pass) -> bool {
     let header = header(db, item);
-    let has_code = header.defined && !header.is_data();
+    let has_code = header.has_code();
     let wanted = has_code && !header.has(name!("optnone"));
     move |pass| match pass.reach {
         Reach::Item => true,
@@ -111,7 +111,7 @@ fn optimized_origins<'db>(db: &'db dyn Db, item: Item<'db>) -> Trace {
 }
 
 /// Continues the trace of the passes that lead to [`Stage::Optimized`] back to the source maps.
-fn continue_trace<'db>(db: &'db dyn Db, item: Item<'db>, trace: &Trace) -> Trace {
+pub(crate) fn continue_trace<'db>(db: &'db dyn Db, item: Item<'db>, trace: &Trace) -> Trace {
     let module = item.file(db).module(db);
     trace.after(origins(db, item, Stage::Simplified), |frame| {
         origins(db, resolve(db, Mention::new(db, module, frame.callee))?, frame.stage)
@@ -119,7 +119,7 @@ fn continue_trace<'db>(db: &'db dyn Db, item: Item<'db>, trace: &Trace) -> Trace
 }
 
 /// Runs the passes that lead to `stage`, and shows `observe` the editor after each.
-fn run_stage<'db>(
+pub(crate) fn run_stage<'db>(
     db: &'db dyn Db,
     item: Item<'db>,
     stage: Stage,
@@ -170,7 +170,7 @@ fn bisected_passes<'db>(db: &'db dyn Db, item: Item<'db>) -> usize {
 
 #[salsa::tracked]
 fn bisected_functions(db: &dyn Db, module: super::Module) -> Vec<Item<'_>> {
-    let has_code = |&item: &Item<'_>| header(db, item).defined && !header(db, item).is_data();
+    let has_code = |&item: &Item<'_>| header(db, item).has_code();
     linked(db, module).items.iter().copied().filter(has_code).collect()
 }
 

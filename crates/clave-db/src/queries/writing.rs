@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use bytes::Bytes;
-use clave_ir::format::{Assembly, OutputItem, Printable, Printed, Sources, Tables};
+use clave_ir::format::{Assembly, Format, OutputItem, Printable, Printed, Sources, Tables};
 use clave_ir::{Body, Declaration, Diagnostic, SourceMap, Stage, Trace};
 use rustc_hash::FxHashMap;
 
@@ -22,17 +22,27 @@ pub(crate) struct PrintedItem {
 
 #[salsa::tracked]
 pub(crate) fn printed<'db>(db: &'db dyn Db, item: Item<'db>) -> PrintedItem {
-    let body = body(db, item, Stage::Optimized);
-    PrintedItem { declaration: Declaration::of(body), text: print(db, item, body, origins(db, item, Stage::Optimized)) }
+    let (body, trace) = (body(db, item, Stage::Optimized), origins(db, item, Stage::Optimized));
+    let format = item.file(db).module(db).output_language(db).format();
+    PrintedItem {
+        declaration: Declaration::of(body),
+        text: print(db, item, format, (body, trace), &Frames::new(db, item, trace)),
+    }
 }
 
-fn print<'db>(db: &'db dyn Db, item: Item<'db>, body: &Body, trace: Option<&Trace>) -> Result<Printed, Diagnostic> {
+pub(super) fn print<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    format: &dyn Format,
+    (body, trace): (&Body, Option<&Trace>),
+    sources: &dyn Sources,
+) -> Result<Printed, Diagnostic> {
     let (module, options) = (item.file(db).module(db), db.options());
-    module.output_language(db).format().print(&Printable {
+    format.print(&Printable {
         symbol: item.symbol(db),
         body,
         trace,
-        sources: &Frames::new(db, item, trace),
+        sources,
         declarations: &Surroundings::new(db, item, module),
         dialects: &options.dialects,
         options: options.print,
@@ -59,7 +69,11 @@ pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
 }
 
 /// Gives the printed items of `module` to `write`.
-pub(crate) fn assemble<'db>(db: &'db dyn Db, module: Module, write: impl FnOnce(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic>) -> Result<Vec<u8>, Diagnostic> {
+pub(crate) fn assemble<'db>(
+    db: &'db dyn Db,
+    module: Module,
+    write: impl FnOnce(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic>,
+) -> Result<Vec<u8>, Diagnostic> {
     let (options, written, positions) = (db.options(), written_items(db, module), file_positions(db, module));
     let output_item = |&item: &Item<'db>| {
         let PrintedItem { declaration, text } = printed(db, item);
@@ -82,7 +96,7 @@ fn file_positions(db: &dyn Db, module: Module) -> FxHashMap<SourceFile, u32> {
 }
 
 /// Finds what each frame of a trace was read from, when the printer first asks.
-struct Frames<'a, 'db> {
+pub(super) struct Frames<'a, 'db> {
     db: &'db dyn Db,
     item: Item<'db>,
     trace: Option<&'a Trace>,
@@ -96,7 +110,7 @@ struct Found<'db> {
 }
 
 impl<'a, 'db> Frames<'a, 'db> {
-    fn new(db: &'db dyn Db, item: Item<'db>, trace: Option<&'a Trace>) -> Self {
+    pub(super) fn new(db: &'db dyn Db, item: Item<'db>, trace: Option<&'a Trace>) -> Self {
         let count = 1 + trace.map_or(0, |trace| trace.frames.len());
         Self { db, item, trace, found: std::iter::repeat_with(OnceCell::new).take(count).collect() }
     }

@@ -36,7 +36,12 @@ impl Destination {
     }
 
     /// Refuses to write two outputs to one place, or one where it would be read as an input.
-    pub fn check(&self, inputs: &Inputs, link: bool, extension: impl Fn(&Utf8Path) -> &'static str) -> Result<(), Diagnostic> {
+    pub fn check(
+        &self,
+        inputs: &Inputs,
+        link: bool,
+        extension: impl Fn(&Utf8Path) -> &'static str,
+    ) -> Result<(), Diagnostic> {
         let count = if link { 1 } else { inputs.files.len() };
         if count > 1 && matches!(self, Self::StandardOutput | Self::File(_)) {
             let help = "give --out-dir for an output per input, or --link to merge them";

@@ -40,12 +40,11 @@ impl Inputs {
     pub fn find(arguments: &[Utf8PathBuf], output: Option<&Path>) -> Self {
         let mut inputs = Self::default();
         for (rank, argument) in arguments.iter().enumerate() {
-            if argument == STANDARD_INPUT {
-                inputs.files.insert("<stdin>".into(), Input { path: None, relative: "stdin".into(), rank });
-            } else if argument.is_dir() {
+            if argument != STANDARD_INPUT && argument.is_dir() {
                 inputs.search(argument, rank, output);
             } else {
-                inputs.add(argument, argument.file_name().unwrap_or_default().into(), rank);
+                let (name, input) = Input::named(argument, rank);
+                inputs.files.entry(name).or_insert(input);
             }
         }
         inputs
@@ -107,6 +106,17 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 impl Input {
+    /// The input that an argument names directly, with the name that messages show.
+    pub fn named(argument: &Utf8Path, rank: usize) -> (Utf8PathBuf, Self) {
+        match argument.as_str() {
+            STANDARD_INPUT => ("<stdin>".into(), Self { path: None, relative: "stdin".into(), rank }),
+            _ => (
+                argument.into(),
+                Self { path: Some(argument.into()), relative: argument.file_name().unwrap_or_default().into(), rank },
+            ),
+        }
+    }
+
     /// The file's bytes. It is read and not mapped, since it may be truncated at any time.
     pub fn read(&self) -> Result<Bytes, Diagnostic> {
         let Some(path) = &self.path else {

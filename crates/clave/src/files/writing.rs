@@ -58,7 +58,9 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bo
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o777 } else { 0o666 });
-    let mut temporary = tempfile::Builder::new().prefix(".clave").make_in(folder, |path| options.write(true).create_new(true).open(path))?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".clave")
+        .make_in(folder, |path| options.write(true).create_new(true).open(path))?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(existing) = existing.filter(|_| !is_program) {
         temporary.as_file().set_permissions(existing.permissions())?;

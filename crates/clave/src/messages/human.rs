@@ -19,7 +19,7 @@ pub fn reports(reports: &[Report]) {
     if reports.is_empty() {
         return;
     }
-    let coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let coloured = allows_colour(std::io::stderr().is_terminal());
     let theme = if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
     let mut text = String::new();
@@ -58,7 +58,11 @@ pub fn summary(build: &Build, time: Duration) {
     });
 }
 
-fn say(text: &str) {
+pub fn allows_colour(is_terminal: bool) -> bool {
+    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+pub fn say(text: &str) {
     // With standard error gone there is nobody left to tell.
     _ = std::io::stderr().write_all(text.as_bytes());
 }
@@ -102,9 +106,11 @@ impl Diagnostic for Rendering<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| {
-            Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n")) as _
-        })
+        self.report
+            .help
+            .as_deref()
+            .filter(|_| !self.is_note)
+            .map(|help| Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n")) as _)
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

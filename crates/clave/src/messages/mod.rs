@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use clave_db::{Build, Report};
 use clave_ir::Diagnostic;
+pub use human::{allows_colour, say};
 pub use progress::with_progress_bar;
+pub use snippet::printable;
 
 use crate::Status;
 use crate::arguments::MessageFormat;

@@ -1,0 +1,82 @@
+//! The text of one item on its own, for people to read.
+
+use std::io::Write;
+
+use clave_ir::format::{Format, Hole, Printed, Sources, Tables};
+use clave_ir::{Body, LocalName, SourceMap, Symbol, Trace};
+use indexmap::IndexSet;
+
+use super::writing::{Frames, print};
+use super::{Db, Item, Mention, parsed, resolve};
+
+/// `body`, which passes have made of `item`, in the first format that can print it.
+pub(crate) fn draft<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    body: &Body,
+    trace: Option<Trace>,
+    names_all: bool,
+) -> String {
+    let (file, frames) = (item.file(db), Frames::new(db, item, trace.as_ref()));
+    let named = names_all.then(|| Named { map: with_names(&parsed(db, item).map), frames: &frames });
+    let sources: &dyn Sources = named.as_ref().map_or(&frames, |named| named);
+    let attempt = |format: &'static dyn Format| Ok((format, print(db, item, format, (body, trace.as_ref()), sources)?));
+    match attempt(file.format(db))
+        .or_else(|_: clave_ir::Diagnostic| attempt(file.module(db).output_language(db).format()))
+    {
+        Ok((format, printed)) => fill(&printed, format, &|symbol| {
+            resolve(db, Mention::new(db, file.module(db), symbol))
+                .map_or_else(|| symbol.stem().to_string(), |item| item.name(db))
+        }),
+        Err(error) => format!("(between two formats: {})\n", error.message),
+    }
+}
+
+/// Fills the holes without a writer. What only a writer would number gets a number that is good within this text.
+fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String) -> String {
+    let (mut text, mut done, mut unnumbered) = (Vec::new(), 0, IndexSet::new());
+    for &(offset, hole) in printed.holes.iter().take_while(|hole| hole.0 <= printed.end) {
+        text.extend_from_slice(&printed.text[std::mem::replace(&mut done, offset as usize)..offset as usize]);
+        _ = match hole {
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => write!(text, "@{}", name(symbol)),
+            Hole::Type(ty) => write!(text, "{}", format.type_name(ty)),
+            Hole::Node { number, .. } => write!(text, "!{number}"),
+            Hole::Attributes(_) => write!(text, "#_"),
+            Hole::Attr(_) => write!(text, "!_{}", unnumbered.insert_full(hole).0),
+            Hole::Fresh(_) => write!(text, "!_"),
+        };
+    }
+    text.extend_from_slice(&printed.text[done..printed.end as usize]);
+    String::from_utf8_lossy(text.trim_ascii()).into_owned() + "\n"
+}
+
+/// `map` with `%_7` for `%7`.
+fn with_names(map: &SourceMap) -> SourceMap {
+    let mut named = map.clone();
+    let mut name = |old: &LocalName| match old {
+        LocalName::Number(number) => LocalName::Text(named.store(format!("_{number}").as_bytes())),
+        other => *other,
+    };
+    let names: Vec<_> = map.values.values().chain(map.blocks.values()).map(&mut name).collect();
+    named.values.values_mut().chain(named.blocks.values_mut()).zip(names).for_each(|(old, new)| *old = new);
+    named
+}
+
+struct Named<'a> {
+    map: SourceMap,
+    frames: &'a dyn Sources,
+}
+
+impl Sources for Named<'_> {
+    fn map(&self, frame: usize) -> &SourceMap {
+        if frame == 0 { &self.map } else { self.frames.map(frame) }
+    }
+
+    fn file(&self, frame: usize) -> u32 {
+        self.frames.file(frame)
+    }
+
+    fn tables(&self, frame: usize) -> &dyn Tables {
+        self.frames.tables(frame)
+    }
+}

@@ -1,0 +1,61 @@
+//! Reads the pipelines of `opt -passes=` and `mlir-opt --pass-pipeline=`.
+//!
+//! Each pass knows what it runs on, so the nesting only has to be well formed. A pass's parameters tune the original and
+//! never change what the program means, so they are accepted and not used.
+
+use clave_db::{Level, Pass, Pipeline};
+use clave_ir::Diagnostic;
+
+use crate::arguments;
+use crate::files::wrong_call;
+
+/// What `opt` nests passes in. `mlir-opt` nests them in the name of an operation, which has a dot.
+const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];
+
+pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
+    let malformed = || wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas");
+    let (mut passes, mut rest, mut depth) = (Vec::new(), text.trim(), 0usize);
+    while !rest.is_empty() {
+        let name;
+        (name, rest) = rest.split_at(rest.find([',', '(', ')', '<', '{']).unwrap_or(rest.len()));
+        let parameters = take_parameters(&mut rest).ok_or_else(malformed)?;
+        match (name.trim(), rest.chars().next()) {
+            (name, Some('(')) if NESTS.contains(&name) || name.contains('.') => depth += 1,
+            (name, Some('(')) => {
+                return Err(
+                    wrong_call(format!("passes cannot be nested in `{name}`"), "try `function`").suggest(name, NESTS)
+                );
+            }
+            (_, Some('<' | '{')) => return Err(malformed()),
+            (name, next) => {
+                passes.extend(named(name, parameters)?);
+                depth = depth.checked_sub(usize::from(next == Some(')'))).ok_or_else(malformed)?;
+            }
+        }
+        rest = rest.get(1..).unwrap_or_default();
+    }
+    if depth == 0 { Ok(passes) } else { Err(malformed()) }
+}
+
+/// Takes `<...>` or `{...}` from the front of `rest`, and gives what is inside. It fails if they are not closed.
+fn take_parameters<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    let Some(open @ ('<' | '{')) = rest.chars().next() else { return Some("") };
+    let (close, mut depth) = (if open == '<' { '>' } else { '}' }, 0);
+    let end = rest.find(|character| {
+        depth += i32::from(character == open) - i32::from(character == close);
+        depth == 0
+    })?;
+    let (parameters, after) = (&rest[1..end], rest[end + 1..].trim_start());
+    *rest = after;
+    after.chars().next().is_none_or(|next| ",()".contains(next)).then_some(parameters)
+}
+
+fn named(name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
+    Ok(match (name, parameters) {
+        // The input is always verified, and analyses run when a pass needs them.
+        ("" | "verify" | "require" | "invalidate", _) | ("default", "O0") => Vec::new(),
+        ("default", "O1") => Pipeline::from(Level::O1).passes,
+        ("default", "O2" | "O3" | "Os" | "Oz") => Pipeline::from(Level::O2).passes,
+        _ => vec![arguments::pass(name).map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?],
+    })
+}
