@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod control;
 mod environment;
 pub mod mem2reg;
+pub mod memory;
 mod pipeline;
 pub mod rewrite;
 mod rules;

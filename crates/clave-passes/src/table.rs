@@ -29,6 +29,11 @@ passes! {
 
     // Memory
     MEM2REG: Function, "mem2reg", crate::mem2reg::mem2reg, "Promotes stack slots to SSA values.";
+    SROA: Function, "sroa", crate::memory::sroa, "Splits stack slots into their fields, and promotes those.";
+    EARLY_CSE: Function, "early-cse" | "cse", crate::memory::early_cse, "Reuses what has already been computed.";
+    GVN: Function, "gvn", crate::memory::gvn, "Reuses values and loads, across stores, calls and joins.";
+    DSE: Function, "dse", crate::memory::dse, "Removes the stores that nothing can observe.";
+    MEMCPYOPT: Function, "memcpyopt", crate::memory::memcpyopt, "Shortens and removes copies through temporaries.";
 
     // Loops
 

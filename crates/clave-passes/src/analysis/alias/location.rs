@@ -76,7 +76,8 @@ impl Location {
         let size = Size::of(environment.layout().store_size(access.ty));
         let location = Self::at(editor, access.address, size, environment);
         let attributes = editor.operator(op).attributes;
-        let invariant = location.invariant || access.stored.is_none() && attributes.has(name!("!invariant.load"));
+        let is_promised = location.object.local().is_none() && attributes.has(name!("!invariant.load"));
+        let invariant = location.invariant || is_promised && access.stored.is_none();
         Some(Self { tag: attributes.get(key::TBAA), invariant, ..location })
     }
 

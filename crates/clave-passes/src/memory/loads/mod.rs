@@ -1,0 +1,212 @@
+//! Replaces loads with values that are already at hand.
+//!
+//! From a load, a search goes backwards until it meets a store, load or transfer that holds the bytes, or something
+//! that may change them. Where paths join it goes on along each, with the address translated through the block's
+//! arguments. If every path has the value, new block arguments carry it to the load. If all edges into the nearest join
+//! but one have it, the load moves onto that edge (partial redundancy elimination).
+//!
+//! The search never passes the definition of a value in the address, so it never compares two iterations' addresses.
+
+mod paths;
+mod reload;
+
+use clave_ir::{Block, DataLayout, Definition, DominatorTree, Edge, Editor, Op, Opcode, Operator, Type, Value, name};
+use cranelift_entity::SecondaryMap;
+use paths::Node;
+
+use super::bits::is_plain_data;
+use super::cache::OpCache;
+use super::emit::{Emitter, Place};
+use super::sources::{Event, Finding, Source};
+use crate::Environment;
+use crate::analysis::alias::{AliasAnalysis, Location};
+use crate::analysis::pointer::Object;
+use crate::analysis::{Transfer, simplify};
+use crate::rewrite::SsaUpdater;
+
+/// How many operations and edges the search for one load may visit.
+const BUDGET: usize = 500;
+/// Through how many copies in a row a load is followed.
+const COPY_DEPTH: usize = 4;
+
+/// What is kept from one load to the next.
+pub(super) struct LoadElimination<'a> {
+    environment: &'a dyn Environment,
+    layout: DataLayout,
+    /// Of the graph before any edge was split.
+    dominators: &'a DominatorTree,
+    alias: AliasAnalysis<'a>,
+    events: OpCache<Event>,
+    budget: usize,
+    nodes: Vec<Node>,
+    /// For a block, its place in `nodes`, if the node there agrees.
+    node_of: SecondaryMap<Block, u32>,
+    /// The unreachable blocks that lead to those of `nodes`.
+    dead_ends: Vec<Block>,
+    updater: SsaUpdater,
+    /// Loads that were created to read from the source of a copy.
+    created: Vec<Op>,
+}
+
+/// The load that is being replaced.
+#[derive(Clone, Copy)]
+struct Query {
+    load: Op,
+    ty: Type,
+}
+
+impl<'a> LoadElimination<'a> {
+    pub fn new(dominators: &'a DominatorTree, environment: &'a dyn Environment) -> Self {
+        Self {
+            environment,
+            layout: environment.layout(),
+            dominators,
+            alias: AliasAnalysis::new(environment),
+            events: OpCache::new(),
+            budget: 0,
+            nodes: Vec::new(),
+            node_of: SecondaryMap::new(),
+            dead_ends: Vec::new(),
+            updater: SsaUpdater::default(),
+            created: Vec::new(),
+        }
+    }
+
+    /// Takes note that the operands of `op` have become final.
+    #[inline]
+    pub fn refresh(&mut self, op: Op) {
+        self.events.forget(op);
+    }
+
+    /// Replaces the plain `load` if it can.
+    pub fn eliminate(&mut self, editor: &mut Editor, load: Op) {
+        let Some(value) = self.value_of(editor, load) else { return };
+        editor.replace_with_value(load, value);
+        for _ in 0..COPY_DEPTH {
+            let Some(load) = self.created.pop() else { break };
+            if let Some(value) = simplify(editor, load, self.environment).or_else(|| self.value_of(editor, load)) {
+                editor.replace_with_value(load, value);
+            }
+        }
+        self.created.clear();
+    }
+
+    fn value_of(&mut self, editor: &mut Editor, load: Op) -> Option<Value> {
+        let query = Query { load, ty: editor.type_of(editor.result(load)) };
+        let event = self.events.get(load, || Event::of(editor, load, &self.alias, self.environment));
+        let &Event::Load(mut location) = event else { return None };
+        location.size.exact().filter(|_| query.ty != Type::TOKEN)?;
+        self.budget = BUDGET;
+        let (mut block, mut last) = (editor.block_of(load)?, editor.previous_op(load));
+        loop {
+            match self.scan(editor, query, last, &location) {
+                Finding::Source(source) => return Some(self.read(editor, query, source, Some(load))),
+                Finding::Barrier => return None,
+                Finding::Nothing => {}
+            }
+            let Some(edge) = editor.single_incoming(block) else {
+                return self.merge_paths(editor, query, block, &location);
+            };
+            location = self.translate(editor, edge, &location)?;
+            (block, last) = (editor.edge_source_block(edge), Some(editor.edge_source(edge)));
+        }
+    }
+
+    /// Searches from `last` up to the start of its block.
+    fn scan(&mut self, editor: &Editor, query: Query, mut last: Option<Op>, location: &Location) -> Finding {
+        while let Some(op) = last {
+            let Some(budget) = self.budget.checked_sub(1) else { return Finding::Barrier };
+            self.budget = budget;
+            let event = match Event::is_possible(editor, op) {
+                true => self.events.get(op, || Event::of(editor, op, &self.alias, self.environment)),
+                false => &Event::None,
+            };
+            let only_reads = matches!(event, Event::Load(_));
+            match event.inspect(editor, op, location, &mut self.alias) {
+                Finding::Source(source) if self.can_read(editor, query, source, location) => {
+                    return Finding::Source(source);
+                }
+                Finding::Source(_) if only_reads => {}
+                Finding::Nothing => {}
+                _ => return Finding::Barrier,
+            }
+            last = editor.previous_op(op);
+        }
+        Finding::Nothing
+    }
+
+    /// `location` in terms of the values at the source of `edge`.
+    fn translate(&self, editor: &Editor, edge: Edge, location: &Location) -> Option<Location> {
+        let block = editor.edge_target(edge);
+        let index_of = |value| match editor.definition(value) {
+            Definition::Argument(owner, index) if owner == block => Some(index as usize),
+            _ => None,
+        };
+        if location.address.values().all(|value| index_of(value).is_none()) {
+            return Some(*location);
+        }
+        let incoming = |value| index_of(value).map_or(value, |index| editor.edge_arguments(edge)[index]);
+        let address = location.address.substitute(editor, self.layout, incoming)?;
+        Some(Location { tag: location.tag, ..Location::new(editor, address, location.size, self.environment) })
+    }
+
+    fn can_read(&self, editor: &Editor, query: Query, source: Source, location: &Location) -> bool {
+        let is_plain = |ty| is_plain_data(ty, self.layout) && editor.opcode(query.load) == Opcode::Load;
+        match source {
+            Source::Access(op, _) => {
+                let ty = editor.type_of(held_value(editor, op));
+                ty == query.ty || is_plain(ty) && is_plain(query.ty)
+            }
+            Source::Transfer(transfer, _) if transfer.fills() => is_plain(query.ty),
+            // Reading the original pays if the copy may then go, or if the original is a constant.
+            Source::Transfer(transfer, _) => {
+                let original = Location::at(editor, transfer.source, location.size, self.environment).object;
+                matches!(location.object, Object::Slot(_)) || matches!(original, Object::Constant(_))
+            }
+            Source::Undefined => true,
+        }
+    }
+
+    /// The value that `source` gives the load. What has to be computed goes before `at`, or else next to the source.
+    fn read(&mut self, editor: &mut Editor, query: Query, source: Source, at: Option<Op>) -> Value {
+        let layout = self.layout;
+        match source {
+            Source::Access(op, offset) => {
+                weaken_promises(editor, op, query.load);
+                let (whole, model) = (held_value(editor, op), at.or(editor.next_op(op)).unwrap_or(op));
+                Emitter { editor, model, layout }.bits().extract(whole, offset, query.ty)
+            }
+            Source::Transfer(transfer, _) if transfer.fills() => {
+                Emitter { editor, model: at.unwrap_or(transfer.op), layout }.bits().splat(transfer.source, query.ty)
+            }
+            Source::Transfer(transfer, offset) => {
+                let place = Place::new(transfer.source, transfer.align(editor, Transfer::SOURCE)).plus(offset);
+                let value = Emitter { editor, model: transfer.op, layout }.load(place, query.ty);
+                self.created.extend(editor.defining_op(value));
+                value
+            }
+            Source::Undefined => editor.undef(query.ty),
+        }
+    }
+}
+
+/// The value that the load or store `access` shows memory to hold.
+pub(super) fn held_value(editor: &Editor, access: Op) -> Value {
+    editor.results(access).first().unwrap_or_else(|| editor.operands(access)[0])
+}
+
+/// Prepares the access `kept` to stand for the load `other` too, by dropping what could make its result poison.
+pub(super) fn weaken_promises(editor: &mut Editor, kept: Op, other: Op) {
+    let (operator, others) = (*editor.operator(kept), editor.operator(other).attributes);
+    // With `!noundef`, a broken promise is undefined behaviour at the first load already.
+    if operator.attributes.is_empty() || operator.attributes.has(name!("!noundef")) {
+        return;
+    }
+    let same_bytes =
+        editor.results(kept).first().map(|result| editor.type_of(result)) == Some(editor.type_of(editor.result(other)));
+    let attributes = operator.attributes.filter(|key, value| {
+        !matches!(key.bytes(), b"!range" | b"!nonnull" | b"!align" | b"!nofpclass")
+            || same_bytes && others.get(key) == Some(value)
+    });
+    editor.set_operator(kept, Operator { attributes, ..operator });
+}

@@ -1,0 +1,108 @@
+//! Builds a value in the destination of a copy, and not in a temporary (the call-slot optimization, for any writers).
+//!
+//! The temporary's whole life must lie in straight code before the copy. The destination is then written early, so that
+//! code must not touch it, and nobody may see it if that code is left by another way.
+
+use clave_ir::{Align, Editor, Effects, Flags, Op, Opcode, Position, Value, name};
+
+use super::{Copies, WINDOW, stand_in_for};
+use crate::analysis::alias::Location;
+use crate::analysis::pointer::{Address, Base, Object, is_dereferenceable, parameter_index};
+use crate::analysis::{Intrinsic, Transfer, effects};
+use crate::memory::emit::{Emitter, Place};
+use crate::memory::private::PrivateObject;
+use crate::memory::sources::ops_before;
+
+impl Copies<'_> {
+    pub(super) fn build_in_place(&mut self, editor: &mut Editor, copy: &Transfer) -> Option<()> {
+        let destination = self.destination(editor, copy);
+        let Base::Value(object) = destination.address.base else { return None };
+        let offset = u64::try_from(destination.address.constant()?).ok()?;
+        (object != copy.source && editor.type_of(object) == editor.type_of(copy.source)).then_some(())?;
+        let (alloca, uses) = self.temporary(editor, copy.source, copy.size)?;
+        let align = editor.operator(alloca).align?;
+        let slot = self.slot(editor, object).map(|slot| slot.0);
+        let is_suitable =
+            |align| is_dereferenceable(editor, copy.destination, copy.size.unwrap_or(0), align, self.environment);
+        match slot {
+            Some(_) => is_suitable(Align::ONE) && align.at_offset(offset) == align,
+            None => is_suitable(align) && is_writable_parameter(editor, destination.object),
+        }
+        .then_some(())?;
+        let first = self.first_access(editor, copy, alloca, &uses)?;
+        let late_start = self.check_window(editor, copy, first, object, &destination)?;
+
+        if let Some(marker) = late_start {
+            editor.place(marker, Position::Before(first));
+        }
+        slot.inspect(|&slot| stand_in_for(editor, slot, alloca));
+        let place = Place::new(object, Align::ONE).plus(offset);
+        let pointer = Emitter { editor, model: alloca, layout: self.environment.layout() }.pointer(place);
+        self.replace_slot(editor, copy, (alloca, uses), object, pointer);
+        Some(())
+    }
+
+    /// The first access to the temporary, if all lie in the straight code before `copy` and none sees an older value.
+    fn first_access(&self, editor: &Editor, copy: &Transfer, alloca: Op, uses: &PrivateObject) -> Option<Op> {
+        let mut before = ops_before(editor, copy.op).take(WINDOW);
+        let mut accesses =
+            before.by_ref().take_while(|op| !uses.markers.contains(op)).filter(|&op| uses.access(op).is_some());
+        let first = accesses.nth(uses.accesses.len().checked_sub(2)?)?;
+        let is_result = |index| editor.operator(first).attributes.of_argument(index).has(name!("sret"));
+        let initializes =
+            editor.as_call(first).is_some_and(|call| call.arguments.first() == Some(&copy.source) && is_result(0));
+        let is_fresh = initializes || before.any(|op| op == alloca || uses.markers.contains(&op));
+        let is_tail_call = |op: Op| editor.operator(op).flags.intersects(Flags::TAIL | Flags::MUST_TAIL);
+        (is_fresh && !uses.accesses.iter().any(|access| is_tail_call(access.0))).then_some(first)
+    }
+
+    /// Succeeds if `destination` may be written from `first` on. Gives the start of its lifetime, if that comes later.
+    fn check_window(
+        &mut self,
+        editor: &Editor,
+        copy: &Transfer,
+        first: Op,
+        object: Value,
+        destination: &Location,
+    ) -> Option<Option<Op>> {
+        let is_lost_on_unwind = parameter_index(editor, object).is_none_or(|index| {
+            editor.operator(editor.root()).attributes.of_argument(index).has(name!("dead_on_unwind"))
+        });
+        let (mut late_start, mut must_be_undefined, mut is_before_first) = (None, false, false);
+        for op in ops_before(editor, copy.op).take(WINDOW) {
+            let is_start = editor.operands(op).last() == Some(&object)
+                && Intrinsic::of(editor, op) == Some(Intrinsic::LifetimeStart);
+            if is_before_first && (is_start || editor.defining_op(object) == Some(op)) {
+                return Some(None);
+            } else if late_start.is_some() {
+                // Before its lifetime nothing can reach the slot, unless it names it.
+                let names_it = |&operand: &Value| {
+                    Address::of(editor, operand, self.environment.layout()).base == Base::Value(object)
+                };
+                let is_access = editor.opcode(op) != Opcode::GetElementPtr && editor.operands(op).iter().any(names_it);
+                (!is_access).then_some(())?;
+            } else if is_start {
+                late_start = Some(op);
+            } else {
+                let touches = self.alias.may_write(editor, op, destination)
+                    || !is_before_first && self.alias.may_read(editor, op, destination);
+                (!touches).then_some(())?;
+                must_be_undefined |= editor.edges(op).len() > 1
+                    || !is_lost_on_unwind && effects(editor, op, self.environment).contains(Effects::UNWIND);
+            }
+            is_before_first |= op == first;
+            if is_before_first && (late_start.is_some() || !must_be_undefined) {
+                return Some(late_start);
+            }
+        }
+        None
+    }
+}
+
+fn is_writable_parameter(editor: &Editor, object: Object) -> bool {
+    let Object::Exclusive(parameter) = object else { return false };
+    parameter_index(editor, parameter).is_some_and(|index| {
+        let attributes = editor.operator(editor.root()).attributes.of_argument(index);
+        attributes.has(name!("writable")) || attributes.has(name!("byval"))
+    })
+}
