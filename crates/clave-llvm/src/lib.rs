@@ -37,3 +37,4 @@
 //! rules of instructions, casts in constant expressions, atomic orderings, linkage rules and assembly constraints.
 
 mod keys;
+mod verify;

@@ -39,6 +39,7 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     let dominators = if body.block_count() == 0 { &*NO_BLOCKS } else { dominators(db, item) };
     let surroundings = Surroundings::new(db, item, file.alone(db));
     Verifier::new(body, dominators, &surroundings, &Names { db, item, body, as_read: true })
+        .of_symbol(item.symbol(db))
         .run(|verifier| file.format(db).verify(verifier))
 }
 
@@ -53,11 +54,13 @@ pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &
     let (file, dominators) = (item.file(db), DominatorTree::new(Cfg::new(body)));
     let surroundings = Surroundings::new(db, item, file.module(db));
     // A body on its way from one format to the other keeps the rules of neither.
-    Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false }).run(|verifier| {
-        if !file.is_lowered(db) {
-            file.format(db).verify(verifier);
-        }
-    })
+    Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
+        .of_symbol(item.symbol(db))
+        .run(|verifier| {
+            if !file.is_lowered(db) {
+                file.format(db).verify(verifier);
+            }
+        })
 }
 
 struct Names<'a, 'db> {

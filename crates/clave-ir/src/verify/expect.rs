@@ -152,7 +152,7 @@ pub(super) fn is_foreign(ty: Type) -> bool {
 }
 
 /// The length of a vector, and whether it scales.
-pub(super) fn lanes(ty: Type) -> Option<(u32, bool)> {
+pub fn lanes(ty: Type) -> Option<(u32, bool)> {
     if let TypeKind::Vector { length, scalable, .. } = ty.kind() { Some((length, scalable)) } else { None }
 }
 

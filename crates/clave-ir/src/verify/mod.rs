@@ -13,7 +13,7 @@ mod structure;
 mod structured;
 
 pub use casts::cast_fault;
-pub use expect::counted;
+pub use expect::{counted, lanes};
 
 use crate::{Block, Body, Declarations, Diagnostic, DominatorTree, Symbol, Type, Value};
 
@@ -58,6 +58,8 @@ pub struct Verifier<'a> {
     pub declarations: &'a dyn Declarations,
     /// The user's words, for messages.
     pub names: &'a dyn Vocabulary,
+    /// The symbol that the body defines or declares, if it is known.
+    pub symbol: Option<Symbol>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -69,7 +71,12 @@ impl<'a> Verifier<'a> {
         declarations: &'a dyn Declarations,
         names: &'a dyn Vocabulary,
     ) -> Self {
-        Self { body, dominators, declarations, names, diagnostics: Vec::new() }
+        Self { body, dominators, declarations, names, symbol: None, diagnostics: Vec::new() }
+    }
+
+    /// Says which symbol the body is, for the rules that depend on its name.
+    pub fn of_symbol(self, symbol: Symbol) -> Self {
+        Self { symbol: Some(symbol), ..self }
     }
 
     /// Checks the rules of every body, then those of its dialects, and calls `format_rules` if all of them hold.

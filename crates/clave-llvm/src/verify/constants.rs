@@ -1,0 +1,130 @@
+//! The rules for constants. Each is judged once, and a fault is reported where it is used.
+
+use clave_ir::verify::{Check, Verifier, cast_fault, lanes};
+use clave_ir::{
+    AttrKind, Constant, ConstantKind, Definition, Diagnostic, Expression, Opcode, Place, Shape, Traits, Type,
+};
+
+use super::assembly::constraints_of;
+use super::subject::{Subject, intrinsic_name};
+use super::types::{is_scalable, is_sized, is_tile};
+use super::{bundles, instructions};
+
+const CODE: &str = "clave::constant";
+const NO_ADDRESS: &str = "an intrinsic or inline assembly has no address, so it can only be called";
+
+/// The verdict on each constant of a body, or nothing if all are free to use.
+#[derive(Default)]
+pub(super) struct Constants(Vec<Verdict>);
+
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Free,
+    /// It has no address, so it can only be called.
+    OnlyCalled,
+    Faulty(Box<str>),
+}
+
+impl Constants {
+    pub fn new(verifier: &Verifier<'_>) -> Self {
+        let judge = |constant: &Constant| match lacks_address(constant) {
+            true => Verdict::OnlyCalled,
+            false => fault(verifier, constant).map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into())),
+        };
+        let verdicts: Vec<Verdict> = verifier.body.constants().iter().map(judge).collect();
+        if verdicts.iter().all(|verdict| *verdict == Verdict::Free) { Self::default() } else { Self(verdicts) }
+    }
+
+    #[inline]
+    pub fn check(&self, subject: Subject<'_>) -> Check {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let (body, op) = (subject.body, subject.op);
+        let callee = body.operand_uses(op).first().filter(|_| body.opcode(op).is(Traits::CALL));
+        for slot in body.input_uses(op) {
+            let value = body.used_value(slot);
+            let Definition::Constant(index) = body.definition(value) else { continue };
+            let message = match &self.0[index as usize] {
+                Verdict::Free => continue,
+                Verdict::OnlyCalled if Some(slot) == callee || bundles::has(subject, "clang.arc.attachedcall") => {
+                    continue;
+                }
+                Verdict::OnlyCalled => NO_ADDRESS,
+                Verdict::Faulty(message) => message,
+            };
+            return Err(Diagnostic::error(CODE, message).at(Place::Operand(op, value), ""));
+        }
+        Ok(())
+    }
+}
+
+fn lacks_address(constant: &Constant) -> bool {
+    let name = constant.as_symbol().and_then(intrinsic_name);
+    name.is_some_and(|name| super::signatures::find(name).is_some()) || constraints_of(constant).is_some()
+}
+
+/// It recurses as deep as constants are nested, which `clave_ir::limits::NESTING` bounds.
+fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
+    let first = |parts: &[Constant]| parts.iter().find_map(|part| fault(verifier, part));
+    match &constant.kind {
+        ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Bytes(_) => None,
+        ConstantKind::Aggregate(members) => first(members),
+        ConstantKind::Splat(lane) => fault(verifier, lane),
+        ConstantKind::Expression(expression) => {
+            first(&expression.operands).or_else(|| expression_fault(verifier, expression, constant.ty))
+        }
+        ConstantKind::Other(attr) => match attr.kind() {
+            AttrKind::Tagged(tag, parts) if tag.bytes() == b"ptrauth" => {
+                signing_fault(&parts.iter().filter_map(|part| part.as_constant()).collect::<Vec<_>>()).map(String::from)
+            }
+            _ => None,
+        },
+        _ if lacks_address(constant) => Some(NO_ADDRESS.into()),
+        _ => is_tile(constant.ty).then(|| "there are no constants of the type `x86_amx`".into()),
+    }
+}
+
+fn expression_fault(verifier: &Verifier<'_>, expression: &Expression, ty: Type) -> Option<String> {
+    let (opcode, subject) = (expression.operator.opcode, expression.operator.subject);
+    let (word, types) = (opcode.info().llvm, || expression.operands.iter().map(|operand| operand.ty));
+    let from = types().next()?;
+    match (opcode, opcode.info().shape) {
+        (_, Shape::Cast) => {
+            let rule = cast_fault(opcode, from, ty).or_else(|| instructions::cast_fault(verifier, opcode, from, ty))?;
+            Some(format!(
+                "`{word}` cannot convert {} to {}; it converts {rule}",
+                verifier.quoted(from),
+                verifier.quoted(ty)
+            ))
+        }
+        (_, Shape::Int(_)) if !from.scalar().is_int() || types().any(|other| other != from) => {
+            Some(format!("`{word}` needs two integers of one type"))
+        }
+        (Opcode::GetElementPtr, _) => {
+            let mut widths = types().filter_map(lanes);
+            let (first, needs_size) = (widths.next(), expression.operands.len() > 1);
+            let reason = match () {
+                () if !from.scalar().is_pointer() => "needs a pointer to start from",
+                () if !types().skip(1).all(|index| index.scalar().is_int()) => "needs integers as indices",
+                () if widths.any(|other| Some(other) != first) => "needs the same number of lanes in all its vectors",
+                () if needs_size && !is_sized(verifier, subject) || is_scalable(verifier, subject) => {
+                    "needs a type of a fixed size"
+                }
+                () => return None,
+            };
+            Some(format!("a constant `getelementptr` {reason}"))
+        }
+        _ => None,
+    }
+}
+
+fn signing_fault(parts: &[&Constant]) -> Option<&'static str> {
+    let fits = |(index, part): (usize, &&Constant)| match index {
+        1 => part.ty == Type::I32 && part.as_int().is_some(),
+        2 => part.ty == Type::I64 && part.as_int().is_some(),
+        _ => part.ty.is_pointer(),
+    };
+    let rule = "`ptrauth` takes a pointer, an `i32` key, and perhaps an `i64` and a pointer to discriminate by";
+    (!parts.iter().enumerate().all(fits)).then_some(rule)
+}

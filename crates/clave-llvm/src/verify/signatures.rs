@@ -1,0 +1,152 @@
+//! The signatures of intrinsics, as patterns. `intrinsics.txt` lists them and explains the notation.
+
+use std::sync::LazyLock;
+
+use clave_ir::verify::lanes;
+use clave_ir::{Type, TypeKind};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::types::is_float;
+
+/// An intrinsic with each form that it may be called in. The current form comes first.
+pub(super) struct Intrinsic {
+    /// Its name without `llvm.` and without the suffix that names types.
+    pub name: &'static str,
+    pub forms: SmallVec<[Form; 1]>,
+}
+
+/// The patterns for results and parameters, each separated by spaces.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    results: &'static str,
+    parameters: &'static str,
+}
+
+static INTRINSICS: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
+    let mut table = FxHashMap::default();
+    for row in include_str!("intrinsics.txt").lines().filter(|row| !row.starts_with('#')) {
+        let Some((name, form)) = row.split_once(' ') else { continue };
+        let (results, parameters) = form.split_once("<-").expect("each row has an arrow");
+        table
+            .entry(name)
+            .or_insert(Intrinsic { name, forms: SmallVec::new() })
+            .forms
+            .push(Form { results, parameters });
+    }
+    table
+});
+
+/// The intrinsic called `name`, which lacks the `llvm.` and may have a suffix if the intrinsic is overloaded.
+pub(super) fn find(name: &str) -> Option<&'static Intrinsic> {
+    let mut stems = std::iter::successors(Some(name), |stem| Some(stem.rsplit_once('.')?.0));
+    let found = stems.find_map(|stem| INTRINSICS.get(stem))?;
+    (found.name == name || found.forms[0].words().any(|word| chosen_kind(word).is_some())).then_some(found)
+}
+
+impl Form {
+    fn words(self) -> impl Iterator<Item = &'static str> {
+        let words = self.results.split_ascii_whitespace().chain(self.parameters.split_ascii_whitespace());
+        words.map(|word| word.trim_end_matches('!')).filter(|&word| word != "...")
+    }
+
+    /// The indices of the arguments that must be literal numbers.
+    pub fn immediates(self) -> impl Iterator<Item = usize> {
+        self.parameters
+            .split_ascii_whitespace()
+            .enumerate()
+            .filter(|(_, word)| word.ends_with('!'))
+            .map(|(index, _)| index)
+    }
+
+    /// Where `signature` first departs from the form, if it does.
+    pub fn mismatch(self, signature: Type) -> Option<Mismatch> {
+        let count = self.results.split_ascii_whitespace().count();
+        let results = match signature.results().first().map(|ty| ty.structural_kind()) {
+            Some(TypeKind::Struct { fields, packed: false }) if count > 1 => fields,
+            _ => signature.results(),
+        };
+        if results.len() != count {
+            return Some(Mismatch::Result);
+        }
+        let expected = self.words().count() - count;
+        if signature.parameters().len() != expected || signature.is_variadic() != self.parameters.ends_with("...") {
+            return Some(Mismatch::Count(expected, self.parameters.ends_with("...")));
+        }
+        let pairs = || self.words().zip(results.iter().chain(signature.parameters()).copied());
+        let chosen: SmallVec<[Type; 4]> =
+            pairs().filter(|pair| chosen_kind(pair.0).is_some()).map(|pair| pair.1).collect();
+        let position = pairs().position(|(word, ty)| !matches(word, ty, &chosen))?;
+        Some(position.checked_sub(count).map_or(Mismatch::Result, Mismatch::Parameter))
+    }
+}
+
+/// How a signature departs from a [`Form`].
+pub(super) enum Mismatch {
+    Result,
+    /// The form has this many parameters, and is variadic or not.
+    Count(usize, bool),
+    Parameter(usize),
+}
+
+/// The test for a type that the call chooses.
+fn chosen_kind(word: &str) -> Option<fn(Type) -> bool> {
+    Some(match word {
+        "any" => |_| true,
+        "int" => |ty| ty.scalar().is_int(),
+        "float" => is_float,
+        "vector" => Type::is_vector,
+        "pointer" => Type::is_pointer,
+        "pointers" => |ty| ty.is_vector() && ty.scalar().is_pointer(),
+        _ => return None,
+    })
+}
+
+fn matches(word: &str, ty: Type, chosen: &[Type]) -> bool {
+    let Some((relation, number)) = word.split_once('/') else {
+        return match word {
+            "pointers" => lanes(ty) == lanes(chosen[0]) && ty.scalar().is_pointer(),
+            _ => chosen_kind(word).map_or_else(|| fixed_type(word) == ty, |test| test(ty)),
+        };
+    };
+    let model = chosen[number.parse::<usize>().expect("a slash is followed by a number")];
+    match (relation, relation.strip_prefix("part").and_then(|parts| parts.parse::<u32>().ok())) {
+        ("same", _) => ty == model,
+        ("lane", _) => model.is_vector() && ty == model.scalar(),
+        (_, Some(parts)) => {
+            let whole = lanes(ty).and_then(|(length, scalable)| Some((length.checked_mul(parts)?, scalable)));
+            ty.scalar() == model.scalar() && whole.is_some() && whole == lanes(model)
+        }
+        _ => ty == model.with_scalar(fixed_type(relation)),
+    }
+}
+
+fn fixed_type(word: &str) -> Type {
+    match word {
+        "ptr" => Type::PTR,
+        "metadata" => Type::METADATA,
+        "token" => Type::TOKEN,
+        "double" => Type::F64,
+        _ => Type::int(word[1..].parse().expect("any other word is an integer type")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_can_be_read() {
+        let vector = Type::new(TypeKind::Vector { element: Type::I1, length: 3, scalable: true });
+        for form in INTRINSICS.values().flat_map(|intrinsic| &intrinsic.forms) {
+            let chosen = vec![vector; form.words().filter(|word| chosen_kind(word).is_some()).count()];
+            assert!(form.words().all(|word| word == "any" || !matches(word, Type::LABEL, &chosen)));
+        }
+    }
+
+    #[test]
+    fn only_overloaded_intrinsics_take_a_suffix() {
+        assert_eq!(find("memcpy.inline.p0.p0.i64").map(|found| found.name), Some("memcpy.inline"));
+        assert!(find("trap.i32").is_none());
+    }
+}
