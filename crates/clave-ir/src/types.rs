@@ -1,11 +1,13 @@
 //! Types, deduplicated so that comparing two is comparing integers.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use crate::intern::{Store, leak};
-use crate::{Attr, Name};
+use crate::{Attr, AttrKind, Name};
 
 static TYPES: Store<TypeKind<'static>> = Store::new();
+static LINEAR: LazyLock<Attr> = LazyLock::new(|| Attr::new(AttrKind::Tagged(Name::new("$linear"), &[])));
 
 /// A type. Integers, floats and pointers are encoded in the handle itself, and the rest are interned.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -223,6 +225,12 @@ impl Type {
         Self::new(TypeKind::Function { parameters, results, variadic })
     }
 
+    /// A dialect's type whose values [have lifetimes](Self::is_linear). A marker follows its parameters.
+    pub fn linear(name: Name, parameters: &[Attr]) -> Self {
+        let parameters: Vec<Attr> = parameters.iter().copied().chain([*LINEAR]).collect();
+        Self::new(TypeKind::Other { name, parameters: &parameters })
+    }
+
     /// What the type is made of.
     #[inline]
     pub fn kind(self) -> TypeKind<'static> {
@@ -283,6 +291,19 @@ impl Type {
     /// Whether this is an array or a structure.
     pub fn is_aggregate(self) -> bool {
         matches!(self.kind(), TypeKind::Array { .. } | TypeKind::Struct { .. } | TypeKind::Named { .. })
+    }
+
+    /// Whether a dialect tracks where each value of this type begins and ends. Whatever makes or takes such a value, a
+    /// call included, must run exactly where and as often as it does.
+    #[inline]
+    pub fn is_linear(self) -> bool {
+        matches!(self.kind(), TypeKind::Other { parameters: [.., last], .. } if *last == *LINEAR)
+    }
+
+    /// Whether a pass may join values of this type in a new block argument or select.
+    #[inline]
+    pub fn is_mergeable(self) -> bool {
+        self != Self::TOKEN && !self.is_linear()
     }
 
     /// A vector's element, or else the type itself.

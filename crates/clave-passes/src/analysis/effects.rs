@@ -1,6 +1,6 @@
 //! What one operation may do: its opcode's row, refined by its flags, operands, callee and regions.
 
-use clave_ir::{AtomicOrdering, Body, ConstantKind, Effects, Flags, Op, Opcode, Traits, Type, Value};
+use clave_ir::{AtomicOrdering, Body, ConstantKind, Effects, Flags, Op, Opcode, Traits, Value};
 
 use super::{Behavior, Facts};
 use crate::Environment;
@@ -40,7 +40,7 @@ pub fn is_safe_to_speculate(body: &Body, op: Op, environment: &dyn Environment) 
 /// It looks at `op` alone, and not into its regions.
 pub fn is_duplicable(body: &Body, op: Op, environment: &dyn Environment) -> bool {
     let opcode = body.opcode(op);
-    if body.results(op).iter().any(|result| body.type_of(result) == Type::TOKEN) {
+    if body.results(op).iter().any(|result| !body.type_of(result).is_mergeable()) {
         return false;
     }
     if opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED) || opcode == Opcode::IndirectBranch {
@@ -56,6 +56,7 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
     let declared = operator.opcode.info().effects;
     match operator.opcode {
         Opcode::Call if operator.flags.contains(Flags::MUST_TAIL) => declared,
+        opcode if opcode.is(Traits::CALL | Traits::STRUCTURED) && has_linear_values(body, op) => Effects::WORST,
         Opcode::Call | Opcode::Invoke => Behavior::of_call(body, op, environment).effects(),
         Opcode::UDiv | Opcode::URem | Opcode::CeilUDiv if is_safe_divisor(body, body.operands(op)[1], false) => {
             Effects::empty()
@@ -69,6 +70,10 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
         _ if operator.ordering > AtomicOrdering::Unordered => declared | Effects::READ | Effects::WRITE,
         _ => declared,
     }
+}
+
+fn has_linear_values(body: &Body, op: Op) -> bool {
+    body.operands(op).iter().copied().chain(body.results(op)).any(|value| body.type_of(value).is_linear())
 }
 
 fn structured_effects(body: &Body, op: Op, environment: &dyn Environment) -> Effects {
