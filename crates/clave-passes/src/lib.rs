@@ -4,6 +4,7 @@
 //! module only through an [`Environment`]. [`table`] lists the passes and the levels that they make up.
 
 pub mod analysis;
+pub mod combine;
 pub mod control;
 mod environment;
 pub mod mem2reg;

@@ -26,6 +26,13 @@ passes! {
         "Uses what the dominating branches have tested.";
 
     // Values
+    INSTSIMPLIFY: Function, "instsimplify", crate::combine::instsimplify,
+        "Folds operations to constants and to values that exist.";
+    INSTCOMBINE: Function, "instcombine", crate::combine::instcombine,
+        "Rewrites operations into cheaper and canonical forms.";
+    CANONICALIZE: Function, "canonicalize", crate::combine::canonicalize,
+        "Folds operations, branches and structured control flow, and erases dead code.";
+    LOWER_EXPECT: Function, "lower-expect", crate::combine::lower_expect, "Turns `llvm.expect` into branch weights.";
 
     // Memory
     MEM2REG: Function, "mem2reg", crate::mem2reg::mem2reg, "Promotes stack slots to SSA values.";

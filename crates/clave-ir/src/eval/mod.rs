@@ -8,6 +8,8 @@ mod cast;
 mod float;
 mod int;
 mod pointer;
+#[cfg(test)]
+mod tests;
 
 use smallvec::SmallVec;
 

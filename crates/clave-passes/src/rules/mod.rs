@@ -23,6 +23,8 @@
 mod build;
 mod notation;
 mod site;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use build::Operand;
 use clave_ir::{Definition, Flags, Opcode, Value};
@@ -32,6 +34,7 @@ pub(crate) use site::Site;
 pub(crate) const NSW: Flags = Flags::NO_SIGNED_WRAP;
 pub(crate) const NUW: Flags = Flags::NO_UNSIGNED_WRAP;
 pub(crate) const EXACT: Flags = Flags::EXACT;
+pub(crate) const DISJOINT: Flags = Flags::DISJOINT;
 
 /// One rewrite. See [`rules!`].
 pub(crate) struct Rule {
