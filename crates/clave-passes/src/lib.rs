@@ -3,6 +3,8 @@
 //! A pass is a plain function on an [`Editor`](clave_ir::Editor). It knows no text format, and sees the rest of its
 //! module only through an [`Environment`]. [`table`] lists the passes and the levels that they make up.
 
+#[cfg(test)]
+mod alone;
 pub mod analysis;
 pub mod combine;
 pub mod control;

@@ -20,10 +20,10 @@ macro_rules! opcodes {
             /// The opcode's place in [`BUILT_IN`](Self::BUILT_IN). Those of dialects share the one after its end.
             #[inline]
             pub const fn index(self) -> usize {
-                enum Index { $($name,)* Dialect }
+                enum Row { $($name,)* Dialect }
                 match self {
-                    $(Opcode::$name => Index::$name as usize,)*
-                    Opcode::Dialect(_) => Index::Dialect as usize,
+                    $(Opcode::$name => Row::$name as usize,)*
+                    Opcode::Dialect(_) => Row::Dialect as usize,
                 }
             }
 

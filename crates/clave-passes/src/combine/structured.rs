@@ -58,7 +58,8 @@ impl Combiner<'_> {
                 }
                 _ => continue,
             };
-            changed = Some(self.substitute(result, value));
+            self.substitute(result, value);
+            changed = Some(());
         }
         changed.or_else(|| self.drop_empty_else(op))
     }
@@ -96,7 +97,8 @@ impl Combiner<'_> {
             let is_invariant = [initial, carried].contains(&self.editor.operands(terminator)[index]);
             if is_invariant && (self.editor.is_used(carried) || self.editor.is_used(result)) {
                 self.substitute(carried, initial);
-                changed = Some(self.substitute(result, initial));
+                self.substitute(result, initial);
+                changed = Some(());
             }
         }
         changed

@@ -3,6 +3,7 @@
 use clave_ir::{Block, Definition, Editor, Flags, Op, Opcode, Value};
 
 use super::{Bits, Range};
+use crate::analysis::has_opaque_edges;
 
 /// How many operations are looked through on the way from a value to its inputs.
 const DEPTH: u32 = 5;
@@ -185,7 +186,8 @@ impl KnownBits {
         let argument = editor.arguments(block)[index];
         let mut merged: Option<Self> = None;
         for (nth, edge) in editor.incoming(block).enumerate() {
-            let input = *editor.edge_arguments(edge).get(index).filter(|_| nth < MAX_EDGES)?;
+            let is_plain = nth < MAX_EDGES && !has_opaque_edges(editor, editor.edge_source(edge));
+            let input = *editor.edge_arguments(edge).get(index).filter(|_| is_plain)?;
             let increment = editor.defining_op(input).filter(|&op| editor.opcode(op) == Opcode::Add);
             let known = match increment.map(|op| (editor.operands(op), editor.operator(op).flags)) {
                 Some((&[counter, step], flags)) if counter == argument => {

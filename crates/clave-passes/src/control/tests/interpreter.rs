@@ -33,9 +33,19 @@ pub(super) fn run(body: &Body, arguments: [i64; 2], fuel: usize) -> Outcome {
                 (Opcode::Load | Opcode::Store, &[value, ..]) => value,
                 (Opcode::Add, &[left, right]) => left.wrapping_add(right),
                 (Opcode::And, &[left, right]) => left & right,
+                (Opcode::Or, &[left, right]) => left | right,
+                (Opcode::Xor, &[left, right]) => left ^ right,
+                (Opcode::Mul, &[left, right]) => left.wrapping_mul(right),
+                (Opcode::Shl, &[left, right]) => left << right,
+                (Opcode::SMin, &[left, right]) => left.min(right),
+                (Opcode::SMax, &[left, right]) => left.max(right),
+                (Opcode::ZExt, &[value]) => value,
                 (Opcode::Select, &[condition, first, second]) => [second, first][usize::from(condition != 0)],
                 (Opcode::IntCompare, [left, right]) => {
-                    body.operator(op).predicate.unwrap().holds(Some(left.cmp(right))).into()
+                    let predicate = body.operator(op).predicate.unwrap();
+                    let order =
+                        if predicate.is_signed() { left.cmp(right) } else { (*left as u32).cmp(&(*right as u32)) };
+                    predicate.holds(Some(order)).into()
                 }
                 (Opcode::Call, &[_, first, second]) => {
                     calls.push([first, second]);

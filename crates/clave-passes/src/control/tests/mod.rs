@@ -4,30 +4,40 @@ mod interpreter;
 mod programs;
 
 use clave_ir::verify::{Terms, Verifier, Vocabulary};
-use clave_ir::{
-    Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, DominatorTree, Editor, Stage, Symbol, Type,
-    Value, name,
-};
+use clave_ir::{Block, Body, Cfg, DominatorTree, Editor, Symbol, Type, Value};
 use fastrand::Rng;
 use interpreter::{End, run};
 
-use crate::analysis::{Summary, edges_agree};
-use crate::table::{ADCE, CORRELATED_PROPAGATION, DCE, JUMP_THREADING, MEM2REG, SCCP, SIMPLIFY_CFG};
-use crate::{Environment, Pass};
+use crate::Pass;
+use crate::alone::Alone;
+use crate::analysis::edges_agree;
+use crate::table::{
+    ADCE, CANONICALIZE, CORRELATED_PROPAGATION, DCE, INSTCOMBINE, JUMP_THREADING, MEM2REG, SCCP, SIMPLIFY_CFG,
+};
 
 const SEEDS: u64 = 1000;
 const FUEL: usize = 60;
 
 #[test]
 fn passes_keep_what_programs_do() {
-    let passes: [&Pass; 7] = [&MEM2REG, &SCCP, &SIMPLIFY_CFG, &DCE, &ADCE, &JUMP_THREADING, &CORRELATED_PROPAGATION];
+    let passes: [&Pass; 9] = [
+        &MEM2REG,
+        &SCCP,
+        &SIMPLIFY_CFG,
+        &DCE,
+        &ADCE,
+        &JUMP_THREADING,
+        &CORRELATED_PROPAGATION,
+        &INSTCOMBINE,
+        &CANONICALIZE,
+    ];
     for seed in 0..SEEDS {
         let mut random = Rng::with_seed(seed);
         let original = programs::generate(&mut random);
         let mut editor = Editor::new(original.clone());
         let sequence: Vec<&Pass> = (0..6).map(|_| passes[random.usize(..passes.len())]).collect();
         for (step, pass) in [&MEM2REG].into_iter().chain(sequence).enumerate() {
-            (pass.run)(&mut editor, &Alone);
+            (pass.run)(&mut editor, &module());
             let (body, context) = (editor.snapshot().0, format!("seed {seed}, step {step}, {pass:?}"));
             assert_valid(&body, &context);
             for _ in 0..4 {
@@ -46,7 +56,7 @@ fn passes_keep_what_programs_do() {
 
 fn assert_valid(body: &Body, context: &str) {
     let dominators = DominatorTree::new(Cfg::new(body));
-    assert_eq!(Verifier::new(body, &dominators, &Alone, &Alone).run(|_| {}), [], "{context}");
+    assert_eq!(Verifier::new(body, &dominators, &module(), &module()).run(|_| {}), [], "{context}");
     for edges in body.all_ops().map(|op| body.edges(op)) {
         for (first, second) in edges.iter().flat_map(|first| edges.iter().map(move |second| (first, second))) {
             assert!(
@@ -57,45 +67,8 @@ fn assert_valid(body: &Body, context: &str) {
     }
 }
 
-/// A module with one function, and a declaration of the one that it calls.
-struct Alone;
-
-impl Declarations for Alone {
-    fn layout(&self) -> DataLayout {
-        DataLayout::default()
-    }
-
-    fn declaration(&self, _: Symbol) -> Option<Declaration> {
-        Some(Declaration { operator: programs::signature(), defined: false, decorations: Default::default() })
-    }
-}
-
-impl Environment for Alone {
-    fn current(&self) -> Symbol {
-        Symbol::external(name!("tested"))
-    }
-
-    fn initializer(&self, _: Symbol) -> Option<&Constant> {
-        None
-    }
-
-    fn source(&self, _: Symbol) -> Option<&Body> {
-        None
-    }
-
-    fn summary(&self, _: Symbol) -> Option<&Summary> {
-        None
-    }
-
-    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
-        None
-    }
-
-    fn has_one_user(&self, _: Symbol) -> bool {
-        false
-    }
-
-    fn poll(&self) {}
+fn module() -> Alone {
+    Alone { callee: Some(programs::signature()), ..Alone::default() }
 }
 
 impl Vocabulary for Alone {

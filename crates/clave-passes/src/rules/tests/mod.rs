@@ -4,65 +4,23 @@ mod instances;
 mod interpreter;
 mod tree;
 
-use clave_ir::{Body, Constant, DataLayout, Declaration, Declarations, Editor, Stage, Symbol, Value, eval};
+use clave_ir::{DataLayout, Editor, Value, eval};
 use instances::{Choices, Instance};
 use interpreter::{Outcome, outcomes};
 use tree::Tree;
 
 use super::{Rule, Site};
-use crate::Environment;
+use crate::alone::Alone;
 use crate::analysis::simplify::identities;
-use crate::analysis::{Bits, KnownBits, Range, Summary, sign_bits};
+use crate::analysis::{Bits, KnownBits, Range, sign_bits};
 use crate::combine::{instcombine, tables};
 
 /// How many random instances each rule gets, beyond the exhaustive ones.
 const SAMPLES: usize = 600;
 
-/// A module with nothing else in it, for a target on which every small width is native.
-struct Alone(DataLayout);
-
-impl Alone {
-    fn new() -> Self {
-        Self(DataLayout::parse("n1:2:3:4:5").unwrap())
-    }
-}
-
-impl Declarations for Alone {
-    fn layout(&self) -> DataLayout {
-        self.0
-    }
-
-    fn declaration(&self, _: Symbol) -> Option<Declaration> {
-        None
-    }
-}
-
-impl Environment for Alone {
-    fn current(&self) -> Symbol {
-        Symbol::external(clave_ir::name!("test"))
-    }
-
-    fn initializer(&self, _: Symbol) -> Option<&Constant> {
-        None
-    }
-
-    fn source(&self, _: Symbol) -> Option<&Body> {
-        None
-    }
-
-    fn summary(&self, _: Symbol) -> Option<&Summary> {
-        None
-    }
-
-    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
-        None
-    }
-
-    fn has_one_user(&self, _: Symbol) -> bool {
-        false
-    }
-
-    fn poll(&self) {}
+/// A target on which every small width is native.
+fn small_target() -> Alone {
+    Alone { layout: DataLayout::parse("n1:2:3:4:5").unwrap(), callee: None }
 }
 
 /// The rules with their patterns, but for those about floats, bytes or `index`, which have no small widths.
@@ -89,7 +47,7 @@ fn try_rule(rule: &Rule, instance: &mut Instance, environment: &Alone) -> Option
 
 #[test]
 fn every_rule_fires_and_refines_its_pattern() {
-    let (environment, mut faults) = (Alone::new(), Vec::new());
+    let (environment, mut faults) = (small_target(), Vec::new());
     for (rule, pattern) in integer_rules() {
         let (mut fired, mut wrong) = (false, None);
         for mut choices in [Choices::exhaustive(), Choices::random(SAMPLES)] {
@@ -153,7 +111,7 @@ fn eval_agrees_with_the_interpreter() {
 
 #[test]
 fn the_rules_together_refine_and_come_to_an_end() {
-    let environment = Alone::new();
+    let environment = small_target();
     let returned = |editor: &Editor| -> Value { editor.operands(editor.all_ops().last().unwrap())[0] };
     for (_, pattern) in integer_rules() {
         let mut choices = Choices::random(SAMPLES / 4);
