@@ -22,6 +22,11 @@ pub trait Declarations {
 
     /// The header of `symbol`, if the module has it.
     fn declaration(&self, symbol: Symbol) -> Option<Declaration>;
+
+    /// The dialects that the user has added.
+    fn dialects(&self) -> &[&'static crate::Dialect] {
+        &[]
+    }
 }
 
 impl Declaration {

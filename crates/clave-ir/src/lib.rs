@@ -35,6 +35,7 @@ mod graph;
 mod intern;
 mod layout;
 pub mod limits;
+pub mod lower;
 mod op;
 mod source;
 mod types;

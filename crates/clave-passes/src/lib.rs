@@ -9,6 +9,7 @@ pub mod analysis;
 pub mod combine;
 pub mod control;
 mod environment;
+pub mod lower;
 pub mod mem2reg;
 pub mod memory;
 mod pipeline;

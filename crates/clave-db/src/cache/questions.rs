@@ -61,6 +61,10 @@ impl Declarations for Recorder<'_> {
     fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
         self.note(Topic::Declaration, symbol).declaration(symbol)
     }
+
+    fn dialects(&self) -> &[&'static clave_ir::Dialect] {
+        self.inner.dialects()
+    }
 }
 
 impl Environment for Recorder<'_> {

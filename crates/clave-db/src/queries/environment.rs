@@ -69,6 +69,10 @@ impl Declarations for Surroundings<'_> {
     fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
         self.declarations.get(symbol, || declaration(self.db, self.mention(symbol)))
     }
+
+    fn dialects(&self) -> &[&'static clave_ir::Dialect] {
+        self.db.options().dialects.all()
+    }
 }
 
 impl Environment for Surroundings<'_> {

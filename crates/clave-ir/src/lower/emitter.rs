@@ -1,0 +1,170 @@
+//! Builds the operations that stand for one that is being lowered.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::bridge::RETYPE;
+use crate::{
+    Attr, Constant, ConstantKind, Declarations, Editor, Name, Op, Opcode, Operator, Position, Predicate, Symbol, Type,
+    Value, key,
+};
+
+/// Creates operations just before one [`op`](Self::op), with its source position. It dereferences to the editor.
+pub struct Emitter<'a> {
+    editor: &'a mut Editor,
+    /// The operation that is being lowered.
+    pub op: Op,
+    /// The rest of the module.
+    pub declarations: &'a dyn Declarations,
+}
+
+impl<'a> Emitter<'a> {
+    /// Prepares to lower `op`, which must stand in a block for anything to be emitted.
+    pub fn new(editor: &'a mut Editor, op: Op, declarations: &'a dyn Declarations) -> Self {
+        Self { editor, op, declarations }
+    }
+
+    /// The operands of the operation.
+    pub fn inputs(&self) -> SmallVec<[Value; 8]> {
+        self.operands(self.op).into()
+    }
+
+    /// The type of the operation's first result.
+    pub fn result_type(&self) -> Type {
+        self.type_of(self.result(self.op))
+    }
+
+    /// Replaces the operation's results with `values`, and erases it. Each value has the type of its result, or one
+    /// that lowers to the same.
+    pub fn replace(&mut self, values: &[Value]) {
+        let pairs = values.iter().zip(self.results(self.op));
+        let values: SmallVec<[Value; 2]> =
+            pairs.map(|(&value, result)| self.retype(value, self.type_of(result))).collect();
+        self.editor.replace_with_values(self.op, &values);
+    }
+
+    /// `value` as one of type `ty`, which must lower to the same as its own.
+    pub fn retype(&mut self, value: Value, ty: Type) -> Value {
+        if self.type_of(value) == ty { value } else { self.emit(*RETYPE, &[value], ty) }
+    }
+
+    /// A new operation with any number of results.
+    pub fn emit_op(&mut self, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Op {
+        self.editor.create(Position::Before(self.op), operator, operands, results)
+    }
+
+    /// The result of a new operation that has just one.
+    pub fn emit(&mut self, operator: impl Into<Operator>, operands: &[Value], result: Type) -> Value {
+        self.editor.compute(Position::Before(self.op), operator, operands, result)
+    }
+
+    /// The result of a new operation that has the type of its operands.
+    pub fn binary(&mut self, operator: impl Into<Operator>, left: Value, right: Value) -> Value {
+        self.emit(operator, &[left, right], self.type_of(left))
+    }
+
+    /// The result of a new comparison.
+    pub fn compare(&mut self, predicate: Predicate, left: Value, right: Value) -> Value {
+        self.emit(Operator::compare(predicate), &[left, right], self.type_of(left).with_scalar(Type::I1))
+    }
+
+    /// The result of a new `Select`.
+    pub fn select(&mut self, condition: Value, chosen: Value, other: Value) -> Value {
+        self.emit(Opcode::Select, &[condition, chosen, other], self.type_of(chosen))
+    }
+
+    /// The member of `aggregate` at `path`, which has the type `ty`.
+    pub fn extract(&mut self, aggregate: Value, path: &[i64], ty: Type) -> Value {
+        self.emit(at_path(Opcode::ExtractValue, path), &[aggregate], ty)
+    }
+
+    /// `aggregate` with `member` at `path`.
+    pub fn insert(&mut self, aggregate: Value, path: &[i64], member: Value) -> Value {
+        self.binary(at_path(Opcode::InsertValue, path), aggregate, member)
+    }
+
+    /// A new stack slot that holds `value`.
+    pub fn spill(&mut self, value: Value) -> Value {
+        let count = self.integer(Type::I32, 1);
+        let slot = self.emit(Operator::new(Opcode::Alloca).with_subject(self.type_of(value)), &[count], Type::PTR);
+        self.emit_op(Opcode::Store, &[value, slot], &[]);
+        slot
+    }
+
+    /// A new call of an intrinsic or a C function, which the writer declares if the module does not.
+    pub fn call(&mut self, name: &str, arguments: &[Value], results: &[Type]) -> Op {
+        let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let operator = Operator::new(Opcode::Call).with_subject(Type::function(&parameters, results, false));
+        let callee = self.constant(Constant::symbol(Symbol::external(Name::new(name))));
+        self.emit_op(operator, &[&[callee], arguments].concat(), results)
+    }
+
+    /// The constant of type `ty` that has `lane` in each lane, or `lane` itself for a scalar.
+    pub fn splat(&mut self, ty: Type, lane: Constant) -> Value {
+        self.constant(match ty.is_vector() {
+            true if lane.is_zero() => Constant::zero(ty),
+            true => Constant { ty, kind: ConstantKind::Splat(lane.into()) },
+            false => lane,
+        })
+    }
+
+    /// The `index` constant `value`.
+    pub fn index(&mut self, value: i64) -> Value {
+        self.integer(Type::INDEX, value)
+    }
+
+    /// The sum of two indices. It emits nothing if the sum is known.
+    pub fn add(&mut self, left: Value, right: Value) -> Value {
+        match (self.known(left), self.known(right)) {
+            (Some(left), Some(right)) => self.index(left.wrapping_add(right)),
+            (Some(0), _) => right,
+            (_, Some(0)) => left,
+            _ => self.binary(Opcode::Add, left, right),
+        }
+    }
+
+    /// The product of two indices. It emits nothing if the product is known.
+    pub fn multiply(&mut self, left: Value, right: Value) -> Value {
+        match (self.known(left), self.known(right)) {
+            (Some(left), Some(right)) => self.index(left.wrapping_mul(right)),
+            (Some(1), _) | (_, Some(0)) => right,
+            (_, Some(1)) | (Some(0), _) => left,
+            _ => self.binary(Opcode::Mul, left, right),
+        }
+    }
+
+    /// The number that `value` is, if it is a constant.
+    pub fn known(&self, value: Value) -> Option<i64> {
+        let written = self.defining_op(value).filter(|&op| self.opcode(op) == Opcode::Constant);
+        self.as_int(written.map_or(value, |op| self.operands(op)[0]))?.to_i64()
+    }
+
+    /// The integer `value` truncated to `ty`, or widened to it by `extension`.
+    pub fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
+        match self.type_of(value).scalar().int_width().cmp(&ty.scalar().int_width()) {
+            std::cmp::Ordering::Less => self.emit(extension, &[value], ty),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.emit(Opcode::Trunc, &[value], ty),
+        }
+    }
+}
+
+fn at_path(opcode: Opcode, path: &[i64]) -> Operator {
+    let indices: SmallVec<[Attr; 2]> = path.iter().copied().map(Attr::int).collect();
+    Operator::new(opcode).with_attribute(key::INDICES, Attr::list(&indices))
+}
+
+impl Deref for Emitter<'_> {
+    type Target = Editor;
+
+    fn deref(&self) -> &Editor {
+        self.editor
+    }
+}
+
+impl DerefMut for Emitter<'_> {
+    fn deref_mut(&mut self) -> &mut Editor {
+        self.editor
+    }
+}

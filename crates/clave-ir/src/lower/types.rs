@@ -1,0 +1,76 @@
+//! The LLVM type that stands for each type, by MLIR's conventions.
+
+use smallvec::SmallVec;
+
+use super::Buffer;
+use super::buffer::is_unranked;
+use crate::{Constant, ConstantKind, Declarations, Type, TypeKind, limits};
+
+/// The [interface](crate::Dialect::interfaces) by which a dialect lowers its types.
+///
+/// It is asked about each type whose name starts with the dialect's. Its answer is lowered in turn, so it may be a
+/// `memref` or an `index`. A type with no answer stays, and is reported as impossible to lower.
+pub struct TypeLowering(pub fn(Type, &dyn Declarations) -> Option<Type>);
+
+/// What `ty` is once no dialect has more to say about it.
+pub(super) fn resolved(mut ty: Type, declarations: &dyn Declarations) -> Type {
+    for _ in 0..limits::NESTING {
+        let TypeKind::Other { name, .. } = ty.kind() else { break };
+        let owns =
+            |prefix: &str| name.bytes().strip_prefix(prefix.as_bytes()).is_some_and(|rest| rest.starts_with(b"."));
+        let mut owners = declarations.dialects().iter().filter(|dialect| owns(dialect.name));
+        match owners.find_map(|dialect| dialect.interface::<TypeLowering>()?.0(ty, declarations)) {
+            Some(next) => ty = next,
+            None => break,
+        }
+    }
+    ty
+}
+
+/// The type of a value of type `ty` after lowering. What cannot be lowered stays as it is.
+pub fn lowered_type(ty: Type, declarations: &dyn Declarations) -> Type {
+    let (ty, lower) = (resolved(ty, declarations), |ty| lowered_type(ty, declarations));
+    match ty.kind() {
+        TypeKind::Index => Type::I64,
+        TypeKind::Function { .. } => Type::PTR,
+        TypeKind::Vector { element, .. } => ty.with_scalar(lower(element)),
+        TypeKind::Array { element, length } => Type::array(lower(element), length),
+        TypeKind::Struct { fields, packed } => {
+            let fields: SmallVec<[Type; 8]> = fields.iter().copied().map(lower).collect();
+            Type::new(TypeKind::Struct { fields: &fields, packed })
+        }
+        TypeKind::MemRef { .. } => Buffer::of(ty, declarations).map_or(ty, |buffer| buffer.descriptor_type()),
+        _ if is_unranked(ty) => Type::structure(&[Type::I64, Type::PTR]),
+        _ => ty,
+    }
+}
+
+/// The signature of a function after lowering: a buffer is passed as its parts, and several results as one structure.
+pub fn lowered_signature(signature: Type, declarations: &dyn Declarations) -> Type {
+    let lower = |ty| lowered_type(ty, declarations);
+    let mut parameters = SmallVec::<[Type; 16]>::new();
+    for &ty in signature.parameters() {
+        match super::buffer::part_types(ty, declarations) {
+            Some(parts) => parameters.extend(parts.into_iter().map(lower)),
+            None => parameters.push(lower(ty)),
+        }
+    }
+    let results: SmallVec<[Type; 4]> = signature.results().iter().copied().map(lower).collect();
+    match results.len() {
+        0 | 1 => Type::function(&parameters, &results, signature.is_variadic()),
+        _ => Type::function(&parameters, &[Type::structure(&results)], signature.is_variadic()),
+    }
+}
+
+/// `constant` with its lowered type.
+pub fn lowered_constant(constant: &Constant, declarations: &dyn Declarations) -> Constant {
+    let (ty, lower) = (lowered_type(constant.ty, declarations), |part| lowered_constant(part, declarations));
+    let kind = match &constant.kind {
+        _ if ty == constant.ty => constant.kind.clone(),
+        ConstantKind::Aggregate(members) => ConstantKind::Aggregate(members.iter().map(lower).collect()),
+        ConstantKind::Splat(lane) => ConstantKind::Splat(lower(lane).into()),
+        ConstantKind::Zero => return Constant::zero(ty),
+        kind => kind.clone(),
+    };
+    Constant { ty, kind }
+}
