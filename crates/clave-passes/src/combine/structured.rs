@@ -43,6 +43,7 @@ impl Combiner<'_> {
         for (index, result) in self.editor.results(op).iter().enumerate() {
             let values: Values = yields.iter().map(|&terminator| self.editor.operands(terminator)[index]).collect();
             if !self.editor.is_used(result)
+                || self.editor.type_of(result).is_linear()
                 || values.iter().any(|&value| is_defined_directly_in(self.editor, value, op))
             {
                 continue;
@@ -95,7 +96,11 @@ impl Combiner<'_> {
             let (initial, carried) =
                 (self.editor.operands(op)[BOUNDS + index], self.editor.arguments(block)[1 + index]);
             let is_invariant = [initial, carried].contains(&self.editor.operands(terminator)[index]);
-            if is_invariant && (self.editor.is_used(carried) || self.editor.is_used(result)) {
+            // The loop would go on taking a linear value that its users now take as well.
+            if is_invariant
+                && !self.editor.type_of(result).is_linear()
+                && (self.editor.is_used(carried) || self.editor.is_used(result))
+            {
                 self.substitute(carried, initial);
                 self.substitute(result, initial);
                 changed = Some(());

@@ -99,7 +99,8 @@ impl Threader<'_> {
             let is_simple = editor.regions(op).is_empty() && !editor.opcode(op).is(Traits::PAD);
             cost <= LARGEST_COPY && count < LONGEST_COPY && is_simple && is_duplicable(editor, op, self.environment)
         };
-        editor.ops(block).enumerate().all(fits)
+        editor.arguments(block).iter().all(|&argument| editor.type_of(argument).is_mergeable())
+            && editor.ops(block).enumerate().all(fits)
     }
 
     /// Leads `edges` to a copy of `block` that always takes its edge at `way`.

@@ -1,6 +1,6 @@
 //! The ways out of a function: returns, unwinding, and code that is never reached.
 
-use clave_ir::{Block, BlockPosition, Edge, Editor, Flags, Op, Opcode, Operator, Position, Type, Value};
+use clave_ir::{Block, BlockPosition, Edge, Editor, Flags, Op, Opcode, Operator, Position, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -32,7 +32,7 @@ pub(super) fn merge_returns(editor: &mut Editor) {
         return;
     };
     let (operator, types) = (*editor.operator(last), editor.operator(editor.root()).subject.results());
-    if types.contains(&Type::TOKEN) {
+    if !types.iter().all(|ty| ty.is_mergeable()) {
         return;
     }
     let exit = editor.create_block(BlockPosition::After(last_block));

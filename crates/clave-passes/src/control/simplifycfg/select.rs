@@ -26,7 +26,11 @@ impl Simplifier<'_> {
     pub(super) fn form_selects(&mut self, branch: Op) -> bool {
         let Some(arms) = self.meeting_arms(branch) else { return false };
         let [if_true, if_false] = arms.map(|arm| SmallVec::<[Value; 8]>::from(self.editor.edge_arguments(arm.last)));
-        let selects = if_true.iter().zip(&if_false).filter(|pair| pair.0 != pair.1).count();
+        let differing = if_true.iter().zip(&if_false).filter(|pair| pair.0 != pair.1);
+        if !differing.clone().all(|pair| self.editor.type_of(*pair.0).is_mergeable()) {
+            return false;
+        }
+        let selects = differing.count();
         // A branch with weights is predictable, which makes it cheaper than any select.
         let budget = if self.editor.operator(branch).attributes.has(key::PROFILE) { 0 } else { TOTAL_BUDGET };
         if selects + arms[0].cost + arms[1].cost > budget {

@@ -95,7 +95,7 @@ impl<'a> LoadElimination<'a> {
         let query = Query { load, ty: editor.type_of(editor.result(load)) };
         let event = self.events.get(load, || Event::of(editor, load, &self.alias, self.environment));
         let &Event::Load(mut location) = event else { return None };
-        location.size.exact().filter(|_| query.ty != Type::TOKEN)?;
+        location.size.exact().filter(|_| query.ty.is_mergeable())?;
         self.budget = BUDGET;
         let (mut block, mut last) = (editor.block_of(load)?, editor.previous_op(load));
         loop {

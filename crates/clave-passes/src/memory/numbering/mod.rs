@@ -241,7 +241,7 @@ impl<'a> Numbering<'a> {
 fn is_mergeable(editor: &Editor, op: Op, effects: Effects) -> bool {
     let operator = editor.operator(op);
     let has_metadata_operand = || editor.operands(op).iter().any(|&operand| editor.type_of(operand) == Type::METADATA);
-    editor.results(op).first().is_some_and(|result| editor.type_of(result) != Type::TOKEN)
+    editor.results(op).first().is_some_and(|result| editor.type_of(result).is_mergeable())
         && !effects.contains(Effects::ALLOCATE)
         && !operator.opcode.is(Traits::TERMINATOR | Traits::UNIQUE | Traits::PAD | Traits::UNKNOWN)
         && operator.is_plain()
