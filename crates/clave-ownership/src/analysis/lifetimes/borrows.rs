@@ -1,0 +1,172 @@
+//! Works out which lifetimes each guaranteed value relies on, and checks that they are live wherever it is used.
+//!
+//! The end of a scope counts as a use, which is how an owner that is consumed while borrowed shows.
+
+use clave_ir::{Body, Value};
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{Lifetimes, MOST_FAULTS};
+use crate::OwnOp;
+use crate::analysis::{Event, Role, Set};
+use crate::ops::field_index;
+
+/// What addresses of one field certainly agree on: the object or else the address itself, and the index.
+type Field = (Value, Option<usize>);
+
+impl Lifetimes {
+    /// Checks every use and every write against the states, which must be complete.
+    pub(super) fn check_borrows(&mut self, body: &Body) {
+        while self.propagate_needs(body) {}
+        let readers = self.readers(body);
+        for position in 0..self.flow.order.len() {
+            let node = self.flow.order[position];
+            for step in self.flow.nodes[node].steps.clone() {
+                let wrong = match self.flow.steps[step].event {
+                    Event::Use(value) => {
+                        let needs = self.needs(value);
+                        self.sets.uncertain(needs, self.before[step])
+                    }
+                    Event::Write(address) => {
+                        let readers = readers.get(&self.field(body, address)).copied().unwrap_or_default();
+                        self.sets.common(readers, self.before[step])
+                    }
+                    _ => continue,
+                };
+                // Of a scope and its owner, the innermost is to blame, and that has the larger number.
+                if let Some(&lifetime) = self.members(wrong, MOST_FAULTS).last() {
+                    self.record(node, step, lifetime);
+                }
+            }
+        }
+    }
+
+    /// The lifetimes that must be live wherever `value` is used.
+    pub(crate) fn needs(&mut self, value: Value) -> Set {
+        if self.flow.role(value) == Role::Owner {
+            self.sets.with(Set::EMPTY, self.numbers[value])
+        } else {
+            self.needs[value]
+        }
+    }
+
+    /// One sweep that hands needs from operands to results and from scopes to their reborrows. It says whether another
+    /// is due, which only a reborrow along a back edge can cause.
+    fn propagate_needs(&mut self, body: &Body) -> bool {
+        let (mut is_stale, mut is_read) = (false, SecondaryMap::<Value, bool>::new());
+        for position in 0..self.flow.order.len() {
+            let node = self.flow.order[position];
+            for step in self.flow.nodes[node].steps.clone() {
+                match self.flow.steps[step].event {
+                    Event::Define(value) => self.derive_needs(body, value),
+                    Event::Use(value) => is_read[value] = true,
+                    _ => {}
+                }
+            }
+            for (reborrow, needs) in self.reborrows(body, node) {
+                let needs = self.sets.union(self.needs[reborrow], needs);
+                is_stale |= std::mem::replace(&mut self.needs[reborrow], needs) != needs && is_read[reborrow];
+            }
+        }
+        is_stale
+    }
+
+    fn derive_needs(&mut self, body: &Body, value: Value) {
+        let source = body.defining_op(value).filter(|&op| body.regions(op).is_empty());
+        if let Some(op) = source
+            && matches!(OwnOp::of(body, op), Some(OwnOp::BeginBorrow | OwnOp::Copy | OwnOp::Move))
+        {
+            self.objects[value] = Some(self.object(body.operands(op)[0]));
+        }
+        let mut needs = match self.flow.role(value) {
+            Role::Scope => self.sets.with(self.needs[value], self.numbers[value]),
+            Role::Projection => Set::EMPTY,
+            _ => return,
+        };
+        for &operand in source.map_or(&[][..], |op| body.operands(op)) {
+            let inherited = self.needs(operand);
+            needs = self.sets.union(needs, inherited);
+        }
+        self.needs[value] = needs;
+    }
+
+    /// The reborrows that a link makes, each with what it needs from there on. Where the link passes an owner along
+    /// with its scope, that is the receiver of the owner.
+    fn reborrows(&mut self, body: &Body, node: usize) -> Vec<(Value, Set)> {
+        let pairs = self.handed(body, node);
+        if !pairs.iter().any(|&(argument, _)| self.flow.role(argument) == Role::Scope) {
+            return Vec::new();
+        }
+        let passed = pairs.iter().fold(Set::EMPTY, |set, &(argument, _)| self.sets.with(set, self.numbers[argument]));
+        let receivers: FxHashMap<Value, Value> = pairs.iter().copied().collect();
+        let mut reborrows = Vec::new();
+        for (argument, receiver) in pairs {
+            if self.flow.role(argument) == Role::Scope {
+                let renamed = self.sets.common(self.needs[argument], passed);
+                let renamed = self.members(renamed, usize::MAX);
+                let kept =
+                    renamed.iter().fold(self.needs[argument], |set, &old| self.sets.without(set, self.numbers[old]));
+                let needs = renamed.iter().fold(kept, |set, old| self.sets.with(set, self.numbers[receivers[old]]));
+                // What is not live on every way to the target can never be ended from there on.
+                let merged = self.entering[self.flow.nodes[node].successors[0]].unwrap_or_default();
+                let stranded = self.sets.uncertain(needs, merged);
+                let needs = self
+                    .members(stranded, usize::MAX)
+                    .iter()
+                    .fold(needs, |set, &old| self.sets.without(set, self.numbers[old]));
+                reborrows.push((receiver, needs));
+            }
+        }
+        reborrows
+    }
+
+    /// The lifetimes that a link ends, each with the one that continues it.
+    fn handed(&self, body: &Body, node: usize) -> Vec<(Value, Value)> {
+        let has_steps = !self.flow.nodes[node].steps.is_empty();
+        let Some((_, link)) = has_steps.then(|| self.flow.link(body, node)).flatten() else { return Vec::new() };
+        let pairs = link.arguments.iter().copied().zip(link.target.receivers(body));
+        pairs
+            .filter(|&(argument, receiver)| {
+                [argument, receiver].iter().all(|&value| self.flow.role(value).is_lifetime())
+            })
+            .collect()
+    }
+
+    /// For each field, the borrowing loads from it and all their reborrows.
+    fn readers(&mut self, body: &Body) -> FxHashMap<Field, Set> {
+        let load = |&scope: &Value| Some((scope, body.operands(OwnOp::defining(body, scope, OwnOp::LoadBorrow)?)[0]));
+        let loads: Vec<(Value, Value)> = self.values.iter().filter_map(load).collect();
+        let mut readers = FxHashMap::default();
+        if loads.is_empty() {
+            return readers;
+        }
+        let mut pairs: Vec<_> = self.flow.order.iter().rev().flat_map(|&node| self.handed(body, node)).collect();
+        pairs.retain(|&(argument, _)| self.flow.role(argument) == Role::Scope);
+        let mut heirs = SecondaryMap::<Value, Set>::new();
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for &(scope, reborrow) in &pairs {
+                let inherited = self.sets.with(heirs[reborrow], self.numbers[reborrow]);
+                let all = self.sets.union(heirs[scope], inherited);
+                has_grown |= std::mem::replace(&mut heirs[scope], all) != all;
+            }
+        }
+        for (scope, address) in loads {
+            let (field, scopes) = (self.field(body, address), self.sets.with(heirs[scope], self.numbers[scope]));
+            let all = readers.entry(field).or_default();
+            *all = self.sets.union(*all, scopes);
+        }
+        readers
+    }
+
+    fn object(&self, value: Value) -> Value {
+        self.objects[value].unwrap_or(value)
+    }
+
+    fn field(&self, body: &Body, address: Value) -> Field {
+        match OwnOp::defining(body, address, OwnOp::Field) {
+            Some(op) => (self.object(body.operands(op)[0]), field_index(body.operator(op).attributes)),
+            None => (address, None),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Ownership SSA: the `own` dialect, which proves that a reference-counted program neither leaks nor frees twice.
+//!
+//! A value's [`Kind`] is part of its [type](OwnType), so a pass that keeps types right cannot lose a convention. Each
+//! operand has a [`Constraint`] on the kinds that it takes. [`verify`] checks those and all lifetimes, and [`OPTIMIZE`]
+//! removes the copies that they show to be needless. `docs/ownership.md` has the syntax and the rules.
+//!
+//! ```
+//! use clave_ir::{Builder, Opcode, Operator, Type};
+//! use clave_ownership::{Demand, Kind, OwnOp, OwnType, operand_constraint};
+//!
+//! let reference = Type::from(OwnType::Ref);
+//! let signature = Type::function(&[reference], &[], false);
+//! let mut builder = Builder::new(Operator::new(Opcode::Function).with_subject(signature));
+//! let region = builder.add_regions(builder.root(), 1).get(0);
+//! let entry = builder.append_new_block(region);
+//! let object = builder.add_argument(entry, reference);
+//! let destroy = builder.append(entry, OwnOp::Destroy, &[object], &[]);
+//!
+//! assert_eq!(Kind::of(&builder, object), Kind::Owned);
+//! let constraint = operand_constraint(&builder, destroy, 0);
+//! assert_eq!(constraint.demand(Kind::Owned), Some(Demand::Consumed));
+//! assert_eq!(constraint.demand(Kind::Guaranteed), None);
+//! ```
+
+mod analysis;
+mod constraint;
+mod kind;
+mod ops;
+mod optimize;
+mod types;
+mod verify;
+
+use clave_ir::{Body, Dialect, Value};
+pub use constraint::{Constraint, Demand, OperandConstraints, edge_constraint, operand_constraint};
+pub use kind::Kind;
+pub use ops::{OwnOp, key};
+pub use optimize::OPTIMIZE;
+pub use types::OwnType;
+pub use verify::{verify, verify_conventions};
+
+/// The `own` dialect.
+pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[] };
+
+/// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
+pub fn uses_ownership(body: &Body) -> bool {
+    (0..body.value_count() as u32).any(|index| OwnType::of(body.type_of(Value::from_u32(index))).is_some())
+}

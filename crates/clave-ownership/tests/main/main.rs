@@ -1,0 +1,4 @@
+//! Tests of the `own` dialect. Its diagnostics and the text of its passes are snapshots under `testdata`.
+
+mod module;
+mod random;

@@ -1,0 +1,121 @@
+//! Stands in for the module around a function that a test has built.
+
+use clave_ir::verify::{Terms, Verifier, Vocabulary};
+use clave_ir::{
+    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
+    Opcode, Operator, Stage, Symbol, Type, Value,
+};
+use clave_ownership::OwnType;
+use clave_passes::Environment;
+use clave_passes::analysis::Summary;
+
+/// It declares a destructor, and knows no other symbol.
+pub struct Module;
+
+pub fn symbol(name: &str) -> Symbol {
+    Symbol::external(Name::new(name))
+}
+
+pub fn reference() -> Type {
+    OwnType::Ref.into()
+}
+
+pub fn guaranteed(ty: Type) -> Type {
+    OwnType::Guaranteed(ty).into()
+}
+
+/// The faults that `rules` finds in `body`, or `Err` with those of the IR's own verifier.
+pub fn check(body: &Body, rules: impl FnOnce(&mut Verifier<'_>)) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let (dominators, mut is_well_formed) = (DominatorTree::new(Cfg::new(body)), false);
+    let faults = Verifier::new(body, &dominators, &Module, &Module).run(|verifier| {
+        is_well_formed = true;
+        rules(verifier);
+    });
+    if is_well_formed { Ok(faults) } else { Err(faults) }
+}
+
+/// A rough listing, for the message of a failed test.
+pub fn listing(body: &Body) -> String {
+    let mut text = String::new();
+    for block in body.all_blocks() {
+        text += &format!("{block}{:?}:\n", body.arguments(block));
+        for op in body.ops(block) {
+            let results: Vec<_> = body.results(op).iter().collect();
+            let edges: Vec<_> =
+                body.edges(op).iter().map(|edge| (body.edge_target(edge), body.edge_arguments(edge))).collect();
+            let regions: Vec<_> = body.child_blocks(op).collect();
+            text += &format!(
+                "  {op}: {results:?} = {} {:?} {edges:?} {regions:?}\n",
+                body.opcode(op).name(),
+                body.operands(op)
+            );
+        }
+    }
+    text
+}
+
+impl Declarations for Module {
+    fn layout(&self) -> DataLayout {
+        DataLayout::default()
+    }
+
+    fn declaration(&self, wanted: Symbol) -> Option<Declaration> {
+        let operator =
+            Operator::new(Opcode::Function).with_subject(Type::function(&[guaranteed(reference())], &[], false));
+        (wanted == symbol("finalize")).then_some(Declaration {
+            operator,
+            defined: false,
+            decorations: Attributes::EMPTY,
+        })
+    }
+}
+
+impl Environment for Module {
+    fn current(&self) -> Symbol {
+        symbol("main")
+    }
+
+    fn initializer(&self, _: Symbol) -> Option<&Constant> {
+        None
+    }
+
+    fn source(&self, _: Symbol) -> Option<&Body> {
+        None
+    }
+
+    fn summary(&self, _: Symbol) -> Option<&Summary> {
+        None
+    }
+
+    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
+        None
+    }
+
+    fn has_one_user(&self, _: Symbol) -> bool {
+        false
+    }
+
+    fn poll(&self) {}
+}
+
+impl Vocabulary for Module {
+    fn value(&self, value: Value) -> String {
+        value.to_string()
+    }
+
+    fn block(&self, block: Block) -> String {
+        block.to_string()
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        format!("{ty:?}")
+    }
+
+    fn symbol(&self, symbol: Symbol) -> String {
+        symbol.stem().to_string()
+    }
+
+    fn terms(&self) -> Terms {
+        Terms::Mlir
+    }
+}
