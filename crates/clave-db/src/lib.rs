@@ -33,6 +33,7 @@ mod language;
 mod options;
 mod queries;
 mod report;
+mod standard;
 
 pub use build::{Activity, Build, Cancelled, Canceller, Output, Progress, Step};
 pub use cache::Store;
@@ -43,3 +44,4 @@ pub use inspect::{Detail, Inspected, Snapshot, Source};
 pub use language::Language;
 pub use options::{Options, Record};
 pub use report::{Excerpt, Report};
+pub use standard::{standard_dialects, standard_passes, standard_pipeline};

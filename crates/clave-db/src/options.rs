@@ -7,7 +7,7 @@ use clave_ir::Dialects;
 use clave_ir::format::PrintOptions;
 use clave_passes::{Level, Pipeline};
 
-use crate::{Encoding, Language, Store};
+use crate::{Encoding, Language, Store, standard_dialects, standard_pipeline};
 
 /// The settings of a [`Database`](crate::Database). They hold for its whole life.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ pub enum Record {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            pipeline: Level::default().into(),
+            pipeline: standard_pipeline(Level::default()),
             emit: None,
             encoding: None,
             store: None,
@@ -64,7 +64,7 @@ impl Default for Options {
             verify_each: false,
             bisect: None,
             print: PrintOptions::default(),
-            dialects: Dialects::default(),
+            dialects: standard_dialects(),
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: Record::Steps,
         }

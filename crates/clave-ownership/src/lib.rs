@@ -25,6 +25,7 @@
 mod analysis;
 mod constraint;
 mod kind;
+mod lower;
 mod ops;
 mod optimize;
 mod types;
@@ -39,7 +40,7 @@ pub use types::OwnType;
 pub use verify::{verify, verify_conventions};
 
 /// The `own` dialect.
-pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[] };
+pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&lower::TYPES] };
 
 /// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline, Store};
+use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline, Store, standard_passes, standard_pipeline};
 use clave_ir::Stage;
 use clave_native::{Artifact, BackendOptions};
-use clave_passes::table;
 
 use crate::cache::{CacheAction, CacheArguments};
 use crate::show::ShowArguments;
@@ -169,7 +168,7 @@ impl SourceArguments {
 
 impl PassArguments {
     pub fn apply(&self, options: Options) -> Options {
-        let level = || self.level.unwrap_or_default().into();
+        let level = || standard_pipeline(self.level.unwrap_or_default());
         let pipeline = self.passes.clone().map_or_else(level, |passes| Pipeline { passes });
         let Self { ignore_optnone, verify_each, bisect, .. } = *self;
         Options { pipeline, ignore_optnone, verify_each, bisect, ..options }
@@ -234,11 +233,11 @@ fn level(digit: &str) -> Result<Level, &'static str> {
 
 pub fn pass(name: &str) -> Result<&'static Pass, String> {
     let name = name.trim();
-    table::ALL.iter().copied().find(|pass| pass.names.contains(&name)).ok_or_else(|| {
-        match clave_ir::closest(name, table::ALL.iter().flat_map(|pass| pass.names)) {
+    standard_passes().find(|pass| pass.names.contains(&name)).ok_or_else(|| {
+        match clave_ir::closest(name, standard_passes().flat_map(|pass| pass.names)) {
             Some(similar) => format!("there is no such pass; did you mean `{similar}`?"),
             None => {
-                let names: Vec<_> = table::ALL.iter().map(|pass| pass.name()).collect();
+                let names: Vec<_> = standard_passes().map(|pass| pass.name()).collect();
                 format!("there is no such pass; the passes are {}", names.join(", "))
             }
         }

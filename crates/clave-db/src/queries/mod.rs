@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! file ─ outline ─┬─ interface ─ tables ─ items
-//!                 └─ text ─ parsed ─ body ─┬─ graph ─ dominators ─ verified
+//!                 └─ text ─ parsed ─ body ─┬─ graph ─ dominators ─ verified ─ ownership_verified
 //!                                          └─ simplified ─ optimized ─ printed ─ output
 //! ```
 //!

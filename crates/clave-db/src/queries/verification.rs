@@ -8,16 +8,18 @@ use clave_ir::{Block, Body, Cfg, Constant, Diagnostic, DominatorTree, SourceMap,
 use super::environment::Surroundings;
 use super::reading::source_body;
 use super::{Db, Item, Mention, parsed, resolve, tables};
+use crate::Language;
 
-/// Everything that is wrong with an item. Each check runs only if the ones before found nothing.
+/// Everything that is wrong with an item. Only the first check that finds anything is heard.
 pub(crate) fn faults<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Diagnostic] {
-    match &parsed(db, item).diagnostics[..] {
-        [] => match &verified(db, item)[..] {
-            [] => dangling_references(db, item),
-            faults => faults,
-        },
-        faults => faults,
-    }
+    let first = |faults: &'db [Diagnostic]| Some(faults).filter(|faults| !faults.is_empty());
+    // Asking nothing about ownership saves a memo for each item of a format that cannot have any.
+    let ownership =
+        || first(if item.file(db).language(db) == Language::Mlir { ownership_verified(db, item) } else { &[] });
+    first(&parsed(db, item).diagnostics)
+        .or_else(ownership)
+        .or_else(|| first(verified(db, item)))
+        .unwrap_or_else(|| dangling_references(db, item))
 }
 
 #[salsa::tracked]
@@ -43,6 +45,19 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
         .run(|verifier| file.format(db).verify(verifier))
 }
 
+/// The breaches of ownership. In a body that is not well formed, those are the type errors that only a kind causes.
+#[salsa::tracked]
+fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
+    let body = source_body(db, item);
+    if !clave_ownership::uses_ownership(body) {
+        return Vec::new();
+    }
+    let surroundings = Surroundings::new(db, item, item.file(db).alone(db));
+    let check =
+        if verified(db, item).is_empty() { clave_ownership::verify } else { clave_ownership::verify_conventions };
+    Verifier::new(body, dominators(db, item), &surroundings, &Names { db, item, body, as_read: true }).run_only(check)
+}
+
 #[salsa::tracked]
 fn dangling_references<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     let parsed = parsed(db, item);
@@ -59,6 +74,9 @@ pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &
         .run(|verifier| {
             if !file.is_lowered(db) {
                 file.format(db).verify(verifier);
+            }
+            if verifier.is_clean() {
+                clave_ownership::verify(verifier);
             }
         })
 }

@@ -91,6 +91,12 @@ impl<'a> Verifier<'a> {
         self.diagnostics
     }
 
+    /// Checks nothing but `rules`, for a verifier that is a step of its own.
+    pub fn run_only(mut self, rules: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
+        rules(&mut self);
+        self.diagnostics
+    }
+
     /// Reports a fault.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if !self.has_enough() {

@@ -7,9 +7,10 @@ mod signature;
 
 use std::any::Any;
 
+use clave_ir::lower::Emitter;
 use clave_ir::verify::Verifier;
-use clave_ir::{Body, Effects, Op, OpDefinition, OpInfo, Opcode, Operator, Traits, Value};
-pub(crate) use signature::{field_index, is_immutable};
+use clave_ir::{Body, Declarations, Editor, Effects, Op, OpDefinition, OpInfo, Opcode, Operator, Traits, Value};
+pub(crate) use signature::{field_index, is_immutable, layout};
 
 use crate::{Constraint, Kind, OperandConstraints};
 
@@ -176,6 +177,10 @@ impl OpDefinition for Definition {
 
     fn verify(&self, verifier: &mut Verifier<'_>, op: Op) {
         verifier.record(signature::check(verifier, op, self.op));
+    }
+
+    fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
+        crate::lower::lower(&mut Emitter::new(editor, op, declarations), self.op);
     }
 
     fn interfaces(&self) -> &[&(dyn Any + Sync)] {

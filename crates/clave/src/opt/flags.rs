@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use camino::Utf8PathBuf;
-use clave_db::{Encoding, Language, Level, Options, Pipeline, Record};
+use clave_db::{Encoding, Language, Level, Options, Pipeline, Record, standard_passes, standard_pipeline};
 use clave_ir::Diagnostic;
-use clave_passes::table;
 
 use super::pipeline;
 use crate::files::wrong_call;
@@ -108,7 +107,7 @@ impl Flags {
     fn apply<'a>(&mut self, flag: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let Some(flag) = FLAGS.iter().find(|flag| flag.names.contains(&name)) else {
-            let names = FLAGS.iter().flat_map(|flag| flag.names).chain(table::ALL.iter().flat_map(|pass| pass.names));
+            let names = FLAGS.iter().flat_map(|flag| flag.names).chain(standard_passes().flat_map(|pass| pass.names));
             return self.add_passes(name).map_err(|_| {
                 wrong_call(format!("there is no flag or pass `-{name}`"), "`clave opt --help` lists them")
                     .suggest(name, names)
@@ -118,7 +117,7 @@ impl Flags {
         match (&flag.action, value) {
             (Action::Switch(set), None | Some("true" | "1" | "all")) => set(self, true),
             (Action::Switch(set), Some("false" | "0")) => set(self, false),
-            (Action::Level(level), None) => self.options.pipeline.passes.extend(Pipeline::from(*level).passes),
+            (Action::Level(level), None) => self.options.pipeline.passes.extend(standard_pipeline(*level).passes),
             (Action::Switch(_) | Action::Level(_), Some(_)) => {
                 return Err(wrong_call(format!("`-{name}` takes no such value"), "leave the value out"));
             }
@@ -142,7 +141,7 @@ pub fn help() -> String {
                     clave opt --canonicalize --cse kernel.mlir -o out.mlir\n"
         .to_owned();
     let flags = FLAGS.iter().map(|flag| (flag.names, flag.help)).collect::<Vec<_>>();
-    let passes = table::ALL.iter().map(|pass| (pass.names, pass.summary)).collect();
+    let passes = standard_passes().map(|pass| (pass.names, pass.summary)).collect();
     for (heading, rows) in [("Flags, with one dash or two", flags), ("Passes, each also a flag", passes)] {
         _ = writeln!(text, "\n{heading}:");
         rows.iter().for_each(|(names, help)| _ = writeln!(text, "  -{}\n        {help}", names.join(", -")));

@@ -3,7 +3,7 @@
 //! Each pass knows what it runs on, so the nesting only has to be well formed. A pass's parameters tune the original and
 //! never change what the program means, so they are accepted and not used.
 
-use clave_db::{Level, Pass, Pipeline};
+use clave_db::{Level, Pass, standard_pipeline};
 use clave_ir::Diagnostic;
 
 use crate::arguments;
@@ -54,8 +54,8 @@ fn named(name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic>
     Ok(match (name, parameters) {
         // The input is always verified, and analyses run when a pass needs them.
         ("" | "verify" | "require" | "invalidate", _) | ("default", "O0") => Vec::new(),
-        ("default", "O1") => Pipeline::from(Level::O1).passes,
-        ("default", "O2" | "O3" | "Os" | "Oz") => Pipeline::from(Level::O2).passes,
+        ("default", "O1") => standard_pipeline(Level::O1).passes,
+        ("default", "O2" | "O3" | "Os" | "Oz") => standard_pipeline(Level::O2).passes,
         _ => vec![arguments::pass(name).map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?],
     })
 }

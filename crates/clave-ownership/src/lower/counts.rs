@@ -1,0 +1,54 @@
+//! Retains and releases. The count is the first word of an object, and is not atomic.
+
+use clave_ir::lower::Emitter;
+use clave_ir::{BlockPosition, Opcode, Position, Predicate, Type, Value};
+
+use super::is_not_null;
+use super::objects::FREE;
+use super::types::references;
+
+/// Adds one to the count of each object that `value` refers to, and gives `value` back.
+pub(super) fn retain(emitter: &mut Emitter<'_>, value: Value) -> Value {
+    for_each_reference(emitter, value, |emitter, object| _ = add_to_count(emitter, object, 1));
+    value
+}
+
+/// Takes one from the count of each object that `value` refers to, and frees those that have no owner left.
+pub(super) fn release(emitter: &mut Emitter<'_>, value: Value) {
+    for_each_reference(emitter, value, |emitter, object| {
+        let (count, zero) = (add_to_count(emitter, object, -1), emitter.integer(Type::I64, 0));
+        let was_last = emitter.compare(Predicate::Eq, count, zero);
+        when(emitter, was_last, |emitter| _ = emitter.call(FREE, &[object], &[]));
+    });
+}
+
+fn for_each_reference(emitter: &mut Emitter<'_>, value: Value, visit: impl Fn(&mut Emitter<'_>, Value)) {
+    for reference in references(emitter.type_of(value)) {
+        let object = match &reference.path[..] {
+            [] => emitter.retype(value, Type::PTR),
+            path => emitter.extract(value, path, Type::PTR),
+        };
+        if reference.may_be_null {
+            let is_there = is_not_null(emitter, object);
+            when(emitter, is_there, |emitter| visit(emitter, object));
+        } else {
+            visit(emitter, object);
+        }
+    }
+}
+
+fn add_to_count(emitter: &mut Emitter<'_>, object: Value, change: i64) -> Value {
+    let (old, change) = (emitter.emit(Opcode::Load, &[object], Type::I64), emitter.integer(Type::I64, change));
+    let new = emitter.binary(Opcode::Add, old, change);
+    emitter.emit_op(Opcode::Store, &[new, object], &[]);
+    new
+}
+
+/// Emits what runs only if `condition` holds.
+pub(super) fn when(emitter: &mut Emitter<'_>, condition: Value, emit: impl FnOnce(&mut Emitter<'_>)) {
+    let (choice, declarations) = (emitter.emit_op(Opcode::If, &[condition], &[]), emitter.declarations);
+    let region = emitter.add_regions(choice, 2).get(0);
+    let block = emitter.create_block(BlockPosition::End(region));
+    let end = emitter.create_like(choice, Position::End(block), Opcode::Yield, &[], &[]);
+    emit(&mut Emitter::new(emitter, end, declarations));
+}

@@ -1,0 +1,97 @@
+//! How objects are laid out and made.
+//!
+//! An object is a header, its fields, and a list of the offsets of its references. The header holds the count, the
+//! destructor or null, and the offset of the list. That is all that `free.ll` needs, so one function frees any object.
+
+use clave_ir::lower::{Emitter, lowered_type};
+use clave_ir::{AttrKind, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Type, Value};
+
+use super::counts::when;
+use super::types::references;
+use super::zero;
+use crate::key;
+use crate::ops::{field_index, layout};
+use crate::types::Fields;
+
+/// The function that frees an object whose count has dropped to zero.
+pub(super) const FREE: &str = "clave.own.free";
+
+const HEADER: [Type; 3] = [Type::I64, Type::PTR, Type::I32];
+/// What `malloc` is certain to align for.
+const PLAIN_ALIGNMENT: u64 = 8;
+
+pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
+    let (values, data_layout) = (emitter.inputs(), emitter.declarations.layout());
+    let fields: Fields = values.iter().map(|&value| emitter.type_of(value)).collect();
+    let ty = object_type(emitter, &fields);
+    let mut listed = Vec::new();
+    for (&field, index) in fields.iter().zip(HEADER.len() as i64..) {
+        for reference in references(field) {
+            listed.push(offset(data_layout, ty, [index].into_iter().chain(reference.path))?);
+        }
+    }
+    // The last to be listed is the first to be freed. A zero ends the list.
+    listed.reverse();
+    listed.push(0);
+    let list = data_layout.allocation_size(ty)?;
+    let size = i32::try_from(list + 4 * listed.len() as u64).ok()?;
+
+    let object = call_allocator(emitter, size as u64, data_layout.align(ty)?.bytes());
+    let destructor = match emitter.operator(emitter.op).attributes.get(key::destructor()).map(|name| name.kind()) {
+        Some(AttrKind::Symbol(symbol)) => emitter.constant(Constant::symbol(symbol)),
+        _ => zero(emitter, Type::PTR),
+    };
+    let header = [emitter.integer(Type::I64, 1), destructor, emitter.integer(Type::I32, list as i64)];
+    for (value, &offset) in header.into_iter().chain(values).zip(data_layout.field_offsets(ty)?) {
+        store_at(emitter, value, object, offset);
+    }
+    for (entry, offset) in listed.into_iter().zip((list..).step_by(4)) {
+        let entry = emitter.integer(Type::I32, entry as i64);
+        store_at(emitter, entry, object, offset);
+    }
+    Some(object)
+}
+
+pub(super) fn field_address(emitter: &mut Emitter<'_>) -> Option<Value> {
+    let attributes = emitter.operator(emitter.op).attributes;
+    let (ty, index) = (object_type(emitter, &layout(attributes)?), HEADER.len() + field_index(attributes)?);
+    let (object, offset) = (emitter.inputs()[0], offset(emitter.declarations.layout(), ty, [index as i64])?);
+    Some(advance(emitter, object, offset))
+}
+
+fn object_type(emitter: &Emitter<'_>, fields: &[Type]) -> Type {
+    lowered_type(Type::structure(&[&HEADER, fields].concat()), emitter.declarations)
+}
+
+/// Where the member at `path` is in the structure `ty`.
+fn offset(data_layout: DataLayout, ty: Type, path: impl IntoIterator<Item = i64>) -> Option<u64> {
+    let descend = |(outer, offset): (Type, u64), index: i64| {
+        Some((outer.member(index as u64)?, offset + data_layout.field_offsets(outer)?.get(index as usize)?))
+    };
+    Some(path.into_iter().try_fold((ty, 0), descend)?.1)
+}
+
+/// Fresh memory. The program aborts if there is none.
+fn call_allocator(emitter: &mut Emitter<'_>, size: u64, alignment: u64) -> Value {
+    let mut number = |bytes: u64| emitter.integer(Type::I64, bytes as i64);
+    let (name, arguments) = match alignment <= PLAIN_ALIGNMENT {
+        true => ("malloc", vec![number(size)]),
+        false => ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))]),
+    };
+    let call = emitter.call(name, &arguments, &[Type::PTR]);
+    let (object, null) = (emitter.result(call), zero(emitter, Type::PTR));
+    let has_failed = emitter.compare(Predicate::Eq, object, null);
+    when(emitter, has_failed, |emitter| _ = emitter.call("abort", &[], &[]));
+    object
+}
+
+fn advance(emitter: &mut Emitter<'_>, object: Value, offset: u64) -> Value {
+    let operator = Operator::new(Opcode::GetElementPtr).with_subject(Type::I8).with_flags(Flags::IN_BOUNDS);
+    let offset = emitter.integer(Type::I64, offset as i64);
+    emitter.emit(operator, &[object, offset], Type::PTR)
+}
+
+fn store_at(emitter: &mut Emitter<'_>, value: Value, object: Value, offset: u64) {
+    let address = if offset == 0 { object } else { advance(emitter, object, offset) };
+    emitter.emit_op(Opcode::Store, &[value, address], &[]);
+}
