@@ -31,6 +31,11 @@ pub trait Environment: Declarations {
     /// Whether `symbol` is local to the module, and only one item mentioned it before the first bottom-up pass.
     fn has_one_user(&self, symbol: Symbol) -> bool;
 
+    /// Whether the module is made of LLVM IR alone, and so can hold any of LLVM's attributes and intrinsics.
+    fn is_llvm(&self) -> bool {
+        false
+    }
+
     /// Unwinds if the build has been cancelled. It is called between passes, and a pass that may take long calls it too.
     fn poll(&self);
 }

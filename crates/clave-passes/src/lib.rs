@@ -6,6 +6,7 @@
 #[cfg(test)]
 mod alone;
 pub mod analysis;
+pub mod calls;
 pub mod combine;
 pub mod control;
 mod environment;

@@ -45,6 +45,9 @@ passes! {
     // Loops
 
     // Calls
+    ALWAYS_INLINE: Mandatory, "always-inline", crate::calls::always_inline, "Inlines the calls that must be inlined.";
+    INLINE: BottomUp, "inline", crate::calls::inline, "Inlines the calls of small functions.";
+    FUNCTION_ATTRS: BottomUp, "function-attrs", crate::calls::function_attrs, "Writes down what a function may do.";
 
     // Modules and lowering
     CONVERT_SCF_TO_CF: Item, "convert-scf-to-cf", crate::lower::convert_scf_to_cf,
@@ -61,7 +64,15 @@ passes! {
 pub static LOWERING: &[&Pass] = &[&CONVERT_TO_LLVM];
 
 /// The passes of `-O1`.
-pub static O1: &[&Pass] = &[&MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE];
+pub static O1: &[&Pass] = &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE, &GLOBAL_DCE];
 
 /// The passes of `-O2`.
-pub static O2: &[&Pass] = &[&GLOBAL_DCE];
+#[rustfmt::skip]
+pub static O2: &[&Pass] = &[
+    // Each function by itself.
+    &LOWER_EXPECT, &SROA, &EARLY_CSE, &INSTCOMBINE, &SIMPLIFY_CFG,
+    // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
+    &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE, &SIMPLIFY_CFG,
+    &MEMCPYOPT, &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
+    &FUNCTION_ATTRS, &GLOBAL_DCE,
+];

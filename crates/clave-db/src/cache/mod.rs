@@ -14,6 +14,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 use clave_ir::Stage;
+use clave_passes::Environment;
 pub(crate) use questions::{Question, Recorder};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
@@ -87,7 +88,9 @@ fn pack_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Pack> {
 pub(crate) fn cached<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Arc<Edited> {
     let (pack, key) = (pack_of(db, item), (item.symbol(db), stage));
     let surroundings = Surroundings::for_stage(db, item, stage);
-    let input = body_fingerprint(db, item, input_stage(stage)) ^ u128::from(item.file(db).is_lowered(db));
+    let input = body_fingerprint(db, item, input_stage(stage))
+        ^ u128::from(item.file(db).is_lowered(db))
+        ^ u128::from(surroundings.is_llvm()) << 1;
     let answers = |questions: &[Question]| questions::fingerprint(db, &pack, &surroundings, questions);
     if let Some(found) = pack.find(key, input).filter(|found| found.answers == answers(&found.questions))
         && let Ok(edited) = found.decode()

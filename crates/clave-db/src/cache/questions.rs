@@ -92,6 +92,10 @@ impl Environment for Recorder<'_> {
         self.note(Topic::HasOneUser, symbol).has_one_user(symbol)
     }
 
+    fn is_llvm(&self) -> bool {
+        self.inner.is_llvm()
+    }
+
     fn poll(&self) {
         self.inner.poll();
     }

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{Callee, callee_stage, has_one_user};
 use super::files::layout;
-use super::{Db, Item, Mention, Module, body, header, resolve, summary};
+use super::{Db, Item, Mention, Module, body, header, input_language, resolve, summary};
+use crate::Language;
 
 /// One item's view of a module. It remembers the answers, since passes ask the same again and again.
 pub(crate) struct Surroundings<'db> {
@@ -99,6 +100,10 @@ impl Environment for Surroundings<'_> {
 
     fn has_one_user(&self, symbol: Symbol) -> bool {
         self.sees_callees && has_one_user(self.db, self.mention(symbol))
+    }
+
+    fn is_llvm(&self) -> bool {
+        input_language(self.db, self.module) == Language::Llvm
     }
 
     fn poll(&self) {

@@ -32,7 +32,11 @@ pub(crate) fn origins<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Op
 
 #[salsa::tracked]
 pub(crate) fn summary<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Summary {
-    Summary::of(body(db, item, stage), &Surroundings::for_stage(db, item, stage))
+    let inlined = match last_stage(db, item, stage) {
+        Stage::Source => &[][..],
+        stage => &edited(db, item, stage).trace.frames,
+    };
+    Summary::of(body(db, item, stage), inlined, &Surroundings::for_stage(db, item, stage))
 }
 
 /// Whether any pass that leads to `stage` applies to `item`.

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::hash::BuildHasher;
 
-use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key};
+use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key, name};
 use rustc_hash::FxBuildHasher;
 
 use super::{Intrinsic, LibraryFunction, MemoryEffects};
@@ -50,6 +50,8 @@ bitflags::bitflags! {
         const UNTOUCHABLE = 1 << 15;
         /// Its loops end, unless they have effects.
         const MUST_PROGRESS = 1 << 16;
+        /// Not even inlining may copy it.
+        const NO_DUPLICATE = 1 << 17;
     }
 }
 
@@ -83,7 +85,7 @@ pub struct Behavior {
     pub memory: MemoryEffects,
     /// Its properties as a whole.
     pub facts: Facts,
-    /// The pointers of which no trace outlives the call, not even in the result.
+    /// The pointers of which no trace outlives the call, not even in the result, but for whether they are null.
     pub uncaptured: ArgumentSet,
     /// The pointers that it does not read through.
     pub unread: ArgumentSet,
@@ -181,6 +183,10 @@ impl Behavior {
             behavior.facts |= fact_named(word.bytes());
             behavior.memory = behavior.memory & memory_named(word.bytes(), value);
         }
+        let properties = attributes.get(key::PROPERTIES).map_or(Attributes::EMPTY, Attr::entries);
+        if attributes.has(name!("no_inline")) || properties.has(name!("no_inline")) {
+            behavior.facts |= Facts::NO_INLINE;
+        }
         if attributes.of_result(0).entries().iter().any(|entry| entry.0.bytes() == b"noalias") {
             behavior.facts |= Facts::FRESH_RESULT;
         }
@@ -194,7 +200,8 @@ impl Behavior {
     }
 
     fn note_argument(&mut self, index: usize, word: &[u8], value: Attr) {
-        let captures_nothing = word == b"captures" && value.as_name().is_some_and(|text| text.bytes() == b"none");
+        let captures_nothing = word == b"captures"
+            && value.as_name().is_some_and(|text| matches!(text.bytes(), b"none" | b"address_is_null"));
         if captures_nothing || matches!(word, b"nocapture" | b"byval") {
             self.uncaptured.insert(index);
         }
@@ -256,7 +263,8 @@ fn fact_named(word: &[u8]) -> Facts {
         b"noreturn" => Facts::NO_RETURN,
         b"speculatable" => Facts::SPECULATABLE,
         b"returns_twice" => Facts::RETURNS_TWICE,
-        b"convergent" | b"noduplicate" => Facts::CONVERGENT,
+        b"convergent" => Facts::CONVERGENT,
+        b"noduplicate" => Facts::CONVERGENT | Facts::NO_DUPLICATE,
         b"cold" => Facts::COLD,
         b"nobuiltin" | b"\"no-builtins" => Facts::NO_BUILTIN,
         b"builtin" => Facts::BUILTIN,

@@ -2,7 +2,7 @@
 
 use clave_ir::{AtomicOrdering, Body, ConstantKind, Effects, Flags, Op, Opcode, Traits, Value};
 
-use super::{Behavior, Facts};
+use super::{Behavior, Facts, Intrinsic};
 use crate::Environment;
 
 /// What `op` may do besides computing its results.
@@ -45,6 +45,9 @@ pub fn is_duplicable(body: &Body, op: Op, environment: &dyn Environment) -> bool
     }
     if opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED) || opcode == Opcode::IndirectBranch {
         return opcode == Opcode::Freeze;
+    }
+    if Intrinsic::of(body, op) == Some(Intrinsic::NoAliasScope) {
+        return false;
     }
     let pinned = Facts::CONVERGENT | Facts::RETURNS_TWICE;
     !opcode.is(Traits::CALL) || !Behavior::of_call(body, op, environment).facts.intersects(pinned)

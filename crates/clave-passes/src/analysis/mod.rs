@@ -7,9 +7,12 @@ mod effects;
 mod evaluate;
 mod facts;
 mod flow;
+mod inference;
+mod inline_cost;
 mod intrinsic;
 mod library;
 mod load_constant;
+mod loops;
 mod memory_effects;
 pub mod pointer;
 pub(crate) mod simplify;
@@ -27,9 +30,15 @@ pub use flow::{
     BlockOrder, chosen_way, common_value, constant_of, edges_agree, has_any_opaque_edge, has_opaque_edges,
     has_plain_arguments, is_redirectable, only_op,
 };
+pub use inference::Inference;
+pub use inline_cost::InlineCost;
+pub(crate) use inline_cost::{
+    CALL_COST, DEEPEST_NESTING, Known, LARGEST_CALLEE, fits_when_folded, is_inlinable, is_static_slot,
+};
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;
 pub use load_constant::load_constant;
+pub use loops::{Loop, Loops};
 pub use memory_effects::MemoryEffects;
 pub use simplify::simplify;
 pub use summary::Summary;

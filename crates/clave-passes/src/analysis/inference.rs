@@ -1,0 +1,266 @@
+//! Infers what a function does from its body.
+//!
+//! Pointers that are derived from each other form classes (union-find), and each class knows whether it may hold a
+//! parameter, a stack slot or anything else. One sweep over the operations then charges each access and each escape to
+//! the members of a class. A call of the function itself is assumed to do nothing new, which holds by induction.
+
+use clave_ir::{Block, Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value};
+use cranelift_entity::EntityRef;
+
+use super::effects::own_effects;
+use super::{ArgumentSet, Behavior, Facts, Intrinsic, MemoryEffects};
+use crate::Environment;
+
+/// What the body of a function shows.
+pub struct Inference {
+    /// What a call does.
+    pub behavior: Behavior,
+    /// The parameters that are compared with null.
+    pub null_tested: ArgumentSet,
+}
+
+impl Inference {
+    /// Examines a function. There is no answer if another body may run in its place.
+    pub fn of(body: &Body, environment: &dyn Environment) -> Option<Self> {
+        let declaration = Declaration::of(body);
+        let declared = Behavior::of_attributes(declaration.operator.attributes).facts;
+        let parameters = body.arguments(body.entry()?);
+        if !declaration.is_function() || !declaration.linkage().is_exact() || declared.contains(Facts::UNTOUCHABLE) {
+            return None;
+        }
+        let mut sweep = Sweep {
+            body,
+            environment,
+            current: environment.current(),
+            classes: Classes::new(body, parameters, environment),
+            memory: MemoryEffects::NONE,
+            effects: Effects::empty(),
+            returns: false,
+            read: 0,
+            written: 0,
+            escaped: 0,
+            observed: 0,
+            null_tested: 0,
+        };
+        body.all_ops().for_each(|op| sweep.visit(op));
+        Some(sweep.conclude(parameters, declared))
+    }
+}
+
+/// Where a pointer may come from: a bit for each of the first parameters, and [`ELSEWHERE`]. Slots have none.
+type Sources = u64;
+const ELSEWHERE: Sources = 1 << 32;
+
+struct Sweep<'a> {
+    body: &'a Body,
+    environment: &'a dyn Environment,
+    current: Symbol,
+    classes: Classes,
+    memory: MemoryEffects,
+    effects: Effects,
+    returns: bool,
+    read: Sources,
+    written: Sources,
+    /// The pointers that may come back by way of memory or an integer.
+    escaped: Sources,
+    /// The pointers that are returned or compared.
+    observed: Sources,
+    null_tested: Sources,
+}
+
+impl Sweep<'_> {
+    fn visit(&mut self, op: Op) {
+        let (body, operator) = (self.body, self.body.operator(op));
+        let operands = body.operands(op);
+        match operator.opcode {
+            Opcode::Load | Opcode::Store if operator.is_plain() => {
+                let (&address, stored) = operands.split_last().expect("an access has an address");
+                self.access(address, operator.opcode.info().effects);
+                self.escaped |= self.sources_of(stored);
+            }
+            _ if !derived_from(body, op).is_empty() => {}
+            Opcode::IntCompare if body.as_constant(operands[1]).is_some_and(|constant| constant.is_zero()) => {
+                let is_parameter = matches!(body.definition(operands[0]), Definition::Argument(block, _) if Some(block) == body.entry());
+                let sources = self.sources_of(operands);
+                *if is_parameter { &mut self.null_tested } else { &mut self.observed } |= sources;
+            }
+            Opcode::IntCompare | Opcode::Return => {
+                self.returns |= operator.opcode == Opcode::Return;
+                self.observed |= self.sources_of(operands);
+            }
+            Opcode::Call | Opcode::Invoke => self.call(op),
+            opcode => {
+                let effects = own_effects(body, op, self.environment);
+                if opcode != Opcode::LandingPad {
+                    self.memory = self.memory | MemoryEffects::everywhere(effects & MemoryEffects::READ_WRITE);
+                }
+                if effects.contains(Effects::ALLOCATE) && !matches!(opcode, Opcode::Alloca | Opcode::LandingPad) {
+                    self.memory.inaccessible = MemoryEffects::READ_WRITE;
+                }
+                self.effects |= effects;
+                self.returns |= matches!(opcode, Opcode::Dialect(_)) && body.next_op(op).is_none();
+                self.escaped |= self.sources_of(operands);
+            }
+        }
+    }
+
+    fn call(&mut self, op: Op) {
+        let Some(call) = self.body.as_call(op) else { return };
+        if Intrinsic::of(self.body, op).is_some_and(Intrinsic::is_hint) {
+            return;
+        }
+        let mut behavior = Behavior::of_call(self.body, op, self.environment);
+        if call.symbol == Some(self.current) && !call.operator.flags.contains(Flags::BUNDLES) {
+            let memory = MemoryEffects::ARGUMENTS;
+            behavior = Behavior { memory, facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN };
+        }
+        self.effects |= Behavior { facts: behavior.facts - Facts::ALLOCATOR, ..behavior }.effects();
+        self.memory = self.memory | MemoryEffects { arguments: Effects::empty(), ..behavior.memory };
+        if behavior.facts.contains(Facts::CONVERGENT) {
+            self.memory.inaccessible = MemoryEffects::READ_WRITE;
+        }
+        for (index, &argument) in call.arguments.iter().enumerate() {
+            let ty = self.body.type_of(argument).scalar();
+            if !ty.is_int() && ty.float_kind().is_none() {
+                self.access(argument, behavior.access(index));
+                let sources = self.classes.sources(argument);
+                *if behavior.captures(index) { &mut self.escaped } else { &mut self.null_tested } |= sources;
+            }
+        }
+        self.escaped |= self.sources_of(call.bundle_operands);
+        self.observed |= self.classes.sources(call.callee);
+    }
+
+    fn access(&mut self, address: Value, effects: Effects) {
+        let sources = self.classes.sources(address);
+        self.read |= if effects.contains(Effects::READ) { sources } else { 0 };
+        self.written |= if effects.contains(Effects::WRITE) { sources } else { 0 };
+    }
+
+    fn sources_of(&mut self, values: &[Value]) -> Sources {
+        values.iter().fold(0, |sources, &value| sources | self.classes.sources(value))
+    }
+
+    fn conclude(mut self, parameters: &[Value], declared: Facts) -> Inference {
+        // The pointers of parameters that have no bit count as from elsewhere.
+        let has_others = parameters.len() > 32
+            || parameters.iter().any(|&parameter| self.body.type_of(parameter).is_vector())
+            || self.body.operator(self.body.root()).subject.is_variadic();
+        for (mode, sources) in [(Effects::READ, &mut self.read), (Effects::WRITE, &mut self.written)] {
+            self.memory.other.set(mode, self.memory.other.contains(mode) || *sources & ELSEWHERE != 0);
+            *sources |= if self.memory.other.contains(mode) { self.escaped } else { 0 };
+            if *sources & !ELSEWHERE != 0 || self.memory.other.contains(mode) && has_others {
+                self.memory.arguments |= mode;
+            }
+        }
+        let ends = declared.contains(Facts::MUST_PROGRESS) && !self.memory.any().contains(Effects::WRITE)
+            || !self.effects.contains(Effects::DIVERGE) && !has_cycle(self.body);
+        let mut behavior = Behavior { memory: self.memory, ..Behavior::UNKNOWN };
+        behavior.facts.set(Facts::NO_UNWIND, !self.effects.contains(Effects::UNWIND));
+        behavior.facts.set(Facts::NO_RETURN, !self.returns);
+        behavior.facts.set(Facts::WILL_RETURN, ends && self.returns);
+        let lacking = |sources: Sources| {
+            let mut set = ArgumentSet::EMPTY;
+            let pointers =
+                (0..parameters.len().min(32)).filter(|&index| self.body.type_of(parameters[index]).is_pointer());
+            pointers.filter(|index| sources >> index & 1 == 0).for_each(|index| set.insert(index));
+            set
+        };
+        behavior.uncaptured = lacking(self.escaped | self.observed);
+        behavior.unread = lacking(self.read | self.escaped);
+        behavior.unwritten = lacking(self.written | self.escaped);
+        Inference { behavior, null_tested: lacking(!self.null_tested) }
+    }
+}
+
+/// The operands that the scalar pointer which `op` gives is one of, or points into.
+fn derived_from(body: &Body, op: Op) -> &[Value] {
+    match body.opcode(op) {
+        Opcode::GetElementPtr if body.type_of(body.result(op)).is_pointer() => &body.operands(op)[..1],
+        Opcode::Select if body.type_of(body.result(op)).is_pointer() => &body.operands(op)[1..],
+        _ => &[],
+    }
+}
+
+struct Classes {
+    parents: Vec<u32>,
+    sources: Vec<Sources>,
+}
+
+impl Classes {
+    fn new(body: &Body, parameters: &[Value], environment: &dyn Environment) -> Self {
+        let own_sources = |value| match body.definition(value) {
+            Definition::Result(op) if body.opcode(op) == Opcode::Alloca || !derived_from(body, op).is_empty() => 0,
+            Definition::Argument(block, _) if !body.is_entry(block) && body.type_of(value).is_pointer() => 0,
+            Definition::Constant(_) if points_to_nothing_mutable(body, value, environment) => 0,
+            _ => ELSEWHERE,
+        };
+        let sources = (0..body.value_count()).map(Value::new).map(own_sources).collect();
+        let mut classes = Self { parents: (0..body.value_count() as u32).collect(), sources };
+        for (index, &parameter) in parameters.iter().enumerate().take(32) {
+            if body.type_of(parameter).is_pointer() {
+                classes.sources[parameter.index()] = 1 << index;
+            }
+        }
+        for op in body.all_ops() {
+            derived_from(body, op).iter().for_each(|&input| classes.join(body, body.result(op), input));
+            for edge in body.edges(op) {
+                let pairs = body.arguments(body.edge_target(edge)).iter().zip(body.edge_arguments(edge));
+                pairs
+                    .filter(|pair| body.type_of(*pair.0).is_pointer())
+                    .for_each(|(&to, &from)| classes.join(body, to, from));
+            }
+        }
+        classes
+    }
+
+    fn join(&mut self, body: &Body, derived: Value, input: Value) {
+        let (derived_root, input_root) = (self.root(derived), self.root(input));
+        self.sources[derived_root] |= self.sources[input_root];
+        if body.as_constant(input).is_none() {
+            self.sources[input_root] = self.sources[derived_root];
+            self.parents[derived_root] = input_root as u32;
+        }
+    }
+
+    fn root(&mut self, value: Value) -> usize {
+        let mut index = value.index();
+        while self.parents[index] as usize != index {
+            self.parents[index] = self.parents[self.parents[index] as usize];
+            index = self.parents[index] as usize;
+        }
+        index
+    }
+
+    fn sources(&mut self, value: Value) -> Sources {
+        let root = self.root(value);
+        self.sources[root]
+    }
+}
+
+fn points_to_nothing_mutable(body: &Body, value: Value, environment: &dyn Environment) -> bool {
+    match body.as_constant(value).map(|constant| &constant.kind) {
+        Some(ConstantKind::Undef | ConstantKind::Poison) => true,
+        Some(&ConstantKind::Symbol(symbol)) => {
+            environment.declaration(symbol).is_some_and(|global| global.operator.flags.contains(Flags::CONSTANT))
+        }
+        _ => false,
+    }
+}
+
+/// Whether some blocks are left when those with no predecessor are taken away, again and again (Kahn's algorithm).
+fn has_cycle(body: &Body) -> bool {
+    let mut blocks = body.all_blocks();
+    let mut waiting = vec![0_u32; body.block_count()];
+    blocks.iter().flat_map(|&block| body.successors(block)).for_each(|target: Block| waiting[target.index()] += 1);
+    let mut left = blocks.len();
+    blocks.retain(|block| waiting[block.index()] == 0);
+    while let Some(block) = blocks.pop() {
+        left -= 1;
+        for target in body.successors(block) {
+            waiting[target.index()] -= 1;
+            blocks.extend((waiting[target.index()] == 0).then_some(target));
+        }
+    }
+    left > 0
+}
