@@ -48,7 +48,7 @@ impl Language {
 
     pub(crate) fn format(self) -> &'static dyn Format {
         match self {
-            Self::Llvm => todo!("wire in &clave_llvm::Llvm"),
+            Self::Llvm => &clave_llvm::Llvm,
             // (kept apart so that the two edits merge)
             Self::Mlir => todo!("wire in &clave_mlir::Mlir"),
         }

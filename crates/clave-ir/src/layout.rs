@@ -26,6 +26,10 @@ struct Rules {
     aggregate: Align,
     native_widths: Vec<u32>,
     non_integral: Vec<u32>,
+    /// The preferred alignment of each kind (`i`, `f`, `v`, `a` or `p`) and width or address space. Later entries win.
+    preferred: Vec<(u8, u64, Align)>,
+    /// The address spaces `A`, `G` and `P`. Later entries win.
+    spaces: Vec<(u8, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +48,8 @@ struct Structure {
 }
 
 /// What LLVM assumes where the string is silent.
-const DEFAULTS: &str = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
+const DEFAULTS: &str =
+    "p:64:64-a:0:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
 
 impl DataLayout {
     /// Reads a data layout string. The error is the component that makes no sense.
@@ -56,6 +61,8 @@ impl DataLayout {
             aggregate: Align::ONE,
             native_widths: Vec::new(),
             non_integral: Vec::new(),
+            preferred: Vec::new(),
+            spaces: Vec::new(),
         };
         for component in DEFAULTS.split('-').chain(text.split('-').filter(|_| !text.is_empty())) {
             rules.apply(component).ok_or(component)?;
@@ -90,6 +97,11 @@ impl DataLayout {
     /// The width in bits in which offsets from a pointer are computed.
     pub fn index_width(self, space: u32) -> u32 {
         self.pointer(space).index_width
+    }
+
+    /// The address space of allocas (`A`), globals (`G`) or code (`P`).
+    pub fn default_space(self, letter: u8) -> u32 {
+        self.rules().spaces.iter().rfind(|rule| rule.0 == letter).map_or(0, |rule| rule.1)
     }
 
     /// Whether a pointer is no more than its bits.
@@ -151,6 +163,25 @@ impl DataLayout {
         }
     }
 
+    /// The alignment that LLVM gives a stack slot that states none.
+    pub fn preferred_align(self, ty: Type) -> Option<Align> {
+        let of_kind = |kind| self.rules().preferred.iter().rev().filter(move |rule| rule.0 == kind);
+        let exact = |kind, key| of_kind(kind).find(|rule| rule.1 == key);
+        let rule = match ty.structural_kind() {
+            TypeKind::Array { element, .. } => return self.preferred_align(element),
+            TypeKind::Struct { .. } => of_kind(b'a').next(),
+            TypeKind::Pointer(space) => exact(b'p', self.pointer(space).space.into()),
+            TypeKind::Float(kind) => exact(b'f', kind.width().into()),
+            TypeKind::Vector { element, length, .. } => exact(b'v', self.bit_size(element)? * u64::from(length)),
+            _ => {
+                let width = self.bit_size(ty)?;
+                let wider = of_kind(b'i').filter(|rule| rule.1 >= width).min_by_key(|rule| rule.1);
+                wider.or_else(|| of_kind(b'i').min_by_key(|rule| u64::MAX - rule.1))
+            }
+        };
+        Some(self.align(ty)?.max(rule.map_or(Align::ONE, |rule| rule.2)))
+    }
+
     /// The byte offset of each field of a structure.
     pub fn field_offsets(self, ty: Type) -> Option<&'static [u64]> {
         Some(self.structure(ty)?.offsets)
@@ -193,6 +224,13 @@ impl Rules {
             rest.split(':').map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() }).collect()
         };
         let align = |bits: u32| Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8));
+        if let kind @ (b'i' | b'f' | b'v' | b'a' | b'p') = *word.as_bytes().first()? {
+            let numbers = numbers()?;
+            let abi = 1 + usize::from(kind == b'p');
+            let preferred = *numbers.get(abi + 1).or(numbers.get(abi))?;
+            let preferred = Some(preferred).filter(|&preferred| preferred >= numbers[abi])?;
+            self.preferred.push((kind, numbers[0].into(), align(preferred.max(8))?));
+        }
         match word {
             "e" | "E" => self.big_endian = word == "E",
             "i" | "f" | "v" => {
@@ -210,8 +248,10 @@ impl Rules {
             "a" => self.aggregate = align((*numbers()?.get(1)?).max(8))?,
             "n" => self.native_widths = numbers()?,
             "ni" => self.non_integral.extend(&numbers()?[1..]),
-            "S" | "P" | "G" | "A" | "Fi" | "Fn" | "s" => drop(numbers()?),
-            "m" => {}
+            "P" | "G" | "A" => self.spaces.push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?)),
+            "S" | "Fi" | "Fn" => drop(align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?),
+            "s" => drop(numbers()?),
+            "m" if matches!(rest, ":e" | ":l" | ":o" | ":m" | ":x" | ":w" | ":a") => {}
             _ => return None,
         }
         Some(())

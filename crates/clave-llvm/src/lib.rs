@@ -15,13 +15,12 @@
 //! | `alloca` | Its address space is that of its result. Loads, stores, allocas and atomics always have an alignment. |
 //! | `va_arg`, `load`, casts | The type that is written is the result's. The subject is `void`. |
 //! | `none` as a parent pad | The `Zero` constant of type `token`. |
-//! | `x86_amx` | `TypeKind::Other` of that name. `x86_mmx` is `<1 x i64>`. |
+//! | `x86_amx` | `TypeKind::Other` of that name. |
 //! | `target("name", T, 1)` | `TypeKind::Other` named `target`, over a `String`, `Type`s and `Int`s. |
 //! | Inline assembly | `ConstantKind::Other(Tagged("asm", [String code, String constraints, Text flags..]))`, a `ptr`. |
 //! | `dso_local_equivalent`, `no_cfi`, `ptrauth` | `ConstantKind::Other(Tagged(word, [Constant..]))`. |
 //! | `metadata` argument | `ConstantKind::Other` of type `metadata`, over metadata by content or `Opaque`. |
 //! | `metadata i32 %x` | The argument is `%x` itself, though the signature says `metadata`. |
-//! | `label` argument | `ConstantKind::Other(Text(label))` of type `label`. The block has that label. |
 //! | Block label | The block's name as it is printed after `%`: `7`, `done` or `"1"`. |
 //! | Debug record | Its operands are the values. `!{}` is a constant of type `metadata`. |
 //! | Call of `llvm.dbg.*` | The debug record that it stands for. |
@@ -36,5 +35,62 @@
 //! tables refuse faulty metadata, comdats and target lines. Everything else is the verifier's, including the operand
 //! rules of instructions, casts in constant expressions, atomic orderings, linkage rules and assembly constraints.
 
+mod incoming;
 mod keys;
+mod locate;
+mod metadata;
+mod parse;
+mod print;
+mod read;
+mod split;
+mod syntax;
+mod tables;
 mod verify;
+mod write;
+
+use clave_ir::format::{Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables};
+use clave_ir::verify::{Terms, Verifier};
+use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
+
+/// The text of LLVM 22, and the older spellings that it still reads.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Llvm;
+
+impl Format for Llvm {
+    fn split(&self, text: &[u8]) -> Split {
+        split::split(text)
+    }
+
+    fn tables(&self, interface: &Interface, salt: u64) -> (Box<dyn Tables>, Vec<Diagnostic>) {
+        let (tables, diagnostics) = tables::load(interface, salt);
+        (Box::new(tables), diagnostics)
+    }
+
+    fn read(&self, text: &[u8], _symbol: Symbol, scope: &dyn Scope) -> Parsed {
+        read::read(text, scope)
+    }
+
+    fn verify(&self, verifier: &mut Verifier<'_>) {
+        verify::verify(verifier);
+    }
+
+    fn locate(&self, text: &[u8], body: &Body, map: &SourceMap, place: Place) -> Span {
+        locate::locate(text, body, map, place)
+    }
+
+    fn type_name(&self, ty: Type) -> String {
+        print::type_name(ty)
+    }
+
+    fn terms(&self) -> Terms {
+        Terms::Llvm
+    }
+
+    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic> {
+        print::print(item)
+    }
+
+    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+        write::write(assembly)
+    }
+}

@@ -1,0 +1,221 @@
+//! A function's header, and the order of its blocks and instructions.
+
+use clave_ir::format::{Binding, Key};
+use clave_ir::{Align, Attr, Attributes, Block, Opcode, Operator, Region, Span, Traits, Type, key, name};
+use smallvec::SmallVec;
+
+use super::Reader;
+use super::locals::Local;
+use crate::keys;
+use crate::parse::{Parser, key_of, space};
+use crate::syntax::words::{PARAMETER, RESULT};
+use crate::syntax::{Identifier, Parse, code, fault};
+
+/// About how many bytes of text an instruction takes.
+const BYTES_PER_INSTRUCTION: usize = 48;
+
+struct Parameter<'a> {
+    ty: Type,
+    name: Option<Local<'a>>,
+    span: Span,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn function(&mut self) -> Parse<()> {
+        self.begin();
+        let is_defined = self.input.token() == b"define";
+        while !is_defined && self.input.peek() == b'!' {
+            self.symbol_attachment()?;
+        }
+        let (mut operator, name, parameters) = self.prototype()?;
+        self.builder.set_operator(self.builder.root(), operator);
+        self.function_properties(&mut operator, &name)?;
+        while is_defined && self.input.peek() == b'!' {
+            self.symbol_attachment()?;
+        }
+        self.set_root(operator);
+        let region = self.builder.add_regions(self.builder.root(), 1).get(0);
+        if is_defined { self.code(region, &name, parameters) } else { Ok(()) }
+    }
+
+    /// From the linkage to the end of the parameters.
+    fn prototype(&mut self) -> Parse<(Operator, Identifier<'a>, Vec<Parameter<'a>>)> {
+        self.input.linkage(&mut self.entries);
+        self.convention_and_result_attributes()?;
+        let start = self.input.at;
+        let (result, result_span) = (self.input.type_or_void()?, self.input.since(start));
+        let name = self.input.identifier(b'@')?;
+        let (mut parameters, mut attributes, mut variadic) = (Vec::new(), SmallVec::<[_; 8]>::new(), false);
+        self.input.expect(b'(')?;
+        self.input.list(b')', |input| {
+            if variadic {
+                return Err(input.expected("`)` after `...`"));
+            }
+            variadic = input.eat_ellipsis();
+            if !variadic {
+                let (start, ty) = (input.at, input.parameter_type()?);
+                attributes.push(input.value_attributes(PARAMETER)?);
+                let name = (input.peek() == b'%').then(|| Local::read(input)).transpose()?;
+                parameters.push(Parameter { ty, name, span: input.since(start) });
+            }
+            Ok(())
+        })?;
+        self.argument_attributes(&attributes);
+        let types: SmallVec<[_; 8]> = parameters.iter().map(|parameter| parameter.ty).collect();
+        let signature = Parser::function_type(result, result_span, &types, variadic)?;
+        Ok((Operator::new(Opcode::Function).with_subject(signature), name, parameters))
+    }
+
+    #[inline]
+    pub(super) fn convention_and_result_attributes(&mut self) -> Parse<()> {
+        let convention = self.input.convention()?;
+        self.entries.extend(convention.map(|convention| (key::CONVENTION, convention)));
+        let attributes = self.input.value_attributes(RESULT)?;
+        if !attributes.is_empty() {
+            self.entries.push((key::RESULT_ATTRIBUTES, Attr::list(&[attributes.into()])));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn argument_attributes(&mut self, attributes: &[Attributes]) {
+        if let Some(last) = attributes.iter().rposition(|attributes| !attributes.is_empty()) {
+            let dictionaries: SmallVec<[Attr; 8]> = attributes[..=last].iter().map(|&one| one.into()).collect();
+            self.entries.push((key::ARGUMENT_ATTRIBUTES, Attr::list(&dictionaries)));
+        }
+    }
+
+    fn function_properties(&mut self, operator: &mut Operator, name: &Identifier<'_>) -> Parse<()> {
+        self.input.unnamed_address(&mut self.entries);
+        let space = self.code_address_space()?;
+        self.address_space_entry(space);
+        let mut attributes = self.input.function_attributes()?;
+        if let Some(align) = attributes.get(name!("align")) {
+            operator.align = align.as_int().and_then(|bytes| Align::new(bytes as u64));
+            attributes = attributes.without(name!("align"));
+        }
+        self.entries.extend((!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())));
+        for (word, key) in [("section", key::SECTION), ("partition", keys::partition())] {
+            if self.input.eat_word(word) {
+                self.string_entry(key)?;
+            }
+        }
+        if self.input.eat_word("comdat") {
+            self.comdat(name)?;
+        }
+        if self.input.eat_word("align") {
+            let has_parentheses = self.input.peek() == b'(';
+            let align =
+                if has_parentheses { self.input.parenthesized(Parser::alignment) } else { self.input.alignment() };
+            operator.align = Some(align?);
+        }
+        if self.input.eat_word("gc") {
+            self.string_entry(key::GARBAGE_COLLECTOR)?;
+        }
+        for (word, key) in
+            [("prefix", keys::prefix()), ("prologue", keys::prologue()), ("personality", key::PERSONALITY)]
+        {
+            if self.input.eat_word(word) {
+                self.entries.push((key, Attr::from(&self.input.typed_constant()?)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The address space of a function or callee: the one that is written, or else the target's own for code.
+    #[inline]
+    pub(super) fn code_address_space(&mut self) -> Parse<u32> {
+        Ok(self.input.address_space()?.unwrap_or_else(|| self.input.layout().default_space(b'P')))
+    }
+
+    fn code(&mut self, region: Region, name: &Identifier<'_>, parameters: Vec<Parameter<'a>>) -> Parse<()> {
+        if !self.input.eat(b'{') {
+            return Err(self.input.expected_among("`{`", crate::syntax::words::attributes()));
+        }
+        self.reserve(self.input.rest().len() / BYTES_PER_INSTRUCTION + parameters.len() + 1);
+        let mut block = self.builder.append_new_block(region);
+        for parameter in parameters {
+            let value = self.builder.add_argument(block, parameter.ty);
+            self.define_value(parameter.name, parameter.span, value)?;
+        }
+        self.define_block(Some(block))?;
+        loop {
+            self.instructions(block)?;
+            if self.input.peek() == b'}' || self.input.is_done() || self.is_use_order() {
+                break;
+            }
+            block = self.define_block(None)?;
+            self.builder.append_block(region, block);
+        }
+        while self.is_use_order() {
+            self.input.token();
+            self.input.skip_operand();
+            self.input.use_order()?;
+        }
+        self.input.expect(b'}')?;
+        self.resolve_locals();
+        if let Some(Binding::Attr(labels)) = self.input.lookup(Key { space: space::LABELS, ..key_of(name) }) {
+            labels.items().iter().filter_map(|label| label.as_name()).for_each(|label| self.label(label, name.span));
+        }
+        if self.diagnostics.is_empty() {
+            self.connect_phis();
+        }
+        Ok(())
+    }
+
+    fn is_use_order(&self) -> bool {
+        self.input.peek() == b'u' && self.input.peek_name() == b"uselistorder"
+    }
+
+    fn reserve(&mut self, ops: usize) {
+        let site = self.map.ops[self.builder.root()];
+        self.builder.reserve(ops);
+        self.map.ops = cranelift_entity::SecondaryMap::with_capacity(ops);
+        self.map.values = cranelift_entity::SecondaryMap::with_capacity(ops);
+        self.map.ops[self.builder.root()] = site;
+    }
+
+    /// The instructions of `block`, up to and including its terminator.
+    fn instructions(&mut self, block: Block) -> Parse<()> {
+        loop {
+            self.begin();
+            let name = match self.input.peek() {
+                b'%' => {
+                    let name = Local::read(&mut self.input)?;
+                    self.input.expect(b'=').map(|()| Some(name))?
+                }
+                b'#' => {
+                    self.record()?;
+                    continue;
+                }
+                _ => None,
+            };
+            let value = if self.input.eat_word("phi") {
+                Some(self.phi(block)?)
+            } else {
+                let Some((operator, result)) = self.instruction()? else { continue };
+                self.instruction_attachments()?;
+                let op = self.create(operator, result);
+                self.builder.place(op, block);
+                self.records.drain(..).for_each(|record| self.builder.decorate(op, record));
+                if operator.opcode.is(Traits::TERMINATOR) {
+                    if !self.targets.is_empty() {
+                        self.builder.add_edges(op, self.targets.drain(..));
+                    }
+                    return self.name_result(name, self.builder.results(op).first());
+                }
+                self.builder.results(op).first()
+            };
+            self.name_result(name, value)?;
+        }
+    }
+
+    #[inline]
+    fn name_result(&mut self, name: Option<Local<'a>>, value: Option<clave_ir::Value>) -> Parse<()> {
+        match (value, name) {
+            (Some(value), name) => self.define_value(name, self.input.since(self.site.span.start as usize), value),
+            (None, Some(name)) => Err(fault(code::TYPE, name.span, "this instruction has no result to name")),
+            (None, None) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Quotes, escapes and numbers.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+
+use super::is_name_byte;
+
+/// Bytes of the input, for a message.
+pub(crate) fn show(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+/// The bytes that the inside of a string stands for.
+pub(crate) fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr(b'\\', text).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let digit = |byte: u8| (byte as char).to_digit(16).unwrap_or(0) as u8;
+    let mut bytes = Vec::with_capacity(text.len());
+    loop {
+        let (byte, length) = match *text {
+            [] => return Cow::Owned(bytes),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (digit(high) << 4 | digit(low), 3)
+            }
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        text = &text[length..];
+    }
+}
+
+/// Appends `bytes` as a string in quotes.
+pub(crate) fn push_string(output: &mut Vec<u8>, bytes: &[u8]) {
+    const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+    output.reserve(bytes.len() + 2);
+    output.push(b'"');
+    for &byte in bytes {
+        match byte {
+            b'\\' => output.extend_from_slice(b"\\\\"),
+            b' '..=b'~' if byte != b'"' => output.push(byte),
+            _ => output.extend_from_slice(&[b'\\', DIGITS[byte as usize >> 4], DIGITS[byte as usize & 15]]),
+        }
+    }
+    output.push(b'"');
+}
+
+/// Whether `name` needs no quotes.
+pub(crate) fn is_plain(name: &[u8]) -> bool {
+    name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(|&byte| is_name_byte(byte))
+}
+
+/// Appends `name`, in quotes if it needs them.
+pub(crate) fn push_name(output: &mut Vec<u8>, name: &[u8]) {
+    if is_plain(name) { output.extend_from_slice(name) } else { push_string(output, name) }
+}
+
+/// `name`, in quotes if it needs them.
+pub(crate) fn quoted(name: &[u8]) -> Vec<u8> {
+    let mut output = Vec::with_capacity(name.len() + 2);
+    push_name(&mut output, name);
+    output
+}
+
+/// The one spelling of a name that is written as `raw`, without its sigil. A number stays as it is.
+#[inline]
+pub(crate) fn canonical(raw: &[u8]) -> Cow<'_, [u8]> {
+    match raw {
+        [b'"', inside @ .., _] => Cow::Owned(quoted(&unescape(inside))),
+        _ => Cow::Borrowed(raw),
+    }
+}
+
+/// Appends a decimal number.
+#[inline]
+pub(crate) fn push_number(output: &mut Vec<u8>, number: impl itoa::Integer) {
+    output.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
+/// `name` without the `.7` that front ends add to make it unique.
+pub(crate) fn without_numeric_suffix(mut name: &[u8]) -> &[u8] {
+    loop {
+        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        match name[..name.len() - digits].strip_suffix(b".") {
+            Some(stem) if digits > 0 => name = stem,
+            _ => return name,
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Decides the names and numbers that fill holes.
+
+use std::ops::Range;
+
+use clave_ir::format::{Assembly, Hole, Printed};
+use clave_ir::{Attr, AttrKind, Attributes, Span, Symbol, Type, TypeKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::print::constants::{RENUMBERED, named_label};
+use crate::print::{Text, name_bytes};
+use crate::syntax::spelling::{push_name, push_number};
+use crate::tables::FileTables;
+
+#[derive(Default)]
+pub(super) struct Spellings<'a> {
+    files: Vec<(u32, &'a FileTables)>,
+    /// The names of symbols and types, with their sigils.
+    names: Vec<u8>,
+    symbols: FxHashMap<Symbol, Span>,
+    types: FxHashMap<Type, Span>,
+    /// The named types, in the order in which they got their names.
+    pub named_types: Vec<Type>,
+    type_names: FxHashSet<Vec<u8>>,
+    /// The last suffix that was tried for a clashing type name.
+    suffix: u32,
+    /// The functions whose numbered labels have become names.
+    renumbered: FxHashSet<Symbol>,
+    /// The callees that are no item, in the order of their first call.
+    pub undeclared: Vec<(Symbol, Type)>,
+    pub groups: FxHashMap<Attributes, u64>,
+    next_group: u64,
+    /// What is added to the numbers of each file's nodes.
+    pub offsets: Vec<u64>,
+    /// The number of the first fresh node of the item that is being filled.
+    pub first_fresh: u64,
+    /// The number of the first fresh node of all.
+    pub lowest_fresh: u64,
+    nodes: FxHashMap<Attr, u64>,
+    /// The content that no file has a node for.
+    pub new_nodes: Vec<Attr>,
+    /// The number of the first of those.
+    first_new: u64,
+}
+
+impl<'a> Spellings<'a> {
+    pub fn new(assembly: &Assembly<'_>, files: &[(u32, &'a FileTables)]) -> Self {
+        let (mut offsets, mut lowest_fresh) = (vec![0; assembly.files.len()], 0);
+        for &(file, tables) in files {
+            offsets[file as usize] = lowest_fresh;
+            lowest_fresh += tables.metadata.bound;
+        }
+        let fresh: u64 = assembly.items.iter().map(|item| u64::from(item.printed.fresh)).sum();
+        let renumbered = assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
+        let first_groups = files.first().into_iter().flat_map(|file| file.1.groups.values());
+        let mut spellings = Self {
+            files: files.to_vec(),
+            renumbered: renumbered.map(|item| item.entry.symbol).collect(),
+            next_group: first_groups.max().map_or(0, |&last| u64::from(last) + 1),
+            offsets,
+            first_fresh: lowest_fresh,
+            lowest_fresh,
+            first_new: lowest_fresh + fresh,
+            ..Self::default()
+        };
+        spellings.name_symbols(assembly);
+        for &(key, ty) in files.iter().flat_map(|file| &file.1.types) {
+            spellings.name_type(ty, key.name.bytes(), key.number);
+        }
+        spellings
+    }
+
+    /// Stores a name, or `number` if the name is empty.
+    fn store(&mut self, sigil: u8, name: &[u8], number: u32) -> Span {
+        let start = self.names.len();
+        self.names.push(sigil);
+        if name.is_empty() {
+            push_number(&mut self.names, number)
+        } else {
+            push_name(&mut self.names, name)
+        }
+        Span::new(start, self.names.len())
+    }
+
+    fn name_symbols(&mut self, assembly: &Assembly<'_>) {
+        self.symbols.reserve(assembly.items.len());
+        let mut next = 0;
+        for entry in assembly.items.iter().map(|item| item.entry) {
+            let name = assembly.renamed.get(&entry.symbol).unwrap_or(&entry.name).bytes();
+            // Numbers must rise through the file, and may have gaps.
+            let number = entry.number.unwrap_or(0).max(next);
+            next = if name.is_empty() { number.saturating_add(1) } else { next };
+            let span = self.store(b'@', name, number);
+            self.symbols.insert(entry.symbol, span);
+        }
+    }
+
+    /// Gives `ty` the name or number that it asks for, or another if that is taken.
+    fn name_type(&mut self, ty: Type, name: &[u8], number: u32) -> Span {
+        if let Some(&span) = self.types.get(&ty) {
+            return span;
+        }
+        let mut span = self.store(b'%', name, number);
+        while !self.type_names.insert(self.names[span.range()].to_vec()) {
+            self.suffix += 1;
+            let stem = if name.is_empty() { b"anon" } else { name };
+            span = self.store(b'%', &[stem, format!(".{}", self.suffix).as_bytes()].concat(), 0);
+        }
+        self.named_types.push(ty);
+        *self.types.entry(ty).or_insert(span)
+    }
+
+    /// The name of a type, which another format may have made.
+    #[inline]
+    fn type_name(&mut self, ty: Type) -> Span {
+        self.types.get(&ty).copied().unwrap_or_else(|| {
+            let stem = if let TypeKind::Named { stem, .. } = ty.kind() { stem.bytes() } else { &[] };
+            self.name_type(ty, stem, 0)
+        })
+    }
+
+    pub fn fill_text(&mut self, output: &mut Vec<u8>, text: &Text) {
+        self.fill(output, &text.bytes, &text.holes, 0..text.bytes.len());
+    }
+
+    /// Appends an item without its fresh nodes.
+    pub fn fill_item(&mut self, output: &mut Vec<u8>, printed: &Printed) {
+        self.fill(output, &printed.text, split_holes(printed).0, 0..printed.end as usize);
+    }
+
+    /// Appends the fresh nodes of an item.
+    pub fn fill_fresh(&mut self, output: &mut Vec<u8>, printed: &Printed) {
+        self.fill(output, &printed.text, split_holes(printed).1, printed.end as usize..printed.text.len());
+    }
+
+    /// Appends the `range` of `text` to `output`, with the `holes` in it filled.
+    fn fill(&mut self, output: &mut Vec<u8>, text: &[u8], holes: &[(u32, Hole)], range: Range<usize>) {
+        let mut done = range.start;
+        for &(at, hole) in holes {
+            output.extend_from_slice(&text[done..at as usize]);
+            done = at as usize;
+            self.hole(output, hole);
+        }
+        output.extend_from_slice(&text[done..range.end]);
+    }
+
+    #[inline]
+    fn hole(&mut self, output: &mut Vec<u8>, hole: Hole) {
+        let (sigil, number) = match hole {
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => {
+                let span = self.symbols.get(&symbol).copied().unwrap_or_else(|| self.name_stranger(symbol, hole));
+                return output.extend_from_slice(&self.names[span.range()]);
+            }
+            Hole::Type(ty) => {
+                let span = self.type_name(ty);
+                return output.extend_from_slice(&self.names[span.range()]);
+            }
+            Hole::Attributes(group) => (b'#', self.group(group)),
+            Hole::Node { file, number } => (b'!', self.offsets[file as usize] + u64::from(number)),
+            Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
+            Hole::Attr(attr) => match self.nodes.get(&attr) {
+                Some(&number) => (b'!', number),
+                None if matches!(attr.kind(), AttrKind::List(_)) => (b'!', self.number_content(attr)),
+                None => return self.label(output, attr),
+            },
+        };
+        output.push(sigil);
+        push_number(output, number);
+    }
+
+    /// Names a symbol that is no item.
+    fn name_stranger(&mut self, symbol: Symbol, hole: Hole) -> Span {
+        if let Hole::Callee(_, signature) = hole {
+            self.undeclared.push((symbol, signature));
+        }
+        let span = self.store(b'@', symbol.stem().bytes(), 0);
+        *self.symbols.entry(symbol).or_insert(span)
+    }
+
+    #[inline]
+    fn group(&mut self, group: Attributes) -> u64 {
+        *self.groups.entry(group).or_insert_with(|| {
+            match self.files.first().and_then(|file| file.1.groups.get(&group)) {
+                Some(&number) => number.into(),
+                None => {
+                    self.next_group += 1;
+                    self.next_group - 1
+                }
+            }
+        })
+    }
+
+    fn number_content(&mut self, content: Attr) -> u64 {
+        let in_file = |&(file, tables): &(u32, &FileTables)| {
+            tables.nodes_by_content.get(&content).map(|&number| self.offsets[file as usize] + u64::from(number))
+        };
+        let number = self.files.iter().find_map(in_file).unwrap_or_else(|| {
+            self.new_nodes.push(content);
+            self.first_new + self.new_nodes.len() as u64 - 1
+        });
+        *self.nodes.entry(content).or_insert(number)
+    }
+
+    /// See [`label_hole`](crate::print::constants::label_hole).
+    fn label(&self, output: &mut Vec<u8>, attr: Attr) {
+        let &[function, label] = attr.items() else { return };
+        match function.kind() {
+            AttrKind::Symbol(function) if self.renumbered.contains(&function) => {
+                output.extend(named_label(name_bytes(label)))
+            }
+            _ => output.extend_from_slice(name_bytes(label)),
+        }
+    }
+}
+
+type Holes<'a> = &'a [(u32, Hole)];
+
+/// The holes of the item itself, and those of its fresh nodes.
+fn split_holes(printed: &Printed) -> (Holes<'_>, Holes<'_>) {
+    let own = if printed.fresh == 0 {
+        printed.holes.len()
+    } else {
+        printed.holes.partition_point(|hole| hole.0 < printed.end)
+    };
+    printed.holes.split_at(own)
+}

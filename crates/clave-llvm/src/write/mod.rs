@@ -1,0 +1,110 @@
+//! Joins printed items and what they share into a file. It runs on every edit, so it mostly copies.
+
+mod appending;
+mod flags;
+mod holes;
+mod metadata;
+mod preamble;
+
+use clave_ir::format::{Assembly, Hole, OutputItem};
+use clave_ir::{Diagnostic, Linkage};
+use holes::Spellings;
+
+use crate::print::Text;
+use crate::tables::FileTables;
+
+/// About how many bytes a hole is filled with.
+const BYTES_PER_HOLE: usize = 16;
+
+struct Writer<'a> {
+    assembly: &'a Assembly<'a>,
+    /// The files of this format, each with its position among all.
+    files: Vec<(u32, &'a FileTables)>,
+    spellings: Spellings<'a>,
+    output: Vec<u8>,
+}
+
+pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let native = (0..).zip(assembly.files).filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
+    let files: Vec<_> = native.collect();
+    let items = assembly.items.iter().map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
+    let output = Vec::with_capacity(items.chain(files.iter().map(|file| file.1.metadata.text.len())).sum());
+    let mut writer = Writer { assembly, spellings: Spellings::new(assembly, &files), files, output };
+    writer.preamble()?;
+    writer.items()?;
+    writer.declarations();
+    writer.groups();
+    writer.metadata()?;
+    Ok(writer.output)
+}
+
+impl Writer<'_> {
+    /// Starts a new part of the file.
+    fn blank_line(&mut self) {
+        if !self.output.is_empty() && !self.output.ends_with(b"\n\n") {
+            self.output.push(b'\n');
+        }
+    }
+
+    fn emit(&mut self, text: &Text) {
+        self.spellings.fill_text(&mut self.output, text);
+    }
+
+    /// Writes `text` after a blank line, unless it is empty.
+    fn section(&mut self, text: &Text) {
+        if !text.bytes.is_empty() {
+            self.blank_line();
+            self.emit(text);
+        }
+    }
+
+    fn items(&mut self) -> Result<(), Diagnostic> {
+        let is_linked = self.assembly.files.len() > 1;
+        let is_appending = |item: &&OutputItem<'_>| is_linked && item.declaration.linkage() == Linkage::Appending;
+        let appending: Vec<_> = self.assembly.items.iter().filter(is_appending).collect();
+        let mut after_function = true;
+        for item in self.assembly.items {
+            let is_function = item.declaration.is_function();
+            if std::mem::replace(&mut after_function, is_function) || is_function {
+                self.blank_line();
+            }
+            let parts: Vec<_> =
+                appending.iter().copied().filter(|part| part.entry.symbol == item.entry.symbol).collect();
+            match parts[..] {
+                [first, _, ..] if std::ptr::eq(first, item) => self.join(&parts)?,
+                [_, _, ..] => {}
+                _ => self.spellings.fill_item(&mut self.output, item.printed),
+            }
+            self.spellings.first_fresh += u64::from(item.printed.fresh);
+        }
+        Ok(())
+    }
+
+    /// Declares what passes and lowerings call and no file has.
+    fn declarations(&mut self) {
+        for (symbol, signature) in std::mem::take(&mut self.spellings.undeclared) {
+            let mut text = Text::default();
+            text.push("declare ");
+            text.result_type(signature);
+            text.byte(b' ');
+            text.hole(Hole::Symbol(symbol));
+            text.parameters(signature);
+            text.byte(b'\n');
+            self.section(&text);
+        }
+    }
+
+    fn groups(&mut self) {
+        let mut groups: Vec<_> = self.spellings.groups.iter().map(|(&group, &number)| (number, group)).collect();
+        groups.sort_by_key(|group| group.0);
+        let mut text = Text::default();
+        for (number, group) in groups {
+            text.push("attributes #");
+            text.number(number);
+            text.push(" = {");
+            group.entries().iter().for_each(|&(key, value)| text.attribute(key, value, true));
+            text.push(" }\n");
+        }
+        self.section(&text);
+    }
+}

@@ -1,0 +1,111 @@
+//! What comes before the items: the target, module assembly, types and comdats.
+
+use clave_ir::format::Hole;
+use clave_ir::{Attr, Diagnostic, Name, TypeKind, key};
+use rustc_hash::FxHashMap;
+
+use super::Writer;
+use crate::print::Text;
+use crate::syntax::code;
+use crate::syntax::spelling::push_name;
+use crate::tables::Target;
+
+impl Writer<'_> {
+    pub(super) fn preamble(&mut self) -> Result<(), Diagnostic> {
+        self.target();
+        self.module_assembly();
+        self.types();
+        self.comdats()
+    }
+
+    /// Each setting comes from the first file that has it.
+    fn target(&mut self) {
+        let first = |setting: fn(Target) -> Option<Name>| self.files.iter().find_map(|file| setting(file.1.target));
+        let triple = self.assembly.files.iter().find_map(|tables| tables.triple());
+        let settings = [
+            ("source_filename = ", first(|target| target.source).map(Name::bytes)),
+            ("target datalayout = ", first(|target| target.layout).map(Name::bytes)),
+            ("target triple = ", self.assembly.target.map(str::as_bytes).or(triple.map(Name::bytes))),
+        ];
+        let mut text = Text::default();
+        for (prefix, value) in settings.into_iter().filter_map(|(prefix, value)| Some((prefix, value?))) {
+            text.push(prefix);
+            text.string(value);
+            text.byte(b'\n');
+        }
+        self.section(&text);
+    }
+
+    fn module_assembly(&mut self) {
+        if self.files.iter().any(|file| !file.1.assembly.is_empty()) {
+            self.blank_line();
+        }
+        for (_, tables) in &self.files {
+            for &line in &tables.assembly {
+                [b"module asm ", tables.text(line), b"\n"].iter().for_each(|part| self.output.extend_from_slice(part));
+            }
+        }
+    }
+
+    fn types(&mut self) {
+        let mut text = Text::default();
+        // The files list their own types. Those of other formats are found only in the holes.
+        if self.files.len() < self.assembly.files.len() {
+            for &(_, hole) in self.assembly.items.iter().flat_map(|item| &item.printed.holes) {
+                match hole {
+                    Hole::Type(ty) => text.ty(ty),
+                    Hole::Attributes(group) => text.attributes(group),
+                    _ => {}
+                }
+            }
+            self.spellings.fill_text(&mut Vec::new(), &text);
+        }
+        let mut done = 0;
+        while let Some(&ty) = self.spellings.named_types.get(done) {
+            text.clear();
+            text.ty(ty);
+            text.push(" = type ");
+            match ty.kind() {
+                TypeKind::Named { body: Some(body), .. } => text.ty(body),
+                _ => text.push("opaque"),
+            }
+            text.byte(b'\n');
+            if done == 0 {
+                self.section(&text)
+            } else {
+                self.emit(&text)
+            }
+            done += 1;
+        }
+    }
+
+    /// The comdats that some item is in.
+    fn comdats(&mut self) -> Result<(), Diagnostic> {
+        let selections: FxHashMap<_, _> = (self.files.iter())
+            .flat_map(|&(file, tables)| tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection)))
+            .collect();
+        let (mut text, mut written) = (Text::default(), FxHashMap::default());
+        for item in self.assembly.items {
+            let Some(name) = item.declaration.operator.attributes.get(key::COMDAT).and_then(Attr::as_name) else {
+                continue;
+            };
+            let selection = selections.get(&(item.file, name)).copied().unwrap_or("any");
+            match written.insert(name, (selection, item.entry.symbol)) {
+                None => {
+                    text.byte(b'$');
+                    push_name(&mut text.bytes, name.bytes());
+                    [" = comdat ", selection, "\n"].iter().for_each(|part| text.push(part));
+                }
+                Some((other, member)) if other != selection => {
+                    let message = format!("the comdat `${name}` is `{other}` in one file and `{selection}` in another");
+                    let error =
+                        Diagnostic::error(code::LINK, message).at(item.entry.symbol, format!("`{selection}` here"));
+                    return Err(error.at(member, format!("`{other}` here")));
+                }
+                Some(_) => {}
+            }
+        }
+        self.section(&text);
+        Ok(())
+    }
+}
