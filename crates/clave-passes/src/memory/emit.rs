@@ -50,6 +50,7 @@ impl Emitter<'_> {
         if place.offset == 0 {
             return place.pointer;
         }
+        let place = self.without_step(place).unwrap_or(place);
         let ty = self.editor.type_of(place.pointer);
         let width = self.layout.index_width(ty.address_space().unwrap_or(0));
         let offset = self.editor.integer(Type::int(width), place.offset as i64);
@@ -85,6 +86,19 @@ impl Emitter<'_> {
             self.editor.integer(Type::I1, 0),
         ];
         self.editor.create(Position::Before(self.model), operator, &operands, &[])
+    }
+
+    /// The same place, counted from where its pointer was, so that steps do not pile up.
+    fn without_step(&self, place: Place) -> Option<Place> {
+        let step = self.editor.defining_op(place.pointer)?;
+        let (operator, &[pointer, offset]) = (self.editor.operator(step), self.editor.operands(step)) else {
+            return None;
+        };
+        let is_step = operator.opcode == Opcode::GetElementPtr
+            && operator.subject == Type::I8
+            && operator.flags.contains(Flags::IN_BOUNDS);
+        let offset = u32::try_from(self.editor.as_int(offset).filter(|_| is_step)?.to_i64()?).ok()?;
+        Some(Place { pointer, ..place.plus(offset.into()) })
     }
 
     fn access(&self, opcode: Opcode, place: Place) -> Operator {

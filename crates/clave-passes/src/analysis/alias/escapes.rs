@@ -59,7 +59,7 @@ impl Escapes {
     /// Takes note that the uses of `absorbed` are about to become uses of `object`.
     pub fn merge(&mut self, editor: &Editor, object: Value, absorbed: Value, environment: &dyn Environment) {
         let (first, second) = (self.of(editor, object, environment), self.of(editor, absorbed, environment));
-        let spread = Spread { escape: first.escape.max(second.escape), obscured: first.obscured || second.obscured };
+        let spread = Spread { escape: first.escape.max(second.escape), obscured: true };
         self.known.insert(object, spread);
     }
 

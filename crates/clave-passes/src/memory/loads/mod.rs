@@ -21,7 +21,7 @@ use super::sources::{Event, Finding, Source};
 use crate::Environment;
 use crate::analysis::alias::{AliasAnalysis, Location};
 use crate::analysis::pointer::Object;
-use crate::analysis::{Transfer, simplify};
+use crate::analysis::{Transfer, has_opaque_edges, simplify};
 use crate::rewrite::SsaUpdater;
 
 /// How many operations and edges the search for one load may visit.
@@ -137,6 +137,9 @@ impl<'a> LoadElimination<'a> {
 
     /// `location` in terms of the values at the source of `edge`.
     fn translate(&self, editor: &Editor, edge: Edge, location: &Location) -> Option<Location> {
+        if has_opaque_edges(editor, editor.edge_source(edge)) {
+            return None;
+        }
         let block = editor.edge_target(edge);
         let index_of = |value| match editor.definition(value) {
             Definition::Argument(owner, index) if owner == block => Some(index as usize),

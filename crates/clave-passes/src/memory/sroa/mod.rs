@@ -14,7 +14,7 @@ mod unfold;
 
 use std::collections::VecDeque;
 
-use clave_ir::{DataLayout, Editor, Op, Opcode, Value};
+use clave_ir::{Block, DataLayout, Editor, Op, Opcode, Value};
 use cranelift_entity::SecondaryMap;
 use pieces::{Piece, partition};
 use slices::{Obstacle, Role, Users};
@@ -24,6 +24,7 @@ use crate::Environment;
 use crate::analysis::Transfer;
 use crate::analysis::pointer::{Address, Base, slot_size};
 use crate::mem2reg::promote_slots;
+use crate::rewrite::remove_trivial_arguments;
 
 /// How often slots are split and promoted. Each round sees through one more slot that holds another's address.
 const ROUNDS: usize = 8;
@@ -60,6 +61,8 @@ struct Splitter<'a> {
     /// Slots for the next round.
     waiting: Vec<Value>,
     promotable: Vec<Value>,
+    /// Blocks with arguments that have been unfolded.
+    unfolded: Vec<Block>,
 }
 
 impl<'a> Splitter<'a> {
@@ -74,6 +77,7 @@ impl<'a> Splitter<'a> {
             untyped: Vec::new(),
             waiting: Vec::new(),
             promotable: Vec::new(),
+            unfolded: Vec::new(),
         }
     }
 
@@ -89,6 +93,11 @@ impl<'a> Splitter<'a> {
             } else {
                 break;
             }
+        }
+        self.unfolded.sort_unstable();
+        self.unfolded.dedup();
+        for block in self.unfolded.drain(..) {
+            remove_trivial_arguments(editor, block);
         }
         std::mem::take(&mut self.promotable)
     }
@@ -149,7 +158,10 @@ impl<'a> Splitter<'a> {
         if !self.users.merges.iter().all(|&merge| unfold::can_unfold_merge(editor, merge, self.environment)) {
             return None;
         }
-        self.users.merges.iter().for_each(|&merge| unfold::unfold_merge(editor, merge, self.layout));
+        for &merge in &self.users.merges {
+            self.unfolded.extend(editor.defining_block(merge).filter(|_| editor.defining_op(merge).is_none()));
+            unfold::unfold_merge(editor, merge, self.layout);
+        }
         if !self.users.merges.is_empty() {
             self.collect(editor, alloca, size)?;
         }

@@ -107,6 +107,8 @@ pub(super) fn can_unfold_merge(editor: &Editor, merge: Value, environment: &dyn 
 }
 
 /// Loads from each input of `merge`, which must [allow it](can_unfold_merge), and merges the values instead.
+///
+/// A block argument is left with no uses and `poison` for inputs, since removing many at once is much cheaper.
 pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout) {
     while let Some(load) = { editor.users(merge).next() } {
         let (ty, align) = (editor.type_of(editor.result(load)), editor.operator(load).align.unwrap_or(Align::ONE));
@@ -136,7 +138,12 @@ pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout
         editor.replace_with_value(load, value);
     }
     match editor.definition(merge) {
-        Definition::Argument(block, _) => editor.retain_arguments(block, |_, argument| argument != merge),
+        Definition::Argument(block, index) => {
+            let poison = editor.poison(editor.type_of(merge));
+            for edge in editor.incoming(block).collect::<SmallVec<[_; 4]>>() {
+                editor.set_use(editor.edge_uses(edge).get(index as usize), poison);
+            }
+        }
         _ => editor.defining_op(merge).into_iter().for_each(|select| editor.discard(select)),
     }
 }
