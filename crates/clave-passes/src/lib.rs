@@ -10,6 +10,7 @@ pub mod calls;
 pub mod combine;
 pub mod control;
 mod environment;
+pub mod loops;
 pub mod lower;
 pub mod mem2reg;
 pub mod memory;

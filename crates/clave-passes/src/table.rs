@@ -43,10 +43,18 @@ passes! {
     MEMCPYOPT: Function, "memcpyopt", crate::memory::memcpyopt, "Shortens and removes copies through temporaries.";
 
     // Loops
+    LOOP_SIMPLIFY: Function, "loop-simplify", crate::loops::simplify_loops, "Gives loops preheaders and exit blocks.";
+    LOOP_ROTATE: Function, "loop-rotate", crate::loops::rotate_loops, "Moves the test of a loop to its end.";
+    LICM: Function, "licm" | "loop-invariant-code-motion", crate::loops::licm,
+        "Moves out of loops what is the same in each round, and keeps memory in registers.";
+    INDVARS: Function, "indvars", crate::loops::widen_counters, "Widens the loop counters that are used as indices.";
+    LOOP_UNROLL: Function, "loop-unroll" | "loop-unroll-full", crate::loops::unroll_loops,
+        "Replaces tiny loops with copies of their bodies.";
 
     // Calls
     ALWAYS_INLINE: Mandatory, "always-inline", crate::calls::always_inline, "Inlines the calls that must be inlined.";
     INLINE: BottomUp, "inline", crate::calls::inline, "Inlines the calls of small functions.";
+    TAIL_CALLS: Function, "tailcallelim", crate::calls::mark_tail_calls, "Marks the calls that may become jumps.";
     FUNCTION_ATTRS: BottomUp, "function-attrs", crate::calls::function_attrs, "Writes down what a function may do.";
 
     // Modules and lowering
@@ -73,6 +81,6 @@ pub static O2: &[&Pass] = &[
     &LOWER_EXPECT, &SROA, &EARLY_CSE, &INSTCOMBINE, &SIMPLIFY_CFG,
     // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
     &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE, &SIMPLIFY_CFG,
-    &MEMCPYOPT, &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
-    &FUNCTION_ATTRS, &GLOBAL_DCE,
+    &MEMCPYOPT, &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS, &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
+    &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE,
 ];

@@ -17,7 +17,7 @@ entity_impl!(Loop, "loop");
 struct LoopData {
     header: Block,
     parent: Option<Loop>,
-    has_children: bool,
+    height: u32,
     /// Where its blocks, those of inner loops included, stand in `Loops::blocks`.
     blocks: Range<u32>,
 }
@@ -43,7 +43,7 @@ impl Loops {
             if pending.is_empty() {
                 continue;
             }
-            let current = forest.loops.push(LoopData { header, parent: None, has_children: false, blocks: 0..1 });
+            let current = forest.loops.push(LoopData { header, parent: None, height: 0, blocks: 0..1 });
             outermost.push(current);
             forest.innermost[header] = current.into();
             while let Some(block) = pending.pop() {
@@ -56,7 +56,7 @@ impl Loops {
                 if inner != current {
                     outermost[inner.index()] = current;
                     forest.loops[inner].parent = Some(current);
-                    forest.loops[current].has_children = true;
+                    forest.loops[current].height = forest.height(current).max(forest.height(inner) + 1);
                     forest.loops[current].blocks.end += forest.loops[inner].blocks.end;
                     pending.extend(predecessors(forest.loops[inner].header));
                 }
@@ -109,9 +109,9 @@ impl Loops {
         self.loops[of].parent
     }
 
-    /// Whether no other loop lies in `of`.
-    pub fn is_leaf(&self, of: Loop) -> bool {
-        !self.loops[of].has_children
+    /// How many levels of loops lie in `of`.
+    pub fn height(&self, of: Loop) -> u32 {
+        self.loops[of].height
     }
 
     /// The smallest loop that holds `block`. A block that is newer than the analysis is in none.

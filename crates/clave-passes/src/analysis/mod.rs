@@ -33,7 +33,7 @@ pub use flow::{
 pub use inference::Inference;
 pub use inline_cost::InlineCost;
 pub(crate) use inline_cost::{
-    CALL_COST, DEEPEST_NESTING, Known, LARGEST_CALLEE, fits_when_folded, is_inlinable, is_static_slot,
+    CALL_COST, DEEPEST_NESTING, Known, LARGEST_CALLEE, fits_when_folded, is_inlinable, is_static_slot, op_cost,
 };
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;

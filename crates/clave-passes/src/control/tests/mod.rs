@@ -12,7 +12,8 @@ use crate::Pass;
 use crate::alone::Alone;
 use crate::analysis::edges_agree;
 use crate::table::{
-    ADCE, CANONICALIZE, CORRELATED_PROPAGATION, DCE, INSTCOMBINE, JUMP_THREADING, MEM2REG, SCCP, SIMPLIFY_CFG,
+    ADCE, CANONICALIZE, CORRELATED_PROPAGATION, DCE, INSTCOMBINE, JUMP_THREADING, LICM, LOOP_ROTATE, LOOP_UNROLL,
+    MEM2REG, SCCP, SIMPLIFY_CFG,
 };
 
 const SEEDS: u64 = 1000;
@@ -20,7 +21,7 @@ const FUEL: usize = 60;
 
 #[test]
 fn passes_keep_what_programs_do() {
-    let passes: [&Pass; 9] = [
+    let passes: [&Pass; 12] = [
         &MEM2REG,
         &SCCP,
         &SIMPLIFY_CFG,
@@ -30,6 +31,9 @@ fn passes_keep_what_programs_do() {
         &CORRELATED_PROPAGATION,
         &INSTCOMBINE,
         &CANONICALIZE,
+        &LOOP_ROTATE,
+        &LOOP_UNROLL,
+        &LICM,
     ];
     for seed in 0..SEEDS {
         let mut random = Rng::with_seed(seed);

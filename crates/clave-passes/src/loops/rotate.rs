@@ -1,0 +1,88 @@
+//! Turns loops that test at the top into loops that test at the bottom.
+//!
+//! A copy of the header goes into the preheader, where it guards the loop, and the header itself becomes the last block.
+//! Each round then takes one branch less, and the body is certain to run, so that loads can be hoisted from it.
+
+use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value};
+
+use super::form::Forest;
+use crate::Environment;
+use crate::analysis::{Loop, is_duplicable, op_cost, simplify};
+use crate::rewrite::{SsaUpdater, fold_constant_terminator, merge_into_predecessor, remove_trivial_arguments};
+
+/// The greatest cost of a header that is copied.
+const LARGEST_HEADER: u32 = 16;
+/// How many blocks the repair of SSA form may pass, for each block of the function.
+const WALKS_PER_BLOCK: usize = 64;
+
+/// Runs the pass.
+pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
+    let Some(forest) = Forest::prepare(editor, |_, _, _| false) else { return };
+    let (mut updater, budget) = (SsaUpdater::default(), WALKS_PER_BLOCK * editor.block_count());
+    let mut rotated = Vec::new();
+    // Outer loops go first, because the guard of an inner one may give them another edge back.
+    for each in forest.examined().rev() {
+        let header = forest.loops.header(each);
+        if updater.walked() <= budget
+            && tests_at_top(editor, &forest, each)
+            && is_cheap_to_copy(editor, header, environment)
+            && let Some(entry) = forest.entry(editor, each)
+        {
+            rotated.push((header, copy_header(editor, entry, &mut updater, environment)));
+        }
+    }
+    for (header, guard) in rotated {
+        remove_trivial_arguments(editor, header);
+        merge_into_predecessor(editor, header);
+        if !editor.is_erased(guard) {
+            fold_constant_terminator(editor, guard, environment);
+        }
+    }
+}
+
+fn tests_at_top(editor: &Editor, forest: &Forest, of: Loop) -> bool {
+    let leaves = |block| editor.successors(block).any(|target| !forest.loops.contains(of, target));
+    let header = forest.loops.header(of);
+    editor.terminator(header).is_some_and(|last| editor.opcode(last) == Opcode::Branch)
+        && leaves(header)
+        && editor.successors(header).all(|target| target != header)
+        && !forest.back_edge(editor, of).is_some_and(|edge| leaves(editor.edge_source_block(edge)))
+}
+
+fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environment) -> bool {
+    let is_simple = |op| {
+        editor.regions(op).is_empty() && !editor.opcode(op).is(Traits::PAD) && is_duplicable(editor, op, environment)
+    };
+    editor.label(header).is_none()
+        && editor.ops(header).map(|op| op_cost(editor, op)).sum::<u32>() <= LARGEST_HEADER
+        && editor.ops(header).all(is_simple)
+        && defined_values(editor, header).all(|value| editor.type_of(value).is_mergeable())
+}
+
+/// Replaces the jump along `entry` with a copy of its target. Returns the copy of the branch.
+fn copy_header(editor: &mut Editor, entry: Edge, updater: &mut SsaUpdater, environment: &dyn Environment) -> Op {
+    let (jump, preheader, header) =
+        (editor.edge_source(entry), editor.edge_source_block(entry), editor.edge_target(entry));
+    let mut mapping = Mapping::default();
+    mapping.values.extend(editor.arguments(header).iter().copied().zip(editor.edge_arguments(entry).iter().copied()));
+    let mut last = jump;
+    for op in editor.ops(header).collect::<Vec<_>>() {
+        last = editor.clone_op(op, Position::End(preheader), &mut mapping);
+        if editor.opcode(op) == Opcode::IntCompare
+            && let Some(value) = simplify(editor, last, environment)
+        {
+            mapping.values.insert(editor.result(op), value);
+            editor.replace_with_value(last, value);
+        }
+    }
+    editor.discard(jump);
+    for value in defined_values(editor, header).collect::<Vec<_>>() {
+        updater.repair(editor, value, &[(preheader, mapping.value(value))]);
+    }
+    last
+}
+
+/// The arguments of `block` and the results of its operations.
+pub(super) fn defined_values(editor: &Editor, block: Block) -> impl Iterator<Item = Value> {
+    editor.arguments(block).iter().copied().chain(editor.ops(block).flat_map(|op| editor.results(op)))
+}
