@@ -48,8 +48,7 @@ struct Structure {
 }
 
 /// What LLVM assumes where the string is silent.
-const DEFAULTS: &str =
-    "p:64:64-a:0:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
+const DEFAULTS: &str = "p:64:64-a:0:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128";
 
 impl DataLayout {
     /// Reads a data layout string. The error is the component that makes no sense.
@@ -248,7 +247,9 @@ impl Rules {
             "a" => self.aggregate = align((*numbers()?.get(1)?).max(8))?,
             "n" => self.native_widths = numbers()?,
             "ni" => self.non_integral.extend(&numbers()?[1..]),
-            "P" | "G" | "A" => self.spaces.push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?)),
+            "P" | "G" | "A" => {
+                self.spaces.push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?))
+            }
             "S" | "Fi" | "Fn" => drop(align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?),
             "s" => drop(numbers()?),
             "m" if matches!(rest, ":e" | ":l" | ":o" | ":m" | ":x" | ":w" | ":a") => {}

@@ -51,6 +51,7 @@ mod write;
 use clave_ir::format::{Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables};
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
+pub use write::Units;
 
 /// The text of LLVM 22, and the older spellings that it still reads.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,12 +3,12 @@
 use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::units::Units;
 use bytes::Bytes;
 use camino::Utf8PathBuf;
 use clave_db::{Canceller, Database, Level, Progress, Store};
-use clave_ir::format::Assembly;
+use clave_ir::format::{Assembly, Format};
 use clave_ir::{Diagnostic, Name};
+use clave_llvm::{Llvm, Units};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
@@ -82,7 +82,7 @@ impl Backend {
         let mut parts = partition(assembly.items, &units.groups());
         // Only ELF objects can be merged with their local symbols made local again.
         if self.options.artifact == Artifact::Object && (parts.len() == 1 || !is_elf(triple)) {
-            let whole = crate::units::whole(assembly)?;
+            let whole = Llvm.write(assembly)?;
             return self.threads.install(|| self.object(compiler, triple, &whole)).map(Vec::from);
         }
         parts.iter_mut().for_each(|part| part.sort_unstable());

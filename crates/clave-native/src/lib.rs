@@ -9,7 +9,6 @@ mod cache;
 mod link;
 mod partition;
 mod tools;
-mod units;
 
 pub use backend::{Artifact, Backend, BackendOptions};
 pub use cache::{CacheUsage, DiskCache};

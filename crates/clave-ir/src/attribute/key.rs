@@ -75,7 +75,7 @@ keys! {
     PROPERTIES = "$properties";
     /// The access tag for type-based alias analysis, by content.
     TBAA = "!tbaa";
-    /// A loop's identity and hints, on the branches that close it.
+    /// A loop's identity and hints, on the branches that close it. `Tagged` holds only the hints.
     LOOP = "!llvm.loop";
     /// Branch weights or call counts, by content.
     PROFILE = "!prof";

@@ -4,28 +4,13 @@ use clave_ir::format::Hole;
 use clave_ir::{Attr, Attributes, Flags, Name, Opcode, key};
 
 use super::constants::RENUMBERED;
-use super::{Printer, name_bytes};
+use super::{Printer, Text, name_bytes};
 use crate::keys;
 use crate::syntax::spelling::push_name;
 
 impl Printer<'_> {
     fn root_attributes(&self) -> Attributes {
         self.body.operator(self.body.root()).attributes
-    }
-
-    /// Writes, each after a space, the keywords under those of `keys` that the root has.
-    fn keywords(&mut self, keys: &[Name]) {
-        let attributes = self.root_attributes();
-        for (key, value) in keys.iter().filter_map(|&key| Some((key, attributes.get(key)?))) {
-            self.text.byte(b' ');
-            match key {
-                key::DSO_LOCAL => self.text.push("dso_local"),
-                key::EXTERNALLY_INITIALIZED => self.text.push("externally_initialized"),
-                key::THREAD_LOCAL if value == Attr::UNIT => self.text.push("thread_local"),
-                key::THREAD_LOCAL => self.text.raw(&[b"thread_local(", name_bytes(value), b")"].concat()),
-                _ => self.text.word(value),
-            }
-        }
     }
 
     fn string_property(&mut self, prefix: &str, key: Name) {
@@ -66,14 +51,14 @@ impl Printer<'_> {
         let operand = self.body.operands(root).first().and_then(|&value| self.body.as_constant(value));
         self.text.hole(Hole::Symbol(self.item.symbol));
         self.text.push(if operand.is_none() && !attributes.has(key::LINKAGE) { " = external" } else { " =" });
-        self.keywords(&[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()]);
-        self.keywords(&[key::THREAD_LOCAL, key::UNNAMED_ADDRESS]);
+        self.text.keywords(attributes, &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()]);
+        self.text.keywords(attributes, &[key::THREAD_LOCAL, key::UNNAMED_ADDRESS]);
         let is_variable = operator.opcode == Opcode::Global;
         if is_variable && self.root_address_space() != 0 {
             self.text.byte(b' ');
             self.text.address_space(self.root_address_space());
         }
-        self.keywords(&[key::EXTERNALLY_INITIALIZED]);
+        self.text.keywords(attributes, &[key::EXTERNALLY_INITIALIZED]);
         self.text.byte(b' ');
         self.text.push(if operator.flags.contains(Flags::CONSTANT) { "constant" } else { operator.opcode.info().llvm });
         self.text.byte(b' ');
@@ -107,7 +92,10 @@ impl Printer<'_> {
         if entry.is_none() {
             self.root_attachments(" ");
         }
-        self.keywords(&[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage(), key::CONVENTION]);
+        self.text.keywords(
+            attributes,
+            &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage(), key::CONVENTION],
+        );
         self.text.attributes(attributes.of_result(0));
         self.text.byte(b' ');
         self.text.result_type(signature);
@@ -131,7 +119,7 @@ impl Printer<'_> {
 
     fn function_properties(&mut self) {
         let attributes = self.root_attributes();
-        self.keywords(&[key::UNNAMED_ADDRESS]);
+        self.text.keywords(attributes, &[key::UNNAMED_ADDRESS]);
         self.code_address_space(self.root_address_space());
         self.text.group(attributes.of_function());
         self.string_property(" section ", key::SECTION);
@@ -144,6 +132,22 @@ impl Printer<'_> {
             if let Some(constant) = attributes.get(key).and_then(Attr::as_constant) {
                 self.text.push(word);
                 self.text.typed_constant(constant);
+            }
+        }
+    }
+}
+
+impl Text {
+    /// Writes, each after a space, the keywords under those of `keys` that `attributes` has.
+    pub fn keywords(&mut self, attributes: Attributes, keys: &[Name]) {
+        for (key, value) in keys.iter().filter_map(|&key| Some((key, attributes.get(key)?))) {
+            self.byte(b' ');
+            match key {
+                key::DSO_LOCAL => self.push("dso_local"),
+                key::EXTERNALLY_INITIALIZED => self.push("externally_initialized"),
+                key::THREAD_LOCAL if value == Attr::UNIT => self.push("thread_local"),
+                key::THREAD_LOCAL => self.raw(&[b"thread_local(", name_bytes(value), b")"].concat()),
+                _ => self.word(value),
             }
         }
     }

@@ -209,6 +209,19 @@ impl<'a> Printer<'a> {
         }))
     }
 
+    /// A loop that has only hints, and needs an identity.
+    fn hinted_loop(&mut self, hints: clave_ir::Attr) -> Node {
+        Node::Fresh(self.define(true, |printer, fresh| {
+            printer.text.push("!{");
+            printer.text.hole(Hole::Fresh(fresh));
+            for &hint in hints.items() {
+                printer.text.push(", ");
+                printer.text.metadata(hint);
+            }
+            printer.text.byte(b'}');
+        }))
+    }
+
     fn respell(&mut self, frame: usize, view: View<'_>) {
         self.text.respell(view, self.sources.frames[frame].file, &|| self.sources.tables(frame));
     }
@@ -252,6 +265,9 @@ impl<'a> Printer<'a> {
             let node = match self.sources.reference(provenance, value) {
                 Some(reference) if provenance.frame == 0 => Some(Node::Read(0, reference)),
                 Some(reference) if key == key::LOOP => self.inlined_loop(provenance.frame, reference),
+                None if key == key::LOOP && matches!(value.kind(), clave_ir::AttrKind::Tagged(..)) => {
+                    Some(self.hinted_loop(value))
+                }
                 _ => None,
             };
             if node.is_none() && (value.is_opaque() || provenance.frame > 0 && holds_per_call(key)) {

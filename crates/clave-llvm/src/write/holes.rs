@@ -1,11 +1,13 @@
 //! Decides the names and numbers that fill holes.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use clave_ir::format::{Assembly, Hole, Printed};
 use clave_ir::{Attr, AttrKind, Attributes, Span, Symbol, Type, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Units;
 use crate::print::constants::{RENUMBERED, named_label};
 use crate::print::{Text, name_bytes};
 use crate::syntax::spelling::{push_name, push_number};
@@ -35,11 +37,15 @@ pub(super) struct Spellings<'a> {
     pub first_fresh: u64,
     /// The number of the first fresh node of all.
     pub lowest_fresh: u64,
-    nodes: FxHashMap<Attr, u64>,
-    /// The content that no file has a node for.
-    pub new_nodes: Vec<Attr>,
-    /// The number of the first of those.
-    first_new: u64,
+    nodes: FxHashMap<Hole, u64>,
+    /// The nodes that got a number of their own and are not written yet: content that no file has a node for, and in a
+    /// unit all.
+    pub new_nodes: VecDeque<Hole>,
+    next_new: u64,
+    /// The module that this is one unit of.
+    pub units: Option<&'a Units<'a>>,
+    /// The items of other units that this one mentions.
+    pub mentioned: Vec<Symbol>,
 }
 
 impl<'a> Spellings<'a> {
@@ -49,22 +55,31 @@ impl<'a> Spellings<'a> {
             offsets[file as usize] = lowest_fresh;
             lowest_fresh += tables.metadata.bound;
         }
-        let fresh: u64 = assembly.items.iter().map(|item| u64::from(item.printed.fresh)).sum();
-        let renumbered = assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
         let first_groups = files.first().into_iter().flat_map(|file| file.1.groups.values());
         let mut spellings = Self {
             files: files.to_vec(),
-            renumbered: renumbered.map(|item| item.entry.symbol).collect(),
+            renumbered: renumbered(assembly),
             next_group: first_groups.max().map_or(0, |&last| u64::from(last) + 1),
             offsets,
             first_fresh: lowest_fresh,
             lowest_fresh,
-            first_new: lowest_fresh + fresh,
+            next_new: lowest_fresh + fresh_count(assembly),
             ..Self::default()
         };
         spellings.name_symbols(assembly);
         for &(key, ty) in files.iter().flat_map(|file| &file.1.types) {
             spellings.name_type(ty, key.name.bytes(), key.number);
+        }
+        spellings
+    }
+
+    /// For one unit, which takes no name or number from its files.
+    pub fn of_unit(assembly: &Assembly<'_>, units: &'a Units<'a>) -> Self {
+        let (renumbered, next_new) = (units.renumbered.clone(), fresh_count(assembly));
+        let mut spellings = Self { units: Some(units), renumbered, next_new, ..Self::default() };
+        for symbol in assembly.items.iter().map(|item| item.entry.symbol) {
+            let span = spellings.store(b'@', units.name(symbol).bytes(), 0);
+            spellings.symbols.insert(symbol, span);
         }
         spellings
     }
@@ -155,9 +170,10 @@ impl<'a> Spellings<'a> {
                 return output.extend_from_slice(&self.names[span.range()]);
             }
             Hole::Attributes(group) => (b'#', self.group(group)),
+            Hole::Node { .. } if self.units.is_some() => (b'!', self.number_new(hole)),
             Hole::Node { file, number } => (b'!', self.offsets[file as usize] + u64::from(number)),
             Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
-            Hole::Attr(attr) => match self.nodes.get(&attr) {
+            Hole::Attr(attr) => match self.nodes.get(&hole) {
                 Some(&number) => (b'!', number),
                 None if matches!(attr.kind(), AttrKind::List(_)) => (b'!', self.number_content(attr)),
                 None => return self.label(output, attr),
@@ -169,10 +185,12 @@ impl<'a> Spellings<'a> {
 
     /// Names a symbol that is no item.
     fn name_stranger(&mut self, symbol: Symbol, hole: Hole) -> Span {
-        if let Hole::Callee(_, signature) = hole {
-            self.undeclared.push((symbol, signature));
+        match hole {
+            _ if self.units.is_some_and(|units| units.has(symbol)) => self.mentioned.push(symbol),
+            Hole::Callee(_, signature) => self.undeclared.push((symbol, signature)),
+            _ => {}
         }
-        let span = self.store(b'@', symbol.stem().bytes(), 0);
+        let span = self.store(b'@', self.units.map_or(symbol.stem(), |units| units.name(symbol)).bytes(), 0);
         *self.symbols.entry(symbol).or_insert(span)
     }
 
@@ -193,11 +211,18 @@ impl<'a> Spellings<'a> {
         let in_file = |&(file, tables): &(u32, &FileTables)| {
             tables.nodes_by_content.get(&content).map(|&number| self.offsets[file as usize] + u64::from(number))
         };
-        let number = self.files.iter().find_map(in_file).unwrap_or_else(|| {
-            self.new_nodes.push(content);
-            self.first_new + self.new_nodes.len() as u64 - 1
-        });
-        *self.nodes.entry(content).or_insert(number)
+        match self.files.iter().find_map(in_file) {
+            Some(number) => *self.nodes.entry(Hole::Attr(content)).or_insert(number),
+            None => self.number_new(Hole::Attr(content)),
+        }
+    }
+
+    pub fn number_new(&mut self, node: Hole) -> u64 {
+        *self.nodes.entry(node).or_insert_with(|| {
+            self.new_nodes.push_back(node);
+            self.next_new += 1;
+            self.next_new - 1
+        })
     }
 
     /// See [`label_hole`](crate::print::constants::label_hole).
@@ -210,6 +235,16 @@ impl<'a> Spellings<'a> {
             _ => output.extend_from_slice(name_bytes(label)),
         }
     }
+}
+
+/// The functions whose numbered labels have become names.
+pub(super) fn renumbered(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
+    let items = assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
+    items.map(|item| item.entry.symbol).collect()
+}
+
+fn fresh_count(assembly: &Assembly<'_>) -> u64 {
+    assembly.items.iter().map(|item| u64::from(item.printed.fresh)).sum()
 }
 
 type Holes<'a> = &'a [(u32, Hole)];

@@ -33,36 +33,55 @@ impl Excerpt<'_> {
 
 impl Writer<'_> {
     pub(super) fn metadata(&mut self) -> Result<(), Diagnostic> {
-        self.named_metadata()?;
+        self.named_metadata(|_| true)?;
         self.blank_line();
         for (file, tables) in self.files.clone() {
             self.nodes(file, tables);
         }
-        self.spellings.first_fresh = self.spellings.lowest_fresh;
-        for printed in self.assembly.items.iter().map(|item| item.printed).filter(|printed| printed.fresh > 0) {
-            self.spellings.fill_fresh(&mut self.output, printed);
-            self.spellings.first_fresh += u64::from(printed.fresh);
-        }
-        let mut done = 0;
-        while let Some(&content) = self.spellings.new_nodes.get(done) {
-            let mut text = Text::default();
-            text.hole(Hole::Attr(content));
-            text.push(" = !{");
-            text.list(content.items().iter().copied(), Text::metadata);
-            text.push("}\n");
-            self.emit(&text);
-            done += 1;
-        }
+        self.fresh_nodes();
+        self.new_nodes(|_, _, _, _| {});
         if self.output.ends_with(b"\n\n") {
             self.output.pop();
         }
         Ok(())
     }
 
-    fn named_metadata(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn fresh_nodes(&mut self) {
+        self.spellings.first_fresh = self.spellings.lowest_fresh;
+        for printed in self.assembly.items.iter().map(|item| item.printed).filter(|printed| printed.fresh > 0) {
+            self.spellings.fill_fresh(&mut self.output, printed);
+            self.spellings.first_fresh += u64::from(printed.fresh);
+        }
+    }
+
+    /// Defines the nodes that have been given a number and no text yet. `copy` writes one that a file has.
+    pub(super) fn new_nodes(&mut self, mut copy: impl FnMut(&FileTables, &mut Text, u32, u32)) {
+        let mut text = Text::default();
+        while let Some(node) = self.spellings.new_nodes.pop_front() {
+            text.clear();
+            match node {
+                Hole::Node { file, number }
+                    if let Some(tables) = FileTables::of(self.assembly.files[file as usize]) =>
+                {
+                    copy(tables, &mut text, file, number);
+                }
+                Hole::Attr(content) => {
+                    text.hole(node);
+                    text.push(" = !{");
+                    text.list(content.items().iter().copied(), Text::metadata);
+                    text.byte(b'}');
+                }
+                _ => {}
+            }
+            text.byte(b'\n');
+            self.emit(&text);
+        }
+    }
+
+    pub(super) fn named_metadata(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<(), Diagnostic> {
         let mut all = IndexMap::<&[u8], Vec<Excerpt<'_>>, FxBuildHasher>::default();
         for &(file, tables) in &self.files {
-            for named in &tables.metadata.named {
+            for named in tables.metadata.named.iter().filter(|named| is_wanted(tables.text(named.name))) {
                 let operands =
                     tables.metadata.view(named.operands).operands().map(|view| Excerpt { file, tables, view });
                 all.entry(tables.text(named.name)).or_default().extend(operands);

@@ -5,10 +5,12 @@ mod flags;
 mod holes;
 mod metadata;
 mod preamble;
+mod units;
 
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use clave_ir::{Diagnostic, Linkage};
 use holes::Spellings;
+pub use units::Units;
 
 use crate::print::Text;
 use crate::tables::FileTables;
@@ -25,11 +27,9 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-    let native = (0..).zip(assembly.files).filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
-    let files: Vec<_> = native.collect();
+    let mut writer = Writer::new(assembly, |files| Spellings::new(assembly, files));
     let items = assembly.items.iter().map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
-    let output = Vec::with_capacity(items.chain(files.iter().map(|file| file.1.metadata.text.len())).sum());
-    let mut writer = Writer { assembly, spellings: Spellings::new(assembly, &files), files, output };
+    writer.output.reserve(items.chain(writer.files.iter().map(|file| file.1.metadata.text.len())).sum());
     writer.preamble()?;
     writer.items()?;
     writer.declarations();
@@ -38,7 +38,13 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     Ok(writer.output)
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(assembly: &'a Assembly<'a>, spellings: impl FnOnce(&[(u32, &'a FileTables)]) -> Spellings<'a>) -> Self {
+        let native = (0..).zip(assembly.files).filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
+        let files: Vec<_> = native.collect();
+        Self { assembly, spellings: spellings(&files), files, output: Vec::new() }
+    }
+
     /// Starts a new part of the file.
     fn blank_line(&mut self) {
         if !self.output.is_empty() && !self.output.ends_with(b"\n\n") {
@@ -70,10 +76,14 @@ impl Writer<'_> {
             }
             let parts: Vec<_> =
                 appending.iter().copied().filter(|part| part.entry.symbol == item.entry.symbol).collect();
+            let start = self.output.len();
             match parts[..] {
                 [first, _, ..] if std::ptr::eq(first, item) => self.join(&parts)?,
                 [_, _, ..] => {}
                 _ => self.spellings.fill_item(&mut self.output, item.printed),
+            }
+            if self.spellings.units.is_some_and(|units| units.is_promoted(item)) {
+                units::promote(&mut self.output, start);
             }
             self.spellings.first_fresh += u64::from(item.printed.fresh);
         }

@@ -19,7 +19,7 @@ impl Writer<'_> {
     }
 
     /// Each setting comes from the first file that has it.
-    fn target(&mut self) {
+    pub(super) fn target(&mut self) {
         let first = |setting: fn(Target) -> Option<Name>| self.files.iter().find_map(|file| setting(file.1.target));
         let triple = self.assembly.files.iter().find_map(|tables| tables.triple());
         let settings = [
@@ -36,7 +36,7 @@ impl Writer<'_> {
         self.section(&text);
     }
 
-    fn module_assembly(&mut self) {
+    pub(super) fn module_assembly(&mut self) {
         if self.files.iter().any(|file| !file.1.assembly.is_empty()) {
             self.blank_line();
         }
@@ -47,10 +47,10 @@ impl Writer<'_> {
         }
     }
 
-    fn types(&mut self) {
+    pub(super) fn types(&mut self) {
         let mut text = Text::default();
         // The files list their own types. Those of other formats are found only in the holes.
-        if self.files.len() < self.assembly.files.len() {
+        if self.files.len() < self.assembly.files.len() && self.spellings.units.is_none() {
             for &(_, hole) in self.assembly.items.iter().flat_map(|item| &item.printed.holes) {
                 match hole {
                     Hole::Type(ty) => text.ty(ty),
@@ -80,7 +80,7 @@ impl Writer<'_> {
     }
 
     /// The comdats that some item is in.
-    fn comdats(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn comdats(&mut self) -> Result<(), Diagnostic> {
         let selections: FxHashMap<_, _> = (self.files.iter())
             .flat_map(|&(file, tables)| tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection)))
             .collect();

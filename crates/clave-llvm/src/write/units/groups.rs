@@ -1,0 +1,108 @@
+//! Which definitions must be compiled together.
+
+use clave_ir::format::{Assembly, Hole, OutputItem};
+use clave_ir::{Attr, Linkage, Opcode, Symbol, key, name};
+use indexmap::IndexMap;
+use memchr::memmem;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{Units, debug, is_compiled};
+use crate::tables::FileTables;
+
+impl Units<'_> {
+    /// The indices of the definitions, in groups that must not be split. The groups are in the order of the file.
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        let items = self.assembly.items;
+        let compiled = || (0..items.len()).filter(|&index| is_compiled(&items[index]));
+        let Some(first) = compiled().next() else { return Vec::new() };
+        let in_assembly = named_by_assembly(self.assembly);
+        let mut sets = Sets((0..items.len()).collect());
+        let mut holders = FxHashMap::<Hole, usize>::default();
+        for index in compiled() {
+            let (item, header) = (&items[index], items[index].declaration.operator);
+            let mut join_symbol = |symbol| {
+                let other = self.positions.get(&symbol).copied().filter(|&other| is_compiled(&items[other]));
+                sets.join(
+                    index,
+                    if in_assembly.as_ref().is_some_and(|names| names.contains(&symbol)) { Some(first) } else { other },
+                );
+            };
+            // An alias is an offset into its target, and an entry for a constructor is dropped unless its key is defined.
+            let needs_all = matches!(header.opcode, Opcode::Alias | Opcode::IndirectFunction) || is_appending(item);
+            for (at, symbol) in mentions(item) {
+                if needs_all
+                    || self.pinned.contains(&symbol)
+                    || in_assembly.as_ref().is_some_and(|names| names.contains(&symbol))
+                    || item.printed.text[..at].ends_with(b"blockaddress(")
+                {
+                    join_symbol(symbol);
+                }
+            }
+            let associated = header.attributes.get(name!("!associated")).map_or(&[][..], Attr::items);
+            associated.iter().filter_map(|target| target.as_constant()?.as_symbol()).for_each(join_symbol);
+            // Inline assembly may use the macros and labels of the module's.
+            sets.join(index, in_assembly.as_ref().and(memmem::find(&item.printed.text, b" asm ")).map(|_| first));
+            let shared = header
+                .attributes
+                .get(key::COMDAT)
+                .map(Hole::Attr)
+                .into_iter()
+                .chain(debug::function_of(self.assembly, item));
+            shared.for_each(|shared| sets.join(index, Some(*holders.entry(shared).or_insert(index))));
+        }
+        let mut groups = IndexMap::<usize, Vec<usize>, FxBuildHasher>::default();
+        compiled().for_each(|index| groups.entry(sets.find(index)).or_default().push(index));
+        groups.into_values().collect()
+    }
+}
+
+/// The local symbols whose names or comdats matter: those that assembly may name, and the members of comdats.
+pub(super) fn pinned(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
+    let lists = assembly.items.iter().filter(|item| is_appending(item) && item.entry.name.bytes().ends_with(b".used"));
+    let mut named: FxHashSet<_> = lists.flat_map(mentions).map(|mention| mention.1).collect();
+    named.extend(named_by_assembly(assembly).into_iter().flatten());
+    let is_pinned = |item: &&OutputItem<'_>| {
+        item.declaration.linkage().is_local()
+            && (named.contains(&item.entry.symbol) || item.declaration.operator.attributes.has(key::COMDAT))
+    };
+    assembly.items.iter().filter(is_pinned).map(|item| item.entry.symbol).collect()
+}
+
+/// The symbols that the module's assembly may name, if it has any.
+fn named_by_assembly(assembly: &Assembly<'_>) -> Option<FxHashSet<Symbol>> {
+    let files =
+        assembly.files.iter().filter(|&&file| FileTables::of(file).is_some_and(|tables| !tables.assembly.is_empty()));
+    files.clone().next().map(|_| files.flat_map(|file| file.kept()).copied().collect())
+}
+
+fn is_appending(item: &OutputItem<'_>) -> bool {
+    item.declaration.linkage() == Linkage::Appending
+}
+
+/// Each symbol in the text of `item`, its own included, with its offset.
+fn mentions<'a>(item: &OutputItem<'a>) -> impl Iterator<Item = (usize, Symbol)> + use<'a> {
+    item.printed.holes.iter().filter_map(|&(at, hole)| match hole {
+        Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some((at as usize, symbol)),
+        _ => None,
+    })
+}
+
+/// Disjoint sets, as a parent for each index.
+struct Sets(Vec<usize>);
+
+impl Sets {
+    fn find(&mut self, mut index: usize) -> usize {
+        while self.0[index] != index {
+            self.0[index] = self.0[self.0[index]];
+            index = self.0[index];
+        }
+        index
+    }
+
+    fn join(&mut self, one: usize, other: Option<usize>) {
+        if let Some(other) = other {
+            let (one, other) = (self.find(one), self.find(other));
+            self.0[one] = other;
+        }
+    }
+}
