@@ -190,6 +190,7 @@ struct Classes {
 impl Classes {
     fn new(body: &Body, parameters: &[Value], environment: &dyn Environment) -> Self {
         let own_sources = |value| match body.definition(value) {
+            Definition::Result(op) if body.is_erased(op) => 0,
             Definition::Result(op) if body.opcode(op) == Opcode::Alloca || !derived_from(body, op).is_empty() => 0,
             Definition::Argument(block, _) if !body.is_entry(block) && body.type_of(value).is_pointer() => 0,
             Definition::Constant(_) if points_to_nothing_mutable(body, value, environment) => 0,
