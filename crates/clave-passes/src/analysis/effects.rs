@@ -60,6 +60,7 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
     match operator.opcode {
         Opcode::Call if operator.flags.contains(Flags::MUST_TAIL) => declared,
         opcode if opcode.is(Traits::CALL | Traits::STRUCTURED) && has_linear_values(body, op) => Effects::WORST,
+        Opcode::Call if is_idle_assumption(body, op) => Effects::empty(),
         Opcode::Call | Opcode::Invoke => Behavior::of_call(body, op, environment).effects(),
         Opcode::UDiv | Opcode::URem | Opcode::CeilUDiv if is_safe_divisor(body, body.operands(op)[1], false) => {
             Effects::empty()
@@ -91,6 +92,13 @@ fn structured_effects(body: &Body, op: Op, environment: &dyn Environment) -> Eff
         }
     }
     all
+}
+
+/// Whether `call` is `llvm.assume(true)`, with no bundle.
+fn is_idle_assumption(body: &Body, call: Op) -> bool {
+    matches!(*body.operands(call), [_, condition] if body.as_int(condition).is_some_and(|bit| bit.width() == 1 && bit.is_one()))
+        && !body.operator(call).flags.contains(Flags::BUNDLES)
+        && Intrinsic::of(body, call) == Some(Intrinsic::Assume)
 }
 
 /// Zero traps, and so does -1 when it divides the smallest signed integer.

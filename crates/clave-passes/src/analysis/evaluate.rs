@@ -1,14 +1,15 @@
 //! What an operation would give if some of its operands were constants.
 
-use clave_ir::{Constant, ConstantKind, Editor, Folded, Int, Op, Opcode, Spelling, Traits, Value, eval};
+use clave_ir::{Constant, ConstantKind, Editor, Folded, Int, Op, Opcode, Predicate, Spelling, Traits, Value, eval};
 use smallvec::SmallVec;
 
+use super::is_non_null;
 use super::simplify::pointers::read_constant;
 use crate::Environment;
 
 /// The one result of `op` if it had these `operands`: a constant, or a value that is available at `op`.
 ///
-/// Unlike [`simplify`](super::simplify()), it takes nothing from the operations behind the operands.
+/// Unlike [`simplify`](super::simplify()), it matches no patterns in the operations behind the operands.
 pub fn evaluate(editor: &mut Editor, op: Op, operands: &[Value], environment: &dyn Environment) -> Option<Value> {
     let operator = editor.operator(op);
     let int = |index: usize| editor.as_int(operands[index]);
@@ -31,6 +32,9 @@ pub fn evaluate(editor: &mut Editor, op: Op, operands: &[Value], environment: &d
                 Folded::Value(value) => return Some(value),
             }
         }
+        Opcode::IntCompare if is_never_null(editor, op, operands, environment) => {
+            Constant::bool(operator.predicate == Some(Predicate::Ne))
+        }
         _ if constants.clone().any(|constant| constant.is_none()) => return None,
         Opcode::Load => read_constant(editor, op, operands[0], environment)?,
         _ => {
@@ -41,4 +45,11 @@ pub fn evaluate(editor: &mut Editor, op: Op, operands: &[Value], environment: &d
     // MLIR has no constant expressions.
     let can_spell = operator.spelling == Spelling::Default || !matches!(constant.kind, ConstantKind::Expression(_));
     can_spell.then(|| editor.constant(constant))
+}
+
+/// Whether `comparison` tests a pointer for null that cannot be.
+fn is_never_null(editor: &Editor, comparison: Op, operands: &[Value], environment: &dyn Environment) -> bool {
+    editor.as_constant(operands[1]).is_some_and(|constant| constant.kind == ConstantKind::Zero)
+        && editor.operator(comparison).predicate.is_some_and(Predicate::is_equality)
+        && is_non_null(editor, operands[0], environment)
 }

@@ -20,11 +20,21 @@ use slot::Slot;
 use crate::Environment;
 use crate::analysis::has_any_opaque_edge;
 
-/// Runs the pass.
+/// Promoting a slot frees those whose addresses it held. This many levels of them are followed.
+const MOST_ROUNDS: usize = 4;
+
+/// Promotes every slot that qualifies.
 pub fn mem2reg(editor: &mut Editor, _: &dyn Environment) {
     let allocas = editor.all_ops().filter(|&op| matches!(editor.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
-    let addresses: Vec<Value> = allocas.map(|op| editor.result(op)).collect();
-    promote_slots(editor, &addresses);
+    let mut addresses: Vec<Value> = allocas.map(|op| editor.result(op)).collect();
+    for _ in 0..MOST_ROUNDS {
+        let count = addresses.len();
+        promote_slots(editor, &addresses);
+        addresses.retain(|&address| editor.defining_block(address).is_some());
+        if addresses.len() == count {
+            break;
+        }
+    }
 }
 
 /// Promotes those of the distinct `addresses` that are slots which qualify. It keeps the control-flow graph, but for

@@ -20,6 +20,8 @@ use crate::rewrite::{
 const LARGEST_COPY: usize = 7;
 /// The most operations of a copied block, free ones included.
 const LONGEST_COPY: usize = 24;
+/// The most edges that may leave a copied block.
+const WIDEST_COPY: usize = 64;
 /// The work that a function may take for each of its blocks, counted in edges examined and blocks walked.
 const WORK_PER_BLOCK: usize = 64;
 
@@ -99,7 +101,8 @@ impl Threader<'_> {
             let is_simple = editor.regions(op).is_empty() && !editor.opcode(op).is(Traits::PAD);
             cost <= LARGEST_COPY && count < LONGEST_COPY && is_simple && is_duplicable(editor, op, self.environment)
         };
-        editor.arguments(block).iter().all(|&argument| editor.type_of(argument).is_mergeable())
+        editor.outgoing(block).len() <= WIDEST_COPY
+            && editor.arguments(block).iter().all(|&argument| editor.type_of(argument).is_mergeable())
             && editor.ops(block).enumerate().all(fits)
     }
 

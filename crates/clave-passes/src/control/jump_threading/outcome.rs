@@ -1,10 +1,10 @@
 //! Evaluates the condition of a block with what one edge into it provides.
 
-use clave_ir::{Constant, Definition, Edge, Editor, Opcode, Predicate, Value};
+use clave_ir::{Constant, Definition, Edge, Editor, Opcode, Value};
 use smallvec::SmallVec;
 
 use crate::Environment;
-use crate::analysis::{Comparison, Fact, chosen_way, evaluate, is_non_null};
+use crate::analysis::{Comparison, Fact, chosen_way, evaluate};
 
 /// How many edges on the only way to a block are asked for facts.
 const EDGES_BACK: usize = 4;
@@ -71,18 +71,9 @@ impl Entrance<'_> {
         let result = evaluate(self.editor, op, &operands, self.environment);
         result.filter(|&result| self.editor.as_constant(result).is_some()).or_else(|| {
             let predicate = Comparison::of(self.editor, value).filter(|_| is_resolved)?.predicate;
-            let answer = self.decide(Comparison { predicate, left: operands[0], right: operands[1] })?;
+            let comparison = Comparison { predicate, left: operands[0], right: operands[1] };
+            let answer = self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
             Some(self.editor.constant(Constant::bool(answer)))
         })
-    }
-
-    fn decide(&self, comparison: Comparison) -> Option<bool> {
-        let Comparison { predicate, left, right } = comparison;
-        let is_null = |constant: &Constant| constant.is_zero() && constant.ty.is_pointer();
-        let tests_null = predicate.is_equality() && self.editor.as_constant(right).is_some_and(is_null);
-        if tests_null && is_non_null(self.editor, left, self.environment) {
-            return Some(predicate == Predicate::Ne);
-        }
-        self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))
     }
 }

@@ -98,7 +98,7 @@ impl Solver<'_> {
     #[inline]
     fn compute(&mut self, op: Op) -> State {
         let mut operands: SmallVec<[Value; 4]> = SmallVec::new();
-        let mut varying = 0;
+        let mut varying = false;
         for slot in self.editor.operand_uses(op) {
             let operand = self.editor.used_value(slot);
             match self.read(operand) {
@@ -106,14 +106,17 @@ impl Solver<'_> {
                 State::Constant(constant) => operands.push(constant),
                 State::Varying => {
                     operands.push(operand);
-                    varying += 1;
+                    varying = true;
                 }
             }
         }
         let opcode = self.editor.opcode(op);
-        if varying > 0
-            && !matches!(opcode, Opcode::Select | Opcode::And | Opcode::Or | Opcode::Mul | Opcode::Dialect(_))
-        {
+        let may_fold_in_part = match opcode {
+            Opcode::Select | Opcode::And | Opcode::Or | Opcode::Mul | Opcode::Dialect(_) => true,
+            Opcode::IntCompare => self.editor.type_of(operands[0]).is_pointer(),
+            _ => false,
+        };
+        if varying && !may_fold_in_part {
             return State::Varying;
         }
         match evaluate(self.editor, op, &operands, self.environment) {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Simplifier;
 use crate::analysis::{chosen_way, is_redirectable, only_op};
 
-/// The most edges that are searched for one that would conflict.
+/// The most edges that are searched for one that would conflict, or for the case of a constant.
 const MOST_SEARCHED: usize = 256;
 
 impl Simplifier<'_> {
@@ -28,6 +28,9 @@ impl Simplifier<'_> {
     pub(super) fn bypass_decided_block(&mut self, block: Block) -> bool {
         let editor = &*self.editor;
         let Some(choice) = only_op(editor, block).filter(|_| !self.order.is_loop_header(block)) else { return false };
+        if editor.edges(choice).len() > MOST_SEARCHED {
+            return false;
+        }
         let selector = editor.operands(choice)[0];
         let Some(index) = editor.arguments(block).iter().position(|&argument| argument == selector) else {
             return false;
