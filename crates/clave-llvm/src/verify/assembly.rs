@@ -55,7 +55,7 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) ->
 
     let outputs = parsed.iter().filter(|found| found.role == Role::Output && !found.is_indirect).count();
     let fits = match subject.output().structural_kind() {
-        TypeKind::Void => outputs == 0,
+        TypeKind::Void => outputs <= 1,
         TypeKind::Struct { fields, .. } => outputs > 1 && outputs == fields.len(),
         _ => outputs == 1,
     };

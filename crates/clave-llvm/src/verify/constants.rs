@@ -27,7 +27,7 @@ enum Verdict {
 
 impl Constants {
     pub fn new(verifier: &Verifier<'_>) -> Self {
-        let judge = |constant: &Constant| match lacks_address(constant) {
+        let judge = |constant: &Constant| match lacks_address(verifier, constant) {
             true => Verdict::OnlyCalled,
             false => fault(verifier, constant).map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into())),
         };
@@ -59,9 +59,11 @@ impl Constants {
     }
 }
 
-fn lacks_address(constant: &Constant) -> bool {
-    let name = constant.as_symbol().and_then(intrinsic_name);
-    name.is_some_and(|name| super::signatures::find(name).is_some()) || constraints_of(constant).is_some()
+fn lacks_address(verifier: &Verifier<'_>, constant: &Constant) -> bool {
+    match constant.as_symbol().filter(|&symbol| intrinsic_name(symbol).is_some()) {
+        Some(symbol) => verifier.declarations.declaration(symbol).is_none_or(|found| found.is_function()),
+        None => constraints_of(constant).is_some(),
+    }
 }
 
 /// It recurses as deep as constants are nested, which `clave_ir::limits::NESTING` bounds.
@@ -80,7 +82,7 @@ fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
             }
             _ => None,
         },
-        _ if lacks_address(constant) => Some(NO_ADDRESS.into()),
+        _ if lacks_address(verifier, constant) => Some(NO_ADDRESS.into()),
         _ => is_tile(constant.ty).then(|| "there are no constants of the type `x86_amx`".into()),
     }
 }

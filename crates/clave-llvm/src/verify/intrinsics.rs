@@ -155,7 +155,8 @@ impl Site<'_> {
         let is_undefined = |index| constant(index).is_some_and(|constant| constant.is_undefined());
         let (holds, index, wanted) = match self.name {
             "lifetime.start" | "lifetime.end" if self.arguments.len() == 1 => {
-                (subject.comes_from(self.arguments[0], Opcode::Alloca) || is_undefined(0), 0, "an `alloca`")
+                let is_poison = constant(0).is_some_and(|constant| constant.kind == ConstantKind::Poison);
+(subject.comes_from(self.arguments[0], Opcode::Alloca) || is_poison, 0, "an `alloca`")
             }
             "gcroot" if constant(1).is_none() => (false, 1, "a constant"),
             "gcroot" => (is_slot(0), 0, "an `alloca`"),

@@ -101,8 +101,8 @@ fn check_convention(function: Subject<'_>) -> Check {
 
 fn check_global(global: Subject<'_>, linkage: Linkage, initializer: Option<&Constant>) -> Check {
     let ty = global.operator().subject;
-    let is_storable =
-        !is_for_intrinsics(ty) && !matches!(ty.kind(), TypeKind::Function { .. } | TypeKind::Label | TypeKind::Void);
+    let is_opaque = matches!(ty.kind(), TypeKind::Other { .. }) && !is_sized(&global, ty);
+ let is_storable = !is_for_intrinsics(ty) && !is_opaque && !matches!(ty.kind(), TypeKind::Function { .. } | TypeKind::Label | TypeKind::Void);
     ensure!(global, is_storable, "cannot have the type {}", global.quoted(ty));
     ensure!(global, !is_scalable(&global, ty), "cannot hold {}, whose size depends on the hardware", global.quoted(ty));
     if let Some(initializer) = initializer {
@@ -131,8 +131,8 @@ fn check_global(global: Subject<'_>, linkage: Linkage, initializer: Option<&Cons
         ensure!(global, element.is_pointer(), "must be an array of pointers");
         let names_symbol =
             |list: &Constant, index| list.member(index).is_some_and(|member| base_symbol(&member).is_some());
-        let is_valid = initializer.is_none_or(|list| (0..length).all(|index| names_symbol(list, index)));
-        ensure!(global, is_valid, "may list only functions, globals and aliases");
+        let is_valid = initializer.is_none_or(|list| length > 0 && (0..length).all(|index| names_symbol(list, index)));
+        ensure!(global, is_valid, "must list one or more functions, globals or aliases");
     }
     Ok(())
 }

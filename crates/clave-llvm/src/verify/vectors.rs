@@ -47,7 +47,9 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "vector.splice" | "vector.splice.left" | "vector.splice.right" => {
             let offset = subject.body.as_int(site.arguments[2]).and_then(|offset| offset.to_i64());
             let fits = lanes(output).zip(offset).is_none_or(|((length, scalable), offset)| {
-                offset.unsigned_abs() <= u64::from(length) * if scalable { least_scale(site) } else { 1 }
+                let count = u64::from(length) * if scalable { least_scale(site) } else { 1 };
+let counts_from_end = offset < 0 || plain == "vector.splice.right";
+offset.unsigned_abs() < count + u64::from(counts_from_end)
             });
             ensure!(subject, fits, "has an offset beyond the lanes of its vectors");
         }
