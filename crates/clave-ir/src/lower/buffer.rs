@@ -46,7 +46,7 @@ impl Buffer {
 }
 
 fn is_strided(layout: Attr) -> bool {
-    matches!(layout.kind(), AttrKind::Tagged(tag, _) if tag.bytes() == b"strided")
+    matches!(layout.kind(), AttrKind::Tagged(tag, _) if tag.bytes() == b"$strided")
 }
 
 pub(super) fn is_unranked(ty: Type) -> bool {

@@ -84,10 +84,15 @@ impl<'a> Emitter<'a> {
         self.binary(at_path(Opcode::InsertValue, path), aggregate, member)
     }
 
+    /// A new stack slot for a value of type `ty`.
+    pub fn slot(&mut self, ty: Type) -> Value {
+        let count = self.integer(Type::I32, 1);
+        self.emit(Operator::new(Opcode::Alloca).with_subject(ty), &[count], Type::PTR)
+    }
+
     /// A new stack slot that holds `value`.
     pub fn spill(&mut self, value: Value) -> Value {
-        let count = self.integer(Type::I32, 1);
-        let slot = self.emit(Operator::new(Opcode::Alloca).with_subject(self.type_of(value)), &[count], Type::PTR);
+        let slot = self.slot(self.type_of(value));
         self.emit_op(Opcode::Store, &[value, slot], &[]);
         slot
     }
@@ -150,7 +155,7 @@ impl<'a> Emitter<'a> {
     }
 }
 
-fn at_path(opcode: Opcode, path: &[i64]) -> Operator {
+pub(super) fn at_path(opcode: Opcode, path: &[i64]) -> Operator {
     let indices: SmallVec<[Attr; 2]> = path.iter().copied().map(Attr::int).collect();
     Operator::new(opcode).with_attribute(key::INDICES, Attr::list(&indices))
 }

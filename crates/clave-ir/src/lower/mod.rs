@@ -20,9 +20,11 @@
 mod bridge;
 mod buffer;
 mod emitter;
+mod interface;
 mod types;
 
 pub use bridge::remove_bridges;
 pub use buffer::{Buffer, Descriptor, Parts};
 pub use emitter::Emitter;
+pub use interface::{c_interface_key, c_signature, c_symbol, c_wrapper};
 pub use types::{TypeLowering, lowered_constant, lowered_signature, lowered_type};

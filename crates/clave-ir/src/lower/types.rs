@@ -8,18 +8,18 @@ use crate::{Constant, ConstantKind, Declarations, Type, TypeKind, limits};
 
 /// The [interface](crate::Dialect::interfaces) by which a dialect lowers its types.
 ///
-/// It is asked about each type whose name starts with the dialect's. Its answer is lowered in turn, so it may be a
+/// It is asked about the types of all dialects, and answers for its own. Its answer is lowered in turn, so it may be a
 /// `memref` or an `index`. A type with no answer stays, and is reported as impossible to lower.
 pub struct TypeLowering(pub fn(Type, &dyn Declarations) -> Option<Type>);
 
 /// What `ty` is once no dialect has more to say about it.
 pub(super) fn resolved(mut ty: Type, declarations: &dyn Declarations) -> Type {
     for _ in 0..limits::NESTING {
-        let TypeKind::Other { name, .. } = ty.kind() else { break };
-        let owns =
-            |prefix: &str| name.bytes().strip_prefix(prefix.as_bytes()).is_some_and(|rest| rest.starts_with(b"."));
-        let mut owners = declarations.dialects().iter().filter(|dialect| owns(dialect.name));
-        match owners.find_map(|dialect| dialect.interface::<TypeLowering>()?.0(ty, declarations)) {
+        if !matches!(ty.kind(), TypeKind::Other { .. } | TypeKind::MemRef { layout: Some(_), .. }) {
+            break;
+        }
+        let mut lowerings = declarations.dialects().iter().filter_map(|dialect| dialect.interface::<TypeLowering>());
+        match lowerings.find_map(|lowering| lowering.0(ty, declarations)) {
             Some(next) => ty = next,
             None => break,
         }

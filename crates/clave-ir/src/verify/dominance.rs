@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 
 use super::{Check, Terms, Verifier};
-use crate::{Block, Body, Definition, Diagnostic, Edge, Op, Opcode, Place, Region, Value};
+use crate::{Block, Body, Definition, Diagnostic, Edge, Op, Opcode, Place, Region, Type, Value};
 
 /// The most blocks that a message lists on a path.
 const LONGEST_PATH: usize = 4;
@@ -81,8 +81,13 @@ impl Scopes {
     #[inline]
     pub(super) fn check_uses(&self, verifier: &Verifier<'_>, op: Op) -> Check {
         let body = verifier.body;
-        for &value in body.operands(op) {
-            if let Some(fault) = self.fault(verifier, value, None) {
+        // A value that is wrapped as metadata is only mentioned.
+        let is_wrapped = |index: usize| {
+            let parameter = index.checked_sub(1).and_then(|index| body.operator(op).subject.parameters().get(index));
+            parameter == Some(&Type::METADATA)
+        };
+        for (index, &value) in body.operands(op).iter().enumerate() {
+            if let Some(fault) = self.fault(verifier, value, None).filter(|_| !is_wrapped(index)) {
                 return Err(verifier.explain(fault, value, op, Place::Operand(op, value)));
             }
         }

@@ -68,7 +68,7 @@ impl Verifier<'_> {
             TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Ok(element),
             TypeKind::Struct { .. } => {
                 let field = self.body.as_constant(index).and_then(field_number);
-                let field = field.ok_or_else(|| self.wrong_operand(op, index, "a constant, to pick a field,"))?;
+                let field = field.ok_or_else(|| self.wrong_operand(op, index, "a constant field number"))?;
                 ty.member(field).ok_or_else(|| self.no_member(op, ty, field))
             }
             TypeKind::Other { .. } => Ok(ty),

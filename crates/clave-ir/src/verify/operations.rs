@@ -96,7 +96,7 @@ impl Verifier<'_> {
         let [condition, chosen, other] = self.operands(op)?;
         let ty = self.body.type_of(chosen);
         let fits = |found: Type| found == Type::I1 || found == ty.with_scalar(Type::I1);
-        self.expect_kind(op, condition, "`i1`, or one `i1` for each lane,", fits)?;
+        self.expect_kind(op, condition, "a condition of `i1`", fits)?;
         self.expect_type(op, other, ty)?;
         self.expect_results(op, &[ty])
     }

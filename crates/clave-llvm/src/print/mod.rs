@@ -15,7 +15,8 @@ mod text;
 use std::cell::OnceCell;
 
 use clave_ir::format::{Printable, Printed};
-use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Type};
+use clave_ir::lower::{c_symbol, c_wrapper};
+use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Trace, Type};
 pub(crate) use text::{Text, name_bytes};
 
 use crate::syntax::code;
@@ -48,6 +49,12 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
     printer.text.bytes.reserve(body.op_count() * BYTES_PER_OP);
     printer.text.holes.reserve(body.op_count());
     printer.item()?;
+    if let Some(wrapper) = c_wrapper(item.symbol, body.operator(body.root()), item.declarations) {
+        let (symbol, trace) = (c_symbol(item.symbol), Some(&Trace::default()));
+        let Printed { text, holes, .. } = print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
+        printer.text.byte(b'\n');
+        printer.text.append(&Text { bytes: text, holes, ..Text::default() });
+    }
     let Printer { mut text, locations, .. } = printer;
     let end = text.bytes.len() as u32;
     text.append(&locations.definitions);

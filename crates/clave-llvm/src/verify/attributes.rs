@@ -5,7 +5,7 @@ use std::fmt;
 use clave_ir::verify::Check;
 use clave_ir::{Attr, Attributes, Call, Name, Type, key, name};
 
-use super::subject::{Subject, ensure, spelling, text};
+use super::subject::{Subject, ensure, intrinsic_name, spelling, text};
 use super::types::{holds_floats, is_sized, lane_width};
 
 const CODE: &str = "clave::attribute";
@@ -73,7 +73,10 @@ pub(super) fn check_function(function: Subject<'_>, is_intrinsic: bool) -> Check
 
 pub(super) fn check_call(subject: Subject<'_>, call: &Call<'_>) -> Check {
     let fixed = call.operator.subject.parameters();
-    for index in fixed.len()..call.arguments.len() {
+    // A statepoint passes on the arguments of the call that it wraps.
+    let is_wrapper =
+        call.symbol.and_then(intrinsic_name).is_some_and(|name| name.starts_with("experimental.gc.statepoint"));
+    for index in (fixed.len()..call.arguments.len()).filter(|_| !is_wrapper) {
         let is_result = call.operator.attributes.of_argument(index).has(name!("sret"));
         ensure!(subject, !is_result, "has `sret` on a variadic argument");
     }

@@ -71,6 +71,7 @@ fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
     let first = |parts: &[Constant]| parts.iter().find_map(|part| fault(verifier, part));
     match &constant.kind {
         ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Bytes(_) => None,
+        _ if is_tile(constant.ty) => Some("there are no constants of the type `x86_amx`".into()),
         ConstantKind::Aggregate(members) => first(members),
         ConstantKind::Splat(lane) => fault(verifier, lane),
         ConstantKind::Expression(expression) => {
@@ -82,8 +83,7 @@ fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
             }
             _ => None,
         },
-        _ if lacks_address(verifier, constant) => Some(NO_ADDRESS.into()),
-        _ => is_tile(constant.ty).then(|| "there are no constants of the type `x86_amx`".into()),
+        _ => lacks_address(verifier, constant).then(|| NO_ADDRESS.into()),
     }
 }
 

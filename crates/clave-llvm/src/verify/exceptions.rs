@@ -98,11 +98,7 @@ impl Exceptions {
             let mut current = unwind_target(verifier.body, start);
             while let Some(pad) = current {
                 if let Some(earlier) = reached.insert(pad, start) {
-                    ensure!(
-                        Subject::new(verifier, pad),
-                        earlier != start,
-                        "handles exceptions that it has let go itself"
-                    );
+                    ensure!(Subject::new(verifier, pad), earlier != start, "unwinds to a pad that unwinds back to it");
                     break;
                 }
                 current = exits.get(&pad).and_then(|&exit| unwind_target(verifier.body, exit));
@@ -166,7 +162,7 @@ fn check_parent(subject: Subject<'_>, allowed: &[Opcode], wanted: &str) -> Check
     if allowed.iter().any(|&opcode| subject.comes_from(parent, opcode)) {
         return Ok(());
     }
-    let error = subject.complain(CODE, format_args!("needs {wanted}, and {} is none", subject.describe(parent)));
+    let error = subject.complain(CODE, format_args!("needs {wanted}, which {} is not", subject.describe(parent)));
     Err(subject.with_definition(error, parent, "defined here"))
 }
 

@@ -73,9 +73,12 @@ fn matching_form(subject: Subject<'_>, intrinsic: &Intrinsic) -> Result<Form, cl
 
 fn check_immediates(subject: Subject<'_>, call: &Call<'_>, indices: impl Iterator<Item = usize>) -> Check {
     for index in indices {
-        let constant = subject.body.as_constant(call.arguments[index]).map(|constant| &constant.kind);
-        let is_literal =
-            matches!(constant, Some(ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Splat(_)));
+        // LLVM folds an expression over numbers as it reads it.
+        let is_literal = subject.body.as_constant(call.arguments[index]).is_some_and(|constant| match constant.kind {
+            ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Splat(_) => true,
+            ConstantKind::Expression(_) => base_symbol(constant).is_none(),
+            _ => false,
+        });
         ensure!(subject, is_literal, "needs a literal number as argument {}", index + 1);
     }
     Ok(())
@@ -156,7 +159,7 @@ impl Site<'_> {
         let (holds, index, wanted) = match self.name {
             "lifetime.start" | "lifetime.end" if self.arguments.len() == 1 => {
                 let is_poison = constant(0).is_some_and(|constant| constant.kind == ConstantKind::Poison);
-(subject.comes_from(self.arguments[0], Opcode::Alloca) || is_poison, 0, "an `alloca`")
+                (subject.comes_from(self.arguments[0], Opcode::Alloca) || is_poison, 0, "an `alloca`")
             }
             "gcroot" if constant(1).is_none() => (false, 1, "a constant"),
             "gcroot" => (is_slot(0), 0, "an `alloca`"),

@@ -20,7 +20,7 @@ pub(super) fn check(subject: Subject<'_>) -> Check {
         let AttrKind::List(items) = value.kind() else { continue };
         let fault = if is_item { item_fault(subject, kind, items) } else { content_fault(subject, kind, items) };
         if let Some(wanted) = fault {
-            return Err(subject.complain(CODE, format_args!("has a `{kind}` that needs {wanted}")));
+            return Err(subject.complain(CODE, format_args!("has faulty `{kind}` metadata, which needs {wanted}")));
         }
         if kind == "!prof" && !is_item {
             check_weights(subject, items)?;

@@ -23,6 +23,18 @@ pub(super) struct Form {
     parameters: &'static str,
 }
 
+/// The intrinsics that LLVM also reads under the name that they had while they were experimental.
+const STABILIZED: [&str; 8] = [
+    "stepvector",
+    "vector.deinterleave2",
+    "vector.extract.v",
+    "vector.extract.nxv",
+    "vector.insert",
+    "vector.interleave2",
+    "vector.reverse",
+    "vector.splice",
+];
+
 static INTRINSICS: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
     let mut table = FxHashMap::default();
     for row in include_str!("intrinsics.txt").lines().filter(|row| !row.starts_with('#')) {
@@ -39,6 +51,9 @@ static INTRINSICS: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
 
 /// The intrinsic called `name`, which lacks the `llvm.` and may have a suffix if the intrinsic is overloaded.
 pub(super) fn find(name: &str) -> Option<&'static Intrinsic> {
+    let stable =
+        name.strip_prefix("experimental.").filter(|rest| STABILIZED.iter().any(|start| rest.starts_with(start)));
+    let name = stable.unwrap_or(name);
     let mut stems = std::iter::successors(Some(name), |stem| Some(stem.rsplit_once('.')?.0));
     let found = stems.find_map(|stem| INTRINSICS.get(stem))?;
     (found.name == name || found.forms[0].words().any(|word| chosen_kind(word).is_some())).then_some(found)

@@ -48,8 +48,8 @@ pub(super) fn check(site: Site<'_>) -> Check {
             let offset = subject.body.as_int(site.arguments[2]).and_then(|offset| offset.to_i64());
             let fits = lanes(output).zip(offset).is_none_or(|((length, scalable), offset)| {
                 let count = u64::from(length) * if scalable { least_scale(site) } else { 1 };
-let counts_from_end = offset < 0 || plain == "vector.splice.right";
-offset.unsigned_abs() < count + u64::from(counts_from_end)
+                let counts_from_end = offset < 0 || plain == "vector.splice.right";
+                offset.unsigned_abs() < count + u64::from(counts_from_end)
             });
             ensure!(subject, fits, "has an offset beyond the lanes of its vectors");
         }

@@ -1,17 +1,55 @@
 //! MLIR's calling convention: a buffer is passed as its parts, and several results come back as one structure.
 
-use clave_ir::lower::{Emitter, Parts, lowered_signature};
-use clave_ir::{Attr, Block, Operator, Type, Value, key};
+use clave_ir::lower::{Emitter, Parts, c_interface_key, c_signature, c_symbol, lowered_signature};
+use clave_ir::{
+    Attr, Attributes, Block, BlockPosition, Constant, Linkage, Opcode, Operator, Position, Symbol, Type, Value, key,
+    name,
+};
 
-pub(super) fn lower_function(emitter: &mut Emitter<'_>) {
+/// Lowers the signature of a function. `symbol` is given if it is an item of the module.
+pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) {
     let op = emitter.op;
     let operator = *emitter.operator(op);
-    let lowered = lowered_operator(emitter, operator);
+    let request = name!("llvm.emit_c_interface");
+    let mut lowered =
+        lowered_operator(emitter, Operator { attributes: operator.attributes.without(request), ..operator });
+    if let Some(symbol) = symbol.filter(|_| operator.attributes.has(request) && !operator.subject.is_variadic()) {
+        // A function that is only declared is written in C, and this module gets a private one that calls it.
+        lowered = match emitter.entry() {
+            Some(_) => Operator { attributes: lowered.attributes.without(key::LINKAGE), ..lowered }
+                .with_attribute(c_interface_key(), operator.subject),
+            None => {
+                forward_to_c(emitter, symbol);
+                lowered.with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()))
+            }
+        };
+    }
     emitter.set_operator(op, lowered);
     let entry = emitter.child_blocks(op).next();
     if let Some(entry) = entry.filter(|_| has_buffer(emitter, operator.subject)) {
         receive_parts(emitter, entry);
     }
+}
+
+/// Gives a declared function a body that calls its C counterpart.
+fn forward_to_c(emitter: &mut Emitter<'_>, symbol: Symbol) {
+    let (written, region, declarations) =
+        (emitter.operator(emitter.op).subject, emitter.regions(emitter.op).get(0), emitter.declarations);
+    let (signature, stored) = c_signature(written, declarations);
+    let entry = emitter.create_block(BlockPosition::End(region));
+    let exit = emitter.create(Position::End(entry), Opcode::Return, &[], &[]);
+    let mut emitter = Emitter::new(emitter, exit, declarations);
+    let slot = stored.map(|ty| emitter.slot(ty));
+    let mut operands = vec![emitter.constant(Constant::symbol(c_symbol(symbol)))];
+    operands.extend(slot);
+    for &ty in written.parameters() {
+        let parameter = emitter.add_bare_argument(entry, ty);
+        operands.push(if emitter.part_types(ty).is_some() { emitter.spill(parameter) } else { parameter });
+    }
+    let call = emitter.emit_op(Operator::new(Opcode::Call).with_subject(signature), &operands, signature.results());
+    let loaded = slot.zip(stored).map(|(slot, ty)| emitter.emit(Opcode::Load, &[slot], ty));
+    let result = loaded.or(emitter.results(call).first());
+    emitter.set_operands(exit, result.as_slice());
 }
 
 fn has_buffer(emitter: &Emitter<'_>, signature: Type) -> bool {
@@ -28,7 +66,7 @@ fn lowered_operator(emitter: &Emitter<'_>, operator: Operator) -> Operator {
         operator.attributes.get(key::ARGUMENT_ATTRIBUTES).filter(|_| has_buffer(emitter, operator.subject))
     {
         let spread = |(&list, &ty): (&Attr, &Type)| match emitter.part_types(ty) {
-            Some(parts) => vec![Attr::from(clave_ir::Attributes::EMPTY); parts.len()],
+            Some(parts) => vec![Attr::from(Attributes::EMPTY); parts.len()],
             None => vec![list],
         };
         let lists: Vec<Attr> = lists.items().iter().zip(operator.subject.parameters()).flat_map(spread).collect();

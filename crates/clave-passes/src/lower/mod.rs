@@ -49,7 +49,7 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: impl Fn
         pending.retain(|&op| {
             let opcode = editor.opcode(op);
             if !editor.is_erased(op) && !editor.is_detached(op) && wanted(opcode) {
-                lower_op(&mut Emitter::new(editor, op, environment));
+                lower_op(&mut Emitter::new(editor, op, environment), environment);
             }
             !editor.is_erased(op) && editor.opcode(op) != opcode
         });
@@ -57,7 +57,7 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: impl Fn
     }
 }
 
-fn lower_op(emitter: &mut Emitter<'_>) {
+fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) {
     let (op, declarations) = (emitter.op, emitter.declarations);
     match emitter.opcode(op) {
         opcode @ Opcode::Dialect(_) => {
@@ -65,7 +65,7 @@ fn lower_op(emitter: &mut Emitter<'_>) {
                 definition.lower(emitter, op, declarations);
             }
         }
-        Opcode::Function => functions::lower_function(emitter),
+        Opcode::Function => functions::lower_function(emitter, (op == emitter.root()).then(|| environment.current())),
         // Only symbols mean something at the top of a module.
         _ if emitter.block_of(op).is_none() => {}
         Opcode::Return => functions::lower_return(emitter),
