@@ -98,7 +98,9 @@ fn check_all(subject: Subject<'_>, arguments: impl ExactSizeIterator<Item = Type
                 seen.push(word);
             }
             match word {
-                "sret" => ensure!(subject, index < 2, "can have `sret` only on its first or second argument"),
+                "sret" if index < subject.operator().subject.parameters().len() => {
+                    ensure!(subject, index < 2, "can have `sret` only on its first or second argument")
+                }
                 "inalloca" => ensure!(subject, index + 1 == count, "can have `inalloca` only on its last argument"),
                 "returned" => {
                     let fits = ty == result || ty.is_vector() && result.is_vector();
