@@ -237,7 +237,9 @@ impl<'a> Checker<'a> {
     fn content(&mut self, field: &[u8], content: Content) -> Parse<()> {
         let is_number = matches!(self.scanner.peek(), b'0'..=b'9' | b'-');
         match content {
-            Content::Present if self.scanner.is_word("null") => Err(self.refuse(field, "cannot be null")),
+            Content::Present | Content::Count if self.scanner.is_word("null") => {
+                Err(self.refuse(field, "cannot be null"))
+            }
             Content::Name if self.scanner.rest().starts_with(b"\"\"") => Err(self.refuse(field, "cannot be empty")),
             Content::Count if { self.scanner }.signed().is_ok_and(|count| count < -1) => {
                 Err(self.refuse(field, "cannot be below -1"))

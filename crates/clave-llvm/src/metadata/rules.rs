@@ -145,6 +145,7 @@ impl<'a> Rules<'a> {
             }),
             (_, b"file") => is(&[File]),
             (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, b"scope") => is(LOCAL_SCOPES),
+            (Module, b"scope") => true,
             (_, b"scope") => is(TYPES) || is(LOCAL_SCOPES) || is(OUTER_SCOPES),
             (_, b"inlinedAt") => is(&[Location]),
             (Subprogram, b"type") => is(&[SubroutineType]),
@@ -190,6 +191,9 @@ impl<'a> Rules<'a> {
             CompositeType if node.is("flags", "DIFlagReservedBit4") => "`DIFlagReservedBit4` is no longer supported",
             _ if node.is("flags", "DIFlagLValueReference") && node.is("flags", "DIFlagRValueReference") => {
                 "a reference cannot be both an lvalue and an rvalue"
+            }
+            _ if node.is("flags", "DIFlagTypePassByValue") && node.is("flags", "DIFlagTypePassByReference") => {
+                "a type cannot be passed both by value and by reference"
             }
             Subrange | GenericSubrange if has("count") && has("upperBound") => {
                 "a subrange cannot have both `count` and `upperBound`"

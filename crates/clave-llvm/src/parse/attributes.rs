@@ -37,14 +37,14 @@ impl Parser<'_> {
 
     /// The attributes of a function or call, with its groups merged in.
     pub fn function_attributes(&mut self) -> Parse<Attributes> {
-        self.attributes_over(Attributes::EMPTY, false)
+        self.attribute_list(false)
     }
 
-    /// The attributes between the braces of a group, added to those of its `earlier` definitions.
-    pub fn group(&mut self, earlier: Attributes) -> Parse<Attributes> {
+    /// The attributes between the braces of a group.
+    pub fn group(&mut self) -> Parse<Attributes> {
         self.expect(b'{')?;
         let start = self.at;
-        let attributes = self.attributes_over(earlier, true)?;
+        let attributes = self.attribute_list(true)?;
         if self.peek() != b'}' || self.at == start {
             return Err(self.expected_among("an attribute", words::attributes()));
         }
@@ -52,8 +52,8 @@ impl Parser<'_> {
         Ok(attributes)
     }
 
-    fn attributes_over(&mut self, earlier: Attributes, in_group: bool) -> Parse<Attributes> {
-        let mut entries = Entries::from_slice(earlier.entries());
+    fn attribute_list(&mut self, in_group: bool) -> Parse<Attributes> {
+        let mut entries = Entries::new();
         let (mut groups, mut memory) = (SmallVec::<[Attributes; 2]>::new(), Memory::ANY);
         loop {
             if !in_group && self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() {

@@ -56,9 +56,8 @@ impl Parser<'_> {
             }
             result_type(&operator, &operands).map_err(|message| fault(code::TYPE, self.since(start), message))?
         };
-        // Typed pointers needed such casts, which would now only hide the symbol.
-        if opcode == Opcode::Bitcast && ty == operands[0].ty && ty.is_pointer() {
-            return Ok(operands.swap_remove(0));
+        if let Some(folded) = self.fold(opcode, &operands, ty) {
+            return Ok(folded);
         }
         Ok(Constant {
             ty,
@@ -66,10 +65,29 @@ impl Parser<'_> {
         })
     }
 
+    /// The expressions that LLVM reads as plain constants, and that may therefore stand where those are required.
+    fn fold(&self, opcode: Opcode, operands: &[Constant], ty: Type) -> Option<Constant> {
+        match (opcode, operands) {
+            // Typed pointers needed such casts, which would now only hide the symbol.
+            (Opcode::Bitcast, [pointer]) if pointer.ty == ty && ty.is_pointer() => Some(pointer.clone()),
+            (Opcode::PointerToInt, [pointer]) if pointer.ty == Type::PTR && pointer.is_zero() && ty.is_int() => {
+                Some(Constant::zero(ty))
+            }
+            (Opcode::Trunc, [wide]) if ty.int_width()? < wide.as_int()?.width() => {
+                Some(Constant::int(ty, wide.as_int()?.resize_unsigned(ty.int_width()?)))
+            }
+            (Opcode::Add | Opcode::Sub | Opcode::Xor, [left, right]) if left.as_int().and(right.as_int()).is_some() => {
+                clave_ir::eval(&Operator::new(opcode), &[left, right], ty, self.layout())
+            }
+            _ => None,
+        }
+    }
+
     fn in_range(&mut self) -> Parse<Attr> {
-        let (start, low) = (self.at, self.signed()?);
+        let bound = |parser: &mut Self| parser.integer(64).map(|bound| bound.to_i64().unwrap_or(0));
+        let (start, low) = (self.at, bound(self)?);
         self.expect(b',')?;
-        match self.signed()? {
+        match bound(self)? {
             high if high > low => Ok(Attr::list(&[Attr::int(low), Attr::int(high)])),
             _ => Err(fault(code::SYNTAX, self.since(start), "the end of a range must be above its start")),
         }

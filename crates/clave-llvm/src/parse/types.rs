@@ -96,7 +96,10 @@ impl Parser<'_> {
             } else if self.peek() == b'*' || self.is_word("addrspace") {
                 let space = self.address_space()?.unwrap_or(0);
                 self.expect(b'*')?;
-                if is_opaque_pointer || matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN) {
+                if is_opaque_pointer
+                    || is_tile(ty)
+                    || matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
+                {
                     return Err(Box::new(unfit(ty, self.since(start), "pointed to").help("write `ptr`")));
                 }
                 ty = Type::pointer(space);
@@ -171,7 +174,7 @@ impl Parser<'_> {
         if self.eat(b'[') {
             let length = self.unsigned(u64::MAX)?;
             self.expect_word("x")?;
-            let is_tile = |ty: Type| matches!(ty.kind(), TypeKind::Other { parameters: [], .. });
+
             let element = self.type_for("an array's element", |ty| is_member(ty) && !is_tile(ty))?;
             self.expect(b']')?;
             return Ok(Type::array(element, length));
@@ -240,6 +243,11 @@ impl Parser<'_> {
 #[inline]
 fn is_function(ty: Type) -> bool {
     !ty.is_pointer() && !ty.is_int() && matches!(ty.kind(), TypeKind::Function { .. })
+}
+
+/// Whether `ty` is `x86_amx`.
+fn is_tile(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Other { parameters: [], .. })
 }
 
 fn is_member(ty: Type) -> bool {

@@ -15,7 +15,7 @@ impl Reader<'_> {
             return Err(self.input.expected_among("a debug record", RECORDS.map(|opcode| opcode.info().llvm)));
         };
         self.input.take(opcode.info().llvm.as_bytes());
-        let operator = self.record_operands(opcode, false)?;
+        let (operator, _) = self.record_operands(opcode, false)?;
         self.input.expect(b',')?;
         self.location()?;
         self.input.expect(b')')?;
@@ -32,12 +32,14 @@ impl Reader<'_> {
         let Some(opcode) = named.or((word == b"addr").then_some(Opcode::DebugValue)) else { return Ok(false) };
         self.input.scanner = ahead;
         self.entries.clear();
-        let operator = self.record_operands(opcode, true)?;
+        let (operator, has_offset) = self.record_operands(opcode, true)?;
         self.input.expect(b')')?;
         self.input.function_attributes()?;
         let own = self.entries.len();
         self.instruction_attachments()?;
         self.entries.truncate(own);
+        // LLVM drops a value with an offset, and the printer drops a record with no location.
+        self.site.location = self.site.location.filter(|_| !has_offset);
         if word == b"addr" {
             self.entries
                 .iter_mut()
@@ -49,16 +51,12 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    /// From the opening parenthesis to the last operand before the location.
-    fn record_operands(&mut self, opcode: Opcode, is_call: bool) -> Parse<Operator> {
-        let mut operator = Operator::new(opcode);
+    /// From the opening parenthesis to the last operand before the location. Also gives whether there is an offset.
+    fn record_operands(&mut self, opcode: Opcode, is_call: bool) -> Parse<(Operator, bool)> {
+        let (mut operator, mut has_offset) = (Operator::new(opcode), false);
         let next = |reader: &mut Self, punctuation: u8| {
             reader.input.expect(punctuation)?;
-            // The oldest `llvm.dbg.value` had an offset, which was always zero.
-            if is_call && punctuation == b',' && reader.input.eat_word("i64") {
-                reader.input.unsigned(0)?;
-                reader.input.expect(b',')?;
-            }
+
             if is_call { reader.input.expect_word("metadata") } else { Ok(()) }
         };
         next(self, b'(')?;
@@ -69,6 +67,7 @@ impl Reader<'_> {
             } else {
                 self.described_value()?;
             }
+            has_offset = is_call && self.old_offset()?;
             next(self, b',')?;
         }
         let variable = self.opaque_node()?;
@@ -83,7 +82,17 @@ impl Reader<'_> {
             let expression = next(self, b',').and_then(|()| self.node())?;
             self.entries.extend([(keys::assign_id(), id), (keys::address_expression(), expression)]);
         }
-        Ok(operator)
+        Ok((operator, has_offset))
+    }
+
+    /// Reads the offset that the oldest `llvm.dbg.value` had, and gives whether it is there and not zero.
+    fn old_offset(&mut self) -> Parse<bool> {
+        let mut ahead = self.input.scanner;
+        if !ahead.eat(b',') || !ahead.is_word("i64") {
+            return Ok(false);
+        }
+        self.input.scanner = ahead;
+        Ok(!self.input.typed_constant()?.is_zero())
     }
 
     fn described_value(&mut self) -> Parse<()> {

@@ -416,15 +416,10 @@ impl<'a> Scanner<'a> {
             b'!' if ahead.eat_node().is_some() => ahead.peek() == b'=',
             b'@' | b'%' | b'$' | b'!' | b'^' => !ahead.token().is_empty() && ahead.peek() == b'=',
             b't' => ahead.eat_word("target") && ahead.peek() != b'(',
-            b'd' | b'a' | b's' | b'm' | b'u' => matches!(
+            b'm' => ahead.eat_word("module") && ahead.peek() != b':',
+            b'd' | b'a' | b's' | b'u' => matches!(
                 self.peek_name(),
-                b"define"
-                    | b"declare"
-                    | b"attributes"
-                    | b"source_filename"
-                    | b"module"
-                    | b"uselistorder"
-                    | b"uselistorder_bb"
+                b"define" | b"declare" | b"attributes" | b"source_filename" | b"uselistorder" | b"uselistorder_bb"
             ),
             _ => self.is_done(),
         }

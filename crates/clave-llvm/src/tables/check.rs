@@ -1,6 +1,6 @@
 //! Checks the nodes that an item refers to through its source map.
 
-use clave_ir::{AttrKind, Attributes, Body, Diagnostic, Opcode, Reference, Site, SourceMap, name};
+use clave_ir::{AttrKind, Attributes, Body, Diagnostic, Opcode, Reference, Site, SourceMap, key, name};
 
 use crate::metadata::{Kind, Metadata, View};
 use crate::syntax::{code, undefined};
@@ -20,7 +20,7 @@ pub(super) fn check(metadata: &Metadata, body: &Body, map: &SourceMap) -> Vec<Di
     let mut diagnostics = report_missing(map, &missing);
     if has_tuples && diagnostics.is_empty() {
         for (op, site) in map.ops.iter().take(body.op_count()) {
-            let fault = scope_fault(metadata, map, site, body.operator(op).attributes);
+            let fault = attachment_fault(metadata, map, site, body.operator(op).attributes);
             diagnostics.extend(fault.map(|message| Diagnostic::error(code::METADATA, message).at(op, "here")));
         }
     }
@@ -41,16 +41,20 @@ fn report_missing(map: &SourceMap, missing: &[(u32, u32)]) -> Vec<Diagnostic> {
     missing.iter().filter_map(report).collect()
 }
 
-/// What is wrong with the alias scopes or access groups among `attributes`.
-fn scope_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attributes: Attributes) -> Option<&'static str> {
+/// What is wrong with the opaque attachments among `attributes`.
+fn attachment_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attributes: Attributes) -> Option<&'static str> {
     attributes.entries().iter().filter(|entry| entry.1.is_opaque()).find_map(|&(key, value)| {
         let AttrKind::Opaque(index) = value.kind() else { return None };
         let Reference::Node(number) = map.reference(site, index) else { return None };
-        let node = metadata.node(number)?;
+        let node = metadata.node(number).filter(|_| key != key::LOOP)?;
         let operands = || metadata.body(node).operands();
         if key == name!("!alias.scope") || key == name!("!noalias") {
             let is_valid = operands().all(|scope| is_scope(metadata, scope));
             return (!is_valid).then_some("an alias scope needs an identity and a domain, and may have a name");
+        }
+        let is_location = |operand| metadata.resolve(operand).kind() == Some(Kind::Location);
+        if key::is_metadata(key) && node.kind == Kind::Tuple && operands().any(is_location) {
+            return Some("only `!llvm.loop` can hold a debug location");
         }
         let is_group = |group: View<'_>| {
             let group = group.reference().and_then(|number| metadata.node(number));

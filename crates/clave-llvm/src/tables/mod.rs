@@ -119,19 +119,16 @@ impl Loader<'_> {
     }
 
     fn groups(&mut self, groups: &[(u32, Span)]) {
-        let content = |tables: &FileTables, number| match tables.bindings.get(&numbered_key(space::GROUP, number)) {
-            Some(&Binding::Attributes(group)) => group,
-            _ => Attributes::EMPTY,
-        };
         for &(number, span) in groups {
-            let earlier = content(&self.tables, number);
-            if let Some(group) = self.read(span, |parser| parser.group(earlier)) {
+            if let Some(group) = self.read(span, |parser| parser.group()) {
                 self.tables.bindings.insert(numbered_key(space::GROUP, number), Binding::Attributes(group));
             }
         }
+        // A later definition replaces an earlier one, so only now is each number's content known.
         for &(number, _) in groups {
-            let group = content(&self.tables, number);
-            self.tables.groups.entry(group).or_insert(number);
+            if let Some(&Binding::Attributes(group)) = self.tables.bindings.get(&numbered_key(space::GROUP, number)) {
+                self.tables.groups.entry(group).or_insert(number);
+            }
         }
     }
 }
