@@ -14,7 +14,8 @@ use crate::{Constant, ConstantKind, FloatKind, Int, Opcode, Type};
 /// Evaluates an optional expression with `$name` standing for the format of a type.
 macro_rules! in_format {
     ($ty:expr, $name:ident => $body:expr) => {
-        in_format!($ty, $name => $body; Half Half, BFloat BFloat, Single Single, Double Double, X87 X87DoubleExtended, Quad Quad)
+        in_format!($ty, $name => $body;
+            Half Half, BFloat BFloat, Single Single, Double Double, X87 X87DoubleExtended, Quad Quad)
     };
     ($ty:expr, $name:ident => $body:expr; $($kind:ident $format:ty),*) => {
         match $ty.float_kind()? {
@@ -57,8 +58,8 @@ pub(super) fn resize(value: &Constant, result: Type) -> Option<Constant> {
 pub(super) fn to_int(value: &Constant, signed: bool, result: Type) -> Option<Constant> {
     let width = result.int_width().filter(|width| (2..=128).contains(width))?;
     let converted = in_format!(value.ty, F => {
-        let value = decode::<F>(value)?;
-        Some(if signed { value.to_i128(width as usize).map(|bits| bits as u128) } else { value.to_u128(width as usize) })
+        let (value, width) = (decode::<F>(value)?, width as usize);
+        Some(if signed { value.to_i128(width).map(|bits| bits as u128) } else { value.to_u128(width) })
     })?;
     Some(if converted.status.contains(Status::INVALID_OP) {
         Constant::poison(result)

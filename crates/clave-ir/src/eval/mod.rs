@@ -1,7 +1,7 @@
 //! The one constant evaluator, shared by folding and by constant propagation.
 //!
-//! An answer always refines the operation: it is one of the results that the LangRef allows. Where an operand is `undef`
-//! and the result is not, the operand is read as zero.
+//! An answer always refines the operation: it is one of the results that the LangRef allows. Where an operand is
+//! `undef` and the result is not, the operand is read as zero.
 
 mod aggregate;
 mod cast;
@@ -67,6 +67,9 @@ fn scalar(operator: &Operator, operands: &[&Constant], result: Type, layout: Dat
     if operands.iter().any(|operand| operand.is_undefined()) {
         return with_undefined_operand(operator, operands, result, layout);
     }
+    if operands.iter().any(|operand| finish(operand, layout).is_some()) {
+        return with_each(operator, operands, result, layout, |operand| finish(operand, layout));
+    }
     match (operator.opcode.info().shape, operands) {
         (Shape::Int(_), _) => int::arithmetic(operator, operands, result),
         (Shape::Float(_), _) => float::arithmetic(operator.opcode, operands, result),
@@ -75,7 +78,7 @@ fn scalar(operator: &Operator, operands: &[&Constant], result: Type, layout: Dat
             let order = match (&left.kind, &right.kind) {
                 (ConstantKind::Int(left), ConstantKind::Int(right)) => return int::compare(operator, left, right),
                 (ConstantKind::Float(_), _) => float::order(left, right)?,
-                _ => Some(pointer::order(left, right)?),
+                _ => Some(pointer::order(operator.predicate?, left, right, layout)?),
             };
             Some(Constant::bool(operator.predicate?.holds(order)))
         }
@@ -99,10 +102,26 @@ fn with_undefined_operand(
     if matches!(operator.opcode, Opcode::Add | Opcode::Sub | Opcode::Xor | Opcode::Trunc | Opcode::FNeg) {
         return Some(Constant::undef(result));
     }
-    let chosen =
-        |operand: &&Constant| if operand.is_undefined() { Constant::zero(operand.ty) } else { (*operand).clone() };
-    let chosen: SmallVec<[_; 3]> = operands.iter().map(chosen).collect();
+    with_each(operator, operands, result, layout, |operand| operand.is_undefined().then(|| Constant::zero(operand.ty)))
+}
+
+/// Evaluates with some operands replaced.
+fn with_each(
+    operator: &Operator,
+    operands: &[&Constant],
+    result: Type,
+    layout: DataLayout,
+    replace: impl Fn(&Constant) -> Option<Constant>,
+) -> Option<Constant> {
+    let chosen: SmallVec<[_; 3]> = operands.iter().map(|&old| replace(old).unwrap_or_else(|| old.clone())).collect();
     scalar(operator, &chosen.iter().collect::<SmallVec<[_; 3]>>(), result, layout)
+}
+
+/// The number that is written as `ptrtoint` of a pointer that was made from one.
+fn finish(constant: &Constant, layout: DataLayout) -> Option<Constant> {
+    let ConstantKind::Expression(cast) = &constant.kind else { return None };
+    let pointer = cast.operands.first().filter(|_| cast.operator.opcode == Opcode::PointerToInt)?;
+    cast::convert(&cast.operator, pointer, constant.ty, layout)
 }
 
 fn select(condition: &Constant, if_true: &Constant, if_false: &Constant) -> Option<Constant> {

@@ -5,11 +5,17 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::{Constant, ConstantKind, DataLayout, Expression, Flags, Int, Opcode, Operator, Spelling, Type, TypeKind};
+use crate::{
+    Constant, ConstantKind, DataLayout, Expression, Flags, Int, Opcode, Operator, Predicate, Spelling, Type, TypeKind,
+};
 
 /// The order of two pointers, if it is certain.
-pub(super) fn order(left: &Constant, right: &Constant) -> Option<Ordering> {
-    (left.ty.is_pointer() && left == right).then_some(Ordering::Equal)
+pub(super) fn order(predicate: Predicate, left: &Constant, right: &Constant, layout: DataLayout) -> Option<Ordering> {
+    if left.ty.is_pointer() && left == right {
+        return Some(Ordering::Equal);
+    }
+    let (left, right) = (address(left, layout)?, address(right, layout)?);
+    Some(if predicate.is_signed() { left.compare_signed(&right) } else { left.compare_unsigned(&right) })
 }
 
 /// The bits of a pointer that is null or was made from an integer.

@@ -3,11 +3,11 @@
 //! `icmp ne (phi 0, 1, zext %c), 0` becomes `phi false, true, %c`, which jump threading can see through.
 
 use clave_ir::{
-    Block, Constant, Definition, DominatorTree, Edge, Opcode, Position, Predicate, Shape, Type, Value, eval,
+    Block, Constant, Definition, DominatorTree, Edge, Editor, Opcode, Position, Predicate, Shape, Type, Value, eval,
 };
 use smallvec::SmallVec;
 
-use crate::analysis::{has_plain_arguments, is_non_null, is_safe_to_speculate};
+use crate::analysis::{Intrinsic, has_plain_arguments, is_non_null, is_safe_to_speculate};
 use crate::rewrite::erase_if_unused;
 use crate::rules::Site;
 
@@ -67,7 +67,7 @@ fn over_edges(at: &mut Site<'_>, block: Block, index: usize, dominators: &Domina
     let is_shared = at.editor.single_use(argument).is_none();
     let splits = at.editor.opcode(at.op) == Opcode::ExtractValue;
     if is_shared && !splits || at.editor.arguments(block).len() > MAX_ARGUMENTS {
-        return None;
+        return common_constant(at, block, index).map(|constant| at.editor.constant(constant));
     }
     // One copy may stay, if it runs no more often than the original did.
     let mut spare = !is_shared && at.editor.block_of(at.op) == Some(block);
@@ -105,6 +105,17 @@ fn over_edges(at: &mut Site<'_>, block: Block, index: usize, dominators: &Domina
     Some(result)
 }
 
+/// The one constant that the site's operation gives on every input of an argument.
+fn common_constant(at: &Site<'_>, block: Block, index: usize) -> Option<Constant> {
+    let mut common = None;
+    for (nth, edge) in at.editor.incoming(block).enumerate() {
+        let input = *at.editor.edge_arguments(edge).get(index).filter(|_| nth < MAX_EDGES)?;
+        let Outcome::Constant(constant) = outcome(at, input) else { return None };
+        (*common.get_or_insert_with(|| constant.clone()) == constant).then_some(())?;
+    }
+    common.filter(|_| has_plain_arguments(at.editor, block))
+}
+
 fn outcome(at: &Site<'_>, input: Value) -> Outcome {
     let (operator, rest) = (at.editor.operator(at.op), &at.editor.operands(at.op)[1..]);
     if at.editor.as_constant(input).is_some() {
@@ -118,6 +129,12 @@ fn outcome(at: &Site<'_>, input: Value) -> Outcome {
     match (operator.opcode, source) {
         (Opcode::Trunc | Opcode::IntCompare, Some((Opcode::ZExt, &[narrow]))) if at.fits(narrow) => Outcome::Cancels,
         (Opcode::ExtractValue, Some((Opcode::InsertValue, _))) => Outcome::Cancels,
+        (Opcode::IntCompare, Some((Opcode::Select, [_, arms @ ..])))
+            if arms.iter().all(|&arm| at.editor.as_int(arm).is_some()) =>
+        {
+            Outcome::Cancels
+        }
+        (Opcode::IntCompare, Some((Opcode::Call, _))) if is_lone_ordering(at.editor, input) => Outcome::Cancels,
         (Opcode::IntCompare, _) => {
             let tests_null = at.editor.as_constant(rest[0]).is_some_and(Constant::is_zero);
             match operator.predicate.filter(|predicate| predicate.is_equality()) {
@@ -129,6 +146,12 @@ fn outcome(at: &Site<'_>, input: Value) -> Outcome {
         }
         _ => Outcome::Stays,
     }
+}
+
+/// Whether `value` is a three-way comparison that nothing else uses.
+fn is_lone_ordering(editor: &Editor, value: Value) -> bool {
+    let intrinsic = editor.single_use(value).and(editor.defining_op(value)).and_then(|op| Intrinsic::of(editor, op));
+    matches!(intrinsic, Some(Intrinsic::SignedCompare | Intrinsic::UnsignedCompare))
 }
 
 /// The result of the site's operation on `input`.

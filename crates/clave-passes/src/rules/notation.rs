@@ -130,7 +130,9 @@ macro_rules! result {
         $at.resize($operator, operand, $at.editor.type_of($like))
     }};
     (@build $at:ident $operator:block <$predicate:tt> $($operand:tt)*) => {
-        $crate::rules::result!(@build $at { clave_ir::Operator { predicate: Some($predicate), ..$operator } } $($operand)*)
+        $crate::rules::result!(
+            @build $at { clave_ir::Operator { predicate: Some($predicate), ..$operator } } $($operand)*
+        )
     };
     (@build $at:ident $operator:block $($operand:tt)*) => {{
         let operands = [$($crate::rules::result!($at $operand)),*];

@@ -86,7 +86,8 @@ pub(crate) static RULES: &[Rule] = rules! { at;
     (ZExt (Trunc:NUW x)) if at.fits(x) => x;
     (SExt (Trunc:NSW x)) if at.fits(x) => x;
     (Trunc x) if at.possible(x).trailing_zeros() >= at.width() => [0];
-    ([IndexCast IndexCastUnsigned] ([IndexCast IndexCastUnsigned]@v x)) if at.fits(x) && at.width_of(v) >= at.width() => x;
+    ([IndexCast IndexCastUnsigned] ([IndexCast IndexCastUnsigned]@v x)) if at.fits(x) && at.width_of(v) >= at.width()
+        => x;
     (Bitcast (Bitcast x)) if at.fits(x) => x;
     (FNeg (FNeg x)) => x;
 };

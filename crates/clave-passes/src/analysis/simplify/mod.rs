@@ -96,6 +96,7 @@ fn select(editor: &Editor, condition: Value, if_true: Value, if_false: Value) ->
         _ => arm == other,
     };
     match kind(condition) {
+        None if let Some(pointer) = pointers::null_or_itself(editor, condition, if_true, if_false) => Some(pointer),
         Some(ConstantKind::Int(bit)) => Some(if bit.is_zero() { if_false } else { if_true }),
         Some(ConstantKind::Undef | ConstantKind::Poison) => Some(if_false),
         _ if yields_to(if_true, if_false) => Some(if_false),

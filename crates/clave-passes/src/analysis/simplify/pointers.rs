@@ -4,7 +4,7 @@ use clave_ir::{Body, Constant, ConstantKind, Op, Opcode, Predicate, Spelling, Sy
 
 use crate::Environment;
 use crate::analysis::pointer::{Address, Base, is_derivation};
-use crate::analysis::{is_non_null, load_constant};
+use crate::analysis::{Comparison, is_non_null, load_constant};
 use crate::rules::Site;
 
 /// What the site's load reads from a constant global.
@@ -37,6 +37,13 @@ pub(super) fn round_trip(site: &Site<'_>, pointer: Value) -> Option<Value> {
     let address = site.editor.operands(site.definition(pointer, &[Opcode::IntToPointer])?)[0];
     let (layout, space) = (site.environment.layout(), site.editor.type_of(pointer).address_space()?);
     (site.fits(address) && layout.is_integral(space) && site.width() <= layout.pointer_width(space)).then_some(address)
+}
+
+/// The pointer `p` of `select (p == null), null, p`. Other equal pointers may differ in what they can access.
+pub(super) fn null_or_itself(body: &Body, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
+    let test = Comparison::of(body, condition).filter(|test| test.predicate.is_equality())?;
+    let arms = if test.predicate == Predicate::Eq { (if_true, if_false) } else { (if_false, if_true) };
+    (arms == (test.right, test.left) && body.as_constant(test.right)?.is_zero()).then_some(test.left)
 }
 
 /// The answer of the site's comparison of two pointers, if it is certain.

@@ -1,6 +1,6 @@
 //! Pointers that cannot be null.
 
-use clave_ir::{Body, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Type, Value, name};
+use clave_ir::{Body, Constant, ConstantKind, Flags, Int, Linkage, Op, Opcode, Operator, Type, Value, name};
 
 use super::promise;
 use crate::Environment;
@@ -30,9 +30,16 @@ fn is_in_object(body: &Body, pointer: Value, environment: &dyn Environment, dept
         match body.opcode(op) {
             Opcode::Alloca => true,
             Opcode::Select => operand(1) && operand(2),
-            _ => stays_in_object(body.operator(op)) && operand(0),
+            _ => stays_in_object(body.operator(op)) && (has_constant_step(body, op) || operand(0)),
         }
     })
+}
+
+/// Whether the `GetElementPtr` `op` adds a number of bytes that is not zero.
+fn has_constant_step(body: &Body, op: Op) -> bool {
+    let &[_, offset] = body.operands(op) else { return false };
+    let bytes = body.as_int(offset).and_then(Int::to_i64).and_then(|bytes| i16::try_from(bytes).ok());
+    body.operator(op).subject == Type::I8 && bytes.is_some_and(|bytes| bytes != 0)
 }
 
 fn is_in_symbol(constant: &Constant, environment: &dyn Environment) -> bool {

@@ -41,12 +41,15 @@ pub(super) static RULES: &[Rule] = rules! { at;
     (Xor (And! x y) (And! {x} z)) => (And x (Xor y z));
 
     // Two tests of one value, as one test of a range
-    ([And Or]=o (IntCompare<p> x [a]) (IntCompare<q> {x} [b])) let Some((test, range)) = merge(o, (p, a, Bits::zero(a.width())), (q, b)),
+    ([And Or]=o (IntCompare<p> x [a]) (IntCompare<q> {x} [b]))
+        let Some((test, range)) = merge(o, (p, a, Bits::zero(a.width())), (q, b)),
         => (IntCompare<test> (Add x [-range.start]) [range.span]);
-    ([And Or]=o (IntCompare!<p> (Add x [k]) [a]) (IntCompare<q> {x} [b])) let Some((test, range)) = merge(o, (p, a, k), (q, b)),
+    ([And Or]=o (IntCompare!<p> (Add x [k]) [a]) (IntCompare<q> {x} [b]))
+        let Some((test, range)) = merge(o, (p, a, k), (q, b)),
         => (IntCompare<test> (Add x [-range.start]) [range.span]);
     (Or (IntCompare<Eq> x y) (IntCompare<p> {x} {y})) let Some(q) = or_equal(p), => (IntCompare<q> x y);
-    (And (IntCompare<Ne> x y) (IntCompare<p> {x} {y})) let Some(q) = or_equal(p.inverse()), => (IntCompare<{q.inverse()}> x y);
+    (And (IntCompare<Ne> x y) (IntCompare<p> {x} {y})) let Some(q) = or_equal(p.inverse()),
+        => (IntCompare<{q.inverse()}> x y);
 };
 
 /// One test for the `And` or `Or` of `x + offset first` and `x second`. It compares `x - start` with the span.

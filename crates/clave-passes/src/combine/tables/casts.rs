@@ -16,6 +16,7 @@ pub(super) static RULES: &[Rule] = rules! { at;
     (SExt (Trunc@v x)) if at.fits_signed(x, at.width_of(v)) => (SExt x);
     (ZExt (Trunc@v x)) if at.fits(x) => (And x [Bits::low(at.width(), at.width_of(v))]);
     (ZExt (And! (Trunc x) [c])) if at.fits(x) => (And x [c]);
+    (ZExt (LShr! (Trunc@v x) [c])) if at.fits(x) && at.possible(x).fits_unsigned(at.width_of(v)) => (LShr x [c]);
     (SExt x) if at.is_non_negative(x) => (ZExt:{Flags::NON_NEGATIVE} x);
 
     // Parts that are cut off

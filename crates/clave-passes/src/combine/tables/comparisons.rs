@@ -9,7 +9,8 @@ use crate::rules::{EXACT, NSW, NUW, Rule, rules};
 pub(super) static RULES: &[Rule] = rules! { at;
     // The plainest way to say it
     (IntCompare<p> x [c]) if at.fits(x) && p.is_equality() && (c == 0) == (p == Eq) => (Xor x [1]);
-    (IntCompare<p> x [c]) let Some((q, d)) = plainest(p, c, Bits::zero(c.width())), if (q, d) != (p, c) => (IntCompare<q> x [d]);
+    (IntCompare<p> x [c]) let Some((q, d)) = plainest(p, c, Bits::zero(c.width())), if (q, d) != (p, c)
+        => (IntCompare<q> x [d]);
 
     // Extensions
     (IntCompare<p> (ZExt x) (ZExt y)) if at.same_type(x, y) => (IntCompare<{unsigned(p)}> x y);
@@ -21,12 +22,13 @@ pub(super) static RULES: &[Rule] = rules! { at;
 
     // Offsets. A sum with other uses stays, or its operand would have to live longer.
     (IntCompare<p> (Add! x [k]) [c]) let Some((q, d)) = plainest(p, c, k), => (IntCompare<q> x [d]);
-    (IntCompare<p> (Add!:NSW x [k]) [c]) let Some(d) = c.checked_signed(i128::checked_sub, k), if p.is_signed() => (IntCompare<p> x [d]);
+    (IntCompare<p> (Add!:NSW x [k]) [c]) let Some(d) = c.checked_signed(i128::checked_sub, k), if p.is_signed()
+        => (IntCompare<p> x [d]);
     (IntCompare<p> (Add!:NUW x [k]) [c]) if !p.is_signed() && k <= c => (IntCompare<p> x [c - k]);
     (IntCompare<p> (Add.f x y) {x}) if keeps_order(f, p) => (IntCompare<p> y [0]);
     (IntCompare<p> (Add.f x y) (Add.g {x} z)) if keeps_order(f & g, p) => (IntCompare<p> y z);
     (IntCompare<p> (Sub.f x y) {x}) if keeps_order(f, p) => (IntCompare<{p.swapped()}> y [0]);
-    (IntCompare<p> (Sub!.f x y) [0]) if keeps_order(f, p) => (IntCompare<p> x y);
+    (IntCompare<p> (Sub.f x y) [0]) if keeps_order(f, p) => (IntCompare<p> x y);
     (IntCompare<Slt> (Add!:NSW x [-1]) y) => (IntCompare<Sle> x y);
     (IntCompare<Sge> (Add!:NSW x [-1]) y) => (IntCompare<Sgt> x y);
     (IntCompare<Sle> (Add!:NSW x [1]) y) if at.width_of(x) > 1 => (IntCompare<Slt> x y);
@@ -48,7 +50,8 @@ pub(super) static RULES: &[Rule] = rules! { at;
     (IntCompare<p> ([LShr AShr]=o!:EXACT x [s]) [c]) if survives(o, p, c, s) => (IntCompare<p> x [c << s]);
 
     // Tests of bits
-    (IntCompare<p> (And@v _ [m]) [c]) if p.is_equality() && m == c && m.is_power_of_two() && m.width() > 1 => (IntCompare<{p.inverse()}> v [0]);
+    (IntCompare<p> (And@v _ [m]) [c]) if p.is_equality() && m == c && m.is_power_of_two() && m.width() > 1
+        => (IntCompare<{p.inverse()}> v [0]);
     (IntCompare<p> (And! x [m]) [0]) if p.is_equality() && (-m).is_power_of_two() => (IntCompare<{below(p)}> x [-m]);
     (IntCompare<p> (LShr! x [s]) [0]) if p.is_equality() => (IntCompare<{below(p)}> x [Bits::new(s.width(), 1) << s]);
     (IntCompare<p> (UDiv! x y) [0]) if p.is_equality() => (IntCompare<{below(p)}> x y);

@@ -29,8 +29,10 @@ pub(super) static RULES: &[Rule] = rules! { at;
 
     // Extremes
     (Select (IntCompare<p> x y) {x} {y}) let Some(o) = extreme(p), if at.width() > 0 && at.can_build(o) => ({o} x y);
-    (Select (IntCompare<p> x [a]) {x} [b]) let Some(o) = extreme(p), if at.can_build(o) && is_edge(p, a, b) => ({o} x [b]);
-    (Select (IntCompare<p> x [a]) [b] {x}) let Some(o) = extreme(p.inverse()), if at.can_build(o) && is_edge(p, a, b) => ({o} x [b]);
+    (Select (IntCompare<p> x [a]) {x} [b]) let Some(o) = extreme(p), if at.can_build(o) && is_edge(p, a, b)
+        => ({o} x [b]);
+    (Select (IntCompare<p> x [a]) [b] {x}) let Some(o) = extreme(p.inverse()), if at.can_build(o) && is_edge(p, a, b)
+        => ({o} x [b]);
 
     // Absolute values
     (Select (IntCompare<Slt> x [c]) (Sub.f [0] {x}) {x}) if c == 0 || c.signed() == 1 => (Abs:{edge_flag(f)} x);

@@ -5,7 +5,8 @@ use crate::rules::{EXACT, NSW, NUW, Rule, rules};
 
 pub(super) static RULES: &[Rule] = rules! { at;
     // The same way twice
-    ([Shl LShr AShr]=o.f ([Shl LShr AShr]=q.g x [a]) [b]) if o == q && a.amount() + b.amount() < at.width() => ({o}:{f & g} x [a + b]);
+    ([Shl LShr AShr]=o.f ([Shl LShr AShr]=q.g x [a]) [b]) if o == q && a.amount() + b.amount() < at.width()
+        => ({o}:{f & g} x [a + b]);
     (AShr (AShr x [a]) [b]) if a.amount() + b.amount() >= at.width() => (AShr x [at.width() - 1]);
 
     // There and back
@@ -33,7 +34,8 @@ pub(super) static RULES: &[Rule] = rules! { at;
     (LShr (AShr x _) [c]) if c.amount() == at.width() - 1 => (LShr x [c]);
 
     // Rotations
-    ([Or Xor Add] (Shl x [a]) (LShr {x} [b])) if a != 0 && b != 0 && a.amount() + b.amount() == at.width() => (FunnelLeft x x [a]);
+    ([Or Xor Add] (Shl x [a]) (LShr {x} [b])) if a != 0 && b != 0 && a.amount() + b.amount() == at.width()
+        => (FunnelLeft x x [a]);
     (Or (Shl x n) (LShr {x} (Sub [w] {n}))) if w.unsigned() == at.width().into() => (FunnelLeft x x n);
     (Or (LShr x n) (Shl {x} (Sub [w] {n}))) if w.unsigned() == at.width().into() => (FunnelRight x x n);
     (Or (Shl x (And n [a])) (LShr {x} (And (Sub [0] {n}) [b]))) if a == b && is_amount_mask(a) => (FunnelLeft x x n);
