@@ -1,4 +1,4 @@
-//! Random functions in the style of unoptimized C: a few slots, and branches to anywhere.
+//! Random functions in the style of unoptimized C: a few slots, branches to anywhere, and structured operations.
 
 use clave_ir::{Block, Body, Builder, Constant, Opcode, Operator, Predicate, Symbol, Type, Value, name};
 use fastrand::Rng;
@@ -12,7 +12,8 @@ pub(super) fn generate(random: &mut Rng) -> Body {
     let mut builder = Builder::new(signature());
     let region = builder.add_regions(builder.root(), 1).get(0);
     let blocks: Vec<Block> = (0..random.usize(3..16)).map(|_| builder.append_new_block(region)).collect();
-    let mut writer = Writer { builder, random, block: blocks[0], slots: Vec::new() };
+    let is_structured = random.u8(..3) == 0;
+    let mut writer = Writer { builder, is_structured, random, block: blocks[0], slots: Vec::new() };
     let parameters = [(); 2].map(|()| writer.builder.add_argument(blocks[0], Type::I32));
     for initial in [parameters[0], parameters[1], writer.constant()] {
         let one = writer.builder.constant(Constant::integer(Type::I32, 1));
@@ -33,10 +34,15 @@ struct Writer<'a> {
     random: &'a mut Rng,
     block: Block,
     slots: Vec<Value>,
+    /// Whether it also writes operations with regions.
+    is_structured: bool,
 }
 
 impl Writer<'_> {
     fn statement(&mut self) {
+        if self.is_structured && self.random.u8(..5) == 0 {
+            return self.structured_statement();
+        }
         let (left, right) = (self.operand(), self.operand());
         let value = match self.random.u8(..6) {
             0 => {
@@ -51,6 +57,38 @@ impl Writer<'_> {
         self.builder.append(self.block, Opcode::Store, &[value, slot], &[]);
     }
 
+    fn structured_statement(&mut self) {
+        let outer = self.block;
+        let (opcode, operands, regions) = match self.random.u8(..3) {
+            0 => (Opcode::If, vec![self.condition()], 2),
+            1 => (
+                Opcode::For,
+                vec![self.constant(), self.constant(), self.builder.constant(Constant::integer(Type::I32, 1))],
+                1,
+            ),
+            _ => (Opcode::While, vec![], 2),
+        };
+        let op = self.builder.append(outer, opcode, &operands, &[]);
+        let filled = if opcode == Opcode::If { self.random.usize(1..=2) } else { regions };
+        for (index, region) in self.builder.add_regions(op, regions).iter().take(filled).enumerate() {
+            self.block = self.builder.append_new_block(region);
+            if opcode == Opcode::For {
+                self.builder.add_argument(self.block, Type::I32);
+            }
+            (0..self.random.usize(..3)).for_each(|_| self.statement());
+            let condition = (opcode == Opcode::While && index == 0).then(|| self.condition());
+            let terminator = if condition.is_some() { Opcode::Condition } else { Opcode::Yield };
+            self.builder.append(self.block, terminator, condition.as_slice(), &[]);
+        }
+        self.block = outer;
+    }
+
+    fn condition(&mut self) -> Value {
+        let predicate = [Predicate::Eq, Predicate::Ne, Predicate::Slt][self.random.usize(..3)];
+        let operands = [self.load(), self.operand()];
+        self.compute(Operator::compare(predicate), &operands, Type::I1)
+    }
+
     /// Most edges go to one of the `later` blocks, so that most runs end.
     fn terminate(&mut self, all: &[Block], later: &[Block]) {
         let value = self.load();
@@ -63,11 +101,7 @@ impl Writer<'_> {
                 (Opcode::Switch, [&[value], &cases[..]].concat(), 4)
             }
             4..9 => (Opcode::Jump, vec![], 1),
-            _ => {
-                let predicate = [Predicate::Eq, Predicate::Ne, Predicate::Slt][self.random.usize(..3)];
-                let other = self.operand();
-                (Opcode::Branch, vec![self.compute(Operator::compare(predicate), &[value, other], Type::I1)], 2)
-            }
+            _ => (Opcode::Branch, vec![self.condition()], 2),
         };
         let terminator = self.builder.append(self.block, opcode, &operands, &[]);
         let target = |_| {
