@@ -17,6 +17,8 @@ mod library;
 mod overflow;
 mod structured;
 pub(crate) mod tables;
+#[cfg(test)]
+mod tests;
 mod transfers;
 
 use clave_ir::{Editor, Opcode};
