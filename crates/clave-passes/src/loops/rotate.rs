@@ -12,6 +12,8 @@ use crate::rewrite::{SsaUpdater, fold_constant_terminator, merge_into_predecesso
 
 /// The greatest cost of a header that is copied.
 const LARGEST_HEADER: u32 = 16;
+/// The most values that a copied header may define, each of which needs a walk to repair.
+const MOST_VALUES: usize = 128;
 /// How many blocks the repair of SSA form may pass, for each block of the function.
 const WALKS_PER_BLOCK: usize = 64;
 
@@ -54,6 +56,7 @@ fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environmen
         editor.regions(op).is_empty() && !editor.opcode(op).is(Traits::PAD) && is_duplicable(editor, op, environment)
     };
     editor.label(header).is_none()
+        && defined_values(editor, header).nth(MOST_VALUES).is_none()
         && editor.ops(header).map(|op| op_cost(editor, op)).sum::<u32>() <= LARGEST_HEADER
         && editor.ops(header).all(is_simple)
         && defined_values(editor, header).all(|value| editor.type_of(value).is_mergeable())

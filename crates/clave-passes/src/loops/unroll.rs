@@ -17,7 +17,7 @@ use crate::rewrite::{SsaUpdater, fold_to_jump};
 const LARGEST_RESULT: u32 = 200;
 /// The most rounds.
 const MOST_ROUNDS: usize = 32;
-/// The most operations of a loop that is examined.
+/// The most operations, and the most block arguments, of a loop that is examined.
 const LARGEST_LOOP: usize = 150;
 /// How many blocks the repair of SSA form may pass, for each block of the function.
 const WALKS_PER_BLOCK: usize = 64;
@@ -58,6 +58,7 @@ fn is_candidate(
         && editor.edge_arguments(entry).iter().any(|&start| editor.as_int(start).is_some())
         && editor.edges(latch).iter().any(|edge| !forest.loops.contains(of, editor.edge_target(edge)))
         && forest.ops(editor, of).nth(LARGEST_LOOP).is_none()
+        && forest.loops.blocks(of).iter().map(|&block| editor.arguments(block).len()).sum::<usize>() <= LARGEST_LOOP
         && forest.loops.blocks(of).iter().all(is_plain)
         && forest.ops(editor, of).all(is_simple)
 }
