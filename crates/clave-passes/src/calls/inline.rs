@@ -12,7 +12,7 @@ use super::inlining::{Site, inline_call};
 use crate::Environment;
 use crate::analysis::{Behavior, CALL_COST, Facts, InlineCost, Known, LARGEST_CALLEE, Loops, fits_when_folded};
 
-/// The cost that inlining may add at an ordinary call. It and the next two are LLVM's, in our unit.
+/// The cost that inlining may add at an ordinary call. It and the next two correspond to LLVM's.
 const THRESHOLD: u32 = 45;
 /// The same for a callee with `inlinehint`.
 const HINTED_THRESHOLD: u32 = 65;
@@ -86,38 +86,41 @@ fn candidates(editor: &mut Editor, environment: &dyn Environment) -> Vec<Candida
 fn heats(editor: &mut Editor) -> SecondaryMap<Block, Heat> {
     let dominators = editor.dominators();
     let loops = Loops::new(&dominators);
-    let starts_with = |block, opcode| editor.first_op(block).is_some_and(|first| editor.opcode(first) == opcode);
     let facts = Behavior::of_attributes(editor.operator(editor.root()).attributes).facts;
     let is_frugal = facts.intersects(Facts::OPTIMIZE_SIZE | Facts::COLD);
     let mut heats = SecondaryMap::with_capacity(editor.block_count());
     for &block in dominators.reverse_postorder() {
+        // A predecessor that closes a cycle has no heat yet, and so has no say.
         let is_cold = |&from: &Block| matches!(heats[from], Heat::Cold | Heat::Dying);
-        let in_region_loop = || {
-            editor
-                .first_op(block)
-                .is_some_and(|op| editor.ancestors(op).skip(1).any(|outer| editor.opcode(outer).is(Traits::LOOP)))
-        };
-        heats[block] = match editor.terminator(block).map(|last| (editor.opcode(last), editor.edges(last).first())) {
-            _ if loops.innermost(block).is_some()
-                && !is_frugal
-                && !starts_with(block, Opcode::LandingPad)
-                && !dominators.cfg().predecessors(block).iter().all(is_cold) =>
-            {
-                Heat::InLoop
-            }
-            Some((Opcode::Unreachable, _)) => Heat::Dying,
-            Some((Opcode::Invoke, Some(normal))) if starts_with(editor.edge_target(normal), Opcode::Unreachable) => {
-                Heat::Dying
-            }
-            _ if is_frugal || starts_with(block, Opcode::LandingPad) => Heat::Cold,
-            _ if Some(block) != editor.entry() && dominators.cfg().predecessors(block).iter().all(is_cold) => {
-                Heat::Cold
-            }
-            _ if in_region_loop() => Heat::InLoop,
-            _ => Heat::Ordinary,
+        let follows_cold = Some(block) != editor.entry() && dominators.cfg().predecessors(block).iter().all(is_cold);
+        heats[block] = if is_dying(editor, block) {
+            Heat::Dying
+        } else if is_frugal || follows_cold || starts_with(editor, block, Opcode::LandingPad) {
+            Heat::Cold
+        } else if loops.innermost(block).is_some() || is_in_structured_loop(editor, block) {
+            Heat::InLoop
+        } else {
+            Heat::Ordinary
         };
     }
     heats
+}
+
+/// Whether only an exception leads out of `block`.
+fn is_dying(body: &Body, block: Block) -> bool {
+    body.terminator(block).is_some_and(|last| match body.opcode(last) {
+        Opcode::Invoke => starts_with(body, body.edge_target(body.edges(last).get(0)), Opcode::Unreachable),
+        opcode => opcode == Opcode::Unreachable,
+    })
+}
+
+fn starts_with(body: &Body, block: Block, opcode: Opcode) -> bool {
+    body.first_op(block).is_some_and(|first| body.opcode(first) == opcode)
+}
+
+fn is_in_structured_loop(body: &Body, block: Block) -> bool {
+    let owner = body.region_of(block).map(|region| body.region_parent(region));
+    owner.is_some_and(|owner| body.ancestors(owner).any(|outer| body.opcode(outer).is(Traits::LOOP)))
 }
 
 fn is_small_enough(body: &Body, site: &Site, cost: &InlineCost, heat: Heat, environment: &dyn Environment) -> bool {

@@ -100,12 +100,21 @@ impl Table {
         let expression = Expression::of(body, op);
         let hash = expression.hash(epoch.scope);
         let new = Entry { hash, op, epoch };
-        let matches = |entry: &Entry| entry.matches(body, hash, &expression, epoch.scope);
+        let mut met_erased = false;
+        let matches = |entry: &Entry| {
+            met_erased |= entry.hash == hash && body.is_erased(entry.op);
+            entry.matches(body, hash, &expression, epoch.scope)
+        };
         let entry = self.entries.entry(spread(hash), matches, |entry| spread(entry.hash)).or_insert(new).into_mut();
         if entry.op != op && entry.epoch == epoch && usable(entry.op) {
             return Some(entry.op);
         }
         *entry = new;
+        // An erased operation matches nothing, so those of one expression would pile up.
+        let is_erased = |entry: &Entry| entry.hash == hash && body.is_erased(entry.op);
+        if met_erased && let Ok(stale) = self.entries.find_entry(spread(hash), is_erased) {
+            stale.remove();
+        }
         None
     }
 }
