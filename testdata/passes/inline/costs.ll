@@ -76,3 +76,16 @@ define void @a_dying_path_stays_small() {
   call void @medium()
   unreachable
 }
+
+define void @an_unlikely_path_stays_small(i1 %rare) {
+entry:
+  br i1 %rare, label %slow, label %fast, !prof !0
+slow:
+  call void @medium()
+  ret void
+fast:
+  call void @medium()
+  ret void
+}
+
+!0 = !{!"branch_weights", i32 1, i32 2000}

@@ -4,7 +4,7 @@
 //! decision rests on the callee's [summary](crate::analysis::Summary). Its body is read only to inline it, or when
 //! constants or stack slots among the arguments are likely to make it small enough.
 
-use clave_ir::{Block, Body, Editor, Op, Opcode, Stage, Symbol, Traits, Value};
+use clave_ir::{Attr, Block, Body, Edge, Editor, Op, Opcode, Stage, Symbol, Traits, Value, key};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,8 @@ const COLD_THRESHOLD: u32 = 9;
 const FOLDING_FACTOR: u32 = 6;
 /// The operations that a caller may gain beyond twice its own number. After that, only calls that shrink it are inlined.
 const GROWTH_BUDGET: usize = 20_000;
+/// How much heavier one edge of a branch must be, for the other to be cold.
+const UNLIKELY_ODDS: u64 = 50;
 /// How many times the calls that inlining uncovers are inlined in turn.
 const ROUNDS: u8 = 3;
 
@@ -54,7 +56,8 @@ pub fn inline(editor: &mut Editor, environment: &dyn Environment) {
         let Some(site) = Site::of(editor, call, Facts::empty(), environment) else { continue };
         let Some(cost) = environment.summary(site.symbol).and_then(|summary| summary.inlining) else { continue };
         let heat = if editor.op_count() > limit { Heat::Dying } else { heat };
-        let is_only_call = || round == 0 && heat != Heat::Dying && call_counts.get(&site.symbol) == Some(&1);
+        // A slow path must not make its caller too large to be inlined in turn.
+        let is_only_call = || round == 0 && !is_cold(&site, heat) && call_counts.get(&site.symbol) == Some(&1);
         let is_wanted = site.facts.contains(Facts::ALWAYS_INLINE)
             || is_small_enough(editor, &site, &cost, heat, environment)
             || cost.size <= LARGEST_CALLEE && is_only_call() && environment.has_one_user(site.symbol);
@@ -93,9 +96,10 @@ fn heats(editor: &mut Editor) -> SecondaryMap<Block, Heat> {
         // A predecessor that closes a cycle has no heat yet, and so has no say.
         let is_cold = |&from: &Block| matches!(heats[from], Heat::Cold | Heat::Dying);
         let follows_cold = Some(block) != editor.entry() && dominators.cfg().predecessors(block).iter().all(is_cold);
+        let is_unlikely = editor.single_incoming(block).is_some_and(|edge| is_unlikely(editor, edge));
         heats[block] = if is_dying(editor, block) {
             Heat::Dying
-        } else if is_frugal || follows_cold || starts_with(editor, block, Opcode::LandingPad) {
+        } else if is_frugal || follows_cold || is_unlikely || starts_with(editor, block, Opcode::LandingPad) {
             Heat::Cold
         } else if loops.innermost(block).is_some() || is_in_structured_loop(editor, block) {
             Heat::InLoop
@@ -112,6 +116,16 @@ fn is_dying(body: &Body, block: Block) -> bool {
         Opcode::Invoke => starts_with(body, body.edge_target(body.edges(last).get(0)), Opcode::Unreachable),
         opcode => opcode == Opcode::Unreachable,
     })
+}
+
+/// Whether the weights of a branch say that it takes `edge` less than once in [`UNLIKELY_ODDS`] times.
+fn is_unlikely(body: &Body, edge: Edge) -> bool {
+    let branch = body.edge_source(edge);
+    let profile = body.operator(branch).attributes.get(key::PROFILE).filter(|_| body.opcode(branch) == Opcode::Branch);
+    let Some([.., first, second]) = profile.map(Attr::items) else { return false };
+    let (own, other) = if body.edges(branch).get(0) == edge { (first, second) } else { (second, first) };
+    let weight = |weight: &Attr| weight.as_constant()?.as_int()?.to_u64();
+    weight(own).zip(weight(other)).is_some_and(|(own, other)| own < other / UNLIKELY_ODDS)
 }
 
 fn starts_with(body: &Body, block: Block, opcode: Opcode) -> bool {
@@ -146,11 +160,15 @@ fn threshold(site: &Site, cost: &InlineCost, heat: Heat) -> u32 {
     let usual = if site.facts.contains(Facts::INLINE_HINT) { HINTED_THRESHOLD } else { THRESHOLD };
     match heat {
         Heat::Dying => 0,
-        _ if heat == Heat::Cold || site.facts.intersects(Facts::COLD | Facts::NO_RETURN) => COLD_THRESHOLD,
+        _ if is_cold(site, heat) => COLD_THRESHOLD,
         Heat::InLoop => 2 * usual,
         _ if cost.straight => usual + usual / 2,
         _ => usual,
     }
+}
+
+fn is_cold(site: &Site, heat: Heat) -> bool {
+    matches!(heat, Heat::Dying | Heat::Cold) || site.facts.intersects(Facts::COLD | Facts::NO_RETURN)
 }
 
 fn is_slot(body: &Body, pointer: Value) -> bool {
