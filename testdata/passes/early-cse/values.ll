@@ -59,3 +59,16 @@ small:
 end:
   ret void
 }
+
+define i32 @decided_select(i1 %c, i32 %a, i32 %b, ptr %p) {
+  %chosen = select i1 %c, i32 %a, i32 %b
+  %null = icmp eq ptr %p, null
+  %same = select i1 %null, ptr null, ptr %p
+  br i1 %c, label %then, label %else
+then:
+  call void @llvm.assume(i1 %c)
+  call void (...) @use(ptr %same)
+  ret i32 %chosen
+else:
+  ret i32 %chosen
+}

@@ -115,3 +115,31 @@ define i32 @refused(i64 %i, i1 %c, ptr %unknown) {
   %x = load i32, ptr %chosen
   ret i32 %x
 }
+
+define void @declared_pointer_is_copied_as_one(ptr %from, ptr %to) {
+  %iterator = alloca { ptr }
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %iterator, ptr align 8 %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %to, ptr align 8 %iterator, i64 8, i1 false)
+  ret void
+}
+
+define ptr @pointer_copied_as_an_integer(ptr %p) {
+  %copy = alloca { ptr }
+  %original = alloca { ptr }
+  store ptr %p, ptr %original
+  %bits = load i64, ptr %original
+  store i64 %bits, ptr %copy
+  %x = load ptr, ptr %copy
+  ret ptr %x
+}
+
+define i32 @pointer_copied_over_two_fields(ptr %p) {
+  %slot = alloca [16 x i8], align 8
+  %low = getelementptr i8, ptr %slot, i64 8
+  store ptr %p, ptr %slot
+  store i32 1, ptr %low
+  %bits = load i64, ptr %slot
+  store i64 %bits, ptr %low
+  %x = load i32, ptr %low
+  ret i32 %x
+}

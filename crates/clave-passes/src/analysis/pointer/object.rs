@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Base, parameter_index};
 use crate::Environment;
+use crate::analysis::{Behavior, Facts};
 
 /// How many values are visited in search of an object.
 const BUDGET: usize = 16;
@@ -110,7 +111,7 @@ impl Object {
             Opcode::Alloca | Opcode::MemRefAlloca => Self::Slot(value),
             Opcode::MemRefAlloc => Self::Allocation(value),
             opcode if opcode.is(Traits::CALL) && editor.results(op).len() == 1 => {
-                let fresh = editor.operator(op).attributes.of_result(0).has(name!("noalias"));
+                let fresh = Behavior::of_call(editor, op, environment).facts.contains(Facts::FRESH_RESULT);
                 if fresh { Self::Allocation(value) } else { Self::Foreign(value) }
             }
             _ => Self::Foreign(value),

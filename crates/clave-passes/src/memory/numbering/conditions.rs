@@ -1,4 +1,4 @@
-//! The constants that values are known to equal, because a branch on them was taken.
+//! What values are known to equal, because a branch was taken.
 
 use clave_ir::{Block, Constant, DominatorTree, Edge, Editor, Op, Opcode, Predicate, Type, Value};
 use cranelift_entity::SecondaryMap;
@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 /// How many values one condition can tell about.
 const BUDGET: usize = 8;
 
-/// For each value, a constant that it equals in all that some block dominates.
+/// For each value, a constant or an earlier value that it equals in all that some block dominates.
 pub(super) struct Conditions<'a> {
     dominators: &'a DominatorTree,
     known: SecondaryMap<Value, Option<(Value, Block)>>,
@@ -18,27 +18,27 @@ impl<'a> Conditions<'a> {
         Self { dominators, known: SecondaryMap::new() }
     }
 
-    /// The constant that `value` equals in `block`.
+    /// What `value` equals in `block`.
     #[inline]
-    pub fn constant(&self, value: Value, block: Block) -> Option<Value> {
-        let (constant, from) = self.known[value]?;
-        self.dominators.dominates(from, block).then_some(constant)
+    pub fn known(&self, value: Value, block: Block) -> Option<Value> {
+        let (equal, from) = self.known[value]?;
+        self.dominators.dominates(from, block).then_some(equal)
     }
 
-    /// Puts known constants into the operands of `op`. On edges that is done for booleans only, since other constants
+    /// Puts what is known into the inputs of `op`. Of constants, edges get only booleans, since the others
     /// would make equal arguments differ and cost an instruction each.
     #[inline]
     pub fn apply(&self, editor: &mut Editor, op: Op, block: Block) {
         for slot in editor.operand_uses(op) {
-            if let Some(constant) = self.constant(editor.used_value(slot), block) {
-                editor.set_use(slot, constant);
+            if let Some(equal) = self.known(editor.used_value(slot), block) {
+                editor.set_use(slot, equal);
             }
         }
         for edge in editor.edges(op) {
             for slot in editor.edge_uses(edge) {
-                let constant = self.constant(editor.used_value(slot), block);
-                if let Some(constant) = constant.filter(|&constant| editor.type_of(constant) == Type::I1) {
-                    editor.set_use(slot, constant);
+                let is_free = |&equal: &Value| editor.type_of(equal) == Type::I1 || editor.as_constant(equal).is_none();
+                if let Some(equal) = self.known(editor.used_value(slot), block).filter(is_free) {
+                    editor.set_use(slot, equal);
                 }
             }
         }
@@ -63,6 +63,7 @@ impl<'a> Conditions<'a> {
         for _ in 0..BUDGET {
             let Some(value) = pending.pop() else { break };
             self.equate(editor, value, constant, block);
+            self.decide_selects(editor, value, outcome, block);
             let Some(op) = editor.defining_op(value) else { continue };
             let is_opposite = |arm| editor.as_int(arm).is_some_and(|arm| arm.is_zero() == outcome);
             let equality = Some(if outcome { Predicate::Eq } else { Predicate::Ne });
@@ -83,6 +84,22 @@ impl<'a> Conditions<'a> {
         }
     }
 
+    /// Learns which arm the earlier selects on `condition` have chosen.
+    fn decide_selects(&mut self, editor: &Editor, condition: Value, outcome: bool, block: Block) {
+        for select in editor.users(condition).take(BUDGET).filter(|&op| editor.opcode(op) == Opcode::Select) {
+            let (operands, result) = (editor.operands(select), editor.result(select));
+            let is_earlier =
+                editor.block_of(select).is_some_and(|home| home != block && self.dominators.dominates(home, block));
+            if operands[0] == condition
+                && is_earlier
+                && editor.region_count() == 1
+                && self.known(result, block).is_none()
+            {
+                self.known[result] = Some((operands[if outcome { 1 } else { 2 }], block));
+            }
+        }
+    }
+
     /// Of pointers, only null is put in: another address may be equal and yet belong to another object.
     fn equate(&mut self, editor: &Editor, value: Value, constant: Value, block: Block) {
         let is_exact =
@@ -91,7 +108,7 @@ impl<'a> Conditions<'a> {
         if editor.as_constant(constant).is_some_and(is_exact)
             && editor.as_constant(value).is_none()
             && !is_slot
-            && self.constant(value, block).is_none()
+            && self.known(value, block).is_none()
         {
             self.known[value] = Some((constant, block));
         }

@@ -155,7 +155,7 @@ impl<'a> Numbering<'a> {
         if let Some(value) = simplify(editor, op, self.environment) {
             editor.replace_all_uses(editor.result(op), value);
         }
-        if !editor.results(op).is_empty() && is_trivially_dead(editor, op, self.environment) {
+        if is_trivially_dead(editor, op, self.environment) {
             salvage_debug_values(editor, op, self.environment);
             return editor.discard(op);
         }
@@ -214,7 +214,7 @@ impl<'a> Numbering<'a> {
     fn outcome_by_negation(&self, editor: &Editor, op: Op, block: Block) -> Option<bool> {
         editor.operator(op).predicate?;
         let negation = self.table.find(editor, &Expression::of(editor, op).negated()?, self.epoch.scope)?;
-        Some(editor.as_int(self.conditions.constant(editor.result(negation), block)?)?.is_zero())
+        Some(editor.as_int(self.conditions.known(editor.result(negation), block)?)?.is_zero())
     }
 
     #[inline]

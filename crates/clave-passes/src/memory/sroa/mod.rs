@@ -16,10 +16,10 @@ use std::collections::VecDeque;
 
 use clave_ir::{Block, DataLayout, Editor, Op, Opcode, Value};
 use cranelift_entity::SecondaryMap;
-use pieces::{Piece, partition};
+use pieces::{Piece, declared_pointer, partition, touched_by};
 use slices::{Obstacle, Role, Users};
 
-use super::bits::integer_of;
+use super::bits::{integer_of, is_plain_data};
 use crate::Environment;
 use crate::analysis::Transfer;
 use crate::analysis::pointer::{Address, Base, slot_size};
@@ -120,9 +120,14 @@ impl<'a> Splitter<'a> {
         let size = slot_size(editor, alloca, self.layout)?;
         self.expose_slices(editor, alloca, size)?;
         let mut pieces = partition(&self.users.slices, self.layout)?;
-        if is_last_chance {
-            let untyped = pieces.iter_mut().filter(|piece| is_small_and_untyped(piece));
-            untyped.for_each(|piece| piece.ty = Some(integer_of(piece.size())));
+        if self.copy_pointers_as_pointers(editor, &pieces) {
+            pieces = partition(&self.users.slices, self.layout)?;
+        }
+        for piece in pieces.iter_mut().filter(|piece| is_small_and_untyped(piece)) {
+            let declared = declared_pointer(editor.operator(alloca).subject, piece, self.layout);
+            piece.ty = declared
+                .filter(|&ty| is_plain_data(ty, self.layout))
+                .or(is_last_chance.then(|| integer_of(piece.size())));
         }
         if let [only] = &pieces[..]
             && only.ty.is_none()
@@ -147,6 +152,29 @@ impl<'a> Splitter<'a> {
             }
         }
         Some(())
+    }
+
+    /// Where an integer is loaded only to be stored, into or out of a piece that is a pointer, moves a pointer instead.
+    /// Returns whether any slice has changed its type.
+    fn copy_pointers_as_pointers(&mut self, editor: &mut Editor, pieces: &[Piece]) -> bool {
+        let mut retyped = false;
+        for index in 0..self.users.slices.len() {
+            let slice = self.users.slices[index];
+            let [piece] = &pieces[touched_by(pieces, &slice)] else { continue };
+            let pointer = piece.ty.filter(|ty| ty.is_pointer() && slice.role.ty() == Some(integer_of(piece.size())));
+            if let Some(pointer) = pointer
+                && let Some(ends) = unfold::retype_copy(editor, slice.op, pointer)
+            {
+                ends.into_iter().for_each(|end| self.enqueue(editor, end));
+                retyped = true;
+            }
+        }
+        for slice in self.users.slices.iter_mut().filter(|_| retyped) {
+            if let (Role::Load(ty) | Role::Store(ty), Some(access)) = (&mut slice.role, editor.as_access(slice.op)) {
+                *ty = access.ty;
+            }
+        }
+        retyped
     }
 
     /// Collects the users of `alloca`, and rewrites those that are not slices yet.

@@ -117,6 +117,24 @@ pub(super) fn partition(slices: &[Slice], layout: DataLayout) -> Option<Vec<Piec
     Some(pieces)
 }
 
+/// The pointer that a slot of type `ty` is declared to hold in exactly the bytes of `piece`.
+pub(super) fn declared_pointer(mut ty: Type, piece: &Piece, layout: DataLayout) -> Option<Type> {
+    let mut offset = piece.start;
+    loop {
+        match ty.structural_kind() {
+            TypeKind::Struct { fields, .. } => {
+                let offsets = layout.field_offsets(ty)?;
+                let index = offsets.partition_point(|&start| start <= offset).checked_sub(1)?;
+                (ty, offset) = (fields[index], offset - offsets[index]);
+            }
+            TypeKind::Array { element, .. } => {
+                (ty, offset) = (element, offset.checked_rem(layout.allocation_size(element)?)?)
+            }
+            _ => return (ty.is_pointer() && offset == 0 && layout.store_size(ty) == Some(piece.size())).then_some(ty),
+        }
+    }
+}
+
 /// The indices of the pieces that `slice` overlaps.
 pub(super) fn touched_by(pieces: &[Piece], slice: &Slice) -> Range<usize> {
     pieces.partition_point(|piece| piece.end <= slice.start)..pieces.partition_point(|piece| piece.start < slice.end)

@@ -2,7 +2,7 @@
 
 use clave_ir::{
     Align, Attr, DataLayout, Definition, Edge, Editor, Effects, Op, Opcode, Operator, Position, Traits, Type, TypeKind,
-    Value, key,
+    User, Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -10,6 +10,7 @@ use crate::Environment;
 use crate::analysis::effects;
 use crate::analysis::pointer::is_dereferenceable;
 use crate::memory::emit::{Emitter, Place};
+use crate::memory::loads::held_value;
 
 /// The most members that an aggregate may have, at all depths together.
 const MEMBER_BUDGET: usize = 128;
@@ -72,6 +73,25 @@ fn fields(aggregate: Type, layout: DataLayout) -> Option<Vec<Field>> {
         }
     }
     Some(fields)
+}
+
+/// If `access` is half of a load and a store that only copy a value, makes them copy it as `ty`, which has the same
+/// size. Returns their addresses.
+pub(super) fn retype_copy(editor: &mut Editor, access: Op, ty: Type) -> Option<[Value; 2]> {
+    let value = held_value(editor, access);
+    let (load, User::Operand(store, 0)) = (editor.defining_op(value)?, editor.user(editor.single_use(value)?)) else {
+        return None;
+    };
+    let is_plain = |op, opcode| editor.opcode(op) == opcode && editor.operator(op).is_plain();
+    let is_copy = is_plain(load, Opcode::Load)
+        && is_plain(store, Opcode::Store)
+        && !editor.operator(load).attributes.has(name!("!range"));
+    is_copy.then_some(())?;
+    // Debug records may compute with the integer, and must not decide whether this happens.
+    let poison = editor.poison(editor.type_of(value));
+    editor.weak_uses(value).collect::<SmallVec<[_; 2]>>().into_iter().for_each(|record| editor.set_use(record, poison));
+    editor.set_type(value, ty);
+    Some([editor.operands(load)[0], editor.operands(store)[1]])
 }
 
 /// Whether `merge`, a select or block argument of pointers, is only loaded from, and each input can be loaded instead.
