@@ -222,16 +222,21 @@ impl Rules {
         let numbers = || -> Option<Vec<u32>> {
             rest.split(':').map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() }).collect()
         };
-        let align = |bits: u32| Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8));
+        let align = |bits: u32| Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8) && bits < 1 << 16);
         if let kind @ (b'i' | b'f' | b'v' | b'a' | b'p') = *word.as_bytes().first()? {
-            let numbers = numbers()?;
             let abi = 1 + usize::from(kind == b'p');
+            let numbers = numbers().filter(|numbers| numbers.len() <= 2 * abi + 1 && numbers[0] < 1 << 24)?;
+            let is_possible = match kind {
+                b'a' => numbers[0] == 0,
+                b'i' => numbers[0] != 8 || numbers.get(abi) == Some(&8),
+                _ => true,
+            };
             let preferred = *numbers.get(abi + 1).or(numbers.get(abi))?;
-            let preferred = Some(preferred).filter(|&preferred| preferred >= numbers[abi])?;
+            let preferred = Some(preferred).filter(|&preferred| is_possible && preferred >= numbers[abi])?;
             self.preferred.push((kind, numbers[0].into(), align(preferred.max(8))?));
         }
         match word {
-            "e" | "E" => self.big_endian = word == "E",
+            "e" | "E" if rest.is_empty() => self.big_endian = word == "E",
             "i" | "f" | "v" => {
                 let &[width @ (1..), abi, ..] = &numbers()?[..] else { return None };
                 self.scalars.push((word.as_bytes()[0], width.into(), align(abi)?));
@@ -245,8 +250,8 @@ impl Rules {
                 self.non_integral.extend((word != "p").then_some(space));
             }
             "a" => self.aggregate = align((*numbers()?.get(1)?).max(8))?,
-            "n" => self.native_widths = numbers()?,
-            "ni" => self.non_integral.extend(&numbers()?[1..]),
+            "n" => self.native_widths = numbers().filter(|widths| !widths.contains(&0))?,
+            "ni" => self.non_integral.extend(&numbers().filter(|spaces| !spaces[1..].contains(&0))?[1..]),
             "P" | "G" | "A" => {
                 self.spaces.push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?))
             }

@@ -30,12 +30,17 @@ macro_rules! opcodes {
             /// The opcode's row.
             #[inline]
             pub fn info(self) -> &'static OpInfo {
-                match self {
-                    $(Opcode::$name => &const {
-                        OpInfo { $($column: cell!($column: $($value $(($arity))?)|+),)* ..OpInfo::PURE }
-                    },)*
-                    Opcode::Dialect(op) => op.info(),
+                // Indexing compiles to one load, where a match over the rows would be a jump that is hard to predict.
+                enum Row { $($name),* }
+                static ROWS: [OpInfo; Opcode::BUILT_IN.len()] =
+                    [$(OpInfo { $($column: cell!($column: $($value $(($arity))?)|+),)* ..OpInfo::PURE }),*];
+                if let Opcode::Dialect(op) = self {
+                    return op.info();
                 }
+                &ROWS[match self {
+                    $(Opcode::$name => Row::$name as usize,)*
+                    Opcode::Dialect(_) => Opcode::BUILT_IN.len(),
+                }]
             }
         }
     };

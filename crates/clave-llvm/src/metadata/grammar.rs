@@ -3,7 +3,7 @@
 use clave_ir::{Diagnostic, Span, limits};
 
 use super::schema::{Content, Kind, Schema, schemas};
-use super::{Node, View, dwarf};
+use super::{Node, UsualLocation, View, dwarf};
 use crate::parse::too_deep;
 use crate::syntax::spelling::show;
 use crate::syntax::{Parse, Scanner, code, fault};
@@ -48,28 +48,16 @@ impl<'a> Checker<'a> {
         Ok(Node { number, span: self.scanner.since(start), kind, distinct, canonical, ends_line: self.ends_line() })
     }
 
-    /// Most of a file with debug information is `!7 = !DILocation(line: 1, column: 2, scope: !3)`.
     #[inline]
     fn usual_location(&mut self) -> Option<Node> {
-        let scanner = &self.scanner;
-        let mut at = scanner.at;
-        let mut number_after = |prefix: &[u8], limit: u32| {
-            scanner.text[at..].starts_with(prefix).then_some(())?;
-            let (value, end) = scanner.digits(at + prefix.len());
-            at = end;
-            u32::try_from(value?).ok().filter(|&value| value <= limit)
-        };
-        let number = number_after(b"!", u32::MAX)?;
-        number_after(b" = !DILocation(line: ", u32::MAX)?;
-        number_after(b", column: ", u16::MAX.into())?;
-        let referred =
-            number_after(b", scope: !", u32::MAX)?.max(number_after(b", inlinedAt: !", u32::MAX).unwrap_or(0));
-        if scanner.byte(at) != b')' || !scanner.byte(at - 1).is_ascii_digit() {
-            return None;
-        }
-        let span = Span::new(scanner.at, at + 1);
+        let start = self.scanner.at;
+        let (number, end) = self.scanner.digits(start + 1);
+        let number = u32::try_from(number?).ok().filter(|_| self.scanner.text[end..].starts_with(b" = "))?;
+        let location = UsualLocation::read(&self.scanner, end + b" = ".len())?;
+        let referred = location.scope.max(location.inlined_at.unwrap_or(0));
         self.reference_bound = self.reference_bound.max(u64::from(referred) + 1);
-        self.scanner.advance_to(at + 1);
+        self.scanner.advance_to(location.end);
+        let span = self.scanner.since(start);
         Some(Node { number, span, kind: Kind::Location, distinct: false, canonical: true, ends_line: self.ends_line() })
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod dwarf;
 mod grammar;
+mod location;
 pub(crate) mod rules;
 mod schema;
 mod view;
@@ -9,6 +10,7 @@ mod view;
 use bytes::Bytes;
 use clave_ir::{Diagnostic, Span};
 pub(crate) use grammar::Checker;
+pub(crate) use location::UsualLocation;
 use rustc_hash::FxHashMap;
 pub(crate) use schema::Kind;
 pub(crate) use view::View;

@@ -173,6 +173,8 @@ impl<'a> Rules<'a> {
     fn combination_fault(&self, kind: Kind, node: View<'a>, distinct: bool) -> Option<&'static str> {
         let has = |field| node.field(field).is_some();
         let tag_is = |tags: &[&str]| tags.iter().any(|tag| node.is("tag", &format!("DW_TAG_{tag}")));
+        let inner = |field| node.field(field).map(|value| self.0.resolve(value));
+        let elements = || inner("elements").into_iter().flat_map(View::operands);
         let array_fields = ["dataLocation", "associated", "allocated", "rank"];
         Some(match kind {
             DerivedType
@@ -209,6 +211,33 @@ impl<'a> Rules<'a> {
                 "a subprogram with a `line` needs a `file`"
             }
             GlobalVariable if !has("type") && !node.is("isDefinition", "false") => "a global variable needs a `type`",
+            Subprogram if !node.is_definition() && node.is("flags", "DIFlagAllCallsDescribed") => {
+                "only a definition can have `DIFlagAllCallsDescribed`"
+            }
+            Location
+                if inner("scope").is_some_and(|scope| scope.kind() == Some(Subprogram) && !scope.is_definition()) =>
+            {
+                "a location cannot be in a subprogram's declaration"
+            }
+            LocalVariable if inner("type").and_then(View::kind) == Some(SubroutineType) => {
+                "a variable cannot be a function"
+            }
+            CompositeType if elements().any(View::is_null) => "`elements` cannot hold `null`",
+            CompositeType
+                if node.is("flags", "DIFlagVector")
+                    && !elements().map(|element| self.0.resolve(element).kind()).eq([Some(Subrange)]) =>
+            {
+                "a vector needs exactly one subrange in `elements`"
+            }
+            Macro
+                if !node.is("type", "DW_MACINFO_define")
+                    && !node.is("type", "DW_MACINFO_undef")
+                    && node.field("type")?.integer().is_none() =>
+            {
+                "a macro must be a `DW_MACINFO_define` or a `DW_MACINFO_undef`"
+            }
+            File if !is_valid_checksum(node) => "the checksum must have the hexadecimal digits of its kind",
+            CompileUnit if inner("file")?.field("filename")?.bytes() == b"\"\"" => "a compile unit's file needs a name",
             GlobalVariableExpression if !has("var") => "this needs a variable",
             _ => return None,
         })
@@ -231,6 +260,15 @@ fn allowed_tags(kind: Kind) -> Option<&'static str> {
         ImportedEntity => "imported_module imported_declaration",
         _ => return None,
     })
+}
+
+fn is_valid_checksum(file: View<'_>) -> bool {
+    let Some(digits) = file.field("checksum").and_then(|checksum| checksum.scanner().raw_string().ok()) else {
+        return true;
+    };
+    let lengths = [("CSK_MD5", 32), ("CSK_SHA1", 40), ("CSK_SHA256", 64)];
+    let has_length = lengths.iter().all(|&(kind, length)| !file.is("checksumkind", kind) || digits.len() == length);
+    has_length && digits.iter().all(u8::is_ascii_hexdigit)
 }
 
 /// Whether each operator has its operands and stands where it may.

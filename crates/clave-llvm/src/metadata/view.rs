@@ -3,7 +3,7 @@
 use clave_ir::Span;
 use memchr::memmem;
 
-use super::Kind;
+use super::{Kind, UsualLocation};
 use crate::syntax::Scanner;
 
 /// The text of one piece of metadata: a node that is written out, a reference, a string, a constant or a field's value.
@@ -34,6 +34,14 @@ impl<'a> View<'a> {
             b"!" => (scanner.peek() == b'{').then_some(Kind::Tuple),
             name => Kind::named(name),
         }
+    }
+
+    pub fn is_location(self) -> bool {
+        self.scanner().is_word("!DILocation")
+    }
+
+    pub fn as_usual_location(self) -> Option<UsualLocation> {
+        UsualLocation::read(&self.scanner(), self.span.start as usize)
     }
 
     /// The inside of a metadata string.

@@ -1,5 +1,7 @@
 //! The attributes of functions, parameters and results.
 
+use std::sync::LazyLock;
+
 use clave_ir::format::Binding;
 use clave_ir::{Align, Attr, Attributes, Constant, Name, name};
 use smallvec::SmallVec;
@@ -12,6 +14,17 @@ use crate::syntax::{Parse, code, fault};
 
 /// The entries of a dictionary that is being read.
 pub(crate) type Entries = SmallVec<[(Name, Attr); 8]>;
+
+static NO_UNDEF: LazyLock<(Attributes, Attr)> = LazyLock::new(|| {
+    let attributes = Attributes::new(&[(name!("noundef"), Attr::UNIT)]);
+    (attributes, attributes.into())
+});
+
+/// The attributes of a parameter or result as one value.
+#[inline]
+pub(crate) fn dictionary(attributes: Attributes) -> Attr {
+    if attributes == NO_UNDEF.0 { NO_UNDEF.1 } else { attributes.into() }
+}
 
 /// Sets `key`, in place of any value that it had.
 fn set(entries: &mut Entries, (key, value): (Name, Attr)) {
@@ -29,6 +42,13 @@ impl Parser<'_> {
             return Ok(Attributes::EMPTY);
         }
         let mut entries = Entries::new();
+        // Clang puts `noundef` on nearly every argument, and seldom anything else.
+        if self.eat_word("noundef") {
+            if !self.peek().is_ascii_lowercase() && self.peek() != b'"' {
+                return Ok(NO_UNDEF.0);
+            }
+            entries.push((name!("noundef"), Attr::UNIT));
+        }
         while let Some(entry) = self.attribute(place, false)? {
             set(&mut entries, entry);
         }

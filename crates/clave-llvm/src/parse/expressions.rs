@@ -30,7 +30,8 @@ impl Parser<'_> {
             return Err(Box::new(error.help("LLVM no longer has this constant expression; use an instruction")));
         }
         self.take(word);
-        let mut operator = Operator::new(opcode).with_flags(self.flags(opcode));
+        let flags = if opcode == Opcode::Trunc { Flags::empty() } else { self.flags(opcode) };
+        let mut operator = Operator::new(opcode).with_flags(flags);
         if opcode == Opcode::GetElementPtr && self.eat_word("inrange") {
             operator = operator.with_attribute(keys::in_range(), self.parenthesized(Self::in_range)?);
         }

@@ -12,7 +12,7 @@ mod types;
 use std::cell::OnceCell;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use attributes::Entries;
+pub(crate) use attributes::{Entries, dictionary};
 use clave_ir::format::{Binding, Key};
 use clave_ir::{DataLayout, Diagnostic, Name, Span, Type, limits};
 pub(crate) use expressions::{element_address_type, shuffle_type};

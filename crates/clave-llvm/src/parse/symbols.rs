@@ -56,6 +56,16 @@ impl Parser<'_> {
         Ok(target)
     }
 
+    /// What follows `uselistorder_bb`.
+    pub fn block_use_order(&mut self) -> Parse<()> {
+        self.symbol(None)?;
+        self.expect(b',')?;
+        match self.identifier(b'%')? {
+            block if block.number.is_some() => Err(fault(code::SYNTAX, block.span, "this block needs a name")),
+            _ => self.use_order(),
+        }
+    }
+
     /// What follows the value of a `uselistorder` directive. The order of uses means nothing, so it is only checked.
     pub fn use_order(&mut self) -> Parse<()> {
         self.expect(b',')?;

@@ -71,7 +71,7 @@ impl<'a> Printer<'a> {
     }
 
     fn location_node(&self, frame: usize, reference: Reference) -> Option<View<'a>> {
-        self.sources.node(frame, reference).filter(|view| view.kind() == Some(Kind::Location))
+        self.sources.node(frame, reference).filter(|view| view.is_location())
     }
 
     /// Defines a fresh node. `write` may use its number, but must define no others.
@@ -111,8 +111,7 @@ impl<'a> Printer<'a> {
         let mut chain = SmallVec::<[View<'a>; 8]>::from_slice(&[location]);
         let mut outer = (frame > 0).then(|| self.call_of(frame));
         while frame > 0 && chain.len() < LONGEST_CHAIN {
-            let link = chain[chain.len() - 1].field("inlinedAt").and_then(|link| self.sources.resolve(frame, link));
-            let Some(link) = link.filter(|link| link.kind() == Some(Kind::Location)) else { break };
+            let Some(link) = self.inlined_at(frame, chain[chain.len() - 1]) else { break };
             if let Some(&known) = self.locations.copies.get(&original(frame, Role::Link, link)) {
                 outer = Some(known);
                 break;
@@ -127,9 +126,23 @@ impl<'a> Printer<'a> {
         self.define_location(frame, location, distinct, outer)
     }
 
+    fn inlined_at(&self, frame: usize, location: View<'a>) -> Option<View<'a>> {
+        match location.as_usual_location() {
+            Some(usual) => self.location_node(frame, Reference::Node(usual.inlined_at?)),
+            None => self.sources.resolve(frame, location.field("inlinedAt")?).filter(|link| link.is_location()),
+        }
+    }
+
     /// A fresh node with the fields of `location`, but for its `inlinedAt` if another is given.
     fn define_location(&mut self, frame: usize, location: View<'_>, distinct: bool, inlined_at: Option<u32>) -> u32 {
         self.define(distinct, |printer, _| {
+            if let Some(usual) =
+                location.as_usual_location().filter(|usual| inlined_at.is_some() || usual.inlined_at.is_none())
+            {
+                printer.text.raw(&location.text[location.span.start as usize..usual.scope_at]);
+                printer.write_node(Node::Read(frame, Reference::Node(usual.scope)));
+                return printer.close_location(inlined_at);
+            }
             printer.text.push("!DILocation(");
             let fields = location.fields().filter(|field| inlined_at.is_none() || field.0 != b"inlinedAt");
             for (index, (name, value)) in fields.enumerate() {
@@ -189,7 +202,7 @@ impl<'a> Printer<'a> {
             let is_identity = |operand: &View<'_>| operand.reference().map(Reference::Node) == Some(reference);
             let mut operands = Vec::new();
             for operand in view.operands().filter(|operand| !is_identity(operand)) {
-                match printer.sources.resolve(frame, operand).filter(|node| node.kind() == Some(Kind::Location)) {
+                match printer.sources.resolve(frame, operand).filter(|node| node.is_location()) {
                     Some(_) if !printer.locations.is_rewritten => {}
                     location => operands.push((operand, location.map(|view| printer.inlined_location(frame, view)))),
                 }
@@ -261,7 +274,9 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn attachments(&mut self, attributes: Attributes, provenance: Provenance<'_>, separator: &str) {
-        for &(key, value) in attributes.entries().iter().filter(|entry| key::is_metadata(entry.0)) {
+        for &(key, value) in
+            attributes.entries().iter().filter(|entry| !is_structural(entry.0) && key::is_metadata(entry.0))
+        {
             let node = match self.sources.reference(provenance, value) {
                 Some(reference) if provenance.frame == 0 => Some(Node::Read(0, reference)),
                 Some(reference) if key == key::LOOP => self.inlined_loop(provenance.frame, reference),
@@ -282,6 +297,12 @@ impl<'a> Printer<'a> {
             }
         }
     }
+}
+
+/// Whether `key` is one of the commonest that are no attachment. This spares looking at its text.
+#[inline]
+fn is_structural(key: Name) -> bool {
+    matches!(key, key::ARGUMENT_ATTRIBUTES | key::FUNCTION_ATTRIBUTES | key::RESULT_ATTRIBUTES)
 }
 
 /// Whether an attachment speaks of one execution of its function, and so would be wrong between two inlined copies.

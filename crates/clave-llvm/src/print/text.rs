@@ -31,7 +31,7 @@ impl Text {
     }
 
     #[inline]
-    pub fn number(&mut self, number: impl itoa::Integer) {
+    pub fn number(&mut self, number: impl itoa::Integer + TryInto<u32>) {
         push_number(&mut self.bytes, number);
     }
 

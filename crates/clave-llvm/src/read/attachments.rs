@@ -11,16 +11,25 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn instruction_attachments(&mut self) -> Parse<()> {
         while self.input.eat(b',') {
-            let key = match self.input.metadata_name()? {
-                b"!dbg" => {
-                    self.location()?;
-                    continue;
+            let key = match self.input.rest() {
+                [b'!', b'd', b'b', b'g', b' ', ..] => {
+                    self.input.take(b"!dbg");
+                    None
                 }
-                b"!tbaa" => key::TBAA,
-                name => Name::new(name),
+                [b'!', b't', b'b', b'a', b'a', b' ', ..] => {
+                    self.input.take(b"!tbaa");
+                    Some(key::TBAA)
+                }
+                _ => Some(self.input.metadata_name()?).filter(|name| name != b"!dbg").map(Name::new),
+            };
+            let Some(key) = key else {
+                self.location()?;
+                continue;
             };
             let node = self.node()?;
-            self.entries.retain(|entry| entry.0 != key);
+            if !self.entries.is_empty() {
+                self.entries.retain(|entry| entry.0 != key);
+            }
             self.entries.push((key, node));
         }
         Ok(())

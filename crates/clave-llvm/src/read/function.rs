@@ -7,12 +7,9 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::locals::Local;
 use crate::keys;
-use crate::parse::{Parser, key_of, space};
+use crate::parse::{Parser, dictionary, key_of, space};
 use crate::syntax::words::{PARAMETER, RESULT};
 use crate::syntax::{Identifier, Parse, code, fault};
-
-/// About how many bytes of text an instruction takes.
-const BYTES_PER_INSTRUCTION: usize = 48;
 
 struct Parameter<'a> {
     ty: Type,
@@ -35,7 +32,10 @@ impl<'a> Reader<'a> {
         }
         self.set_root(operator);
         let region = self.builder.add_regions(self.builder.root(), 1).get(0);
-        if is_defined { self.code(region, &name, parameters) } else { Ok(()) }
+        if is_defined {
+            return self.code(region, &name, parameters);
+        }
+        parameters.into_iter().try_for_each(|parameter| self.declare_parameter(parameter.name, parameter.span))
     }
 
     /// From the linkage to the end of the parameters.
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
         self.entries.extend(convention.map(|convention| (key::CONVENTION, convention)));
         let attributes = self.input.value_attributes(RESULT)?;
         if !attributes.is_empty() {
-            self.entries.push((key::RESULT_ATTRIBUTES, Attr::list(&[attributes.into()])));
+            self.entries.push((key::RESULT_ATTRIBUTES, Attr::list(&[dictionary(attributes)])));
         }
         Ok(())
     }
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn argument_attributes(&mut self, attributes: &[Attributes]) {
         if let Some(last) = attributes.iter().rposition(|attributes| !attributes.is_empty()) {
-            let dictionaries: SmallVec<[Attr; 8]> = attributes[..=last].iter().map(|&one| one.into()).collect();
+            let dictionaries: SmallVec<[Attr; 8]> = attributes[..=last].iter().copied().map(dictionary).collect();
             self.entries.push((key::ARGUMENT_ATTRIBUTES, Attr::list(&dictionaries)));
         }
     }
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         if !self.input.eat(b'{') {
             return Err(self.input.expected_among("`{`", crate::syntax::words::attributes()));
         }
-        self.reserve(self.input.rest().len() / BYTES_PER_INSTRUCTION + parameters.len() + 1);
+        self.reserve(indented_lines(self.input.rest()) + parameters.len() + 2);
         let mut block = self.builder.append_new_block(region);
         for parameter in parameters {
             let value = self.builder.add_argument(block, parameter.ty);
@@ -218,4 +218,12 @@ impl<'a> Reader<'a> {
             (None, None) => Ok(()),
         }
     }
+}
+
+/// About how many instructions `code` has, if it is laid out as LLVM does. The chunks let the count use byte lanes.
+fn indented_lines(code: &[u8]) -> usize {
+    let count = |(chunk, next): (&[u8], &[u8])| {
+        chunk.iter().zip(next).fold(0u8, |count, (&byte, &next)| count + u8::from((byte == b'\n') & (next == b' ')))
+    };
+    code.chunks(256).zip(code.get(1..).unwrap_or_default().chunks(256)).map(count).map(usize::from).sum()
 }

@@ -254,6 +254,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Checks the name of a parameter of a declaration, which names no value.
+    pub(super) fn declare_parameter(&mut self, name: Option<Local<'a>>, span: Span) -> Parse<()> {
+        let (name, _) = self.take_name(name, span)?;
+        if name.number.is_some() {
+            return Ok(());
+        }
+        match std::mem::replace(&mut self.slot(&name).span, name.span) {
+            first if first.is_empty() => Ok(()),
+            first => Err(Box::new(redefined(name.spelled().as_bytes(), name.span, first))),
+        }
+    }
+
     /// Starts a block, which may have a label. The `entry` block exists already.
     pub(super) fn define_block(&mut self, entry: Option<Block>) -> Parse<Block> {
         let label = Local::label(&mut self.input);

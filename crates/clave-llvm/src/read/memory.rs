@@ -71,6 +71,13 @@ impl Reader<'_> {
 
     #[inline]
     fn optional_alignment(&mut self) -> Parse<Option<Align>> {
+        if let Some(&[b',', b' ', b'a', b'l', b'i', b'g', b'n', b' ', digit @ b'1'..=b'8', b',' | b'\n']) =
+            self.input.rest().first_chunk()
+            && let Some(align) = Align::new((digit - b'0').into())
+        {
+            self.input.take(b", align 8");
+            return Ok(Some(align));
+        }
         if !self.more() {
             return Ok(None);
         }

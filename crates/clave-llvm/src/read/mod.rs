@@ -11,16 +11,22 @@ mod memory;
 mod phis;
 mod records;
 
+use std::hash::BuildHasher;
+
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{
-    Attr, Block, Body, Builder, DataLayout, Diagnostic, Name, Op, Opcode, Operator, Site, SourceMap, Type, Value,
+    Attr, Attributes, Block, Body, Builder, DataLayout, Diagnostic, Name, Op, Opcode, Operator, Site, SourceMap, Type,
+    Value,
 };
+use rustc_hash::FxBuildHasher;
 
-use crate::parse::{Names, Parser};
+use crate::parse::{Entries, Names, Parser};
 use crate::syntax::{Parse, Scanner};
 
 /// What the text of this format's source maps starts with. The printer trusts the names and references of no others.
 pub(crate) const SIGNATURE: &[u8] = b"\0llvm";
+
+const RECENT: usize = 32;
 
 impl Names for &dyn Scope {
     fn lookup(&self, key: Key) -> Option<Binding> {
@@ -50,7 +56,9 @@ struct Reader<'a> {
     /// The type of each operand, which a pending one does not have otherwise.
     types: Vec<Type>,
     targets: Vec<Block>,
-    entries: crate::parse::Entries,
+    entries: Entries,
+    /// Some dictionaries of one entry, such as a `!tbaa`, which spare most instructions the interning.
+    recent: [Option<((Name, Attr), Attributes)>; RECENT],
     /// The faults that did not stop the reading.
     diagnostics: Vec<Diagnostic>,
 }
@@ -67,7 +75,8 @@ pub(crate) fn read(text: &[u8], scope: &dyn Scope) -> Parsed {
         operands: Vec::new(),
         types: Vec::new(),
         targets: Vec::new(),
-        entries: crate::parse::Entries::new(),
+        entries: Entries::new(),
+        recent: [None; RECENT],
         diagnostics: Vec::new(),
     };
     let outcome = reader.item();
@@ -119,7 +128,7 @@ impl Reader<'_> {
     /// Makes the operation whose parts have been read. It stands nowhere yet.
     #[inline]
     fn create(&mut self, mut operator: Operator, result: Type) -> Op {
-        operator.attributes = clave_ir::Attributes::new(&self.entries);
+        operator.attributes = self.attributes();
         let results = if result == Type::VOID { &[] } else { std::slice::from_ref(&result) };
         let op = self.builder.create(operator, &self.operands, results);
         self.map.ops[op] = self.end();
@@ -127,10 +136,21 @@ impl Reader<'_> {
         op
     }
 
+    /// The attributes of the operation that is being read.
+    #[inline]
+    fn attributes(&mut self) -> Attributes {
+        let &[entry] = &self.entries[..] else { return Attributes::new(&self.entries) };
+        let recent = &mut self.recent[FxBuildHasher.hash_one(entry.1) as usize % RECENT];
+        match *recent {
+            Some((known, attributes)) if known == entry => attributes,
+            _ => recent.insert((entry, Attributes::new(&[entry]))).1,
+        }
+    }
+
     /// Makes the root what has been read.
     fn set_root(&mut self, mut operator: Operator) {
         let root = self.builder.root();
-        operator.attributes = clave_ir::Attributes::new(&self.entries);
+        operator.attributes = Attributes::new(&self.entries);
         self.builder.set_operator(root, operator);
         self.map.ops[root] = self.end();
     }

@@ -351,17 +351,24 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes a reference such as `!7`.
-    #[inline]
+    #[inline(always)]
     pub fn eat_node(&mut self) -> Option<u32> {
-        let mut ahead = *self;
-        if !ahead.eat(b'!') {
+        if self.peek() != b'!' {
             return None;
         }
-        let (number, end) = ahead.digits(ahead.at);
+        // LLVM allows space after the `!`.
+        let is_apart = self.class(self.at + 1) & (SPACE | COMMENT) != 0;
+        let start = if is_apart { self.token_after(self.at + 1) } else { self.at + 1 };
+        let (number, end) = self.digits(start);
         let number = u32::try_from(number?).ok()?;
-        ahead.advance_to(end);
-        *self = ahead;
+        self.skipped += start - self.at - 1;
+        self.advance_to(end);
         Some(number)
+    }
+
+    #[cold]
+    fn token_after(&self, at: usize) -> usize {
+        Self::new(self.text, at).at
     }
 
     /// Takes any one token. It is empty only at the end.

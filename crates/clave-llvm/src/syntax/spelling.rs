@@ -49,7 +49,8 @@ pub(crate) fn push_string(output: &mut Vec<u8>, bytes: &[u8]) {
 
 /// Whether `name` needs no quotes.
 pub(crate) fn is_plain(name: &[u8]) -> bool {
-    name.first().is_some_and(|first| !first.is_ascii_digit()) && name.iter().all(|&byte| is_name_byte(byte))
+    name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.iter().fold(true, |plain, &byte| plain & is_name_byte(byte))
 }
 
 /// Appends `name`, in quotes if it needs them.
@@ -75,8 +76,20 @@ pub(crate) fn canonical(raw: &[u8]) -> Cow<'_, [u8]> {
 
 /// Appends a decimal number.
 #[inline]
-pub(crate) fn push_number(output: &mut Vec<u8>, number: impl itoa::Integer) {
-    output.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+pub(crate) fn push_number(output: &mut Vec<u8>, number: impl itoa::Integer + TryInto<u32>) {
+    let Ok(mut rest @ ..100_000_000) = number.try_into() else {
+        return output.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    };
+    // Up to eight digits are gathered in a register and stored at once, which takes no call.
+    let (mut digits, mut end) = (0u64, output.len());
+    loop {
+        digits = digits << 8 | u64::from(u32::from(b'0') + rest % 10);
+        (rest, end) = (rest / 10, end + 1);
+        if rest == 0 {
+            output.extend_from_slice(&digits.to_le_bytes());
+            return output.truncate(end);
+        }
+    }
 }
 
 /// `name` without the `.7` that front ends add to make it unique.

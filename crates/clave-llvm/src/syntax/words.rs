@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use clave_ir::{AtomicOrdering, Flags, FloatKind, Name, Opcode};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// An attribute may stand on a function or call as a whole.
 pub(crate) const FUNCTION: u8 = 1;
@@ -68,7 +68,8 @@ const CONVENTIONS: &str = "ccc fastcc coldcc tailcc ghccc anyregcc swiftcc swift
 /// Whether `word` names a calling convention.
 #[inline]
 pub(crate) fn is_convention(word: &[u8]) -> bool {
-    (word.ends_with(b"cc") || word.contains(&b'_')) && CONVENTIONS.split(' ').any(|known| known.as_bytes() == word)
+    static KNOWN: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| CONVENTIONS.split(' ').map(str::as_bytes).collect());
+    (word.ends_with(b"cc") || word.len() >= "spir_func".len()) && KNOWN.contains(word)
 }
 
 /// The flags that follow an opcode, in the order in which they are printed. `nusw` shares its bit with `nsw`.
@@ -150,6 +151,7 @@ pub(crate) fn opcode(word: &[u8]) -> Option<Opcode> {
         b"store" => Some(Opcode::Store),
         b"br" => Some(Opcode::Branch),
         b"call" => Some(Opcode::Call),
+        b"getelementptr" => Some(Opcode::GetElementPtr),
         _ => KNOWN.get(word).copied(),
     }
 }

@@ -52,7 +52,7 @@ fn attachment_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attribute
             let is_valid = operands().all(|scope| is_scope(metadata, scope));
             return (!is_valid).then_some("an alias scope needs an identity and a domain, and may have a name");
         }
-        let is_location = |operand| metadata.resolve(operand).kind() == Some(Kind::Location);
+        let is_location = |operand| metadata.resolve(operand).is_location();
         if key::is_metadata(key) && node.kind == Kind::Tuple && operands().any(is_location) {
             return Some("only `!llvm.loop` can hold a debug location");
         }

@@ -32,6 +32,8 @@ pub(super) struct Index<'a> {
     pub assembly: Vec<Span>,
     /// What follows each `uselistorder`.
     pub use_orders: Vec<Span>,
+    /// What follows each `uselistorder_bb`.
+    pub block_use_orders: Vec<Span>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Index<'a> {
         self.settings.extend(other.settings);
         self.assembly.extend(other.assembly);
         self.use_orders.extend(other.use_orders);
+        self.block_use_orders.extend(other.block_use_orders);
     }
 
     /// Indexes what starts from `start` up to `stop`, and gives the position after it.
@@ -138,6 +141,8 @@ impl<'a> Index<'a> {
             (b'^', _) => {
                 scanner.identifier(b'^')?;
                 scanner.expect(b'=')?;
+                const ENTRIES: [&str; 6] = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
+                scanner.eat_any(&ENTRIES).ok_or_else(|| scanner.expected_among("an entry of a summary", ENTRIES))?;
                 skip_to_next(scanner);
             }
             (_, Some("attributes")) => {
@@ -152,7 +157,7 @@ impl<'a> Index<'a> {
                 self.assembly.push(spanned(scanner, Scanner::raw_string)?);
             }
             (_, Some("uselistorder")) => self.use_orders.push(skip_to_next(scanner)),
-            (_, Some("uselistorder_bb")) => drop(skip_to_next(scanner)),
+            (_, Some("uselistorder_bb")) => self.block_use_orders.push(skip_to_next(scanner)),
             (_, Some(word)) => {
                 let word = if word == "target" { scanner.eat_any(&["triple", "datalayout"]) } else { Some(word) };
                 let word = word.ok_or_else(|| scanner.expected("`triple` or `datalayout`"))?;

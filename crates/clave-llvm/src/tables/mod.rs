@@ -199,7 +199,12 @@ impl Tables for FileTables {
     }
 
     fn similar(&self, key: Key) -> Vec<Name> {
-        self.bindings.keys().filter(|other| other.space == key.space).map(|other| other.name).collect()
+        // Deleting one function may leave thousands of uses, so names that cannot be a few edits away are left out.
+        let letters = |name: &[u8]| name.iter().fold(0u128, |set, byte| set | 1 << (byte & 127));
+        let (wanted, length) = (letters(key.name.bytes()), key.name.bytes().len());
+        let is_near = |name: &[u8]| name.len().abs_diff(length) <= 3 && (letters(name) ^ wanted).count_ones() <= 6;
+        let names = self.bindings.keys().filter(|other| other.space == key.space).map(|other| other.name);
+        names.filter(|name| is_near(name.bytes())).collect()
     }
 
     fn layout(&self) -> DataLayout {

@@ -149,6 +149,9 @@ impl<'a> Loader<'a> {
         for &span in &index.use_orders {
             self.read(span, |parser| parser.typed_constant().and_then(|_| parser.use_order()));
         }
+        for &span in &index.block_use_orders {
+            self.read(span, |parser| parser.block_use_order());
+        }
         let mut kept = Vec::new();
         for &span in &index.values {
             self.read(span, |parser| parser.typed_constant());
