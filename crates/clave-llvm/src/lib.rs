@@ -1,5 +1,15 @@
 //! Reads and writes LLVM's textual IR.
 //!
+//! | Module | Job |
+//! |---|---|
+//! | `syntax` | The scanner, keywords, quotes and escapes. |
+//! | `split` | Finds the items of a file. |
+//! | `parse` | Types, constants and attributes, for items and tables alike. |
+//! | `metadata` | Checks and indexes metadata, which stays text. |
+//! | `tables` | What items share, and identities that survive renumbering. |
+//! | `read`, `verify`, `print` | One item: from text to a body, its rules, and back to text with holes. |
+//! | `write` | Fills the holes and joins the items of one or more files. |
+//!
 //! # How LLVM's constructs are held
 //!
 //! [`clave_ir::key`] and the op table say most of it. This is the rest; `$` keys that they lack are in `keys.rs`.
@@ -8,11 +18,11 @@
 //! |---|---|
 //! | `define`, `declare` | `Function` with one region, which is empty for a declaration. |
 //! | Global | `Global`; the subject is the value's type. A declaration has no operand. `external` is no linkage. |
-//! | Alias, ifunc | The subject is the value's type, and the operand the target. The address space is the target's. |
+//! | Alias, ifunc | The subject is the value's type, and the operand the target, whose address space it has. |
 //! | A symbol's address | The root has no result. `key::ADDRESS_SPACE` gives the type of the constants that name it. |
 //! | Attributes of a global | `key::FUNCTION_ATTRIBUTES`. |
 //! | `align` of a function | `Operator::align`. |
-//! | `alloca` | Its address space is that of its result. Loads, stores, allocas and atomics always have an alignment. |
+//! | `alloca` | Its address space is that of its result. It has an alignment if its type has a fixed size. |
 //! | `va_arg`, `load`, casts | The type that is written is the result's. The subject is `void`. |
 //! | `none` as a parent pad | The `Zero` constant of type `token`. |
 //! | `x86_amx` | `TypeKind::Other` of that name. |
@@ -24,7 +34,7 @@
 //! | Block label | The block's name as it is printed after `%`: `7`, `done` or `"1"`. |
 //! | Debug record | Its operands are the values. `!{}` is a constant of type `metadata`. |
 //! | Call of `llvm.dbg.*` | The debug record that it stands for. |
-//! | Attribute values | `allocsize`, `allockind`, `uwtable(sync)`, `vscale_range`, `nofpclass`, `initializes`, `memory` and `captures` are `Text`; `alignstack` is an `Int`; a string attribute with no value has the empty `String`. The old `nocapture` is `captures(none)`. |
+//! | Attribute values | `alignstack` is an `Int`. A string attribute with no value has the empty `String`. |
 //!
 //! # Who checks what
 //!

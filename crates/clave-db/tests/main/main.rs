@@ -1,6 +1,7 @@
 //! Tests of the database through its public interface.
 
 mod edits;
+mod llvm;
 mod reruns;
 
 use clave_db::{Build, Database, Level, Options, Record};

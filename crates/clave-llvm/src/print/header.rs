@@ -1,7 +1,7 @@
 //! Globals, and the headers of functions.
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Attributes, Flags, Name, Opcode, key};
+use clave_ir::{Attr, Attributes, ConstantKind, Expression, Flags, Name, Opcode, key};
 
 use super::constants::RENUMBERED;
 use super::{Printer, Text, name_bytes};
@@ -66,8 +66,9 @@ impl Printer<'_> {
         if let Some(operand) = operand {
             self.text.push(if is_variable { " " } else { ", " });
             // LLVM takes an alias's cast or offset only without its type.
-            let is_typed = !is_variable
-                && !matches!(&operand.kind, clave_ir::ConstantKind::Expression(inner) if inner.operator.opcode != Opcode::ExtractElement);
+            let is_address = |inner: &Expression| inner.operator.opcode != Opcode::ExtractElement;
+            let is_typed =
+                !is_variable && !matches!(&operand.kind, ConstantKind::Expression(inner) if is_address(inner));
             if is_typed { self.text.typed_constant(operand) } else { self.text.constant(operand) }
         }
         self.string_property(", section ", key::SECTION);

@@ -233,6 +233,11 @@ impl<'a> Reader<'a> {
     fn misnumbered(&mut self, name: &Local<'a>) -> Box<Diagnostic> {
         let (next, slot) = (self.locals.next_number, *self.slot(name));
         let error = match slot.meaning {
+            Meaning::Block(_) if slot.span.is_empty() => *fault(
+                code::REDEFINED,
+                name.span,
+                format!("`{}` is the number of a block that has no label", name.spelled()),
+            ),
             Meaning::Value(_) | Meaning::Block(_) => redefined(name.spelled().as_bytes(), name.span, slot.span),
             _ => *fault(code::SYNTAX, name.span, format!("`{}` is out of order", name.spelled())),
         };

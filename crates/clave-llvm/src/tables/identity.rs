@@ -37,7 +37,7 @@ pub(super) fn symbols(text: &[u8], headers: &[Header<'_>], salt: u64) -> Vec<Sym
     headers.iter().enumerate().map(symbol).collect()
 }
 
-/// What stays of a name when its front end runs again. rustc counts in base 36, and puts the crate's hash in some names.
+/// What stays of a name when its front end runs again. rustc counts in base 36, and puts a hash in some names.
 fn stem(name: &[u8]) -> &[u8] {
     let counted = ["anon.", "vtable.", "str."].into_iter().find(|prefix| name.starts_with(prefix.as_bytes()));
     counted.map_or_else(|| without_numeric_suffix(name), |prefix| &name[..prefix.len() - 1])

@@ -13,6 +13,8 @@ use crate::syntax::{Identifier, Parse, Scanner};
 const SMALLEST_PART: usize = 1 << 18;
 const SELECTIONS: [&str; 5] = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
 
+const SUMMARY_ENTRIES: [&str; 6] = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
+
 /// The definitions and directives in some shared text, each kind in the order of the file.
 #[derive(Default)]
 pub(super) struct Index<'a> {
@@ -141,8 +143,8 @@ impl<'a> Index<'a> {
             (b'^', _) => {
                 scanner.identifier(b'^')?;
                 scanner.expect(b'=')?;
-                const ENTRIES: [&str; 6] = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
-                scanner.eat_any(&ENTRIES).ok_or_else(|| scanner.expected_among("an entry of a summary", ENTRIES))?;
+
+                scanner.eat_any(&SUMMARY_ENTRIES).ok_or_else(|| scanner.expected_among("an entry", SUMMARY_ENTRIES))?;
                 skip_to_next(scanner);
             }
             (_, Some("attributes")) => {
