@@ -39,7 +39,7 @@ define i32 @records(i32 %n) !dbg !4 {
 !27 = !DITemplateValueParameter(name: "p", type: !3, value: ptr getelementptr (i8, ptr @counter, i64 1))
 !28 = !DIImportedEntity(tag: DW_TAG_imported_module, scope: !0, entity: !29)
 !29 = !DINamespace(name: "space", scope: null, exportSymbols: true)
-!30 = !DIModule(scope: !100, name: "module", isDecl: true)
+!30 = !DIModule(scope: !100, name: "module", file: !100, isDecl: true)
 !31 = !DIMacroFile(file: !1, nodes: !{!DIMacro(type: DW_MACINFO_define, name: "A", value: "1")})
 !32 = !DIObjCProperty(name: "p", getter: "get", attributes: 1, type: !3)
 !33 = !DICommonBlock(scope: !4, declaration: !21, name: "block")

@@ -143,9 +143,10 @@ impl<'a> Rules<'a> {
             (_, b"tag") => allowed_tags(kind).is_none_or(|tags| {
                 value.bytes().strip_prefix(b"DW_TAG_").is_none_or(|tag| tags.split(' ').any(|ok| ok.as_bytes() == tag))
             }),
+            (Module | CommonBlock, b"file") | (Module, b"scope") => true,
             (_, b"file") => is(&[File]),
             (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, b"scope") => is(LOCAL_SCOPES),
-            (Module, b"scope") => true,
+
             (_, b"scope") => is(TYPES) || is(LOCAL_SCOPES) || is(OUTER_SCOPES),
             (_, b"inlinedAt") => is(&[Location]),
             (Subprogram, b"type") => is(&[SubroutineType]),
