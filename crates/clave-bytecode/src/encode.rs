@@ -13,7 +13,7 @@ impl Bytecode {
     /// module has to be stored.
     pub fn encode(&self, text: &[u8], dialects: &Dialects, threads: usize) -> Result<Vec<u8>, Diagnostic> {
         let split = self.text.split(text);
-        let interface = Interface::new(text, &split.pieces, threads);
+        let interface = Interface::new(text, &split.pieces, threads).with_dialects(dialects);
         let (tables, faults) = self.text.tables(&interface, 0);
         let (entries, scope) = (tables.entries(), WholeFile { tables: &*tables, dialects });
         let read = |entry: &Entry| {

@@ -102,7 +102,8 @@ impl Bytecode {
             let end = shared.len() - input.bytes.len();
             Ok(Piece { span: Span::new(end - length, end), shared: length as u32, kind })
         })?;
-        let (text, faults) = self.text.tables(&Interface::new(&shared, &pieces, outer.threads), salt);
+        let (text, faults) =
+            self.text.tables(&Interface::new(&shared, &pieces, outer.threads).with_dialects(&outer.dialects), salt);
         if faults.iter().any(Diagnostic::is_error) || text.entries().len() + 1 != outer.pieces.len() {
             return Err(Damage("its declarations are not valid"));
         }

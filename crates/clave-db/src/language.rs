@@ -49,8 +49,7 @@ impl Language {
     pub(crate) fn format(self) -> &'static dyn Format {
         match self {
             Self::Llvm => &clave_llvm::Llvm,
-            // (kept apart so that the two edits merge)
-            Self::Mlir => todo!("wire in &clave_mlir::Mlir"),
+            Self::Mlir => &clave_mlir::Mlir,
         }
     }
 }

@@ -133,6 +133,21 @@ pub struct Dialects {
     opcodes: FxHashMap<&'static [u8], Opcode>,
 }
 
+impl PartialEq for Dialects {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |&dialect: &&'static Dialect| std::ptr::from_ref(dialect);
+        self.dialects.iter().map(address).eq(other.dialects.iter().map(address))
+    }
+}
+
+impl Eq for Dialects {}
+
+impl fmt::Debug for Dialects {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.dialects.iter().map(|dialect| dialect.name)).finish()
+    }
+}
+
 impl Dialects {
     /// These dialects and one more.
     pub fn with(mut self, dialect: &'static Dialect) -> Self {

@@ -21,6 +21,7 @@ pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
 #[salsa::tracked]
 pub(crate) fn interface(db: &dyn Db, file: SourceFile) -> Interface {
     Interface::new(file.text(db), &outline(db, file).pieces, db.options().threads.get())
+        .with_dialects(&db.options().dialects)
 }
 
 pub(crate) struct FileTables {

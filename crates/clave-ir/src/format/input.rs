@@ -33,6 +33,8 @@ pub struct Interface {
     pub pieces: Vec<Piece>,
     /// How many threads may work on it.
     pub threads: usize,
+    /// The dialects that the user has added.
+    pub dialects: Dialects,
 }
 
 impl Interface {
@@ -46,7 +48,12 @@ impl Interface {
             Piece { span: Span::new(start, shared.len() - 1), ..*piece }
         };
         let pieces = pieces.iter().map(copy).collect();
-        Self { text: shared.into(), pieces, threads }
+        Self { text: shared.into(), pieces, threads, dialects: Dialects::default() }
+    }
+
+    /// The same, to be read with these dialects.
+    pub fn with_dialects(self, dialects: &Dialects) -> Self {
+        Self { dialects: dialects.clone(), ..self }
     }
 }
 

@@ -1,0 +1,370 @@
+//! What the items of a file share: symbols, aliases, resources and the outermost module.
+
+use clave_ir::format::{Binding, Entry, Interface, Key, Piece, Tables};
+use clave_ir::{
+    Attr, Body, DataLayout, Diagnostic, Dialects, Name, Op, Place, Reference, SourceMap, Span, Symbol, Type, name,
+};
+use rustc_hash::FxHashMap;
+
+use super::heading::heading;
+use super::{key, local_symbol, loose_ops, piece, unnamed, whole_module};
+use crate::attributes::is_verbatim;
+use crate::read::{Parser, Surroundings, hex_bytes};
+use crate::scanner::{Result, Scanner, error, mentions, shown};
+use crate::types::is_from_dialect;
+
+/// The longest text that an alias may stand for once the aliases in it are spelled out.
+const LONGEST_EXPANSION: usize = 64 << 20;
+
+#[derive(Default)]
+pub(crate) struct FileTables {
+    entries: Vec<Entry>,
+    bindings: FxHashMap<Key, Binding>,
+    /// The names of the aliases of locations, which may be very many, and so are not interned.
+    locations: rustc_hash::FxHashSet<Box<[u8]>>,
+    kept: Vec<Symbol>,
+    layout: DataLayout,
+    /// The first alias of each type and attribute.
+    pub(super) aliases: FxHashMap<Binding, Name>,
+    /// The definitions of all aliases, one a line, each with whether it is of a location.
+    pub(super) definitions: Vec<(Span, bool)>,
+    pub(super) definition_text: Vec<u8>,
+    /// Whether an alias that is no location mentions one.
+    pub(super) needs_locations: bool,
+    /// The outermost module without its operations.
+    pub(super) module: Option<(Body, SourceMap)>,
+    pub(super) resources: Vec<Resource>,
+}
+
+/// One entry of the section between `{-#` and `#-}`.
+#[derive(PartialEq)]
+pub(super) struct Resource {
+    /// The section, the group in it, and the entry's key.
+    pub path: [Name; 3],
+    /// The value as it was written.
+    pub value: Box<[u8]>,
+}
+
+struct Loader<'a> {
+    tables: FileTables,
+    interface: &'a Interface,
+    dialects: &'a Dialects,
+    diagnostics: Vec<Diagnostic>,
+    /// The depth and length of each alias once it is spelled out.
+    expansions: FxHashMap<Key, (usize, usize)>,
+    /// Where each symbol is first defined.
+    places: FxHashMap<Name, Span>,
+}
+
+impl FileTables {
+    pub(crate) fn new(interface: &Interface, salt: u64) -> (Self, Vec<Diagnostic>) {
+        let (tables, diagnostics) = (Self::default(), Vec::new());
+        let mut loader = Loader {
+            tables,
+            interface,
+            dialects: &interface.dialects,
+            diagnostics,
+            expansions: Default::default(),
+            places: Default::default(),
+        };
+        loader.items(salt);
+        for piece in &interface.pieces {
+            let outcome = match piece.kind {
+                piece::ALIAS => loader.alias(piece.span),
+                piece::RESOURCES => loader.resources(piece.span),
+                _ => Ok(()),
+            };
+            loader.diagnostics.extend(outcome.err().map(|fault| *fault));
+        }
+        let find = |kind| interface.pieces.iter().find(|piece| piece.kind == kind);
+        if let Some((header, footer)) = find(piece::HEADER).zip(find(piece::FOOTER)) {
+            loader.module(header, footer);
+        }
+        (loader.tables, loader.diagnostics)
+    }
+
+    pub(super) fn module_attribute(&self, name: Name) -> Option<Attr> {
+        let (body, _) = self.module.as_ref()?;
+        body.operator(body.root()).attributes.get(name)
+    }
+}
+
+impl<'a> Loader<'a> {
+    fn scanner(&self, span: Span) -> Scanner<'a> {
+        Scanner::new(&self.interface.text[..span.end as usize], span.start as usize)
+    }
+
+    fn items(&mut self, salt: u64) {
+        let mut anonymous = 0;
+        for (piece, index) in self.interface.pieces.iter().zip(0..) {
+            let text = &self.interface.text[piece.span.range()];
+            let (stem, heading) = match piece.kind {
+                piece::ITEM | piece::ITEM_WITH_CODE => {
+                    (unnamed(), heading(text, piece.kind == piece::ITEM_WITH_CODE, self.dialects))
+                }
+                piece::WHOLE_MODULE => (whole_module(), None),
+                piece::LOOSE_OPS => (loose_ops(), None),
+                _ => continue,
+            };
+            let entry = match heading
+                .filter(|heading| self.is_new(heading.name, heading.span.shifted(piece.span.start)))
+            {
+                Some(heading) => {
+                    let symbol = if heading.is_local {
+                        local_symbol(heading.name, salt, 0)
+                    } else {
+                        Symbol::external(heading.name)
+                    };
+                    self.tables.bindings.insert(key(b'@', heading.name.bytes()), Binding::Symbol(symbol, Type::PTR));
+                    Entry { symbol, name: heading.name, number: None, piece: index, name_span: heading.span }
+                }
+                None => {
+                    anonymous += 1;
+                    let name_span = Span::new(0, Scanner::new(text, 0).token_length());
+                    Entry {
+                        symbol: local_symbol(stem, salt, anonymous),
+                        name: name!(""),
+                        number: None,
+                        piece: index,
+                        name_span,
+                    }
+                }
+            };
+            self.tables.entries.push(entry);
+        }
+    }
+
+    fn is_new(&mut self, name: Name, span: Span) -> bool {
+        let first = *self.places.entry(name).or_insert(span);
+        if first != span {
+            let fault = Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
+            self.diagnostics.push(fault.at(span, "defined again").at(first, "first defined here"));
+        }
+        first == span
+    }
+
+    fn alias(&mut self, span: Span) -> Result<()> {
+        let mut scanner = self.scanner(span);
+        let sigil = scanner.peek();
+        let name = scanner.suffixed(sigil, "the name of an alias")?;
+        let name_span = scanner.span_from(span.start as usize);
+        if name.contains(&b'.') {
+            return Err(error(
+                "clave::syntax",
+                name_span,
+                "the name of an alias cannot have a dot, which marks a dialect",
+            ));
+        }
+        scanner.expect("=")?;
+        let (value, is_location) = (scanner.rest(), sigil == b'#' && scanner.is_at("loc"));
+        let is_new = if is_location {
+            self.tables.locations.insert(name.into())
+        } else {
+            self.tables.lookup(key(sigil, name)).is_none()
+        };
+        if !is_new {
+            return Err(error(
+                "clave::redefined",
+                name_span,
+                format!("`{}{}` is defined twice", sigil as char, shown(name)),
+            ));
+        }
+        let line = scanner.flattened(span.range());
+        let text = &mut self.tables.definition_text;
+        self.tables.definitions.push((Span::new(text.len(), text.len() + line.len() + 1), is_location));
+        text.extend(line.iter().chain(b"\n"));
+        let mut parser = Parser::new(scanner, Symbol::external(name!("")), &self.tables, self.dialects);
+        let binding = match sigil {
+            _ if is_location => parser.location().map(|_| Binding::Opaque)?,
+            b'#' => Binding::Attr(parser.attribute()?),
+            _ => Binding::Type(parser.ty()?),
+        };
+        if !parser.at_end() {
+            return Err(parser.expected("an operation or another alias"));
+        }
+        let symbols = std::mem::take(&mut parser.symbols_read);
+        drop(parser);
+        self.tables.kept.extend(symbols);
+        match is_location {
+            true => self.tables.undefined_alias(value).map_or(Ok(()), |fault| Err(fault.at(span, "").into())),
+            false => self.bind(key(sigil, name), binding, value, name_span),
+        }
+    }
+
+    fn bind(&mut self, alias: Key, binding: Binding, value: &[u8], span: Span) -> Result<()> {
+        let (mut depth, mut length) = (0, value.len());
+        for mention in mentions(value).map(|range| &value[range]) {
+            let (inner_depth, inner_length) =
+                self.expansions.get(&key(mention[0], &mention[1..])).copied().unwrap_or_default();
+            (depth, length) = (depth.max(inner_depth), length.saturating_add(inner_length));
+            self.tables.needs_locations |= self.tables.locations.contains(&mention[1..]);
+        }
+        let nesting = value.iter().scan(0usize, |open, byte| {
+            *open =
+                open.saturating_add_signed(isize::from(b"([{<".contains(byte)) - isize::from(b")]}>".contains(byte)));
+            Some(*open)
+        });
+        depth += nesting.max().unwrap_or(0).min(clave_ir::limits::NESTING);
+        if depth > 2 * clave_ir::limits::NESTING || length > LONGEST_EXPANSION.max(value.len()) {
+            return Err(error(
+                "clave::limit",
+                span,
+                "this alias is too deep or too large once the aliases in it are spelled out",
+            ));
+        }
+        let keeps_name = match binding {
+            Binding::Attr(attr) => is_verbatim(attr),
+            Binding::Type(ty) => is_from_dialect(ty),
+            _ => false,
+        };
+        self.expansions.insert(alias, (depth, if keeps_name { 0 } else { length }));
+        self.tables.bindings.insert(alias, binding);
+        self.tables.aliases.entry(binding).or_insert(alias.name);
+        Ok(())
+    }
+
+    fn resources(&mut self, span: Span) -> Result<()> {
+        let (mut resources, tables) = (Vec::new(), &self.tables);
+        let mut parser = Parser::new(self.scanner(span), Symbol::external(name!("")), tables, self.dialects);
+        let key = |parser: &mut Parser<'_>, what| {
+            parser.key(what).map(Name::new).and_then(|key| parser.expect(":").map(|()| key))
+        };
+        parser.list("{-#", "#-}", |parser| {
+            const SECTIONS: [&str; 2] = ["dialect_resources", "external_resources"];
+            let section = SECTIONS[parser.one_of(&SECTIONS)?];
+            parser.expect(":")?;
+            parser.list("{", "}", |parser| {
+                let group = key(parser, "the name of a group of resources")?;
+                parser.list("{", "}", |parser| {
+                    let path = [Name::new(section), group, key(parser, "the name of a resource")?];
+                    resource_value(parser, section == SECTIONS[0]).map(|value| resources.push(Resource { path, value }))
+                })
+            })
+        })?;
+        drop(parser);
+        self.tables.resources.extend(resources);
+        Ok(())
+    }
+
+    /// Reads the outermost module as if it were empty.
+    fn module(&mut self, header: &Piece, footer: &Piece) {
+        let [start, end] = [header, footer].map(|piece| &self.interface.text[piece.span.range()]);
+        let is_labelled = start.ends_with(b":");
+        let text = [start, if is_labelled || !start.starts_with(b"\"") { b"" } else { b"^bb0:" }, end].concat();
+        let mut parser =
+            Parser::new(Scanner::new(&text, 0), local_symbol(whole_module(), 0, 0), &self.tables, self.dialects);
+        let outcome = parser.item();
+        let Parser { builder, map, symbols_read, .. } = parser;
+        let footer_start = (text.len() - end.len()) as u32;
+        let moved = |span: Span| match span.start.checked_sub(footer_start) {
+            Some(offset) => Span { start: offset, end: span.end - footer_start }.shifted(footer.span.start),
+            None => Span { start: span.start.min(header.shared), end: span.end.min(header.shared) }
+                .shifted(header.span.start),
+        };
+        if let Err(mut fault) = outcome {
+            for label in &mut fault.labels {
+                label.place = if let Place::Text(span) = label.place { moved(span) } else { header.span }.into();
+            }
+            return self.diagnostics.push(*fault);
+        }
+        let body = builder.finish();
+        let faults = crate::verify::module_fault(&body, body.root())
+            .map(|complaint| *error("clave::operation", header.span, complaint));
+        let undefined = self
+            .tables
+            .check(&body, &map)
+            .into_iter()
+            .map(|fault| Diagnostic { labels: Vec::new(), ..fault }.at(footer.span, ""));
+        self.diagnostics.extend(faults.into_iter().chain(undefined));
+        self.tables.kept.extend(symbols_read);
+        self.tables.module = Some((body, map));
+        if let Some(layout) = self.tables.module_attribute(name!("llvm.data_layout")).and_then(Attr::as_name) {
+            match DataLayout::parse(&layout.text()) {
+                Ok(layout) => self.tables.layout = layout,
+                Err(part) => self.diagnostics.push(*error(
+                    "clave::layout",
+                    header.span,
+                    format!("the data layout has a faulty part, `{part}`"),
+                )),
+            }
+        }
+    }
+}
+
+fn resource_value(parser: &mut Parser<'_>, is_blob: bool) -> Result<Box<[u8]>> {
+    /// A blob starts with its alignment.
+    const ALIGNMENT_SIZE: usize = 4;
+    let start = parser.position();
+    if is_blob || parser.eat_one_of(&["true", "false"]).is_none() {
+        let string = parser.string()?;
+        if is_blob && hex_bytes(&string).is_none_or(|bytes| bytes.len() < ALIGNMENT_SIZE) {
+            return Err(parser.error_from(start, "expected `0x`, then the alignment and the data in hexadecimal"));
+        }
+    }
+    Ok(parser.scanner.text[parser.span_from(start).range()].into())
+}
+
+impl FileTables {
+    /// The error for the first alias in the text of a location that the file does not define.
+    fn undefined_alias(&self, text: &[u8]) -> Option<Diagnostic> {
+        let is_defined = |mention: &&[u8]| {
+            mention[0] != b'#'
+                || self.locations.contains(&mention[1..])
+                || self.bindings.contains_key(&key(b'#', &mention[1..]))
+        };
+        let mention = mentions(text).map(|range| &text[range]).find(|mention| !is_defined(mention))?;
+        Some(Diagnostic::error("clave::undefined", format!("the alias `{}` is not defined", shown(mention))))
+    }
+}
+
+impl Tables for FileTables {
+    fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn lookup(&self, key: Key) -> Option<Binding> {
+        let location = || (key.space == b'#' && self.locations.contains(key.name.bytes())).then_some(Binding::Opaque);
+        self.bindings.get(&key).copied().or_else(location)
+    }
+
+    fn similar(&self, key: Key) -> Vec<Name> {
+        let mut names: Vec<_> =
+            self.bindings.keys().filter(|other| other.space == key.space).map(|other| other.name).collect();
+        names.sort_by_key(|name| name.bytes());
+        names
+    }
+
+    fn layout(&self) -> DataLayout {
+        self.layout
+    }
+
+    fn triple(&self) -> Option<Name> {
+        self.module_attribute(name!("llvm.target_triple"))?.as_name()
+    }
+
+    fn kept(&self) -> &[Symbol] {
+        &self.kept
+    }
+
+    fn check(&self, _body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
+        let faults = map.references.iter().zip(0..).filter_map(|(reference, index)| {
+            let Reference::Text(span) = *reference else { return None };
+            let fault = self.undefined_alias(map.bytes(span))?;
+            let op = map.ops.iter().find(|(_, site)| site.location == Some(index)).map(|(op, _): (Op, _)| op.into());
+            let argument =
+                || map.arguments.values().find(|site| site.location == Some(index)).map(|site| Place::Text(site.span));
+            Some(fault.at(op.or_else(argument).unwrap_or(Span::default().into()), "in the location of this"))
+        });
+        faults.take(1).collect()
+    }
+}
+
+impl Surroundings for FileTables {
+    fn meaning(&self, key: Key) -> Option<Binding> {
+        self.lookup(key)
+    }
+
+    fn alternatives(&self, key: Key) -> Vec<Name> {
+        self.similar(key)
+    }
+}

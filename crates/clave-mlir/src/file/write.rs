@@ -1,0 +1,244 @@
+//! Joins the printed items of one or more files into a module.
+
+use std::any::Any;
+
+use clave_ir::format::{Assembly, Binding, Hole};
+use clave_ir::{Attr, Diagnostic, Name, Reference, Symbol, name};
+use rustc_hash::FxHashMap;
+
+use super::tables::Resource;
+use super::{FileTables, is_whole, key};
+use crate::attributes::{discardable_name, property, symbol_name_key};
+use crate::print::{Text, is_location_alias};
+use crate::scanner::{Scanner, mentions};
+
+pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let files = assembly.files.iter().map(|&tables| (tables as &dyn Any).downcast_ref()).collect::<Option<_>>();
+    let files = files.ok_or_else(|| {
+        Diagnostic::error("clave::emit", "LLVM IR cannot be written as MLIR")
+            .help("write LLVM IR with `--emit llvm`, or convert the input with `mlir-translate --import-llvm`")
+    })?;
+    let has_whole = assembly.items.iter().any(|item| is_whole(item.entry.symbol));
+    if has_whole && assembly.files.len() > 1 {
+        let whole = assembly.items.iter().find(|item| is_whole(item.entry.symbol)).map(|item| item.entry.symbol);
+        let fault =
+            Diagnostic::error("clave::link", "a module that defines values outside its functions cannot be linked");
+        return Err(whole
+            .into_iter()
+            .fold(fault, |fault, symbol| fault.at(symbol, ""))
+            .help("move those operations into a function"));
+    }
+    let mut writer =
+        Writer { assembly, files, output: Text::default(), spelled: FxHashMap::default(), needs_locations: false };
+    writer.output.bytes.reserve(
+        assembly.items.iter().map(|item| item.printed.text.len() + 16 * item.printed.holes.len()).sum::<usize>() + 4096,
+    );
+    writer.aliases(!assembly.options.omit_locations);
+    let start = writer.output.bytes.len();
+    writer.module(has_whole);
+    if writer.needs_locations && assembly.options.omit_locations {
+        let module = writer.output.bytes.split_off(start);
+        writer.output.bytes.clear();
+        writer.aliases(true);
+        writer.output.bytes.extend(module);
+    }
+    writer.resources()?;
+    Ok(writer.output.bytes)
+}
+
+/// Copies text of the file at position `file`. Its aliases get names that no other file's have, and `symbol` gives the
+/// new name of a symbol.
+pub(crate) fn copy_renaming(text: &[u8], file: u32, symbol: impl Fn(&[u8]) -> Option<Name>, output: &mut Text) {
+    let mut done = 0;
+    for range in mentions(text) {
+        output.bytes.extend_from_slice(&text[done..range.start]);
+        let mention = &text[range.clone()];
+        match Scanner::new(mention, 0).symbol_name().ok().and_then(|name| symbol(&name)) {
+            Some(name) => output.symbol_name(Attr::string(name.bytes())),
+            None if mention[0] == b'@' => output.bytes.extend_from_slice(mention),
+            None => alias(mention[0], &mention[1..], file, output),
+        }
+        done = range.end;
+    }
+    output.bytes.extend_from_slice(&text[done..]);
+}
+
+fn alias(sigil: u8, name: &[u8], file: u32, output: &mut Text) {
+    output.bytes.push(sigil);
+    if file > 0 {
+        output.write_all(["file", itoa::Buffer::new().format(file), "$"]);
+    }
+    output.bytes.extend_from_slice(name);
+}
+
+struct Writer<'a> {
+    assembly: &'a Assembly<'a>,
+    files: Vec<&'a FileTables>,
+    output: Text,
+    /// Where the output has each type and attribute that was a hole.
+    spelled: FxHashMap<Hole, std::ops::Range<usize>>,
+    needs_locations: bool,
+}
+
+impl Writer<'_> {
+    fn aliases(&mut self, with_locations: bool) {
+        for (tables, file) in self.files.iter().zip(0..) {
+            let renamed = |name: &[u8]| match clave_ir::format::Tables::lookup(*tables, key(b'@', name))? {
+                Binding::Symbol(symbol, _) => self.assembly.renamed.get(&symbol).copied(),
+                _ => None,
+            };
+            for &(span, _) in
+                tables.definitions.iter().filter(|entry| !entry.1 || with_locations || tables.needs_locations)
+            {
+                let text = &tables.definition_text[span.range()];
+                match self.files.len() {
+                    1 => self.output.bytes.extend_from_slice(text),
+                    _ => copy_renaming(text, file, renamed, &mut self.output),
+                }
+            }
+        }
+    }
+
+    fn module(&mut self, is_printed: bool) {
+        let (mut header, mut footer) = (Text::default(), Text::default());
+        if !is_printed {
+            self.module_ends(&mut header, &mut footer);
+        }
+        self.fill(&header.bytes, &header.holes, 0);
+        for item in self.assembly.items {
+            self.fill(&item.printed.text, &item.printed.holes, item.file);
+        }
+        self.fill(&footer.bytes, &footer.holes, 0);
+    }
+
+    /// Prints what stands around the items. The module has the first name that a file gives it, and all their attributes.
+    fn module_ends(&self, header: &mut Text, footer: &mut Text) {
+        let modules = || self.files.iter().filter_map(|tables| tables.module.as_ref());
+        let find = |name| modules().find_map(|(body, _)| Some((name, property(body, body.root(), name)?)));
+        let (name, visibility) = (find(symbol_name_key()), find(name!("sym_visibility")));
+        let mut attributes: Vec<_> = modules()
+            .flat_map(|(body, _)| body.operator(body.root()).attributes.entries())
+            .filter_map(|&(key, value)| Some((discardable_name(key)?, value)))
+            .chain(visibility.filter(|_| !self.assembly.options.generic))
+            .collect();
+        attributes.sort_by_key(|entry| entry.0.bytes());
+        attributes.dedup_by_key(|entry| entry.0);
+        let dictionary = |text: &mut Text, before, entries: &[(Name, Attr)], after| {
+            if !entries.is_empty() {
+                text.write(before);
+                text.dictionary(entries);
+                text.write(after);
+            }
+        };
+        if self.assembly.options.generic {
+            header.write("\"builtin.module\"()");
+            dictionary(header, " <", &name.into_iter().chain(visibility).collect::<Vec<_>>(), ">");
+            header.write(if self.assembly.items.is_empty() { " ({\n^bb0:\n" } else { " ({\n" });
+            footer.write("})");
+            dictionary(footer, " ", &attributes, "");
+            footer.write(" : () -> ()");
+        } else {
+            header.write(if name.is_some() { "module " } else { "module" });
+            name.into_iter().for_each(|(_, name)| header.symbol_name(name));
+            dictionary(header, " attributes ", &attributes, "");
+            header.write(" {\n");
+            footer.write("}");
+        }
+        if let Some((body, map)) = self.files.first().and_then(|tables| tables.module.as_ref())
+            && let Some(Reference::Text(span)) =
+                map.location(&map.ops[body.root()]).filter(|_| !self.assembly.options.omit_locations)
+        {
+            footer.bytes.extend([b" loc(", map.bytes(span), b")"].concat());
+        }
+        footer.write("\n");
+    }
+
+    fn fill(&mut self, text: &[u8], holes: &[(u32, Hole)], file: u32) {
+        let mut done = 0;
+        for &(offset, hole) in holes {
+            self.output.bytes.extend_from_slice(&text[done..offset as usize]);
+            done = offset as usize;
+            match hole {
+                Hole::Symbol(symbol) => self.symbol(symbol),
+                Hole::Attr(attr) if is_location_alias(attr) => {
+                    self.needs_locations = true;
+                    let name = attr.items().first().and_then(|name| name.as_name()).map_or(&b""[..], Name::bytes);
+                    copy_renaming(name, file, |_| None, &mut self.output);
+                }
+                _ => self.shared(hole, file),
+            }
+        }
+        self.output.bytes.extend_from_slice(&text[done..]);
+    }
+
+    /// Writes the name of `symbol`: after an `@` as a reference, and else as a string.
+    fn symbol(&mut self, symbol: Symbol) {
+        let name = self.assembly.renamed.get(&symbol).copied().unwrap_or(symbol.stem());
+        if self.output.bytes.ends_with(b"@") { self.output.key(name.bytes()) } else { self.output.string(name.bytes()) }
+    }
+
+    /// Writes a type or an attribute, as an alias if a file has one for it.
+    fn shared(&mut self, hole: Hole, file: u32) {
+        if let Some(range) = self.spelled.get(&hole) {
+            return self.output.bytes.extend_from_within(range.clone());
+        }
+        let (start, mut text) = (self.output.bytes.len(), Text::default());
+        let (sigil, binding) = match hole {
+            Hole::Type(ty) => (b'!', Binding::Type(ty)),
+            Hole::Attr(attr) => (b'#', Binding::Attr(attr)),
+            _ => return,
+        };
+        match (
+            self.files.iter().zip(0..).find_map(|(tables, file)| Some((*tables.aliases.get(&binding)?, file))),
+            binding,
+        ) {
+            (Some((name, file)), _) => alias(sigil, name.bytes(), file, &mut text),
+            (_, Binding::Type(ty)) => text.spelled_type(ty),
+            (_, Binding::Attr(attr)) => text.spelled_attribute(attr),
+            _ => {}
+        }
+        self.fill(&text.bytes, &text.holes, file);
+        self.spelled.insert(hole, start..self.output.bytes.len());
+    }
+
+    fn resources(&mut self) -> Result<(), Diagnostic> {
+        let (mut resources, mut seen) = (Vec::<&Resource>::new(), FxHashMap::default());
+        for resource in self.files.iter().flat_map(|tables| &tables.resources) {
+            match seen.insert(resource.path, resource) {
+                None => resources.push(resource),
+                Some(other) if other == resource => {}
+                Some(_) => {
+                    return Err(Diagnostic::error(
+                        "clave::link",
+                        format!("the resource `{}` has two values", resource.path[2]),
+                    ));
+                }
+            }
+        }
+        if !resources.is_empty() {
+            resources.sort_by_key(|resource| [0, 1].map(|level| resource.path[level].bytes()));
+            self.output.write("\n{-#\n");
+            write_resources(&resources, 0, &mut self.output);
+            self.output.write("#-}\n");
+        }
+        Ok(())
+    }
+}
+
+/// Writes resources whose paths agree before `level`.
+fn write_resources(resources: &[&Resource], level: usize, output: &mut Text) {
+    let indentation = "  ".repeat(level + 1);
+    for (index, group) in resources.chunk_by(|left, right| left.path[level] == right.path[level]).enumerate() {
+        output.write_all([if index > 0 { ",\n" } else { "" }, &indentation]);
+        output.key(group[0].path[level].bytes());
+        if level + 1 == group[0].path.len() {
+            output.write(": ");
+            output.bytes.extend_from_slice(&group[0].value);
+        } else {
+            output.write(": {\n");
+            write_resources(group, level + 1, output);
+            output.write_all([&indentation, "}"]);
+        }
+    }
+    output.write("\n");
+}

@@ -1,0 +1,404 @@
+//! Reads and prints the custom form that a format describes.
+
+use clave_ir::{Attr, Name, Type, Value};
+use smallvec::SmallVec;
+
+use super::signature::{Bindings, Count, Ranges, Signature, Term};
+use super::{Blocks, Kind, Property, Takes, Written, catalog};
+use crate::attributes::{int_array, ints, segments_key};
+use crate::types::{DYNAMIC, Extents};
+use crate::{Parser, Printer, RegionStyle, Result, Values};
+
+/// One part of a format. Operands and variables are numbered as in the signature.
+pub(super) enum Part {
+    /// A keyword or punctuation, and its text with the spaces around it. It may be nothing but a space.
+    Literal(&'static str, &'static str),
+    Operands(usize),
+    Property(Name, Takes),
+    /// A variable, and whether it holds a list.
+    Types(usize, bool),
+    Functional,
+    Arrow(usize),
+    Mixed(usize, Name),
+    Successor(usize),
+    Region(usize),
+    Regions,
+    Attributes {
+        keyword: bool,
+    },
+    Optional(Vec<Part>),
+}
+
+pub(super) struct Compiler<'a> {
+    pub rest: &'static str,
+    pub signature: &'a Signature,
+    pub properties: &'a [Property],
+    /// The properties that the format writes.
+    pub written: Vec<Name>,
+    pub successors: usize,
+    pub regions: usize,
+}
+
+impl Compiler<'_> {
+    pub(super) fn format(&mut self) -> Vec<Part> {
+        let is_spaced = !self.rest.is_empty()
+            && !["(", "{", " ", "attr-dict", "arrow"].iter().any(|start| self.rest.starts_with(start));
+        is_spaced.then_some(Part::Literal("", " ")).into_iter().chain(self.parts()).collect()
+    }
+
+    fn parts(&mut self) -> Vec<Part> {
+        let mut parts = Vec::new();
+        while !self.rest.is_empty() && !self.eat("}") {
+            parts.push(self.part());
+        }
+        parts
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn word(&mut self) -> &'static str {
+        let length =
+            self.rest.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(self.rest.len());
+        let word;
+        (word, self.rest) = self.rest.split_at(length);
+        word
+    }
+
+    fn group(&mut self) -> usize {
+        let name = self.word();
+        self.signature.group(name).unwrap_or_else(|| panic!("there is no operand `{name}`"))
+    }
+
+    fn property(&mut self) -> (Name, Takes) {
+        let name = self.word();
+        let property = self.properties.iter().find(|property| property.name == name);
+        self.written.push(Name::new(name));
+        (Name::new(name), property.unwrap_or_else(|| panic!("there is no property `{name}`")).takes)
+    }
+
+    fn part(&mut self) -> Part {
+        let start = self.rest;
+        let is_spaced = self.eat(" ");
+        if self.eat("attr-dict") {
+            return Part::Attributes { keyword: self.eat("-with-keyword") };
+        }
+        if self.eat("arrow(") {
+            let variable = self.signature.variable(self.word());
+            self.eat(")");
+            return Part::Arrow(variable);
+        }
+        let before = self.rest;
+        let word = self.word();
+        let is_variable = word.len() == 1 && word.starts_with(char::is_uppercase);
+        let is_special = is_variable
+            || ["functional", "mixed", "region", "regions"].contains(&word)
+            || word.is_empty() && self.rest.starts_with(['%', '$', '^', '{', '}']);
+        if !is_special {
+            if word.is_empty() && !self.eat("->") {
+                self.rest = &self.rest[1..];
+            }
+            let token = &before[..before.len() - self.rest.len()];
+            if !self.rest.starts_with(" a") {
+                self.eat(" ");
+            }
+            return Part::Literal(token, &start[..start.len() - self.rest.len()]);
+        }
+        if is_spaced {
+            self.rest = before;
+            return Part::Literal("", " ");
+        }
+        self.special(word)
+    }
+
+    fn special(&mut self, word: &str) -> Part {
+        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
+        match word {
+            "functional" => Part::Functional,
+            "region" => Part::Region(next(&mut self.regions)),
+            "regions" => Part::Regions,
+            "mixed" => {
+                let (_, group, _, (name, _), _) =
+                    (self.eat("(%"), self.group(), self.eat(" $"), self.property(), self.eat(")"));
+                Part::Mixed(group, name)
+            }
+            "" if self.eat("%") => Part::Operands(self.group()),
+            "" if self.eat("^") => Part::Successor(next(&mut self.successors)),
+            "" if self.eat("{") => Part::Optional(self.parts()),
+            "" if self.eat("$") => {
+                let (name, takes) = self.property();
+                Part::Property(name, takes)
+            }
+            _ => {
+                let (variable, mut groups) =
+                    (self.signature.variable(word), self.signature.operands.iter().chain(&self.signature.results));
+                Part::Types(
+                    variable,
+                    groups.any(|group| group.term == Term::Variable(variable) && group.count != Count::One),
+                )
+            }
+        }
+    }
+}
+
+/// What reading a format has found besides what goes straight into the operation.
+#[derive(Default)]
+struct Found {
+    /// Each operand with its group.
+    operands: SmallVec<[(u32, Value); 8]>,
+    bindings: Bindings,
+    functional: Option<Box<(crate::Types, crate::Types)>>,
+}
+
+impl Kind {
+    #[inline]
+    pub(crate) fn read_format(&self, parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
+        let mut found = Found::default();
+        self.read_parts(&self.parts, parser, written, &mut found)?;
+        if !found.operands.is_sorted_by_key(|entry| entry.0) {
+            found.operands.sort_by_key(|entry| entry.0);
+        }
+        written.operands.extend(found.operands.iter().map(|entry| entry.1));
+        if self.signature.has_segments() {
+            let size = |group| found.operands.iter().filter(|entry| entry.0 as usize == group).count();
+            written.set_group_sizes((0..self.signature.operands.len()).map(size));
+        }
+        let Some(functional) = &found.functional else { return self.infer_types(parser, written, &found) };
+        parser.resolve_all(&written.operands, &functional.0)?;
+        written.results.extend(&functional.1);
+        self.check_signature(parser, written)
+    }
+
+    #[inline]
+    fn infer_types(&self, parser: &mut Parser<'_>, written: &mut Written, found: &Found) -> Result<()> {
+        let (bindings, mut rest) = (&found.bindings, &found.operands[..]);
+        self.signature.check_classes(bindings).map_err(|complaint| parser.op_error(complaint))?;
+        for (group, number) in self.signature.operands.iter().zip(0..) {
+            let operands;
+            (operands, rest) = rest.split_at(rest.iter().take_while(|entry| entry.0 == number).count());
+            if let Term::Variable(variable) = group.term
+                && bindings.get(variable).len() != operands.len()
+            {
+                let operands: Values = operands.iter().map(|entry| entry.1).collect();
+                return parser.resolve_all(&operands, bindings.get(variable));
+            }
+            for (index, &(_, operand)) in operands.iter().enumerate() {
+                parser.resolve(
+                    operand,
+                    bindings.evaluate(group.term, index).expect("the format writes every variable"),
+                )?;
+            }
+        }
+        for group in &self.signature.results {
+            match group.term {
+                Term::Variable(variable) => written.results.extend(bindings.get(variable)),
+                term => written.results.extend(bindings.evaluate(term, 0)),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_parts(
+        &self,
+        parts: &[Part],
+        parser: &mut Parser<'_>,
+        written: &mut Written,
+        found: &mut Found,
+    ) -> Result<()> {
+        for part in parts {
+            match *part {
+                Part::Literal("", _) => {}
+                Part::Literal(token, _) => parser.expect(token)?,
+                Part::Operands(group) => match self.signature.operands[group].count {
+                    Count::Any => parser.each_operand(|operand| found.operands.push((group as u32, operand)))?,
+                    Count::Optional if parser.peek() != b'%' => {}
+                    _ => found.operands.push((group as u32, parser.operand()?)),
+                },
+                Part::Types(variable, false) => found.bindings.push(variable, parser.ty()?),
+                Part::Types(variable, true) => {
+                    parser.separated(|parser| parser.ty().map(|ty| found.bindings.push(variable, ty)))?
+                }
+                Part::Attributes { keyword: false } => parser.optional_dictionary(&mut written.attributes)?,
+                Part::Optional(ref parts) if self.is_next(parts, parser) => {
+                    self.read_parts(parts, parser, written, found)?
+                }
+                Part::Optional(_) => {}
+                _ => self.read_rare_part(part, parser, written, found)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn read_rare_part(
+        &self,
+        part: &Part,
+        parser: &mut Parser<'_>,
+        written: &mut Written,
+        found: &mut Found,
+    ) -> Result<()> {
+        match *part {
+            Part::Property(name, takes) => written.set(name, takes.read(parser)?),
+            Part::Functional => found.functional = Some(Box::new(parser.signature()?)),
+            Part::Arrow(variable) => {
+                parser.optional_results()?.into_iter().for_each(|ty| found.bindings.push(variable, ty))
+            }
+            Part::Mixed(group, name) => {
+                let (operands, numbers) = if parser.at_number() || parser.peek() == b'%' {
+                    parser.mixed_items()?
+                } else {
+                    Default::default()
+                };
+                found.operands.extend(operands.into_iter().map(|operand| (group as u32, operand)));
+                written.set(name, int_array(Type::I64, numbers));
+            }
+            Part::Successor(_) => written.successors.push(parser.successor()?),
+            Part::Region(_) => written.regions.push(self.read_region(parser)?),
+            Part::Regions if parser.is_at("{") => {
+                parser.separated(|parser| self.read_region(parser).map(|blocks| written.regions.push(blocks)))?;
+            }
+            Part::Attributes { .. } => parser.keyword_dictionary(&mut written.attributes)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read_region(&self, parser: &mut Parser<'_>) -> Result<Blocks> {
+        let mut blocks = parser.region(&[])?;
+        if let Some(terminator) = catalog().find(self.syntax.terminator.as_bytes(), parser.dialects) {
+            parser.ensure_terminator(&mut blocks, terminator.opcode);
+        }
+        Ok(blocks)
+    }
+
+    #[inline]
+    fn is_next(&self, parts: &[Part], parser: &Parser<'_>) -> bool {
+        match parts.iter().find(|part| !matches!(part, Part::Literal("", _))) {
+            Some(Part::Literal(token, _)) => parser.is_at(token),
+            Some(Part::Operands(_)) => parser.peek() == b'%',
+            Some(Part::Property(_, takes)) => takes.is_next(parser),
+            Some(Part::Types(..)) => parser.at_type(),
+            Some(Part::Successor(_)) => parser.peek() == b'^',
+            Some(Part::Region(_) | Part::Regions) => parser.peek() == b'{',
+            _ => panic!("an optional part of `{}` starts with something that cannot be looked for", self.name),
+        }
+    }
+
+    /// Prints `written`, unless it does not fit the format.
+    #[inline]
+    pub(crate) fn print_format(&self, printer: &mut Printer<'_>, written: &Written) -> bool {
+        let segments = if self.signature.has_segments() { written.get(segments_key()) } else { None };
+        let Some(ranges) = self.signature.operand_ranges(written.operands.len(), segments) else { return false };
+        Writer { kind: self, written, ranges }.parts(&self.parts, printer);
+        true
+    }
+}
+
+struct Writer<'a> {
+    kind: &'a Kind,
+    written: &'a Written,
+    ranges: Ranges,
+}
+
+impl Writer<'_> {
+    fn parts(&self, parts: &[Part], printer: &mut Printer<'_>) {
+        let written = self.written;
+        for part in parts {
+            match *part {
+                Part::Literal(_, text) => printer.write(text),
+                Part::Operands(group) => printer.values(self.operands(group)),
+                Part::Property(name, takes) => {
+                    written.get(name).into_iter().for_each(|value| takes.print(printer, value))
+                }
+                Part::Types(variable, _) => {
+                    let types = self.types(variable, printer);
+                    printer.types(&types);
+                }
+                Part::Functional => printer.functional_type(&written.operands, &written.results),
+                Part::Arrow(variable) => {
+                    let types = self.types(variable, printer);
+                    printer.optional_results(&types);
+                }
+                Part::Mixed(group, name) => printer.mixed("", self.operands(group), written.get(name), ""),
+                Part::Successor(index) => printer.successor(&written.successors[index]),
+                Part::Region(index) => self.region(printer, &written.regions[index]),
+                Part::Regions => printer.list("", &written.regions, "", |printer, blocks| self.region(printer, blocks)),
+                Part::Attributes { keyword } => printer.other_attributes(written, &self.kind.in_format, keyword),
+                Part::Optional(ref parts) if self.is_present(parts, printer) => self.parts(parts, printer),
+                Part::Optional(_) => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn operands(&self, group: usize) -> &[Value] {
+        &self.written.operands[self.ranges[group].clone()]
+    }
+
+    #[inline]
+    fn types(&self, variable: usize, printer: &Printer<'_>) -> crate::Types {
+        let signature = &self.kind.signature;
+        if let Some(group) = signature.operands.iter().position(|group| group.term == Term::Variable(variable)) {
+            return printer.types_of(self.operands(group));
+        }
+        let group = signature.results.iter().position(|group| group.term == Term::Variable(variable));
+        let range =
+            group.zip(signature.result_ranges(self.written.results.len())).map(|(group, ranges)| ranges[group].clone());
+        self.written.results[range.unwrap_or_default()].into()
+    }
+
+    fn region(&self, printer: &mut Printer<'_>, blocks: &Blocks) {
+        let terminator = catalog().find(self.kind.syntax.terminator.as_bytes(), printer.item.dialects);
+        printer.region(
+            blocks,
+            RegionStyle { implicit_terminator: terminator.map(|kind| kind.opcode), ..RegionStyle::PLAIN },
+        );
+    }
+
+    #[inline]
+    fn is_present(&self, parts: &[Part], printer: &Printer<'_>) -> bool {
+        parts.iter().any(|part| match *part {
+            Part::Operands(group) => !self.ranges[group].is_empty(),
+            Part::Property(name, _) => self.written.get(name).is_some(),
+            Part::Types(variable, _) => !self.types(variable, printer).is_empty(),
+            Part::Successor(index) => index < self.written.successors.len(),
+            Part::Region(index) => self.written.regions.get(index).is_some_and(|blocks| !blocks.is_empty()),
+            Part::Regions => !self.written.regions.is_empty(),
+            Part::Optional(ref parts) => self.is_present(parts, printer),
+            _ => false,
+        })
+    }
+}
+
+impl Parser<'_> {
+    /// Reads numbers and operands between two brackets. Each operand leaves a dynamic number in its place.
+    pub fn mixed(&mut self, open: &str, close: &str) -> Result<(Values, Extents)> {
+        self.expect(open)?;
+        let items = if self.is_at(close) { Default::default() } else { self.mixed_items()? };
+        self.expect(close).map(|()| items)
+    }
+
+    fn mixed_items(&mut self) -> Result<(Values, Extents)> {
+        let (mut operands, mut numbers) = (Values::new(), Extents::new());
+        self.separated(|parser| {
+            let is_dynamic = parser.peek() == b'%';
+            operands.extend(is_dynamic.then(|| parser.operand()).transpose()?);
+            numbers.push(if is_dynamic { DYNAMIC } else { parser.integer()? });
+            Ok(())
+        })?;
+        Ok((operands, numbers))
+    }
+}
+
+impl Printer<'_> {
+    /// Prints what [`Parser::mixed`] reads.
+    pub fn mixed(&mut self, open: &str, operands: &[Value], numbers: Option<Attr>, close: &str) {
+        let mut operands = operands.iter();
+        self.list(open, numbers.map(ints).unwrap_or_default(), close, |printer, number| {
+            match (number == DYNAMIC).then(|| operands.next()).flatten() {
+                Some(&operand) => printer.value(operand),
+                None => printer.integer(number),
+            }
+        });
+    }
+}

@@ -1,0 +1,293 @@
+//! The rules that are MLIR's own: those of its dialects' operations, and those of symbols.
+
+use std::fmt::Display;
+
+use clave_ir::verify::{Check, Verifier};
+use clave_ir::{
+    Attr, Body, ConstantKind, Declaration, Diagnostic, Name, Op, Opcode, Operator, Spelling, Symbol, Traits, Type,
+    TypeKind, Value, key, name,
+};
+use rustc_hash::FxHashMap;
+
+use crate::attributes::{discardable_name, ints, property, segments_key, symbol_name_key};
+use crate::syntax::catalog;
+use crate::types::{Extents, Shaped};
+use crate::{Types, file};
+
+/// Checks an operation whose signature holds.
+pub(crate) type Rule = fn(&Checked<'_, '_>) -> Check;
+
+/// An operation that is being checked.
+pub(crate) struct Checked<'v, 'a> {
+    pub verifier: &'v Verifier<'a>,
+    pub body: &'a Body,
+    pub op: Op,
+    /// The symbols of the modules inside the body.
+    nested: &'v FxHashMap<(Op, Name), Op>,
+}
+
+pub(crate) fn verify(verifier: &mut Verifier<'_>) {
+    let body = verifier.body;
+    let mut nested = FxHashMap::default();
+    let mut later = Vec::new();
+    for op in std::iter::once(body.root()).chain(body.all_ops()) {
+        match body.opcode(op) {
+            Opcode::Module => {
+                let check = collect_symbols(verifier, op, &mut nested);
+                verifier.record(check);
+            }
+            Opcode::Constant
+                if body.as_constant(body.operands(op)[0]).is_some_and(|constant| constant.as_symbol().is_none()) => {}
+            Opcode::Dialect(_) | Opcode::Call | Opcode::Constant | Opcode::Function | Opcode::Global => later.push(op),
+            _ => {}
+        }
+    }
+    for op in later {
+        let check = Checked { verifier, body, op, nested: &nested }.check();
+        verifier.record(check);
+    }
+}
+
+fn collect_symbols(verifier: &Verifier<'_>, module: Op, symbols: &mut FxHashMap<(Op, Name), Op>) -> Check {
+    let body = verifier.body;
+    if let Some(complaint) = module_fault(body, module) {
+        return Err(Diagnostic::error("clave::operation", complaint).at(module, ""));
+    }
+    for op in body.child_blocks(module).flat_map(|block| body.ops(block)) {
+        let name =
+            property(body, op, symbol_name_key()).or_else(|| body.operator(op).attributes.get(symbol_name_key()));
+        if let Some(name) = name.and_then(Attr::as_name)
+            && let Some(first) = symbols.insert((module, name), op)
+        {
+            let fault = Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
+            return Err(fault.at(op, "defined again").at(first, "first defined here"));
+        }
+    }
+    Ok(())
+}
+
+/// What is wrong with a module itself.
+pub(crate) fn module_fault(body: &Body, module: Op) -> Option<String> {
+    let mut names = body.operator(module).attributes.entries().iter().filter_map(|entry| discardable_name(entry.0));
+    match (body.child_blocks(module).next(), names.find(|name| !name.bytes().contains(&b'.'))) {
+        (None, _) => Some("a module needs a block".into()),
+        (Some(block), _) if !body.arguments(block).is_empty() => {
+            Some("the block of a module takes no arguments".into())
+        }
+        (_, name) => {
+            name.map(|name| format!("the attribute `{name}` of a module needs a dialect's prefix, as in `my.{name}`"))
+        }
+    }
+}
+
+impl<'a> Checked<'_, 'a> {
+    fn check(&self) -> Check {
+        let operator = self.body.operator(self.op);
+        match operator.opcode {
+            Opcode::Call => self.call(),
+            Opcode::Constant => self.address(),
+            Opcode::Function => self.function(),
+            Opcode::Global => self.global(),
+            Opcode::Dialect(_) if let Some(kind) = catalog().spelled(operator.opcode, operator.spelling) => {
+                let (operands, results) = (self.operand_types(), self.result_types());
+                kind.signature
+                    .check(&operands, &results, self.property(segments_key()))
+                    .map_err(|complaint| self.fault(complaint))?;
+                kind.rule.map_or(Ok(()), |rule| rule(self))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn call(&self) -> Check {
+        let Some((call, symbol)) = self.body.as_call(self.op).and_then(|call| Some((call, call.symbol?))) else {
+            return Ok(());
+        };
+        let is_llvm = call.operator.spelling == Spelling::Llvm;
+        let callee = self.definition(symbol)?;
+        if is_llvm && !callee.opcode.is(Traits::FUNCTION) && callee.opcode != Opcode::Global {
+            return Ok(());
+        }
+        self.expect_function(symbol, &callee, call.operator.subject, is_llvm)
+    }
+
+    fn address(&self) -> Check {
+        let Some(constant) = self.body.as_constant(self.body.operands(self.op)[0]) else { return Ok(()) };
+        let ConstantKind::Symbol(symbol) = constant.kind else { return Ok(()) };
+        let target = self.definition(symbol)?;
+        if !constant.ty.is_pointer() {
+            return self.expect_function(symbol, &target, constant.ty, false);
+        }
+        let space = target.attributes.get(key::ADDRESS_SPACE).and_then(Attr::as_int).unwrap_or(0);
+        self.require(
+            target.opcode != Opcode::Global || constant.ty == Type::pointer(space as u32),
+            "needs the address space of its global",
+        )
+    }
+
+    fn expect_function(&self, symbol: Symbol, found: &Operator, signature: Type, is_llvm: bool) -> Check {
+        let name = self.verifier.names.symbol(symbol);
+        let at_definition =
+            |fault: Diagnostic, text: String| if file::is_nested(symbol) { fault } else { fault.at(symbol, text) };
+        if !found.opcode.is(Traits::FUNCTION)
+            || found.opcode == Opcode::Function && (found.spelling == Spelling::Llvm) != is_llvm
+        {
+            let wanted = if is_llvm { "llvm.func" } else { "func.func" };
+            return Err(at_definition(
+                self.fault(format!("needs a `{wanted}`, but `{name}` is none")),
+                "defined here".into(),
+            ));
+        }
+        // A function whose header could not be read has no signature, and an error of its own.
+        if found.subject == signature || found.subject == Type::VOID {
+            return Ok(());
+        }
+        let (used, defined) = (self.verifier.quoted(signature), self.verifier.quoted(found.subject));
+        let fault = Diagnostic::error("clave::type", format!("`{name}` has the type {defined}, but is used as {used}"));
+        Err(at_definition(fault.at(self.op, format!("used as {used}")), format!("defined as {defined}")))
+    }
+
+    fn function(&self) -> Check {
+        let operator = self.body.operator(self.op);
+        let TypeKind::Function { parameters, results, .. } = operator.subject.kind() else { return Ok(()) };
+        for (name, count) in [(name!("arg_attrs"), parameters.len()), (name!("res_attrs"), results.len())] {
+            let Some(dictionaries) = self.property(name).map(Attr::items) else { continue };
+            self.require(dictionaries.len() == count, format_args!("needs {count} dictionaries in `{name}`"))?;
+            let mut keys = dictionaries.iter().flat_map(|dictionary| dictionary.entries().entries());
+            if let Some((key, _)) = keys.find(|entry| !entry.0.bytes().contains(&b'.')) {
+                return Err(
+                    self.fault(format_args!("needs a dialect's prefix on the attribute `{key}`, as in `my.{key}`"))
+                );
+            }
+        }
+        let is_declaration = self.body.child_blocks(self.op).next().is_none();
+        if operator.spelling == Spelling::Llvm {
+            let linkage = Declaration { operator: *operator, defined: true, decorations: Default::default() }.linkage();
+            let is_external = matches!(linkage, clave_ir::Linkage::External | clave_ir::Linkage::ExternWeak);
+            return self.require(!is_declaration || is_external, "needs external linkage, since it has no body");
+        }
+        let is_public = self.visibility()? == b"public";
+        self.require(!is_declaration || !is_public, "cannot be public, since it has no body")
+            .map_err(|fault| fault.help("declare it with `func.func private`"))
+    }
+
+    fn global(&self) -> Check {
+        let Some(block) = self.body.child_blocks(self.op).next() else { return Ok(()) };
+        self.require(self.body.operands(self.op).is_empty(), "cannot have both a value and a region")?;
+        let last = self.body.terminator(block).filter(|&last| self.body.opcode(last) == Opcode::Return);
+        let last = last.ok_or_else(|| self.fault("needs its region to end in `llvm.return`"))?;
+        self.verifier.expect_handed(
+            last,
+            self.body.operands(last),
+            self.op,
+            [self.body.operator(self.op).subject].into_iter(),
+        )
+    }
+
+    /// The visibility of a symbol.
+    pub(crate) fn visibility(&self) -> Result<&'static [u8], Diagnostic> {
+        match self.property(name!("sym_visibility")).and_then(Attr::as_name).map_or(&b"public"[..], Name::bytes) {
+            word @ (b"public" | b"private" | b"nested") => Ok(word),
+            _ => Err(self.fault("needs the visibility `public`, `private` or `nested`")),
+        }
+    }
+
+    /// What defines `symbol`.
+    pub(crate) fn definition(&self, symbol: Symbol) -> Result<Operator, Diagnostic> {
+        let found = if file::is_nested(symbol) {
+            let module = self.body.ancestors(self.op).skip(1).find(|&op| self.body.opcode(op) == Opcode::Module);
+            match module.and_then(|module| self.nested.get(&(module, symbol.stem()))) {
+                // An unknown operation may have symbols of its own, so nothing can be said about a reference inside it.
+                _ if self.is_in_unknown_op() => Some(self.unknown_definition()),
+                found => found.map(|&op| *self.body.operator(op)),
+            }
+        } else {
+            self.verifier.declarations.declaration(symbol).map(|declaration| declaration.operator)
+        };
+        let message = || format!("`{}` is not defined", self.verifier.names.symbol(symbol));
+        found.ok_or_else(|| Diagnostic::error("clave::undefined", message()).at(self.op, "used here"))
+    }
+
+    pub(crate) fn is_in_unknown_op(&self) -> bool {
+        let parents = self.body.ancestors(self.op).skip(1).map(|op| self.body.opcode(op));
+        parents.take_while(|&opcode| opcode != Opcode::Module).any(|opcode| opcode.is(Traits::UNKNOWN))
+    }
+
+    fn unknown_definition(&self) -> Operator {
+        Operator { spelling: self.body.operator(self.op).spelling, ..Operator::new(Opcode::Function) }
+    }
+
+    pub(crate) fn operands(&self) -> &'a [Value] {
+        self.body.operands(self.op)
+    }
+
+    pub(crate) fn group(&self, name: &str) -> &'a [Value] {
+        crate::operands(self.body, self.op, name)
+    }
+
+    /// The type of an operand.
+    pub(crate) fn operand(&self, index: usize) -> Type {
+        self.body.type_of(self.operands()[index])
+    }
+
+    /// The type of a result.
+    pub(crate) fn result(&self, index: usize) -> Type {
+        self.body.type_of(self.body.results(self.op).get(index))
+    }
+
+    pub(crate) fn types(&self, values: &[Value]) -> Types {
+        values.iter().map(|&value| self.body.type_of(value)).collect()
+    }
+
+    pub(crate) fn operand_types(&self) -> Types {
+        self.types(self.operands())
+    }
+
+    pub(crate) fn result_types(&self) -> Types {
+        self.body.results(self.op).iter().map(|result| self.body.type_of(result)).collect()
+    }
+
+    /// The parts of a type that the signature has shown to be shaped.
+    pub(crate) fn shaped(&self, ty: Type) -> Result<Shaped, Diagnostic> {
+        Shaped::of(ty).ok_or_else(|| self.fault(format_args!("needs a shaped type, not {}", self.verifier.quoted(ty))))
+    }
+
+    pub(crate) fn property(&self, name: Name) -> Option<Attr> {
+        property(self.body, self.op, name)
+    }
+
+    pub(crate) fn numbers(&self, name: &str) -> Extents {
+        self.property(Name::new(name)).map(ints).unwrap_or_default()
+    }
+
+    /// Whether the operation stands directly in one called `name`.
+    pub(crate) fn expect_parent(&self, name: &str) -> Check {
+        let parent = self.body.parent_op(self.op).map(|parent| self.body.opcode(parent));
+        self.require(parent == crate::opcode(name), format_args!("can stand only in `{name}`"))
+    }
+
+    /// The last operation of a region that has one block with these arguments and ends in the operation `name`.
+    pub(crate) fn expect_body(&self, region: usize, arguments: &[Type], name: &str) -> Result<Op, Diagnostic> {
+        let block = self.verifier.single_block(self.op, self.body.regions(self.op).get(region))?;
+        self.verifier.expect_arguments(self.op, block, arguments.iter().copied())?;
+        let last = self.body.terminator(block).filter(|&last| Some(self.body.opcode(last)) == crate::opcode(name));
+        last.ok_or_else(|| self.fault(format_args!("needs its region to end in `{name}`")))
+    }
+
+    /// Checks that `terminator` hands over values of these types.
+    pub(crate) fn expect_handed(&self, terminator: Op, types: &[Type]) -> Check {
+        self.verifier.expect_handed(terminator, self.body.operands(terminator), self.op, types.iter().copied())
+    }
+
+    pub(crate) fn expect_count(&self, noun: &str, found: usize, expected: usize) -> Check {
+        self.verifier.expect_count(self.op, noun, found, expected)
+    }
+
+    pub(crate) fn require(&self, holds: bool, complaint: impl Display) -> Check {
+        if holds { Ok(()) } else { Err(self.fault(complaint)) }
+    }
+
+    pub(crate) fn fault(&self, complaint: impl Display) -> Diagnostic {
+        self.verifier.fault("clave::operation", self.op, complaint)
+    }
+}
