@@ -5,7 +5,7 @@
 
 use clave_ir::format::{Piece, Split};
 use clave_ir::{Diagnostic, Span};
-use memchr::{memchr, memchr3, memmem, memrchr};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
 
 use super::piece;
 use crate::scanner::{Scanner, string_end};
@@ -238,8 +238,9 @@ impl Splitter<'_> {
                 self.next_slash = memchr(b'/', &whole[position..]).map_or(usize::MAX, |at| position + at);
             }
             if self.next_slash < found {
-                let comment = text[self.next_slash..].strip_prefix(b"//").unwrap_or_default();
-                position = self.next_slash + 1 + comment.iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+                let rest = &text[self.next_slash..];
+                let comment = rest.starts_with(b"//").then(|| memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
+                position = self.next_slash + comment.unwrap_or(1);
                 continue;
             }
             position = if text[found] == b'"' { string_end(text, found).unwrap_or(found + 1) } else { found + 1 };

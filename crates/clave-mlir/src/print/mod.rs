@@ -38,6 +38,8 @@ pub struct Printer<'a> {
     op_mark: usize,
     /// The dialect of the enclosing function.
     pub(crate) function: Spelling,
+    /// The last `func.func` in its custom form. Directly inside it, `func.` goes without saying.
+    custom_function: Option<Op>,
     depth: usize,
     root_depth: usize,
     shows_locations: bool,
@@ -63,6 +65,7 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
         op: body.root(),
         op_mark: 0,
         function: Spelling::Default,
+        custom_function: None,
         depth,
         root_depth: depth,
         shows_locations: has_locations && !item.options.omit_locations,

@@ -15,7 +15,9 @@ impl Printer<'_> {
             self.function = operator.spelling;
         }
         self.indentation();
-        self.result_names(body.results(op));
+        if op != body.root() {
+            self.result_names(body.results(op));
+        }
         (self.op, self.op_mark) = (op, self.names.mark());
         let mut written = self.spare.pop().unwrap_or_default();
         self.describe(op, &mut written);
@@ -113,14 +115,15 @@ impl Printer<'_> {
         let name = match kind.opcode {
             Opcode::Module => "module",
             Opcode::Return | Opcode::Call
-                if self.parent().is_some_and(|parent| {
-                    parent.opcode == Opcode::Function && parent.spelling == Spelling::Default
-                }) =>
+                if self.custom_function.is_some() && self.body.parent_op(self.op) == self.custom_function =>
             {
                 kind.name.strip_prefix("func.").unwrap_or(kind.name)
             }
             _ => kind.name,
         };
+        if kind.opcode == Opcode::Function && kind.spelling == Spelling::Default {
+            self.custom_function = Some(self.op);
+        }
         self.write(name);
         let is_printed = match kind.syntax.form {
             Form::Generic => false,

@@ -35,8 +35,7 @@ impl<'a> Printer<'a> {
     /// Prints a region with its braces.
     pub fn region(&mut self, blocks: &[Block], style: RegionStyle) {
         let (owner, mark) = (self.op, self.op_mark);
-        let is_isolated = owner == self.body.root() || self.body.opcode(owner).is(Traits::ISOLATED | Traits::UNKNOWN);
-        let outer = is_isolated.then(|| self.isolate());
+        let outer = self.may_be_isolated(owner, blocks).then(|| self.isolate());
         let needs_label = |entry| !self.body.arguments(entry).is_empty() || self.body.first_op(entry).is_none();
         let labels_entry = !style.named_arguments && blocks.first().is_some_and(|&entry| needs_label(entry));
         if labels_entry || blocks.len() > 1 {
@@ -66,6 +65,17 @@ impl<'a> Printer<'a> {
         }
         self.indentation();
         self.write("}");
+    }
+
+    /// Whether the region with these blocks, which is about to be printed, might be refused a value from outside. That of
+    /// an unknown operation might, unless it already uses one.
+    fn may_be_isolated(&self, owner: Op, blocks: &[Block]) -> bool {
+        let body = self.body;
+        let is_from_outside = |value| body.as_constant(value).is_none() && !self.names.values[value].is_empty();
+        let mut inputs = blocks.iter().flat_map(|&block| body.ops(block)).flat_map(|op| body.inputs(op));
+        owner == body.root()
+            || body.opcode(owner).is(Traits::ISOLATED)
+            || body.opcode(owner).is(Traits::UNKNOWN) && !inputs.any(is_from_outside)
     }
 
     fn is_implicit(&self, op: Op, style: RegionStyle) -> bool {

@@ -77,6 +77,9 @@ fn read_parallel(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     for (before, bound) in BEFORE_BOUNDS.into_iter().zip(&mut bounds) {
         parser.expect(before)?;
         *bound = parser.operands_in("(", ")")?;
+        if bound.len() != counters.len() {
+            return Err(parser.op_error(format_args!("needs one value for each counter after `{before}`")));
+        }
     }
     let initial = if parser.eat("init") { parser.operands_in("(", ")")? } else { Values::new() };
     written.results.extend(parser.optional_results()?);
@@ -88,6 +91,10 @@ fn read_parallel(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn print_parallel(printer: &mut Printer<'_>, written: &mut Written) -> bool {
+    let [lower, upper, step, _] = groups(written);
+    if lower.len() != step.len() || upper.len() != step.len() {
+        return false;
+    }
     printer.list(" (", printer.entry_arguments(&written.regions[0]), ")", |printer, &counter| {
         printer.argument_name(counter)
     });
@@ -106,7 +113,7 @@ fn print_parallel(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 fn check_parallel(op: &Checked<'_, '_>) -> Check {
     let rank = op.group("step").len();
     op.require(rank > 0, "needs at least one counter")?;
-    BOUND_GROUPS.iter().try_for_each(|group| op.expect_count("bound", op.group(group).len(), rank))?;
+
     let reduce = op.expect_body(0, &vec![Type::INDEX; rank], "scf.reduce")?;
     op.expect_handed(reduce, &op.result_types())
 }
