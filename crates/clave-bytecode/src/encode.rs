@@ -1,5 +1,6 @@
 //! Turns a module's text into bytecode.
 
+use bytes::Bytes;
 use clave_ir::format::{Binding, Entry, Interface, Key, Scope, Tables, in_parallel};
 use clave_ir::{DataLayout, Diagnostic, Dialects};
 
@@ -11,9 +12,9 @@ impl Bytecode {
     ///
     /// Starting from text means that inlining, linking and renumbering are settled, and that only one reading of the
     /// module has to be stored.
-    pub fn encode(&self, text: &[u8], dialects: &Dialects, threads: usize) -> Result<Vec<u8>, Diagnostic> {
+    pub fn encode(&self, text: &Bytes, dialects: &Dialects, threads: usize) -> Result<Vec<u8>, Diagnostic> {
         let split = self.text.split(text);
-        let interface = Interface::new(text, &split.pieces, threads).with_dialects(dialects);
+        let interface = Interface::new(text.clone(), &split.pieces, threads, dialects);
         let (tables, faults) = self.text.tables(&interface, 0);
         let (entries, scope) = (tables.entries(), WholeFile { tables: &*tables, dialects });
         let read = |entry: &Entry| {

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use clave_ir::format::*;
-use clave_ir::verify::Verifier;
+use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Builder, DataLayout, Diagnostic, Name, Opcode, Place, SourceMap, Span, Symbol, Type};
 
 use crate::container::{self, Origin, damaged};
@@ -43,7 +44,7 @@ impl Format for Bytecode {
     }
 
     fn tables(&self, interface: &Interface, salt: u64) -> (Box<dyn Tables>, Vec<Diagnostic>) {
-        let nothing = || self.text.tables(&Interface::new(&[], &[], 1), salt).0;
+        let nothing = || self.text.tables(&Interface::default(), salt).0;
         if interface.pieces.is_empty() {
             return (nothing(), Vec::new());
         }
@@ -75,6 +76,10 @@ impl Format for Bytecode {
         self.text.verify(verifier);
     }
 
+    fn terms(&self) -> Terms {
+        self.text.terms()
+    }
+
     fn locate(&self, _: &[u8], _: &Body, _: &SourceMap, _: Place) -> Span {
         Span::default()
     }
@@ -95,7 +100,7 @@ impl Format for Bytecode {
 
 impl Bytecode {
     fn read_tables(&self, outer: &Interface, salt: u64) -> Decoded<StoredTables> {
-        let shared = Reader { bytes: &outer.text }.compressed()?;
+        let shared = Bytes::from(Reader { bytes: &outer.text[outer.pieces[0].span.range()] }.compressed()?);
         let mut input = Reader { bytes: &shared };
         let pieces: Vec<Piece> = input.list(|input| {
             let (kind, length) = (input.number()?, input.string()?.len());
@@ -103,7 +108,7 @@ impl Bytecode {
             Ok(Piece { span: Span::new(end - length, end), shared: length as u32, kind })
         })?;
         let (text, faults) =
-            self.text.tables(&Interface::new(&shared, &pieces, outer.threads).with_dialects(&outer.dialects), salt);
+            self.text.tables(&Interface::new(shared.clone(), &pieces, outer.threads, &outer.dialects), salt);
         if faults.iter().any(Diagnostic::is_error) || text.entries().len() + 1 != outer.pieces.len() {
             return Err(Damage("its declarations are not valid"));
         }

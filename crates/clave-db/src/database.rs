@@ -11,7 +11,7 @@ use salsa::Setter;
 use crate::build::{Journal, Workers};
 use crate::cache::Packs;
 use crate::encoding::identify;
-use crate::queries::{Db, Module, SourceFile};
+use crate::queries::{Db, LatestTables, Module, SourceFile};
 use crate::{Canceller, Encoding, Language, Options, Progress, Record};
 
 /// Source files, and everything that has been computed from them. It never touches the disk.
@@ -38,13 +38,16 @@ pub(crate) struct Queries {
     settings: Arc<Settings>,
 }
 
-/// What queries may read without depending on it, because it never changes or does not affect their results.
+/// What queries may read without depending on it. Each part never changes, or says why reading it is sound.
 pub(crate) struct Settings {
     pub options: Options,
     /// The pipeline for MLIR that is written as LLVM IR.
     pub lowering_pipeline: Pipeline,
+    /// The target, or else this machine.
+    pub triple: String,
     pub canceller: Canceller,
     pub packs: Packs,
+    pub latest_tables: LatestTables,
 }
 
 #[salsa::db]
@@ -64,8 +67,15 @@ impl Database {
         let storage = salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
         let (workers, link) = (Workers::new(options.threads), options.link);
         let lowering_pipeline = options.pipeline.with_lowering();
-        let settings =
-            Arc::new(Settings { options, lowering_pipeline, canceller: Canceller::default(), packs: Packs::default() });
+        let triple = options.target.clone().unwrap_or_else(host_triple);
+        let settings = Arc::new(Settings {
+            options,
+            lowering_pipeline,
+            triple,
+            canceller: Canceller::default(),
+            packs: Packs::default(),
+            latest_tables: LatestTables::default(),
+        });
         let queries = Queries { storage, settings };
         let linked = link.then(|| Module::new(&queries, Vec::new()));
         Self { queries, workers, journal, files: BTreeMap::new(), linked }
@@ -150,4 +160,11 @@ impl Database {
             _ => files.iter().map(|file| file.alone(&self.queries)).collect(),
         }
     }
+}
+
+/// This machine, as far as picking definitions and a layout goes.
+fn host_triple() -> String {
+    use std::env::consts::{ARCH, OS};
+    let system = if OS == "macos" { "apple-darwin".to_owned() } else { format!("unknown-{OS}") };
+    format!("{ARCH}-{system}{}", if cfg!(target_env = "gnu") { "-gnu" } else { "" })
 }

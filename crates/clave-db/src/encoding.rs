@@ -60,6 +60,6 @@ impl Language {
 }
 
 /// The operations that the text formats define themselves.
-pub(crate) fn own_opcode(_name: &[u8]) -> Option<clave_ir::Opcode> {
-    None
+pub(crate) fn own_opcode(name: &[u8]) -> Option<clave_ir::Opcode> {
+    clave_mlir::opcode(std::str::from_utf8(name).ok()?)
 }

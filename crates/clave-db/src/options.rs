@@ -30,7 +30,7 @@ pub struct Options {
     pub bisect: Option<usize>,
     /// The form of the outputs.
     pub print: PrintOptions,
-    /// The dialects that inputs may use, besides the built-in ones.
+    /// The dialects that inputs may use, besides MLIR's own. By default those are clave's: add to them.
     pub dialects: Dialects,
     /// Where to keep optimized functions for later processes. See [`Database::save_cache`](crate::Database::save_cache).
     pub store: Option<Arc<dyn Store>>,

@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 use clave_ir::{Diagnostic, Place, Severity, Span, Stage};
 
 use crate::queries::{
-    Db, Item, Mention, SourceFile, frame_item, interface, items, origins, outline, parsed, resolve, text,
+    Db, Item, Mention, SourceFile, frame_item, items, origins, outline, parsed, resolve, tables, text,
 };
 
 /// An error or warning, with the parts of the user's files that it concerns.
@@ -116,7 +116,13 @@ impl Report {
             })
         };
         let excerpts = diagnostic.labels.iter().enumerate().filter_map(excerpt).collect();
-        Self { excerpts, ..Self::unlocated(diagnostic.clone()) }
+        let mut report = Self { excerpts, ..Self::unlocated(diagnostic.clone()) };
+        if let Context::Item(item) = context
+            && item.instance(db).is_some_and(|instance| instance.template.symbol(db) != item.symbol(db))
+        {
+            report.message += &format!(", in `{}`", item.name(db));
+        }
+        report
     }
 }
 
@@ -132,13 +138,13 @@ fn locate<'db>(db: &'db dyn Db, place: Place, index: usize, context: Context<'db
         (Context::File(file) | Context::Interface(file), Place::Symbol(symbol)) => {
             name_of(resolve(db, Mention::new(db, file.alone(db), symbol))?)
         }
-        (Context::Item(item) | Context::Optimized(item), Place::Symbol(_)) => {
-            locate(db, place, index, Context::File(item.file(db)))
+        (Context::Item(item) | Context::Optimized(item), Place::Symbol(symbol)) => {
+            name_of(resolve(db, Mention::new(db, item.home(db), symbol))?)
         }
         (Context::File(file), Place::Text(span)) => Some((file, span)),
         (Context::Interface(file), Place::Text(span)) => {
-            let pieces = &interface(db, file).pieces;
-            let piece = pieces.partition_point(|piece| piece.span.start <= span.start).checked_sub(1)?;
+            let pieces = &tables(db, file).pieces;
+            let piece = pieces.iter().rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
             let start = outline(db, file).pieces[piece].span.start + (span.start - pieces[piece].span.start);
             Some((file, Span::new(0, span.len()).shifted(start)))
         }

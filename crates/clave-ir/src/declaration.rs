@@ -5,7 +5,7 @@ use crate::{Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator
 /// The header of a function or global.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Declaration {
-    /// The root operation, without its metadata. Its subject is the signature or the variable's type.
+    /// The root operation as its decorations leave it, without its opaque metadata. Its subject is the signature or the variable's type.
     pub operator: Operator,
     /// Whether the item has code or an initializer.
     pub defined: bool,
@@ -33,7 +33,10 @@ impl Declaration {
     /// The header of an item.
     pub fn of(body: &Body) -> Self {
         let root = body.root();
-        let mut operator = *body.operator(root);
+        let mut kinds: Vec<_> = body.decorations(root).collect();
+        kinds.sort_by_key(|&decoration| body.opcode(decoration).name().bytes());
+        let mut operator =
+            kinds.iter().fold(*body.operator(root), |host, &decoration| body.decorated(host, decoration));
         operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
         let defined = body.entry().is_some() || !body.operands(root).is_empty() || !Self::can_declare(operator.opcode);
         let describe = |decoration| {
@@ -41,8 +44,7 @@ impl Declaration {
             let operands: Vec<_> = constants.map(Attr::from).collect();
             (body.opcode(decoration).name(), Attr::new(AttrKind::List(&operands)))
         };
-        let mut decorations: Vec<_> = body.decorations(root).map(describe).collect();
-        decorations.sort_by_key(|(name, _)| name.bytes());
+        let decorations: Vec<_> = kinds.into_iter().map(describe).collect();
         Self { operator, defined, decorations: Attributes::new(&decorations) }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::intern::Store;
 use crate::verify::Verifier;
-use crate::{Body, Constant, Declarations, Editor, Name, Op, OpInfo, Opcode, Value};
+use crate::{Body, Constant, Declarations, Editor, Name, Op, OpInfo, Opcode, Operator, Value};
 
 static DIALECT_OPS: Store<(Name, Option<&'static dyn OpDefinition>)> = Store::new();
 
@@ -22,6 +22,12 @@ pub trait OpDefinition: Sync {
     /// The one result of `op` without running it, given those operands that are known. It creates no operation.
     fn fold(&self, _body: &Body, _op: Op, _operands: &[Option<&Constant>]) -> Option<Folded> {
         None
+    }
+
+    /// For a decoration: what it makes of its host, given its constant operands. The [header](crate::Declaration) of a
+    /// decorated item is the result, so passes act on a decoration without knowing its kind.
+    fn decorate(&self, host: Operator, _operands: &[&Constant]) -> Operator {
+        host
     }
 
     /// Rewrites `op` into a simpler form, if it has one.

@@ -38,11 +38,14 @@ pub mod limits;
 pub mod lower;
 mod op;
 mod source;
+mod targets;
 mod types;
 pub mod verify;
 
 pub use attribute::{Attr, AttrKind, Attributes, key};
-pub use body::{Access, Block, Body, Builder, Call, Definition, Edge, Op, Region, Run, Use, Value};
+pub use body::{
+    Access, Block, Body, Builder, Call, Definition, Edge, Op, Parts, Region, Run, Substitution, Use, Value,
+};
 pub use constant::{Constant, ConstantKind, Expression, Int};
 pub use declaration::{Declaration, Declarations, Linkage};
 pub use diagnostic::{Diagnostic, Label, Place, Severity, closest};

@@ -72,7 +72,7 @@ passes! {
 pub static LOWERING: &[&Pass] = &[&CONVERT_TO_LLVM];
 
 /// The passes of `-O1`.
-pub static O1: &[&Pass] = &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE, &GLOBAL_DCE];
+pub static O1: &[&Pass] = &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE];
 
 /// The passes of `-O2`.
 #[rustfmt::skip]

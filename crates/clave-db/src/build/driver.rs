@@ -1,10 +1,8 @@
 //! The phases of a build. Each runs over all modules at once, and a module with an error drops out of the later ones.
 
-use std::sync::OnceLock;
-
 use bytes::Bytes;
 use clave_ir::{Diagnostic, Span, Stage};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Cancelled, Output, Workers};
 use crate::database::Queries;
@@ -23,6 +21,9 @@ pub(super) struct Driver<'db> {
     /// The items that were read without a panic.
     pub read_items: Vec<Item<'db>>,
     pub reports: Vec<Report>,
+    pub functions: usize,
+    /// The functions that `optnone` keeps from passes.
+    skipped: Vec<Item<'db>>,
 }
 
 /// Something to work on, and to blame for a panic.
@@ -50,32 +51,62 @@ impl<'db> Task<'db> for Module {
 
 impl<'db> Driver<'db> {
     pub(super) fn new(db: &'db Queries, workers: &'db Workers, modules: Vec<Module>) -> Self {
-        Self { db, workers, modules, failed: FxHashSet::default(), read_items: Vec::new(), reports: Vec::new() }
+        Self {
+            db,
+            workers,
+            modules,
+            failed: FxHashSet::default(),
+            read_items: Vec::new(),
+            functions: 0,
+            skipped: Vec::new(),
+            reports: Vec::new(),
+        }
     }
 
     /// Reads and verifies every item, then links.
     pub(super) fn check(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
         let files: Vec<SourceFile> = self.modules.iter().flat_map(|module| module.files(db)).copied().collect();
-        let files = self.run("reading", files, 1, |db, file| _ = queries::linked(db, file.alone(db)))?;
-        let items = files.iter().flat_map(|&file| queries::items(db, file)).copied().collect();
-        self.read_items =
-            self.run("checking", items, BATCH, |db, item| _ = (queries::header(db, item), queries::faults(db, item)))?;
+        let files = self.run("reading", files, 1, |db, file| _ = queries::items(db, file))?;
+        let items = files.iter().flat_map(|&(file, ())| queries::items(db, file)).copied().collect();
         let first = self.reports.len();
-        for file in files {
+        self.verify(items)?;
+        for (file, ()) in files {
             self.report(file.module(db), &queries::outline(db, file).diagnostics, Context::File(file));
             self.report(file.module(db), &queries::tables(db, file).diagnostics, Context::Interface(file));
-        }
-        for item in self.read_items.clone() {
-            self.report(item.file(db).module(db), queries::faults(db, item), Context::Item(item));
         }
         let place = |report: &Report| report.excerpts.first().map(|excerpt| (excerpt.path.clone(), excerpt.span.start));
         self.reports[first..].sort_by_cached_key(place);
         // The tables and the reader both see a faulty header.
         self.reports.dedup_by(|later, earlier| place(later) == place(earlier) && later.message == earlier.message);
-        for module in self.run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))? {
+        for (module, ()) in
+            self.run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))?
+        {
             for queries::Clash { error, items } in &queries::linked(db, module).clashes {
                 self.report(module, [error], Context::Names(items));
+            }
+        }
+        let instances = self.gather(|db, module| &queries::linked(db, module).instances)?;
+        self.verify(instances)
+    }
+
+    /// Reports the faults of `items`, and counts the functions.
+    fn verify(&mut self, items: Vec<Item<'db>>) -> Result<(), Cancelled> {
+        let db = self.db;
+        let check = |db: &Queries, item: Item<'_>| {
+            let header = queries::header(db, item);
+            (
+                header.defined && header.is_function(),
+                queries::is_skipped(db, item),
+                queries::faults(db, item).is_empty(),
+            )
+        };
+        for (item, (is_function, is_skipped, is_sound)) in self.run("checking", items, BATCH, check)? {
+            self.read_items.push(item);
+            self.functions += usize::from(is_function);
+            self.skipped.extend(is_skipped.then_some(item));
+            if !is_sound {
+                self.report(item.file(db).module(db), queries::faults(db, item), Context::Item(item));
             }
         }
         Ok(())
@@ -90,7 +121,7 @@ impl<'db> Driver<'db> {
             cache::open(db, module);
             &queries::linked(db, module).items
         })?;
-        self.give_notices(&items);
+        self.give_notices();
         self.run("simplifying", items, BATCH, |db, item| match needs_graph {
             true => _ = queries::mentions(db, item, if is_bottom_up { Stage::Simplified } else { Stage::Optimized }),
             // Every item will be written, and its body is in the processor's cache now.
@@ -113,9 +144,11 @@ impl<'db> Driver<'db> {
     pub(super) fn print(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
         let items = self.gather(|db, module| queries::written_items(db, module))?;
-        for item in self.run("printing", items, BATCH, |db, item| _ = queries::printed(db, item))? {
-            if let Err(error) = &queries::printed(db, item).text {
-                self.report(item.file(db).module(db), [error], Context::Optimized(item));
+        let print =
+            |db: &Queries, item: Item<'_>| queries::printed(db, item).text.as_ref().err().cloned().map(Box::new);
+        for (item, error) in self.run("printing", items, BATCH, print)? {
+            if let Some(error) = error {
+                self.report(item.file(db).module(db), [&*error], Context::Optimized(item));
             }
         }
         Ok(())
@@ -127,15 +160,12 @@ impl<'db> Driver<'db> {
         emit: impl Fn(&Queries, Module) -> Result<Bytes, Diagnostic> + Sync,
     ) -> Result<Vec<Output>, Cancelled> {
         let (db, modules, mut outputs) = (self.db, self.sound_modules(), Vec::new());
-        let results: FxHashMap<_, _> = modules.iter().map(|&module| (module, OnceLock::new())).collect();
-        for module in self.run("writing", modules, 1, |db, module| _ = results[&module].set(emit(db, module)))? {
+        for (module, result) in self.run("writing", modules, 1, emit)? {
             let (file, language, encoding) =
                 (module.files(db)[0], module.output_language(db), module.output_encoding(db));
-            match results[&module].wait() {
-                Ok(bytes) => {
-                    outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes: bytes.clone() })
-                }
-                Err(error) => self.report(module, [error], Context::File(file)),
+            match result {
+                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes }),
+                Err(error) => self.report(module, [&error], Context::File(file)),
             }
         }
         Ok(outputs)
@@ -146,19 +176,14 @@ impl<'db> Driver<'db> {
         self.run("saving", self.sound_modules(), 1, |db, module| cache::save(db, module)).map(drop)
     }
 
-    pub(super) fn function_count(&self) -> usize {
-        let headers = self.read_items.iter().map(|&item| queries::header(self.db, item));
-        headers.filter(|header| header.defined && header.is_function()).count()
-    }
-
     /// Says why passes are held back, if any are.
-    fn give_notices(&mut self, items: &[Item<'db>]) {
+    fn give_notices(&mut self) {
         let db = self.db;
         let mut notify = |item: Item<'db>, code, message: String, help: &str| {
             let notice = Diagnostic::warning(code, message).at(item.entry(db).name_span, "").help(help);
             self.reports.push(Report::new(db, &notice, Context::Item(item)));
         };
-        let mut skipped = items.iter().filter(|&&item| queries::is_skipped(db, item));
+        let mut skipped = self.skipped.iter().filter(|item| !self.failed.contains(&item.file(db).module(db)));
         if let Some(&first) = skipped.next() {
             let message = match skipped.count() {
                 0 => format!("`@{}` is marked `optnone`, and is not optimized", first.name(db)),
@@ -188,31 +213,30 @@ impl<'db> Driver<'db> {
         select: impl for<'a> Fn(&'a Queries, Module) -> &'a Vec<Item<'a>> + Sync,
     ) -> Result<Vec<Item<'db>>, Cancelled> {
         let modules = self.run("linking", self.sound_modules(), 1, |db, module| _ = select(db, module))?;
-        Ok(modules.into_iter().flat_map(|module| select(self.db, module)).copied().collect())
+        Ok(modules.into_iter().flat_map(|(module, ())| select(self.db, module)).copied().collect())
     }
 
-    /// Runs `work` on all threads, reports the tasks that panic, and gives back the others.
-    fn run<T: Task<'db>>(
+    /// Runs `work` on all threads, reports the tasks that panic, and gives back the others with their results.
+    fn run<T: Task<'db>, R: Send>(
         &mut self,
         phase: &'static str,
-        mut tasks: Vec<T>,
+        tasks: Vec<T>,
         batch: usize,
-        work: impl Fn(&Queries, T) + Sync,
-    ) -> Result<Vec<T>, Cancelled> {
+        work: impl Fn(&Queries, T) -> R + Sync,
+    ) -> Result<Vec<(T, R)>, Cancelled> {
         self.workers.progress.begin(phase, tasks.len());
-        let panics = self.workers.run(self.db, &tasks, batch, |db, &task| work(db, task))?;
-        for (index, message) in &panics {
-            let (module, name, context, place) = tasks[*index].blame(self.db);
+        let results = self.workers.run(self.db, &tasks, batch, |db, &task| work(db, task))?;
+        let mut blame = |task: T, message: String| {
+            let (module, name, context, place) = task.blame(self.db);
             let error = Diagnostic::error("clave::internal", format!("clave failed on `{name}`: {message}"))
                 .at(place, "")
                 .help("this is a fault in clave, not in the input; --verify-each may name the pass behind it");
             self.report(module, [&error], context);
-        }
-        let mut indices = 0..;
-        tasks.retain(|_| {
-            indices.next().is_some_and(|index| panics.binary_search_by_key(&index, |panic| panic.0).is_err())
-        });
-        Ok(tasks)
+        };
+        let outcomes = tasks.into_iter().zip(results);
+        Ok(outcomes
+            .filter_map(|(task, result)| Some((task, result.map_err(|message| blame(task, message)).ok()?)))
+            .collect())
     }
 
     fn report<'a>(&mut self, module: Module, found: impl IntoIterator<Item = &'a Diagnostic>, context: Context<'db>) {

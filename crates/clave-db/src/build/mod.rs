@@ -111,6 +111,6 @@ impl Database {
         let mut driver = Driver::new(&self.queries, &self.workers, modules);
         let outputs = phases(&mut driver)?;
         let activity = self.journal.take(&self.queries, &driver.read_items);
-        Ok(Build { outputs, functions: driver.function_count(), reports: driver.reports, activity })
+        Ok(Build { outputs, functions: driver.functions, reports: driver.reports, activity })
     }
 }

@@ -52,27 +52,28 @@ impl Workers {
         Self { progress: Progress::default(), count: threads.get() - 1, pool: OnceLock::new() }
     }
 
-    /// Calls `work` on each task, and gives the index and message of each that panicked.
+    /// Calls `work` on each task, and gives in order what each returned, or the message of its panic.
     ///
     /// Tasks start in order, in runs of `batch`. With runs of one, a task that needs an earlier one's queries finds them
     /// done or under way, and so never recurses into them.
-    pub(super) fn run<T: Sync>(
+    pub(super) fn run<T: Sync, R: Send>(
         &self,
         db: &Queries,
         tasks: &[T],
         batch: usize,
-        work: impl Fn(&Queries, &T) + Sync,
-    ) -> Result<Vec<(usize, String)>, Cancelled> {
-        let (next, panics, canceller) = (AtomicUsize::new(0), Mutex::new(Vec::new()), &db.settings().canceller);
+        work: impl Fn(&Queries, &T) -> R + Sync,
+    ) -> Result<Vec<Result<R, String>>, Cancelled> {
+        let (next, results, canceller) = (AtomicUsize::new(0), Mutex::new(Vec::new()), &db.settings().canceller);
         let drain = |db: Queries| {
+            let mut own = Vec::new();
             let runs = std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed));
             for index in runs.inspect(|_| self.progress.advance(batch)).flat_map(|start| start..start + batch) {
                 let Some(task) = tasks.get(index).filter(|_| !canceller.is_cancelled()) else { break };
                 // Catching inside a query would lose its dependencies, so it happens here, once per task.
-                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| work(&db, task))) {
-                    panics.lock().unwrap_or_else(PoisonError::into_inner).push((index, message(&*payload)));
-                }
+                let result = catch_unwind(AssertUnwindSafe(|| work(&db, task)));
+                own.push((index, result.map_err(|payload| message(&*payload))));
             }
+            results.lock().unwrap_or_else(PoisonError::into_inner).append(&mut own);
         };
         let helpers = self.count.min(tasks.len().saturating_sub(1) / batch);
         match (helpers > 0).then(|| self.pool()).flatten() {
@@ -87,9 +88,9 @@ impl Workers {
         if canceller.is_cancelled() {
             return Err(Cancelled);
         }
-        let mut panics = panics.into_inner().unwrap_or_else(PoisonError::into_inner);
-        panics.sort();
-        Ok(panics)
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_by_key(|result| result.0);
+        Ok(results.into_iter().map(|result| result.1).collect())
     }
 
     /// The pool, unless the system refuses to start threads.

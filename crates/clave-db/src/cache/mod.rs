@@ -20,7 +20,9 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use self::pack::Pack;
-use crate::queries::{Db, Edited, Item, Module, Surroundings, body, header, input_stage, linked, run_passes, summary};
+use crate::queries::{
+    Db, Edited, Item, Module, Surroundings, body, header, input_stage, linked, run_passes, staged, summary,
+};
 
 /// Somewhere that bytes outlast the process.
 ///
@@ -83,32 +85,35 @@ fn pack_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Pack> {
     db.settings().packs.get(item.file(db).module(db)).expect("a module's pack is opened before its passes run")
 }
 
-/// The result of a stage, from the cache if it is there.
-#[salsa::tracked(returns(deref))]
-pub(crate) fn cached<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Arc<Edited> {
-    let (pack, key) = (pack_of(db, item), (item.symbol(db), stage));
-    let surroundings = Surroundings::for_stage(db, item, stage);
-    let input = body_fingerprint(db, item, input_stage(stage))
-        ^ u128::from(item.file(db).is_lowered(db))
-        ^ u128::from(surroundings.is_llvm()) << 1;
-    let answers = |questions: &[Question]| questions::fingerprint(db, &pack, &surroundings, questions);
-    if let Some(found) = pack.find(key, input).filter(|found| found.answers == answers(&found.questions))
-        && let Ok(edited) = found.decode()
-    {
-        return Arc::new(edited);
+staged! {
+    /// The result of a stage, from the cache if it is there.
+    pub(crate) fn cached(db, item, stage) -> Arc<Edited> {
+        let (pack, key) = (pack_of(db, item), (item.symbol(db), stage));
+        let surroundings = Surroundings::for_stage(db, item, stage);
+        let input = body_fingerprint(db, item, input_stage(stage))
+            ^ u128::from(item.file(db).is_lowered(db))
+            ^ u128::from(surroundings.is_llvm()) << 1;
+        let answers = |questions: &[Question]| questions::fingerprint(db, &pack, &surroundings, questions);
+        if let Some(found) = pack.find(key, input).filter(|found| found.answers == answers(&found.questions))
+            && let Ok(edited) = found.decode()
+        {
+            return Arc::new(edited);
+        }
+        let edited = run_passes(db, item, stage);
+        pack.insert(key, input, answers(&edited.questions), edited);
+        Arc::clone(edited)
     }
-    let edited = run_passes(db, item, stage);
-    pack.insert(key, input, answers(&edited.questions), edited);
-    Arc::clone(edited)
 }
 
-#[salsa::tracked(returns(copy))]
-fn body_fingerprint<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> u128 {
-    let body = body(db, item, stage);
-    xxh3_128(&pack_of(db, item).encode(|pool, out| pool.numbered_body(out, body)))
+staged! {
+    fn body_fingerprint(db, item, stage) -> u128 {
+        let body = body(db, item, stage);
+        xxh3_128(&pack_of(db, item).encode(|pool, out| pool.numbered_body(out, body)))
+    }
 }
 
-#[salsa::tracked(returns(copy))]
-fn summary_fingerprint<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> u128 {
-    xxh3_128(format!("{:?}", summary(db, item, stage)).as_bytes())
+staged! {
+    fn summary_fingerprint(db, item, stage) -> u128 {
+        xxh3_128(format!("{:?}", summary(db, item, stage)).as_bytes())
+    }
 }

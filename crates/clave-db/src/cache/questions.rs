@@ -111,7 +111,7 @@ pub(super) fn fingerprint<'db>(
     let mut answers = Writer::default();
     answers.number(asked.layout().fingerprint());
     for &(topic, symbol) in questions {
-        let of_item = |fingerprint: u128, stage: Stage| [&fingerprint.to_le_bytes()[..], &[stage as u8]].concat();
+        let of_item = |fingerprint: &u128, stage: Stage| [&fingerprint.to_le_bytes()[..], &[stage as u8]].concat();
         let source =
             || asked.item(symbol).map(|item| of_item(body_fingerprint(db, item, Stage::Source), Stage::Source));
         let callee = || asked.callee_item(symbol);

@@ -6,7 +6,8 @@
 //! the file, on threads, or on earlier edits.
 
 use clave_ir::{Stage, Symbol};
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::reachability::{kept, surviving_items};
 use super::{Db, Item, Mention, Module, body, header, mentions, resolve};
@@ -30,7 +31,7 @@ pub(crate) fn call_order(db: &dyn Db, module: Module) -> CallOrder<'_> {
     let mut functions: Vec<_> = items.iter().copied().filter(|&item| header(db, item).is_function()).collect();
     functions.sort_by_cached_key(|item| item.symbol(db).stem().bytes());
     let numbers: FxHashMap<Symbol, usize> = functions.iter().map(|item| item.symbol(db)).zip(0..).collect();
-    let calls = |&item| callees(db, item).iter().filter_map(|symbol| numbers.get(symbol).copied()).collect();
+    let calls = |&item| callees(db, item).0.iter().filter_map(|symbol| numbers.get(symbol).copied()).collect();
     let by_number = levels(&functions.iter().map(calls).collect::<Vec<_>>());
     let levels: FxHashMap<_, _> = numbers.iter().map(|(&symbol, &number)| (symbol, by_number[number])).collect();
     items.sort_by_cached_key(|item| levels.get(&item.symbol(db)).copied());
@@ -39,11 +40,18 @@ pub(crate) fn call_order(db: &dyn Db, module: Module) -> CallOrder<'_> {
 
 /// The functions that `item` calls directly, in the order of its text.
 #[salsa::tracked]
-fn callees<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Symbol> {
+fn callees<'db>(db: &'db dyn Db, item: Item<'db>) -> Callees {
     let body = body(db, item, Stage::Simplified);
-    let symbols: indexmap::IndexSet<_, rustc_hash::FxBuildHasher> =
-        body.all_ops().filter_map(|op| body.as_call(op)?.symbol).collect();
-    symbols.into_iter().collect()
+    Callees(body.all_ops().filter_map(|op| body.as_call(op)?.symbol).collect())
+}
+
+/// A set that is equal only to one in the same order.
+struct Callees(IndexSet<Symbol, FxBuildHasher>);
+
+impl PartialEq for Callees {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_slice() == other.0.as_slice()
+    }
 }
 
 /// A function, and the last of its bodies that some caller may read.
@@ -53,13 +61,48 @@ pub(crate) struct Callee<'db> {
     pub stage: Stage,
 }
 
-#[salsa::tracked(returns(copy))]
 pub(super) fn callee_stage<'db>(db: &'db dyn Db, caller: Item<'db>, callee: Symbol) -> Option<Callee<'db>> {
     let module = caller.file(db).module(db);
-    let level = |symbol| call_order(db, module).levels.get(&symbol);
-    let is_lower = level(callee).zip(level(caller.symbol(db))).is_some_and(|(callee, caller)| callee < caller);
+    let is_lower = match callees(db, caller).0.contains(&callee) {
+        true => !back_calls(db, caller).contains(&callee),
+        false => is_lower(db, Pair::new(db, module, caller.symbol(db), callee)),
+    };
     let stage = if is_lower { Stage::Optimized } else { Stage::Simplified };
     Some(Callee { item: resolve(db, Mention::new(db, module, callee))?, stage })
+}
+
+/// The direct callees of `item` that are not on a lower level. There are nearly always none.
+#[salsa::tracked]
+fn back_calls<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Symbol> {
+    let order = call_order(db, item.file(db).module(db));
+    callees(db, item)
+        .0
+        .iter()
+        .copied()
+        .filter(|&callee| order.levels.contains_key(&callee) && !order.is_lower(callee, item.symbol(db)))
+        .collect()
+}
+
+/// A caller, and a function that it comes to call only through inlining.
+#[salsa::interned(revisions = usize::MAX)]
+struct Pair<'db> {
+    #[returns(copy)]
+    module: Module,
+    #[returns(copy)]
+    caller: Symbol,
+    #[returns(copy)]
+    callee: Symbol,
+}
+
+#[salsa::tracked(returns(copy))]
+fn is_lower<'db>(db: &'db dyn Db, pair: Pair<'db>) -> bool {
+    call_order(db, pair.module(db)).is_lower(pair.callee(db), pair.caller(db))
+}
+
+impl CallOrder<'_> {
+    fn is_lower(&self, callee: Symbol, caller: Symbol) -> bool {
+        self.levels.get(&callee).zip(self.levels.get(&caller)).is_some_and(|(callee, caller)| callee < caller)
+    }
 }
 
 #[salsa::tracked(returns(copy))]

@@ -1,8 +1,11 @@
 //! From a file to its items.
 
+use std::sync::{Arc, PoisonError, RwLock};
+
 use camino::Utf8PathBuf;
-use clave_ir::format::{Binding, Interface, Key, Split, Tables};
+use clave_ir::format::{Binding, Interface, Key, Piece, Split, Tables};
 use clave_ir::{DataLayout, Diagnostic, Span, limits};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Db, Item, Module, SourceFile};
@@ -19,21 +22,34 @@ pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
 }
 
 #[salsa::tracked]
-pub(crate) fn interface(db: &dyn Db, file: SourceFile) -> Interface {
-    Interface::new(file.text(db), &outline(db, file).pieces, db.options().threads.get())
-        .with_dialects(&db.options().dialects)
+fn interface(db: &dyn Db, file: SourceFile) -> Interface {
+    Interface::new(file.text(db).clone(), &outline(db, file).pieces, db.options().threads.get(), &db.options().dialects)
 }
 
 pub(crate) struct FileTables {
     pub tables: Box<dyn Tables>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where the pieces stood when the tables were read. The spans of the diagnostics belong to that version of the file.
+    pub pieces: Vec<Piece>,
 }
 
-#[salsa::tracked(no_eq)]
-pub(crate) fn tables(db: &dyn Db, file: SourceFile) -> FileTables {
+/// What [`tables`] last gave for each file.
+#[derive(Default)]
+pub(crate) struct LatestTables(RwLock<FxHashMap<SourceFile, Arc<FileTables>>>);
+
+/// The tables of a file that has items, without depending on them. An item exists only once [`items`] is up to date, and
+/// so these are too. The caller must then depend on whatever it has read.
+pub(super) fn latest_tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
+    Arc::clone(&db.settings().latest_tables.0.read().unwrap_or_else(PoisonError::into_inner)[&file])
+}
+
+#[salsa::tracked(no_eq, returns(deref))]
+pub(crate) fn tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
     let salt = if db.options().link { salt(db, file) } else { 0 };
     let (tables, diagnostics) = file.format(db).tables(interface(db, file), salt);
-    FileTables { tables, diagnostics }
+    let tables = Arc::new(FileTables { tables, diagnostics, pieces: interface(db, file).pieces.clone() });
+    db.settings().latest_tables.0.write().unwrap_or_else(PoisonError::into_inner).insert(file, Arc::clone(&tables));
+    tables
 }
 
 impl FileTables {
@@ -60,15 +76,27 @@ fn shared_folder(db: &dyn Db, module: Module) -> Utf8PathBuf {
 
 #[salsa::tracked]
 pub(crate) fn items(db: &dyn Db, file: SourceFile) -> Vec<Item<'_>> {
-    tables(db, file).tables.entries().iter().map(|&entry| Item::new(db, file, entry.symbol, entry)).collect()
+    tables(db, file).tables.entries().iter().map(|&entry| Item::new(db, file, entry.symbol, None, entry)).collect()
+}
+
+#[salsa::tracked]
+pub(super) fn bindings(db: &dyn Db, file: SourceFile, keys: Vec<Key>) -> Vec<Option<Binding>> {
+    let tables = &tables(db, file).tables;
+    keys.into_iter().map(|key| tables.lookup(key)).collect()
 }
 
 #[salsa::tracked(returns(copy))]
-pub(super) fn binding(db: &dyn Db, file: SourceFile, key: Key) -> Option<Binding> {
-    tables(db, file).tables.lookup(key)
+pub(super) fn stated_layout(db: &dyn Db, file: SourceFile) -> DataLayout {
+    tables(db, file).tables.layout()
 }
 
 #[salsa::tracked(returns(copy))]
 pub(super) fn layout(db: &dyn Db, file: SourceFile) -> DataLayout {
-    tables(db, file).tables.layout()
+    let tables = &tables(db, file).tables;
+    if tables.layout() != DataLayout::default() {
+        return tables.layout();
+    }
+    // Whatever compiles a module that states no layout gives it its target's, so passes must assume the same.
+    let own_triple = tables.triple().filter(|_| db.options().target.is_none()).map(|triple| triple.text());
+    DataLayout::of_triple(own_triple.as_deref().unwrap_or(&db.settings().triple))
 }

@@ -9,13 +9,38 @@
 //! A query that gives a large value is followed by narrow ones that pick a part of it. When the part comes out equal,
 //! nothing that read only the part runs again.
 
+/// Defines a query on an item and a stage as one query per stage. A pair as a key would have to be interned, and that
+/// costs more than the rest of checking the memo.
+macro_rules! staged {
+    ($(#[$doc:meta])* $visibility:vis fn $name:ident($db:ident, $item:ident, $stage:ident) -> $result:ty $body:block) => {
+        $(#[$doc])*
+        $visibility fn $name<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db $result {
+            fn compute<'db>($db: &'db dyn Db, $item: Item<'db>, $stage: Stage) -> $result $body
+            staged!(@queries $result: at_source Source, at_simplified Simplified, at_optimized Optimized);
+            match stage {
+                Stage::Source => at_source(db, item),
+                Stage::Simplified => at_simplified(db, item),
+                Stage::Optimized => at_optimized(db, item),
+            }
+        }
+    };
+    (@queries $result:ty: $($query:ident $stage:ident),*) => {$(
+        #[salsa::tracked]
+        fn $query<'db>(db: &'db dyn Db, item: Item<'db>) -> $result {
+            compute(db, item, Stage::$stage)
+        }
+    )*};
+}
+
 mod calls;
 mod draft;
 mod environment;
 mod files;
+mod instances;
 mod link;
 mod reachability;
 mod reading;
+mod resolution;
 mod stages;
 mod verification;
 mod writing;
@@ -28,10 +53,11 @@ use clave_ir::format::{Entry, Format};
 use clave_passes::Pipeline;
 pub(crate) use draft::draft;
 pub(crate) use environment::Surroundings;
-pub(crate) use files::{interface, items, outline, tables};
+pub(crate) use files::{LatestTables, items, outline, tables};
 pub(crate) use link::{Clash, linked, resolve};
 pub(crate) use reachability::mentions;
 pub(crate) use reading::{header, parsed, text};
+pub(crate) use staged;
 pub(crate) use stages::{
     Edited, bisected_step, body, continue_trace, has_passes, input_stage, is_skipped, origins, run_passes, run_stage,
     summary,
@@ -78,14 +104,18 @@ pub(crate) struct Item<'db> {
     pub file: SourceFile,
     #[returns(copy)]
     pub symbol: Symbol,
+    /// What it is made from, unless it is read from its file.
+    #[returns(copy)]
+    pub instance: Option<instances::Instance<'db>>,
     /// Its current name and position, which change more often than it does.
     #[tracked]
     #[returns(copy)]
     pub entry: Entry,
 }
 
-/// A symbol as a module's items see it, whether or not anything defines it.
-#[salsa::interned]
+/// A symbol as a module's items see it, whether or not anything defines it. Like the symbol it is never freed, which
+/// spares each query that uses one a dependency.
+#[salsa::interned(revisions = usize::MAX)]
 pub(crate) struct Mention<'db> {
     #[returns(copy)]
     pub module: Module,
@@ -124,6 +154,13 @@ impl Module {
         db.options().emit.unwrap_or_else(|| input_language(db, self))
     }
 
+    /// Whether the module is MLIR, in part or whole, that is linked or lowered. Only then are targets picked and generics
+    /// specialized. Otherwise they stay, as a library has them.
+    fn is_resolved(self, db: &dyn Db) -> bool {
+        let is_final = db.options().link || self.output_language(db) == Language::Llvm;
+        is_final && self.files(db).iter().any(|file| file.module(db) == self && file.language(db) == Language::Mlir)
+    }
+
     pub(crate) fn output_encoding(self, db: &dyn Db) -> Encoding {
         let all_bytecode = || self.files(db).iter().all(|file| file.is_bytecode(db));
         db.options().encoding.unwrap_or_else(|| if all_bytecode() { Encoding::Bytecode } else { Encoding::Text })
@@ -138,9 +175,21 @@ fn input_language(db: &dyn Db, module: Module) -> Language {
 }
 
 impl<'db> Item<'db> {
+    /// The module that the item is verified in: its file alone, unless it is made from other files too.
+    pub(crate) fn home(self, db: &'db dyn Db) -> Module {
+        let file = self.file(db);
+        if self.instance(db).is_some() { file.module(db) } else { file.alone(db) }
+    }
+
     /// What the user calls the item, without the sigil.
     pub(crate) fn name(self, db: &'db dyn Db) -> String {
         let entry = self.entry(db);
         entry.number.map_or_else(|| entry.name.to_string(), |number| number.to_string())
     }
+}
+
+/// A copy of `value` whose vectors have no spare room. Memos are most of the memory, and fresh memory is slow to get,
+/// while the original's is used again for the next item.
+fn fitted<T: Clone>(value: T) -> T {
+    T::clone(&value)
 }

@@ -3,12 +3,14 @@
 use clave_ir::{Attr, Stage, Symbol, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::link::Linked;
 use super::{Db, Item, Module, body, header, linked, tables};
 
-/// The symbols that `item` refers to after `stage`.
-#[salsa::tracked]
-pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Vec<Symbol> {
-    body(db, item, stage).symbols()
+staged! {
+    /// The symbols that `item` refers to after `stage`.
+    pub(crate) fn mentions(db, item, stage) -> Vec<Symbol> {
+        body(db, item, stage).symbols()
+    }
 }
 
 /// The items of `module` that are left after `stage`, in order. Unless the unused ones are dropped, that is all.
@@ -17,12 +19,23 @@ pub(super) fn surviving_items(db: &dyn Db, module: Module, stage: Stage) -> Vec<
     if !db.options().link && !db.options().pipeline.drops_unused_items() {
         return linked.items.clone();
     }
+    needed_items(db, module, linked, stage, |_| true)
+}
+
+/// The items that others outside the module may use, if they pass `may_be_root`, with all that those need after `stage`.
+pub(super) fn needed_items<'db>(
+    db: &'db dyn Db,
+    module: Module,
+    linked: &Linked<'db>,
+    stage: Stage,
+    may_be_root: impl Fn(Item<'db>) -> bool,
+) -> Vec<Item<'db>> {
     let mut pending = Vec::new();
     let mut comdats = FxHashMap::<Attr, Vec<Item<'_>>>::default();
     let comdat_of = |item| header(db, item).operator.attributes.get(key::COMDAT);
     for &item in &linked.items {
         let header = header(db, item);
-        if header.defined && !header.linkage().is_discardable() {
+        if header.defined && !header.linkage().is_discardable() && may_be_root(item) {
             pending.push(item);
         }
         if let Some(comdat) = comdat_of(item) {

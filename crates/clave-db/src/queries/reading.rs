@@ -1,13 +1,14 @@
 //! From an item's text to its body.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use clave_ir::format::{Binding, Key, Parsed, Scope, Tables};
 use clave_ir::{Body, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name};
 
-use super::files::{binding, layout};
-use super::{Db, Item, SourceFile, outline, tables};
+use super::files::{FileTables, bindings, latest_tables, stated_layout};
+use super::{Db, Item, SourceFile, fitted, outline, tables};
 
 /// A view of the file's current bytes, so no item keeps an earlier version of the file alive.
 #[salsa::tracked]
@@ -25,10 +26,19 @@ pub(crate) struct ParsedItem {
 
 #[salsa::tracked]
 pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
+    if let Some(instance) = item.instance(db) {
+        return super::instances::instantiate(db, item, instance);
+    }
     let file = item.file(db);
-    let Parsed { body, map, diagnostics } =
-        file.format(db).read(text(db, item), item.symbol(db), &FileScope { db, file });
-    ParsedItem { body: Arc::new(body), map, diagnostics }
+    let scope = FileScope { db, file, tables: latest_tables(db, file), asked: RefCell::default() };
+    let Parsed { body, mut map, diagnostics } = file.format(db).read(text(db, item), item.symbol(db), &scope);
+    if !scope.asked.borrow().is_empty() {
+        bindings(db, file, scope.asked.take());
+    }
+    if file.language(db) == crate::Language::Mlir {
+        clave_decorations::apply_name_hints(&body, &mut map);
+    }
+    ParsedItem { body: Arc::new(fitted(body)), map: fitted(map), diagnostics }
 }
 
 /// The body without its source map. It stays equal when only names, numbers or lines change.
@@ -58,14 +68,19 @@ pub(super) fn without_optnone(function: Operator) -> Operator {
     function.with_attribute(key::FUNCTION_ATTRIBUTES, attributes.without(name!("optnone")).without(name!("noinline")))
 }
 
+/// Answers from the tables directly, and notes the names. The item then depends on one query that looks them all up,
+/// which is as exact as a query per name, and far cheaper to run and to check.
 struct FileScope<'db> {
     db: &'db dyn Db,
     file: SourceFile,
+    tables: Arc<FileTables>,
+    asked: RefCell<Vec<Key>>,
 }
 
 impl Scope for FileScope<'_> {
     fn lookup(&self, key: Key) -> Option<Binding> {
-        binding(self.db, self.file, key)
+        self.asked.borrow_mut().push(key);
+        self.tables.tables.lookup(key)
     }
 
     fn tables(&self) -> &dyn Tables {
@@ -73,7 +88,7 @@ impl Scope for FileScope<'_> {
     }
 
     fn layout(&self) -> DataLayout {
-        layout(self.db, self.file)
+        stated_layout(self.db, self.file)
     }
 
     fn dialects(&self) -> &Dialects {

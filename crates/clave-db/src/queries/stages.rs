@@ -9,7 +9,7 @@ use clave_passes::{Environment, Pass, Reach};
 use super::environment::Surroundings;
 use super::reading::{source_body, without_optnone};
 use super::verification::faults_after_passes;
-use super::{Db, Item, Mention, dominators, header, linked, resolve};
+use super::{Db, Item, Mention, dominators, fitted, header, linked, parsed, resolve};
 use crate::cache::{self, Question, Recorder};
 
 /// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
@@ -21,6 +21,15 @@ pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db 
     }
 }
 
+/// The body of `item` after all passes, with its [origins]. It spares a printer the memo of the body alone.
+pub(super) fn result<'db>(db: &'db dyn Db, item: Item<'db>) -> (&'db Body, Option<&'db Trace>) {
+    let body = match last_stage(db, item, Stage::Optimized) {
+        Stage::Source => &parsed(db, item).body,
+        stage => &edited(db, item, stage).body,
+    };
+    (body, origins(db, item, Stage::Optimized))
+}
+
 /// Leads from that body to the source maps, unless it is the source.
 pub(crate) fn origins<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Option<&'db Trace> {
     match last_stage(db, item, stage) {
@@ -30,13 +39,14 @@ pub(crate) fn origins<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Op
     }
 }
 
-#[salsa::tracked]
-pub(crate) fn summary<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Summary {
-    let inlined = match last_stage(db, item, stage) {
-        Stage::Source => &[][..],
-        stage => &edited(db, item, stage).trace.frames,
-    };
-    Summary::of(body(db, item, stage), inlined, &Surroundings::for_stage(db, item, stage))
+staged! {
+    pub(crate) fn summary(db, item, stage) -> Summary {
+        let inlined = match last_stage(db, item, stage) {
+            Stage::Source => &[][..],
+            stage => &edited(db, item, stage).trace.frames,
+        };
+        Summary::of(body(db, item, stage), inlined, &Surroundings::for_stage(db, item, stage))
+    }
 }
 
 /// Whether any pass that leads to `stage` applies to `item`.
@@ -149,7 +159,7 @@ pub(crate) fn run_stage<'db>(
         }
     }
     let (body, trace) = editor.finish();
-    Edited { body: Arc::new(body), trace, questions: recorder.into_questions() }
+    Edited { body: Arc::new(fitted(body)), trace: fitted(trace), questions: recorder.into_questions() }
 }
 
 fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {

@@ -39,7 +39,7 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
         LazyLock::new(|| DominatorTree::new(Cfg::from_edges(0, Vec::new(), &[])));
     let (file, body) = (item.file(db), source_body(db, item));
     let dominators = if body.block_count() == 0 { &*NO_BLOCKS } else { dominators(db, item) };
-    let surroundings = Surroundings::new(db, item, file.alone(db));
+    let surroundings = Surroundings::new(db, item, item.home(db));
     Verifier::new(body, dominators, &surroundings, &Names { db, item, body, as_read: true })
         .of_symbol(item.symbol(db))
         .run(|verifier| file.format(db).verify(verifier))
@@ -52,7 +52,7 @@ fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> 
     if !clave_ownership::uses_ownership(body) {
         return Vec::new();
     }
-    let surroundings = Surroundings::new(db, item, item.file(db).alone(db));
+    let surroundings = Surroundings::new(db, item, item.home(db));
     let check =
         if verified(db, item).is_empty() { clave_ownership::verify } else { clave_ownership::verify_conventions };
     Verifier::new(body, dominators(db, item), &surroundings, &Names { db, item, body, as_read: true }).run_only(check)
@@ -125,7 +125,7 @@ impl Vocabulary for Names<'_, '_> {
     }
 
     fn symbol(&self, symbol: Symbol) -> String {
-        let item = resolve(self.db, Mention::new(self.db, self.item.file(self.db).alone(self.db), symbol));
+        let item = resolve(self.db, Mention::new(self.db, self.item.home(self.db), symbol));
         format!("@{}", item.map_or_else(|| symbol.stem().to_string(), |item| item.name(self.db)))
     }
 }

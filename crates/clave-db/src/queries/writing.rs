@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::environment::Surroundings;
 use super::link::renamed;
 use super::reachability::surviving_items;
-use super::{Db, Item, Mention, Module, SourceFile, body, origins, parsed, resolve, tables};
+use super::{Db, Item, Mention, Module, SourceFile, parsed, resolve, tables};
 use crate::Encoding;
 
 #[derive(PartialEq)]
@@ -22,7 +22,7 @@ pub(crate) struct PrintedItem {
 
 #[salsa::tracked]
 pub(crate) fn printed<'db>(db: &'db dyn Db, item: Item<'db>) -> PrintedItem {
-    let (body, trace) = (body(db, item, Stage::Optimized), origins(db, item, Stage::Optimized));
+    let (body, trace) = super::stages::result(db, item);
     let format = item.file(db).module(db).output_language(db).format();
     PrintedItem {
         declaration: Declaration::of(body),
@@ -59,9 +59,9 @@ pub(crate) fn written_items(db: &dyn Db, module: Module) -> Vec<Item<'_>> {
 #[salsa::tracked(no_eq)]
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     let (language, options) = (module.output_language(db), db.options());
-    let text = assemble(db, module, |assembly| language.format().write(assembly))?;
+    let text = assemble(db, module, |assembly| language.format().write(assembly)).map(Bytes::from)?;
     match module.output_encoding(db) {
-        Encoding::Text => Ok(text.into()),
+        Encoding::Text => Ok(text),
         Encoding::Bytecode => {
             language.bytecode().encode(&text, &options.dialects, options.threads.get()).map(Bytes::from)
         }
@@ -83,7 +83,7 @@ pub(crate) fn assemble<'db>(
     write(&Assembly {
         files: &module.files(db).iter().map(|&file| tables(db, file).of_text()).collect::<Vec<_>>(),
         items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
-        renamed: &if positions.len() > 1 { renamed(db, written) } else { FxHashMap::default() },
+        renamed: &if options.link { renamed(db, written) } else { FxHashMap::default() },
         target: options.target.as_deref(),
         options: options.print,
         threads: options.threads.get(),

@@ -1,6 +1,9 @@
 //! Tests of the database through its public interface.
 
+mod bytecode;
 mod edits;
+mod generics;
+mod linking;
 mod llvm;
 mod reruns;
 

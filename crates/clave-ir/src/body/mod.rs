@@ -3,6 +3,7 @@
 mod builder;
 mod entities;
 mod storage;
+mod substitute;
 mod symbols;
 mod views;
 mod walk;
@@ -14,6 +15,7 @@ use cranelift_entity::PrimaryMap;
 pub(crate) use entities::*;
 pub use entities::{Block, Definition, Edge, Op, Region, Run, Use, Value};
 pub(crate) use storage::{ConstantIndex, grow};
+pub use substitute::{Parts, Substitution};
 pub use views::{Access, Call};
 
 use crate::{Attributes, Constant, Flags, Int, Name, Opcode, Operator, Type};

@@ -1,4 +1,4 @@
-//! Calls and memory accesses, whichever opcode they have.
+//! Calls, memory accesses and decorations, whichever opcode they have.
 
 use super::{Body, Op, Value};
 use crate::{Flags, Opcode, Operator, Symbol, Traits, Type, key};
@@ -44,6 +44,18 @@ impl Body {
         let (arguments, bundle_operands) = rest.split_at(rest.len().checked_sub(counts.sum::<i64>() as usize)?);
         let symbol = self.as_constant(callee).and_then(|constant| constant.as_symbol());
         Some(Call { callee, symbol, arguments, bundle_operands, operator })
+    }
+
+    /// Whether any operation has, or has had, a decoration.
+    pub fn has_decorations(&self) -> bool {
+        !self.attachments.is_empty()
+    }
+
+    /// What `decoration` makes of `host`.
+    pub fn decorated(&self, host: Operator, decoration: Op) -> Operator {
+        let operands: Vec<_> =
+            self.operands(decoration).iter().filter_map(|&operand| self.as_constant(operand)).collect();
+        self.opcode(decoration).definition().map_or(host, |kind| kind.decorate(host, &operands))
     }
 
     /// `op` as a load or store.

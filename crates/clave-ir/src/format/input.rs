@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use bytes::Bytes;
+
 use crate::{Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol, Type};
 
 /// The pieces of a file.
@@ -24,12 +26,13 @@ pub struct Piece {
     pub kind: u8,
 }
 
-/// The shared bytes of every piece of a file. An edit inside a function leaves it as it was.
-#[derive(Clone, PartialEq, Eq, Debug, Default)]
+/// The shared bytes of every piece of a file. Two are equal if those bytes are, wherever they stand, so an edit inside a
+/// function leaves it equal. Nothing outside its pieces may be read.
+#[derive(Clone, Debug, Default)]
 pub struct Interface {
-    /// The shared bytes of each piece, each followed by a line feed.
-    pub text: bytes::Bytes,
-    /// The file's pieces, in the same order, with spans in this text.
+    /// The file, as it was when this was made.
+    pub text: Bytes,
+    /// The file's pieces, in the same order, each cut down to its shared bytes.
     pub pieces: Vec<Piece>,
     /// How many threads may work on it.
     pub threads: usize,
@@ -38,22 +41,20 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// Gathers the shared bytes of `pieces` from the file's `text`.
-    pub fn new(text: &[u8], pieces: &[Piece], threads: usize) -> Self {
-        let mut shared = Vec::with_capacity(pieces.iter().map(|piece| piece.shared as usize + 1).sum());
-        let copy = |piece: &Piece| {
-            let start = shared.len();
-            shared.extend_from_slice(&text[piece.span.range()][..piece.shared as usize]);
-            shared.push(b'\n');
-            Piece { span: Span::new(start, shared.len() - 1), ..*piece }
-        };
-        let pieces = pieces.iter().map(copy).collect();
-        Self { text: shared.into(), pieces, threads, dialects: Dialects::default() }
+    /// The interface of the file with this text and these pieces.
+    pub fn new(text: Bytes, pieces: &[Piece], threads: usize, dialects: &Dialects) -> Self {
+        let cut = |piece: &Piece| Piece { span: Span { end: piece.span.start + piece.shared, ..piece.span }, ..*piece };
+        Self { text, pieces: pieces.iter().map(cut).collect(), threads, dialects: dialects.clone() }
     }
 
-    /// The same, to be read with these dialects.
-    pub fn with_dialects(self, dialects: &Dialects) -> Self {
-        Self { dialects: dialects.clone(), ..self }
+    fn contents(&self) -> impl Iterator<Item = (u8, &[u8])> {
+        self.pieces.iter().map(|piece| (piece.kind, &self.text[piece.span.range()]))
+    }
+}
+
+impl PartialEq for Interface {
+    fn eq(&self, other: &Self) -> bool {
+        self.contents().eq(other.contents()) && self.dialects == other.dialects
     }
 }
 
@@ -129,8 +130,8 @@ pub enum Binding {
     Opaque,
 }
 
-/// An item's view of its file while it is read. Each lookup records a dependency on that name alone, and costs about as
-/// much as reading an operation, so a reader remembers the answers.
+/// An item's view of its file while it is read. The item depends on each name that it looks up, and on no other. Each
+/// lookup is noted, so a reader remembers the answers.
 pub trait Scope {
     /// See [`Tables::lookup`].
     fn lookup(&self, key: Key) -> Option<Binding>;

@@ -1,5 +1,7 @@
 //! The shape of a body's control flow, with nothing else of the body.
 
+use std::sync::Arc;
+
 use super::Adjacency;
 use crate::{Block, Body};
 
@@ -11,8 +13,9 @@ use crate::{Block, Body};
 pub struct Cfg {
     count: usize,
     entries: Vec<Block>,
-    successors: Adjacency,
-    predecessors: Adjacency,
+    /// Shared, since a graph is memoized beside its dominators.
+    successors: Arc<Adjacency>,
+    predecessors: Arc<Adjacency>,
 }
 
 impl Cfg {
@@ -38,7 +41,7 @@ impl Cfg {
     pub fn from_edges(count: usize, entries: Vec<Block>, edges: &[(Block, Block)]) -> Self {
         let successors = Adjacency::new(count, edges.iter().copied());
         let predecessors = Adjacency::new(count, edges.iter().map(|&(from, to)| (to, from)));
-        Self { count, entries, successors, predecessors }
+        Self { count, entries, successors: successors.into(), predecessors: predecessors.into() }
     }
 
     /// One more than the largest index of a block.

@@ -72,6 +72,10 @@ impl Printer<'_> {
             opcode => self.text.refuse(format!("`{}`", opcode.name())),
         }
         self.verdict(root)?;
+        if let Some(decoration) = self.body.decorations(root).next() {
+            self.text.refuse(format!("the decoration `{}`", self.body.opcode(decoration).name()));
+            self.verdict(decoration)?;
+        }
         if self.body.entry().is_some() {
             self.code()?;
         }

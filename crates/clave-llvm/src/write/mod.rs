@@ -29,7 +29,11 @@ struct Writer<'a> {
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     let mut writer = Writer::new(assembly, |files| Spellings::new(assembly, files));
     let items = assembly.items.iter().map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
-    writer.output.reserve(items.chain(writer.files.iter().map(|file| file.1.metadata.text.len())).sum());
+    let shared = writer
+        .files
+        .iter()
+        .flat_map(|(_, file)| file.metadata.runs.iter().map(|run| run.0).chain(file.assembly.iter().copied()));
+    writer.output.reserve(items.chain(shared.map(|span| span.len() + BYTES_PER_HOLE)).sum());
     writer.preamble()?;
     writer.items()?;
     writer.declarations();

@@ -23,6 +23,7 @@ const ROUNDS: usize = 64;
 /// Leaves only operations and types that LLVM can spell, as far as that is possible.
 pub fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
     let written = editor.op_count();
+    lower_decorations(editor, environment);
     lower_ops(editor, environment, |_| true);
     structured::flatten(editor);
     remove_bridges(editor, environment);
@@ -39,6 +40,23 @@ pub fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
 pub fn convert_scf_to_cf(editor: &mut Editor, environment: &dyn Environment) {
     lower_ops(editor, environment, |opcode| opcode.definition().is_some() && opcode.info().mlir.starts_with("scf."));
     structured::flatten(editor);
+}
+
+/// Lowers the decorations while their hosts are still there. One that stays goes to the root, so that it is reported
+/// and does not vanish with its host.
+fn lower_decorations(editor: &mut Editor, environment: &dyn Environment) {
+    if !editor.has_decorations() {
+        return;
+    }
+    let hosts = std::iter::once(editor.root()).chain(editor.all_ops());
+    let decorations =
+        hosts.flat_map(|host| editor.decorations(host)).filter(|&op| !editor.opcode(op).is(Traits::POSITIONAL));
+    for decoration in decorations.collect::<Vec<_>>() {
+        editor.opcode(decoration).definition().into_iter().for_each(|kind| kind.lower(editor, decoration, environment));
+        if !editor.is_erased(decoration) {
+            editor.place(decoration, clave_ir::Position::Decorating(editor.root()));
+        }
+    }
 }
 
 /// Lowers each operation that is `wanted`, and then those that this has made.

@@ -112,11 +112,9 @@ impl Site<'_> {
 
     /// Turns `end` into the jump back to `header`, which is where LLVM looks for hints about the loop.
     fn close_loop(&mut self, end: Op, header: Block, carried: &[Value]) {
-        let hints = self
-            .editor
-            .operator(self.op)
-            .attributes
-            .filter(|key, value| key.bytes().starts_with(b"llvm.") && !value.is_opaque());
+        let hints = self.editor.operator(self.op).attributes.filter(|key, value| {
+            (key == clave_ir::key::LOOP || key.bytes().starts_with(b"llvm.")) && !value.is_opaque()
+        });
         self.rewrite(end, Operator { attributes: hints, ..Operator::new(Opcode::Jump) }, &[], &[(header, carried)]);
     }
 

@@ -8,6 +8,8 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use camino::Utf8Path;
 use clave_ir::Diagnostic;
+#[cfg(target_os = "linux")]
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::destination::real_path;
 use super::failure;
@@ -64,6 +66,12 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bo
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(existing) = existing.filter(|_| !is_program) {
         temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    // ext4 starts writing a file to the disk when it is renamed over another, which takes longer than all the rest of a
+    // rebuild. Exchanging the two is as atomic, and the old one then goes with the temporary name.
+    #[cfg(target_os = "linux")]
+    if renameat_with(CWD, temporary.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
     }
     temporary.persist(path)?;
     Ok(())

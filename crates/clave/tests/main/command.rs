@@ -120,3 +120,22 @@ fn a_full_disk_is_an_error() {
     let output = folder.run("build a.ll -o /dev/full");
     assert!(output.status.code() == Some(1) && text(&output.stderr).contains("No space left"));
 }
+
+#[test]
+fn show_draws_each_view() {
+    let folder = Folder::new();
+    folder.write("a.ll", include_str!("../../../../testdata/show/clamp.ll"));
+    let calls = ["show cfg a.ll", "show dom a.ll --function @clamp", "show passes a.ll -O1", "show cfg a.ll -f clam"];
+    insta::assert_snapshot!(calls.map(|call| format!("$ clave {call}\n{}", transcript(&folder.run(call)))).join("\n"));
+    assert_eq!(transcript(&folder.run("show passes a.ll -o passes.html")), "");
+    assert!(folder.read("passes.html").contains("&lt;b&gt;&amp;") && !folder.read("passes.html").contains("<b>"));
+}
+
+#[test]
+fn bisecting_names_the_step_that_makes_a_difference() {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1) + include_str!("../../../../testdata/show/clamp.ll"));
+    let run = |steps: usize| transcript(&folder.run(&format!("build a.ll --passes sccp,mem2reg --bisect {steps}")));
+    assert!(run(5).contains("alloca") && run(5).contains("`sccp` on `@clamp`"));
+    assert!(!run(6).contains("alloca") && run(6).contains("`mem2reg` on `@clamp`"));
+}

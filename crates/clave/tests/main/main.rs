@@ -1,5 +1,6 @@
 //! Tests that run the `clave` command.
 
+mod cache;
 mod command;
 mod files;
 mod watch;

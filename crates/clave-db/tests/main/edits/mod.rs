@@ -4,9 +4,12 @@ mod llvm;
 mod mlir;
 mod program;
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex};
 
-use clave_db::{Database, Language, Level, Options};
+use bytes::Bytes;
+use clave_db::{Database, Language, Level, Options, Store};
 use fastrand::Rng;
 use program::Program;
 
@@ -66,4 +69,39 @@ fn mlir_at_o2() {
 #[test]
 fn mlir_linked_and_lowered() {
     check(Language::Mlir, Options { link: true, emit: Some(Language::Llvm), ..options(Level::O2) });
+}
+
+/// A store in memory.
+#[derive(Default)]
+struct Shelf(Mutex<HashMap<u128, Bytes>>);
+
+impl Store for Shelf {
+    fn load(&self, key: u128) -> Option<Bytes> {
+        self.0.lock().unwrap().get(&key).cloned()
+    }
+
+    fn save(&self, key: u128, bytes: &[u8]) {
+        self.0.lock().unwrap().insert(key, bytes.to_vec().into());
+    }
+}
+
+#[test]
+fn a_new_database_with_the_cache_of_earlier_edits() {
+    for (language, link) in [(Language::Llvm, false), (Language::Llvm, true), (Language::Mlir, true)] {
+        let uncached = Options { link, verify_each: false, ..options(Level::O2) };
+        let cached = Options { store: Some(Arc::new(Shelf::default())), ..uncached.clone() };
+        let (mut random, mut optimized) = (Rng::with_seed(SEEDS), [0, 0]);
+        let mut program = Program::new(&mut random);
+        for step in 0..EDITS {
+            let builds = [&cached, &uncached].map(|options| {
+                let mut database = Database::new(options.clone());
+                program.files(language).into_iter().for_each(|(path, text)| _ = database.set_source(path, text));
+                database.build().and_then(|build| database.save_cache().map(|()| build)).unwrap()
+            });
+            assert_eq!(builds[0].outputs, builds[1].outputs, "edit {step}");
+            optimized = [0, 1].map(|index| optimized[index] + builds[index].optimized().len());
+            program.edit(&mut random);
+        }
+        assert!(optimized[0] * 2 < optimized[1], "{optimized:?}");
+    }
 }

@@ -1,0 +1,180 @@
+//! The items that are made and not read: specializations of generics, and declarations of a target's own functions.
+//!
+//! Each specialization is an item of its own, whose body is made from the generic's. So it is memoized,
+//! verified, optimized and printed like any other, and shared by all files that ask for it. An item that merely uses
+//! generics or target intrinsics is replaced in the same way.
+
+use std::sync::Arc;
+
+use clave_decorations::Target;
+use clave_generics::{Definition, Library, Specialization, specialize, too_deep};
+use clave_ir::format::Entry;
+use clave_ir::{Attr, Builder, Diagnostic, Name, Opcode, Operator, Symbol, limits};
+use rustc_hash::FxHashSet;
+
+use super::link::Clash;
+use super::reading::{ParsedItem, source_body};
+use super::resolution::chosen;
+use super::{Db, Item, Mention, Module, header, parsed};
+use crate::Language;
+
+/// What an item that was not read is made from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, salsa::SalsaValue)]
+pub(crate) struct Instance<'db> {
+    pub template: Item<'db>,
+    /// A `List`, which is empty unless the template is generic. `None` makes only a declaration like the template.
+    arguments: Option<Attr>,
+}
+
+/// `items` without the generics, and with every specialization that the rest need, each after its first user.
+pub(super) fn expand<'db>(
+    db: &'db dyn Db,
+    module: Module,
+    items: &[Item<'db>],
+) -> (Vec<Item<'db>>, Option<Clash<'db>>) {
+    let instance = |template: Item<'db>, entry: Entry, arguments| {
+        Item::new(db, template.file(db), entry.symbol, Some(Instance { template, arguments }), entry)
+    };
+    let (mut expanded, mut made) = (Vec::new(), FxHashSet::default());
+    for &item in items.iter().filter(|&&item| Definition::of(&header(db, item).operator).is_none()) {
+        if let Some(symbol) = intrinsic(db, Mention::new(db, module, item.symbol(db)))
+            && definer(db, Mention::new(db, module, symbol)).is_none()
+            && made.insert(symbol)
+        {
+            expanded.push(instance(item, Entry { symbol, name: symbol.stem(), ..item.entry(db) }, None));
+        }
+        if !is_template(db, item) {
+            expanded.push(item);
+            continue;
+        }
+        let first = instance(item, item.entry(db), Some(Attr::list(&[])));
+        expanded.push(first);
+        // Depth first, so that an endless expansion reaches the limit before it has branched much.
+        let mut chain = vec![(first, needs(db, first).iter())];
+        while let Some((_, rest)) = chain.last_mut() {
+            let Some(&Specialization { symbol, generic, arguments }) = rest.find(|need| made.insert(need.symbol))
+            else {
+                chain.pop();
+                continue;
+            };
+            let template =
+                definer(db, Mention::new(db, module, generic)).expect("a generic was found where it is used");
+            let next = instance(template, Entry { symbol, name: symbol.stem(), ..template.entry(db) }, Some(arguments));
+            if chain.len() > limits::SPECIALIZATION_DEPTH {
+                let names: Vec<_> = chain.iter().take(4).map(|link| format!("`{}`", link.0.name(db))).collect();
+                let error = too_deep(&format!("{} needs …", names.join(" needs ")));
+                let error = error.at(symbol, "it is specialized again and again").at(symbol, "the chain starts here");
+                return (Vec::new(), Some(Clash { error, items: [template, item] }));
+            }
+            expanded.push(next);
+            chain.push((next, needs(db, next).iter()));
+        }
+    }
+    (expanded, None)
+}
+
+#[salsa::tracked(returns(copy))]
+fn is_template<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    let (file, body) = (item.file(db), source_body(db, item));
+    let is_intrinsic = |symbol| intrinsic(db, Mention::new(db, file.module(db), symbol)).is_some();
+    file.language(db) == Language::Mlir && clave_generics::has_terms(body)
+        || body.symbols().into_iter().any(is_intrinsic)
+}
+
+#[derive(PartialEq)]
+struct Made {
+    body: Arc<clave_ir::Body>,
+    needs: Vec<Specialization>,
+}
+
+#[salsa::tracked]
+fn specialized<'db>(db: &'db dyn Db, item: Item<'db>) -> Result<Made, Diagnostic> {
+    let Instance { template, arguments } = item.instance(db).expect("only an instance is specialized");
+    let Some(arguments) = arguments else {
+        let signature = header(db, template).operator.subject;
+        let mut declaration = Builder::new(Operator::new(Opcode::Function).with_subject(signature));
+        declaration.add_regions(declaration.root(), 1);
+        return Ok(Made { body: Arc::new(declaration.finish()), needs: Vec::new() });
+    };
+    let made = specialize(
+        source_body(db, template),
+        arguments.items(),
+        &Definitions { db, module: item.file(db).module(db) },
+    )?;
+    Ok(Made { body: Arc::new(made.body), needs: made.needs })
+}
+
+#[salsa::tracked]
+fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Specialization> {
+    specialized(db, item).as_ref().map(|made| made.needs.clone()).unwrap_or_default()
+}
+
+/// What stands for the result of reading an instance.
+pub(super) fn instantiate<'db>(db: &'db dyn Db, item: Item<'db>, instance: Instance<'db>) -> ParsedItem {
+    let ParsedItem { body, map, .. } = parsed(db, instance.template);
+    match specialized(db, item) {
+        Ok(made) => ParsedItem { body: Arc::clone(&made.body), map: map.clone(), diagnostics: Vec::new() },
+        Err(error) => ParsedItem { body: Arc::clone(body), map: map.clone(), diagnostics: vec![error.clone()] },
+    }
+}
+
+/// The item that linking chose for a symbol, before any specializing.
+#[salsa::tracked(returns(copy))]
+fn definer<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Item<'db>> {
+    chosen(db, mention.module(db)).find(mention.symbol(db))
+}
+
+/// The target's own function that stands for a symbol.
+#[salsa::tracked(returns(copy))]
+fn intrinsic<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Symbol> {
+    Target(&db.settings().triple).intrinsic(&header(db, definer(db, mention)?)).map(Symbol::external)
+}
+
+#[salsa::tracked(returns(copy))]
+fn definition<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Definition> {
+    Definition::of(&header(db, definer(db, mention)?).operator)
+}
+
+#[salsa::tracked(returns(copy))]
+fn entry<'db>(db: &'db dyn Db, table: Mention<'db>, key: Name) -> Option<Attr> {
+    Definition::entries(&header(db, definer(db, table)?).operator).get(key)
+}
+
+#[salsa::tracked]
+fn keys<'db>(db: &'db dyn Db, table: Mention<'db>) -> Vec<Name> {
+    let entries = definer(db, table).map(|item| Definition::entries(&header(db, item).operator)).unwrap_or_default();
+    entries.entries().iter().map(|entry| entry.0).collect()
+}
+
+struct Definitions<'db> {
+    db: &'db dyn Db,
+    module: Module,
+}
+
+impl Definitions<'_> {
+    fn mention(&self, symbol: Symbol) -> Mention<'_> {
+        Mention::new(self.db, self.module, symbol)
+    }
+}
+
+impl Library for Definitions<'_> {
+    fn definition(&self, symbol: Symbol) -> Option<Definition> {
+        definition(self.db, self.mention(symbol))
+    }
+
+    fn entry(&self, symbol: Symbol, key: Name) -> Option<Attr> {
+        entry(self.db, self.mention(symbol), key)
+    }
+
+    fn keys(&self, symbol: Symbol) -> Vec<Name> {
+        keys(self.db, self.mention(symbol)).clone()
+    }
+
+    fn contains(&self, symbol: Symbol) -> bool {
+        definer(self.db, self.mention(symbol)).is_some()
+    }
+
+    fn stand_in(&self, function: Symbol) -> Symbol {
+        intrinsic(self.db, self.mention(function)).unwrap_or(function)
+    }
+}

@@ -1,0 +1,1 @@
+; clave: opt -S -mem2regg

@@ -1,0 +1,1 @@
+; clave: opt -passes=function(scpp)
