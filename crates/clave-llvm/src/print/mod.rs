@@ -68,6 +68,9 @@ impl Printer<'_> {
         let root = self.body.root();
         match self.body.opcode(root) {
             Opcode::Function => self.function_header(),
+            Opcode::Global if self.body.entry().is_some() => {
+                self.text.refuse("an initial value that is not a constant".into())
+            }
             Opcode::Global | Opcode::Alias | Opcode::IndirectFunction => self.global(),
             opcode => self.text.refuse(format!("`{}`", opcode.name())),
         }

@@ -12,7 +12,7 @@ const CODE: &str = "clave::intrinsic";
 pub(super) fn check(site: Site<'_>) -> Check {
     let (subject, output) = (site.subject, site.subject.output());
     let plain = site.name.trim_start_matches("experimental.constrained.").trim_start_matches("vp.");
-    if let Some(opcode) = cast_behind(plain) {
+    if let Some(opcode) = cast_behind(plain, plain.len() < site.name.len()) {
         let (from, rule) = (site.ty(0), cast_fault(opcode, site.ty(0), output));
         ensure!(subject, rule.is_none(), "cannot convert {} to {}", subject.quoted(from), subject.quoted(output));
     }
@@ -70,11 +70,11 @@ pub(super) fn check(site: Site<'_>) -> Check {
     Ok(())
 }
 
-/// The cast whose types an intrinsic has.
-fn cast_behind(name: &str) -> Option<Opcode> {
+/// The cast whose types an intrinsic has. A variant is a constrained or predicated form of what `name` says.
+fn cast_behind(name: &str, is_variant: bool) -> Option<Opcode> {
     match name {
         "lround" | "llround" | "lrint" | "llrint" | "fptosi.sat" | "fptoui.sat" => Some(Opcode::FloatToSigned),
-        "trunc" => None,
+        _ if !is_variant || name == "trunc" => None,
         _ => Opcode::BUILT_IN
             .iter()
             .copied()

@@ -13,6 +13,14 @@ pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
     let request = name!("llvm.emit_c_interface");
     let mut lowered =
         lowered_operator(emitter, Operator { attributes: operator.attributes.without(request), ..operator });
+    if let Some(linkage) = written_linkage(operator) {
+        let attributes = lowered.attributes.without(key::LINKAGE);
+        lowered.attributes = if linkage == Linkage::External {
+            attributes
+        } else {
+            attributes.with(key::LINKAGE, Attr::text(linkage.word()))
+        };
+    }
     if let Some(symbol) = symbol.filter(|_| operator.attributes.has(request) && !operator.subject.is_variadic()) {
         // A function that is only declared is written in C, and this module gets a private one that calls it.
         lowered = match emitter.entry() {
@@ -29,6 +37,12 @@ pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
     if let Some(entry) = entry.filter(|_| has_buffer(emitter, operator.subject)) {
         receive_parts(emitter, entry);
     }
+}
+
+/// The linkage that `llvm.linkage = #llvm.linkage<word>` asks for.
+fn written_linkage(operator: Operator) -> Option<Linkage> {
+    let text = operator.attributes.get(name!("llvm.linkage"))?.items().first()?.as_name()?.bytes();
+    Linkage::from_word(text.split(|byte| b"<>".contains(byte)).nth(1)?.trim_ascii())
 }
 
 /// Gives a declared function a body that calls its C counterpart.
@@ -110,23 +124,68 @@ pub(super) fn lower_call(emitter: &mut Emitter<'_>) {
             None => operands.push(input),
         }
     }
-    if emitter.results(op).len() <= 1 {
+    let written = operator.subject.results();
+    if written.len() <= 1 && !written.iter().any(|&ty| is_unranked(emitter, ty)) {
         emitter.set_operator(op, lowered);
         return emitter.set_operands(op, &operands);
     }
-    let packed = emitter.emit(lowered, &operands, lowered.subject.results()[0]);
-    let results: Vec<Value> =
-        operator.subject.results().iter().zip(0..).map(|(&ty, index)| emitter.extract(packed, &[index], ty)).collect();
+    let packed =
+        emitter.emit(lowered, &operands, if written.len() == 1 { written[0] } else { lowered.subject.results()[0] });
+    let mut results = Parts::new();
+    for (&ty, index) in written.iter().zip(0..) {
+        let result = if written.len() == 1 { packed } else { emitter.extract(packed, &[index], ty) };
+        results.push(move_descriptor(emitter, result, Destination::Stack));
+    }
     emitter.replace(&results);
 }
 
 pub(super) fn lower_return(emitter: &mut Emitter<'_>) {
-    let (op, values) = (emitter.op, emitter.inputs());
+    let op = emitter.op;
+    let mut values: Parts =
+        emitter.inputs().into_iter().map(|value| move_descriptor(emitter, value, Destination::Heap)).collect();
     if values.len() > 1 {
         let types: Vec<Type> = values.iter().map(|&value| emitter.type_of(value)).collect();
         let empty = emitter.poison(Type::structure(&types));
-        let packed =
-            values.iter().zip(0..).fold(empty, |packed, (&value, index)| emitter.insert(packed, &[index], value));
-        emitter.set_operands(op, &[packed]);
+        values = Parts::from_elem(
+            values.iter().zip(0..).fold(empty, |packed, (&value, index)| emitter.insert(packed, &[index], value)),
+            1,
+        );
     }
+    if values[..] != *emitter.operands(op) {
+        emitter.set_operands(op, &values);
+    }
+}
+
+fn is_unranked(emitter: &Emitter<'_>, ty: Type) -> bool {
+    emitter.part_types(ty).is_some_and(|parts| parts.len() == 2)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Destination {
+    Heap,
+    Stack,
+}
+
+/// The descriptor of an unranked buffer is on the stack, so it leaves a function through the heap. Other values pass.
+fn move_descriptor(emitter: &mut Emitter<'_>, value: Value, destination: Destination) -> Value {
+    let ty = emitter.type_of(value);
+    let parts = if is_unranked(emitter, ty) { emitter.parts(value) } else { None };
+    let Some(&[rank, old]) = parts.as_deref() else { return value };
+    // Two pointers and an offset, then a size and a stride for each dimension.
+    let [head, two, word] = [3, 2, 8].map(|number| emitter.index(number));
+    let extents = emitter.multiply(rank, two);
+    let words = emitter.add(head, extents);
+    let (bytes, is_volatile) = (emitter.multiply(words, word), emitter.constant(Constant::bool(false)));
+    let new = match destination {
+        Destination::Heap => {
+            let call = emitter.call("malloc", &[bytes], &[Type::PTR]);
+            emitter.result(call)
+        }
+        Destination::Stack => emitter.emit(Operator::new(Opcode::Alloca).with_subject(Type::PTR), &[words], Type::PTR),
+    };
+    emitter.call("llvm.memcpy.p0.p0.i64", &[new, old, bytes, is_volatile], &[]);
+    if destination == Destination::Stack {
+        emitter.call("free", &[old], &[]);
+    }
+    emitter.gather(&[rank, new], ty)
 }

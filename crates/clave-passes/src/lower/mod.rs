@@ -7,6 +7,7 @@
 mod arithmetic;
 mod buffers;
 mod functions;
+mod globals;
 mod legalize;
 mod structured;
 
@@ -34,6 +35,9 @@ pub fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
         }
     }
     legalize::legalize(editor, environment);
+    if editor.opcode(editor.root()) == Opcode::Global {
+        globals::fold_initializer(editor, environment);
+    }
 }
 
 /// Turns the structured control flow of `scf` into branches.
