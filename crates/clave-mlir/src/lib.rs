@@ -51,6 +51,7 @@ pub mod attributes;
 mod dialects;
 mod file;
 mod locate;
+mod lower;
 mod print;
 mod read;
 mod scanner;
@@ -62,6 +63,7 @@ use clave_ir::format::{Assembly, Format, Interface, Parsed, Printable, Printed, 
 use clave_ir::verify::Verifier;
 use clave_ir::{Body, Diagnostic, Op, Opcode, Place, SourceMap, Span, Symbol, Type, Value};
 pub use file::{is_anonymous, is_whole};
+pub use lower::BUILT_IN_TYPES;
 pub use print::{Printer, RegionStyle, Text, type_name};
 pub use read::{Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};

@@ -3,7 +3,8 @@
 use std::any::Any;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-use clave_ir::{Dialects, Effects, Flags, OpDefinition, OpInfo, Opcode, Spelling, Traits};
+use clave_ir::lower::Emitter;
+use clave_ir::{Declarations, Dialects, Editor, Effects, Flags, Op, OpDefinition, OpInfo, Opcode, Spelling, Traits};
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Syntax, Written};
@@ -98,6 +99,10 @@ struct Definition {
 impl OpDefinition for Definition {
     fn info(&self) -> &OpInfo {
         &self.info
+    }
+
+    fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
+        crate::lower::lower(&mut Emitter::new(editor, op, declarations), self.info.mlir);
     }
 
     fn interfaces(&self) -> &[&(dyn Any + Sync)] {

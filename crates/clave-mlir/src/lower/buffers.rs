@@ -1,0 +1,209 @@
+//! Lowers the operations that ask about buffers, convert them, or work on their contents.
+
+use clave_ir::lower::{Buffer, Descriptor, Emitter, Parts};
+use clave_ir::{
+    AtomicOrdering, Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key,
+};
+
+use super::control::nest;
+use super::{finish, get, views};
+use crate::attributes::{as_symbol, dictionary, elements, symbol_name_key};
+use crate::types::{DYNAMIC, Shaped};
+
+/// LLVM's word for each kind of `memref.atomic_rmw`, by MLIR's numbers. It has none for products.
+#[rustfmt::skip]
+const ATOMIC_OPERATIONS: [&str; 16] = [
+    "fadd", "add", "and", "xchg", "fmaximum", "fmax", "max", "umax", "fminimum", "fmin", "min", "umin", "", "", "or", "xor",
+];
+
+pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
+    let inputs = emitter.inputs();
+    let result = match (word, &inputs[..]) {
+        ("get_global", []) => return address_of_global(emitter),
+        ("dim", &[buffer, dimension]) => extent(emitter, buffer, dimension)?,
+        ("rank", &[buffer]) => match emitter.buffer(buffer) {
+            Some(ranked) => emitter.index(ranked.shape.len() as i64),
+            None => emitter.parts(buffer)?[0],
+        },
+        ("cast", &[buffer]) => cast(emitter, buffer)?,
+        ("assume_alignment", &[buffer]) => buffer,
+        ("extract_aligned_pointer_as_index", &[buffer]) => {
+            let [_, aligned] = pointers(emitter, buffer)?;
+            emitter.emit(Opcode::PointerToInt, &[aligned], Type::INDEX)
+        }
+        ("atomic_rmw", [value, buffer, indices @ ..]) => {
+            let word =
+                ATOMIC_OPERATIONS.get(get(emitter, "kind")?.as_int()? as usize).filter(|word| !word.is_empty())?;
+            let operator = Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::AtomicRmw.into() };
+            let address = emitter.element_address(*buffer, indices)?;
+            emitter.emit(
+                operator.with_attribute(key::OPERATION, Attr::text(word)),
+                &[address, *value],
+                emitter.result_type(),
+            )
+        }
+        ("realloc", [buffer, size @ ..]) => reallocate(emitter, *buffer, size)?,
+        _ => {
+            let results = match (word, &inputs[..]) {
+                ("copy", &[source, target]) => copy(emitter, source, target).map(|()| Parts::new())?,
+                ("prefetch", [buffer, indices @ ..]) => prefetch(emitter, *buffer, indices).map(|()| Parts::new())?,
+                ("extract_strided_metadata", &[buffer]) => metadata(emitter, buffer)?,
+                ("distinct_objects", _) => inputs.clone(),
+                _ => return views::lower(emitter, word),
+            };
+            emitter.replace(&results);
+            return Some(());
+        }
+    };
+    finish(emitter, result)
+}
+
+pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
+    let (op, written) = (emitter.op, *emitter.operator(emitter.op));
+    let buffer = Buffer::of(get(emitter, "type")?.as_type()?, emitter.declarations)?;
+    let nested = |element| buffer.shape.iter().rev().try_fold(element, |ty, &extent| Some(Type::array(ty, extent?)));
+    let ty = nested(buffer.element).filter(|_| buffer.is_contiguous)?;
+    let initializer = match get(emitter, "initial_value") {
+        None => None,
+        Some(Attr::UNIT) => Some(Constant::undef(ty)),
+        Some(value) => match &elements(value)?[..] {
+            values if values.iter().all(Constant::is_zero) => Some(Constant::zero(ty)),
+            [first, ..] => Some(crate::read::aggregate(value, nested(first.ty)?)?),
+            [] => None,
+        },
+    };
+    let mut operator = Operator { subject: ty, align: written.align, ..Opcode::Global.into() };
+    operator.flags.set(Flags::CONSTANT, get(emitter, "constant").is_some());
+    if written.attributes.has(key::LINKAGE) && initializer.is_some() {
+        operator = operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()));
+    }
+    if let Some(name) = get(emitter, "sym_name") {
+        operator = operator.with_attribute(key::PROPERTIES, dictionary(&[(symbol_name_key(), name)]));
+    }
+    if let Some(space @ 1..) = buffer.pointer.address_space() {
+        operator = operator.with_attribute(key::ADDRESS_SPACE, Attr::int(space.into()));
+    }
+    let initializer = initializer.map(|initializer| emitter.constant(initializer));
+    emitter.set_operator(op, operator);
+    emitter.set_operands(op, initializer.as_slice());
+    Some(())
+}
+
+fn address_of_global(emitter: &mut Emitter<'_>) -> Option<()> {
+    let (buffer, symbol) = (emitter.buffer(emitter.result(emitter.op))?, as_symbol(get(emitter, "name")?)?);
+    let address = emitter.constant(Constant { ty: buffer.pointer, kind: ConstantKind::Symbol(symbol) });
+    let sizes = emitter.sizes(buffer, &[]);
+    views::contiguous(emitter, [address; 2], sizes)
+}
+
+/// The allocated and the aligned pointer of a buffer, ranked or not.
+pub(super) fn pointers(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
+    match emitter.parts(buffer)?[..] {
+        [_rank, descriptor] => Some([0, 1].map(|field| {
+            let field = emitter.index(field);
+            let address = emitter.advance(descriptor, Type::PTR, field);
+            emitter.emit(Opcode::Load, &[address], Type::PTR)
+        })),
+        ref parts => Some([parts[0], parts[1]]),
+    }
+}
+
+fn extent(emitter: &mut Emitter<'_>, buffer: Value, dimension: Value) -> Option<Value> {
+    let Some(Descriptor { sizes, .. }) = emitter.descriptor(buffer) else {
+        let (descriptor, one) = (emitter.parts(buffer)?[1], emitter.index(1));
+        let sizes = emitter.advance(descriptor, Type::structure(&[Type::PTR, Type::PTR, Type::I64]), one);
+        let address = emitter.advance(sizes, Type::I64, dimension);
+        return Some(emitter.emit(Opcode::Load, &[address], Type::INDEX));
+    };
+    if let Some(&size) = emitter.known(dimension).and_then(|dimension| sizes.get(dimension as usize)) {
+        return Some(size);
+    }
+    let beyond = emitter.poison(Type::INDEX);
+    Some(sizes.iter().zip(0..).fold(beyond, |other, (&size, index)| {
+        let index = emitter.index(index);
+        let is_asked = emitter.compare(Predicate::Eq, dimension, index);
+        emitter.select(is_asked, size, other)
+    }))
+}
+
+fn cast(emitter: &mut Emitter<'_>, buffer: Value) -> Option<Value> {
+    let ty = emitter.result_type();
+    emitter.part_types(ty)?;
+    Some(match (emitter.descriptor(buffer), Buffer::of(ty, emitter.declarations)) {
+        (Some(descriptor), Some(_)) => emitter.describe(&descriptor, ty),
+        (Some(descriptor), None) => {
+            let whole = emitter.describe(&descriptor, emitter.type_of(buffer));
+            let parts = [emitter.index(descriptor.sizes.len() as i64), emitter.spill(whole)];
+            emitter.gather(&parts, ty)
+        }
+        (None, Some(_)) => {
+            let descriptor = emitter.parts(buffer)?[1];
+            emitter.emit(Opcode::Load, &[descriptor], ty)
+        }
+        (None, None) => return None,
+    })
+}
+
+/// The base buffer, the offset, the sizes and the strides.
+fn metadata(emitter: &mut Emitter<'_>, buffer: Value) -> Option<Parts> {
+    let mut descriptor = emitter.descriptor(buffer)?;
+    // A dimension of size one may have any stride, so the type has the last word.
+    let (written, _) = Shaped::of(emitter.type_of(buffer))?.strides()?;
+    for (stride, written) in descriptor.strides.iter_mut().zip(written).filter(|pair| pair.1 != DYNAMIC) {
+        *stride = emitter.index(written);
+    }
+    let parts = [descriptor.allocated, descriptor.aligned, emitter.index(0)];
+    let base = emitter.gather(&parts, emitter.result_type());
+    Some([base, descriptor.offset].into_iter().chain(descriptor.sizes).chain(descriptor.strides).collect())
+}
+
+fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
+    let (from, to) = (emitter.buffer(source)?, emitter.buffer(target)?);
+    let sizes = emitter.descriptor(source)?.sizes;
+    if from.is_contiguous && to.is_contiguous {
+        let (_, count) = emitter.contiguous_strides(&sizes);
+        return copy_elements(emitter, source, target, count);
+    }
+    let (zero, one, declarations) = (emitter.index(0), emitter.index(1), emitter.declarations);
+    let nest = nest(emitter, sizes.iter().map(|&size| [zero, size, one]), &[]);
+    let mut inner = Emitter::new(emitter, nest.end, declarations);
+    let (source, target) =
+        (inner.element_address(source, &nest.counters)?, inner.element_address(target, &nest.counters)?);
+    let element = inner.emit(Opcode::Load, &[source], from.element);
+    inner.emit_op(Opcode::Store, &[element, target], &[]);
+    Some(())
+}
+
+/// Copies the first `count` elements of one contiguous buffer to another.
+fn copy_elements(emitter: &mut Emitter<'_>, source: Value, target: Value, count: Value) -> Option<()> {
+    let size = emitter.declarations.layout().allocation_size(emitter.buffer(source)?.element)?;
+    let (from, to, size) =
+        (emitter.descriptor(source)?.aligned, emitter.descriptor(target)?.aligned, emitter.index(size as i64));
+    let arguments = [to, from, emitter.multiply(count, size), emitter.constant(Constant::bool(false))];
+    let [to, from] = [to, from].map(|pointer| emitter.type_of(pointer).address_space().unwrap_or(0));
+    emitter.call(&format!("llvm.memcpy.p{to}.p{from}.i64"), &arguments, &[]);
+    Some(())
+}
+
+fn reallocate(emitter: &mut Emitter<'_>, old: Value, size: &[Value]) -> Option<Value> {
+    let old_size = *emitter.descriptor(old)?.sizes.first()?;
+    let align = emitter.operator(emitter.op).align;
+    let new = emitter.emit(Operator { align, ..Opcode::MemRefAlloc.into() }, size, emitter.result_type());
+    let new_size = *emitter.descriptor(new)?.sizes.first()?;
+    let kept = emitter.binary(Opcode::UMin, old_size, new_size);
+    copy_elements(emitter, old, new, kept)?;
+    emitter.emit_op(Opcode::MemRefDealloc, &[old], &[]);
+    Some(new)
+}
+
+fn prefetch(emitter: &mut Emitter<'_>, buffer: Value, indices: &[Value]) -> Option<()> {
+    let mut arguments = vec![emitter.element_address(buffer, indices)?];
+    for name in ["isWrite", "localityHint", "isDataCache"] {
+        // `true` reads as -1.
+        let number = get(emitter, name)?.as_int()?.abs();
+        arguments.push(emitter.integer(Type::I32, number));
+    }
+    let space = emitter.type_of(arguments[0]).address_space()?;
+    emitter.call(&format!("llvm.prefetch.p{space}"), &arguments, &[]);
+    Some(())
+}
