@@ -5,7 +5,11 @@ use clave_passes::{Level, Pass, Pipeline, table};
 
 /// The dialects that inputs may use by default, besides the built-in ones.
 pub fn standard_dialects() -> Dialects {
-    Dialects::default().with(&clave_mlir::BUILT_IN_TYPES).with(&clave_decorations::DIALECT).with(&clave_generics::DIALECT).with(&clave_ownership::DIALECT)
+    Dialects::default()
+        .with(&clave_mlir::BUILT_IN_TYPES)
+        .with(&clave_decorations::DIALECT)
+        .with(&clave_generics::DIALECT)
+        .with(&clave_ownership::DIALECT)
 }
 
 /// Every pass that can be asked for by name.

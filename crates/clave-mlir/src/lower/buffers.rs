@@ -2,13 +2,13 @@
 
 use clave_ir::lower::{Buffer, Descriptor, Emitter, Parts};
 use clave_ir::{
-    AtomicOrdering, Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key,
+    AtomicOrdering, Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key, name,
 };
 
 use super::control::nest;
 use super::{finish, get, views};
-use crate::attributes::{as_symbol, dictionary, elements, symbol_name_key};
-use crate::types::{DYNAMIC, Shaped};
+use crate::attributes::{as_symbol, as_typed, dictionary, elements, symbol_name_key, typed};
+use crate::types::{DYNAMIC, Shaped, with_element};
 
 /// LLVM's word for each kind of `memref.atomic_rmw`, by MLIR's numbers. It has none for products.
 #[rustfmt::skip]
@@ -77,9 +77,13 @@ pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
     if written.attributes.has(key::LINKAGE) && initializer.is_some() {
         operator = operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()));
     }
-    if let Some(name) = get(emitter, "sym_name") {
-        operator = operator.with_attribute(key::PROPERTIES, dictionary(&[(symbol_name_key(), name)]));
-    }
+    // MLIR's text can write an array only as the elements of a tensor.
+    let literal = get(emitter, "initial_value").and_then(as_typed).filter(|_| !buffer.shape.is_empty());
+    let literal =
+        literal.map(|(elements, tensor)| (name!("value"), typed(elements, with_element(tensor, buffer.element))));
+    let properties: Vec<_> =
+        get(emitter, "sym_name").map(|name| (symbol_name_key(), name)).into_iter().chain(literal).collect();
+    operator = operator.with_attribute(key::PROPERTIES, dictionary(&properties));
     if let Some(space @ 1..) = buffer.pointer.address_space() {
         operator = operator.with_attribute(key::ADDRESS_SPACE, Attr::int(space.into()));
     }

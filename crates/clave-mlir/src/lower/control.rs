@@ -45,7 +45,9 @@ fn splice(emitter: &mut Emitter<'_>, region: Region, values: &[Value], end: Op) 
     let block = emitter.first_block(region)?;
     let terminator = emitter.terminator(block)?;
     for (argument, &value) in Parts::from(emitter.arguments(block)).into_iter().zip(values) {
-        emitter.name_like(value, argument);
+        if emitter.defining_op(value).is_none() {
+            emitter.name_like(value, argument);
+        }
         emitter.replace_all_uses(argument, value);
     }
     while let Some(op) = emitter.first_op(block).filter(|&op| op != terminator) {
@@ -63,7 +65,8 @@ fn body(emitter: &Emitter<'_>) -> Option<(Region, Block)> {
 pub(super) fn parallel(emitter: &mut Emitter<'_>) -> Option<()> {
     let ((region, block), inputs) = (body(emitter)?, emitter.inputs());
     let rank = emitter.arguments(block).len();
-    let initial = inputs.get(3 * rank..).filter(|_| rank > 0)?;
+    let initial =
+        inputs.get(3 * rank..).filter(|initial| rank > 0 && initial.len() == emitter.results(emitter.op).len())?;
     let nest = nest(emitter, (0..rank).map(|at| [inputs[at], inputs[rank + at], inputs[2 * rank + at]]), initial);
     let reduce = splice(emitter, region, &nest.counters, nest.end)?;
     for (index, (region, &carried)) in emitter.regions(reduce).iter().zip(&nest.carried).enumerate() {
