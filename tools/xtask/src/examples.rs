@@ -7,6 +7,8 @@ use crate::files;
 
 /// The generics example: a folder that is one program.
 pub const GENERICS: &str = "testdata/examples/generics";
+/// The program in the language of `clave-calc`.
+pub const CALC: &str = "testdata/examples/calc/fractions.calc";
 const OWNERSHIP: &str = "testdata/examples/ownership";
 
 /// The ownership examples: a file for each program.

@@ -111,6 +111,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Corpus => programs::corpus(context, selection),
         Suite::Generics => Ok(programs::generics(selection)),
         Suite::Ownership => programs::ownership(selection),
+        Suite::Calc => Ok(programs::calc(selection)),
         Suite::Csmith => random::csmith(selection),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
         Suite::MlirPrograms => Ok(random::mlir_programs(selection)),

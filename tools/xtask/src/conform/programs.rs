@@ -69,6 +69,17 @@ pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
     Ok(example_groups(selection, as_llvm, as_executable))
 }
 
+/// The example language's compiler, which takes levels but no lists of passes, gives a program that `lli` runs.
+pub fn calc(selection: &Selection) -> Vec<Group> {
+    let group = Group::new("calc", [Utf8Path::new(examples::CALC)], |case, file| {
+        let compiler = Process::new("cargo").args(["run", "--quiet", "--package=clave-calc", "--", case.pipeline]);
+        case.interpreted_prints(&case.write("output.ll", compiler.arg(file).run()?)?, &expected_output(file)?)
+    });
+    let mut levels = selection.pipelines_from(0);
+    levels.retain(|pipeline| pipeline.starts_with("-O"));
+    for_each_pipeline(&levels, &[group])
+}
+
 /// Those of an example's two groups that the chosen modes ask for, at each level.
 fn example_groups(selection: &Selection, as_llvm: Group, as_executable: Group) -> Vec<Group> {
     let modes = selection.modes();

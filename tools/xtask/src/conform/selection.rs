@@ -38,6 +38,8 @@ pub enum Suite {
     Generics,
     /// The ownership examples print what is expected, with no leak or error under valgrind
     Ownership,
+    /// The program in the example language prints what is expected
+    Calc,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
     /// `opt -passes=verify` accepts the output for random modules
