@@ -4,7 +4,10 @@ use std::any::Any;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use clave_ir::lower::Emitter;
-use clave_ir::{Declarations, Dialects, Editor, Effects, Flags, Op, OpDefinition, OpInfo, Opcode, Spelling, Traits};
+use clave_ir::{
+    Body, Constant, Declarations, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition, OpInfo, Opcode, Spelling,
+    Traits,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Syntax, Written};
@@ -24,7 +27,11 @@ pub(crate) struct Row {
     traits: Traits,
     conversion: Option<Conversion>,
     rule: Option<Rule>,
+    fold: Fold,
+    canonicalize: fn(&mut Editor, Op),
 }
+
+type Fold = fn(&Body, Op, &[Option<&Constant>]) -> Option<Folded>;
 
 /// How an operation's text differs from what its built-in opcode takes.
 #[derive(Clone, Copy)]
@@ -45,6 +52,8 @@ impl Row {
             traits: Traits::empty(),
             conversion: None,
             rule: None,
+            fold: |_, _, _| None,
+            canonicalize: |_, _| {},
         }
     }
 
@@ -70,6 +79,11 @@ impl Row {
         Self { rule: Some(rule), ..self }
     }
 
+    /// With these answers to [`OpDefinition::fold`] and [`OpDefinition::canonicalize`].
+    pub(crate) const fn simplified(self, fold: Fold, canonicalize: fn(&mut Editor, Op)) -> Self {
+        Self { fold, canonicalize, ..self }
+    }
+
     fn kind(&'static self) -> Kind {
         let built_in = self.built_in.map_or(&OpInfo::PURE, Opcode::info);
         let info = OpInfo {
@@ -79,7 +93,7 @@ impl Row {
             traits: self.traits | built_in.traits & (Traits::TERMINATOR | Traits::ISOLATED | Traits::UNIQUE),
             ..OpInfo::PURE
         };
-        let fallback = Opcode::of(Box::leak(Box::new(Definition { info, interfaces: [&self.syntax] })));
+        let fallback = Opcode::of(Box::leak(Box::new(Definition { info, row: self, interfaces: [&self.syntax] })));
         let mut kind = Kind::new(self.name, self.built_in.unwrap_or(fallback), self.syntax);
         kind.spelling = match self.name.split('.').next() {
             Some("llvm") => Spelling::Llvm,
@@ -93,12 +107,21 @@ impl Row {
 
 struct Definition {
     info: OpInfo,
+    row: &'static Row,
     interfaces: [&'static (dyn Any + Sync); 1],
 }
 
 impl OpDefinition for Definition {
     fn info(&self) -> &OpInfo {
         &self.info
+    }
+
+    fn fold(&self, body: &Body, op: Op, operands: &[Option<&Constant>]) -> Option<Folded> {
+        (self.row.fold)(body, op, operands)
+    }
+
+    fn canonicalize(&self, editor: &mut Editor, op: Op) {
+        (self.row.canonicalize)(editor, op);
     }
 
     fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {

@@ -1,5 +1,6 @@
 //! The `memref` dialect.
 
+mod folds;
 mod rules;
 
 use clave_ir::{Attr, Effects, Opcode, Traits, Type, name};
@@ -91,10 +92,11 @@ pub(super) static ROWS: &[Row] = &[
         .effects(ACCESSES)
         .rule(|op| rules::alike(op, op.operand(0), op.operand(1))),
     Row::new("memref.dim", Syntax::new("source: S, index: index -> index where S: any-memref").format("attr-dict %source, %index : S"))
+        .simplified(folds::fold_dim, folds::canonicalize_dim)
         .effects(Effects::UNDEFINED)
         .rule(|op| op.require(op.shaped(op.operand(0))?.shape.is_none_or(|shape| !shape.is_empty()), "needs a memref with a dimension")),
     Row::new("memref.rank", Syntax::new("source: S -> index where S: any-memref").format("%source attr-dict : S")),
-    Row::new("memref.cast", CAST).rule(rules::cast),
+    Row::new("memref.cast", CAST).rule(rules::cast).simplified(folds::fold_cast, folds::canonicalize_cast),
     Row::new("memref.memory_space_cast", CAST).rule(|op| rules::alike(op, op.operand(0), op.result(0))),
     Row::new(
         "memref.assume_alignment",
