@@ -88,6 +88,8 @@ impl<'a> Checked<'_, 'a> {
             Opcode::Constant => self.address(),
             Opcode::Function => self.function(),
             Opcode::Global => self.global(),
+            // Its signature leaves the operand out, and reading has checked the rest.
+            opcode if opcode.is(Traits::CONSTANT) => Ok(()),
             Opcode::Dialect(_) if let Some(kind) = catalog().spelled(operator.opcode, operator.spelling) => {
                 let (operands, results) = (self.operand_types(), self.result_types());
                 kind.signature

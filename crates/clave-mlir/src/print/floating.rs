@@ -3,7 +3,7 @@
 //! Each is defined at the start of the innermost region that may be isolated. Which ones a region uses is known only
 //! once it has been printed, so their definitions are printed last and then moved to the front.
 
-use clave_ir::{Attr, Constant, ConstantKind, Opcode, Operator, Span, Type, Value, key};
+use clave_ir::{Attr, Constant, ConstantKind, Opcode, Operator, Span, Type, TypeKind, Value, key};
 use cranelift_entity::EntityRef;
 
 use super::Printer;
@@ -58,6 +58,11 @@ impl Printer<'_> {
     }
 
     fn define_constant(&mut self, value: Value, constant: &Constant) {
+        if let TypeKind::Other { .. } = constant.ty.kind()
+            && let Some(opcode) = crate::syntax::constant_opcode(constant, self.item.dialects)
+        {
+            return self.define(value, opcode.into(), vec![value]);
+        }
         match &constant.kind {
             ConstantKind::Expression(expression) => {
                 let operands = expression.operands.iter().map(|operand| self.invent_defined(operand)).collect();

@@ -100,6 +100,9 @@ impl Printer<'_> {
         if let Some(conversion) = kind.conversion.filter(|_| written.operator.opcode != kind.fallback) {
             (conversion.from_ir)(self, written);
         }
+        if let Some(syntax) = kind.syntax.constant {
+            syntax.spell(self, written);
+        }
         if self.item.options.generic || !self.custom(kind, written) {
             kind.make_generic(written);
             self.generic(kind.name.as_bytes(), written);

@@ -170,6 +170,9 @@ impl Kind {
         if is_built_in && let Some(conversion) = self.conversion {
             is_built_in = (conversion.to_ir)(parser, written)?;
         }
+        if let Some(syntax) = self.syntax.constant {
+            syntax.adopt(parser, written)?;
+        }
         match is_built_in {
             true => written.operator.spelling = self.spelling,
             false => written.operator.opcode = self.fallback,

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod classes;
+mod constant;
 mod format;
 mod function;
 mod kind;
@@ -9,7 +10,8 @@ mod property;
 mod signature;
 
 pub(crate) use catalog::{Conversion, Row, catalog};
-use clave_ir::{Attr, Block, Name, Opcode, Operator, Type, Value};
+use clave_ir::{Attr, Block, Constant, Name, Opcode, Operator, Type, Value};
+pub(crate) use constant::{ConstantSyntax, constant_opcode};
 pub(crate) use function::FUNCTION_PROPERTIES;
 pub use function::FunctionHeader;
 pub(crate) use kind::Kind;
@@ -60,6 +62,7 @@ pub struct Syntax {
     pub(crate) successors: usize,
     pub(crate) terminator: &'static str,
     pub(crate) form: Form,
+    pub(crate) constant: Option<ConstantSyntax>,
 }
 
 /// Reads what follows an operation's name.
@@ -82,7 +85,15 @@ impl Syntax {
 
     /// An operation with this signature, which has no properties, regions, successors or custom form yet.
     pub const fn new(signature: &'static str) -> Self {
-        Self { signature, properties: &[], regions: 0, successors: 0, terminator: "", form: Form::Generic }
+        Self {
+            signature,
+            properties: &[],
+            regions: 0,
+            successors: 0,
+            terminator: "",
+            form: Form::Generic,
+            constant: None,
+        }
     }
 
     /// The same with another signature.
@@ -119,6 +130,19 @@ impl Syntax {
     /// signature and the properties.
     pub const fn custom(self, read: Read, print: Print) -> Self {
         Self { form: Form::Custom { read, print }, ..self }
+    }
+
+    /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text has a required property
+    /// `value` where the IR has the operand, which the signature leaves out.
+    ///
+    /// `read` gives the constant or a complaint. `print` gives the property, or nothing for a constant that the
+    /// operation cannot write. A folded constant of a dialect's type is written with the first operation that can.
+    pub const fn constant(
+        self,
+        read: fn(Attr) -> std::result::Result<Constant, String>,
+        print: fn(&Constant) -> Option<Attr>,
+    ) -> Self {
+        Self { constant: Some(ConstantSyntax { read, print }), ..self }
     }
 }
 
