@@ -81,7 +81,7 @@ pub enum Error {
 }
 
 /// A mistake at a byte offset.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, salsa::SalsaValue)]
 struct Fault {
     offset: usize,
     message: String,

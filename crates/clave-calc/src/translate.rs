@@ -33,9 +33,7 @@ pub(crate) fn translate(text: &str, arity: &dyn Fn(&str) -> Option<usize>) -> Re
     }
     let parameters = list((0..values).map(|index| format!("{}: {RATIO}", Value(index))));
     let code = translator.code;
-    Ok(format!(
-        "calc.func @\"user.{name}\"({parameters}) -> {RATIO} {{\n{code}  calc.return {result} : {RATIO}\n}}\n"
-    ))
+    Ok(format!("calc.func @\"user.{name}\"({parameters}) -> {RATIO} {{\n{code}  calc.return {result} : {RATIO}\n}}\n"))
 }
 
 #[derive(Clone, Copy)]

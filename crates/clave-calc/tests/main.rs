@@ -30,7 +30,11 @@ fn build(module: &str, options: Options) -> Build {
 /// The user's functions in `source` after `passes`.
 fn after(passes: &[&'static Pass], source: &str) -> String {
     let build = Compiler::new(only(passes)).compile(source).unwrap().build;
-    text(&build).lines().take_while(|line| !line.contains("llvm.") && !line.contains("//")).collect::<Vec<_>>().join("\n")
+    text(&build)
+        .lines()
+        .take_while(|line| !line.contains("llvm.") && !line.contains("//"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
