@@ -276,6 +276,7 @@ impl<'a> Scanner<'a> {
             [b'"', ..] => string_end(self.text, self.position).map_or(1, |end| end - self.position),
             [b'-', b'>', ..] => 2,
             [b'%' | b'^' | b'#' | b'!', name @ ..] => 1 + suffix_length(name),
+            [b'@', b'"', ..] => string_end(self.text, self.position + 1).map_or(1, |end| end - self.position),
             [b'@', name @ ..] => 1 + word(name),
             rest @ [0x80..=0xff, ..] => rest.iter().take_while(|byte| !byte.is_ascii()).count(),
             rest => word(rest).max(1),
