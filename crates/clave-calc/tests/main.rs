@@ -93,7 +93,7 @@ fn mistakes_are_located() {
 
 #[test]
 fn canonicalize_folds_and_rewrites() {
-    let source = "def half(x) = x * x; (0 + x * 1) / 2
+    let source = "def moitié(x) = x * x; (0 + x * 1) / 2
         def main() = print 1/0; if 1/3 < 1/2 then print 1/2 - 2/3 else print 7";
     insta::assert_snapshot!(after(&[&CANONICALIZE], source));
 }
@@ -109,8 +109,9 @@ fn both_forms_read_back() {
     let print = PrintOptions { generic: true, ..PrintOptions::default() };
     let generic = build(text(&custom), Options { print, ..only(&[]) });
     assert!(text(&generic).contains(r#""calc.constant"() <{value = array<i64: 1, 2>}>"#));
-    let lowered = |module: &Build| text(&build(text(module), options(Level::O0))).lines().count();
-    assert_eq!(lowered(&generic), lowered(&custom));
+    let read_back = build(text(&generic), only(&[]));
+    let dialect_lines = |build| text(build).lines().filter(|line| line.contains("!calc.ratio")).collect::<Vec<_>>();
+    assert_eq!(dialect_lines(&read_back), dialect_lines(&custom));
 }
 
 #[test]
