@@ -107,6 +107,15 @@ impl Format for Mlir {
     }
 }
 
+/// The declaration of a function with this signature, as `func.func private` reads.
+pub fn declaration(signature: Type) -> Body {
+    let properties = attributes::dictionary(&[(clave_ir::name!("sym_visibility"), clave_ir::Attr::string("private"))]);
+    let operator = clave_ir::Operator::new(Opcode::Function).with_subject(signature);
+    let mut builder = clave_ir::Builder::new(operator.with_attribute(clave_ir::key::PROPERTIES, properties));
+    builder.add_regions(builder.root(), 1);
+    builder.finish()
+}
+
 /// The dialect opcode that this crate defines under `name`, such as `memref.dim`.
 pub fn opcode(name: &str) -> Option<Opcode> {
     syntax::catalog().own(name.as_bytes()).map(|kind| kind.fallback)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use clave_decorations::Target;
 use clave_generics::{Definition, Library, Specialization, specialize, too_deep};
 use clave_ir::format::Entry;
-use clave_ir::{Attr, Builder, Diagnostic, Name, Opcode, Operator, Symbol, limits};
+use clave_ir::{Attr, Diagnostic, Name, Symbol, limits};
 use rustc_hash::FxHashSet;
 
 use super::link::Clash;
@@ -91,10 +91,8 @@ struct Made {
 fn specialized<'db>(db: &'db dyn Db, item: Item<'db>) -> Result<Made, Diagnostic> {
     let Instance { template, arguments } = item.instance(db).expect("only an instance is specialized");
     let Some(arguments) = arguments else {
-        let signature = header(db, template).operator.subject;
-        let mut declaration = Builder::new(Operator::new(Opcode::Function).with_subject(signature));
-        declaration.add_regions(declaration.root(), 1);
-        return Ok(Made { body: Arc::new(declaration.finish()), needs: Vec::new() });
+        let declaration = clave_mlir::declaration(header(db, template).operator.subject);
+        return Ok(Made { body: Arc::new(declaration), needs: Vec::new() });
     };
     let made = specialize(
         source_body(db, template),
@@ -107,6 +105,12 @@ fn specialized<'db>(db: &'db dyn Db, item: Item<'db>) -> Result<Made, Diagnostic
 #[salsa::tracked]
 fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Specialization> {
     specialized(db, item).as_ref().map(|made| made.needs.clone()).unwrap_or_default()
+}
+
+/// Whether `item` calls a specialization that could not be made. Its own faults would then be echoes of that one's.
+pub(super) fn lacks_a_callee<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    let made = |need: &Specialization| super::resolve(db, Mention::new(db, item.home(db), need.symbol));
+    item.instance(db).is_some() && needs(db, item).iter().filter_map(made).any(|callee| specialized(db, callee).is_err())
 }
 
 /// What stands for the result of reading an instance.

@@ -17,6 +17,7 @@ pub(crate) fn faults<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Diagnostic]
     let ownership =
         || first(if item.file(db).language(db) == Language::Mlir { ownership_verified(db, item) } else { &[] });
     first(&parsed(db, item).diagnostics)
+        .or_else(|| super::instances::lacks_a_callee(db, item).then_some(&[][..]))
         .or_else(ownership)
         .or_else(|| first(verified(db, item)))
         .unwrap_or_else(|| dangling_references(db, item))
