@@ -26,8 +26,8 @@ pub fn same_text(expected: &[u8], actual: &[u8]) -> Result<()> {
 
 /// An error if `output` has lost the compile units of `input`, or the debug information of a function that it keeps.
 pub fn keeps_debug_information(input: &str, output: &str) -> Result<()> {
-    const COMPILE_UNITS: &str = "\n!llvm.dbg.cu = !{!";
-    ensure!(output.contains(COMPILE_UNITS) || !input.contains(COMPILE_UNITS), "the output has no compile unit");
+    let has_compile_units = |module: &str| module.lines().any(|line| line.starts_with("!llvm.dbg.cu = !{!"));
+    ensure!(has_compile_units(output) || !has_compile_units(input), "the output has no compile unit");
     let described: HashSet<_> = definitions(input).filter(|(_, has_debug)| *has_debug).map(|(name, _)| name).collect();
     match definitions(output).find(|(name, has_debug)| !has_debug && described.contains(name)) {
         Some((name, _)) => bail!("@{name} has lost its debug information"),
@@ -70,6 +70,13 @@ mod tests {
         assert!(keeps_debug_information(input, "\n!llvm.dbg.cu = !{!0}").is_ok());
         assert!(keeps_debug_information(input, &input.replace("!dbg !1", "")).is_err());
         assert!(keeps_debug_information(input, "define void @f() !dbg !1 {\n}").is_err());
+    }
+
+    #[test]
+    fn compile_units_count_on_the_first_line() {
+        let units = "!llvm.dbg.cu = !{!0}";
+        assert!(keeps_debug_information(&format!("; a comment\n{units}"), units).is_ok());
+        assert!(keeps_debug_information(units, "").is_err());
     }
 
     #[test]
