@@ -28,7 +28,9 @@ pub(super) struct Spellings<'a> {
     /// The functions whose numbered labels have become names.
     renumbered: FxHashSet<Symbol>,
     /// The callees that are no item, in the order of their first call.
-    pub undeclared: Vec<(Symbol, Type)>,
+    undeclared: Vec<(Symbol, Type)>,
+    /// The name of each intrinsic that is no item, and its signature if all calls are known to agree on one.
+    intrinsics: FxHashMap<Symbol, (Span, Option<Type>)>,
     pub groups: FxHashMap<Attributes, u64>,
     next_group: u64,
     /// What is added to the numbers of each file's nodes.
@@ -185,13 +187,29 @@ impl<'a> Spellings<'a> {
 
     /// Names a symbol that is no item.
     fn name_stranger(&mut self, symbol: Symbol, hole: Hole) -> Span {
-        match hole {
-            _ if self.units.is_some_and(|units| units.has(symbol)) => self.mentioned.push(symbol),
-            Hole::Callee(_, signature) => self.undeclared.push((symbol, signature)),
-            _ => {}
+        let signature = if let Hole::Callee(_, signature) = hole { Some(signature) } else { None };
+        if let Some((span, agreed)) = self.intrinsics.get_mut(&symbol) {
+            *agreed = agreed.filter(|&agreed| Some(agreed) == signature);
+            return *span;
         }
         let span = self.store(b'@', self.units.map_or(symbol.stem(), |units| units.name(symbol)).bytes(), 0);
+        if self.units.is_some_and(|units| units.has(symbol)) {
+            self.mentioned.push(symbol);
+        } else {
+            self.undeclared.extend(signature.map(|signature| (symbol, signature)));
+            if symbol.stem().bytes().starts_with(b"llvm.") {
+                self.intrinsics.insert(symbol, (span, signature));
+                return span;
+            }
+        }
         *self.symbols.entry(symbol).or_insert(span)
+    }
+
+    /// The callees to declare. An intrinsic that may be called under several types is left for LLVM to declare.
+    pub fn take_undeclared(&mut self) -> Vec<(Symbol, Type)> {
+        let mut undeclared = std::mem::take(&mut self.undeclared);
+        undeclared.retain(|(symbol, _)| self.intrinsics.get(symbol).is_none_or(|(_, agreed)| agreed.is_some()));
+        undeclared
     }
 
     #[inline]

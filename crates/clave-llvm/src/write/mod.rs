@@ -96,7 +96,7 @@ impl<'a> Writer<'a> {
 
     /// Declares what passes and lowerings call and no file has.
     fn declarations(&mut self) {
-        for (symbol, signature) in std::mem::take(&mut self.spellings.undeclared) {
+        for (symbol, signature) in self.spellings.take_undeclared() {
             let mut text = Text::default();
             text.push("declare ");
             text.result_type(signature);
