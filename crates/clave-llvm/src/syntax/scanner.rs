@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use clave_ir::{Diagnostic, Span};
 use memchr::{memchr, memchr2, memmem};
 
-use super::spelling::{show, unescape};
+use super::spelling::{invisible, show, unescape};
 use super::{Parse, code, fault};
 
 const WORD: u8 = 1;
@@ -444,6 +444,9 @@ impl<'a> Scanner<'a> {
     /// The error for finding the next token in place of `what`.
     #[cold]
     pub fn expected(&self, what: &str) -> Box<Diagnostic> {
+        if let Some(error) = self.invisible_character() {
+            return error;
+        }
         let span = self.next_span();
         let found = match &self.text[span.range()] {
             _ if self.is_done() => "nothing more".to_owned(),
@@ -452,6 +455,13 @@ impl<'a> Scanner<'a> {
         };
         let error = Diagnostic::error(code::SYNTAX, format!("expected {what}, found {found}"));
         Box::new(error.at(span, format!("expected {what}")))
+    }
+
+    /// The error for a character that looks like white space and is none, as the next token or the one after.
+    fn invisible_character(&self) -> Option<Box<Diagnostic>> {
+        let (span, character) = self.tokens().take(2).find_map(|(span, token)| Some((span, invisible(token)?)))?;
+        let message = format!("the invisible character U+{:04X} is not white space in LLVM IR", character as u32);
+        Some(Box::new(fault(code::SYNTAX, span, message).help("replace it with a plain space")))
     }
 
     /// Like [`expected`](Self::expected), with a suggestion from the keywords that would do.

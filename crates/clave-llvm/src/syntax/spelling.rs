@@ -11,6 +11,12 @@ pub(crate) fn show(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
+/// The character that `token` is, if an editor shows it as a space or not at all.
+pub(crate) fn invisible(token: &[u8]) -> Option<char> {
+    let first = str::from_utf8(token).ok()?.chars().next()?;
+    (first.is_whitespace() || matches!(first, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')).then_some(first)
+}
+
 /// The bytes that the inside of a string stands for.
 pub(crate) fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
     if memchr(b'\\', text).is_none() {
