@@ -92,7 +92,8 @@ pub enum Linkage {
 }
 
 impl Linkage {
-    const WORDS: [(Self, &str); 11] = [
+    /// Each linkage with LLVM's word for it.
+    pub const WORDS: [(Self, &str); 11] = [
         (Self::External, "external"),
         (Self::Private, "private"),
         (Self::Internal, "internal"),

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::print::type_name;
 use crate::syntax::spelling::{quoted, show};
-use crate::syntax::{Identifier, Parse, Scanner, code, fault, undefined};
+use crate::syntax::{Identifier, Parse, Scanner, code, fault, undefined, words};
 
 /// The name spaces of a [`Key`]. Most are the sigil.
 pub(crate) mod space {
@@ -127,6 +127,7 @@ impl<'a> Parser<'a> {
         match self.peek() {
             b',' => Ok(self.eat(b',')),
             _ if self.eat(close) => Ok(false),
+            _ if close == b')' => Err(self.expected_among("`,` or `)`", words::attributes())),
             _ => Err(self.expected(&format!("`,` or `{}`", close as char))),
         }
     }

@@ -74,7 +74,7 @@ impl Parser<'_> {
             _ => match words::meaning(&FLOATS, word) {
                 Some(kind) => Type::float(kind),
                 None => {
-                    let known = FLOATS.iter().map(|row| row.1).chain(OTHER_WORDS).chain(words::attributes());
+                    let known = FLOATS.iter().map(|row| row.1).chain(OTHER_WORDS).chain(words::qualifiers());
                     return Err(self.expected_among("a type", known));
                 }
             },

@@ -7,7 +7,7 @@ use super::Reader;
 use crate::keys;
 use crate::parse::{key_of, space, unfit};
 use crate::syntax::spelling::{quoted, show};
-use crate::syntax::{Identifier, Parse, code, fault};
+use crate::syntax::{Identifier, Parse, code, fault, words};
 
 const KINDS: [&str; 4] = ["global", "constant", "alias", "ifunc"];
 const SANITIZERS: [&str; 4] =
@@ -54,7 +54,7 @@ impl Reader<'_> {
         let flags = match self.input.eat_any(&KINDS[..2]) {
             Some("constant") => Flags::CONSTANT,
             Some(_) => Flags::empty(),
-            None => return Err(self.input.expected_among("`global` or `constant`", KINDS)),
+            None => return Err(self.input.expected_among("`global` or `constant`", words::qualifiers().chain(KINDS))),
         };
         let start = self.input.at;
         let ty = self.input.value_type()?;

@@ -55,6 +55,14 @@ pub(crate) fn attributes() -> impl Iterator<Item = &'static str> {
     ATTRIBUTES.iter().flat_map(|row| row.1.split(' '))
 }
 
+/// The optional words that may stand before a type, for suggesting one.
+pub(crate) fn qualifiers() -> impl Iterator<Item = &'static str> {
+    const OF_SYMBOLS: &str = "dso_local dso_preemptable hidden protected dllimport dllexport thread_local unnamed_addr \
+        local_unnamed_addr externally_initialized";
+    let listed = [OF_SYMBOLS, CONVENTIONS].into_iter().flat_map(|words| words.split(' '));
+    listed.chain(attributes()).chain(FLAGS.map(|row| row.1)).chain(clave_ir::Linkage::WORDS.map(|row| row.1))
+}
+
 /// The calling conventions that have a name.
 const CONVENTIONS: &str = "ccc fastcc coldcc tailcc ghccc anyregcc swiftcc swifttailcc preserve_mostcc preserve_allcc \
     preserve_nonecc cxx_fast_tlscc cfguard_checkcc intel_ocl_bicc x86_stdcallcc x86_fastcallcc x86_thiscallcc \

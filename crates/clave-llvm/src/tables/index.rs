@@ -9,6 +9,9 @@ use crate::metadata::{Checker, Named, Node};
 use crate::split::kind;
 use crate::syntax::{Identifier, Parse, Scanner};
 
+/// The words that may follow `target`.
+const TARGET_SETTINGS: [&str; 2] = ["triple", "datalayout"];
+
 /// Less text than this is not worth a thread.
 const SMALLEST_PART: usize = 1 << 18;
 const SELECTIONS: [&str; 5] = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
@@ -161,8 +164,8 @@ impl<'a> Index<'a> {
             (_, Some("uselistorder")) => self.use_orders.push(skip_to_next(scanner)),
             (_, Some("uselistorder_bb")) => self.block_use_orders.push(skip_to_next(scanner)),
             (_, Some(word)) => {
-                let word = if word == "target" { scanner.eat_any(&["triple", "datalayout"]) } else { Some(word) };
-                let word = word.ok_or_else(|| scanner.expected("`triple` or `datalayout`"))?;
+                let word = if word == "target" { scanner.eat_any(&TARGET_SETTINGS) } else { Some(word) };
+                let word = word.ok_or_else(|| scanner.expected_among("`triple` or `datalayout`", TARGET_SETTINGS))?;
                 scanner.expect(b'=')?;
                 self.settings.push((word, spanned(scanner, Scanner::raw_string)?));
             }
