@@ -105,8 +105,32 @@ fn delay(kind: EventKind, path: &Path) -> Option<Duration> {
         EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return None,
         EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Duration::ZERO,
         EventKind::Modify(ModifyKind::Name(_)) | EventKind::Remove(_) => REMOVAL_GRACE,
-        // A new folder or link is complete, and nobody will close it. More may follow, though.
-        EventKind::Create(_) if path.is_symlink() || !path.is_file() => REMOVAL_GRACE,
+        // Nobody will close it. More may follow, though.
+        EventKind::Create(_) if is_born_complete(path) => REMOVAL_GRACE,
         _ => WRITER_PATIENCE,
     })
+}
+
+/// Whether a new path is a folder or a link. A hard link has its contents from the start. A file that got them from a
+/// writer has an event for that still to come, which sets a later deadline.
+fn is_born_complete(path: &Path) -> bool {
+    !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use notify::event::CreateKind;
+
+    use super::*;
+
+    #[test]
+    fn a_new_file_waits_for_its_writer_and_a_hard_link_does_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file.ll"), folder.path().join("link.ll"));
+        std::fs::write(&file, "").unwrap();
+        assert_eq!(delay(EventKind::Create(CreateKind::File), &file), Some(WRITER_PATIENCE));
+        std::fs::write(&file, "; whole").unwrap();
+        std::fs::hard_link(&file, &link).unwrap();
+        assert_eq!(delay(EventKind::Create(CreateKind::File), &link), Some(REMOVAL_GRACE));
+    }
 }
