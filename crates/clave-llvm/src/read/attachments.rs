@@ -26,7 +26,8 @@ impl Reader<'_> {
                 self.location()?;
                 continue;
             };
-            let node = self.node()?;
+            // A place in the front end's source moves with every edit above it, as a debug location does.
+            let node = if key == name!("!srcloc") { self.opaque_node()? } else { self.node()? };
             if !self.entries.is_empty() {
                 self.entries.retain(|entry| entry.0 != key);
             }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write as _};
 use std::io::{IsTerminal, Write as _};
 use std::time::Duration;
 
-use clave_db::{Activity, Build, Excerpt, Report};
+use clave_db::{Activity, Build, Excerpt, Report, Step};
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode};
 
 use super::snippet::{Snippet, printable};
@@ -12,6 +12,8 @@ use super::snippet::{Snippet, printable};
 /// How many reports are shown with their source, and how many more get a line each.
 const IN_FULL: usize = 20;
 const IN_BRIEF: usize = 30;
+/// How many functions `--explain` names that were only read or printed. A regenerated file has thousands.
+const RESPELLED: usize = 10;
 /// A help may be all that a linker said.
 const HELP_LINES: usize = 40;
 
@@ -37,9 +39,18 @@ pub fn reports(reports: &[Report]) {
     say(&text);
 }
 
+/// A line per function. Those that were only read or printed come last, and are counted if there are many.
 pub fn explain(activity: &[Activity]) {
+    let is_respelled =
+        |activity: &&Activity| activity.steps.iter().all(|step| matches!(step, Step::Read | Step::Print));
     let explained = activity.iter().filter(|activity| activity.reason.is_some());
-    say(&explained.map(|activity| format!("{activity}\n")).collect::<String>());
+    let (respelled, changed): (Vec<_>, Vec<_>) = explained.partition(is_respelled);
+    let listed = changed.iter().chain(respelled.iter().take(RESPELLED));
+    let mut text: String = listed.map(|activity| format!("{activity}\n")).collect();
+    if let Some(rest @ 1..) = respelled.len().checked_sub(RESPELLED) {
+        _ = writeln!(text, "and {rest} more that were only read or printed; --message-format json lists them all");
+    }
+    say(&text);
 }
 
 /// One line on what ran, what was reused and how long it took.

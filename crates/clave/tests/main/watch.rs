@@ -185,6 +185,34 @@ fn an_unchanged_output_is_not_written_again() {
 }
 
 #[test]
+fn inline_assembly_that_moves_in_its_source_is_not_optimized_again() {
+    let function = "define void @pause() {\n  call void asm \"nop\", \"\"(), !srcloc !0\n  ret void\n}\n";
+    let folder = Folder::new();
+    folder.write("a.ll", format!("{function}!0 = !{{i64 100}}"));
+    let daemon = Daemon::start(&folder, "a.ll -o out.ll");
+    folder.write("a.ll", format!("{function}!0 = !{{i64 200}}"));
+    assert_eq!(daemon.next_build()["optimized"], serde_json::json!([]));
+    assert!(folder.read("out.ll").contains("!srcloc !0") && folder.read("out.ll").contains("!0 = !{i64 200}"));
+}
+
+#[test]
+fn an_explanation_starts_with_what_was_optimized_and_counts_the_rest() {
+    let functions = |local: &str| -> String {
+        (0..25).map(|index| format!("define i32 @f{index}(i32 %{local}) {{\n  ret i32 %{local}\n}}\n")).collect()
+    };
+    let folder = Folder::new();
+    folder.write("a.ll", functions("old") + &module(0));
+    let mut child = folder.command("watch -O1 --explain a.ll -o out.ll").stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let _daemon = Daemon { folder: &folder, child, finished: channel().1 };
+    lines.find(|line| line.starts_with("optimized"));
+    folder.write("a.ll", functions("new") + &module(1));
+    let explanation: Vec<_> = lines.take_while(|line| !line.starts_with("optimized")).collect();
+    assert!(explanation[0].starts_with("answer: "), "{explanation:?}");
+    assert!(explanation.last().unwrap().starts_with("and 15 more "), "{explanation:?}");
+}
+
+#[test]
 fn an_interrupt_leaves_only_whole_files() {
     let folder = folder_with("a.ll");
     let mut daemon = Daemon::start(&folder, "a.ll -o out.ll");
