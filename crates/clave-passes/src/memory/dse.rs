@@ -211,7 +211,8 @@ impl Step {
             let ends = if address.constant() == Some(0) { Ending::Object(address.base) } else { Ending::Nothing };
             return Self { reads: None, ends, unwinds: false };
         }
-        let unwinds = editor.opcode(op) != Opcode::Invoke && effects(editor, op, environment).contains(Effects::UNWIND);
+        // An `invoke` counts too, since an exception that its pad does not catch passes it by.
+        let unwinds = effects(editor, op, environment).contains(Effects::UNWIND);
         Self { reads: alias.reads(editor, op), ends: Ending::Nothing, unwinds }
     }
 }
