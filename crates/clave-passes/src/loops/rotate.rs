@@ -30,6 +30,7 @@ pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
             && is_cheap_to_copy(editor, header, environment)
             && let Some(entry) = forest.entry(editor, each)
         {
+            restate_variables(editor, &forest, each);
             rotated.push((header, copy_header(editor, entry, &mut updater, environment)));
         }
     }
@@ -60,6 +61,19 @@ fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environmen
         && editor.ops(header).map(|op| op_cost(editor, op)).sum::<u32>() <= LARGEST_HEADER
         && editor.ops(header).all(is_simple)
         && defined_values(editor, header).all(|value| editor.type_of(value).is_mergeable())
+}
+
+/// Repeats the header's debug values in the block that is about to start the loop, where a debugger would lose them.
+fn restate_variables(editor: &mut Editor, forest: &Forest, of: Loop) {
+    let header = forest.loops.header(of);
+    let is_next = |&block: &Block| forest.loops.contains(of, block) && editor.single_incoming(block).is_some();
+    let Some(host) = editor.successors(header).find(is_next).and_then(|block| editor.first_op(block)) else { return };
+    let at = editor.decorations(host).next().map_or(Position::Decorating(host), Position::Before);
+    let records = editor.ops(header).flat_map(|op| editor.decorations(op));
+    for record in records.filter(|&record| editor.opcode(record) == Opcode::DebugValue).collect::<Vec<_>>() {
+        let (operator, operands) = (*editor.operator(record), editor.operands(record).to_vec());
+        editor.create_like(record, at, operator, &operands, &[]);
+    }
 }
 
 /// Replaces the jump along `entry` with a copy of its target. Returns the copy of the branch.
