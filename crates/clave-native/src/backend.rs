@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::link::{Link, is_elf};
 use crate::partition::partition;
-use crate::tools::{Compiler, run};
+use crate::tools::{Compiler, Remarks, run};
 
 /// What a [`Backend`] makes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -50,6 +50,7 @@ pub struct Backend {
     threads: rayon::ThreadPool,
     canceller: Canceller,
     progress: Progress,
+    remarks: Remarks,
     /// The objects of the build before the last [`forget_unused`](Self::forget_unused), and those used since.
     objects: Mutex<[FxHashMap<u128, Bytes>; 2]>,
 }
@@ -65,6 +66,7 @@ impl Backend {
                 .map_err(|cause| Diagnostic::error("clave::tool", format!("cannot start threads: {cause}")))?,
             canceller: database.canceller(),
             progress: database.progress(),
+            remarks: Remarks::default(),
             objects: Mutex::default(),
         })
     }
@@ -78,7 +80,7 @@ impl Backend {
     pub fn emit(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         let own_triple = assembly.files.iter().find_map(|file| file.triple()).map(Name::text);
         let triple = assembly.target.or(own_triple.as_deref());
-        let (compiler, units) = (self.compiler()?, Units::new(assembly));
+        let (compiler, units) = (self.compiler()?, Units::new(assembly)?);
         let mut parts = partition(assembly.items, &units.groups());
         // Only ELF objects can be merged with their local symbols made local again.
         if self.options.artifact == Artifact::Object && (parts.len() == 1 || !is_elf(triple)) {
@@ -89,12 +91,17 @@ impl Backend {
         let objects = self.compile_all(&parts, assembly, |index| {
             self.object(compiler, triple, &units.write(&parts[index], index == 0)?)
         })?;
-        let link = Link::new(&self.options, compiler, &objects)?;
+        let link = Link::new(&self.options, compiler, &self.remarks, &objects)?;
         match self.options.artifact {
             Artifact::Object => link.object(&units.promoted()),
             Artifact::Executable if is_web_assembly(triple) => link.web_assembly(),
             Artifact::Executable => link.executable(triple),
         }
+    }
+
+    /// Takes what the linker has printed in links that succeeded, as warnings.
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.remarks.take()
     }
 
     /// Frees the objects that no module has used since the last call. A daemon calls it after each good build.

@@ -8,12 +8,13 @@ use bytes::Bytes;
 use clave_ir::{Diagnostic, Name};
 
 use crate::BackendOptions;
-use crate::tools::{self, Compiler, run};
+use crate::tools::{self, Compiler, Remarks, run};
 
 /// One run of the linker, in a folder of its own.
 pub(crate) struct Link<'a> {
     options: &'a BackendOptions,
     compiler: &'a Compiler,
+    remarks: &'a Remarks,
     folder: tempfile::TempDir,
     objects: Vec<PathBuf>,
 }
@@ -22,6 +23,7 @@ impl<'a> Link<'a> {
     pub(crate) fn new(
         options: &'a BackendOptions,
         compiler: &'a Compiler,
+        remarks: &'a Remarks,
         objects: &[Bytes],
     ) -> Result<Self, Diagnostic> {
         let folder = tempfile::Builder::new().prefix("clave").tempdir().map_err(scratch_failure)?;
@@ -30,7 +32,7 @@ impl<'a> Link<'a> {
             fs::write(&path, object).map(|()| path).map_err(scratch_failure)
         };
         let objects = objects.iter().enumerate().map(write).collect::<Result<_, _>>()?;
-        Ok(Self { options, compiler, folder, objects })
+        Ok(Self { options, compiler, remarks, folder, objects })
     }
 
     /// A program, linked by the C compiler driver with the fastest linker that is there.
@@ -67,8 +69,10 @@ impl<'a> Link<'a> {
 
     fn finish(&self, linker: &mut Command) -> Result<Vec<u8>, Diagnostic> {
         let output = self.folder.path().join("program");
-        run(linker.arg("-o").arg(&output), &[])?;
-        fs::read(output).map_err(scratch_failure)
+        self.remarks.run(linker.arg("-o").arg(&output))?;
+        fs::read(output).map_err(|cause| {
+            Diagnostic::error("clave::tool", format!("`{}` wrote no output: {cause}", linker.get_program().display()))
+        })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8Path;
 use clave_ir::Diagnostic;
@@ -65,8 +66,36 @@ fn missing(name: &str, help: &str) -> Diagnostic {
     Diagnostic::error("clave::tool", format!("native outputs need `{name}`, which is not on PATH")).help(help)
 }
 
+/// What tools have printed although they succeeded.
+#[derive(Default)]
+pub(crate) struct Remarks(Mutex<Vec<Diagnostic>>);
+
+impl Remarks {
+    /// Runs `command`, and keeps all that it prints as a warning.
+    pub(crate) fn run(&self, command: &mut Command) -> Result<(), Diagnostic> {
+        let Output { stdout, stderr, .. } = output(command, &[])?;
+        let text = [stdout, stderr].concat();
+        if !text.trim_ascii().is_empty() {
+            let warning = Diagnostic::warning("clave::tool", format!("`{}` says", command.get_program().display()));
+            self.0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(warning.help(String::from_utf8_lossy(&text).trim()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn take(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
 /// Runs `command` with `input`, and gives its standard output. If it fails, the error holds what it said.
 pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    output(command, input).map(|output| output.stdout)
+}
+
+fn output(command: &mut Command, input: &[u8]) -> Result<Output, Diagnostic> {
     let program = command.get_program().display().to_string();
     let cannot = |cause| Diagnostic::error("clave::tool", format!("cannot run `{program}`: {cause}"));
     let mut child =
@@ -78,7 +107,7 @@ pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Diagno
         child.wait_with_output()
     });
     match output.map_err(cannot)? {
-        output if output.status.success() => Ok(output.stdout),
+        output if output.status.success() => Ok(output),
         output => Err(Diagnostic::error("clave::tool", format!("`{program}` failed ({})", output.status))
             .help(String::from_utf8_lossy(&output.stderr).trim())),
     }

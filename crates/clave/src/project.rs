@@ -150,7 +150,8 @@ impl Project {
             self.backend.iter().for_each(Backend::forget_unused);
             errors.extend(self.restart().err());
         }
-        build.reports.extend(errors.into_iter().map(Report::unlocated));
+        let warnings = self.backend.iter().flat_map(Backend::take_warnings);
+        build.reports.extend(warnings.chain(errors).map(Report::unlocated));
         Ok(self.finish(&build, started))
     }
 

@@ -43,3 +43,8 @@ pub(crate) fn redefined(name: &[u8], again: Span, first: Span) -> Diagnostic {
 pub(crate) fn undefined(name: &[u8], span: Span) -> Diagnostic {
     Diagnostic::error(code::UNDEFINED, format!("`{}` is not defined", spelling::show(name))).at(span, "used here")
 }
+
+/// The words of assembly code that may be names.
+pub(crate) fn assembly_words(code: &[u8]) -> impl Iterator<Item = &[u8]> {
+    code.split(|&byte| !is_name_byte(byte) || byte == b'-').filter(|word| !word.is_empty())
+}

@@ -10,7 +10,7 @@ use super::{FileTables, Loader, identity};
 use crate::parse::{Entries, Names, Parser, key_of, space};
 use crate::split::kind;
 use crate::syntax::spelling::{canonical, show};
-use crate::syntax::{Identifier, Parse, Scanner, code, fault, is_name_byte};
+use crate::syntax::{Identifier, Parse, Scanner, assembly_words, code, fault};
 
 /// What the tables know of an item.
 pub(super) struct Header<'a> {
@@ -176,8 +176,8 @@ impl<'a> Loader<'a> {
         let symbols: FxHashMap<_, _> = entries.map(|entry| (entry.name.bytes(), entry.symbol)).collect();
         let mut found = Vec::new();
         for line in lines.into_iter().filter_map(|line| Scanner::new(line, 0).string().ok()) {
-            let words = line.split(|&byte| !is_name_byte(byte) || byte == b'-').filter(|word| !word.is_empty());
-            found.extend(words.filter_map(|word| symbols.get(word).or_else(|| symbols.get(&word[1..]))));
+            found
+                .extend(assembly_words(&line).filter_map(|word| symbols.get(word).or_else(|| symbols.get(&word[1..]))));
         }
         found
     }

@@ -1,7 +1,8 @@
 //! The debug information of one unit.
 //!
 //! A unit copies the nodes that it reaches. A compile unit's lists would lead to nearly all, so each variable is listed
-//! only where it is defined, and the other lists only in the first unit.
+//! only where it is defined, and the other lists only in the first unit. A source file's checksum is left out, since
+//! every edit of that file would change every unit.
 
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use rustc_hash::FxHashSet;
@@ -38,6 +39,17 @@ impl<'a> Closure<'a> {
     pub(super) fn node(&mut self, tables: &FileTables, text: &mut Text, file: u32, number: u32) {
         let Some(node) = tables.metadata.node(number) else { return };
         let write = |text: &mut Text, view| Excerpt { file, tables, view }.write(text);
+        if node.kind == Kind::File {
+            text.hole(Hole::Node { file, number });
+            text.push(" = !DIFile(");
+            let fields = tables.metadata.body(node).fields().filter(|field| !field.0.starts_with(b"checksum"));
+            text.list(fields, |text, (name, value)| {
+                text.raw(name);
+                text.push(": ");
+                write(text, value);
+            });
+            return text.byte(b')');
+        }
         if node.kind != Kind::CompileUnit {
             return write(text, tables.metadata.view(node.span));
         }

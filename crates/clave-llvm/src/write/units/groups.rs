@@ -3,10 +3,9 @@
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use clave_ir::{Attr, Linkage, Opcode, Symbol, key, name};
 use indexmap::IndexMap;
-use memchr::memmem;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Units, debug, is_compiled};
+use super::{InlineAssembly, Units, debug, is_compiled};
 use crate::tables::FileTables;
 
 impl Units<'_> {
@@ -40,8 +39,6 @@ impl Units<'_> {
             }
             let associated = header.attributes.get(name!("!associated")).map_or(&[][..], Attr::items);
             associated.iter().filter_map(|target| target.as_constant()?.as_symbol()).for_each(join_symbol);
-            // Inline assembly may use the macros and labels of the module's.
-            sets.join(index, in_assembly.as_ref().and(memmem::find(&item.printed.text, b" asm ")).map(|_| first));
             let shared = header
                 .attributes
                 .get(key::COMDAT)
@@ -50,16 +47,46 @@ impl Units<'_> {
                 .chain(debug::function_of(self.assembly, item));
             shared.for_each(|shared| sets.join(index, Some(*holders.entry(shared).or_insert(index))));
         }
+        // Inline assembly may use the macros and labels of the module's.
+        let with_module = self.inline_assembly.items().filter(|_| in_assembly.is_some()).map(|index| (index, first));
+        let with_locals = self.inline_assembly.locals(self.assembly).into_iter();
+        let with_locals = with_locals.map(|(index, symbol)| (index, self.positions[&symbol]));
+        let ties = with_module.chain(with_locals).chain(self.inline_assembly.sharers()).chain(self.inlined_statics());
+        for (one, other) in ties.filter(|tie| is_compiled(&items[tie.0]) && is_compiled(&items[tie.1])) {
+            sets.join(one, Some(other));
+        }
         let mut groups = IndexMap::<usize, Vec<usize>, FxBuildHasher>::default();
         compiled().for_each(|index| groups.entry(sets.find(index)).or_default().push(index));
         groups.into_values().collect()
     }
+
+    /// Each static variable of a function that has been inlined everywhere, with its first user. A debugger finds it there.
+    fn inlined_statics(&self) -> Vec<(usize, usize)> {
+        let items = || self.assembly.items.iter().zip(0..).filter(|_| !self.described.is_empty());
+        let functions = || items().filter(|(item, _)| item.declaration.is_function());
+        let scope = |item| debug::function_of(self.assembly, item);
+        let present: FxHashSet<_> = functions().filter_map(|(item, _)| scope(item)).collect();
+        let orphans = items().filter(|(item, _)| scope(item).is_some_and(|scope| !present.contains(&scope)));
+        let mut orphans: FxHashMap<_, _> = orphans.map(|(item, index)| (item.entry.symbol, index)).collect();
+        let uses = functions().flat_map(|(item, user)| mentions(item).map(move |mention| (mention.1, user)));
+        uses.filter_map(|(symbol, user)| Some((orphans.remove(&symbol)?, user))).collect()
+    }
+}
+
+/// The members of `llvm.used` and `llvm.compiler.used`.
+pub(super) fn used(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
+    let lists = assembly.items.iter().filter(|item| is_appending(item) && item.entry.name.bytes().ends_with(b".used"));
+    lists.flat_map(mentions).map(|mention| mention.1).collect()
 }
 
 /// The local symbols whose names or comdats matter: those that assembly may name, and the members of comdats.
-pub(super) fn pinned(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
-    let lists = assembly.items.iter().filter(|item| is_appending(item) && item.entry.name.bytes().ends_with(b".used"));
-    let mut named: FxHashSet<_> = lists.flat_map(mentions).map(|mention| mention.1).collect();
+pub(super) fn pinned(
+    assembly: &Assembly<'_>,
+    used: FxHashSet<Symbol>,
+    inline: &InlineAssembly<'_>,
+) -> FxHashSet<Symbol> {
+    let mut named = used;
+    named.extend(inline.locals(assembly).into_iter().map(|mention| mention.1));
     named.extend(named_by_assembly(assembly).into_iter().flatten());
     let is_pinned = |item: &&OutputItem<'_>| {
         item.declaration.linkage().is_local()

@@ -6,11 +6,13 @@
 
 mod debug;
 mod groups;
+mod inline_assembly;
 
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use clave_ir::{Attr, Diagnostic, Flags, Linkage, Name, Symbol, TypeKind, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::inline_assembly::InlineAssembly;
 use super::Writer;
 use super::holes::Spellings;
 use crate::print::Text;
@@ -21,6 +23,7 @@ pub struct Units<'a> {
     positions: FxHashMap<Symbol, usize>,
     /// The local symbols that stay local and keep their names, and so share a unit with their users.
     pinned: FxHashSet<Symbol>,
+    inline_assembly: InlineAssembly<'a>,
     /// The functions whose numbered labels have become names.
     pub(super) renumbered: FxHashSet<Symbol>,
     /// The debug descriptions of variables that some global still has.
@@ -28,16 +31,19 @@ pub struct Units<'a> {
 }
 
 impl<'a> Units<'a> {
-    /// Prepares to cut `assembly`.
-    pub fn new(assembly: &'a Assembly<'a>) -> Self {
+    /// Prepares to cut `assembly`. It fails if linking has changed what a name in inline assembly means.
+    pub fn new(assembly: &'a Assembly<'a>) -> Result<Self, Diagnostic> {
+        let (inline_assembly, used) = (InlineAssembly::of(assembly.items), groups::used(assembly));
+        inline_assembly.check_names(assembly, &used)?;
         let variables = assembly.items.iter().filter(|item| !item.declaration.is_function());
-        Self {
+        Ok(Self {
             assembly,
             positions: assembly.items.iter().map(|item| item.entry.symbol).zip(0..).collect(),
-            pinned: groups::pinned(assembly),
+            pinned: groups::pinned(assembly, used, &inline_assembly),
+            inline_assembly,
             renumbered: super::holes::renumbered(assembly),
             described: variables.flat_map(debug::nodes_of).collect(),
-        }
+        })
     }
 
     /// The names that local symbols have been given so that other units can refer to them.
