@@ -22,6 +22,7 @@ use clap::ValueEnum;
 use self::groups::Group;
 use self::measure::Memo;
 use self::table::Table;
+pub use self::watcher::Watcher;
 use crate::clave::{self, Clave, Profile};
 use crate::corpus::{Corpus, Prepared, Program};
 use crate::files::{self, Scratch};

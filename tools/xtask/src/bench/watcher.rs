@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
-use super::Bench;
 use super::hand_edits::HandEdits;
 use super::measure::{Cost, median};
 use super::workspace::{self, Change, Workspace};
+use crate::clave::Clave;
 use crate::files;
 use crate::process::Process;
 
@@ -50,11 +50,11 @@ impl Rebuild {
 
 impl Watcher {
     /// Watches a copy of `input` with `flags` and an empty disk cache, and waits for the first build.
-    pub fn start(bench: &Bench, input: &Utf8Path, output_name: &str, flags: &[&str]) -> Result<Self> {
+    pub fn start(clave: &Clave, input: &Utf8Path, output_name: &str, flags: &[&str]) -> Result<Self> {
         let workspace = Workspace::copy_of(input)?;
         let (output, fresh_output) = (workspace.beside(output_name), workspace.beside(&format!("fresh-{output_name}")));
-        let fresh_build = (bench.clave.build(&workspace.input).output(&fresh_output).args(flags), fresh_output);
-        let watch = bench.clave.watch(&workspace.input, &workspace.beside("cache")).output(&output).args(flags);
+        let fresh_build = (clave.build(&workspace.input).output(&fresh_output).args(flags), fresh_output);
+        let watch = clave.watch(&workspace.input, &workspace.beside("cache")).output(&output).args(flags);
         let messages = std::fs::File::create(workspace.beside("messages"))?;
         let mut process = watch.command().stdin(Stdio::null()).stdout(Stdio::piped()).stderr(messages).spawn()?;
 

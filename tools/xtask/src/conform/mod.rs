@@ -7,6 +7,7 @@ mod case;
 mod compare;
 mod group;
 mod inputs;
+mod native;
 mod oracle;
 mod programs;
 mod random;
@@ -112,6 +113,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Generics => Ok(programs::generics(selection)),
         Suite::Ownership => programs::ownership(selection),
         Suite::Calc => Ok(programs::calc(selection)),
+        Suite::Native => native::native(selection),
         Suite::Csmith => random::csmith(selection),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
         Suite::MlirPrograms => Ok(random::mlir_programs(selection)),

@@ -40,6 +40,8 @@ pub enum Suite {
     Ownership,
     /// The program in the example language prints what is expected
     Calc,
+    /// Objects and executables of many units run right, and are the same from cold, from the cache and from watch
+    Native,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
     /// `opt -passes=verify` accepts the output for random modules

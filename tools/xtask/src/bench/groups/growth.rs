@@ -76,7 +76,7 @@ fn optimize(bench: &Bench, instance: &Instance) -> Result<Cost> {
 }
 
 fn edit(bench: &Bench, instance: &Instance) -> Result<Cost> {
-    let watcher = Watcher::start(bench, instance.input(), "output.ll", instance.flags())?;
+    let watcher = Watcher::start(&bench.clave, instance.input(), "output.ll", instance.flags())?;
     let (name, text) = (workspace::name(&instance.marked)?, files::read_text(&instance.marked)?);
     let save = |number: usize| {
         let text = text.replace(Shape::MARKER, &format!("200000000{number}")).into_bytes();

@@ -43,7 +43,7 @@ pub fn sqlite(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     table.add("hand edit under watch", |name| Ok([beside_clang(name, watched(bench, &sqlite)?, AtLeast(50.0))?]));
     table.add("regenerated under watch", |name| {
         let versions = SourceEdit::SQLITE_LINE.versions(bench, bench.runs)?;
-        let watcher = Watcher::start(bench, &sqlite.folder, "program", &flags(&sqlite))?;
+        let watcher = Watcher::start(&bench.clave, &sqlite.folder, "program", &flags(&sqlite))?;
         // The unedited version differs from the corpus's in the path of its source.
         watcher.regenerate(&versions[..1])?;
         Ok([beside_clang(name, watcher.regenerate(&versions[1..])?.cost, AtLeast(25.0))?])
@@ -83,7 +83,7 @@ fn flags(program: &Prepared) -> Vec<&str> {
 }
 
 fn watched(bench: &Bench, program: &Prepared) -> Result<Cost> {
-    let watcher = Watcher::start(bench, &program.folder, "program", &flags(program))?;
+    let watcher = Watcher::start(&bench.clave, &program.folder, "program", &flags(program))?;
     let rebuild = watcher.edit_by_hand(WATCH_EDITS)?;
     watcher.finish()?;
     Ok(rebuild.cost)

@@ -69,7 +69,7 @@ pub fn latency(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 
 /// What a hand edit of `input` takes.
 pub fn edited_by_hand(bench: &Bench, input: &Utf8Path, output_name: &str, flags: &[&str]) -> Result<Rebuild> {
-    let watcher = Watcher::start(bench, input, output_name, flags)?;
+    let watcher = Watcher::start(&bench.clave, input, output_name, flags)?;
     let rebuild = watcher.edit_by_hand(EDITS)?;
     watcher.finish()?;
     Ok(rebuild)
@@ -77,7 +77,7 @@ pub fn edited_by_hand(bench: &Bench, input: &Utf8Path, output_name: &str, flags:
 
 /// What it takes to go from each of `versions` of a module to the next.
 pub fn regenerated(bench: &Bench, versions: &[Utf8PathBuf], pipeline: &str) -> Result<Rebuild> {
-    let watcher = Watcher::start(bench, &versions[0], "output.ll", &[pipeline])?;
+    let watcher = Watcher::start(&bench.clave, &versions[0], "output.ll", &[pipeline])?;
     let rebuild = watcher.regenerate(&versions[1..])?;
     watcher.finish()?;
     Ok(rebuild)
@@ -95,7 +95,7 @@ pub fn rebuild_rows(name: &str, rebuild: Rebuild, peer: &str, theirs: Cost, goal
 pub fn memory(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     for sqlite in bench.programs(&[Program::Sqlite])? {
         table.add("sqlite, -O1: after the last edit", |name| {
-            let watcher = Watcher::start(bench, sqlite.largest_module()?, "output.ll", &["-O1"])?;
+            let watcher = Watcher::start(&bench.clave, sqlite.largest_module()?, "output.ll", &["-O1"])?;
             let mut edits = HandEdits::of(&watcher.workspace.input)?;
             watcher.save(edits.advance())?;
             let first = Amount::Bytes(watcher.resident_bytes()?);
