@@ -76,6 +76,10 @@ impl Format for Bytecode {
         self.text.verify(verifier);
     }
 
+    fn attribute_text(&self, attr: clave_ir::Attr) -> Option<String> {
+        self.text.attribute_text(attr)
+    }
+
     fn terms(&self) -> Terms {
         self.text.terms()
     }

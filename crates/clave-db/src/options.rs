@@ -16,7 +16,7 @@ pub struct Options {
     pub pipeline: Pipeline,
     /// The language of the outputs. By default each has that of its input.
     pub emit: Option<Language>,
-    /// Whether the outputs are text or bytecode. By default each is what its input is.
+    /// Whether the outputs are text or bytecode. By default each is what its input is, or text if `emit` is given.
     pub encoding: Option<Encoding>,
     /// Whether all files make one module, and so one output.
     pub link: bool,

@@ -204,7 +204,8 @@ impl Evaluator<'_> {
         let Some((symbol, arguments)) = Term::application(applied) else { return Ok(()) };
         let (parameters, name) = (definition.parameters.entries(), symbol.stem());
         if parameters.len() != arguments.len() {
-            let (expected, given) = (verify::counted(parameters.len(), "parameter"), verify::counted(arguments.len(), "argument"));
+            let (expected, given) =
+                (verify::counted(parameters.len(), "parameter"), verify::counted(arguments.len(), "argument"));
             return Err(fault(format!("`@{name}` has {expected}, and is given {given}")));
         }
         for (&(parameter, sort), &argument) in parameters.iter().zip(arguments) {

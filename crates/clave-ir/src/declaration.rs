@@ -57,6 +57,11 @@ impl Declaration {
         self.operator.opcode.is(Traits::FUNCTION)
     }
 
+    /// Whether this is a function with code.
+    pub fn is_defined_function(&self) -> bool {
+        self.defined && self.is_function()
+    }
+
     /// Whether this is a definition, and not of a variable or of another name for something.
     pub fn has_code(&self) -> bool {
         self.defined && !matches!(self.operator.opcode, Opcode::Global | Opcode::Alias | Opcode::IndirectFunction)

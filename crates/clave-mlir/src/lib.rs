@@ -98,6 +98,10 @@ impl Format for Mlir {
         type_name(ty)
     }
 
+    fn attribute_text(&self, attr: clave_ir::Attr) -> Option<String> {
+        Some(Text::alone(|text| text.attribute(attr)))
+    }
+
     fn print(&self, item: &Printable<'_>) -> std::result::Result<Printed, Diagnostic> {
         print::print(item)
     }

@@ -87,6 +87,12 @@ impl<'db> Driver<'db> {
             }
         }
         let instances = self.gather(|db, module| &queries::linked(db, module).instances)?;
+        // An item that only uses generics lives on as its instance, and counts once.
+        let stands_for =
+            |item: &Item<'db>| Some(item.instance(db)?.template).filter(|other| other.symbol(db) == item.symbol(db));
+        let replaced: FxHashSet<_> = instances.iter().filter_map(stands_for).collect();
+        self.read_items.retain(|item| !replaced.contains(item));
+        self.functions -= replaced.iter().filter(|&&item| queries::header(db, item).is_defined_function()).count();
         self.verify(instances)
     }
 
@@ -95,11 +101,7 @@ impl<'db> Driver<'db> {
         let db = self.db;
         let check = |db: &Queries, item: Item<'_>| {
             let header = queries::header(db, item);
-            (
-                header.defined && header.is_function(),
-                queries::is_skipped(db, item),
-                queries::faults(db, item).is_empty(),
-            )
+            (header.is_defined_function(), queries::is_skipped(db, item), queries::faults(db, item).is_empty())
         };
         for (item, (is_function, is_skipped, is_sound)) in self.run("checking", items, BATCH, check)? {
             self.read_items.push(item);

@@ -100,7 +100,7 @@ impl Journal {
             steps.dedup();
         }
         let changes = (db.options().record == Record::Reasons).then(|| self.history.advance(db, items, &touched));
-        let is_function = |item| header(db, item).defined && header(db, item).is_function();
+        let is_function = |item| header(db, item).is_defined_function();
         let activity = |(item, steps): (Item<'db>, Vec<Step>)| Activity {
             function: item.name(db),
             reason: changes.as_ref().map(|changes| changes.reason(db, item, &steps)),

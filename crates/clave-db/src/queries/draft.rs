@@ -42,12 +42,13 @@ fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String)
             Hole::Type(ty) => write!(text, "{}", format.type_name(ty)),
             Hole::Node { number, .. } => write!(text, "!{number}"),
             Hole::Attributes(_) => write!(text, "#_"),
+            Hole::Attr(attr) if let Some(spelled) = format.attribute_text(attr) => write!(text, "{spelled}"),
             Hole::Attr(_) => write!(text, "!_{}", unnumbered.insert_full(hole).0),
             Hole::Fresh(_) => write!(text, "!_"),
         };
     }
     text.extend_from_slice(&printed.text[done..printed.end as usize]);
-    String::from_utf8_lossy(text.trim_ascii()).into_owned() + "\n"
+    String::from_utf8_lossy(text.trim_ascii_end()).into_owned() + "\n"
 }
 
 /// `map` with `%_7` for `%7`.

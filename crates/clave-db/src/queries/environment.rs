@@ -53,7 +53,7 @@ impl<'db> Surroundings<'db> {
     }
 
     fn defined_function(&self, symbol: Symbol) -> Option<Symbol> {
-        self.declaration(symbol).filter(|header| header.defined && header.is_function()).and(Some(symbol))
+        self.declaration(symbol).filter(Declaration::is_defined_function).and(Some(symbol))
     }
 
     pub(crate) fn callee_item(&self, symbol: Symbol) -> Option<Callee<'db>> {

@@ -110,7 +110,8 @@ fn needs<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Specialization> {
 /// Whether `item` calls a specialization that could not be made. Its own faults would then be echoes of that one's.
 pub(super) fn lacks_a_callee<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
     let made = |need: &Specialization| super::resolve(db, Mention::new(db, item.home(db), need.symbol));
-    item.instance(db).is_some() && needs(db, item).iter().filter_map(made).any(|callee| specialized(db, callee).is_err())
+    item.instance(db).is_some()
+        && needs(db, item).iter().filter_map(made).any(|callee| specialized(db, callee).is_err())
 }
 
 /// What stands for the result of reading an instance.

@@ -162,7 +162,7 @@ impl Module {
     }
 
     pub(crate) fn output_encoding(self, db: &dyn Db) -> Encoding {
-        let all_bytecode = || self.files(db).iter().all(|file| file.is_bytecode(db));
+        let all_bytecode = || db.options().emit.is_none() && self.files(db).iter().all(|file| file.is_bytecode(db));
         db.options().encoding.unwrap_or_else(|| if all_bytecode() { Encoding::Bytecode } else { Encoding::Text })
     }
 }

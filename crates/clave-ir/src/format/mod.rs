@@ -19,7 +19,7 @@ pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tab
 pub use output::{Assembly, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
 
 use crate::verify::{Terms, Verifier};
-use crate::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
+use crate::{Attr, Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 
 /// A way to store modules: LLVM's text, MLIR's text, or bytecode.
 pub trait Format: Any + Send + Sync {
@@ -42,6 +42,11 @@ pub trait Format: Any + Send + Sync {
 
     /// How the format writes `ty`, for a message.
     fn type_name(&self, ty: Type) -> String;
+
+    /// How the format writes an attribute that it leaves a hole for, if that does not depend on the rest of the file.
+    fn attribute_text(&self, _attr: Attr) -> Option<String> {
+        None
+    }
 
     /// Whose terms messages use for operations.
     fn terms(&self) -> Terms {

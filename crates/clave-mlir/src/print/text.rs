@@ -21,12 +21,17 @@ pub struct Text {
 
 /// How MLIR writes `ty`.
 pub fn type_name(ty: Type) -> String {
-    let mut text = Text { is_final: true, ..Text::default() };
-    text.ty(ty);
-    String::from_utf8_lossy(&text.bytes).into_owned()
+    Text::alone(|text| text.ty(ty))
 }
 
 impl Text {
+    /// What `print` writes outside any file, and so without aliases.
+    pub(crate) fn alone(print: impl FnOnce(&mut Self)) -> String {
+        let mut text = Text { is_final: true, ..Text::default() };
+        print(&mut text);
+        String::from_utf8_lossy(&text.bytes).into_owned()
+    }
+
     /// Prints `text` as it is.
     #[inline]
     pub fn write(&mut self, text: &str) {
