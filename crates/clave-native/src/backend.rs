@@ -150,7 +150,7 @@ impl Backend {
             Some(object) => object,
             None if self.canceller.is_cancelled() => return Err(Diagnostic::error("clave::tool", "cancelled")),
             None => {
-                let object = run(Command::new(&compiler.path).args(arguments), text)?;
+                let object = run(Command::new(&compiler.path).args(arguments), &compiler.without_coroutines(text)?)?;
                 store.inspect(|store| store.save(key, &object));
                 object.into()
             }

@@ -1,5 +1,6 @@
 //! Finds and runs the programs that compile and link. No shell is involved.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -36,6 +37,15 @@ impl Compiler {
             problem = Diagnostic { message, ..problem };
         }
         Err(problem)
+    }
+
+    /// `unit` with its coroutines split into plain functions, which `llc` needs and only LLVM's `opt` can do.
+    pub(crate) fn without_coroutines<'a>(&self, unit: &'a [u8]) -> Result<Cow<'a, [u8]>, Diagnostic> {
+        if memchr::memmem::find(unit, b"@llvm.coro.").is_none() {
+            return Ok(unit.into());
+        }
+        let passes = "-passes=coro-early,cgscc(coro-split),coro-cleanup";
+        run(Command::new(self.sibling("opt")?).arg(passes), unit).map(Cow::from)
     }
 
     /// Another of LLVM's tools: the one beside the compiler, or else one on `PATH`.

@@ -14,7 +14,7 @@ use crate::bench::Watcher;
 use crate::files;
 use crate::process::Process;
 
-/// It has a folder of C or C++ files for each program.
+/// It has a folder for each program, with files of C, C++ or LLVM IR (`.ir`).
 const PROGRAMS: &str = "testdata/native";
 /// The program that is built many times.
 const SMALL_PROGRAM: &str = "testdata/native/statics";
@@ -144,7 +144,12 @@ fn padded(case: &Case<'_>, sources: &Utf8Path) -> Result<Utf8PathBuf> {
     let (folder, padding) = (case.folder.join("input"), "x".repeat(PADDING));
     for source in files::below(sources)?.into_iter().filter(|file| file.extension() != Some("h")) {
         let stem = source.file_stem().unwrap_or_default();
-        let module = case.llvm.front_end().arg("-g").arg(&source).args(["-o", "-"]).line()?;
+        let language: &[&str] = match source.extension() {
+            Some("cpp") => &["-std=c++20"],
+            Some("ir") => &["-x", "ir"],
+            _ => &[],
+        };
+        let module = case.llvm.front_end().arg("-g").args(language).arg(&source).args(["-o", "-"]).line()?;
         let pad = |(number, line): (usize, &str)| {
             if line.starts_with("define") || line.starts_with('@') && !line.contains(" extern") {
                 format!("@padding.{stem}.{number} = constant [{PADDING} x i8] c\"{padding}\"\n{line}\n")

@@ -3,6 +3,7 @@
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use clave_ir::{Attr, Linkage, Opcode, Symbol, key, name};
 use indexmap::IndexMap;
+use memchr::memmem;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{InlineAssembly, Units, debug, is_compiled};
@@ -27,7 +28,9 @@ impl Units<'_> {
                 );
             };
             // An alias is an offset into its target, and an entry for a constructor is dropped unless its key is defined.
-            let needs_all = matches!(header.opcode, Opcode::Alias | Opcode::IndirectFunction) || is_appending(item);
+            let needs_all = matches!(header.opcode, Opcode::Alias | Opcode::IndirectFunction)
+                || is_appending(item)
+                || has_distance(item);
             for (at, symbol) in mentions(item) {
                 if needs_all
                     || self.pinned.contains(&symbol)
@@ -104,6 +107,14 @@ fn named_by_assembly(assembly: &Assembly<'_>) -> Option<FxHashSet<Symbol>> {
 
 fn is_appending(item: &OutputItem<'_>) -> bool {
     item.declaration.linkage() == Linkage::Appending
+}
+
+/// Whether a variable holds the distance between two other symbols. No relocation says that, so the assembler must know it.
+fn has_distance(item: &OutputItem<'_>) -> bool {
+    !item.declaration.is_function()
+        && mentions(item).nth(2).is_some()
+        && mentions(item).skip(1).all(|mention| mention.1 != item.entry.symbol)
+        && memmem::find(&item.printed.text, b" sub ").is_some()
 }
 
 /// Each symbol in the text of `item`, its own included, with its offset.
