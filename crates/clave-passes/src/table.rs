@@ -65,6 +65,8 @@ passes! {
         "convert-to-llvm" | "convert-arith-to-llvm" | "convert-cf-to-llvm" | "convert-func-to-llvm"
             | "convert-index-to-llvm" | "convert-math-to-llvm" | "convert-ub-to-llvm" | "finalize-memref-to-llvm",
         crate::lower::convert_to_llvm, "Lowers the operations and types of all dialects at once to LLVM's.";
+    RECONCILE_CASTS: Item, "reconcile-unrealized-casts", crate::lower::reconcile_casts,
+        "Removes the conversion casts that cancel out.";
     GLOBAL_DCE: Module, "globaldce" | "symbol-dce", |_, _| {}, "Drops the private symbols that nothing needs.";
 }
 

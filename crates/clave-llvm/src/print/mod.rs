@@ -90,6 +90,14 @@ impl Printer<'_> {
     #[inline]
     fn verdict(&self, op: Op) -> Result<(), Diagnostic> {
         let Some(what) = &self.text.unspellable else { return Ok(()) };
+        // Lowering puts casts around an operation that it has to leave, and that one is to blame.
+        let is_cast = |op| self.body.opcode(op).name().bytes() == b"builtin.unrealized_conversion_cast";
+        let culprit = self
+            .body
+            .all_ops()
+            .find(|&other| is_cast(op) && !is_cast(other) && self.body.opcode(other).info().llvm.is_empty());
+        let (op, what) =
+            culprit.map_or((op, what.to_string()), |op| (op, format!("`{}`", self.body.opcode(op).name())));
         Err(Diagnostic::error(code::UNPRINTABLE, format!("LLVM IR has no way to write {what}"))
             .at(op, "here")
             .help("lower it first, or write MLIR with `--emit mlir`"))

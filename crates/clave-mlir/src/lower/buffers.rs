@@ -61,16 +61,15 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
     let (op, written) = (emitter.op, *emitter.operator(emitter.op));
     let buffer = Buffer::of(get(emitter, "type")?.as_type()?, emitter.declarations)?;
-    let nested = |element| buffer.shape.iter().rev().try_fold(element, |ty, &extent| Some(Type::array(ty, extent?)));
-    let ty = nested(buffer.element).filter(|_| buffer.is_contiguous)?;
-    let initializer = match get(emitter, "initial_value") {
+    let ty = buffer.shape.iter().rev().try_fold(buffer.element, |ty, &extent| Some(Type::array(ty, extent?)));
+    let (ty, value) = (ty.filter(|_| buffer.is_contiguous)?, get(emitter, "initial_value"));
+    let literal =
+        value.and_then(as_typed).map(|(elements, tensor)| typed(elements, with_element(tensor, buffer.element)));
+    let initializer = match value {
         None => None,
         Some(Attr::UNIT) => Some(Constant::undef(ty)),
-        Some(value) => match &elements(value)?[..] {
-            values if values.iter().all(Constant::is_zero) => Some(Constant::zero(ty)),
-            [first, ..] => Some(crate::read::aggregate(value, nested(first.ty)?)?),
-            [] => None,
-        },
+        Some(_) if elements(literal?)?.iter().all(Constant::is_zero) => Some(Constant::zero(ty)),
+        Some(_) => Some(crate::read::aggregate(literal?, ty)?),
     };
     let mut operator = Operator { subject: ty, align: written.align, ..Opcode::Global.into() };
     operator.flags.set(Flags::CONSTANT, get(emitter, "constant").is_some());
@@ -78,9 +77,7 @@ pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
         operator = operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()));
     }
     // MLIR's text can write an array only as the elements of a tensor.
-    let literal = get(emitter, "initial_value").and_then(as_typed).filter(|_| !buffer.shape.is_empty());
-    let literal =
-        literal.map(|(elements, tensor)| (name!("value"), typed(elements, with_element(tensor, buffer.element))));
+    let literal = literal.filter(|_| !buffer.shape.is_empty()).map(|literal| (name!("value"), literal));
     let properties: Vec<_> =
         get(emitter, "sym_name").map(|name| (symbol_name_key(), name)).into_iter().chain(literal).collect();
     operator = operator.with_attribute(key::PROPERTIES, dictionary(&properties));

@@ -1,6 +1,6 @@
 //! Lowers parallel loops, scopes and assertions to the structured operations that have an opcode.
 
-use clave_ir::lower::{Emitter, Parts, lowered_type};
+use clave_ir::lower::{Emitter, Parts};
 use clave_ir::{Block, BlockPosition, Constant, ConstantKind, Op, Opcode, Position, Region, Type, Value};
 
 use super::{get, mixed};
@@ -119,30 +119,5 @@ pub(super) fn assertion(emitter: &mut Emitter<'_>) -> Option<()> {
     failure.call("puts", &[message], &[Type::I32]);
     failure.call("abort", &[], &[]);
     emitter.replace(&[]);
-    Some(())
-}
-
-/// Removes a cast between types that lower to the same, or one that undoes another.
-pub(super) fn conversion(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (op, mut values) = (emitter.op, emitter.inputs());
-    let lowered = |emitter: &Emitter<'_>, value| lowered_type(emitter.type_of(value), emitter.declarations);
-    let fits = |values: &[Value]| {
-        values
-            .iter()
-            .map(|&value| lowered(emitter, value))
-            .eq(emitter.results(op).iter().map(|value| lowered(emitter, value)))
-    };
-    if !fits(&values) {
-        let undone =
-            emitter.defining_op(*values.first()?).filter(|&source| emitter.opcode(source) == emitter.opcode(op))?;
-        let is_whole = emitter.results(undone).iter().eq(values.iter().copied());
-        values = Some(emitter.operands(undone)).filter(|earlier| is_whole && fits(earlier))?.into();
-        emitter.replace(&values);
-        if !emitter.has_used_result(undone) {
-            emitter.discard(undone);
-        }
-        return Some(());
-    }
-    emitter.replace(&values);
     Some(())
 }

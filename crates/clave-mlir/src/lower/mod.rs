@@ -41,7 +41,7 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
         ("arith", "mulsi_extended") => arithmetic::wide_product(emitter, Opcode::SExt),
         ("llvm", _) => arithmetic::intrinsic(emitter, word.strip_prefix("intr.")?),
         ("index", "sizeof") => arithmetic::index_width(emitter),
-        ("builtin", "unrealized_conversion_cast") => control::conversion(emitter),
+
         ("cf", "assert") => control::assertion(emitter),
         ("scf", "parallel") => control::parallel(emitter),
         ("scf", "forall") => control::for_all(emitter),

@@ -6,11 +6,14 @@ use clave_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::casts::{Remnant, reconcile_casts};
 use crate::Environment;
 
 pub(super) fn legalize(editor: &mut Editor, environment: &dyn Environment) {
-    lower_types(editor, environment);
     let ops: Vec<Op> = std::iter::once(editor.root()).chain(editor.all_ops()).collect();
+    let stays = |&&op: &&Op| editor.opcode(op).info().llvm.is_empty() && editor.opcode(op) != Opcode::IndexCast;
+    let remnants: Vec<Remnant> = ops[1..].iter().filter(stays).map(|&op| Remnant::new(editor, op)).collect();
+    lower_types(editor, environment);
     for op in ops {
         match editor.opcode(op) {
             // Flattening a switch makes one of these, after all others are gone.
@@ -26,6 +29,10 @@ pub(super) fn legalize(editor: &mut Editor, environment: &dyn Environment) {
         if editor.edges(op).len() > 1 && editor.opcode(op).is(Traits::BRANCH) {
             split_repeated_edges(editor, op);
         }
+    }
+    if !remnants.is_empty() {
+        remnants.into_iter().for_each(|remnant| remnant.insulate(editor));
+        reconcile_casts(editor, environment);
     }
 }
 

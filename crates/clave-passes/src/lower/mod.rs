@@ -6,12 +6,14 @@
 
 mod arithmetic;
 mod buffers;
+mod casts;
 mod functions;
 mod globals;
 mod legalize;
 mod structured;
 
 pub use arithmetic::expand_arithmetic;
+pub use casts::reconcile_casts;
 use clave_ir::lower::{Emitter, remove_bridges};
 use clave_ir::{Editor, Op, Opcode, Traits};
 
@@ -82,6 +84,7 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: impl Fn
 fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) {
     let (op, declarations) = (emitter.op, emitter.declarations);
     match emitter.opcode(op) {
+        opcode if casts::is_cast(opcode) && emitter.block_of(op).is_some() => casts::lower_cast(emitter),
         opcode @ Opcode::Dialect(_) => {
             if let Some(definition) = opcode.definition() {
                 definition.lower(emitter, op, declarations);

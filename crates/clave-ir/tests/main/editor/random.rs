@@ -276,7 +276,10 @@ impl Run {
         let (edge, values) = (self.edge()?, self.values());
         let (block, mut expected) = (self.editor.edge_target(edge), self.editor.edge_arguments(edge).to_vec());
         match self.rng.usize(..3) {
-            0 => return Ok(self.editor.retain_arguments(block, |_, _| self.rng.bool())),
+            0 => {
+                self.editor.retain_arguments(block, |_, _| self.rng.bool());
+                return Ok(());
+            }
             1 => {
                 values.iter().for_each(|&value| self.editor.push_edge_argument(edge, value));
                 expected.extend(values);
