@@ -15,3 +15,8 @@ func.func @casts_that_cancel(%n: i32) -> i32 {
   %back = builtin.unrealized_conversion_cast %there : f64 to i32
   return %back : i32
 }
+
+func.func @atomic(%cell: memref<i32>, %mask: i32) -> i32 {
+  %old = memref.atomic_rmw andi %mask, %cell[] : (i32, memref<i32>) -> i32
+  return %old : i32
+}

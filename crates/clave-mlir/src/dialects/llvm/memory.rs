@@ -91,7 +91,11 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
                 written.operator.with_attribute(key::OPERATION, Attr::text(word.trim_start_matches('_')));
             Ok(true)
         },
-        from_ir: |_, _| {},
+        from_ir: |_, written| {
+            let word = written.operator.attributes.get(key::OPERATION).and_then(Attr::as_name);
+            let spell = |word: &[u8]| OPERATIONS.called(word).or_else(|| OPERATIONS.called(&[b"_", word].concat()));
+            word.and_then(|word| spell(word.bytes())).into_iter().for_each(|found| written.set(name!("bin_op"), found));
+        },
     }),
     Row::built_in(
         Opcode::CompareExchange,

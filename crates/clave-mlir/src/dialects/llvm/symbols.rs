@@ -207,8 +207,8 @@ fn read_function(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn print_function(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    // The custom form cannot leave this out.
-    if written.get(name!("unnamed_addr")).is_none() {
+    // The custom form cannot leave this out, which matters only for a round trip.
+    if written.get(name!("unnamed_addr")).is_none() && printer.item.trace.is_none() {
         return false;
     }
     written.take(name!("function_type"));
@@ -356,7 +356,7 @@ fn string_type(value: Attr) -> Option<Type> {
 }
 
 fn print_global(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    if written.get(name!("unnamed_addr")).is_none() {
+    if written.get(name!("unnamed_addr")).is_none() && printer.item.trace.is_none() {
         return false;
     }
     printer.write_all([" ", linkage(written).word()]);
