@@ -4,6 +4,7 @@
 pub const OPERATIONS: usize = 100_000;
 /// How many operations each [`step`] costs, with the end of its long lifetime.
 const OPERATIONS_PER_STEP: usize = 10;
+const GUARANTEED: &str = "!own.guaranteed<!own.ref>";
 
 /// A valid function of about `operations` operations.
 ///
@@ -13,15 +14,15 @@ pub fn function(operations: usize) -> String {
     let count = operations / OPERATIONS_PER_STEP;
     let steps: String = (0..count).map(step).collect();
     let ends: String = (0..count).map(|index| format!("  own.destroy %kept{index} : !own.ref\n")).collect();
-    format!("func.func @run(%object: !own.ref {{own.guaranteed}}, %condition: i1) {{\n{steps}{ends}  return\n}}\n")
+    format!("func.func @run(%object: {GUARANTEED}, %condition: i1) {{\n{steps}{ends}  return\n}}\n")
 }
 
 fn step(index: usize) -> String {
     format!(
-        "  %kept{index} = own.copy %object : !own.ref
+        "  %kept{index} = own.copy %object : {GUARANTEED}
   %brief{index} = own.copy %kept{index} : !own.ref
   %borrowed{index} = own.begin_borrow %brief{index} : !own.ref
-  own.end_borrow %borrowed{index} : !own.ref
+  own.end_borrow %borrowed{index} : {GUARANTEED}
   cf.cond_br %condition, ^left{index}, ^right{index}
 ^left{index}:
   own.destroy %brief{index} : !own.ref

@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn copies_and_copying_loads_are_counted() {
-        let counted = with_counter("module {\n%a = own.copy %b\n%c = own.load copy %d\n%e = own.move %copy\n}");
+        let counted = with_counter("module {\n%a = own.copy %b\n%c = own.load_copy %d\n%e = own.move %copy\n}");
         assert!(counted.starts_with("module {\nfunc.func private @count_retain()\nfunc.call @count_retain()"));
         assert_eq!(counted.matches("func.call").count(), 2);
     }
