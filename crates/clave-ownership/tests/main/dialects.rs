@@ -48,7 +48,10 @@ fn an_operation_consumes_and_borrows_as_it_says() {
     assert!(faults(&ANSWERING, &[(OwnOp::Unowned, 2), (OwnOp::Destroy, 0)]).is_empty());
     assert_eq!(faults(&ANSWERING, &[]), ["clave::own::leak"]);
     assert_eq!(faults(&ANSWERING, &[(OwnOp::Destroy, 1), (OwnOp::Destroy, 0)]), ["clave::own::double_consume"]);
-    assert_eq!(faults(&ANSWERING, &[(OwnOp::Destroy, 0), (OwnOp::Unowned, 2)]), ["clave::own::consumed_while_borrowed"]);
+    assert_eq!(
+        faults(&ANSWERING, &[(OwnOp::Destroy, 0), (OwnOp::Unowned, 2)]),
+        ["clave::own::consumed_while_borrowed"]
+    );
 }
 
 #[test]

@@ -7,9 +7,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Lifetimes, MOST_FAULTS};
-use crate::OwnOp;
 use crate::analysis::{Event, Role, Set};
 use crate::ops::field_index;
+use crate::{Demand, Kind, OwnOp, operand_constraint};
 
 /// What addresses of one field certainly agree on: the object or else the address itself, and the index.
 type Field = (Value, Option<usize>);
@@ -83,9 +83,13 @@ impl Lifetimes {
             Role::Projection => Set::EMPTY,
             _ => return,
         };
-        for &operand in source.map_or(&[][..], |op| body.operands(op)) {
-            let inherited = self.needs(operand);
-            needs = self.sets.union(needs, inherited);
+        if let Some(op) = source {
+            for (index, &operand) in body.operands(op).iter().enumerate() {
+                if operand_constraint(body, op, index).demand(Kind::of(body, operand)) == Some(Demand::Live) {
+                    let inherited = self.needs(operand);
+                    needs = self.sets.union(needs, inherited);
+                }
+            }
         }
         self.needs[value] = needs;
     }
