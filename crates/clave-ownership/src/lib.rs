@@ -40,7 +40,7 @@ pub use types::OwnType;
 pub use verify::{verify, verify_conventions};
 
 /// The `own` dialect.
-pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&lower::TYPES] };
+pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&lower::TYPES, &lower::FREE] };
 
 /// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {

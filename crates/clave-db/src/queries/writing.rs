@@ -84,6 +84,7 @@ pub(crate) fn assemble<'db>(
         files: &module.files(db).iter().map(|&file| tables(db, file).of_text()).collect::<Vec<_>>(),
         items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
         renamed: &if options.link { renamed(db, written) } else { FxHashMap::default() },
+        dialects: &options.dialects,
         target: options.target.as_deref(),
         options: options.print,
         threads: options.threads.get(),

@@ -92,6 +92,8 @@ pub struct Assembly<'a> {
     pub items: &'a [OutputItem<'a>],
     /// The local symbols that linking has renamed, since their names clash.
     pub renamed: &'a FxHashMap<Symbol, Name>,
+    /// The dialects that the user has added.
+    pub dialects: &'a Dialects,
     /// The target triple, if the user chose one.
     pub target: Option<&'a str>,
     /// The form of the output.

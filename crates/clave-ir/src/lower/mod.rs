@@ -21,10 +21,12 @@ mod bridge;
 mod buffer;
 mod emitter;
 mod interface;
+mod support;
 mod types;
 
 pub use bridge::remove_bridges;
 pub use buffer::{Buffer, Descriptor, Parts};
 pub use emitter::Emitter;
 pub use interface::{c_interface_key, c_signature, c_symbol, c_wrapper};
+pub use support::SupportFunction;
 pub use types::{TypeLowering, lowered_constant, lowered_signature, lowered_type};

@@ -7,8 +7,11 @@ mod metadata;
 mod preamble;
 mod units;
 
+use std::collections::VecDeque;
+
 use clave_ir::format::{Assembly, Hole, OutputItem};
-use clave_ir::{Diagnostic, Linkage};
+use clave_ir::lower::SupportFunction;
+use clave_ir::{Diagnostic, Linkage, Name, Symbol, Type};
 use holes::Spellings;
 pub use units::Units;
 
@@ -96,7 +99,13 @@ impl<'a> Writer<'a> {
 
     /// Declares what passes and lowerings call and no file has.
     fn declarations(&mut self) {
-        for (symbol, signature) in self.spellings.take_undeclared() {
+        let mut pending = VecDeque::from(self.spellings.take_undeclared());
+        while let Some((symbol, signature)) = pending.pop_front() {
+            if let Some(function) = SupportFunction::of(symbol, self.assembly.dialects) {
+                self.support_function(function);
+                pending.extend(self.spellings.take_undeclared());
+                continue;
+            }
             let mut text = Text::default();
             text.push("declare ");
             text.result_type(signature);
@@ -106,6 +115,17 @@ impl<'a> Writer<'a> {
             text.byte(b'\n');
             self.section(&text);
         }
+    }
+
+    fn support_function(&mut self, function: &SupportFunction) {
+        self.blank_line();
+        self.output.extend_from_slice(function.definition.as_bytes());
+        // Spelling a callee is what gets it declared.
+        let mut callees = Text::default();
+        for &(name, parameters, results) in function.callees {
+            callees.hole(Hole::Callee(Symbol::external(Name::new(name)), Type::function(parameters, results, false)));
+        }
+        self.spellings.fill_text(&mut Vec::new(), &callees);
     }
 
     fn groups(&mut self) {

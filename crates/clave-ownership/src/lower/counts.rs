@@ -18,7 +18,7 @@ pub(super) fn release(emitter: &mut Emitter<'_>, value: Value) {
     for_each_reference(emitter, value, |emitter, object| {
         let (count, zero) = (add_to_count(emitter, object, -1), emitter.integer(Type::I64, 0));
         let was_last = emitter.compare(Predicate::Eq, count, zero);
-        when(emitter, was_last, |emitter| _ = emitter.call(FREE, &[object], &[]));
+        when(emitter, was_last, |emitter| _ = emitter.call(FREE.name, &[object], &[]));
     });
 }
 

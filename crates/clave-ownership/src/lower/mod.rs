@@ -8,6 +8,7 @@ mod types;
 
 use clave_ir::lower::{Emitter, lowered_type};
 use clave_ir::{Block, Constant, Opcode, Operator, Predicate, Type, Value};
+pub(crate) use objects::FREE;
 use smallvec::{SmallVec, smallvec};
 pub(crate) use types::TYPES;
 use types::{PAYLOAD, TAG, is_nullable_pointer};

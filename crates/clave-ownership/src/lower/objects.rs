@@ -3,7 +3,7 @@
 //! An object is a header, its fields, and a list of the offsets of its references. The header holds the count, the
 //! destructor or null, and the offset of the list. That is all that `free.ll` needs, so one function frees any object.
 
-use clave_ir::lower::{Emitter, lowered_type};
+use clave_ir::lower::{Emitter, SupportFunction, lowered_type};
 use clave_ir::{AttrKind, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Type, Value};
 
 use super::counts::when;
@@ -13,8 +13,15 @@ use crate::key;
 use crate::ops::{field_index, layout};
 use crate::types::Fields;
 
-/// The function that frees an object whose count has dropped to zero.
-pub(super) const FREE: &str = "clave.own.free";
+/// Frees an object whose count has dropped to zero, and then all that only it kept alive.
+///
+/// The destructor runs with a count of one, so that it can copy the object, and is cleared, so that it runs once even if
+/// such a copy survives. The dead objects that wait their turn form a stack, linked through their counts.
+pub(crate) static FREE: SupportFunction = SupportFunction {
+    name: "clave.own.free",
+    definition: include_str!("free.ll"),
+    callees: &[("free", &[Type::PTR], &[])],
+};
 
 const HEADER: [Type; 3] = [Type::I64, Type::PTR, Type::I32];
 /// What `malloc` is certain to align for.
