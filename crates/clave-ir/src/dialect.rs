@@ -132,6 +132,9 @@ impl Dialect {
     }
 }
 
+/// The [interface](Dialect::interfaces) that tells readers that all types of a dialect are [linear](crate::Type::linear).
+pub struct LinearTypes;
+
 /// The dialects that readers know.
 #[derive(Clone, Default)]
 pub struct Dialects {

@@ -49,7 +49,7 @@ pub use body::{
 pub use constant::{Constant, ConstantKind, Expression, Int};
 pub use declaration::{Declaration, Declarations, Linkage};
 pub use diagnostic::{Diagnostic, Label, Place, Severity, closest};
-pub use dialect::{Dialect, DialectOp, Dialects, Folded, OpDefinition};
+pub use dialect::{Dialect, DialectOp, Dialects, Folded, LinearTypes, OpDefinition};
 pub use editor::{BlockPosition, Depth, EditError, Editor, Mapping, OperationState, Order, Position, User, Walk};
 pub use eval::eval;
 pub use graph::{Cfg, DominatorTree, Frontiers};

@@ -28,10 +28,11 @@ mod kind;
 mod lower;
 mod ops;
 mod optimize;
+mod syntax;
 mod types;
 mod verify;
 
-use clave_ir::{Body, Dialect, Value};
+use clave_ir::{Body, Dialect, LinearTypes, Value};
 pub use constraint::{Constraint, Demand, OperandConstraints, edge_constraint, operand_constraint};
 pub use kind::Kind;
 pub use ops::{OwnOp, key};
@@ -40,7 +41,7 @@ pub use types::OwnType;
 pub use verify::{verify, verify_conventions};
 
 /// The `own` dialect.
-pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&lower::TYPES, &lower::FREE] };
+pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&LinearTypes, &syntax::REF, &syntax::TUPLE, &syntax::OPTIONAL, &syntax::GUARANTEED, &syntax::UNOWNED, &syntax::ADDRESS, &lower::TYPES, &lower::FREE] };
 
 /// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {

@@ -3,12 +3,12 @@
 func.func private @keep(!own.ref)
 
 func.func @on_all_paths(%number: i64) {
-  %object = own.alloc %number : i64
+  %object = own.alloc(%number) : i64
   return
 }
 
 func.func @on_all_paths_repaired(%number: i64) {
-  %object = own.alloc %number : i64
+  %object = own.alloc(%number) : i64
   own.destroy %object : !own.ref
   return
 }
@@ -55,7 +55,7 @@ func.func @without_else_repaired(%object: !own.ref, %flag: i1) {
 func.func @on_each_turn(%number: i64, %again: i1) -> !own.ref {
   cf.br ^loop
 ^loop:
-  %object = own.alloc %number : i64
+  %object = own.alloc(%number) : i64
   cf.cond_br %again, ^retry, ^done
 ^retry:
   cf.br ^loop
@@ -66,7 +66,7 @@ func.func @on_each_turn(%number: i64, %again: i1) -> !own.ref {
 func.func @on_each_turn_repaired(%number: i64, %again: i1) -> !own.ref {
   cf.br ^loop
 ^loop:
-  %object = own.alloc %number : i64
+  %object = own.alloc(%number) : i64
   cf.cond_br %again, ^retry, ^done
 ^retry:
   own.destroy %object : !own.ref

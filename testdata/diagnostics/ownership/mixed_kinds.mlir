@@ -44,13 +44,13 @@ func.func @at_region_repaired(%mine: !link, %theirs: !own.unowned<!link>, %flag:
 }
 
 func.func @in_tuple(%mine: !own.ref, %theirs: !borrowed) -> !own.ref {
-  %both = own.tuple %mine, %theirs : !own.ref, !borrowed
+  %both = own.tuple(%mine, %theirs) : !own.ref, !borrowed
   return %mine : !own.ref
 }
 
 func.func @in_tuple_repaired(%mine: !own.ref, %theirs: !borrowed) -> !own.ref {
   %scope = own.begin_borrow %mine : !own.ref
-  %both = own.tuple %scope, %theirs : !borrowed, !borrowed
+  %both = own.tuple(%scope, %theirs) : !borrowed, !borrowed
   own.end_borrow %scope : !borrowed
   return %mine : !own.ref
 }

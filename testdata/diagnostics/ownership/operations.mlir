@@ -37,12 +37,12 @@ func.func @immutable_repaired(%object: !borrowed, %number: i64) {
 }
 
 func.func @destructor() -> !own.ref {
-  %object = own.alloc destructor @keep
+  %object = own.alloc() destructor @keep
   return %object : !own.ref
 }
 
 func.func @destructor_repaired() -> !own.ref {
-  %object = own.alloc destructor @look
+  %object = own.alloc() destructor @look
   return %object : !own.ref
 }
 

@@ -34,7 +34,7 @@ func.func private @split(%box: !own.ref) -> !outcome {
   return %failure : !outcome
 ^make_tens:
   %quotient = arith.divsi %number, %ten : i64
-  %tens = own.alloc %quotient destructor @announce : i64
+  %tens = own.alloc(%quotient) destructor @announce : i64
   %remainder = arith.remsi %number, %ten : i64
   own.end_borrow %scope : !borrowed
   %is_round = arith.cmpi eq, %remainder, %zero : i64
@@ -44,9 +44,9 @@ func.func private @split(%box: !own.ref) -> !outcome {
   own.destroy %box : !own.ref
   return %failure : !outcome
 ^make_units:
-  %units = own.alloc %remainder destructor @announce : i64
+  %units = own.alloc(%remainder) destructor @announce : i64
   own.destroy %box : !own.ref
-  %halves = own.tuple %tens, %units, %number : !own.ref, !own.ref, i64
+  %halves = own.tuple(%tens, %units, %number) : !own.ref, !own.ref, i64
   %success = own.some %halves : !halves
   return %success : !outcome
 }
@@ -56,7 +56,7 @@ func.func private @search(%start: i64) -> !own.ref {
   %one = arith.constant 1 : i64
   cf.br ^try(%start : i64)
 ^try(%candidate: i64):
-  %box = own.alloc %candidate destructor @announce : i64
+  %box = own.alloc(%candidate) destructor @announce : i64
   %outcome = call @split(%box) : (!own.ref) -> !outcome
   %halves = own.switch %outcome, ^found, ^retry : !outcome
 ^retry:

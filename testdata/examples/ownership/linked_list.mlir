@@ -14,7 +14,7 @@ func.func private @count_down(%count: index) -> !link {
   %list = scf.for %index = %zero to %count step %one iter_args(%rest = %empty) -> (!link) {
     %position = arith.addi %index, %one : index
     %number = arith.index_cast %position : index to i64
-    %node = own.alloc %number, %rest : i64, !link
+    %node = own.alloc(%number, %rest) : i64, !link
     %longer = own.some %node : !own.ref
     scf.yield %longer : !link
   }

@@ -56,8 +56,8 @@ func.func @main() -> i32 {
   %one = arith.constant 1 : i64
   %hundred = arith.constant 100 : i64
   %thousand = arith.constant 1000 : i64
-  %rich = own.alloc %thousand destructor @announce : i64
-  %poor = own.alloc %zero destructor @announce : i64
+  %rich = own.alloc(%thousand) destructor @announce : i64
+  %poor = own.alloc(%zero) destructor @announce : i64
   %last_payer, %last_payee = scf.for %amount = %zero to %hundred step %one
       iter_args(%payer = %rich, %payee = %poor) -> (!own.ref, !own.ref) : i64 {
     %payer_copy = own.copy %payer : !own.ref

@@ -70,12 +70,12 @@ func.func @main() -> i32 {
   %three = arith.constant 3 : i64
   %six = arith.constant 6 : i64
   %hundred = arith.constant 100 : i64
-  %product = own.alloc %three destructor @announce : i64
+  %product = own.alloc(%three) destructor @announce : i64
   %empty = own.none : !link
   %list = scf.for %amount = %zero to %hundred step %one iter_args(%old = %empty) -> (!link) : i64 {
     %product_argument = own.copy %product : !own.ref
     %old_argument = own.copy %old : !link
-    %order = own.alloc %amount, %product_argument, %old_argument : i64, !own.ref, !link
+    %order = own.alloc(%amount, %product_argument, %old_argument) : i64, !own.ref, !link
     %new = own.some %order : !own.ref
     own.destroy %old : !link
     scf.yield %new : !link

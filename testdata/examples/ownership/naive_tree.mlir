@@ -24,7 +24,7 @@ func.func private @build(%depth: i64) -> !link {
   %right = call @build(%less) : (i64) -> !link
   %left_argument = own.copy %left : !link
   %right_argument = own.copy %right : !link
-  %node = own.alloc %depth, %left_argument, %right_argument : i64, !link, !link
+  %node = own.alloc(%depth, %left_argument, %right_argument) : i64, !link, !link
   %result = own.copy %node : !own.ref
   %tree = own.some %result : !own.ref
   own.destroy %node : !own.ref

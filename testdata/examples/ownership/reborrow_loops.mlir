@@ -41,7 +41,7 @@ func.func private @double_past(%start: !own.ref, %limit: i64) -> !own.ref {
     own.end_borrow %old_view : !borrowed
     own.destroy %old : !own.ref
     %twice = arith.addi %number, %number : i64
-    %new = own.alloc %twice destructor @announce : i64
+    %new = own.alloc(%twice) destructor @announce : i64
     %new_view = own.begin_borrow %new : !own.ref
     scf.yield %new, %new_view : !own.ref, !borrowed
   }
@@ -70,8 +70,8 @@ func.func @main() -> i32 {
   %three = arith.constant 3 : i64
   %five = arith.constant 5 : i64
   %thirty = arith.constant 30 : i64
-  %small = own.alloc %three destructor @announce : i64
-  %seed = own.alloc %five destructor @announce : i64
+  %small = own.alloc(%three) destructor @announce : i64
+  %seed = own.alloc(%five) destructor @announce : i64
   %large = call @double_past(%seed, %thirty) : (!own.ref, i64) -> !own.ref
 
   %small_scope = own.begin_borrow %small : !own.ref

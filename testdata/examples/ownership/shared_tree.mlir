@@ -7,8 +7,8 @@
 !node = !own.tuple<i64, !children>
 
 func.func private @node(%number: i64, %left: !link, %right: !link) -> !link {
-  %children = own.tuple %left, %right : !link, !link
-  %node = own.alloc %number, %children destructor @announce : i64, !children
+  %children = own.tuple(%left, %right) : !link, !link
+  %node = own.alloc(%number, %children) destructor @announce : i64, !children
   %tree = own.some %node : !own.ref
   return %tree : !link
 }
@@ -43,7 +43,7 @@ func.func private @prune(%tree: !borrowed_link) {
   %kept = own.copy %right : !borrowed_link
   own.end_borrow %children : !own.guaranteed<!children>
   %empty = own.none : !link
-  %pruned = own.tuple %kept, %empty : !link, !link
+  %pruned = own.tuple(%kept, %empty) : !link, !link
   own.store_assign %pruned, %address : !children, !own.address<!children>
   cf.br ^done
 ^done:

@@ -42,7 +42,7 @@ func.func @joined_on_both_paths(%object: !own.ref, %flag: i1) -> !own.ref {
 
 func.func @joined_into_an_object(%part: !own.ref) -> !own.ref {
   %copy = own.copy %part : !own.ref
-  %whole = own.alloc %copy : !own.ref
+  %whole = own.alloc(%copy) : !own.ref
   own.destroy %part : !own.ref
   return %whole : !own.ref
 }

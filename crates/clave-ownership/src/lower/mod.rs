@@ -14,7 +14,7 @@ pub(crate) use types::TYPES;
 use types::{PAYLOAD, TAG, is_nullable_pointer};
 
 use crate::OwnOp;
-use crate::ops::field_index;
+use crate::ops::{field_index, properties};
 use crate::types::is_managed;
 
 /// Replaces the emitter's operation, unless one of its types has no size.
@@ -33,7 +33,7 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, sort: OwnOp) -> Option<()> {
         }
         OwnOp::Tuple => smallvec![aggregate(emitter, lowered(emitter), &inputs)],
         OwnOp::Extract => {
-            let (index, ty) = (field_index(emitter.operator(op).attributes)?, emitter.result_type());
+            let (index, ty) = (field_index(properties(emitter, op))?, emitter.result_type());
             smallvec![emitter.extract(inputs[0], &[index as i64], ty)]
         }
         OwnOp::Destructure => {

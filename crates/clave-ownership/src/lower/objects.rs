@@ -10,7 +10,7 @@ use super::counts::when;
 use super::types::references;
 use super::zero;
 use crate::key;
-use crate::ops::{field_index, layout};
+use crate::ops::{field_index, layout, properties};
 use crate::types::Fields;
 
 /// Frees an object whose count has dropped to zero, and then all that only it kept alive.
@@ -44,7 +44,7 @@ pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
     let size = i32::try_from(list + 4 * listed.len() as u64).ok()?;
 
     let object = call_allocator(emitter, size as u64, data_layout.align(ty)?.bytes());
-    let destructor = match emitter.operator(emitter.op).attributes.get(key::destructor()).map(|name| name.kind()) {
+    let destructor = match properties(emitter, emitter.op).get(key::destructor()).map(|name| name.kind()) {
         Some(AttrKind::Symbol(symbol)) => emitter.constant(Constant::symbol(symbol)),
         _ => zero(emitter, Type::PTR),
     };
@@ -60,8 +60,8 @@ pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
 }
 
 pub(super) fn field_address(emitter: &mut Emitter<'_>) -> Option<Value> {
-    let attributes = emitter.operator(emitter.op).attributes;
-    let (ty, index) = (object_type(emitter, &layout(attributes)?), HEADER.len() + field_index(attributes)?);
+    let properties = properties(emitter, emitter.op);
+    let (ty, index) = (object_type(emitter, &layout(properties)?), HEADER.len() + field_index(properties)?);
     let (object, offset) = (emitter.inputs()[0], offset(emitter.declarations.layout(), ty, [index as i64])?);
     Some(advance(emitter, object, offset))
 }

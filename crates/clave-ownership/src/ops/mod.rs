@@ -9,12 +9,13 @@ use std::any::Any;
 
 use clave_ir::lower::Emitter;
 use clave_ir::verify::Verifier;
-use clave_ir::{Body, Declarations, Editor, Effects, Op, OpDefinition, OpInfo, Opcode, Operator, Traits, Value};
-pub(crate) use signature::{field_index, is_immutable, layout};
+use clave_ir::{Attr, Attributes, Name, Body, Declarations, Editor, Effects, Op, OpDefinition, OpInfo, Opcode, Operator, Traits, Value};
+pub(crate) use signature::{field_index, is_immutable, layout, result_types};
 
+use crate::syntax::syntax;
 use crate::{Constraint, Kind, OperandConstraints};
 
-/// The names of the attributes that the dialect's operations have.
+/// The names of the [properties](clave_ir::key::PROPERTIES) that the dialect's operations have.
 pub mod key {
     use clave_ir::{Name, name};
 
@@ -57,7 +58,7 @@ macro_rules! operations {
         static DEFINITIONS: [Definition; [$($name),*].len()] = [$(Definition {
             op: OwnOp::$variant,
             info: OpInfo { mlir: $name, effects: $effects, traits: Traits::UNIQUE$(.union(Traits::$extra))?, ..OpInfo::PURE },
-            interfaces: &[&OwnOp::$variant, &CONSTRAINTS],
+            interfaces: &[&OwnOp::$variant, &CONSTRAINTS, &syntax(OwnOp::$variant)],
         }),*];
 
         pub(crate) static ALL: &[&dyn OpDefinition] = &[$(&DEFINITIONS[OwnOp::$variant as usize]),*];
@@ -126,6 +127,11 @@ impl OwnOp {
         Opcode::of(&DEFINITIONS[self as usize])
     }
 
+    /// The operator with these properties, whose names are in [`key`].
+    pub fn with_properties(self, properties: &[(Name, Attr)]) -> Operator {
+        Operator::from(self).with_attribute(clave_ir::key::PROPERTIES, Attributes::new(properties))
+    }
+
     /// Whether an owned operand becomes owned results, and a guaranteed one guaranteed results.
     pub(crate) fn forwards(self) -> bool {
         matches!(self, Self::Tuple | Self::Destructure | Self::Some | Self::Switch)
@@ -146,6 +152,11 @@ impl From<OwnOp> for Operator {
     fn from(op: OwnOp) -> Self {
         Self::new(op.opcode())
     }
+}
+
+/// The properties of `op`.
+pub(crate) fn properties(body: &Body, op: Op) -> Attributes {
+    body.operator(op).attributes.get(clave_ir::key::PROPERTIES).map_or(Attributes::EMPTY, Attr::entries)
 }
 
 static CONSTRAINTS: OperandConstraints = OperandConstraints(|body, op, index| {

@@ -1,10 +1,12 @@
 //! The types that each operation takes and gives. Whether an operand's kind fits is left to the ownership verifier.
 
+use std::fmt;
+
 use clave_ir::verify::{Check, Verifier, counted};
-use clave_ir::{Attr, AttrKind, Attributes, Body, Op, Place, Type, Value};
+use clave_ir::{Attr, AttrKind, Attributes, Body, Diagnostic, Op, Place, Type, Value};
 use smallvec::smallvec;
 
-use super::{OwnOp, key};
+use super::{OwnOp, key, properties};
 use crate::types::{Fields, bare, borrowed, is_managed, is_storable};
 use crate::{Kind, OwnType};
 
@@ -22,8 +24,20 @@ pub(crate) enum Misfit {
     Layout,
 }
 
+impl fmt::Display for Misfit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Count(count) => write!(formatter, "needs {}", counted(count, "operand")),
+            Self::Operand(_, wanted) => write!(formatter, "needs {wanted}"),
+            Self::Stored(_) => write!(formatter, "needs a value of the type that the address holds"),
+            Self::Index(count) => write!(formatter, "needs an index below {count}"),
+            Self::Layout => write!(formatter, "needs the object's fields as an `!own.tuple` type"),
+        }
+    }
+}
+
 /// The result types that follow from the types of the operands. Those of `own.none` do not, and are left out.
-pub(crate) fn result_types(sort: OwnOp, attributes: Attributes, operands: &[Type]) -> Result<Fields, Misfit> {
+pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type]) -> Result<Fields, Misfit> {
     let count = match sort {
         OwnOp::Alloc | OwnOp::Tuple => operands.len(),
         OwnOp::None => 0,
@@ -51,7 +65,7 @@ pub(crate) fn result_types(sort: OwnOp, attributes: Attributes, operands: &[Type
         _ => Err(Misfit::Operand(count - 1, "an address")),
     };
     let pick = |fields: Fields| {
-        field_index(attributes).and_then(|index| fields.get(index).copied()).ok_or(Misfit::Index(fields.len()))
+        field_index(properties).and_then(|index| fields.get(index).copied()).ok_or(Misfit::Index(fields.len()))
     };
     let is_borrowed = operands.iter().any(|&ty| Kind::of_type(ty) == Kind::Guaranteed);
     let forwarded = |ty: Type| if is_borrowed { borrowed(ty) } else { ty };
@@ -76,7 +90,7 @@ pub(crate) fn result_types(sort: OwnOp, attributes: Attributes, operands: &[Type
             _ => return Err(Misfit::Operand(0, "an optional")),
         },
         OwnOp::Field if OwnType::of(value(0)?) != Some(OwnType::Ref) => return Err(Misfit::Operand(0, "a reference")),
-        OwnOp::Field => OwnType::Address(pick(layout(attributes).ok_or(Misfit::Layout)?)?).into(),
+        OwnOp::Field => OwnType::Address(pick(layout(properties).ok_or(Misfit::Layout)?)?).into(),
         OwnOp::Load | OwnOp::LoadCopy | OwnOp::LoadTake => pointee()?,
         OwnOp::LoadBorrow => OwnType::Guaranteed(pointee()?).into(),
     };
@@ -84,13 +98,13 @@ pub(crate) fn result_types(sort: OwnOp, attributes: Attributes, operands: &[Type
 }
 
 /// Which field an `own.extract` or `own.field` picks.
-pub(crate) fn field_index(attributes: Attributes) -> Option<usize> {
-    usize::try_from(attributes.get(key::index())?.as_int()?).ok()
+pub(crate) fn field_index(properties: Attributes) -> Option<usize> {
+    usize::try_from(properties.get(key::index())?.as_int()?).ok()
 }
 
 /// The fields of the object that an `own.field` looks into.
-pub(crate) fn layout(attributes: Attributes) -> Option<Fields> {
-    if let OwnType::Tuple(fields) = OwnType::of(attributes.get(key::layout())?.as_type()?)? {
+pub(crate) fn layout(properties: Attributes) -> Option<Fields> {
+    if let OwnType::Tuple(fields) = OwnType::of(properties.get(key::layout())?.as_type()?)? {
         Some(fields)
     } else {
         None
@@ -103,15 +117,12 @@ pub(super) fn check(verifier: &Verifier<'_>, op: Op, sort: OwnOp) -> Check {
     verifier.expect_count(op, "region", body.regions(op).len(), 0)?;
     verifier.expect_count(op, "successor", body.edges(op).len(), if sort == OwnOp::Switch { 2 } else { 0 })?;
     let operands: Fields = body.operands(op).iter().map(|&operand| body.type_of(operand)).collect();
-    let attributes = body.operator(op).attributes;
-    let expected = result_types(sort, attributes, &operands).or_else(|misfit| {
-        report_misfit(verifier, op, misfit)?;
-        Ok(Fields::new())
-    })?;
+    let properties = properties(body, op);
+    let expected = result_types(sort, properties, &operands).map_err(|misfit| explain(verifier, op, misfit))?;
     match sort {
         OwnOp::None => return check_none(verifier, op),
         OwnOp::Alloc => {
-            attributes.get(key::destructor()).map_or(Ok(()), |name| check_destructor(verifier, op, name))?
+            properties.get(key::destructor()).map_or(Ok(()), |name| check_destructor(verifier, op, name))?
         }
         _ if sort.writes() => check_mutable(verifier, op, body.operands(op)[operands.len() - 1])?,
         _ => {}
@@ -125,17 +136,14 @@ pub(super) fn check(verifier: &Verifier<'_>, op: Op, sort: OwnOp) -> Check {
     }
 }
 
-fn report_misfit(verifier: &Verifier<'_>, op: Op, misfit: Misfit) -> Check {
+fn explain(verifier: &Verifier<'_>, op: Op, misfit: Misfit) -> Diagnostic {
     let operands = verifier.body.operands(op);
-    Err(match misfit {
-        Misfit::Count(count) => return verifier.expect_count(op, "operand", operands.len(), count),
+    match misfit {
         Misfit::Operand(index, wanted) => verifier.wrong_operand(op, operands[index], wanted),
         Misfit::Stored(field) => verifier.wrong_operand(op, operands[0], verifier.quoted(field)),
-        Misfit::Index(count) => {
-            verifier.fault("clave::index", op, format_args!("needs the index of one of {}", counted(count, "field")))
-        }
-        Misfit::Layout => verifier.fault("clave::type", op, "needs the object's fields as an `!own.tuple` type"),
-    })
+        Misfit::Count(_) => verifier.fault("clave::arity", op, misfit),
+        Misfit::Index(_) | Misfit::Layout => verifier.fault("clave::type", op, misfit),
+    }
 }
 
 fn check_none(verifier: &Verifier<'_>, op: Op) -> Check {
@@ -169,12 +177,12 @@ fn check_mutable(verifier: &Verifier<'_>, op: Op, address: Value) -> Check {
     }
     let message = format!("`{}` writes to an immutable field", verifier.op_name(op));
     let error =
-        clave_ir::Diagnostic::error("clave::immutable", message).at(Place::Operand(op, address), "written here");
+        Diagnostic::error("clave::immutable", message).at(Place::Operand(op, address), "written here");
     Err(error.at(address, "promised never to change"))
 }
 
 /// Whether `address` is that of a field that never changes.
 pub(crate) fn is_immutable(body: &Body, address: Value) -> bool {
     OwnOp::defining(body, address, OwnOp::Field)
-        .is_some_and(|field| body.operator(field).attributes.has(key::immutable()))
+        .is_some_and(|field| properties(body, field).has(key::immutable()))
 }

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Survey;
 use crate::analysis::{Event, Role, Set};
-use crate::ops::{field_index, is_immutable};
+use crate::ops::{field_index, is_immutable, properties};
 use crate::types::{bare, borrowed};
 use crate::{Kind, OwnOp};
 
@@ -212,6 +212,6 @@ enum Index {
 
 fn class(editor: &Editor, address: Value) -> Class {
     let field = OwnOp::defining(editor, address, OwnOp::Field);
-    let index = field.and_then(|field| field_index(editor.operator(field).attributes));
+    let index = field.and_then(|field| field_index(properties(editor, field)));
     (editor.type_of(address), index.map_or(Index::Unknown, Index::Known))
 }

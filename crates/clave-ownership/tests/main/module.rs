@@ -2,7 +2,7 @@
 
 use clave_ir::verify::{Terms, Verifier, Vocabulary};
 use clave_ir::{
-    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
+    key, Op,    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
     Opcode, Operator, Stage, Symbol, Type, Value,
 };
 use clave_ownership::OwnType;
@@ -22,6 +22,12 @@ pub fn reference() -> Type {
 
 pub fn guaranteed(ty: Type) -> Type {
     OwnType::Guaranteed(ty).into()
+}
+
+/// Which field an `own.extract` or `own.field` picks.
+pub fn field_index(body: &Body, op: Op) -> usize {
+    let properties = body.operator(op).attributes.get(key::PROPERTIES).unwrap().entries();
+    properties.get(clave_ownership::key::index()).unwrap().as_int().unwrap() as usize
 }
 
 /// The faults that `rules` finds in `body`, or `Err` with those of the IR's own verifier.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Lifetimes, MOST_FAULTS};
 use crate::analysis::{Event, Role, Set};
-use crate::ops::field_index;
+use crate::ops::{field_index, properties};
 use crate::{Demand, Kind, OwnOp, operand_constraint};
 
 /// What addresses of one field certainly agree on: the object or else the address itself, and the index.
@@ -169,7 +169,7 @@ impl Lifetimes {
 
     fn field(&self, body: &Body, address: Value) -> Field {
         match OwnOp::defining(body, address, OwnOp::Field) {
-            Some(op) => (self.object(body.operands(op)[0]), field_index(body.operator(op).attributes)),
+            Some(op) => (self.object(body.operands(op)[0]), field_index(properties(body, op))),
             None => (address, None),
         }
     }

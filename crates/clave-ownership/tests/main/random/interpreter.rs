@@ -5,10 +5,11 @@
 use std::collections::BTreeMap;
 
 use clave_ir::{Body, Op, Opcode, Value};
-use clave_ownership::{OwnOp, key};
+use clave_ownership::OwnOp;
 use fastrand::Rng;
 
 use super::control::ways;
+use crate::module::field_index;
 
 /// How many choices a run may make.
 const CHOICES: usize = 40;
@@ -96,7 +97,7 @@ impl Machine<'_> {
 
     fn execute(&mut self, op: Op) -> Vec<Datum> {
         let mut operands: Vec<Datum> = self.body.operands(op).iter().map(|&operand| self.value(operand)).collect();
-        let index = || self.body.operator(op).attributes.get(key::index()).unwrap().as_int().unwrap() as usize;
+        let index = || field_index(self.body, op);
         let Some(sort) = OwnOp::of(self.body, op) else { return self.execute_built_in(op, operands) };
         let result = match (sort, &operands[..]) {
             (OwnOp::Alloc, _) => {

@@ -5,9 +5,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clave_ir::{Body, Op, Opcode, Value};
-use clave_ownership::{Kind, OwnOp, key};
+use clave_ownership::{Kind, OwnOp};
 
 use super::control::{Way, ways};
+use crate::module::field_index;
 
 /// Why a function is invalid.
 type Verdict = Result<(), (&'static str, Value)>;
@@ -17,7 +18,7 @@ struct State {
     /// The values that may be used, each with the lifetimes that it is borrowed from.
     valid: BTreeMap<Value, BTreeSet<Value>>,
     /// The lifetimes that are yet to end, each with the field that it borrows, if any.
-    open: BTreeMap<Value, Option<(Value, i64)>>,
+    open: BTreeMap<Value, Option<(Value, usize)>>,
 }
 
 pub fn check(body: &Body) -> Verdict {
@@ -130,7 +131,7 @@ fn tracked(body: &Body, values: &[Value]) -> impl Iterator<Item = Value> {
 }
 
 /// The object that `address` points into, under its first name, and the index of the field.
-fn field(body: &Body, address: Value) -> (Value, i64) {
+fn field(body: &Body, address: Value) -> (Value, usize) {
     let op = body.defining_op(address).unwrap();
     let mut object = body.operands(op)[0];
     while let Some(source) = body.defining_op(object)
@@ -138,5 +139,5 @@ fn field(body: &Body, address: Value) -> (Value, i64) {
     {
         object = body.operands(source)[0];
     }
-    (object, body.operator(op).attributes.get(key::index()).unwrap().as_int().unwrap())
+    (object, field_index(body, op))
 }

@@ -2,7 +2,7 @@
 //!
 //! Every object has a number, a mutable link and an immutable one.
 
-use clave_ir::{Attr, Constant, Opcode, Operator, Type, Value};
+use clave_ir::{Attr, Constant, Name, Opcode, Operator, Type, Value};
 use clave_ownership::{Kind, OwnOp, OwnType, key};
 
 use super::generator::{Aliasing, Generator, Live};
@@ -33,7 +33,7 @@ impl Generator {
                 9 => self.forward(OwnOp::Some, reference(), &[optional()]),
                 10 => {
                     let tuple = self.borrow(pair());
-                    let field = self.emit(indexed(OwnOp::Extract, 0), &[tuple], &[guaranteed(reference())])[0];
+                    let field = self.emit(OwnOp::Extract.with_properties(&[indexed(0)]), &[tuple], &[guaranteed(reference())])[0];
                     self.track(field, false, &[tuple]);
                 }
                 11..14 => self.load(),
@@ -186,7 +186,7 @@ impl Generator {
 
     fn allocate(&mut self, links: [Value; 2]) -> Value {
         let number = self.builder.constant(Constant::integer(Type::I64, self.random.i64(..)));
-        let operator = Operator::from(OwnOp::Alloc).with_attribute(key::destructor(), symbol("finalize"));
+        let operator = OwnOp::Alloc.with_properties(&[(key::destructor(), symbol("finalize").into())]);
         self.emit(operator, &[number, links[0], links[1]], &[reference()])[0]
     }
 
@@ -203,10 +203,9 @@ impl Generator {
 
     fn field(&mut self, object: Value, index: i64) -> Value {
         let layout = Type::from(OwnType::Tuple([Type::I64, optional(), optional()].into_iter().collect()));
-        let mut operator = indexed(OwnOp::Field, index).with_attribute(key::layout(), layout);
-        if index == IMMUTABLE {
-            operator = operator.with_attribute(key::immutable(), Attr::UNIT);
-        }
+        let mut properties = vec![indexed(index), (key::layout(), layout.into())];
+        properties.extend((index == IMMUTABLE).then(|| (key::immutable(), Attr::UNIT)));
+        let operator = OwnOp::Field.with_properties(&properties);
         self.emit(operator, &[object], &[OwnType::Address(optional()).into()])[0]
     }
 
@@ -272,6 +271,6 @@ impl Generator {
     }
 }
 
-fn indexed(op: OwnOp, index: i64) -> Operator {
-    Operator::from(op).with_attribute(key::index(), &Constant::integer(Type::I64, index))
+fn indexed(index: i64) -> (Name, Attr) {
+    (key::index(), Attr::from(&Constant::integer(Type::I64, index)))
 }
