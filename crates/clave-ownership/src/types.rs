@@ -73,10 +73,20 @@ impl From<OwnType> for Type {
 
 /// Whether a value of type `ty` holds a reference.
 pub(crate) fn is_managed(ty: Type) -> bool {
+    holds(ty, &|part| OwnType::of(part) == Some(OwnType::Ref))
+}
+
+/// Whether a value of type `ty` holds a reference, or may once the generic code around it is specialized.
+pub(crate) fn may_be_managed(ty: Type) -> bool {
+    let is_generic = |part: Type| matches!(part.kind(), TypeKind::Other { name, .. } if name.bytes().starts_with(b"gen."));
+    is_managed(ty) || holds(ty, &is_generic)
+}
+
+fn holds(ty: Type, is_wanted: &impl Fn(Type) -> bool) -> bool {
     match OwnType::of(ty) {
-        Some(OwnType::Ref) => true,
-        Some(OwnType::Address(_)) | None => false,
-        Some(outer) => outer.parameters().iter().any(|&inner| is_managed(inner)),
+        Some(OwnType::Ref) | None => is_wanted(ty),
+        Some(OwnType::Address(_)) => false,
+        Some(outer) => outer.parameters().iter().any(|&inner| holds(inner, is_wanted)),
     }
 }
 
@@ -97,5 +107,5 @@ pub(crate) fn bare(ty: Type) -> Type {
 
 /// The type of a borrowed value of the bare type `ty`. A trivial value needs no borrow.
 pub(crate) fn borrowed(ty: Type) -> Type {
-    if is_managed(ty) { OwnType::Guaranteed(ty).into() } else { ty }
+    if may_be_managed(ty) { OwnType::Guaranteed(ty).into() } else { ty }
 }

@@ -5,6 +5,7 @@ mod edits;
 mod generics;
 mod linking;
 mod llvm;
+mod ownership;
 mod reruns;
 
 use clave_db::{Build, Database, Level, Options, Record};

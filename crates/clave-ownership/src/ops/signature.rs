@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use super::{OwnOp, key, properties};
 use crate::types::{Fields, bare, borrowed, is_managed, is_storable};
-use crate::{Kind, OwnType};
+use crate::OwnType;
 
 /// Why an operation has no result types.
 pub(crate) enum Misfit {
@@ -67,7 +67,7 @@ pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type
     let pick = |fields: Fields| {
         field_index(properties).and_then(|index| fields.get(index).copied()).ok_or(Misfit::Index(fields.len()))
     };
-    let is_borrowed = operands.iter().any(|&ty| Kind::of_type(ty) == Kind::Guaranteed);
+    let is_borrowed = operands.iter().any(|&ty| ty != bare(ty) && ty == borrowed(bare(ty)));
     let forwarded = |ty: Type| if is_borrowed { borrowed(ty) } else { ty };
 
     let result = match sort {
