@@ -41,7 +41,21 @@ pub use types::OwnType;
 pub use verify::{verify, verify_conventions};
 
 /// The `own` dialect.
-pub static DIALECT: Dialect = Dialect { name: "own", ops: ops::ALL, interfaces: &[&LinearTypes, &syntax::REF, &syntax::TUPLE, &syntax::OPTIONAL, &syntax::GUARANTEED, &syntax::UNOWNED, &syntax::ADDRESS, &lower::TYPES, &lower::FREE] };
+pub static DIALECT: Dialect = Dialect {
+    name: "own",
+    ops: ops::ALL,
+    interfaces: &[
+        &LinearTypes,
+        &syntax::REF,
+        &syntax::TUPLE,
+        &syntax::OPTIONAL,
+        &syntax::GUARANTEED,
+        &syntax::UNOWNED,
+        &syntax::ADDRESS,
+        &lower::TYPES,
+        &lower::FREE,
+    ],
+};
 
 /// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {

@@ -78,7 +78,8 @@ pub(crate) fn is_managed(ty: Type) -> bool {
 
 /// Whether a value of type `ty` holds a reference, or may once the generic code around it is specialized.
 pub(crate) fn may_be_managed(ty: Type) -> bool {
-    let is_generic = |part: Type| matches!(part.kind(), TypeKind::Other { name, .. } if name.bytes().starts_with(b"gen."));
+    let is_generic =
+        |part: Type| matches!(part.kind(), TypeKind::Other { name, .. } if name.bytes().starts_with(b"gen."));
     is_managed(ty) || holds(ty, &is_generic)
 }
 

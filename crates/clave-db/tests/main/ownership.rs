@@ -10,8 +10,10 @@ const PATH: &str = "example.mlir";
 /// Each example's name and text.
 fn examples() -> Vec<(String, String)> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/examples/ownership")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|found| found == "mlir"));
-    let examples: Vec<_> = paths.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect();
+    let paths =
+        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|found| found == "mlir"));
+    let examples: Vec<_> =
+        paths.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect();
     assert!(examples.len() >= 5);
     examples
 }
@@ -38,7 +40,8 @@ fn deleting_or_repeating_any_end_of_a_lifetime_is_a_located_error() {
             for copies in [0, 2] {
                 let edited = [&lines[..index], &[lines[index]; 2][..copies], &lines[index + 1..]].concat();
                 let reports = check(&mut database, &edited).reports;
-                let is_located = |report: &Report| report.code.starts_with("clave::own::") && !report.excerpts.is_empty();
+                let is_located =
+                    |report: &Report| report.code.starts_with("clave::own::") && !report.excerpts.is_empty();
                 assert!(reports.iter().any(is_located), "{name}:{} written {copies} times: {reports:#?}", index + 1);
             }
         }
@@ -60,7 +63,8 @@ fn the_examples_stay_valid_after_each_pass_and_read_back() {
 #[test]
 fn the_generic_form_says_the_same() {
     for (name, text) in examples() {
-        let generic = || Options { print: PrintOptions { generic: true, ..PrintOptions::default() }, ..options(Level::O0) };
+        let generic =
+            || Options { print: PrintOptions { generic: true, ..PrintOptions::default() }, ..options(Level::O0) };
         let (direct, custom) = (output(generic(), &name, &text), output(options(Level::O0), &name, &text));
         assert_eq!(output(generic(), &name, &custom), direct, "{name}");
         assert_eq!(output(generic(), &name, &direct), direct, "{name}");

@@ -177,6 +177,7 @@ impl Text {
 
     fn other_type(&mut self, ty: Type, name: Name, parameters: &[Attr]) {
         self.write_all([if types::is_from_dialect(ty) { "!" } else { "" }, &name.text()]);
+        let parameters = &parameters[..parameters.len() - usize::from(ty.is_linear())];
         match parameters {
             [width] if types::integer(ty).is_some() => self.attribute(*width),
             [body] if is_verbatim(*body) => self.spelled_attribute(*body),

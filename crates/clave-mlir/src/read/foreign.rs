@@ -4,7 +4,7 @@
 //! wherever they mention an alias or a symbol.
 
 use clave_ir::format::Binding;
-use clave_ir::{Attr, Dialect, Name, Type};
+use clave_ir::{Attr, Dialect, LinearTypes, Name, Type};
 
 use super::Parser;
 use crate::attributes::{tag, tagged};
@@ -36,7 +36,8 @@ impl Parser<'_> {
                 return Err(fault.suggest(&shown(name), known.map(|syntax| syntax.name)).into());
             }
         }
-        Ok(types::other(Name::new(name), &parameters))
+        let make = if dialect.interface::<LinearTypes>().is_some() { Type::linear } else { types::other };
+        Ok(make(Name::new(name), &parameters))
     }
 
     /// Reads the rest of the attribute that starts at `start` with `#name`.

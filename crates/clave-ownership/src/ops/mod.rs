@@ -9,7 +9,10 @@ use std::any::Any;
 
 use clave_ir::lower::Emitter;
 use clave_ir::verify::Verifier;
-use clave_ir::{Attr, Attributes, Name, Body, Declarations, Editor, Effects, Op, OpDefinition, OpInfo, Opcode, Operator, Traits, Value};
+use clave_ir::{
+    Attr, Attributes, Body, Declarations, Editor, Effects, Name, Op, OpDefinition, OpInfo, Opcode, Operator, Traits,
+    Value,
+};
 pub(crate) use signature::{field_index, is_immutable, layout, result_types};
 
 use crate::syntax::syntax;

@@ -7,8 +7,8 @@ use clave_ir::{Attr, AttrKind, Attributes, Body, Diagnostic, Op, Place, Type, Va
 use smallvec::smallvec;
 
 use super::{OwnOp, key, properties};
-use crate::types::{Fields, bare, borrowed, is_managed, is_storable};
 use crate::OwnType;
+use crate::types::{Fields, bare, borrowed, is_managed, is_storable};
 
 /// Why an operation has no result types.
 pub(crate) enum Misfit {
@@ -176,13 +176,11 @@ fn check_mutable(verifier: &Verifier<'_>, op: Op, address: Value) -> Check {
         return Ok(());
     }
     let message = format!("`{}` writes to an immutable field", verifier.op_name(op));
-    let error =
-        Diagnostic::error("clave::immutable", message).at(Place::Operand(op, address), "written here");
+    let error = Diagnostic::error("clave::immutable", message).at(Place::Operand(op, address), "written here");
     Err(error.at(address, "promised never to change"))
 }
 
 /// Whether `address` is that of a field that never changes.
 pub(crate) fn is_immutable(body: &Body, address: Value) -> bool {
-    OwnOp::defining(body, address, OwnOp::Field)
-        .is_some_and(|field| properties(body, field).has(key::immutable()))
+    OwnOp::defining(body, address, OwnOp::Field).is_some_and(|field| properties(body, field).has(key::immutable()))
 }

@@ -134,7 +134,8 @@ impl Report<'_> {
             error = error.at(self.mention(end), format!("{ended} on another path"));
         }
         let remedy = if self.is_scope { OwnOp::EndBorrow } else { OwnOp::Destroy }.opcode().name();
-        error.help(format!("end it with `{remedy}` before {moment}"))
+        let place = if link.is_some() { "on the way that loses it".into() } else { format!("before {moment}") };
+        error.help(format!("end it with `{remedy}` {place}"))
     }
 
     fn region_entered(&self, entry: clave_ir::Block) -> String {

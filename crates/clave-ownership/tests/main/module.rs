@@ -2,8 +2,8 @@
 
 use clave_ir::verify::{Terms, Verifier, Vocabulary};
 use clave_ir::{
-    key, Op,    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
-    Opcode, Operator, Stage, Symbol, Type, Value,
+    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name, Op,
+    Opcode, Operator, Stage, Symbol, Type, Value, key,
 };
 use clave_ownership::OwnType;
 use clave_passes::Environment;

@@ -33,7 +33,9 @@ impl Generator {
                 9 => self.forward(OwnOp::Some, reference(), &[optional()]),
                 10 => {
                     let tuple = self.borrow(pair());
-                    let field = self.emit(OwnOp::Extract.with_properties(&[indexed(0)]), &[tuple], &[guaranteed(reference())])[0];
+                    let field =
+                        self.emit(OwnOp::Extract.with_properties(&[indexed(0)]), &[tuple], &[guaranteed(reference())])
+                            [0];
                     self.track(field, false, &[tuple]);
                 }
                 11..14 => self.load(),
