@@ -90,6 +90,7 @@ pub fn operand_constraint(body: &Body, op: Op, index: usize) -> Constraint {
         opcode if opcode.is(Traits::CALL) && (1..=operator.subject.parameters().len()).contains(&index) => {
             Constraint::of_parameter(ty)
         }
+        opcode if opcode.info().mlir == "gen.call" => Constraint::of_parameter(ty),
         _ => Constraint::TRIVIAL,
     }
 }

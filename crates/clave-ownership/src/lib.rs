@@ -32,7 +32,7 @@ mod syntax;
 mod types;
 mod verify;
 
-use clave_ir::{Body, Dialect, LinearTypes, Value};
+use clave_ir::{Body, Dialect, LinearTypes, Type, Value};
 pub use constraint::{Constraint, Demand, OperandConstraints, edge_constraint, operand_constraint};
 pub use kind::Kind;
 pub use ops::{OwnOp, key};
@@ -59,5 +59,9 @@ pub static DIALECT: Dialect = Dialect {
 
 /// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {
-    (0..body.value_count() as u32).any(|index| OwnType::of(body.type_of(Value::from_u32(index))).is_some())
+    has_type(body, |ty| OwnType::of(ty).is_some())
+}
+
+fn has_type(body: &Body, test: impl Fn(Type) -> bool) -> bool {
+    (0..body.value_count() as u32).any(|index| test(body.type_of(Value::from_u32(index))))
 }

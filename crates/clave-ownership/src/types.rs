@@ -71,16 +71,27 @@ impl From<OwnType> for Type {
     }
 }
 
-/// Whether a value of type `ty` holds a reference.
+/// Whether a value of type `ty` holds a reference, or may once the generic code around it is specialized.
 pub(crate) fn is_managed(ty: Type) -> bool {
-    holds(ty, &|part| OwnType::of(part) == Some(OwnType::Ref))
+    holds(ty, &|part| OwnType::of(part) == Some(OwnType::Ref) || generic_word(part) == Some(b"parameter"))
 }
 
-/// Whether a value of type `ty` holds a reference, or may once the generic code around it is specialized.
-pub(crate) fn may_be_managed(ty: Type) -> bool {
-    let is_generic =
-        |part: Type| matches!(part.kind(), TypeKind::Other { name, .. } if name.bytes().starts_with(b"gen."));
-    is_managed(ty) || holds(ty, &is_generic)
+/// Whether `ty` mentions a type that is not known before specializing.
+pub(crate) fn is_generic(ty: Type) -> bool {
+    holds(pointee(ty), &|part| generic_word(part).is_some())
+}
+
+/// Whether `ty` mentions a generic type that stands for one in particular, so that its kind cannot be guessed.
+pub(crate) fn is_opaque(ty: Type) -> bool {
+    holds(pointee(ty), &|part| generic_word(part).is_some_and(|word| word != b"parameter"))
+}
+
+fn generic_word(ty: Type) -> Option<&'static [u8]> {
+    if let TypeKind::Other { name, .. } = ty.kind() { name.bytes().strip_prefix(b"gen.") } else { None }
+}
+
+fn pointee(ty: Type) -> Type {
+    if let Some(OwnType::Address(field)) = OwnType::of(ty) { field } else { ty }
 }
 
 fn holds(ty: Type, is_wanted: &impl Fn(Type) -> bool) -> bool {
@@ -108,5 +119,5 @@ pub(crate) fn bare(ty: Type) -> Type {
 
 /// The type of a borrowed value of the bare type `ty`. A trivial value needs no borrow.
 pub(crate) fn borrowed(ty: Type) -> Type {
-    if may_be_managed(ty) { OwnType::Guaranteed(ty).into() } else { ty }
+    if is_managed(ty) || is_opaque(ty) { OwnType::Guaranteed(ty).into() } else { ty }
 }

@@ -143,6 +143,9 @@ pub(crate) fn run_stage<'db>(
     let (pipeline, surroundings) = (item.file(db).pipeline(db), Surroundings::for_stage(db, item, stage));
     let earlier = if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
     let allowed = db.options().bisect.map_or(usize::MAX, |_| bisected_passes(db, item));
+    // A type parameter may turn out to be owned, which the passes cannot tell, so they wait for the specializations.
+    let is_generic = clave_generics::Definition::of(editor.operator(editor.root())).is_some();
+    let allowed = if is_generic && clave_ownership::uses_ownership(&editor) { 0 } else { allowed };
     let applies = applies_to(db, item);
     let recorder = Recorder::new(&surroundings);
     let environment: &dyn Environment = if cache::store(db).is_some() { &recorder } else { &surroundings };

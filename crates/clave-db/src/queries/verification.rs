@@ -50,8 +50,7 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
 #[salsa::tracked]
 fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     let body = source_body(db, item);
-    // Kinds are not known until the types are, so generic code is checked in its specializations.
-    if !clave_ownership::uses_ownership(body) || clave_generics::has_terms(body) {
+    if !clave_ownership::uses_ownership(body) {
         return Vec::new();
     }
     let surroundings = Surroundings::new(db, item, item.home(db));

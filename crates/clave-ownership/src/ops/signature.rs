@@ -67,7 +67,7 @@ pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type
     let pick = |fields: Fields| {
         field_index(properties).and_then(|index| fields.get(index).copied()).ok_or(Misfit::Index(fields.len()))
     };
-    let is_borrowed = operands.iter().any(|&ty| ty != bare(ty) && ty == borrowed(bare(ty)));
+    let is_borrowed = operands.iter().any(|&ty| matches!(OwnType::of(ty), Some(OwnType::Guaranteed(_))));
     let forwarded = |ty: Type| if is_borrowed { borrowed(ty) } else { ty };
 
     let result = match sort {

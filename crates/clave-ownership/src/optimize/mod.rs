@@ -12,7 +12,8 @@ use clave_ir::Editor;
 use clave_passes::{Environment, Pass, Reach};
 use survey::Survey;
 
-use crate::uses_ownership;
+use crate::types::is_generic;
+use crate::{has_type, uses_ownership};
 
 /// One rewrite makes room for another, but rarely more than twice in a row.
 const MOST_ROUNDS: usize = 6;
@@ -26,7 +27,8 @@ pub static OPTIMIZE: Pass = Pass {
 };
 
 fn optimize(editor: &mut Editor, environment: &dyn Environment) {
-    if !uses_ownership(editor) {
+    // Two fields that differ in generic code may be one when it is specialized.
+    if !uses_ownership(editor) || has_type(editor, is_generic) {
         return;
     }
     tidy::tidy(editor);

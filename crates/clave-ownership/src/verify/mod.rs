@@ -11,12 +11,15 @@ use clave_ir::verify::Verifier;
 pub use operands::verify_conventions;
 
 use crate::analysis::{Flow, Lifetimes};
-use crate::uses_ownership;
+use crate::types::is_opaque;
+use crate::{has_type, uses_ownership};
 
 /// Reports each breach of the rules of ownership. The body must have passed the IR's own verifier.
+///
+/// A type parameter counts as owned. A body that applies a generic type is left to be checked once it is specialized.
 pub fn verify(verifier: &mut Verifier<'_>) {
     let body = verifier.body;
-    if !uses_ownership(body) {
+    if !uses_ownership(body) || has_type(body, is_opaque) {
         return;
     }
     operands::check_payloads(verifier);
