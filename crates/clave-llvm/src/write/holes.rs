@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use clave_ir::format::{Assembly, Hole, Printed};
-use clave_ir::{Attr, AttrKind, Attributes, Span, Symbol, Type, TypeKind};
+use clave_ir::lower::SupportFunction;
+use clave_ir::{Attr, AttrKind, Attributes, Dialects, Span, Symbol, Type, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Units;
@@ -203,6 +204,14 @@ impl<'a> Spellings<'a> {
             }
         }
         *self.symbols.entry(symbol).or_insert(span)
+    }
+
+    /// The callees that a dialect defines, which then need no declaration.
+    pub fn take_support_functions(&mut self, dialects: &Dialects) -> Vec<&'static SupportFunction> {
+        let mut functions = Vec::new();
+        self.undeclared
+            .retain(|&(symbol, _)| SupportFunction::of(symbol, dialects).map(|found| functions.push(found)).is_none());
+        functions
     }
 
     /// The callees to declare. An intrinsic that may be called under several types is left for LLVM to declare.

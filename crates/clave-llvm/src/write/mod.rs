@@ -7,8 +7,6 @@ mod metadata;
 mod preamble;
 mod units;
 
-use std::collections::VecDeque;
-
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use clave_ir::lower::SupportFunction;
 use clave_ir::{Diagnostic, Linkage, Name, Symbol, Type};
@@ -94,18 +92,15 @@ impl<'a> Writer<'a> {
             }
             self.spellings.first_fresh += u64::from(item.printed.fresh);
         }
+        for function in self.spellings.take_support_functions(self.assembly.dialects) {
+            self.support_function(function);
+        }
         Ok(())
     }
 
     /// Declares what passes and lowerings call and no file has.
     fn declarations(&mut self) {
-        let mut pending = VecDeque::from(self.spellings.take_undeclared());
-        while let Some((symbol, signature)) = pending.pop_front() {
-            if let Some(function) = SupportFunction::of(symbol, self.assembly.dialects) {
-                self.support_function(function);
-                pending.extend(self.spellings.take_undeclared());
-                continue;
-            }
+        for (symbol, signature) in self.spellings.take_undeclared() {
             let mut text = Text::default();
             text.push("declare ");
             text.result_type(signature);
