@@ -52,6 +52,8 @@ bitflags::bitflags! {
         const MUST_PROGRESS = 1 << 16;
         /// Not even inlining may copy it.
         const NO_DUPLICATE = 1 << 17;
+        /// It is a coroutine that has not been split, and may resume on another thread.
+        const SUSPENDS = 1 << 18;
     }
 }
 
@@ -130,6 +132,14 @@ impl Behavior {
         if behavior.copied != ArgumentSet::EMPTY {
             behavior.memory.arguments |= Effects::READ;
             behavior.unread.0 &= !behavior.copied.0;
+        }
+        // Even a call that reads no memory may ask which thread it is on, and in a coroutine the answer can change.
+        if !behavior.memory.inaccessible.contains(Effects::READ)
+            && Self::of_attributes(body.operator(body.root()).attributes).facts.contains(Facts::SUSPENDS)
+            && matches!(Intrinsic::of(body, op), None | Some(Intrinsic::Other))
+        {
+            behavior.memory.inaccessible |= Effects::READ;
+            behavior.facts -= Facts::SPECULATABLE;
         }
         // Attributes such as `noundef` may hold only where the call stands.
         let promises = |key| call.operator.attributes.has(key);
@@ -272,7 +282,8 @@ fn fact_named(word: &[u8]) -> Facts {
         b"alwaysinline" => Facts::ALWAYS_INLINE,
         b"inlinehint" => Facts::INLINE_HINT,
         b"optsize" | b"minsize" => Facts::OPTIMIZE_SIZE,
-        b"optnone" | b"naked" | b"presplitcoroutine" => Facts::UNTOUCHABLE,
+        b"optnone" | b"naked" => Facts::UNTOUCHABLE,
+        b"presplitcoroutine" => Facts::UNTOUCHABLE | Facts::SUSPENDS,
         b"mustprogress" => Facts::MUST_PROGRESS,
         _ if word.starts_with(b"\"no-builtin-") => Facts::NO_BUILTIN,
         _ => Facts::empty(),
