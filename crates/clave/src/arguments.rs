@@ -187,7 +187,11 @@ impl BuildArguments {
             (None, None) => (None, None),
         };
         let link = self.sources.link || self.artifact() == Some(Artifact::Executable);
-        let options = self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
+        let mut options = self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
+        // Some functions exist only to be inlined, so a program needs that much to link.
+        if self.artifact().is_some() && options.pipeline.passes.is_empty() {
+            options.pipeline.passes.push(&clave_passes::table::ALWAYS_INLINE);
+        }
         // The other passes run faster than their results would load.
         let is_slow = !options.pipeline.stage(Stage::Optimized).is_empty();
         Options { store: self.store().filter(|_| is_slow), ..options }

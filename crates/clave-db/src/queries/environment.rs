@@ -3,13 +3,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 
-use clave_ir::{Body, Constant, DataLayout, Declaration, Declarations, Flags, Opcode, Stage, Symbol, key};
+use clave_ir::{
+    Attr, Body, Constant, DataLayout, Declaration, Declarations, Flags, Linkage, Opcode, Stage, Symbol, key,
+};
 use clave_passes::Environment;
 use clave_passes::analysis::Summary;
 use rustc_hash::FxHashMap;
 
 use super::calls::{Callee, callee_stage, has_one_user};
-use super::files::layout;
+use super::files::{allows_interposition, layout};
 use super::{Db, Item, Mention, Module, body, header, input_language, resolve, summary};
 use crate::Language;
 
@@ -116,12 +118,25 @@ impl Environment for Surroundings<'_> {
 
 #[salsa::tracked(returns(copy))]
 fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaration> {
-    resolve(db, mention).map(|item| header(db, item))
+    let item = resolve(db, mention)?;
+    let mut header = header(db, item);
+    let attributes = header.operator.attributes;
+    let is_preemptible = ![key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY].into_iter().any(|key| attributes.has(key));
+    // To a pass, a definition that the dynamic linker may replace is as good as a weak one.
+    if header.defined
+        && is_preemptible
+        && header.operator.opcode != Opcode::Alias
+        && allows_interposition(db, item.file(db))
+    {
+        header.operator = header.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Weak.word()));
+    }
+    Some(header)
 }
 
 #[salsa::tracked]
 fn initializer<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Constant> {
-    let item = resolve(db, mention).filter(|&item| is_fixed_constant(&header(db, item)))?;
+    let item =
+        resolve(db, mention).filter(|_| declaration(db, mention).is_some_and(|header| is_fixed_constant(&header)))?;
     let global = body(db, item, Stage::Source);
     global.as_constant(*global.operands(global.root()).first()?).cloned()
 }

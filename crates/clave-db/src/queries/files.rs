@@ -100,3 +100,8 @@ pub(super) fn layout(db: &dyn Db, file: SourceFile) -> DataLayout {
     let own_triple = tables.triple().filter(|_| db.options().target.is_none()).map(|triple| triple.text());
     DataLayout::of_triple(own_triple.as_deref().unwrap_or(&db.settings().triple))
 }
+
+#[salsa::tracked(returns(copy))]
+pub(super) fn allows_interposition(db: &dyn Db, file: SourceFile) -> bool {
+    tables(db, file).of_text().allows_interposition()
+}

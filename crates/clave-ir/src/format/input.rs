@@ -75,6 +75,12 @@ pub trait Tables: Any + Send + Sync {
     /// The target triple.
     fn triple(&self) -> Option<Name>;
 
+    /// Whether the dynamic linker may replace an ordinary definition that is not `dso_local` with one that does
+    /// something else.
+    fn allows_interposition(&self) -> bool {
+        false
+    }
+
     /// The symbols that something outside all items mentions, such as metadata or module assembly. They are never
     /// dropped.
     fn kept(&self) -> &[Symbol];

@@ -215,6 +215,14 @@ impl Tables for FileTables {
         self.target.triple
     }
 
+    fn allows_interposition(&self) -> bool {
+        self.metadata.operands_of("!llvm.module.flags").any(|flag| {
+            let mut operands = self.metadata.resolve(flag).operands().skip(1);
+            operands.next().and_then(|key| key.string()) == Some(b"SemanticInterposition")
+                && operands.next().and_then(|value| value.integer()) != Some(0)
+        })
+    }
+
     fn kept(&self) -> &[Symbol] {
         &self.kept
     }

@@ -59,7 +59,8 @@ impl Inputs {
         let is_output = |path: &Path| output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output));
         let wanted = |entry: &DirEntry| {
             let may_be_output = entry.path_is_symlink() || output.and_then(Path::file_name) == Some(entry.file_name());
-            entry.depth() == 0 || !is_hidden(entry.path()) && !(may_be_output && is_output(entry.path()))
+            let is_left_out = is_hidden(entry.path()) || may_be_output && is_output(entry.path());
+            entry.depth() == 0 || !is_left_out
         };
         let mut found = false;
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {

@@ -33,7 +33,9 @@ struct Flag {
 
 enum Action {
     Switch(fn(&mut Flags, bool)),
-    Value(fn(&mut Flags, &str) -> Result<(), Diagnostic>),
+    Value(fn(&mut Flags, &str)),
+    /// A value that is a pipeline.
+    Passes,
     /// A value that may be left out, with what it is then.
     OptionalValue(&'static str, fn(&mut Flags, &str)),
     Level(Level),
@@ -49,15 +51,15 @@ macro_rules! flags {
 }
 
 static FLAGS: &[Flag] = flags! {
-    "o", None, "The output file", Value(|flags, path| Ok(flags.output = Some(path.into())));
+    "o", None, "The output file", Value(|flags, path| flags.output = Some(path.into()));
     "S" | "f", OPT, "Write text, which is always so", Switch(|_, _| {});
-    "passes" | "p", OPT, "A pipeline, as in function(sroa,sccp)", Value(Flags::add_passes);
-    "pass-pipeline", MLIR_OPT, "A pipeline, as in builtin.module(func.func(cse))", Value(Flags::add_passes);
+    "passes" | "p", OPT, "A pipeline, as in function(sroa,sccp)", Passes;
+    "pass-pipeline", MLIR_OPT, "A pipeline, as in builtin.module(func.func(cse))", Passes;
     "O0", None, "No passes", Level(clave_db::Level::O0);
     "O1", None, "clave's -O1", Level(clave_db::Level::O1);
     "O2" | "O3" | "Os" | "Oz", None, "clave's -O2", Level(clave_db::Level::O2);
     "disable-output", None, "Write nothing", Switch(|flags, on| flags.discards_output = on);
-    "mtriple", OPT, "The target", Value(|flags, triple| Ok(flags.options.target = Some(triple.into())));
+    "mtriple", OPT, "The target", Value(|flags, triple| flags.options.target = Some(triple.into()));
     "verify-each", None, "Verify after each pass", Switch(|flags, on| flags.options.verify_each = on);
     "print-before-all" | "mlir-print-ir-before-all", None, "Print each function before each pass",
         Switch(|flags, on| flags.prints_before = on);
@@ -114,6 +116,8 @@ impl Flags {
             });
         };
         self.language = self.language.or(flag.tool);
+        let missing = || wrong_call(format!("`-{name}` needs a value"), &format!("write -{name}=VALUE"));
+        let mut required = || value.or_else(|| rest.next()).ok_or_else(missing);
         match (&flag.action, value) {
             (Action::Switch(set), None | Some("true" | "1" | "all")) => set(self, true),
             (Action::Switch(set), Some("false" | "0")) => set(self, false),
@@ -122,10 +126,8 @@ impl Flags {
                 return Err(wrong_call(format!("`-{name}` takes no such value"), "leave the value out"));
             }
             (Action::OptionalValue(default, set), value) => set(self, value.unwrap_or(default)),
-            (Action::Value(set), value) => {
-                let missing = || wrong_call(format!("`-{name}` needs a value"), &format!("write -{name}=VALUE"));
-                set(self, value.or_else(|| rest.next()).ok_or_else(missing)?)?;
-            }
+            (Action::Value(set), _) => set(self, required()?),
+            (Action::Passes, _) => self.add_passes(required()?)?,
         }
         Ok(())
     }
