@@ -335,10 +335,7 @@ pub(crate) fn mentions(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = position + text[position..].iter().position(|byte| b"\"#!@".contains(byte))?;
             let scanner = Scanner { text, position: start, previous_end: start };
-            position = match &text[start..] {
-                [b'@', b'"', ..] => string_end(text, start + 1).unwrap_or(start + 1),
-                _ => start + scanner.token_length(),
-            };
+            position = start + scanner.token_length();
             let names_dialect = text[start..position].contains(&b'.') || text.get(position) == Some(&b'<');
             if position > start + 1 && (text[start] == b'@' || text[start] != b'"' && !names_dialect) {
                 return Some(start..position);

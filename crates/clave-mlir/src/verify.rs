@@ -39,6 +39,13 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
             Opcode::Constant
                 if body.as_constant(body.operands(op)[0]).is_some_and(|constant| constant.as_symbol().is_none()) => {}
             Opcode::Dialect(_) | Opcode::Call | Opcode::Constant | Opcode::Function | Opcode::Global => later.push(op),
+            Opcode::Yield | Opcode::Condition | Opcode::Return if has_wrong_parent(body, op) => {
+                verifier.report(verifier.fault(
+                    "clave::operation",
+                    op,
+                    "cannot end a region of the operation that it is in",
+                ));
+            }
             _ => {}
         }
     }
@@ -46,6 +53,16 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
         let check = Checked { verifier, body, op, nested: &nested }.check();
         verifier.record(check);
     }
+}
+
+/// Whether a built-in terminator stands in an operation that is unknown, or that has a terminator of its own. Only an
+/// added dialect may borrow one.
+fn has_wrong_parent(body: &Body, terminator: Op) -> bool {
+    let Some(parent @ Opcode::Dialect(_)) = body.parent_op(terminator).map(|parent| body.opcode(parent)) else {
+        return false;
+    };
+    body.operator(terminator).spelling != Spelling::Llvm
+        && (parent.is(Traits::UNKNOWN) || catalog().own(parent.name().bytes()).is_some())
 }
 
 fn collect_symbols(verifier: &Verifier<'_>, module: Op, symbols: &mut FxHashMap<(Op, Name), Op>) -> Check {

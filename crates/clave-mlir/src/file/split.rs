@@ -5,12 +5,15 @@
 
 use clave_ir::format::{Piece, Split};
 use clave_ir::{Diagnostic, Span};
-use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
+use memchr::{memchr, memchr2, memchr3, memmem};
 
 use super::piece;
 use crate::scanner::{Scanner, string_end};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Functions that are indented further are not told apart by layout, which bounds the searches that find nothing.
+const DEEPEST_INDENTATION: usize = 16;
 
 pub(crate) fn split(text: &[u8]) -> Split {
     if text.starts_with(b"ML\xefR") {
@@ -22,8 +25,7 @@ pub(crate) fn split(text: &[u8]) -> Split {
     let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     let attempt = |by_layout, enters_module| {
         let scanner = Scanner::new(text, start);
-        let mut splitter =
-            Splitter { scanner, pieces: Vec::new(), by_layout, is_balanced: true, has_results: false, next_slash: 0 };
+        let mut splitter = Splitter::new(scanner, by_layout);
         splitter.file(enters_module).then_some(splitter)
     };
     let attempt =
@@ -34,14 +36,7 @@ pub(crate) fn split(text: &[u8]) -> Split {
 
 /// Skips the definition of an alias or of resources, if one comes next.
 pub(crate) fn skip_shared(scanner: &mut Scanner<'_>) -> bool {
-    let mut splitter = Splitter {
-        scanner: scanner.clone(),
-        pieces: Vec::new(),
-        by_layout: false,
-        is_balanced: true,
-        has_results: false,
-        next_slash: 0,
-    };
+    let mut splitter = Splitter::new(scanner.clone(), false);
     let is_skipped = splitter.shared();
     *scanner = splitter.scanner;
     is_skipped
@@ -53,12 +48,25 @@ struct Splitter<'a> {
     /// Whether a function also ends where a line starts like it. That confines a missing brace to one function.
     by_layout: bool,
     is_balanced: bool,
+    angles_close: bool,
     has_results: bool,
     /// Where the next comment may start.
     next_slash: usize,
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
+    fn new(scanner: Scanner<'a>, by_layout: bool) -> Self {
+        Self {
+            scanner,
+            pieces: Vec::new(),
+            by_layout,
+            is_balanced: true,
+            angles_close: true,
+            has_results: false,
+            next_slash: 0,
+        }
+    }
+
     /// Fails if it is to enter a module that turns out not to be alone.
     fn file(&mut self, enters_module: bool) -> bool {
         let (mut ops, mut has_entered) = (0, false);
@@ -174,8 +182,10 @@ impl Splitter<'_> {
     /// The start of the next line that has the indentation and the first word of this one.
     fn next_sibling(&self) -> Option<usize> {
         let (text, start) = (self.scanner.text, self.scanner.position());
-        let line = &text[memrchr(b'\n', &text[..start]).map_or(0, |at| at + 1)..start + self.scanner.token_length()];
-        let is_function = line.len() < 100 && line.strip_suffix(b"\"").unwrap_or(line).ends_with(b".func");
+        let indentation = text[..start].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+        let line = &text[start - indentation..start + self.scanner.token_length()];
+        let is_function =
+            indentation <= DEEPEST_INDENTATION && line.strip_suffix(b"\"").unwrap_or(line).ends_with(b".func");
         is_function.then(|| memmem::find(&text[start..], &[b"\n", line].concat())).flatten().map(|at| start + at)
     }
 
@@ -193,7 +203,8 @@ impl Splitter<'_> {
                     code = code.or((opens_region && !is_empty).then_some(start));
                     self.is_balanced &= self.braces(limit);
                 }
-                b'<' if depth == 0 && self.scanner.balanced().is_ok() => {}
+                // After one that is never closed, looking for the end of each would take quadratic time.
+                b'<' if depth == 0 && self.angles_close => self.angles_close = self.scanner.balanced().is_ok(),
                 byte => {
                     depth = depth
                         .saturating_add_signed(isize::from(b"([".contains(&byte)) - isize::from(b")]".contains(&byte)));

@@ -203,10 +203,17 @@ impl Writer<'_> {
 
     fn resources(&mut self) -> Result<(), Diagnostic> {
         let (mut resources, mut seen) = (Vec::<&Resource>::new(), FxHashMap::default());
-        for resource in self.files.iter().flat_map(|tables| &tables.resources) {
-            match seen.insert(resource.path, resource) {
-                None => resources.push(resource),
-                Some(other) if other == resource => {}
+        let files = self.files.iter().enumerate();
+        for (file, resource) in
+            files.flat_map(|(file, tables)| tables.resources.iter().map(move |resource| (file, resource)))
+        {
+            match seen.get(&resource.path).copied() {
+                None => {
+                    seen.insert(resource.path, (file, resources.len()));
+                    resources.push(resource);
+                }
+                // Within one file, the later value counts.
+                Some((first, index)) if first == file || resources[index] == resource => resources[index] = resource,
                 Some(_) => {
                     return Err(Diagnostic::error(
                         "clave::link",

@@ -20,6 +20,7 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use affine::AffineMap;
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits};
+use cranelift_entity::SecondaryMap;
 pub use dense::elements;
 pub(crate) use dense::{aggregate, hex_bytes};
 pub(crate) use llvm_types::{llvm_function_type, llvm_signature, llvm_void};
@@ -35,8 +36,8 @@ use crate::file;
 use crate::scanner::{Result, Scanner, error, shown};
 use crate::syntax::Written;
 
-/// About how many bytes of text an operation takes.
-const BYTES_PER_OP: usize = 44;
+/// Bounds the guess that each line is an operation.
+const LEAST_BYTES_PER_OP: usize = 24;
 
 /// Where a parser learns what the names of its file mean.
 pub(crate) trait Surroundings {
@@ -93,7 +94,7 @@ pub struct Parser<'a> {
 
 pub(crate) fn read(text: &[u8], symbol: Symbol, scope: &dyn Scope) -> Parsed {
     let mut parser = Parser::new(Scanner::new(text, 0), symbol, &scope, scope.dialects());
-    parser.builder.reserve(text.len() / BYTES_PER_OP);
+    parser.reserve(memchr::memchr_iter(b'\n', text).count().min(text.len() / LEAST_BYTES_PER_OP) + 1);
     match parser.item() {
         Ok(()) => Parsed { body: parser.builder.finish(), map: parser.map, diagnostics: Vec::new() },
         Err(fault) => {
@@ -130,6 +131,13 @@ impl<'a> Parser<'a> {
             op_header: None,
             spare: Vec::new(),
         }
+    }
+
+    fn reserve(&mut self, ops: usize) {
+        self.builder.reserve(ops);
+        self.map.ops = SecondaryMap::with_capacity(ops);
+        self.map.values = SecondaryMap::with_capacity(ops);
+        self.values.reserve(ops);
     }
 
     pub(crate) fn item(&mut self) -> Result<()> {

@@ -104,17 +104,12 @@ impl<'a> Parser<'a> {
     fn unknown_syntax(&self, start: usize, name: &[u8]) -> Box<Diagnostic> {
         let (name, span) = (shown(name), self.span_from(start));
         let fault = error("clave::unknown_operation", span, format_args!("the syntax of `{name}` is not known"));
-        let fault = fault.help(
-            "clave reads any operation in the generic form; convert the file with `mlir-opt --mlir-print-op-generic`",
-        );
-        let dialect = name.split('.').next().unwrap_or_default();
-        let siblings = catalog().names(self.dialects).filter(|known| known.split('.').next() == Some(dialect));
-        match clave_ir::closest(&name, siblings) {
-            Some(known) => {
-                Diagnostic { labels: Vec::new(), ..fault }.at(span, format!("did you mean `{known}`?")).into()
-            }
-            None => fault.into(),
-        }
+        let dialect = name.split('.').next();
+        let siblings = catalog().names(self.dialects).filter(|known| known.split('.').next() == dialect);
+        let help =
+            "clave reads any operation in the generic form; convert the file with `mlir-opt --mlir-print-op-generic`";
+        let is_misspelled = catalog().is_complete_dialect(name.as_bytes(), self.dialects);
+        fault.help(help).suggest(&name, siblings.filter(|_| is_misspelled)).into()
     }
 
     /// Takes the name out of the root, since the writer decides it, and marks a private one.

@@ -84,6 +84,11 @@ impl<'a> ValueNames<'a> {
         &mut self.numbered[number]
     }
 
+    pub(super) fn reserve(&mut self, values: usize) {
+        self.named.reserve(values);
+        self.visible.reserve(values);
+    }
+
     pub(super) fn mark(&self) -> usize {
         self.visible.len()
     }

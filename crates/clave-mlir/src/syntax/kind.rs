@@ -115,8 +115,8 @@ impl Kind {
             _ => crate::types::Extents::from(ints(written.take(segments_key())?).get(own..)?),
         };
         if self.syntax.successors == Syntax::ANY {
-            sizes.pop();
-            sizes.extend(ints(written.take(case_segments_key())?));
+            let (total, cases) = (sizes.pop()?, ints(written.take(case_segments_key())?));
+            sizes.extend((cases.iter().sum::<i64>() == total).then_some(cases)?);
         }
         if sizes.len() != written.successors.len() {
             return None;

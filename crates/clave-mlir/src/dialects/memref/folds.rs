@@ -1,4 +1,4 @@
-//! Folds and canonicalizations of `memref.dim` and `memref.cast`.
+//! Folds and canonicalizations of `memref.dim`, `memref.rank` and `memref.cast`.
 
 use clave_ir::{Body, Constant, Editor, Folded, Op, Opcode, Type, TypeKind, User, Value};
 use smallvec::SmallVec;
@@ -46,6 +46,11 @@ pub(super) fn canonicalize_cast(editor: &mut Editor, op: Op) {
     };
     let slots: SmallVec<[_; 8]> = editor.uses(result).filter(|&slot| takes_any_shape(editor.user(slot))).collect();
     slots.into_iter().for_each(|slot| editor.set_use(slot, source));
+}
+
+pub(super) fn fold_rank(body: &Body, op: Op, _: &[Option<&Constant>]) -> Option<Folded> {
+    let rank = ranked_shape(body, body.operands(op)[0])?.len();
+    Some(Folded::Constant(Constant::integer(Type::INDEX, rank as i64)))
 }
 
 fn ranked_shape(body: &Body, buffer: Value) -> Option<&'static [Option<u64>]> {

@@ -40,11 +40,17 @@ const ACCESSES: Effects = Effects::READ.union(Effects::WRITE).union(Effects::UND
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Opcode::MemRefAlloc, "memref.alloc", ALLOC).conversion(rules::ALLOCATION),
     Row::built_in(Opcode::MemRefAlloca, "memref.alloca", ALLOC).conversion(rules::ALLOCATION),
-    Row::built_in(Opcode::MemRefDealloc, "memref.dealloc", Syntax::new("memref: M where M: any-memref").format("%memref attr-dict : M")),
+    Row::built_in(
+        Opcode::MemRefDealloc,
+        "memref.dealloc",
+        Syntax::new("memref: M where M: any-memref").format("%memref attr-dict : M"),
+    ),
     Row::built_in(
         Opcode::MemRefLoad,
         "memref.load",
-        Syntax::new("memref: M, indices*: index -> element(M) where M: memref").properties(ACCESS).format("%memref[%indices] attr-dict : M"),
+        Syntax::new("memref: M, indices*: index -> element(M) where M: memref")
+            .properties(ACCESS)
+            .format("%memref[%indices] attr-dict : M"),
     ),
     Row::built_in(
         Opcode::MemRefStore,
@@ -63,11 +69,16 @@ pub(super) static ROWS: &[Row] = &[
     .rule(rules::realloc),
     Row::new(
         "memref.alloca_scope",
-        Syntax::new("-> *R").regions(1).implicit_terminator("memref.alloca_scope.return").format("arrow(R) region attr-dict"),
+        Syntax::new("-> *R")
+            .regions(1)
+            .implicit_terminator("memref.alloca_scope.return")
+            .format("arrow(R) region attr-dict"),
     )
     .effects(Effects::WORST)
     .rule(|op| op.expect_handed(op.expect_body(0, &[], "memref.alloca_scope.return")?, &op.result_types())),
-    Row::new("memref.alloca_scope.return", RETURN).traits(Traits::TERMINATOR).rule(|op| op.expect_parent("memref.alloca_scope")),
+    Row::new("memref.alloca_scope.return", RETURN)
+        .traits(Traits::TERMINATOR)
+        .rule(|op| op.expect_parent("memref.alloca_scope")),
     Row::new(
         "memref.global",
         Syntax::new("")
@@ -85,17 +96,32 @@ pub(super) static ROWS: &[Row] = &[
     .rule(rules::global),
     Row::new(
         "memref.get_global",
-        Syntax::new("-> M where M: memref").properties(&[Property::required("name", Takes::Symbol)]).format("$name : M attr-dict"),
+        Syntax::new("-> M where M: memref")
+            .properties(&[Property::required("name", Takes::Symbol)])
+            .format("$name : M attr-dict"),
     )
     .rule(rules::get_global),
-    Row::new("memref.copy", Syntax::new("source: S, target: T where S: any-memref, T: any-memref").format("%source, %target attr-dict : S to T"))
-        .effects(ACCESSES)
-        .rule(|op| rules::alike(op, op.operand(0), op.operand(1))),
-    Row::new("memref.dim", Syntax::new("source: S, index: index -> index where S: any-memref").format("attr-dict %source, %index : S"))
-        .simplified(folds::fold_dim, folds::canonicalize_dim)
-        .effects(Effects::UNDEFINED)
-        .rule(|op| op.require(op.shaped(op.operand(0))?.shape.is_none_or(|shape| !shape.is_empty()), "needs a memref with a dimension")),
-    Row::new("memref.rank", Syntax::new("source: S -> index where S: any-memref").format("%source attr-dict : S")),
+    Row::new(
+        "memref.copy",
+        Syntax::new("source: S, target: T where S: any-memref, T: any-memref")
+            .format("%source, %target attr-dict : S to T"),
+    )
+    .effects(ACCESSES)
+    .rule(|op| rules::alike(op, op.operand(0), op.operand(1))),
+    Row::new(
+        "memref.dim",
+        Syntax::new("source: S, index: index -> index where S: any-memref").format("attr-dict %source, %index : S"),
+    )
+    .simplified(folds::fold_dim, folds::canonicalize_dim)
+    .effects(Effects::UNDEFINED)
+    .rule(|op| {
+        op.require(
+            op.shaped(op.operand(0))?.shape.is_none_or(|shape| !shape.is_empty()),
+            "needs a memref with a dimension",
+        )
+    }),
+    Row::new("memref.rank", Syntax::new("source: S -> index where S: any-memref").format("%source attr-dict : S"))
+        .simplified(folds::fold_rank, |_, _| {}),
     Row::new("memref.cast", CAST).rule(rules::cast).simplified(folds::fold_cast, folds::canonicalize_cast),
     Row::new("memref.memory_space_cast", CAST).rule(|op| rules::alike(op, op.operand(0), op.result(0))),
     Row::new(
@@ -108,17 +134,24 @@ pub(super) static ROWS: &[Row] = &[
         let bytes = op.property(name!("alignment")).and_then(Attr::as_int).unwrap_or_default();
         op.require(bytes > 0 && bytes.count_ones() == 1, "needs an alignment that is a power of two")
     }),
-    Row::new("memref.distinct_objects", Syntax::new("memrefs*: M -> *M where M: memref").format("%memrefs attr-dict : M")),
+    Row::new(
+        "memref.distinct_objects",
+        Syntax::new("memrefs*: M -> *M where M: memref").format("%memrefs attr-dict : M"),
+    ),
     Row::new(
         "memref.extract_aligned_pointer_as_index",
         Syntax::new("source: S -> R where S: any-memref, R: int").format("%source : S -> R attr-dict"),
     ),
-    Row::new("memref.extract_strided_metadata", Syntax::new("source: S -> *R where S: strided").format("%source : S -> R attr-dict"))
-        .rule(rules::strided_metadata),
+    Row::new(
+        "memref.extract_strided_metadata",
+        Syntax::new("source: S -> *R where S: strided").format("%source : S -> R attr-dict"),
+    )
+    .rule(rules::strided_metadata),
     Row::new(
         "memref.subview",
         SLICE.format(
-            "%source[mixed(%offsets $static_offsets)] [mixed(%sizes $static_sizes)] [mixed(%strides $static_strides)] attr-dict : S to R",
+            "%source[mixed(%offsets $static_offsets)] [mixed(%sizes $static_sizes)] \
+             [mixed(%strides $static_strides)] attr-dict : S to R",
         ),
     )
     .rule(rules::subview),
@@ -138,7 +171,8 @@ pub(super) static ROWS: &[Row] = &[
     .rule(rules::view),
     Row::new(
         "memref.reshape",
-        Syntax::new("source: S, shape: H -> R where S: any-memref, H: memref, R: any-memref").format("%source(%shape) attr-dict : functional"),
+        Syntax::new("source: S, shape: H -> R where S: any-memref, H: memref, R: any-memref")
+            .format("%source(%shape) attr-dict : functional"),
     )
     .effects(Effects::READ.union(Effects::UNDEFINED))
     .rule(rules::reshape),
@@ -151,7 +185,9 @@ pub(super) static ROWS: &[Row] = &[
     .rule(rules::expand_shape),
     Row::new(
         "memref.collapse_shape",
-        Syntax::new("source: S -> R where S: strided, R: strided").properties(&[REASSOCIATION]).format("%source $reassociation attr-dict : S into R"),
+        Syntax::new("source: S -> R where S: strided, R: strided")
+            .properties(&[REASSOCIATION])
+            .format("%source $reassociation attr-dict : S into R"),
     )
     .rule(|op| rules::regrouping(op, op.operand(0), op.result(0))),
     Row::new(
@@ -171,12 +207,17 @@ pub(super) static ROWS: &[Row] = &[
     .rule(|op| {
         let kind = op.property(name!("kind")).map_or("", |kind| Takes::Enum(Type::I64, ATOMIC_KINDS).word(kind));
         let is_float = types::float_width(op.result(0)).is_some();
-        op.require(kind == "assign" || kind.ends_with('f') == is_float, format_args!("cannot do `{kind}` on this type"))?;
+        op.require(
+            kind == "assign" || kind.ends_with('f') == is_float,
+            format_args!("cannot do `{kind}` on this type"),
+        )?;
         rules::subscripts(op)
     }),
     Row::new(
         "memref.generic_atomic_rmw",
-        Syntax::new("memref: M, indices*: index -> element(M) where M: memref").regions(1).format("%memref[%indices] : M region attr-dict"),
+        Syntax::new("memref: M, indices*: index -> element(M) where M: memref")
+            .regions(1)
+            .format("%memref[%indices] : M region attr-dict"),
     )
     .effects(Effects::WORST)
     .rule(|op| op.expect_handed(op.expect_body(0, &[op.result(0)], "memref.atomic_yield")?, &[op.result(0)])),
@@ -194,13 +235,22 @@ pub(super) static ROWS: &[Row] = &[
             .format("%memref[%indices], $isWrite, locality<$localityHint>, $isDataCache attr-dict : M"),
     )
     .effects(ACCESSES)
-    .rule(rules::subscripts),
-    Row::new("memref.dma_start", Syntax::new("operands*: T").custom(read_dma_start, print_dma_start)).effects(Effects::WORST).rule(|op| {
-        op.require(dma_groups(&op.operand_types()).is_some(), "needs a source, a target, a size and a tag, with their subscripts")
+    .rule(|op| {
+        let locality = op.property(name!("localityHint")).and_then(Attr::as_int);
+        op.require(matches!(locality, Some(0..=3)), "needs a locality from 0 to 3").and_then(|()| rules::subscripts(op))
     }),
+    Row::new("memref.dma_start", Syntax::new("operands*: T").custom(read_dma_start, print_dma_start))
+        .effects(Effects::WORST)
+        .rule(|op| {
+            op.require(
+                dma_groups(&op.operand_types()).is_some(),
+                "needs a source, a target, a size and a tag, with their subscripts",
+            )
+        }),
     Row::new(
         "memref.dma_wait",
-        Syntax::new("memref: M, indices*: index, size: index where M: memref").format("%memref[%indices], %size attr-dict : M"),
+        Syntax::new("memref: M, indices*: index, size: index where M: memref")
+            .format("%memref[%indices], %size attr-dict : M"),
     )
     .effects(Effects::WORST)
     .rule(rules::subscripts),

@@ -113,6 +113,11 @@ fn print_parallel(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 fn check_parallel(op: &Checked<'_, '_>) -> Check {
     let rank = op.group("step").len();
     op.require(rank > 0, "needs at least one counter")?;
+    // Only a constant that the text has counts: folding may find a faulty step in code that never runs.
+    let written = op.group("step").iter().filter_map(|&step| op.body.defining_op(step));
+    let constants = written.filter(|&source| op.body.opcode(source) == Opcode::Constant);
+    let mut steps = constants.filter_map(|source| op.body.as_int(op.body.operands(source)[0])?.to_i64());
+    op.require(steps.all(|step| step > 0), "needs positive steps")?;
 
     let reduce = op.expect_body(0, &vec![Type::INDEX; rank], "scf.reduce")?;
     op.expect_handed(reduce, &op.result_types())
