@@ -1,8 +1,8 @@
 //! Reads and writes MLIR's textual IR.
 //!
 //! [`Mlir`] is the format. Any operation can be written in the generic form. Those of `builtin`, `func`, `arith`, `cf`,
-//! `scf`, `memref`, `math`, `index`, `ub` and the core of `llvm` have their custom forms too, and so has an operation of
-//! another crate that offers a [`Syntax`]:
+//! `scf`, `memref`, `math`, `index`, `ub` and the core of `llvm` have their custom forms too, and so has an operation
+//! of another crate that offers a [`Syntax`]:
 //!
 //! ```
 //! use std::any::Any;
@@ -38,14 +38,14 @@
 //! |---|---|
 //! | `func.call`, `llvm.call` | `Call`. A direct callee is operand 0, a `Symbol` constant of type `ptr`. |
 //! | `func.constant` | `Constant`, of a `Symbol` with the function's type. |
-//! | A symbol's address inside an unknown operation | `ConstantKind::Other(Symbol)`, as the name may mean something else there. |
+//! | A callee inside an unknown operation | `ConstantKind::Other(Symbol)`, as the name may mean another there. |
 //! | `arith.constant` of no built-in type | `ConstantKind::Other` of the attribute. |
 //! | `sym_name` | Left out of an item's root. Anywhere else it is a string among the properties. |
 //! | A private definition | `key::LINKAGE` is `internal`. |
 //! | `operandSegmentSizes` | Left out when the first group that can vary has all the operands. See [`operands`]. |
 //! | `alignment` of `memref.alloc`, `memref.load` and the like | `Operator::align`. It may be absent. |
 //! | `llvm.mlir.global` | `Global`. Its value is the operand, and it has a region only if the text has one. |
-//! | A decoration's operand | A value, a number, a `Symbol` of type `ptr`, or `Other` of any attribute, of type `none`. |
+//! | A decoration's operand | A value, a number, a `Symbol` of type `ptr`, or `Other` of type `none`. |
 
 pub mod attributes;
 mod dialects;

@@ -1,7 +1,7 @@
 //! MLIR's types, as the IR holds them.
 //!
-//! Signless integers, `index`, the common floats, vectors of one dimension, ranked memrefs, functions, and the pointers,
-//! arrays and structures of the `llvm` dialect have kinds of their own. The rest are [`TypeKind::Other`]:
+//! Signless integers, `index`, the common floats, vectors of one dimension, ranked memrefs, functions, and the
+//! pointers, arrays and structures of the `llvm` dialect have kinds of their own. The rest are [`TypeKind::Other`]:
 //!
 //! | Type | Name | Parameters |
 //! |---|---|---|

@@ -1,5 +1,6 @@
 //! The `builtin` and `func` dialects.
 
+use clave_ir::format::Hole;
 use clave_ir::{Attr, Attributes, Constant, ConstantKind, Name, Opcode, Spelling, Symbol, Type, key, name};
 
 use crate::attributes::{as_symbol, symbol_name_key};
@@ -143,6 +144,10 @@ pub(super) fn call_to_ir(parser: &mut Parser<'_>, written: &mut Written) {
 
 pub(super) fn call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
     if let Some(callee) = direct_callee(printer, written) {
+        // A pass may call an intrinsic or the C library without declaring it.
+        if printer.item.trace.is_some() && written.operator.spelling == Spelling::Default && callee.tag() == 0 {
+            printer.hole(Hole::Callee(callee, written.operator.subject));
+        }
         written.operands.remove(0);
         written.set(name!("callee"), callee);
     }

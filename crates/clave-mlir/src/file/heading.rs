@@ -56,7 +56,8 @@ fn custom_clues(mut scanner: Scanner<'_>) -> Clues<'_> {
     clues
 }
 
-/// Looks at the entries of the operation's own properties and attributes, which stand inside one brace and nothing else.
+/// Looks at the entries of the operation's own properties and attributes, which stand inside one brace and nothing
+/// else.
 fn generic_clues(mut scanner: Scanner<'_>) -> Clues<'_> {
     let (mut clues, mut depth, mut starts_entry) = (Clues::default(), 0isize, false);
     while !scanner.at_end() {

@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use clave_ir::format::{Assembly, Binding, Hole};
-use clave_ir::{Attr, Diagnostic, Name, Reference, Symbol, name};
-use rustc_hash::FxHashMap;
+use clave_ir::{Attr, Diagnostic, Name, Reference, Symbol, Type, name};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tables::Resource;
 use super::{FileTables, is_whole, key};
@@ -28,8 +28,14 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
             .fold(fault, |fault, symbol| fault.at(symbol, ""))
             .help("move those operations into a function"));
     }
-    let mut writer =
-        Writer { assembly, files, output: Text::default(), spelled: FxHashMap::default(), needs_locations: false };
+    let mut writer = Writer {
+        assembly,
+        files,
+        output: Text::default(),
+        spelled: FxHashMap::default(),
+        needs_locations: false,
+        callees: Vec::new(),
+    };
     writer.output.bytes.reserve(
         assembly.items.iter().map(|item| item.printed.text.len() + 16 * item.printed.holes.len()).sum::<usize>() + 4096,
     );
@@ -78,6 +84,8 @@ struct Writer<'a> {
     /// Where the output has each type and attribute that was a hole.
     spelled: FxHashMap<Hole, std::ops::Range<usize>>,
     needs_locations: bool,
+    /// What the items call. A hole for one of these has no text of its own.
+    callees: Vec<(Symbol, Type)>,
 }
 
 impl Writer<'_> {
@@ -108,10 +116,33 @@ impl Writer<'_> {
         for item in self.assembly.items {
             self.fill(&item.printed.text, &item.printed.holes, item.file);
         }
+        let declarations = if is_printed { Text::default() } else { self.declarations() };
+        self.fill(&declarations.bytes, &declarations.holes, 0);
         self.fill(&footer.bytes, &footer.holes, 0);
     }
 
-    /// Prints what stands around the items. The module has the first name that a file gives it, and all their attributes.
+    /// Declares the functions that are called and that no item is.
+    fn declarations(&self) -> Text {
+        let mut known: FxHashSet<_> = self.assembly.items.iter().map(|item| item.entry.symbol).collect();
+        let mut text = Text::default();
+        for &(symbol, signature) in self.callees.iter().filter(|callee| known.insert(callee.0)) {
+            let is_variadic = signature.is_variadic();
+            text.write(if is_variadic { "  llvm.func " } else { "  func.func private " });
+            text.symbol(symbol);
+            text.write("(");
+            text.types(signature.parameters());
+            text.write_all([
+                if is_variadic && !signature.parameters().is_empty() { ", " } else { "" },
+                if is_variadic { "...)" } else { ")" },
+            ]);
+            text.optional_results(signature.results());
+            text.write("\n");
+        }
+        text
+    }
+
+    /// Prints what stands around the items. The module has the first name that a file gives it, and all their
+    /// attributes.
     fn module_ends(&self, header: &mut Text, footer: &mut Text) {
         let modules = || self.files.iter().filter_map(|tables| tables.module.as_ref());
         let find = |name| modules().find_map(|(body, _)| Some((name, property(body, body.root(), name)?)));
@@ -160,6 +191,7 @@ impl Writer<'_> {
             done = offset as usize;
             match hole {
                 Hole::Symbol(symbol) => self.symbol(symbol),
+                Hole::Callee(symbol, signature) => self.callees.push((symbol, signature)),
                 Hole::Attr(attr) if is_location_alias(attr) => {
                     self.needs_locations = true;
                     let name = attr.items().first().and_then(|name| name.as_name()).map_or(&b""[..], Name::bytes);

@@ -13,7 +13,8 @@ use crate::types::{DYNAMIC, Shaped, with_element};
 /// LLVM's word for each kind of `memref.atomic_rmw`, by MLIR's numbers. It has none for products.
 #[rustfmt::skip]
 const ATOMIC_OPERATIONS: [&str; 16] = [
-    "fadd", "add", "and", "xchg", "fmaximum", "fmax", "max", "umax", "fminimum", "fmin", "min", "umin", "", "", "or", "xor",
+    "fadd", "add", "and", "xchg", "fmaximum", "fmax", "max", "umax", "fminimum", "fmin", "min", "umin", "", "", "or",
+    "xor",
 ];
 
 pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {

@@ -55,7 +55,6 @@ impl Printer<'_> {
     }
 
     /// Prints an operation from its name on.
-    #[expect(clippy::boxed_local, reason = "the box goes back to the spare ones")]
     pub(super) fn written(&mut self, mut written: Box<Written>) {
         if !dialects::print_number(self, &written) {
             match self.kind_of(&written) {

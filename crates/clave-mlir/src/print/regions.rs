@@ -67,8 +67,8 @@ impl<'a> Printer<'a> {
         self.write("}");
     }
 
-    /// Whether the region with these blocks, which is about to be printed, might be refused a value from outside. That of
-    /// an unknown operation might, unless it already uses one.
+    /// Whether the region with these blocks, which is about to be printed, might be refused a value from outside. That
+    /// of an unknown operation might, unless it already uses one.
     fn may_be_isolated(&self, owner: Op, blocks: &[Block]) -> bool {
         let body = self.body;
         let is_from_outside = |value| body.as_constant(value).is_none() && !self.names.values[value].is_empty();

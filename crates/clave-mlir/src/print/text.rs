@@ -399,7 +399,7 @@ impl Text {
         self.bytes.write_fmt(text).expect("writing to memory cannot fail");
     }
 
-    fn hole(&mut self, hole: Hole) {
+    pub(crate) fn hole(&mut self, hole: Hole) {
         self.holes.push((self.bytes.len() as u32, hole));
     }
 }

@@ -31,8 +31,8 @@ classes! {
     "number-shaped", "signless integers or floats", |ty| is_number(element(ty));
     "memref", "a ranked memref", |ty| matches!(ty.kind(), TypeKind::MemRef { .. });
     "any-memref", "a memref", is_memref;
-    "strided", "a strided memref", |ty| is_memref(ty) && Shaped::of(ty).is_some_and(|memref| memref.strides().is_some());
-    "tensor", "a ranked tensor", |ty| Shaped::of(ty).is_some_and(|it| it.container == Container::Tensor && it.shape.is_some());
+    "strided", "a strided memref", is_strided;
+    "tensor", "a ranked tensor", is_ranked_tensor;
     "function", "a function", |ty| matches!(ty.kind(), TypeKind::Function { .. });
     "pointer", "a pointer", Type::is_pointer;
     "vector", "a vector of one dimension", Type::is_vector;
@@ -45,6 +45,14 @@ classes! {
 
 fn is_int(ty: Type) -> bool {
     ty.is_int() || is_signless(ty)
+}
+
+fn is_strided(ty: Type) -> bool {
+    is_memref(ty) && Shaped::of(ty).is_some_and(|memref| memref.strides().is_some())
+}
+
+fn is_ranked_tensor(ty: Type) -> bool {
+    Shaped::of(ty).is_some_and(|shaped| shaped.container == Container::Tensor && shaped.shape.is_some())
 }
 
 fn is_float(ty: Type) -> bool {

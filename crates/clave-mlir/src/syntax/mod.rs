@@ -132,8 +132,8 @@ impl Syntax {
         Self { form: Form::Custom { read, print }, ..self }
     }
 
-    /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text has a required property
-    /// `value` where the IR has the operand, which the signature leaves out.
+    /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text has a required
+    /// property `value` where the IR has the operand, which the signature leaves out.
     ///
     /// `read` gives the constant or a complaint. `print` gives the property, or nothing for a constant that the
     /// operation cannot write. A folded constant of a dialect's type is written with the first operation that can.

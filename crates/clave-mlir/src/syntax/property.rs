@@ -159,7 +159,9 @@ impl Takes {
     /// Says what is wanted, unless `value` is that.
     pub(super) fn fault(&self, value: Attr) -> Option<String> {
         let is_int = |ty| value.as_constant().is_some_and(|constant| constant.ty == ty);
-        let is_list = |test: fn(Attr) -> bool| matches!(value.kind(), AttrKind::List(items) if items.iter().all(|&item| test(item)));
+        let is_list = |test: fn(Attr) -> bool| {
+            matches!(value.kind(), AttrKind::List(_)) && value.items().iter().copied().all(test)
+        };
         let (holds, wanted) = match *self {
             Self::Any => return None,
             Self::Unit => (value == Attr::UNIT, "given without a value"),

@@ -147,7 +147,8 @@ impl Signature {
         self.varying > 1
     }
 
-    /// How `count` operands fall into groups. Without `segments`, the first group that can vary takes all that are left.
+    /// How `count` operands fall into groups. Without `segments`, the first group that can vary takes all that are
+    /// left.
     #[inline]
     pub(crate) fn operand_ranges(&self, count: usize, segments: Option<Attr>) -> Option<Ranges> {
         ranges(&self.operands, count, segments.filter(|_| self.has_segments()))

@@ -30,7 +30,10 @@ const POSITION: Property = Property::required("position", Takes::Ints(Type::I64)
 /// The properties of an access, and these.
 macro_rules! access {
     ($($own:expr),*) => {
-        &[ALIGNMENT, VOLATILE, SCOPE, kept("tbaa"), kept("access_groups"), fragile("alias_scopes"), fragile("noalias_scopes"), $($own),*]
+        &[
+            ALIGNMENT, VOLATILE, SCOPE, kept("tbaa"), kept("access_groups"), fragile("alias_scopes"),
+            fragile("noalias_scopes"), $($own),*
+        ]
     };
 }
 

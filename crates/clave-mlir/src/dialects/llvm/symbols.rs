@@ -27,9 +27,9 @@ const CONVENTIONS: Takes = Takes::Keyword("#llvm.cconv<", &[
     "ccc", "fastcc", "coldcc", "cc_10", "cc_11", "anyregcc", "preserve_mostcc", "preserve_allcc", "swiftcc",
     "cxx_fast_tlscc", "tailcc", "cfguard_checkcc", "swifttailcc", "x86_stdcallcc", "x86_fastcallcc", "arm_apcscc",
     "arm_aapcscc", "arm_aapcs_vfpcc", "msp430_intrcc", "x86_thiscallcc", "ptx_kernelcc", "ptx_devicecc", "spir_funccc",
-    "spir_kernelcc", "intel_ocl_bicc", "x86_64_sysvcc", "win64cc", "x86_vectorcallcc", "hhvmcc", "hhvm_ccc", "x86_intrcc",
-    "avr_intrcc", "avr_signalcc", "avr_builtincc", "amdgpu_vscc", "amdgpu_gscc", "amdgpu_pscc", "amdgpu_cscc",
-    "amdgpu_kernelcc", "x86_regcallcc", "amdgpu_hscc", "msp430_builtincc", "amdgpu_lscc", "amdgpu_escc",
+    "spir_kernelcc", "intel_ocl_bicc", "x86_64_sysvcc", "win64cc", "x86_vectorcallcc", "hhvmcc", "hhvm_ccc",
+    "x86_intrcc", "avr_intrcc", "avr_signalcc", "avr_builtincc", "amdgpu_vscc", "amdgpu_gscc", "amdgpu_pscc",
+    "amdgpu_cscc", "amdgpu_kernelcc", "x86_regcallcc", "amdgpu_hscc", "msp430_builtincc", "amdgpu_lscc", "amdgpu_escc",
     "aarch64_vectorcallcc", "aarch64_sve_vectorcallcc", "wasm_emscripten_invokecc", "amdgpu_gfxcc", "m68k_intrcc",
 ]);
 
@@ -55,19 +55,20 @@ macro_rules! properties {
 #[rustfmt::skip]
 const FUNCTION: &[Property] = properties![
     FUNCTION_PROPERTIES[0], FUNCTION_PROPERTIES[1].kept_in(Home::LlvmSignature), FUNCTION_PROPERTIES[2],
-    FUNCTION_PROPERTIES[3], FUNCTION_PROPERTIES[4], LINKAGE, VISIBILITY, UNNAMED, CONVENTION, DSO_LOCAL, SECTION, ALIGNMENT,
-    Property::optional("garbageCollector", Takes::String).kept_in(Home::Key(key::GARBAGE_COLLECTOR));
-    "comdat" "convergent" "personality" "passthrough" "function_entry_count" "memory_effects" "vscale_range" "frame_pointer"
-    "target_cpu" "tune_cpu" "target_features" "no_inline" "always_inline" "inline_hint" "no_unwind" "will_return"
-    "optimize_none" "uwtable_kind"
+    FUNCTION_PROPERTIES[3], FUNCTION_PROPERTIES[4], LINKAGE, VISIBILITY, UNNAMED, CONVENTION, DSO_LOCAL, SECTION,
+    ALIGNMENT, Property::optional("garbageCollector", Takes::String).kept_in(Home::Key(key::GARBAGE_COLLECTOR));
+    "comdat" "convergent" "personality" "passthrough" "function_entry_count" "memory_effects" "vscale_range"
+    "frame_pointer" "target_cpu" "tune_cpu" "target_features" "no_inline" "always_inline" "inline_hint" "no_unwind"
+    "will_return" "optimize_none" "uwtable_kind"
 ];
 
 #[rustfmt::skip]
 const CALL: &[Property] = properties![
-    Property::optional("callee", Takes::Symbol), Property::optional("var_callee_type", Takes::Type), FAST_MATH, CONVENTION,
-    TAIL, FUNCTION_PROPERTIES[3], FUNCTION_PROPERTIES[4], Property::optional("op_bundle_sizes", Takes::Ints(Type::I32)),
-    fragile("op_bundle_tags"), fragile("alias_scopes"), fragile("noalias_scopes");
-    "memory_effects" "convergent" "no_unwind" "will_return" "no_inline" "always_inline" "inline_hint" "tbaa" "access_groups"
+    Property::optional("callee", Takes::Symbol), Property::optional("var_callee_type", Takes::Type), FAST_MATH,
+    CONVENTION, TAIL, FUNCTION_PROPERTIES[3], FUNCTION_PROPERTIES[4], Property::optional("op_bundle_sizes",
+    Takes::Ints(Type::I32)), fragile("op_bundle_tags"), fragile("alias_scopes"), fragile("noalias_scopes");
+    "memory_effects" "convergent" "no_unwind" "will_return" "no_inline" "always_inline" "inline_hint" "tbaa"
+    "access_groups"
 ];
 
 #[rustfmt::skip]
