@@ -4,13 +4,13 @@
 //! invalidated, and gives the same bytes as a fresh one.
 //!
 //! ```
-//! use clave_db::{Database, Level, Options};
+//! use clave_db::{Database, Level, Options, standard_pipeline};
 //!
 //! let module = |answer: u32| {
 //!     format!("define i32 @answer() {{\n  %sum = add i32 {answer}, 2\n  ret i32 %sum\n}}\n\
 //!              define void @other() {{\n  ret void\n}}\n")
 //! };
-//! let mut database = Database::new(Options { pipeline: Level::O1.into(), ..Options::default() });
+//! let mut database = Database::new(Options { pipeline: standard_pipeline(Level::O1), ..Options::default() });
 //!
 //! database.set_source("example.ll", module(40));
 //! let build = database.build()?;

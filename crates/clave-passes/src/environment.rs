@@ -1,6 +1,6 @@
 //! A pass's view of the rest of its module.
 
-use clave_ir::{Body, Constant, Declarations, Stage, Symbol};
+use clave_ir::{Body, Constant, Declaration, Declarations, Linkage, Stage, Symbol};
 
 use crate::analysis::Summary;
 
@@ -30,6 +30,12 @@ pub trait Environment: Declarations {
 
     /// Whether `symbol` is local to the module, and only one item mentioned it before the first bottom-up pass.
     fn has_one_user(&self, symbol: Symbol) -> bool;
+
+    /// The linkage of `body`, which defines `symbol`. The module may make it replaceable where its text does not.
+    fn linkage(&self, symbol: Symbol, body: &Body) -> Linkage {
+        let imposed = self.declaration(symbol).map(|declaration| declaration.linkage());
+        imposed.filter(|linkage| linkage.is_replaceable()).unwrap_or_else(|| Declaration::of(body).linkage())
+    }
 
     /// Whether the module is made of LLVM IR alone, and so can hold any of LLVM's attributes and intrinsics.
     fn is_llvm(&self) -> bool {

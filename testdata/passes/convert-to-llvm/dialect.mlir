@@ -20,3 +20,8 @@ func.func @atomic(%cell: memref<i32>, %mask: i32) -> i32 {
   %old = memref.atomic_rmw andi %mask, %cell[] : (i32, memref<i32>) -> i32
   return %old : i32
 }
+
+func.func @release(%cell: memref<i32>) attributes {llvm.emit_c_interface} {
+  memref.dealloc %cell : memref<i32>
+  return
+}

@@ -70,7 +70,7 @@ pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &
     let (file, dominators) = (item.file(db), DominatorTree::new(Cfg::new(body)));
     let surroundings = Surroundings::new(db, item, file.module(db));
     // A body on its way from one format to the other keeps the rules of neither.
-    Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
+    let mut faults = Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
         .of_symbol(item.symbol(db))
         .run(|verifier| {
             if !file.is_lowered(db) {
@@ -79,7 +79,10 @@ pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &
             if verifier.is_clean() {
                 clave_ownership::verify(verifier);
             }
-        })
+        });
+    // A pass may call an intrinsic or the C library, which the writer then declares.
+    faults.retain(|fault| fault.code != "clave::undefined");
+    faults
 }
 
 struct Names<'a, 'db> {

@@ -6,7 +6,9 @@
 use super::buffer::{part_path, part_types};
 use super::emitter::at_path;
 use super::{lowered_signature, lowered_type};
-use crate::{Block, Body, Builder, Constant, Declarations, Name, Op, Opcode, Operator, Symbol, Type, Value, name};
+use crate::{
+    Block, Body, Builder, Constant, Declarations, Name, Op, Opcode, Operator, Spelling, Symbol, Type, Value, name,
+};
 
 /// On a lowered function that C calls: the `Type` of its signature as it was written.
 pub fn c_interface_key() -> Name {
@@ -33,7 +35,8 @@ pub fn c_signature(written: Type, declarations: &dyn Declarations) -> (Type, Opt
 pub fn c_wrapper(function: Symbol, operator: &Operator, declarations: &dyn Declarations) -> Option<Body> {
     let written = operator.attributes.get(c_interface_key())?.as_type()?;
     let (signature, stored) = c_signature(written, declarations);
-    let mut builder = Builder::new(Operator::new(Opcode::Function).with_subject(signature));
+    let mut builder =
+        Builder::new(Operator { spelling: Spelling::Llvm, subject: signature, ..Opcode::Function.into() });
     let region = builder.add_regions(builder.root(), 1).get(0);
     let entry = builder.append_new_block(region);
     let parameters: Vec<Value> = signature.parameters().iter().map(|&ty| builder.add_argument(entry, ty)).collect();
@@ -43,7 +46,7 @@ pub fn c_wrapper(function: Symbol, operator: &Operator, declarations: &dyn Decla
     for (&parameter, &ty) in parameters[usize::from(stored.is_some())..].iter().zip(written.parameters()) {
         wrapper.unpack(parameter, ty, &mut operands);
     }
-    let call = Operator::new(Opcode::Call).with_subject(operator.subject);
+    let call = Operator { spelling: Spelling::Llvm, subject: operator.subject, ..Opcode::Call.into() };
     let call = wrapper.builder.append(entry, call, &operands, operator.subject.results());
     let mut results: Vec<Value> = wrapper.builder.results(call).iter().collect();
     if let Some(ty) = stored {

@@ -4,6 +4,7 @@ use clave_ir::format::Hole;
 use clave_ir::{Attr, Attributes, Constant, ConstantKind, Name, Opcode, Spelling, Symbol, Type, key, name};
 
 use crate::attributes::{as_symbol, symbol_name_key};
+use crate::read::llvm_function_type;
 use crate::syntax::{Conversion, FUNCTION_PROPERTIES, Property, Row, Syntax, Takes, Written};
 use crate::{Parser, Printer, RegionStyle, Result, Types};
 
@@ -145,8 +146,10 @@ pub(super) fn call_to_ir(parser: &mut Parser<'_>, written: &mut Written) {
 pub(super) fn call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
     if let Some(callee) = direct_callee(printer, written) {
         // A pass may call an intrinsic or the C library without declaring it.
-        if printer.item.trace.is_some() && written.operator.spelling == Spelling::Default && callee.tag() == 0 {
-            printer.hole(Hole::Callee(callee, written.operator.subject));
+        if printer.item.trace.is_some() && callee.tag() == 0 {
+            let signature = written.operator.subject;
+            let is_llvm = written.operator.spelling == Spelling::Llvm || signature.is_variadic();
+            printer.hole(Hole::Callee(callee, if is_llvm { llvm_function_type(signature) } else { signature }));
         }
         written.operands.remove(0);
         written.set(name!("callee"), callee);

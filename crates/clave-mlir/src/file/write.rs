@@ -10,6 +10,7 @@ use super::tables::Resource;
 use super::{FileTables, is_whole, key};
 use crate::attributes::{discardable_name, property, symbol_name_key};
 use crate::print::{Text, is_location_alias};
+use crate::read::llvm_signature;
 use crate::scanner::{Scanner, mentions};
 
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
@@ -84,7 +85,7 @@ struct Writer<'a> {
     /// Where the output has each type and attribute that was a hole.
     spelled: FxHashMap<Hole, std::ops::Range<usize>>,
     needs_locations: bool,
-    /// What the items call. A hole for one of these has no text of its own.
+    /// What the items call, as a function type or an `!llvm.func`. A hole for one of these has no text of its own.
     callees: Vec<(Symbol, Type)>,
 }
 
@@ -125,9 +126,10 @@ impl Writer<'_> {
     fn declarations(&self) -> Text {
         let mut known: FxHashSet<_> = self.assembly.items.iter().map(|item| item.entry.symbol).collect();
         let mut text = Text::default();
-        for &(symbol, signature) in self.callees.iter().filter(|callee| known.insert(callee.0)) {
+        for &(symbol, ty) in self.callees.iter().filter(|callee| known.insert(callee.0)) {
+            let (start, signature) = llvm_signature(ty).map_or(("  func.func private ", ty), |it| ("  llvm.func ", it));
             let is_variadic = signature.is_variadic();
-            text.write(if is_variadic { "  llvm.func " } else { "  func.func private " });
+            text.write(start);
             text.symbol(symbol);
             text.write("(");
             text.types(signature.parameters());

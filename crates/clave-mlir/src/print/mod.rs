@@ -10,7 +10,8 @@ mod text;
 use std::ops::{Deref, DerefMut};
 
 use clave_ir::format::{Printable, Printed};
-use clave_ir::{Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Type, Value};
+use clave_ir::lower::{c_symbol, c_wrapper};
+use clave_ir::{Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Trace, Type, Value};
 use names::Names;
 pub use regions::RegionStyle;
 use smallvec::SmallVec;
@@ -78,8 +79,23 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
     if !printer.floating.is_empty() {
         printer.fail("MLIR cannot write a constant operand outside every region".into());
     }
+    if item.trace.is_some() && body.operator(body.root()).spelling == Spelling::Llvm {
+        append_c_wrapper(item, &mut printer.text)?;
+    }
     let Text { bytes, holes, .. } = printer.text;
     printer.fault.map_or(Ok(Printed { end: bytes.len() as u32, text: bytes, holes, fresh: 0 }), Err)
+}
+
+/// Prints the function through which C calls a lowered function, if it asks for one.
+fn append_c_wrapper(item: &Printable<'_>, text: &mut Text) -> Result<(), Diagnostic> {
+    if let Some(wrapper) = c_wrapper(item.symbol, item.body.operator(item.body.root()), item.declarations) {
+        let (symbol, trace) = (c_symbol(item.symbol), Some(&Trace::default()));
+        let printed = print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
+        let start = text.bytes.len() as u32;
+        text.holes.extend(printed.holes.into_iter().map(|(offset, hole)| (start + offset, hole)));
+        text.bytes.extend(printed.text);
+    }
+    Ok(())
 }
 
 impl Printer<'_> {

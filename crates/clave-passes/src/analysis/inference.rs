@@ -25,7 +25,8 @@ impl Inference {
         let declaration = Declaration::of(body);
         let declared = Behavior::of_attributes(declaration.operator.attributes).facts;
         let parameters = body.arguments(body.entry()?);
-        if !declaration.is_function() || !declaration.linkage().is_exact() || declared.contains(Facts::UNTOUCHABLE) {
+        let linkage = environment.linkage(environment.current(), body);
+        if !declaration.is_function() || !linkage.is_exact() || declared.contains(Facts::UNTOUCHABLE) {
             return None;
         }
         let mut sweep = Sweep {

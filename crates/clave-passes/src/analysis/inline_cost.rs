@@ -119,7 +119,7 @@ pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Enviro
     };
     declaration.operator.opcode == Opcode::Function
         && declaration.defined
-        && !declaration.linkage().is_replaceable()
+        && !environment.linkage(symbol, body).is_replaceable()
         && !declaration.has(name!("naked"))
         && !declaration.has(name!("presplitcoroutine"))
         && !declaration.has(name!("returns_twice"))
