@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use clave_ir::Dialects;
 use clave_ir::format::PrintOptions;
+use clave_ir::{Dialects, Stage};
 use clave_passes::{Level, Pipeline};
 
 use crate::{Encoding, Language, Store, standard_dialects, standard_pipeline};
@@ -38,6 +38,9 @@ pub struct Options {
     pub threads: NonZeroUsize,
     /// How much a build tells about the work that it did.
     pub record: Record,
+    /// Whether the first build is expected to be the only one. It then keeps less for later ones, which stay right but
+    /// redo more.
+    pub builds_once: bool,
 }
 
 /// How much a [`Build`](crate::Build) tells about its work.
@@ -49,6 +52,13 @@ pub enum Record {
     Steps,
     /// Those, and why they ran.
     Reasons,
+}
+
+impl Options {
+    /// Whether anything but the printer reads what the passes make of an item.
+    pub(crate) fn needs_call_graph(&self) -> bool {
+        self.link || self.pipeline.drops_unused_items() || !self.pipeline.stage(Stage::Optimized).is_empty()
+    }
 }
 
 impl Default for Options {
@@ -67,6 +77,7 @@ impl Default for Options {
             dialects: standard_dialects(),
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: Record::Steps,
+            builds_once: false,
         }
     }
 }

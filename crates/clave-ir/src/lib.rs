@@ -53,7 +53,7 @@ pub use dialect::{Dialect, DialectOp, Dialects, Folded, LinearTypes, OpDefinitio
 pub use editor::{BlockPosition, Depth, EditError, Editor, Mapping, OperationState, Order, Position, User, Walk};
 pub use eval::eval;
 pub use graph::{Cfg, DominatorTree, Frontiers};
-pub use intern::{Name, Symbol};
+pub use intern::{Name, Recent, Symbol};
 pub use layout::DataLayout;
 pub use op::{Align, AtomicOrdering, Effects, Flags, OpInfo, Opcode, Operator, Predicate, Shape, Spelling, Traits};
 pub use source::{Frame, LocalName, Origin, Reference, Site, SourceMap, Span, Stage, Trace};

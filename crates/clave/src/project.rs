@@ -35,7 +35,11 @@ impl Project {
     }
 
     pub fn building(build: &BuildArguments, messages: Messages) -> Result<Self, Diagnostic> {
-        let (options, artifact) = (build.options(), build.artifact());
+        Self::with_outputs(build, Options { builds_once: true, ..build.options() }, messages)
+    }
+
+    fn with_outputs(build: &BuildArguments, options: Options, messages: Messages) -> Result<Self, Diagnostic> {
+        let artifact = build.artifact();
         if !build.linker_arguments.is_empty() && artifact != Some(Artifact::Executable) {
             return Err(wrong_call("what follows `--` is for the linker, and nothing is linked", "add --emit exe"));
         }
@@ -62,7 +66,8 @@ impl Project {
         if runs && (build.artifact() != Some(Artifact::Executable) || build.goes_to_standard_output()) {
             return Err(wrong_call("--run needs a program to run", "add --emit exe -o FILE"));
         }
-        Ok(Self { written: Some(HashMap::new()), runs, ..Self::building(build, messages.with_summaries())? })
+        let project = Self::with_outputs(build, build.options(), messages.with_summaries())?;
+        Ok(Self { written: Some(HashMap::new()), runs, ..project })
     }
 
     fn new(

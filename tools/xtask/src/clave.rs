@@ -30,7 +30,7 @@ impl Clave {
     pub fn find(options: &Options, profile: Profile) -> Result<Self> {
         let binary = match &options.clave {
             Some(binary) => binary.clone(),
-            None => profile.build()?,
+            None => profile.build("clave")?,
         };
         ensure!(binary.is_file(), "there is no clave binary at {binary}");
         Ok(Self { binary, build_options: options.build_options.clone() })
@@ -76,15 +76,17 @@ pub enum Profile {
 }
 
 impl Profile {
-    fn build(self) -> Result<Utf8PathBuf> {
+    /// Builds one of the workspace's binaries, and gives its path.
+    pub fn build(self, binary: &str) -> Result<Utf8PathBuf> {
         let (name, folder) = match self {
             Self::Dev => ("dev", "debug"),
             Self::Release => ("release", "release"),
         };
         let target = files::in_project("target");
-        let cargo = Process::new("cargo").args(["build", "--quiet", "--package=clave", "--profile", name]);
-        ensure!(cargo.arg("--target-dir").arg(&target).command().status()?.success(), "clave does not build");
-        Ok(target.join(folder).join("clave"))
+        // One package alone would get other features than the tests had, and so compile everything again.
+        let cargo = Process::new("cargo").args(["build", "--quiet", "--workspace", "--bin", binary, "--profile", name]);
+        ensure!(cargo.arg("--target-dir").arg(&target).command().status()?.success(), "{binary} does not build");
+        Ok(target.join(folder).join(binary))
     }
 }
 

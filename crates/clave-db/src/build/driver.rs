@@ -118,7 +118,7 @@ impl<'db> Driver<'db> {
     pub(super) fn optimize(&mut self) -> Result<(), Cancelled> {
         let options = self.db.options();
         let is_bottom_up = !options.pipeline.stage(Stage::Optimized).is_empty();
-        let needs_graph = is_bottom_up || options.link || options.pipeline.drops_unused_items();
+        let needs_graph = options.needs_call_graph();
         let items = self.gather(|db, module| {
             cache::open(db, module);
             &queries::linked(db, module).items

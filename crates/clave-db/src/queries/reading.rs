@@ -38,6 +38,7 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
     if file.language(db) == crate::Language::Mlir {
         clave_decorations::apply_name_hints(&body, &mut map);
     }
+    map.trim(&body);
     ParsedItem { body: Arc::new(fitted(body)), map: fitted(map), diagnostics }
 }
 

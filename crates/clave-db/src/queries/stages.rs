@@ -10,6 +10,7 @@ use super::environment::Surroundings;
 use super::reading::{source_body, without_optnone};
 use super::verification::faults_after_passes;
 use super::{Db, Item, Mention, dominators, fitted, header, linked, parsed, resolve};
+use crate::Record;
 use crate::cache::{self, Question, Recorder};
 
 /// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
@@ -21,13 +22,24 @@ pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db 
     }
 }
 
-/// The body of `item` after all passes, with its [origins]. It spares a printer the memo of the body alone.
-pub(super) fn result<'db>(db: &'db dyn Db, item: Item<'db>) -> (&'db Body, Option<&'db Trace>) {
-    let body = match last_stage(db, item, Stage::Optimized) {
-        Stage::Source => &parsed(db, item).body,
-        stage => &edited(db, item, stage).body,
-    };
-    (body, origins(db, item, Stage::Optimized))
+/// Shows `read` the body of `item` after all passes, with its [origins]. It spares a printer the memo of the body alone,
+/// and even that of the stage where nothing else will ask for it.
+pub(super) fn with_result<'db, R>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    read: impl FnOnce(&Body, Option<&Trace>) -> R,
+) -> R {
+    let options = db.options();
+    match last_stage(db, item, Stage::Optimized) {
+        Stage::Source => read(&parsed(db, item).body, None),
+        Stage::Simplified
+            if options.builds_once && options.record == Record::Nothing && !options.needs_call_graph() =>
+        {
+            let edited = run_stage(db, item, Stage::Simplified, &mut |_, _| {});
+            read(&edited.body, Some(&edited.trace))
+        }
+        stage => read(&edited(db, item, stage).body, origins(db, item, stage)),
+    }
 }
 
 /// Leads from that body to the source maps, unless it is the source.
@@ -86,6 +98,12 @@ pub(crate) struct Edited {
     pub questions: Vec<Question>,
 }
 
+impl Edited {
+    fn into_memo(self) -> Arc<Self> {
+        Arc::new(Self { body: Arc::new(fitted(Arc::unwrap_or_clone(self.body))), trace: fitted(self.trace), ..self })
+    }
+}
+
 fn edited<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Edited {
     if cache::store(db).is_some() { cache::cached(db, item, stage) } else { run_passes(db, item, stage) }
 }
@@ -101,7 +119,7 @@ pub(crate) fn input_stage(stage: Stage) -> Stage {
 
 #[salsa::tracked]
 fn simplified<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Edited> {
-    Arc::new(run_stage(db, item, Stage::Simplified, &mut |_, _| {}))
+    run_stage(db, item, Stage::Simplified, &mut |_, _| {}).into_memo()
 }
 
 #[salsa::tracked(returns(deref))]
@@ -111,7 +129,7 @@ fn simplified_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
 
 #[salsa::tracked]
 fn optimized<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Edited> {
-    Arc::new(run_stage(db, item, Stage::Optimized, &mut |_, _| {}))
+    run_stage(db, item, Stage::Optimized, &mut |_, _| {}).into_memo()
 }
 
 #[salsa::tracked(returns(deref))]
@@ -162,7 +180,7 @@ pub(crate) fn run_stage<'db>(
         }
     }
     let (body, trace) = editor.finish();
-    Edited { body: Arc::new(fitted(body)), trace: fitted(trace), questions: recorder.into_questions() }
+    Edited { body: Arc::new(body), trace, questions: recorder.into_questions() }
 }
 
 fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {

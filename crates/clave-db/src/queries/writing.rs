@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::environment::Surroundings;
 use super::link::renamed;
 use super::reachability::surviving_items;
-use super::{Db, Item, Mention, Module, SourceFile, parsed, resolve, tables};
+use super::{Db, Item, Mention, Module, SourceFile, fitted, parsed, resolve, tables};
 use crate::Encoding;
 
 #[derive(PartialEq)]
@@ -22,12 +22,11 @@ pub(crate) struct PrintedItem {
 
 #[salsa::tracked]
 pub(crate) fn printed<'db>(db: &'db dyn Db, item: Item<'db>) -> PrintedItem {
-    let (body, trace) = super::stages::result(db, item);
     let format = item.file(db).module(db).output_language(db).format();
-    PrintedItem {
+    super::stages::with_result(db, item, |body, trace| PrintedItem {
         declaration: Declaration::of(body),
-        text: print(db, item, format, (body, trace), &Frames::new(db, item, trace)),
-    }
+        text: print(db, item, format, (body, trace), &Frames::new(db, item, trace)).map(fitted),
+    })
 }
 
 pub(super) fn print<'db>(

@@ -28,9 +28,13 @@ impl Editor {
         };
         let live = self.body.ops.values().filter(|op| op.parent != Parent::Erased).count();
         compactor.new.reserve(live);
-        compactor.trace.ops = SecondaryMap::with_capacity(live);
+        compactor.trace.ops.resize(live);
+        compactor.trace.values.resize(live);
         compactor.values.resize(self.value_count());
+        compactor.blocks.resize(self.block_count());
         compactor.op(self.root());
+        compactor.trace.ops.resize(compactor.new.op_count());
+        compactor.trace.values.resize(compactor.new.value_count());
         compactor.connect();
         compactor.trace.frames.clone_from(&self.trace.frames);
         (compactor.new, compactor.trace)

@@ -4,6 +4,7 @@
 //! no handle implements `Ord`, and output must never depend on an id or on the order of a map keyed by one.
 
 mod name;
+mod recent;
 mod symbol;
 
 use std::cell::Cell;
@@ -12,6 +13,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 pub use name::Name;
+pub use recent::Recent;
 use rustc_hash::FxBuildHasher;
 pub use symbol::Symbol;
 

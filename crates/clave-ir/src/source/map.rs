@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::SecondaryMap;
 
 use super::Span;
-use crate::{Block, Op, Value};
+use crate::{Block, Body, Op, Value};
 
 /// The names, spans and metadata numbers of one item, indexed by the handles of its body as it was read.
 ///
@@ -61,6 +61,18 @@ pub enum LocalName {
 }
 
 impl SourceMap {
+    /// Sizes the tables for about `ops` operations, which is far cheaper than letting each entry grow them.
+    pub fn make_room(&mut self, ops: usize) {
+        self.ops.resize(ops.max(self.ops.values().len()));
+        self.values.resize(ops.max(self.values.values().len()));
+    }
+
+    /// Drops the entries that `body` has no use for.
+    pub fn trim(&mut self, body: &Body) {
+        self.ops.resize(body.op_count().min(self.ops.values().len()));
+        self.values.resize(body.value_count().min(self.values.values().len()));
+    }
+
     /// Stores the bytes of a name or reference.
     #[inline]
     pub fn store(&mut self, bytes: &[u8]) -> Span {

@@ -168,11 +168,8 @@ impl<'a> Reader<'a> {
     }
 
     fn reserve(&mut self, ops: usize) {
-        let site = self.map.ops[self.builder.root()];
         self.builder.reserve(ops);
-        self.map.ops = cranelift_entity::SecondaryMap::with_capacity(ops);
-        self.map.values = cranelift_entity::SecondaryMap::with_capacity(ops);
-        self.map.ops[self.builder.root()] = site;
+        self.map.make_room(ops);
     }
 
     /// The instructions of `block`, up to and including its terminator.

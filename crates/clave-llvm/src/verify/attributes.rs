@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clave_ir::verify::Check;
-use clave_ir::{Attr, Attributes, Call, Name, Type, key, name};
+use clave_ir::{Attr, Attributes, Call, Name, Type, key, name, recent};
 
 use super::subject::{Subject, ensure, intrinsic_name, spelling, text};
 use super::types::{holds_floats, is_sized, lane_width};
@@ -130,22 +130,23 @@ fn may_write_arguments(attributes: Attributes) -> bool {
 }
 
 fn check_exclusions(subject: Subject<'_>, slot: Slot, attributes: Attributes) -> Check {
-    let words = || attributes.entries().iter().map(|entry| entry.0.bytes());
-    if attributes.entries().len() < 2 {
-        return Ok(());
-    }
-    for word in words() {
-        let excluded = match EXCLUSIONS.iter().find(|entry| entry.0.as_bytes() == word) {
-            Some(entry) => entry.1,
-            None => &[],
-        };
-        let ways = if PASSING.iter().any(|way| way.as_bytes() == word) { &PASSING[..] } else { &[] };
-        for other in excluded.iter().chain(ways).filter(|other| other.as_bytes() != word) {
-            let (word, is_present) = (word.escape_ascii(), words().any(|found| found == other.as_bytes()));
-            ensure!(subject, !is_present, "cannot have both `{word}` and `{other}`{slot}");
+    match recent!(Attributes => Option<(Name, &'static str)>, attributes, exclusive_pair) {
+        Some((word, other)) => {
+            Err(subject.complain(CODE, format_args!("cannot have both `{word}` and `{other}`{slot}")))
         }
+        None => Ok(()),
     }
-    Ok(())
+}
+
+fn exclusive_pair(attributes: Attributes) -> Option<(Name, &'static str)> {
+    let names = || attributes.entries().iter().map(|entry| entry.0);
+    names().find_map(|name| {
+        let word = spelling(name);
+        let excluded = EXCLUSIONS.iter().find(|entry| entry.0 == word).map_or(&[][..], |entry| entry.1);
+        let ways = if PASSING.contains(&word) { &PASSING[..] } else { &[] };
+        let mut others = excluded.iter().chain(ways).filter(|&&other| other != word);
+        Some((name, *others.find(|other| names().any(|found| found.bytes() == other.as_bytes()))?))
+    })
 }
 
 /// Checks the attributes of one argument or result.
@@ -197,7 +198,7 @@ fn check_value(subject: Subject<'_>, slot: Slot, attributes: Attributes, ty: Typ
         {
             let is_result = name.bytes() == b"sret";
             let is_small = || subject.declarations.layout().allocation_size(pointee).is_none_or(|size| size >> 32 == 0);
-            let fits = is_result || is_sized(&subject, pointee) && is_small();
+            let fits = is_result || is_sized(pointee) && is_small();
             ensure!(subject, fits, "has `{name}`{slot}, so {} needs a size below 4 GiB", subject.quoted(pointee));
         }
     }

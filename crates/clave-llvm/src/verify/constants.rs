@@ -2,7 +2,7 @@
 
 use clave_ir::verify::{Check, Verifier, cast_fault, lanes};
 use clave_ir::{
-    AttrKind, Constant, ConstantKind, Definition, Diagnostic, Expression, Opcode, Place, Shape, Traits, Type,
+    AttrKind, Constant, ConstantKind, Definition, Diagnostic, Expression, Opcode, Place, Shape, Traits, Type, Value,
 };
 
 use super::assembly::constraints_of;
@@ -37,10 +37,17 @@ impl Constants {
 
     #[inline]
     pub fn check(&self, subject: Subject<'_>) -> Check {
-        if self.0.is_empty() {
+        let (body, op) = (subject.body, subject.op);
+        let is_free = |&value: &Value| match body.definition(value) {
+            Definition::Constant(index) => self.0[index as usize] == Verdict::Free,
+            _ => true,
+        };
+        let are_free = |values: &[Value]| values.iter().all(is_free);
+        if self.0.is_empty()
+            || are_free(body.operands(op)) && body.edges(op).iter().all(|edge| are_free(body.edge_arguments(edge)))
+        {
             return Ok(());
         }
-        let (body, op) = (subject.body, subject.op);
         let callee = body.operand_uses(op).first().filter(|_| body.opcode(op).is(Traits::CALL));
         for slot in body.input_uses(op) {
             let value = body.used_value(slot);
@@ -110,9 +117,7 @@ fn expression_fault(verifier: &Verifier<'_>, expression: &Expression, ty: Type) 
                 () if !from.scalar().is_pointer() => "needs a pointer to start from",
                 () if !types().skip(1).all(|index| index.scalar().is_int()) => "needs integers as indices",
                 () if widths.any(|other| Some(other) != first) => "needs the same number of lanes in all its vectors",
-                () if needs_size && !is_sized(verifier, subject) || is_scalable(verifier, subject) => {
-                    "needs a type of a fixed size"
-                }
+                () if needs_size && !is_sized(subject) || is_scalable(subject) => "needs a type of a fixed size",
                 () => return None,
             };
             Some(format!("a constant `getelementptr` {reason}"))

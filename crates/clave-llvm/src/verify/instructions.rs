@@ -23,8 +23,8 @@ pub(super) fn check(subject: Subject<'_>) -> Check {
         Opcode::Alloca => check_slot(subject),
         Opcode::GetElementPtr => {
             let ty = operator.subject;
-            ensure!(subject, is_sized(&subject, ty), "cannot step over {}, which has no size", subject.quoted(ty));
-            let has_offsets = !matches!(ty.structural_kind(), TypeKind::Struct { .. }) || !is_scalable(&subject, ty);
+            ensure!(subject, is_sized(ty), "cannot step over {}, which has no size", subject.quoted(ty));
+            let has_offsets = !matches!(ty.structural_kind(), TypeKind::Struct { .. }) || !is_scalable(ty);
             ensure!(subject, has_offsets, "cannot step over a structure that holds scalable vectors");
             Ok(())
         }
@@ -69,12 +69,7 @@ pub(super) fn cast_fault(verifier: &Verifier<'_>, opcode: Opcode, from: Type, to
 
 fn check_slot(subject: Subject<'_>) -> Check {
     let ty = subject.operator().subject;
-    ensure!(
-        subject,
-        is_sized(&subject, ty) && !is_tile(ty),
-        "cannot hold {}, which has no size in memory",
-        subject.quoted(ty)
-    );
+    ensure!(subject, is_sized(ty) && !is_tile(ty), "cannot hold {}, which has no size in memory", subject.quoted(ty));
     if subject.operator().flags.contains(Flags::SWIFT_ERROR) {
         let is_single = subject.body.as_int(subject.inputs()[0]).is_some_and(|count| count.is_one());
         ensure!(subject, ty.is_pointer() && is_single, "is `swifterror`, so it must hold one pointer");
@@ -84,7 +79,7 @@ fn check_slot(subject: Subject<'_>) -> Check {
 
 #[inline]
 fn check_access(subject: Subject<'_>, ty: Type, barred: [AtomicOrdering; 2]) -> Check {
-    ensure!(subject, is_sized(&subject, ty), "cannot access {}, which has no size", subject.quoted(ty));
+    ensure!(subject, is_sized(ty), "cannot access {}, which has no size", subject.quoted(ty));
     let ordering = subject.operator().ordering;
     if ordering == AtomicOrdering::NotAtomic {
         return Ok(());

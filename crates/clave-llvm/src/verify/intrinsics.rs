@@ -1,9 +1,9 @@
 //! The rules for calls of intrinsics: their signatures, their literal arguments, and what single ones ask besides.
 
 use clave_ir::verify::{Check, counted};
-use clave_ir::{Attr, AttrKind, Call, ConstantKind, Opcode, Type, Value, key, name};
+use clave_ir::{Attr, AttrKind, Call, ConstantKind, Diagnostic, Opcode, Symbol, Type, Value, key, name, recent};
 
-use super::signatures::{self, Form, Intrinsic, Mismatch};
+use super::signatures::{self, Intrinsic, Mismatch};
 use super::subject::{Subject, ensure, intrinsic_name, text};
 use super::symbols::base_symbol;
 use super::types::lane_width;
@@ -19,10 +19,9 @@ const INVOKABLE: [&str; 9] = [
 ];
 
 pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, name: &str) -> Check {
-    let known = signatures::find(name);
-    if let Some((symbol, declared)) =
-        call.symbol.and_then(|symbol| Some((symbol, subject.declarations.declaration(symbol)?)))
-    {
+    let Some(symbol) = call.symbol else { return Ok(()) };
+    let known = recent!((Symbol, Type) => Option<Known>, (symbol, call.operator.subject), Known::of);
+    if let Some(declared) = subject.declarations.declaration(symbol) {
         if declared.is_function() && declared.operator.subject != call.operator.subject {
             let (called, expected) = (subject.quoted(call.operator.subject), subject.quoted(declared.operator.subject));
             let error = subject.complain(CODE, format_args!("has the type {called}, but the intrinsic is {expected}"));
@@ -35,13 +34,14 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, name: &str) -> Check 
     }
     let may_unwind = call.operator.opcode != Opcode::Invoke || INVOKABLE.iter().any(|start| name.starts_with(start));
     ensure!(subject, may_unwind, "is an `invoke`, but this intrinsic can only be called");
-    let Some(intrinsic) = known else { return Ok(()) };
+    let Some(Known { intrinsic, immediates }) = known else { return Ok(()) };
     ensure!(
         subject,
         call.operator.opcode != Opcode::CallBranch,
         "is a `callbr`, but this intrinsic can only be called"
     );
-    check_immediates(subject, call, matching_form(subject, intrinsic)?.immediates())?;
+    let immediates = immediates.ok_or_else(|| mismatch(subject, intrinsic))?;
+    check_immediates(subject, call, (0..call.arguments.len().min(64)).filter(|index| immediates >> index & 1 == 1))?;
     let site = Site { subject, name: intrinsic.name, arguments: call.arguments };
     site.check_numbers()?;
     site.check_operands()?;
@@ -50,11 +50,24 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, name: &str) -> Check 
     vectors::check(site)
 }
 
-fn matching_form(subject: Subject<'_>, intrinsic: &Intrinsic) -> Result<Form, clave_ir::Diagnostic> {
-    let signature = subject.operator().subject;
-    if let Some(&form) = intrinsic.forms.iter().find(|form| form.mismatch(signature).is_none()) {
-        return Ok(form);
+/// An intrinsic of the table, as it is called with one signature.
+#[derive(Clone, Copy)]
+struct Known {
+    intrinsic: &'static Intrinsic,
+    /// A bit for each argument that must be a literal number, or nothing if the signature fits no form.
+    immediates: Option<u64>,
+}
+
+impl Known {
+    fn of((symbol, signature): (Symbol, Type)) -> Option<Self> {
+        let intrinsic = signatures::find(intrinsic_name(symbol)?)?;
+        let form = intrinsic.forms.iter().find(|form| form.mismatch(signature).is_none());
+        Some(Self { intrinsic, immediates: form.map(|form| form.immediates().map(|index| 1 << index).sum()) })
     }
+}
+
+fn mismatch(subject: Subject<'_>, intrinsic: &Intrinsic) -> Diagnostic {
+    let signature = subject.operator().subject;
     let complaint = match intrinsic.forms[0].mismatch(signature) {
         Some(Mismatch::Count(count, is_variadic)) => {
             format!(
@@ -68,7 +81,7 @@ fn matching_form(subject: Subject<'_>, intrinsic: &Intrinsic) -> Result<Form, cl
         }
         _ => format!("cannot give {}", subject.quoted(subject.output())),
     };
-    Err(subject.complain(CODE, complaint))
+    subject.complain(CODE, complaint)
 }
 
 fn check_immediates(subject: Subject<'_>, call: &Call<'_>, indices: impl Iterator<Item = usize>) -> Check {

@@ -18,7 +18,11 @@ pub(super) fn check(subject: Subject<'_>) -> Check {
             return Err(subject.complain(CODE, format_args!("cannot have `{kind}`, which is for {places}")));
         }
         let AttrKind::List(items) = value.kind() else { continue };
-        let fault = if is_item { item_fault(subject, kind, items) } else { content_fault(subject, kind, items) };
+        let fault = match kind {
+            _ if is_item => item_fault(subject, kind, items),
+            "!tbaa" => tbaa::fault(value),
+            _ => content_fault(subject, kind, items),
+        };
         if let Some(wanted) = fault {
             return Err(subject.complain(CODE, format_args!("has faulty `{kind}` metadata, which needs {wanted}")));
         }
@@ -80,7 +84,6 @@ fn content_fault(subject: Subject<'_>, kind: &str, items: &[Attr]) -> Option<&'s
     let is_stack = |items: &[Attr]| !items.is_empty() && items.iter().all(|&item| int(item).is_some());
     let all_strings = |items: &[Attr]| !items.is_empty() && items.iter().all(is_string);
     match kind {
-        "!tbaa" => tbaa::fault(items),
         "!range" => ranges_fault(items, subject.output().scalar(), false),
         "!noalias.addrspace" => ranges_fault(items, Type::I32, false),
         "!nonnull" | "!nofree" => unless(items.is_empty(), "to be empty"),

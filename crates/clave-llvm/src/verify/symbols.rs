@@ -101,14 +101,14 @@ fn check_convention(function: Subject<'_>) -> Check {
 
 fn check_global(global: Subject<'_>, linkage: Linkage, initializer: Option<&Constant>) -> Check {
     let ty = global.operator().subject;
-    let is_opaque = matches!(ty.kind(), TypeKind::Other { .. }) && !is_sized(&global, ty);
+    let is_opaque = matches!(ty.kind(), TypeKind::Other { .. }) && !is_sized(ty);
     let is_storable = !is_for_intrinsics(ty)
         && !is_opaque
         && !matches!(ty.kind(), TypeKind::Function { .. } | TypeKind::Label | TypeKind::Void);
     ensure!(global, is_storable, "cannot have the type {}", global.quoted(ty));
-    ensure!(global, !is_scalable(&global, ty), "cannot hold {}, whose size depends on the hardware", global.quoted(ty));
+    ensure!(global, !is_scalable(ty), "cannot hold {}, whose size depends on the hardware", global.quoted(ty));
     if let Some(initializer) = initializer {
-        ensure!(global, is_sized(&global, ty), "cannot hold {}, which has no size", global.quoted(ty));
+        ensure!(global, is_sized(ty), "cannot hold {}, which has no size", global.quoted(ty));
         if linkage == Linkage::Common {
             ensure!(global, is_all_zero(initializer), "is `common`, so it must start as zero");
             ensure!(

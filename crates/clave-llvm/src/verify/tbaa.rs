@@ -1,11 +1,15 @@
 //! Checks an access tag of type-based alias analysis: a base type, the accessed type, and the offset of one in the other.
 
-use clave_ir::Attr;
+use clave_ir::{Attr, recent};
 
 use super::metadata::{int, is_list, is_string};
 
-/// What the tag with these items needs and lacks.
-pub(super) fn fault(items: &[Attr]) -> Option<&'static str> {
+/// What `tag` needs and lacks.
+pub(super) fn fault(tag: Attr) -> Option<&'static str> {
+    recent!(Attr => Option<&'static str>, tag, |tag| fault_in(tag.items()))
+}
+
+fn fault_in(items: &[Attr]) -> Option<&'static str> {
     // Anything else is the oldest form, a bare type, which LLVM turns into a tag.
     let [base, access, offset, rest @ ..] = items else { return None };
     if !is_list(base) {

@@ -1,8 +1,8 @@
 //! The classes of types that LLVM's rules speak of.
 
-use clave_ir::verify::Verifier;
-use clave_ir::{Type, TypeKind};
+use clave_ir::{Type, TypeKind, recent};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::subject::text;
 
@@ -12,14 +12,8 @@ const SIZED_TARGET_TYPES: [&str; 6] =
 
 /// Whether values of `ty` take a number of bytes, though perhaps one that the hardware decides.
 #[inline]
-pub(super) fn is_sized(verifier: &Verifier<'_>, ty: Type) -> bool {
-    ty.is_pointer() || ty.is_int() || has_fixed_size(verifier, ty) || !contains(ty, lacks_size)
-}
-
-fn has_fixed_size(verifier: &Verifier<'_>, ty: Type) -> bool {
-    ty.is_aggregate()
-        && verifier.declarations.layout().align(ty).is_some()
-        && verifier.declarations.layout().bit_size(ty).is_some()
+pub(super) fn is_sized(ty: Type) -> bool {
+    recent!(Type => bool, ty, |ty| !contains(ty, lacks_size))
 }
 
 fn lacks_size(ty: Type) -> bool {
@@ -37,14 +31,17 @@ fn lacks_size(ty: Type) -> bool {
 }
 
 /// Whether the hardware decides the size of `ty`.
-pub(super) fn is_scalable(verifier: &Verifier<'_>, ty: Type) -> bool {
-    let scales = |ty: Type| match ty.kind() {
+pub(super) fn is_scalable(ty: Type) -> bool {
+    recent!(Type => bool, ty, |ty| contains(ty, scales))
+}
+
+fn scales(ty: Type) -> bool {
+    match ty.kind() {
         TypeKind::Other { parameters: [name, ..], .. } => {
             matches!(text(*name), "aarch64.svcount" | "riscv.vector.tuple")
         }
         _ => is_scalable_vector(ty),
-    };
-    !has_fixed_size(verifier, ty) && contains(ty, scales)
+    }
 }
 
 fn is_scalable_vector(ty: Type) -> bool {
@@ -56,11 +53,13 @@ fn contains(ty: Type, test: impl Fn(Type) -> bool) -> bool {
     if !ty.is_aggregate() {
         return test(ty);
     }
-    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_elem(ty, 1), FxHashSet::default());
     while let Some(ty) = pending.pop() {
         match ty.structural_kind() {
             _ if test(ty) => return true,
-            TypeKind::Struct { fields, .. } => pending.extend(fields.iter().filter(|&&field| seen.insert(field))),
+            TypeKind::Struct { fields, .. } => {
+                pending.extend(fields.iter().copied().filter(|&field| !field.is_aggregate() || seen.insert(field)))
+            }
             TypeKind::Array { element, .. } => pending.push(element),
             _ => {}
         }

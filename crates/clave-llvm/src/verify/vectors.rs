@@ -11,7 +11,8 @@ const CODE: &str = "clave::intrinsic";
 
 pub(super) fn check(site: Site<'_>) -> Check {
     let (subject, output) = (site.subject, site.subject.output());
-    let plain = site.name.trim_start_matches("experimental.constrained.").trim_start_matches("vp.");
+    let plain = ["experimental.constrained.", "vp."].iter().find_map(|family| site.name.strip_prefix(family));
+    let plain = plain.unwrap_or(site.name);
     if let Some(opcode) = cast_behind(plain, plain.len() < site.name.len()) {
         let (from, rule) = (site.ty(0), cast_fault(opcode, site.ty(0), output));
         ensure!(subject, rule.is_none(), "cannot convert {} to {}", subject.quoted(from), subject.quoted(output));

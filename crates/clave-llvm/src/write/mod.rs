@@ -16,8 +16,9 @@ pub use units::Units;
 use crate::print::Text;
 use crate::tables::FileTables;
 
-/// About how many bytes a hole is filled with.
-const BYTES_PER_HOLE: usize = 16;
+/// More bytes than the average hole is filled with, even among mangled names. Room that is never written costs nothing,
+/// while too little means a copy of the whole output.
+const BYTES_PER_HOLE: usize = 128;
 
 struct Writer<'a> {
     assembly: &'a Assembly<'a>,

@@ -20,7 +20,6 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use affine::AffineMap;
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits};
-use cranelift_entity::SecondaryMap;
 pub use dense::elements;
 pub(crate) use dense::{aggregate, hex_bytes};
 pub(crate) use llvm_types::{llvm_function_type, llvm_signature, llvm_void};
@@ -135,8 +134,7 @@ impl<'a> Parser<'a> {
 
     fn reserve(&mut self, ops: usize) {
         self.builder.reserve(ops);
-        self.map.ops = SecondaryMap::with_capacity(ops);
-        self.map.values = SecondaryMap::with_capacity(ops);
+        self.map.make_room(ops);
         self.values.reserve(ops);
     }
 

@@ -3,11 +3,7 @@
 //! Attributes, library knowledge and summaries each give a [`Behavior`]. All of them hold at once, so that of a call is
 //! their [conjunction](Behavior::and).
 
-use std::cell::Cell;
-use std::hash::BuildHasher;
-
-use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key, name};
-use rustc_hash::FxBuildHasher;
+use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key, name, recent};
 
 use super::{Intrinsic, LibraryFunction, MemoryEffects};
 use crate::Environment;
@@ -170,21 +166,7 @@ impl Behavior {
 
     /// What the attributes of a function or call promise.
     pub fn of_attributes(attributes: Attributes) -> Self {
-        const SLOTS: usize = 1024;
-        thread_local! {
-            static PARSED: [Cell<(Attributes, Behavior)>; SLOTS] =
-                const { [const { Cell::new((Attributes::EMPTY, Behavior::UNKNOWN)) }; SLOTS] };
-        }
-        PARSED.with(|parsed| {
-            let slot = &parsed[FxBuildHasher.hash_one(attributes) as usize % SLOTS];
-            if attributes.is_empty() {
-                return Self::UNKNOWN;
-            }
-            if slot.get().0 != attributes {
-                slot.set((attributes, Self::parse(attributes)));
-            }
-            slot.get().1
-        })
+        if attributes.is_empty() { Self::UNKNOWN } else { recent!(Attributes => Behavior, attributes, Self::parse) }
     }
 
     fn parse(attributes: Attributes) -> Self {

@@ -80,7 +80,8 @@ static FLAGS: &[Flag] = flags! {
 
 impl Flags {
     pub fn parse(arguments: &[String]) -> Result<Self, Diagnostic> {
-        let mut options = Options { pipeline: Pipeline::default(), record: Record::Nothing, ..Options::default() };
+        let mut options =
+            Options { pipeline: Pipeline::default(), record: Record::Nothing, builds_once: true, ..Options::default() };
         (options.encoding, options.print.omit_locations) = (Some(Encoding::Text), true);
         let mut flags = Self {
             options,

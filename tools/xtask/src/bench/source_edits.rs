@@ -18,6 +18,8 @@ pub struct SourceEdit {
     anchor: &'static str,
     /// Each `#` becomes the number of the version, so that no two versions have the same text.
     insertion: &'static str,
+    /// Whether `__LINE__` is pinned. Otherwise each later function that uses it gets a new constant, and so a new meaning.
+    pins_lines: bool,
 }
 
 impl SourceEdit {
@@ -27,6 +29,7 @@ impl SourceEdit {
         file: "sqlite3.c",
         anchor: "  int resetFlag\n){\n  sqlite3_mutex *pMutex;\n",
         insertion: "  for(int i=0; i<op+#; i++) sqlite3_log(i, \"added line #\");\n",
+        pins_lines: false,
     };
     /// The same, with debug information.
     pub const SQLITE_DEBUG_LINE: Self = Self { program: Program::SqliteDebug, ..Self::SQLITE_LINE };
@@ -45,6 +48,7 @@ impl SourceEdit {
         file: "lstrlib.c",
         anchor: "static int str_len (lua_State *L) {\n",
         insertion: "  for (int i = #; i < lua_gettop(L); i++) lua_pushstring(L, \"added line #\");\n",
+        pins_lines: false,
     };
     /// The same in the C++ program.
     pub const CXX_LINE: Self = Self {
@@ -52,6 +56,7 @@ impl SourceEdit {
         file: "cxx.cpp",
         anchor: "int depth) {\n",
         insertion: "  for (int i = #; i < -depth; i++) std::cout << \"added line #\";\n",
+        pins_lines: false,
     };
     /// The same in the Rust program.
     pub const RUST_LINE: Self = Self {
@@ -59,7 +64,18 @@ impl SourceEdit {
         file: "lib.rs",
         anchor: "pub fn escape_into(text: &str, buf: &mut String) {\n",
         insertion: "    for _ in #..text.len() { buf.push_str(\"added line #\"); }\n",
+        pins_lines: false,
     };
+
+    /// The same edit with `__LINE__` pinned, if the language has it.
+    pub fn pinned(self) -> Self {
+        Self { pins_lines: !self.program.is_rust(), ..self }
+    }
+
+    /// The same edit with `__LINE__` pinned, and then with it moving, each with the words that tell them apart.
+    pub fn with_and_without_moving_lines(self) -> [(Self, &'static str); 2] {
+        [(self.pinned(), "regenerated"), (self, "regenerated, `__LINE__` moves")]
+    }
 
     /// The module with the insertion made 0 to `count` times.
     pub fn versions(self, bench: &Bench, count: usize) -> Result<Vec<Utf8PathBuf>> {
@@ -73,7 +89,8 @@ impl SourceEdit {
         let (before, after) = original.split_at(start + self.anchor.len());
         let version = |number: usize| {
             let inserted: String = (1..=number).map(|line| self.insertion.replace('#', &line.to_string())).collect();
-            self.compile(bench, &sources, &copy, &[before, &inserted, after].concat())
+            let pin = if self.pins_lines { "#undef __LINE__\n#define __LINE__ 1\n" } else { "" };
+            self.compile(bench, &sources, &copy, &[pin, before, &inserted, after].concat())
         };
         (0..=count).map(version).collect()
     }

@@ -9,6 +9,7 @@ use super::case::{Artifact, Case};
 use super::group::{Group, for_each_pipeline};
 use super::selection::{Mode, Selection};
 use super::{Context, inputs};
+use crate::clave::Profile;
 use crate::corpus::Prepared;
 use crate::examples::{self, expected_output};
 use crate::files;
@@ -72,7 +73,7 @@ pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
 /// The example language's compiler, which takes levels but no lists of passes, gives a program that `lli` runs.
 pub fn calc(selection: &Selection) -> Vec<Group> {
     let group = Group::new("calc", [Utf8Path::new(examples::CALC)], |case, file| {
-        let compiler = Process::new("cargo").args(["run", "--quiet", "--package=clave-calc", "--", case.pipeline]);
+        let compiler = Process::new(Profile::Dev.build("clave-calc")?).arg(case.pipeline);
         case.interpreted_prints(&case.write("output.ll", compiler.arg(file).run()?)?, &expected_output(file)?)
     });
     let mut levels = selection.pipelines_from(0);

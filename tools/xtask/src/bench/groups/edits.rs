@@ -30,7 +30,7 @@ pub fn reach(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     for (title, edit, direction, goal) in EDITS {
         for program in bench.corpus.select(&[edit.program]) {
             table.add(format_args!("{program}: {title}"), |name| {
-                let mut versions = edit.versions(bench, 1)?;
+                let mut versions = edit.pinned().versions(bench, 1)?;
                 if direction == Direction::Removed {
                     versions.reverse();
                 }

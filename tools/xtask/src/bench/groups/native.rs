@@ -41,13 +41,15 @@ pub fn sqlite(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         Ok([speed, Row::share("the program's run time", ours, CLANG, theirs, AtMost(1.1))])
     });
     table.add("hand edit under watch", |name| Ok([beside_clang(name, watched(bench, &sqlite)?, AtLeast(50.0))?]));
-    table.add("regenerated under watch", |name| {
-        let versions = SourceEdit::SQLITE_LINE.versions(bench, bench.runs)?;
-        let watcher = Watcher::start(&bench.clave, &sqlite.folder, "program", &flags(&sqlite))?;
-        // The unedited version differs from the corpus's in the path of its source.
-        watcher.regenerate(&versions[..1])?;
-        Ok([beside_clang(name, watcher.regenerate(&versions[1..])?.cost, AtLeast(25.0))?])
-    });
+    for (edit, how) in SourceEdit::SQLITE_LINE.with_and_without_moving_lines() {
+        table.add(format_args!("{how}, under watch"), |name| {
+            let versions = edit.versions(bench, bench.runs)?;
+            let watcher = Watcher::start(&bench.clave, &sqlite.folder, "program", &flags(&sqlite))?;
+            // The unedited version differs from the corpus's in the path of its source.
+            watcher.regenerate(&versions[..1])?;
+            Ok([beside_clang(name, watcher.regenerate(&versions[1..])?.cost, AtLeast(25.0))?])
+        });
+    }
     table.add("hand edit, from the disk cache", |name| {
         Ok([beside_clang(name, with_disk_cache(bench, &sqlite)?.after_edit, AtLeast(20.0))?])
     });

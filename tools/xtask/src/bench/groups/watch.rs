@@ -54,9 +54,10 @@ pub fn latency(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
                 Ok(rebuild_rows(name, rebuild, "opt", opt(bench, module)?.cost, hand_goals))
             });
         }
-        for edit in [SourceEdit::SQLITE_LINE, SourceEdit::SQLITE_DEBUG_LINE] {
+        let edits = [SourceEdit::SQLITE_LINE, SourceEdit::SQLITE_DEBUG_LINE];
+        for (edit, how) in edits.into_iter().flat_map(SourceEdit::with_and_without_moving_lines) {
             for program in bench.programs(&[edit.program])? {
-                table.add(format_args!("{}, {title}: regenerated", edit.program), |name| {
+                table.add(format_args!("{}, {title}: {how}", edit.program), |name| {
                     let rebuild = regenerated(bench, &edit.versions(bench, bench.runs)?, pipeline)?;
                     let theirs = opt(bench, program.largest_module()?)?.cost;
                     Ok(rebuild_rows(name, rebuild, "opt", theirs, regenerated_goals))
