@@ -117,6 +117,10 @@ impl Report {
         };
         let excerpts = diagnostic.labels.iter().enumerate().filter_map(excerpt).collect();
         let mut report = Self { excerpts, ..Self::unlocated(diagnostic.clone()) };
+        if report.excerpts.first().is_some_and(|first| first.source[first.span.start as usize..].starts_with(b"\x1b["))
+        {
+            report.help = Some("this is a terminal's colour code; save the IR without colours".into());
+        }
         if let Context::Item(item) = context
             && item.instance(db).is_some_and(|instance| instance.template.symbol(db) != item.symbol(db))
         {

@@ -1,9 +1,8 @@
 //! The environment of the tests that build their own bodies.
 
-use clave_ir::{Body, Constant, DataLayout, Declaration, Declarations, Operator, Stage, Symbol};
+use clave_ir::{DataLayout, Declaration, Declarations, Operator, Symbol};
 
 use crate::Environment;
-use crate::analysis::Summary;
 
 /// A module with one function.
 #[derive(Default)]
@@ -27,26 +26,4 @@ impl Environment for Alone {
     fn current(&self) -> Symbol {
         Symbol::external(clave_ir::name!("test"))
     }
-
-    fn initializer(&self, _: Symbol) -> Option<&Constant> {
-        None
-    }
-
-    fn source(&self, _: Symbol) -> Option<&Body> {
-        None
-    }
-
-    fn summary(&self, _: Symbol) -> Option<&Summary> {
-        None
-    }
-
-    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
-        None
-    }
-
-    fn has_one_user(&self, _: Symbol) -> bool {
-        false
-    }
-
-    fn poll(&self) {}
 }

@@ -12,13 +12,32 @@ use super::{Db, Item, Module, SourceFile};
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
-    let text = file.text(db);
-    if text.len() > limits::FILE_SIZE {
-        let message = format!("the file is larger than the limit of {} GiB", limits::FILE_SIZE >> 30);
-        let error = Diagnostic::error("clave::limit", message).at(Span::default(), "").help("split the module");
-        return Split { pieces: Vec::new(), diagnostics: vec![error] };
+    match refusal(file.text(db)) {
+        Some(error) => Split { pieces: Vec::new(), diagnostics: vec![error.at(Span::default(), "")] },
+        None => file.format(db).split(file.text(db)),
     }
-    file.format(db).split(text)
+}
+
+/// Why no format should even look at `bytes`.
+fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
+    if bytes.len() > limits::FILE_SIZE {
+        let message = format!("the file is larger than the limit of {} GiB", limits::FILE_SIZE >> 30);
+        return Some(Diagnostic::error("clave::limit", message).help("split the module"));
+    }
+    let (message, help) = match bytes {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            ("this is LLVM bitcode, not text", "run `llvm-dis` on it, and give clave the `.ll` file")
+        }
+        [b'M', b'L', 0xef, b'R', ..] => {
+            ("this is MLIR's bytecode, not text", "convert it with `mlir-opt FILE -o FILE.mlir`")
+        }
+        [0x7f, b'E', b'L', b'F', ..] => {
+            ("this is machine code, not IR", "have your compiler write IR, as `clang -S -emit-llvm` does")
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this file is in UTF-16", "save it as UTF-8"),
+        _ => return None,
+    };
+    Some(Diagnostic::error("clave::syntax", message).help(help))
 }
 
 #[salsa::tracked]

@@ -11,11 +11,13 @@
 //! state. One that is worth parallelizing calls [`in_parallel`].
 
 mod input;
+mod neighbours;
 mod output;
 
 use std::any::Any;
 
 pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables};
+pub use neighbours::Neighbours;
 pub use output::{Assembly, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
 
 use crate::verify::{Terms, Verifier};

@@ -35,17 +35,29 @@ pub enum Terms {
 /// The user's words for the parts of a body.
 ///
 /// A check asks only once it has found a fault, so a valid body's verdict does not depend on its names.
+///
+/// By default they are the handles, which suits a body that no text stands behind.
 pub trait Vocabulary {
     /// A value with its sigil, such as `%sum`.
-    fn value(&self, value: Value) -> String;
+    fn value(&self, value: Value) -> String {
+        value.to_string()
+    }
     /// A block, such as `entry`.
-    fn block(&self, block: Block) -> String;
+    fn block(&self, block: Block) -> String {
+        block.to_string()
+    }
     /// A type.
-    fn ty(&self, ty: Type) -> String;
+    fn ty(&self, ty: Type) -> String {
+        format!("{ty:?}")
+    }
     /// A symbol with its sigil.
-    fn symbol(&self, symbol: Symbol) -> String;
+    fn symbol(&self, symbol: Symbol) -> String {
+        format!("{symbol:?}")
+    }
     /// The terms for everything else.
-    fn terms(&self) -> Terms;
+    fn terms(&self) -> Terms {
+        Terms::Mlir
+    }
 }
 
 /// What a check may look at, and where it reports.

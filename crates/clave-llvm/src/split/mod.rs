@@ -6,11 +6,11 @@
 
 mod code;
 
+use clave_ir::Span;
 use clave_ir::format::{Piece, Split};
-use clave_ir::{Diagnostic, Span};
 use memchr::memmem::Finder;
 
-use crate::syntax::{self, Scanner, is_name_byte};
+use crate::syntax::{Scanner, is_name_byte};
 
 /// The kinds of [`Piece`].
 pub(crate) mod kind {
@@ -25,9 +25,6 @@ pub(crate) mod kind {
 }
 
 pub(crate) fn split(text: &[u8]) -> Split {
-    if let Some(refusal) = refuse_binary(text) {
-        return Split { pieces: Vec::new(), diagnostics: vec![refusal] };
-    }
     let mut splitter = Splitter { text, pieces: Vec::new(), finder: Finder::new("blockaddress"), damaged: false };
     let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
     loop {
@@ -40,17 +37,6 @@ pub(crate) fn split(text: &[u8]) -> Split {
         let Some((_, kind)) = item else { return Split { pieces: splitter.pieces, diagnostics: Vec::new() } };
         at = splitter.item(kind, start);
     }
-}
-
-fn refuse_binary(text: &[u8]) -> Option<Diagnostic> {
-    let (message, help) = match text {
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-            ("this is LLVM bitcode, not text", "run `llvm-dis` on it, and give clave the `.ll` file")
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this file is in UTF-16", "save it as UTF-8"),
-        _ => return None,
-    };
-    Some(Diagnostic::error(syntax::code::SYNTAX, message).at(Span::new(0, 0), "").help(help))
 }
 
 /// The start and kind of the first item from the token at `from` on.

@@ -2,7 +2,7 @@
 
 use clave_ir::format::Binding;
 
-use super::{Loader, Unhelpful, read_all};
+use super::{Loader, read_all};
 use crate::metadata::{Kind, Node};
 use crate::parse::{numbered_key, space};
 
@@ -36,7 +36,7 @@ impl Loader<'_> {
         for (_, number) in body.references() {
             height = height.max(self.resolve(self.tables.metadata.index(number)?, heights, depth + 1)? + 1);
         }
-        let content = read_all(self.text, body.span, &Unhelpful(&self.tables), |parser| parser.content()).ok()??;
+        let content = read_all(self.text, body.span, &self.tables, |parser| parser.content()).ok()??;
         self.tables.bindings.insert(numbered_key(space::NODE, node.number), Binding::Attr(content));
         self.tables.nodes_by_content.entry(content).or_insert(node.number);
         heights[index] = height;

@@ -12,7 +12,7 @@ mod target;
 mod types;
 
 use bytes::Bytes;
-use clave_ir::format::{Binding, Entry, Interface, Key, Tables};
+use clave_ir::format::{Binding, Entry, Interface, Key, Neighbours, Tables};
 use clave_ir::{Attr, Attributes, Body, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +27,7 @@ const MOST_DIAGNOSTICS: usize = 100;
 pub(crate) struct FileTables {
     text: Bytes,
     bindings: FxHashMap<Key, Binding>,
+    neighbours: Neighbours,
     entries: Vec<Entry>,
     kept: Vec<Symbol>,
     layout: DataLayout,
@@ -77,6 +78,8 @@ pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnos
     loader.keep_mentioned(&index);
     loader.contents();
     let Loader { tables, mut diagnostics, .. } = loader;
+    // A fault in the shared text may have had them sorted before all were known.
+    let tables = FileTables { neighbours: Neighbours::default(), ..tables };
     if is_sound {
         metadata::rules::check(&tables.metadata, &mut diagnostics);
     }
@@ -87,11 +90,7 @@ pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnos
 impl Loader<'_> {
     /// Reads all of `span` with the names known so far, and reports any fault.
     fn read<T>(&mut self, span: Span, read: impl FnOnce(&mut Parser<'_>) -> Parse<T>) -> Option<T> {
-        let outcome = if self.diagnostics.len() < MOST_DIAGNOSTICS {
-            read_all(self.text, span, &self.tables, read)
-        } else {
-            read_all(self.text, span, &Unhelpful(&self.tables), read)
-        };
+        let outcome = read_all(self.text, span, &self.tables, read);
         self.report(outcome)
     }
 
@@ -140,19 +139,6 @@ fn read_all<T>(text: &[u8], span: Span, names: &dyn Names, read: impl FnOnce(&mu
     if parser.is_done() { Ok(result) } else { Err(parser.expected("nothing more")) }
 }
 
-/// The tables without suggestions, which take a pass over all names each.
-struct Unhelpful<'a>(&'a FileTables);
-
-impl Names for Unhelpful<'_> {
-    fn lookup(&self, key: Key) -> Option<Binding> {
-        Tables::lookup(self.0, key)
-    }
-
-    fn layout(&self) -> DataLayout {
-        self.0.layout
-    }
-}
-
 impl FileTables {
     /// `tables`, if they are of this format.
     pub fn of(tables: &dyn Tables) -> Option<&Self> {
@@ -199,12 +185,7 @@ impl Tables for FileTables {
     }
 
     fn similar(&self, key: Key) -> Vec<Name> {
-        // Deleting one function may leave thousands of uses, so names that cannot be a few edits away are left out.
-        let letters = |name: &[u8]| name.iter().fold(0u128, |set, byte| set | 1 << (byte & 127));
-        let (wanted, length) = (letters(key.name.bytes()), key.name.bytes().len());
-        let is_near = |name: &[u8]| name.len().abs_diff(length) <= 3 && (letters(name) ^ wanted).count_ones() <= 6;
-        let names = self.bindings.keys().filter(|other| other.space == key.space).map(|other| other.name);
-        names.filter(|name| is_near(name.bytes())).collect()
+        self.neighbours.around(key, self.bindings.keys())
     }
 
     fn layout(&self) -> DataLayout {

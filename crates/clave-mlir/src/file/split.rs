@@ -3,8 +3,8 @@
 //! Nothing marks the end of an operation, so this looks for the start of the next: outside all brackets, that is a word
 //! with a dot, `module`, a string before a parenthesis, or a value. Regions are skipped by counting braces.
 
+use clave_ir::Span;
 use clave_ir::format::{Piece, Split};
-use clave_ir::{Diagnostic, Span};
 use memchr::{memchr, memchr2, memchr3, memmem};
 
 use super::piece;
@@ -16,12 +16,6 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const DEEPEST_INDENTATION: usize = 16;
 
 pub(crate) fn split(text: &[u8]) -> Split {
-    if text.starts_with(b"ML\xefR") {
-        let fault = Diagnostic::error("clave::bytecode", "this is MLIR's bytecode, and clave reads MLIR's text")
-            .at(Span::new(0, 2), "")
-            .help("convert it with `mlir-opt FILE -o FILE.mlir`");
-        return Split { pieces: Vec::new(), diagnostics: vec![fault] };
-    }
     let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     let attempt = |by_layout, enters_module| {
         let scanner = Scanner::new(text, start);

@@ -1,6 +1,6 @@
 //! What the items of a file share: symbols, aliases, resources and the outermost module.
 
-use clave_ir::format::{Binding, Entry, Interface, Key, Piece, Tables};
+use clave_ir::format::{Binding, Entry, Interface, Key, Neighbours, Piece, Tables};
 use clave_ir::{
     Attr, Body, DataLayout, Diagnostic, Dialects, Name, Op, Place, Reference, SourceMap, Span, Symbol, Type, name,
 };
@@ -20,6 +20,7 @@ const LONGEST_EXPANSION: usize = 64 << 20;
 pub(crate) struct FileTables {
     entries: Vec<Entry>,
     bindings: FxHashMap<Key, Binding>,
+    neighbours: Neighbours,
     /// The names of the aliases of locations, which may be very many, and so are not interned.
     locations: rustc_hash::FxHashSet<Box<[u8]>>,
     kept: Vec<Symbol>,
@@ -328,10 +329,7 @@ impl Tables for FileTables {
     }
 
     fn similar(&self, key: Key) -> Vec<Name> {
-        let mut names: Vec<_> =
-            self.bindings.keys().filter(|other| other.space == key.space).map(|other| other.name).collect();
-        names.sort_by_key(|name| name.bytes());
-        names
+        self.neighbours.around(key, self.bindings.keys())
     }
 
     fn layout(&self) -> DataLayout {

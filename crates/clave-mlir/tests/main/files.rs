@@ -78,11 +78,6 @@ fn linking_keeps_private_names_and_aliases_apart() {
 }
 
 #[test]
-fn bytecode_of_mlir_itself_is_named() {
-    assert!(round_trip(b"ML\xefR\x0dMLIR22\0").unwrap_err().contains("bytecode"));
-}
-
-#[test]
 fn an_empty_file_is_an_empty_module() {
     assert_eq!(round_trip("// nothing").unwrap(), "module {\n}\n");
 }

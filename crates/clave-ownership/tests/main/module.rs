@@ -80,48 +80,6 @@ impl Environment for Module {
     fn current(&self) -> Symbol {
         symbol("main")
     }
-
-    fn initializer(&self, _: Symbol) -> Option<&Constant> {
-        None
-    }
-
-    fn source(&self, _: Symbol) -> Option<&Body> {
-        None
-    }
-
-    fn summary(&self, _: Symbol) -> Option<&Summary> {
-        None
-    }
-
-    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
-        None
-    }
-
-    fn has_one_user(&self, _: Symbol) -> bool {
-        false
-    }
-
-    fn poll(&self) {}
 }
 
-impl Vocabulary for Module {
-    fn value(&self, value: Value) -> String {
-        value.to_string()
-    }
-
-    fn block(&self, block: Block) -> String {
-        block.to_string()
-    }
-
-    fn ty(&self, ty: Type) -> String {
-        format!("{ty:?}")
-    }
-
-    fn symbol(&self, symbol: Symbol) -> String {
-        symbol.stem().to_string()
-    }
-
-    fn terms(&self) -> Terms {
-        Terms::Mlir
-    }
-}
+impl Vocabulary for Module {}

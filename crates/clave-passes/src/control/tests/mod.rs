@@ -3,8 +3,8 @@
 mod interpreter;
 mod programs;
 
-use clave_ir::verify::{Terms, Verifier, Vocabulary};
-use clave_ir::{Block, Body, Cfg, DominatorTree, Editor, Symbol, Type, Value};
+use clave_ir::verify::{Verifier, Vocabulary};
+use clave_ir::{Body, Cfg, DominatorTree, Editor};
 use fastrand::Rng;
 use interpreter::{End, run};
 
@@ -75,24 +75,4 @@ fn module() -> Alone {
     Alone { callee: Some(programs::signature()), ..Alone::default() }
 }
 
-impl Vocabulary for Alone {
-    fn value(&self, value: Value) -> String {
-        value.to_string()
-    }
-
-    fn block(&self, block: Block) -> String {
-        block.to_string()
-    }
-
-    fn ty(&self, ty: Type) -> String {
-        format!("{ty:?}")
-    }
-
-    fn symbol(&self, symbol: Symbol) -> String {
-        format!("{symbol:?}")
-    }
-
-    fn terms(&self) -> Terms {
-        Terms::Llvm
-    }
-}
+impl Vocabulary for Alone {}

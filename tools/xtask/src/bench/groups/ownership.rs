@@ -34,7 +34,7 @@ pub fn figures(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         table.add(format_args!("{}: executed retains", example.file_stem().unwrap_or_default()), |name| {
             let (left, all) = (executed_retains(bench, &example, "-O2")?, executed_retains(bench, &example, "-O0")?);
             let goal = if name.contains(NAIVE) { Goal::AtMost(0.2) } else { Goal::None };
-            Ok((all != Amount::Count(0)).then(|| Row::share(name, left, "-O0", all, goal)))
+            Ok((!matches!(all, Amount::Count(0))).then(|| Row::share(name, left, "-O0", all, goal)))
         });
     }
     Ok(())
