@@ -1,13 +1,12 @@
 //! Stands in for the module around a function that a test has built.
 
-use clave_ir::verify::{Terms, Verifier, Vocabulary};
+use clave_ir::verify::{Verifier, Vocabulary};
 use clave_ir::{
-    Attributes, Block, Body, Cfg, Constant, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name, Op,
-    Opcode, Operator, Stage, Symbol, Type, Value, key,
+    Attributes, Body, Cfg, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name, Op, Opcode,
+    Operator, Symbol, Type, key,
 };
 use clave_ownership::OwnType;
 use clave_passes::Environment;
-use clave_passes::analysis::Summary;
 
 /// It declares a destructor, and knows no other symbol.
 pub struct Module;

@@ -67,7 +67,8 @@ pub fn generate(seed: u64, aliasing: Aliasing) -> Body {
         generator.live = lasting.iter().filter(|live| live.is_in(block)).cloned().collect();
         let successors = tree.cfg().successors(block);
         generator.pin_for(successors);
-        generator.receive(&generator.builder.arguments(block).to_vec(), block == blocks[0]);
+        let arguments = generator.builder.arguments(block).to_vec();
+        generator.receive(&arguments, block == blocks[0]);
         generator.statements(7, 2);
         let inherited = generator.live.iter().filter(|live| live.blocks.is_some()).count();
         generator.decide_lifetimes(&tree, block);
