@@ -25,8 +25,9 @@ impl Bytecode {
             in_parallel(chunks, |chunk| chunk.iter().map(read).collect::<Vec<_>>()).into_iter().flatten().collect();
         let mut faults = split.diagnostics.iter().chain(&faults).chain(items.iter().flat_map(|item| &item.diagnostics));
         if let Some(fault) = faults.find(|fault| fault.is_error()) {
-            let message = format!("the optimized module does not read back: {}", fault.message);
-            return Err(Diagnostic::error("clave::internal", message));
+            let message = format!("the module holds something that its language cannot spell: {}", fault.message);
+            let help = "if an input is bytecode, it is damaged or was not written by clave; if not, clave is at fault";
+            return Err(Diagnostic::error("clave::bytecode", message).help(help));
         }
 
         let mut pool = PoolWriter::new(&entries.iter().map(|entry| entry.symbol).collect::<Vec<_>>());
