@@ -9,4 +9,4 @@ mod targets;
 
 pub use hints::apply_name_hints;
 pub use kinds::DIALECT;
-pub use targets::{Fit, Target};
+pub use targets::{Fit, Target, depends_on_target, target_patterns};

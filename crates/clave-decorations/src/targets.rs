@@ -45,6 +45,18 @@ impl Target<'_> {
     }
 }
 
+/// The patterns of the targets that the definition with this header is for, sorted.
+pub fn target_patterns(header: &Declaration) -> Vec<Name> {
+    let mut patterns: Vec<_> = decorations(header, &TARGET).flatten().collect();
+    patterns.sort_by_key(|pattern| pattern.bytes());
+    patterns
+}
+
+/// Whether the target decides if this header's definition is the one that its uses mean.
+pub fn depends_on_target(header: &Declaration) -> bool {
+    decorations(header, &TARGET).chain(decorations(header, &TARGET_INTRINSIC)).next().is_some()
+}
+
 /// The string operands of each decoration of one kind.
 fn decorations(header: &Declaration, kind: &'static Kind) -> impl Iterator<Item = Vec<Name>> {
     let entries = header.decorations.entries().iter().filter(|entry| entry.0.bytes() == kind.info.mlir.as_bytes());

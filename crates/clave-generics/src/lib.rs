@@ -10,5 +10,7 @@ mod syntax;
 mod term;
 
 pub use definition::Definition;
-pub use ops::DIALECT;
+pub use ops::{DIALECT, is_resolved_cast};
 pub use specialize::{Library, Specialization, Specialized, has_terms, specialize, too_deep};
+pub use syntax::{print_term, read_term};
+pub use term::is_term;

@@ -136,7 +136,8 @@ impl OpDefinition for Row {
     }
 }
 
-pub(crate) fn is_resolved_cast(body: &Body, op: Op) -> bool {
+/// Whether `op` is a `gen.cast` that has one type on both sides, and so does nothing.
+pub fn is_resolved_cast(body: &Body, op: Op) -> bool {
     CAST.is(body.opcode(op)) && body.type_of(body.operands(op)[0]) == body.type_of(body.result(op))
 }
 

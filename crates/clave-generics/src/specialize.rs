@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::definition::{Definition, Kind, Sort, parameters_key, properties, term_key};
 use crate::ops;
-use crate::term::{Term, describe};
+use crate::term::{Term, describe, is_term};
 
 /// The longest name of a specialization. Arguments that double in size at each step get here long before the depth limit.
 const LONGEST_NAME: usize = 8192;
@@ -55,23 +55,41 @@ pub struct Specialized {
 
 /// Whether `body` has anything to [`specialize`].
 pub fn has_terms(body: &Body) -> bool {
-    struct Search(FxHashSet<Type>);
-    impl Substitution for Search {
-        type Error = ();
+    let mut search = Search(FxHashSet::default());
+    let mut operators = (0..body.op_count() as u32).map(|index| *body.operator(Op::from_u32(index)));
+    let mut types = (0..body.value_count() as u32).map(|index| body.type_of(Value::from_u32(index)));
+    let mut has_term = |operator: Operator| {
+        ops::CALL.is(operator.opcode)
+            || ops::VALUE.is(operator.opcode)
+            || search.ty(operator.subject).is_err()
+            || search.attr(operator.attributes.into()).is_err()
+    };
+    operators.any(&mut has_term) || types.any(|ty| search.ty(ty).is_err())
+}
 
-        fn ty(&mut self, ty: Type) -> Result<Type, ()> {
-            match (Term::of_type(ty), self.0.insert(ty)) {
-                (Some(_), _) => Err(()),
-                (_, false) => Ok(ty),
-                _ => Parts(self).ty(ty),
-            }
+/// Fails at the first term. It remembers what it has seen.
+struct Search(FxHashSet<Attr>);
+
+impl Substitution for Search {
+    type Error = ();
+
+    fn ty(&mut self, ty: Type) -> Result<Type, ()> {
+        match (Term::of_type(ty), self.0.insert(ty.into())) {
+            (Some(_), _) => Err(()),
+            (_, false) => Ok(ty),
+            _ => Parts(self).ty(ty),
         }
     }
-    let mut search = Search(FxHashSet::default());
-    let ops = (0..body.op_count() as u32).map(|index| body.operator(Op::from_u32(index)));
-    let types = (0..body.value_count() as u32).map(|index| body.type_of(Value::from_u32(index)));
-    ops.clone().any(|operator| ops::CALL.is(operator.opcode) || ops::VALUE.is(operator.opcode))
-        || types.chain(ops.map(|operator| operator.subject)).any(|ty| search.ty(ty).is_err())
+
+    fn attr(&mut self, attr: Attr) -> Result<Attr, ()> {
+        match attr.kind() {
+            _ if is_term(attr) => Err(()),
+            AttrKind::Type(ty) => self.ty(ty).map(Attr::from),
+            AttrKind::Constant(_) => Ok(attr),
+            _ if self.0.insert(attr) => Parts(self).attr(attr),
+            _ => Ok(attr),
+        }
+    }
 }
 
 /// The body of a generic function for these arguments, or of any other item for none.
@@ -120,6 +138,14 @@ impl Substitution for Evaluator<'_> {
         };
         self.types.insert(ty, result);
         Ok(result)
+    }
+
+    fn attr(&mut self, attr: Attr) -> Evaluated<Attr> {
+        if !is_term(attr) {
+            return Parts(self).attr(attr);
+        }
+        let value = self.evaluate(attr)?;
+        Ok(if Term::application(value).is_some() { self.function(value)?.into() } else { value })
     }
 
     fn constant(&mut self, constant: &Constant) -> Evaluated<Constant> {

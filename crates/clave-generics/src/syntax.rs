@@ -26,7 +26,7 @@ pub(crate) fn print_function(printer: &mut Printer<'_>, written: &mut Written) -
 pub(crate) fn read_type(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     read_head(parser, written)?;
     parser.expect("=")?;
-    written.set(subject_key(), read_term(parser, 0)?);
+    written.set(subject_key(), read_term(parser)?);
     parser.keyword_dictionary(&mut written.attributes)
 }
 
@@ -52,8 +52,8 @@ pub(crate) fn print_interface(printer: &mut Printer<'_>, written: &mut Written) 
 pub(crate) fn read_witness(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     read_head(parser, written)?;
     parser.expect(":")?;
-    written.set(subject_key(), read_term(parser, 0)?);
-    read_entries(parser, written, |parser| parser.expect("=").and_then(|()| read_term(parser, 0)))
+    written.set(subject_key(), read_term(parser)?);
+    read_entries(parser, written, |parser| parser.expect("=").and_then(|()| read_term(parser)))
 }
 
 pub(crate) fn print_witness(printer: &mut Printer<'_>, written: &mut Written) -> bool {
@@ -64,7 +64,7 @@ pub(crate) fn print_witness(printer: &mut Printer<'_>, written: &mut Written) ->
 
 /// `term(%a, %b) : (types) -> types`
 pub(crate) fn read_call(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    written.set(term_key(), read_term(parser, 0)?);
+    written.set(term_key(), read_term(parser)?);
     written.operands.extend(parser.operands_in("(", ")")?);
     parser.optional_dictionary(&mut written.attributes)?;
     parser.expect(":")?;
@@ -86,7 +86,7 @@ pub(crate) fn print_call(printer: &mut Printer<'_>, written: &mut Written) -> bo
 
 /// `term : type`
 pub(crate) fn read_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    written.set(term_key(), read_term(parser, 0)?);
+    written.set(term_key(), read_term(parser)?);
     parser.optional_dictionary(&mut written.attributes)?;
     parser.expect(":")?;
     parser.ty().map(|ty| written.results.push(ty))
@@ -109,7 +109,7 @@ fn read_head(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
                 parser,
                 ["<", ">"],
                 true,
-                |parser| if parser.eat(":") { read_term(parser, 0) } else { Ok(Attr::UNIT) },
+                |parser| if parser.eat(":") { read_term(parser) } else { Ok(Attr::UNIT) },
             )?;
         let pair = |&(name, sort): &(Name, Attr)| Attr::list(&[Attr::string(name.bytes()), sort]);
         written.set(parameters_key(), Attr::list(&parameters.iter().map(pair).collect::<Vec<_>>()));
@@ -178,7 +178,12 @@ fn is_parameter(word: &[u8]) -> bool {
     word.first().is_some_and(u8::is_ascii_uppercase)
 }
 
-fn read_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
+/// Reads a term, such as `@Pair<i32, T>` or `W[less]`.
+pub fn read_term(parser: &mut Parser<'_>) -> Result<Attr> {
+    read_nested_term(parser, 0)
+}
+
+fn read_nested_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
     let check = |parser: &Parser<'_>, depth| match depth < limits::NESTING {
         true => Ok(()),
         false => Err(parser.error_here(format_args!("this is nested deeper than the limit of {}", limits::NESTING))),
@@ -188,8 +193,9 @@ fn read_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
         b'@' => {
             let (symbol, mut arguments) = (parser.symbol()?, Vec::new());
             if parser.is_at("<") {
-                parser
-                    .list("<", ">", |parser| read_term(parser, depth + 1).map(|argument| arguments.push(argument)))?;
+                parser.list("<", ">", |parser| {
+                    read_nested_term(parser, depth + 1).map(|argument| arguments.push(argument))
+                })?;
             }
             Term::Apply(symbol, &arguments).attr()
         }
@@ -210,7 +216,8 @@ fn print_property(printer: &mut Printer<'_>, written: &mut Written, prefix: &str
     written.take(key).into_iter().for_each(|term| print_term(printer, term));
 }
 
-fn print_term(printer: &mut Printer<'_>, term: Attr) {
+/// Writes what [`read_term`] reads.
+pub fn print_term(printer: &mut Printer<'_>, term: Attr) {
     match Term::of(term).filter(|_| term.as_type().is_none()) {
         Some(Term::Parameter(name)) => printer.write(&name.text()),
         Some(Term::Apply(generic, arguments)) => {

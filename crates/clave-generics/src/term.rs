@@ -74,6 +74,11 @@ impl Term<'_> {
     }
 }
 
+/// Whether `attr` is a parameter, an application or a lookup, which specializing replaces wherever it stands.
+pub fn is_term(attr: Attr) -> bool {
+    matches!(attr.kind(), AttrKind::Tagged(..)) && Term::of(attr).is_some()
+}
+
 /// A term as people read it, such as `sort<i32, 8, Ascending>`. It names specializations.
 pub(crate) fn describe(term: Attr) -> String {
     match Term::of(term) {

@@ -37,6 +37,8 @@ impl Constraint {
     pub const INSPECT: Self = Self { owned: Some(Demand::Live), ..Self::BORROW };
     /// It looks at a value of any kind.
     pub const ANY: Self = Self { unowned: true, ..Self::INSPECT };
+    /// It hands an owned value on to its results, and only looks at any other.
+    pub const FORWARD: Self = Self { owned: Some(Demand::Consumed), ..Self::ANY };
     /// It takes an unowned value.
     pub const UNOWNED: Self = Self { unowned: true, ..Self::TRIVIAL };
 
@@ -91,6 +93,7 @@ pub fn operand_constraint(body: &Body, op: Op, index: usize) -> Constraint {
             Constraint::of_parameter(ty)
         }
         opcode if opcode.info().mlir == "gen.call" => Constraint::of_parameter(ty),
+        opcode if opcode.info().mlir == "gen.cast" => Constraint::FORWARD,
         _ => Constraint::TRIVIAL,
     }
 }

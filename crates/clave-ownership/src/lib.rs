@@ -32,7 +32,7 @@ mod syntax;
 mod types;
 mod verify;
 
-use clave_ir::{Body, Dialect, LinearTypes, Type, Value};
+use clave_ir::{Body, Dialect, LinearTypes, Op, Type, Value};
 pub use constraint::{Constraint, Demand, OperandConstraints, edge_constraint, operand_constraint};
 pub use kind::Kind;
 pub use ops::{OwnOp, key};
@@ -57,9 +57,15 @@ pub static DIALECT: Dialect = Dialect {
     ],
 };
 
-/// Whether any value of `body` has one of the dialect's types. If none has, there is nothing to verify or optimize.
+/// Whether `body` has one of the dialect's types or operations. If not, there is nothing to verify or optimize.
 pub fn uses_ownership(body: &Body) -> bool {
     has_type(body, |ty| OwnType::of(ty).is_some())
+        || (0..body.op_count() as u32).any(|index| OwnOp::of(body, Op::from_u32(index)).is_some())
+}
+
+/// Whether some value of `body` may or may not hold a reference, depending on how generic code is specialized.
+pub fn has_generic_values(body: &Body) -> bool {
+    has_type(body, types::is_generic)
 }
 
 fn has_type(body: &Body, test: impl Fn(Type) -> bool) -> bool {

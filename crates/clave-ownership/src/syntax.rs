@@ -3,6 +3,7 @@
 //! All operations share one form, in which the result types are left out where they follow from the rest:
 //! `own.name immutable %operands[index] of layout destructor @function, ^successors : types -> results`.
 
+use clave_generics::{print_term, read_term};
 use clave_ir::verify::counted;
 use clave_ir::{Attr, Attributes, Constant, Type};
 use clave_mlir::{Parser, Printer, Property, Result, Syntax, Takes, TypeSyntax, Written};
@@ -15,7 +16,7 @@ use crate::{OwnOp, OwnType, key};
 const LARGEST_TYPE: usize = 4096;
 
 const INDEX: Property = Property::required("index", Takes::Int(Type::I64));
-const ALLOC: &[Property] = &[Property::optional("destructor", Takes::Symbol)];
+const ALLOC: &[Property] = &[Property::optional("destructor", Takes::Any)];
 const FIELD: &[Property] =
     &[INDEX, Property::required("layout", Takes::Type), Property::optional("immutable", Takes::Unit)];
 
@@ -65,7 +66,7 @@ fn read(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 /// Reads what stands between the first operands and the attributes.
 fn read_details(parser: &mut Parser<'_>, written: &mut Written, sort: OwnOp) -> Result<()> {
     match sort {
-        OwnOp::Alloc if parser.eat("destructor") => written.set(key::destructor(), parser.symbol()?),
+        OwnOp::Alloc if parser.eat("destructor") => written.set(key::destructor(), read_term(parser)?),
         OwnOp::Store | OwnOp::StoreInit | OwnOp::StoreAssign => {
             parser.expect(",")?;
             written.operands.push(parser.operand()?);
@@ -108,7 +109,7 @@ fn print(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     for (keyword, key) in [(" of ", key::layout()), (" destructor ", key::destructor())] {
         if let Some(value) = written.take(key) {
             printer.write(keyword);
-            printer.attribute(value);
+            print_term(printer, value);
         }
     }
     for successor in &written.successors {

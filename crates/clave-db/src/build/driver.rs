@@ -71,7 +71,9 @@ impl<'db> Driver<'db> {
         let items = files.iter().flat_map(|&(file, ())| queries::items(db, file)).copied().collect();
         let first = self.reports.len();
         self.verify(items)?;
-        for (file, ()) in files {
+        let files = files.into_iter().map(|(file, ())| file).collect();
+        for (file, ()) in self.run("checking", files, 1, |db, file| _ = queries::redefinitions(db, file))? {
+            self.report_clashes(file.module(db), queries::redefinitions(db, file));
             self.report(file.module(db), &queries::outline(db, file).diagnostics, Context::File(file));
             self.report(file.module(db), &queries::tables(db, file).diagnostics, Context::Interface(file));
         }
@@ -82,8 +84,11 @@ impl<'db> Driver<'db> {
         for (module, ()) in
             self.run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))?
         {
-            for queries::Clash { error, items } in &queries::linked(db, module).clashes {
-                self.report(module, [error], Context::Names(items));
+            self.report_clashes(module, &queries::linked(db, module).clashes);
+            if let Some([first, other]) = queries::foreign_layout(db, module) {
+                let message = format!("{} and {} have different data layouts", first.path(db), other.path(db));
+                let help = "the output gets the first one's; compile all files for one target";
+                self.report(module, [&Diagnostic::warning("clave::link", message).help(help)], Context::File(other));
             }
         }
         let instances = self.gather(|db, module| &queries::linked(db, module).instances)?;
@@ -239,6 +244,12 @@ impl<'db> Driver<'db> {
         Ok(outcomes
             .filter_map(|(task, result)| Some((task, result.map_err(|message| blame(task, message)).ok()?)))
             .collect())
+    }
+
+    fn report_clashes(&mut self, module: Module, clashes: &'db [queries::Clash<'db>]) {
+        for queries::Clash { error, items } in clashes {
+            self.report(module, [error], Context::Names(items));
+        }
     }
 
     fn report<'a>(&mut self, module: Module, found: impl IntoIterator<Item = &'a Diagnostic>, context: Context<'db>) {

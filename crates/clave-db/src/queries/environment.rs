@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{Callee, callee_stage, has_one_user};
 use super::files::{allows_interposition, layout};
+use super::instances::has_open_types;
+use super::link::is_resolved;
 use super::{Db, Item, Mention, Module, body, header, input_language, resolve, summary};
 use crate::Language;
 
@@ -122,12 +124,15 @@ fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaratio
     let mut header = header(db, item);
     let attributes = header.operator.attributes;
     let is_preemptible = ![key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY].into_iter().any(|key| attributes.has(key));
-    // To a pass, a definition that the dynamic linker may replace is as good as a weak one.
-    if header.defined
-        && is_preemptible
-        && header.operator.opcode != Opcode::Alias
-        && allows_interposition(db, item.file(db))
-    {
+    let is_interposed =
+        || is_preemptible && header.operator.opcode != Opcode::Alias && allows_interposition(db, item.file(db));
+    let awaits_linking = || {
+        item.file(db).language(db) == Language::Mlir
+            && !is_resolved(db, mention.module(db))
+            && (clave_decorations::depends_on_target(&header) || has_open_types(db, item))
+    };
+    // To a pass, a definition that a later linker may replace is as good as a weak one.
+    if header.defined && (is_interposed() || awaits_linking()) {
         header.operator = header.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Weak.word()));
     }
     Some(header)
@@ -137,8 +142,7 @@ fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaratio
 fn initializer<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Constant> {
     let item =
         resolve(db, mention).filter(|_| declaration(db, mention).is_some_and(|header| is_fixed_constant(&header)))?;
-    let global = body(db, item, Stage::Source);
-    global.as_constant(*global.operands(global.root()).first()?).cloned()
+    super::reading::initializer(db, item).cloned()
 }
 
 fn is_fixed_constant(header: &Declaration) -> bool {

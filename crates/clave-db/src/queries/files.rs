@@ -120,6 +120,13 @@ pub(super) fn layout(db: &dyn Db, file: SourceFile) -> DataLayout {
     DataLayout::of_triple(own_triple.as_deref().unwrap_or(&db.settings().triple))
 }
 
+/// The first file of `module` that states a data layout, and one that states another, if there is one.
+pub(crate) fn foreign_layout(db: &dyn Db, module: Module) -> Option<[SourceFile; 2]> {
+    let mut stating = module.files(db).iter().copied().filter(|&file| stated_layout(db, file) != DataLayout::default());
+    let first = stating.next()?;
+    Some([first, stating.find(|&file| stated_layout(db, file) != stated_layout(db, first))?])
+}
+
 #[salsa::tracked(returns(copy))]
 pub(super) fn allows_interposition(db: &dyn Db, file: SourceFile) -> bool {
     tables(db, file).of_text().allows_interposition()

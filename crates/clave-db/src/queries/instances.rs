@@ -1,4 +1,5 @@
-//! The items that are made and not read: specializations of generics, and declarations of a target's own functions.
+//! The items that are made and not read: specializations of generics, declarations of a target's own functions, and
+//! items that linking has changed.
 //!
 //! Each specialization is an item of its own, whose body is made from the generic's. So it is memoized,
 //! verified, optimized and printed like any other, and shared by all files that ask for it. An item that merely uses
@@ -7,12 +8,13 @@
 use std::sync::Arc;
 
 use clave_decorations::Target;
-use clave_generics::{Definition, Library, Specialization, specialize, too_deep};
+use clave_generics::{Definition, Library, Specialization, Specialized, specialize, too_deep};
 use clave_ir::format::Entry;
 use clave_ir::{Attr, Diagnostic, Name, Symbol, limits};
 use rustc_hash::FxHashSet;
 
 use super::link::Clash;
+use super::merging::Merge;
 use super::reading::{ParsedItem, source_body};
 use super::resolution::chosen;
 use super::{Db, Item, Mention, Module, header, parsed};
@@ -22,8 +24,31 @@ use crate::Language;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, salsa::SalsaValue)]
 pub(crate) struct Instance<'db> {
     pub template: Item<'db>,
-    /// A `List`, which is empty unless the template is generic. `None` makes only a declaration like the template.
-    arguments: Option<Attr>,
+    recipe: Recipe,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, salsa::SalsaValue)]
+enum Recipe {
+    /// With a `List` of arguments, which is empty unless the template is generic.
+    Specialize(Attr),
+    /// Only a declaration like the template.
+    Declare,
+    Merge(Merge),
+}
+
+impl Instance<'_> {
+    pub(super) fn draws_on_other_files(self) -> bool {
+        !matches!(self.recipe, Recipe::Merge(_))
+    }
+}
+
+fn instance<'db>(db: &'db dyn Db, template: Item<'db>, entry: Entry, recipe: Recipe) -> Item<'db> {
+    Item::new(db, template.file(db), entry.symbol, Some(Instance { template, recipe }), entry)
+}
+
+/// The item that takes the place of `item` after `merge`.
+pub(super) fn merged<'db>(db: &'db dyn Db, item: Item<'db>, merge: Merge) -> Item<'db> {
+    instance(db, item, item.entry(db), Recipe::Merge(merge))
 }
 
 /// `items` without the generics, and with every specialization that the rest need, each after its first user.
@@ -32,22 +57,19 @@ pub(super) fn expand<'db>(
     module: Module,
     items: &[Item<'db>],
 ) -> (Vec<Item<'db>>, Option<Clash<'db>>) {
-    let instance = |template: Item<'db>, entry: Entry, arguments| {
-        Item::new(db, template.file(db), entry.symbol, Some(Instance { template, arguments }), entry)
-    };
     let (mut expanded, mut made) = (Vec::new(), FxHashSet::default());
     for &item in items.iter().filter(|&&item| Definition::of(&header(db, item).operator).is_none()) {
         if let Some(symbol) = intrinsic(db, Mention::new(db, module, item.symbol(db)))
             && definer(db, Mention::new(db, module, symbol)).is_none()
             && made.insert(symbol)
         {
-            expanded.push(instance(item, Entry { symbol, name: symbol.stem(), ..item.entry(db) }, None));
+            expanded.push(instance(db, item, Entry { symbol, name: symbol.stem(), ..item.entry(db) }, Recipe::Declare));
         }
         if !is_template(db, item) {
             expanded.push(item);
             continue;
         }
-        let first = instance(item, item.entry(db), Some(Attr::list(&[])));
+        let first = instance(db, item, item.entry(db), Recipe::Specialize(Attr::list(&[])));
         expanded.push(first);
         // Depth first, so that an endless expansion reaches the limit before it has branched much.
         let mut chain = vec![(first, needs(db, first).iter())];
@@ -59,7 +81,8 @@ pub(super) fn expand<'db>(
             };
             let template =
                 definer(db, Mention::new(db, module, generic)).expect("a generic was found where it is used");
-            let next = instance(template, Entry { symbol, name: symbol.stem(), ..template.entry(db) }, Some(arguments));
+            let entry = Entry { symbol, name: symbol.stem(), ..template.entry(db) };
+            let next = instance(db, template, entry, Recipe::Specialize(arguments));
             if chain.len() > limits::SPECIALIZATION_DEPTH {
                 let names: Vec<_> = chain.iter().take(4).map(|link| format!("`{}`", link.0.name(db))).collect();
                 let error = too_deep(&format!("{} needs …", names.join(" needs ")));
@@ -81,6 +104,12 @@ fn is_template<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
         || body.symbols().into_iter().any(is_intrinsic)
 }
 
+/// Whether `item` has values whose types are not known yet. Such a type may turn out to be owned, which no pass can tell.
+#[salsa::tracked(returns(copy))]
+pub(super) fn has_open_types<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    clave_ownership::has_generic_values(source_body(db, item))
+}
+
 #[derive(PartialEq)]
 struct Made {
     body: Arc<clave_ir::Body>,
@@ -89,17 +118,18 @@ struct Made {
 
 #[salsa::tracked]
 fn specialized<'db>(db: &'db dyn Db, item: Item<'db>) -> Result<Made, Diagnostic> {
-    let Instance { template, arguments } = item.instance(db).expect("only an instance is specialized");
-    let Some(arguments) = arguments else {
-        let declaration = clave_mlir::declaration(header(db, template).operator.subject);
-        return Ok(Made { body: Arc::new(declaration), needs: Vec::new() });
+    let Instance { template, recipe } = item.instance(db).expect("only an instance is specialized");
+    let Specialized { body, needs } = match recipe {
+        Recipe::Specialize(arguments) => {
+            let definitions = Definitions { db, module: item.file(db).module(db) };
+            specialize(source_body(db, template), arguments.items(), &definitions)?
+        }
+        Recipe::Declare => {
+            Specialized { body: clave_mlir::declaration(header(db, template).operator.subject), needs: Vec::new() }
+        }
+        Recipe::Merge(merge) => Specialized { body: merge.apply(source_body(db, template)), needs: Vec::new() },
     };
-    let made = specialize(
-        source_body(db, template),
-        arguments.items(),
-        &Definitions { db, module: item.file(db).module(db) },
-    )?;
-    Ok(Made { body: Arc::new(made.body), needs: made.needs })
+    Ok(Made { body: Arc::new(body), needs })
 }
 
 #[salsa::tracked]

@@ -1,10 +1,11 @@
 //! The items of a module once its files are linked, its target is picked and its generics are specialized.
 
-use clave_decorations::{Fit, Target};
-use clave_ir::{Diagnostic, Name, Stage, Symbol};
+use clave_decorations::{Fit, Target, target_patterns};
+use clave_ir::{Diagnostic, Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instances::expand;
+use super::naming::contested_exports;
 use super::reachability::needed_items;
 use super::resolution::chosen;
 use super::{Db, Item, Mention, Module, header, mentions};
@@ -16,6 +17,10 @@ pub(crate) struct Linked<'db> {
     /// Those of the items that are made and not read.
     pub instances: Vec<Item<'db>>,
     positions: FxHashMap<Symbol, usize>,
+    /// Where the other items of a symbol are, if it has several: a library keeps the definitions for all targets.
+    alternatives: FxHashMap<Symbol, Vec<usize>>,
+    /// Those of the items whose comdat another file supplies. They stay only if something needs them.
+    pub(super) spares: FxHashSet<Item<'db>>,
     pub clashes: Vec<Clash<'db>>,
 }
 
@@ -29,11 +34,31 @@ pub(crate) struct Clash<'db> {
 impl<'db> Linked<'db> {
     pub(super) fn new(db: &'db dyn Db, items: Vec<Item<'db>>, clashes: Vec<Clash<'db>>) -> Self {
         let instances = items.iter().copied().filter(|item| item.instance(db).is_some()).collect();
-        Self { instances, positions: items.iter().map(|item| item.symbol(db)).zip(0..).collect(), items, clashes }
+        let mut positions = FxHashMap::with_capacity_and_hasher(items.len(), Default::default());
+        let mut alternatives = FxHashMap::<_, Vec<_>>::default();
+        for (position, &item) in items.iter().enumerate() {
+            let Some(mut other) = positions.insert(item.symbol(db), position) else { continue };
+            // A definition that names a target stands for all, which tells passes that the choice is still open.
+            if target_patterns(&header(db, item)).is_empty() {
+                positions.insert(item.symbol(db), std::mem::replace(&mut other, position));
+            }
+            alternatives.entry(item.symbol(db)).or_default().push(other);
+        }
+        Self { items, instances, positions, alternatives, spares: FxHashSet::default(), clashes }
     }
 
     pub(crate) fn find(&self, symbol: Symbol) -> Option<Item<'db>> {
         self.positions.get(&symbol).map(|&position| self.items[position])
+    }
+
+    /// The items of `symbol` besides the one that it is found as.
+    pub(super) fn alternatives(&self, symbol: Symbol) -> impl Iterator<Item = Item<'db>> {
+        self.alternatives.get(&symbol).into_iter().flatten().map(|&position| self.items[position])
+    }
+
+    /// This, with `spares` as the items that stay only if something needs them.
+    pub(super) fn with_spares(self, spares: FxHashSet<Item<'db>>) -> Self {
+        Self { spares, ..self }
     }
 }
 
@@ -49,7 +74,8 @@ fn resolved(db: &dyn Db, module: Module) -> Linked<'_> {
         return Linked::new(db, chosen.items.clone(), chosen.clashes.clone());
     }
     let (items, clash) = expand(db, module, &chosen.items);
-    let linked = Linked::new(db, items, Vec::from_iter(clash));
+    let clashes = clash.into_iter().chain(contested_exports(db, &items)).collect();
+    let linked = Linked::new(db, items, clashes).with_spares(chosen.spares.clone());
     let is_foreign =
         |item| header(db, item).defined && Target(&db.settings().triple).fit(&header(db, item)) == Fit::Foreign;
     if !linked.clashes.is_empty() || !linked.items.iter().any(|&item| is_foreign(item)) {
@@ -70,7 +96,7 @@ fn resolved(db: &dyn Db, module: Module) -> Linked<'_> {
     let clashes = foreign_uses
         .map(|(user, definition)| Clash { error: missing((user, definition)), items: [*user, definition] })
         .collect();
-    Linked::new(db, needed, clashes)
+    Linked::new(db, needed, clashes).with_spares(linked.spares)
 }
 
 pub(crate) fn linked(db: &dyn Db, module: Module) -> &Linked<'_> {
@@ -78,24 +104,6 @@ pub(crate) fn linked(db: &dyn Db, module: Module) -> &Linked<'_> {
 }
 
 #[salsa::tracked(returns(copy))]
-fn is_resolved(db: &dyn Db, module: Module) -> bool {
+pub(super) fn is_resolved(db: &dyn Db, module: Module) -> bool {
     module.is_resolved(db)
-}
-
-/// New names for the local symbols among `items` whose names another item has too.
-pub(super) fn renamed<'db>(db: &'db dyn Db, items: &[Item<'db>]) -> FxHashMap<Symbol, Name> {
-    let entries = || items.iter().map(|item| item.entry(db)).filter(|entry| !entry.name.bytes().is_empty());
-    let mut taken: FxHashSet<Name> =
-        entries().filter(|entry| entry.symbol.tag() == 0).map(|entry| entry.name).collect();
-    let clashing: Vec<_> = entries().filter(|entry| entry.symbol.tag() != 0 && !taken.insert(entry.name)).collect();
-    let mut suffixes = FxHashMap::<Name, u32>::default();
-    let mut fresh = |name: Name| loop {
-        let suffix = suffixes.entry(name).or_default();
-        *suffix += 1;
-        let candidate = Name::new([name.bytes(), format!(".{suffix}").as_bytes()].concat());
-        if taken.insert(candidate) {
-            break candidate;
-        }
-    };
-    clashing.into_iter().map(|entry| (entry.symbol, fresh(entry.name))).collect()
 }

@@ -33,11 +33,14 @@ macro_rules! staged {
 }
 
 mod calls;
+mod comdats;
 mod draft;
 mod environment;
 mod files;
 mod instances;
 mod link;
+mod merging;
+mod naming;
 mod reachability;
 mod reading;
 mod resolution;
@@ -53,10 +56,11 @@ use clave_ir::format::{Entry, Format};
 use clave_passes::Pipeline;
 pub(crate) use draft::draft;
 pub(crate) use environment::Surroundings;
-pub(crate) use files::{LatestTables, items, outline, tables};
+pub(crate) use files::{LatestTables, foreign_layout, items, outline, tables};
 pub(crate) use link::{Clash, linked, resolve};
 pub(crate) use reachability::mentions;
 pub(crate) use reading::{header, parsed, text};
+pub(crate) use resolution::redefinitions;
 pub(crate) use staged;
 pub(crate) use stages::{
     Edited, bisected_step, body, continue_trace, has_passes, input_stage, is_skipped, origins, run_passes, run_stage,
@@ -178,7 +182,11 @@ impl<'db> Item<'db> {
     /// The module that the item is verified in: its file alone, unless it is made from other files too.
     pub(crate) fn home(self, db: &'db dyn Db) -> Module {
         let file = self.file(db);
-        if self.instance(db).is_some() { file.module(db) } else { file.alone(db) }
+        if self.instance(db).is_some_and(|instance| instance.draws_on_other_files()) {
+            file.module(db)
+        } else {
+            file.alone(db)
+        }
     }
 
     /// What the user calls the item, without the sigil.

@@ -1,8 +1,9 @@
 //! Which items the rest of a module needs.
 
-use clave_ir::{Attr, Stage, Symbol, key};
+use clave_ir::{Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::comdats::comdat;
 use super::link::Linked;
 use super::{Db, Item, Module, body, header, linked, tables};
 
@@ -31,11 +32,11 @@ pub(super) fn needed_items<'db>(
     may_be_root: impl Fn(Item<'db>) -> bool,
 ) -> Vec<Item<'db>> {
     let mut pending = Vec::new();
-    let mut comdats = FxHashMap::<Attr, Vec<Item<'_>>>::default();
-    let comdat_of = |item| header(db, item).operator.attributes.get(key::COMDAT);
+    let mut comdats = FxHashMap::<_, Vec<Item<'_>>>::default();
+    let comdat_of = |item: Item<'db>| Some((comdat(db, item)?, item.file(db)));
     for &item in &linked.items {
         let header = header(db, item);
-        if header.defined && !header.linkage().is_discardable() && may_be_root(item) {
+        if header.defined && !header.linkage().is_discardable() && may_be_root(item) && !linked.spares.contains(&item) {
             pending.push(item);
         }
         if let Some(comdat) = comdat_of(item) {
@@ -49,6 +50,7 @@ pub(super) fn needed_items<'db>(
     while let Some(item) = pending.pop() {
         if needed.insert(item) {
             pending.extend(mentions(db, item, stage).iter().filter_map(|&symbol| linked.find(symbol)));
+            pending.extend(linked.alternatives(item.symbol(db)));
             // The system's linker keeps or drops a comdat as a whole, so none may lose a member.
             pending.extend(comdat_of(item).and_then(|comdat| comdats.remove(&comdat)).into_iter().flatten());
         }

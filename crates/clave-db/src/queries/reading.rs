@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use clave_ir::format::{Binding, Key, Parsed, Scope, Tables};
-use clave_ir::{Body, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name};
+use clave_ir::{Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name};
 
 use super::files::{FileTables, bindings, latest_tables, stated_layout};
 use super::{Db, Item, SourceFile, fitted, outline, tables};
@@ -58,6 +58,12 @@ pub(crate) fn header<'db>(db: &'db dyn Db, item: Item<'db>) -> Declaration {
         header.operator = without_optnone(header.operator);
     }
     header
+}
+
+/// What the global `item` starts out as.
+pub(super) fn initializer<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Constant> {
+    let global = source_body(db, item);
+    global.as_constant(*global.operands(global.root()).first()?)
 }
 
 /// `optnone` requires `noinline`, so a front end's `noinline` says nothing beside it.

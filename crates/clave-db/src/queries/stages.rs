@@ -7,11 +7,12 @@ use clave_passes::analysis::Summary;
 use clave_passes::{Environment, Pass, Reach};
 
 use super::environment::Surroundings;
+use super::instances::has_open_types;
 use super::reading::{source_body, without_optnone};
 use super::verification::faults_after_passes;
 use super::{Db, Item, Mention, dominators, fitted, header, linked, parsed, resolve};
-use crate::Record;
 use crate::cache::{self, Question, Recorder};
+use crate::{Language, Record};
 
 /// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
 pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Body {
@@ -161,9 +162,7 @@ pub(crate) fn run_stage<'db>(
     let (pipeline, surroundings) = (item.file(db).pipeline(db), Surroundings::for_stage(db, item, stage));
     let earlier = if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
     let allowed = db.options().bisect.map_or(usize::MAX, |_| bisected_passes(db, item));
-    // A type parameter may turn out to be owned, which the passes cannot tell, so they wait for the specializations.
-    let is_generic = clave_generics::Definition::of(editor.operator(editor.root())).is_some();
-    let allowed = if is_generic && clave_ownership::uses_ownership(&editor) { 0 } else { allowed };
+    let allowed = if item.file(db).language(db) == Language::Mlir && has_open_types(db, item) { 0 } else { allowed };
     let applies = applies_to(db, item);
     let recorder = Recorder::new(&surroundings);
     let environment: &dyn Environment = if cache::store(db).is_some() { &recorder } else { &surroundings };

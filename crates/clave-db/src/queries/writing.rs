@@ -8,7 +8,7 @@ use clave_ir::{Body, Declaration, Diagnostic, SourceMap, Stage, Trace};
 use rustc_hash::FxHashMap;
 
 use super::environment::Surroundings;
-use super::link::renamed;
+use super::naming::renamed;
 use super::reachability::surviving_items;
 use super::{Db, Item, Mention, Module, SourceFile, fitted, parsed, resolve, tables};
 use crate::Encoding;
@@ -79,10 +79,11 @@ pub(crate) fn assemble<'db>(
         let printed = text.as_ref().map_err(Diagnostic::clone)?;
         Ok(OutputItem { entry: item.entry(db), file: positions[&item.file(db)], declaration: *declaration, printed })
     };
+    let items = written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?;
     write(&Assembly {
         files: &module.files(db).iter().map(|&file| tables(db, file).of_text()).collect::<Vec<_>>(),
-        items: &written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?,
-        renamed: &if options.link { renamed(db, written) } else { FxHashMap::default() },
+        items: &items,
+        renamed: &renamed(db, module, &items),
         dialects: &options.dialects,
         target: options.target.as_deref(),
         options: options.print,

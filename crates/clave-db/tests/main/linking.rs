@@ -1,6 +1,6 @@
 //! Which definition wins, and what an edit costs, when files are linked.
 
-use clave_db::{Database, Level, Options};
+use clave_db::{Database, Encoding, Level, Options};
 
 use crate::{fresh, options};
 
@@ -41,4 +41,124 @@ fn an_edit_reaches_another_file_only_through_inlining() {
         assert_eq!(build.optimized(), expected);
         assert_eq!(build.text().unwrap().matches("ret i32 2").count(), expected.len());
     }
+}
+
+/// What linking `files` gives: the output, or else each error's message.
+fn link(files: &[(&str, &str)]) -> String {
+    let build = fresh(linking(Level::O0), files.iter().copied());
+    let messages = || build.reports.iter().map(|report| format!("error: {}\n", report.message)).collect();
+    build.text().map_or_else(messages, str::to_owned)
+}
+
+/// Links each pair of LLVM files, whose lines are separated by semicolons.
+fn transcript(pairs: &[[&str; 2]]) -> String {
+    let case = |pair: &[&str; 2]| {
+        let [first, second] = pair.map(|text| text.replace("; ", "\n"));
+        format!("a: {}\nb: {}\n{}\n", pair[0], pair[1], link(&[("a.ll", &first), ("b.ll", &second)]))
+    };
+    pairs.iter().map(case).collect()
+}
+
+#[test]
+fn the_losers_of_a_symbol_leave_their_demands_to_the_winner() {
+    insta::assert_snapshot!(transcript(&[
+        ["declare hidden void @x()", "define protected void @x() { ret void }"],
+        ["@x = external global i32", "@x = unnamed_addr constant i32 1"],
+        ["@x = weak_odr unnamed_addr constant i32 1", "@x = weak_odr local_unnamed_addr constant i32 1"],
+        ["@x = external constant i32; @user = global ptr @x", "@x = external global i32"],
+        ["@x = common global i32 0, align 16", "@x = common global i64 0, align 8"],
+        ["@x = external addrspace(1) global i32", "@x = global i32 1"],
+        ["@x = appending global [1 x i8] c\"a\"", "@x = appending constant [1 x i8] c\"b\""],
+    ]));
+}
+
+#[test]
+fn a_comdat_is_selected_as_a_whole() {
+    let copy = |selection: &str, value: &str| format!("$x = comdat {selection}; @x = global {value}, comdat");
+    let member = |value: u32| {
+        format!(
+            "$x = comdat any; @x = linkonce_odr global i32 0, comdat; @also = alias i32, ptr @x; \
+             @only{value} = weak_odr global i8 0, comdat($x); \
+             @llvm.global_ctors = appending global [1 x {{i32, ptr, ptr}}] [{{i32, ptr, ptr}} {{i32 1, ptr @set, ptr @x}}]; \
+             define internal void @set() comdat($x) {{ store i32 {value}, ptr @x; ret void }}"
+        )
+    };
+    insta::assert_snapshot!(transcript(&[
+        [&member(1), &member(2)],
+        [&copy("any", "i32 1"), &copy("largest", "i64 2")],
+        [&copy("samesize", "i32 1"), &copy("samesize", "i32 2")],
+        [&copy("samesize", "i32 1"), &copy("samesize", "i64 1")],
+        [&copy("exactmatch", "i32 1"), &copy("exactmatch", "i32 1")],
+        [&copy("exactmatch", "i32 1"), &copy("exactmatch", "i32 2")],
+        [&copy("nodeduplicate", "i32 1"), &copy("nodeduplicate", "i32 1")],
+        [&copy("any", "i32 1"), &copy("samesize", "i32 1")],
+    ]));
+}
+
+#[test]
+fn a_local_symbol_that_assembly_names_keeps_its_name() {
+    let named = "module asm \".quad x\"; @x = internal global i32 2";
+    let inline = "@x = internal global i32 2; @llvm.used = appending global [1 x ptr] [ptr @x]; \
+                  define void @f() { call void asm \"incl x\", \"\"(); ret void }";
+    let plain = "@x = internal global i32 1; @user = global ptr @x";
+    insta::assert_snapshot!(transcript(&[
+        [plain, named],
+        [plain, inline],
+        [named, named],
+        ["@x = global i8 1", inline]
+    ]));
+}
+
+#[test]
+fn module_flags_merge_by_their_behavior() {
+    let flag =
+        |behavior: u32, value: &str| format!("!llvm.module.flags = !{{!0}}; !0 = !{{i32 {behavior}, !\"k\", {value}}}");
+    let required =
+        "!llvm.module.flags = !{!0, !1}; !0 = !{i32 1, !\"k\", i32 1}; !1 = !{i32 3, !\"r\", !{!\"k\", i32 1}}";
+    let options = "!llvm.linker.options = !{!0}; !0 = !{!\"-lm\"}";
+    insta::assert_snapshot!(transcript(&[
+        [&flag(1, "i32 1"), &flag(1, "i32 2")],
+        [&flag(1, "i32 1"), &flag(4, "i32 2")],
+        [required, &flag(4, "i32 2")],
+        [&flag(6, "!{i8 1, i8 2}"), &flag(6, "!{i8 2, i8 3}")],
+        [&flag(8, "i32 1"), ""],
+        [options, options],
+    ]));
+}
+
+#[test]
+fn mlir_must_agree_with_llvm_once_it_is_lowered() {
+    let user = ("a.mlir", "func.func private @size(!own.guaranteed<!own.ref>) -> index");
+    assert!(link(&[user, ("b.ll", "define i64 @size(ptr) { ret i64 0 }")]).starts_with("define"));
+    assert_eq!(link(&[user, ("b.ll", "define i32 @size(ptr) { ret i32 0 }")]), "error: `@size` has two meanings\n");
+}
+
+#[test]
+fn an_exported_symbol_is_never_renamed() {
+    let export = ("b.mlir", "func.func private @f() { return } decorated [deco.export]");
+    let local = ("a.mlir", "func.func private @f() { return }\nfunc.func @g() { call @f() : () -> ()\nreturn }");
+    assert!(link(&[local, export]).contains("@f() {\n    return\n  } decorated [deco.export]"));
+    assert_eq!(link(&[("a.mlir", "func.func private @f()"), export]), "error: `@f` would name two symbols\n");
+}
+
+#[test]
+fn a_library_keeps_the_definitions_for_every_target() {
+    let source = include_str!("../../../../testdata/decorations/targets.mlir");
+    let library = fresh(Options { encoding: Some(Encoding::Bytecode), ..options(Level::O2) }, [("a.mlir", source)]);
+    for (target, width) in [("wasm32-unknown-unknown", 4), ("avr", 2), ("x86_64-linux", 8)] {
+        let mut database = Database::new(Options { target: Some(target.to_owned()), ..linking(Level::O2) });
+        database.set_source("a.clb", library.outputs[0].bytes.clone());
+        let linked = database.build().unwrap().outputs[0].bytes.clone();
+        let mut database = Database::new(Options { encoding: Some(Encoding::Text), ..options(Level::O0) });
+        database.set_source("b.clb", linked);
+        assert!(database.build().unwrap().text().unwrap().contains(&format!("constant {} : i32", 2 * width)));
+    }
+}
+
+#[test]
+fn different_data_layouts_get_a_warning() {
+    let files = [("a.ll", "target datalayout = \"p:32:32\""), ("b.ll", ""), ("c.ll", "target datalayout = \"E\"")];
+    let build = fresh(linking(Level::O0), files);
+    assert!(build.is_ok());
+    assert_eq!(build.reports[0].message, "a.ll and c.ll have different data layouts");
 }

@@ -60,7 +60,8 @@ impl PartialEq for Interface {
 
 /// What the items of one file share: its symbols, types, aliases, metadata and target.
 pub trait Tables: Any + Send + Sync {
-    /// The items, in the order in which they are written out. No two have the same symbol.
+    /// The items, in the order in which they are written out. Only in MLIR may two have the same symbol, since they may
+    /// be for different targets. Whoever picks targets must refuse any others.
     fn entries(&self) -> &[Entry];
 
     /// What a name means in this file.
@@ -79,6 +80,11 @@ pub trait Tables: Any + Send + Sync {
     /// something else.
     fn allows_interposition(&self) -> bool {
         false
+    }
+
+    /// Each comdat with LLVM's word for how a copy of it is selected.
+    fn comdats(&self) -> &[(Name, &'static str)] {
+        &[]
     }
 
     /// The symbols that something outside all items mentions, such as metadata or module assembly. They are never

@@ -119,6 +119,14 @@ impl<'a> Emitter<'a> {
         self.integer(Type::INDEX, value)
     }
 
+    /// The index `bytes` as the C library takes a size on the target.
+    pub fn size(&mut self, bytes: Value) -> Value {
+        match Type::int(self.declarations.layout().pointer_width(0)) {
+            Type::I64 => bytes,
+            ty => self.emit(Opcode::IndexCast, &[bytes], ty),
+        }
+    }
+
     /// The sum of two indices. It emits nothing if the sum is known.
     pub fn add(&mut self, left: Value, right: Value) -> Value {
         match (self.known(left), self.known(right)) {

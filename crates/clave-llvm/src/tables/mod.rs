@@ -34,6 +34,8 @@ pub(crate) struct FileTables {
     pub target: Target,
     /// The lines of module assembly, as strings with their quotes.
     pub assembly: Vec<Span>,
+    /// The symbols whose names those lines have.
+    pub named_in_assembly: Vec<Symbol>,
     /// The named structures, in the order of the file.
     pub types: Vec<(Key, Type)>,
     /// Each comdat with its selection kind, in the order of the file.
@@ -202,6 +204,10 @@ impl Tables for FileTables {
             operands.next().and_then(|key| key.string()) == Some(b"SemanticInterposition")
                 && operands.next().and_then(|value| value.integer()) != Some(0)
         })
+    }
+
+    fn comdats(&self) -> &[(Name, &'static str)] {
+        &self.comdats
     }
 
     fn kept(&self) -> &[Symbol] {

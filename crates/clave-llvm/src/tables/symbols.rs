@@ -162,7 +162,8 @@ impl<'a> Loader<'a> {
                 _ => None,
             }));
         }
-        kept.extend(self.named_in_assembly());
+        self.tables.named_in_assembly = self.named_in_assembly();
+        kept.extend(&self.tables.named_in_assembly);
         let mut seen = FxHashSet::default();
         kept.retain(|&symbol| seen.insert(symbol));
         self.tables.kept = kept;

@@ -1,6 +1,6 @@
 //! Merges the module flags of linked files, each by its behavior.
 
-use clave_ir::{Attr, Constant, Diagnostic, Type};
+use clave_ir::{Attr, Constant, Diagnostic, Name, Type};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -28,9 +28,11 @@ struct Flag<'a> {
     files: usize,
 }
 
-/// Writes the operands of `!llvm.module.flags` for `file_count` files whose own are `flags`.
-pub(super) fn merge(flags: &[Excerpt<'_>], file_count: usize, text: &mut Text) -> Result<(), Diagnostic> {
-    let (mut merged, mut requirements) = (IndexMap::<_, Flag<'_>, FxBuildHasher>::default(), Vec::new());
+type Merged<'a> = IndexMap<&'a [u8], Flag<'a>, FxBuildHasher>;
+
+/// Writes the operands of `!llvm.module.flags` from `flags`, which are the files' own, in order.
+pub(super) fn merge(flags: &[Excerpt<'_>], text: &mut Text) -> Result<(), Diagnostic> {
+    let (mut merged, mut requirements) = (Merged::default(), Vec::new());
     for &written in flags {
         let mut operands = written.tables.metadata.resolve(written.view).operands();
         let behavior = operands.next().and_then(|view| view.integer()).unwrap_or(ERROR);
@@ -48,8 +50,10 @@ pub(super) fn merge(flags: &[Excerpt<'_>], file_count: usize, text: &mut Text) -
     }
     let mut seen = FxHashSet::default();
     requirements.retain(|flag| flag.content.is_none_or(|content| seen.insert(content)));
+    requirements.iter().try_for_each(|requirement| check(requirement, &merged))?;
+    let file_count = flags.chunk_by(|one, other| one.file == other.file).count();
     text.list(merged.into_values().chain(requirements), |text, flag| match flag.content {
-        // A file that lacks a flag has the least of it.
+        // A file that has other flags and lacks this one has the least of it.
         Some([behavior, key, value]) if flag.behavior == MINIMUM && flag.files < file_count => {
             let zero = Constant::zero(value.as_constant().map_or(Type::I32, |value| value.ty));
             text.metadata(Attr::list(&[behavior, key, Attr::from(&zero)]));
@@ -58,6 +62,16 @@ pub(super) fn merge(flags: &[Excerpt<'_>], file_count: usize, text: &mut Text) -
         None => flag.written.write(text),
     });
     Ok(())
+}
+
+/// Checks that the flag that `requirement` names has ended up with the value that it asks for.
+fn check(requirement: &Flag<'_>, merged: &Merged<'_>) -> Result<(), Diagnostic> {
+    let Some(&[key, value]) = requirement.content.map(|content| content[2].items()) else { return Ok(()) };
+    let key = key.as_name().map_or(&b""[..], Name::bytes);
+    match merged.get(key) {
+        Some(flag) if flag.content.is_some_and(|content| content[2] != value) => Err(conflict(key, requirement, flag)),
+        _ => Ok(()),
+    }
 }
 
 /// The flag that stands for both, unless they conflict.

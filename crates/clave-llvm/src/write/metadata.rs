@@ -91,13 +91,11 @@ impl Writer<'_> {
         for (name, mut operands) in all {
             text.raw(name);
             text.push(" = !{");
-            if is_linked && name == b"!llvm.ident" {
-                let mut seen = FxHashSet::default();
-                operands.retain(|operand| operand.content().is_none_or(|content| seen.insert(content)));
-            }
             if is_linked && name == b"!llvm.module.flags" {
-                flags::merge(&operands, self.files.len(), &mut text)?;
+                flags::merge(&operands, &mut text)?;
             } else {
+                let mut seen = FxHashSet::default();
+                operands.retain(|operand| !is_linked || operand.content().is_none_or(|content| seen.insert(content)));
                 text.list(operands, |text, operand| operand.write(text));
             }
             text.push("}\n");

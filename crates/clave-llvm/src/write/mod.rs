@@ -29,6 +29,7 @@ struct Writer<'a> {
 }
 
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+    units::check_names(assembly)?;
     let mut writer = Writer::new(assembly, |files| Spellings::new(assembly, files));
     let items = assembly.items.iter().map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
     let shared = writer
@@ -36,7 +37,7 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         .iter()
         .flat_map(|(_, file)| file.metadata.runs.iter().map(|run| run.0).chain(file.assembly.iter().copied()));
     writer.output.reserve(items.chain(shared.map(|span| span.len() + BYTES_PER_HOLE)).sum());
-    writer.preamble()?;
+    writer.preamble();
     writer.items()?;
     writer.declarations();
     writer.groups();

@@ -1,21 +1,20 @@
 //! What comes before the items: the target, module assembly, types and comdats.
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Diagnostic, Name, TypeKind, key};
-use rustc_hash::FxHashMap;
+use clave_ir::{Attr, Name, TypeKind, key};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use crate::print::Text;
-use crate::syntax::code;
 use crate::syntax::spelling::push_name;
 use crate::tables::Target;
 
 impl Writer<'_> {
-    pub(super) fn preamble(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn preamble(&mut self) {
         self.target();
         self.module_assembly();
         self.types();
-        self.comdats()
+        self.comdats();
     }
 
     /// Each setting comes from the first file that has it.
@@ -80,32 +79,22 @@ impl Writer<'_> {
     }
 
     /// The comdats that some item is in.
-    pub(super) fn comdats(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn comdats(&mut self) {
         let selections: FxHashMap<_, _> = (self.files.iter())
             .flat_map(|&(file, tables)| tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection)))
             .collect();
-        let (mut text, mut written) = (Text::default(), FxHashMap::default());
+        let (mut text, mut written) = (Text::default(), FxHashSet::default());
         for item in self.assembly.items {
             let Some(name) = item.declaration.operator.attributes.get(key::COMDAT).and_then(Attr::as_name) else {
                 continue;
             };
-            let selection = selections.get(&(item.file, name)).copied().unwrap_or("any");
-            match written.insert(name, (selection, item.entry.symbol)) {
-                None => {
-                    text.byte(b'$');
-                    push_name(&mut text.bytes, name.bytes());
-                    [" = comdat ", selection, "\n"].iter().for_each(|part| text.push(part));
-                }
-                Some((other, member)) if other != selection => {
-                    let message = format!("the comdat `${name}` is `{other}` in one file and `{selection}` in another");
-                    let error =
-                        Diagnostic::error(code::LINK, message).at(item.entry.symbol, format!("`{selection}` here"));
-                    return Err(error.at(member, format!("`{other}` here")));
-                }
-                Some(_) => {}
+            if written.insert(name) {
+                let selection = selections.get(&(item.file, name)).copied().unwrap_or("any");
+                text.byte(b'$');
+                push_name(&mut text.bytes, name.bytes());
+                [" = comdat ", selection, "\n"].iter().for_each(|part| text.push(part));
             }
         }
         self.section(&text);
-        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use clave_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::heading::heading;
+use super::heading::{Heading, heading};
 use super::{key, local_symbol, loose_ops, piece, unnamed, whole_module};
 use crate::attributes::is_verbatim;
 use crate::read::{Parser, Surroundings, hex_bytes};
@@ -53,8 +53,8 @@ struct Loader<'a> {
     diagnostics: Vec<Diagnostic>,
     /// The depth and length of each alias once it is spelled out.
     expansions: FxHashMap<Key, (usize, usize)>,
-    /// Where each symbol is first defined.
-    places: FxHashMap<Name, Span>,
+    /// Where each symbol is first defined, and whether it is local.
+    places: FxHashMap<Name, (Span, bool)>,
 }
 
 impl FileTables {
@@ -107,9 +107,7 @@ impl<'a> Loader<'a> {
                 piece::LOOSE_OPS => (loose_ops(), None),
                 _ => continue,
             };
-            let entry = match heading
-                .filter(|heading| self.is_new(heading.name, heading.span.shifted(piece.span.start)))
-            {
+            let entry = match heading.filter(|heading| self.admits(heading, heading.span.shifted(piece.span.start))) {
                 Some(heading) => {
                     let symbol = if heading.is_local {
                         local_symbol(heading.name, salt, 0)
@@ -135,13 +133,14 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn is_new(&mut self, name: Name, span: Span) -> bool {
-        let first = *self.places.entry(name).or_insert(span);
-        if first != span {
+    /// A name may be defined again, for another target, if it stays the same symbol.
+    fn admits(&mut self, &Heading { name, is_local, .. }: &Heading, span: Span) -> bool {
+        let (first, was_local) = *self.places.entry(name).or_insert((span, is_local));
+        if was_local != is_local {
             let fault = Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
             self.diagnostics.push(fault.at(span, "defined again").at(first, "first defined here"));
         }
-        first == span
+        was_local == is_local
     }
 
     fn alias(&mut self, span: Span) -> Result<()> {

@@ -80,7 +80,10 @@ fn offset(data_layout: DataLayout, ty: Type, path: impl IntoIterator<Item = i64>
 
 /// Fresh memory. The program aborts if there is none.
 fn call_allocator(emitter: &mut Emitter<'_>, size: u64, alignment: u64) -> Value {
-    let mut number = |bytes: u64| emitter.integer(Type::I64, bytes as i64);
+    let mut number = |bytes: u64| {
+        let bytes = emitter.index(bytes as i64);
+        emitter.size(bytes)
+    };
     let (name, arguments) = match alignment <= PLAIN_ALIGNMENT {
         true => ("malloc", vec![number(size)]),
         false => ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))]),

@@ -155,8 +155,11 @@ fn check_none(verifier: &Verifier<'_>, op: Op) -> Check {
 }
 
 fn check_destructor(verifier: &Verifier<'_>, op: Op, destructor: Attr) -> Check {
-    let AttrKind::Symbol(symbol) = destructor.kind() else {
-        return Err(verifier.fault("clave::destructor", op, "needs a symbol as its destructor"));
+    let symbol = match destructor.kind() {
+        AttrKind::Symbol(symbol) => symbol,
+        // It becomes a symbol when the code is specialized, and is checked then.
+        _ if clave_generics::is_term(destructor) => return Ok(()),
+        _ => return Err(verifier.fault("clave::destructor", op, "needs a symbol as its destructor")),
     };
     let wanted = Type::function(&[borrowed(OwnType::Ref.into())], &[], false);
     let complain = |complaint: &str| {

@@ -12,8 +12,7 @@ use clave_ir::Editor;
 use clave_passes::{Environment, Pass, Reach};
 use survey::Survey;
 
-use crate::types::is_generic;
-use crate::{has_type, uses_ownership};
+use crate::{has_generic_values, uses_ownership};
 
 /// One rewrite makes room for another, but rarely more than twice in a row.
 const MOST_ROUNDS: usize = 6;
@@ -28,7 +27,7 @@ pub static OPTIMIZE: Pass = Pass {
 
 fn optimize(editor: &mut Editor, environment: &dyn Environment) {
     // Two fields that differ in generic code may be one when it is specialized.
-    if !uses_ownership(editor) || has_type(editor, is_generic) {
+    if !uses_ownership(editor) || has_generic_values(editor) {
         return;
     }
     tidy::tidy(editor);

@@ -1,5 +1,6 @@
-//! The rewrites that need no analysis: moves, nested and empty borrow scopes, and ownership of what is trivial.
+//! The rewrites that need no analysis: moves, casts, nested and empty borrow scopes, and ownership of what is trivial.
 
+use clave_generics::is_resolved_cast;
 use clave_ir::{Editor, Op, Operator, User, Value};
 use smallvec::SmallVec;
 
@@ -7,6 +8,9 @@ use crate::types::is_managed;
 use crate::{Demand, Kind, OwnOp, operand_constraint};
 
 pub(super) fn tidy(editor: &mut Editor) {
+    // General passes leave alone whatever gives a value with a lifetime.
+    let casts: Vec<Op> = editor.all_ops().filter(|&op| is_resolved_cast(editor, op)).collect();
+    casts.into_iter().for_each(|cast| editor.replace_with_value(cast, editor.operands(cast)[0]));
     let dominators = editor.dominators();
     let ops = dominators.preorder().iter().flat_map(|&block| editor.ops(block));
     let ops: Vec<(Op, OwnOp)> = ops.filter_map(|op| Some((op, OwnOp::of(editor, op)?))).collect();

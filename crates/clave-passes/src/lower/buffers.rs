@@ -39,7 +39,8 @@ fn allocate_slot(emitter: &mut Emitter<'_>, buffer: Buffer, count: Value, align:
 fn allocate_block(emitter: &mut Emitter<'_>, buffer: Buffer, bytes: Value, align: u64) -> (Value, Value) {
     let slack = emitter.index(if align > HEAP_ALIGNMENT { align as i64 - 1 } else { 0 });
     let padded = emitter.add(bytes, slack);
-    let call = emitter.call("malloc", &[padded], &[Type::PTR]);
+    let size = emitter.size(padded);
+    let call = emitter.call("malloc", &[size], &[Type::PTR]);
     let allocated = into_space(emitter, emitter.result(call), buffer.pointer);
     if align <= HEAP_ALIGNMENT {
         return (allocated, allocated);

@@ -178,7 +178,8 @@ fn move_descriptor(emitter: &mut Emitter<'_>, value: Value, destination: Destina
     let (bytes, is_volatile) = (emitter.multiply(words, word), emitter.constant(Constant::bool(false)));
     let new = match destination {
         Destination::Heap => {
-            let call = emitter.call("malloc", &[bytes], &[Type::PTR]);
+            let size = emitter.size(bytes);
+            let call = emitter.call("malloc", &[size], &[Type::PTR]);
             emitter.result(call)
         }
         Destination::Stack => emitter.emit(Operator::new(Opcode::Alloca).with_subject(Type::PTR), &[words], Type::PTR),

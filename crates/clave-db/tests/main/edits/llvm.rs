@@ -9,11 +9,22 @@ struct Writer<'a> {
     code: Vec<String>,
     groups: Vec<String>,
     nodes: Vec<String>,
+    /// The static members that the file has, and their constructors.
+    members: Vec<usize>,
+    constructors: Vec<String>,
 }
 
 pub fn write(program: &Program, file: usize) -> String {
-    let mut writer =
-        Writer { program, file, globals: Vec::new(), code: Vec::new(), groups: Vec::new(), nodes: Vec::new() };
+    let mut writer = Writer {
+        program,
+        file,
+        globals: Vec::new(),
+        code: Vec::new(),
+        groups: Vec::new(),
+        nodes: Vec::new(),
+        members: Vec::new(),
+        constructors: Vec::new(),
+    };
     writer.globals.push(format!("%struct.record = type {{ {} }}", vec!["i32"; program.fields].join(", ")));
     for (index, value) in program.tables.iter().enumerate() {
         writer.globals.push(format!("@table{index} = internal constant i32 {value}"));
@@ -26,13 +37,22 @@ pub fn write(program: &Program, file: usize) -> String {
         if function.file == file {
             writer.function(function, &source, &unit);
         } else if !function.private {
-            writer.code.push(format!("declare i32 @f{}({})", function.id, vec!["i32"; function.parameters].join(", ")));
+            let visibility = if program.fields == file { "hidden " } else { "" };
+            let parameters = vec!["i32"; function.parameters].join(", ");
+            writer.code.push(format!("declare {visibility}i32 @f{}({parameters})", function.id));
         }
     }
     writer
         .code
         .push(format!("declare i32 @puts(ptr)\n!llvm.dbg.cu = !{{{unit}}}\n!llvm.module.flags = !{{{version}}}"));
-    [writer.globals, writer.code, writer.groups, writer.nodes].concat().join("\n") + "\n"
+    let entry = |index| format!("{{ i32, ptr, ptr }} {{ i32 1, ptr @initialize{index}, ptr @member{index} }}");
+    let entries: Vec<_> = writer.members.iter().map(entry).collect();
+    writer.globals.push(format!(
+        "@llvm.global_ctors = appending global [{} x {{ i32, ptr, ptr }}] [{}]",
+        entries.len(),
+        entries.join(", ")
+    ));
+    [writer.globals, writer.constructors, writer.code, writer.groups, writer.nodes].concat().join("\n") + "\n"
 }
 
 impl Writer<'_> {
@@ -83,7 +103,24 @@ impl Writer<'_> {
                     "  %entry{n} = load i32, ptr @table{index}\n  %new{n} = xor i32 %old{n}, %entry{n}{at}\n{store}"
                 )
             }
-            Statement::Field => format!(
+            // A template's static member: each file that uses it has a copy, with a constructor.
+            Statement::Generic(index) => {
+                let size = self.program.tables[index].rem_euclid(9) as usize + self.file;
+                if !self.members.contains(&index) {
+                    self.members.push(index);
+                    self.globals.push(format!(
+                        "$member{index} = comdat largest\n\
+                         @member{index} = linkonce_odr global [{} x i32] zeroinitializer, comdat",
+                        1 + size % 3
+                    ));
+                    self.constructors.push(format!(
+                        "define internal void @initialize{index}() comdat($member{index}) {{\n  \
+                         store i32 {size}, ptr @member{index}\n  ret void\n}}"
+                    ));
+                }
+                format!("  %new{n} = load i32, ptr @member{index}{at}\n{store}")
+            }
+            Statement::Field | Statement::Object => format!(
                 "  %field{n} = getelementptr %struct.record, ptr %record, i32 0, i32 {}\n  store i32 %old{n}, ptr %field{n}\n  \
                  %new{n} = call i32 @puts(ptr %record){at}\n{store}",
                 self.program.fields - 1

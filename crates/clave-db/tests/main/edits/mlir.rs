@@ -8,6 +8,9 @@ pub fn write(program: &Program, file: usize) -> String {
     for (index, value) in program.tables.iter().enumerate() {
         lines.push(format!("memref.global \"private\" constant @table{index} : memref<i32> = dense<{value}>"));
     }
+    if file == 0 {
+        library(program, &mut lines);
+    }
     for function in &program.functions {
         if function.file == file {
             definition(program, function, &mut lines, &mut aliases);
@@ -17,6 +20,24 @@ pub fn write(program: &Program, file: usize) -> String {
     }
     lines.push("}".to_owned());
     [lines, aliases].concat().join("\n") + "\n"
+}
+
+/// Generics and their witnesses. The tables pick each witness's entry, and the number of fields which targets `@step0` has.
+fn library(program: &Program, lines: &mut Vec<String>) {
+    lines.push(include_str!("library.mlir").to_owned());
+    let step = |index: usize, amount: usize, decoration: &str| {
+        format!(
+            "func.func @step{index}(%x: i32) -> i32 {{\n  %k = arith.constant {amount} : i32\n  \
+             %y = arith.addi %x, %k : i32\n  return %y : i32\n}}{decoration}"
+        )
+    };
+    for (index, value) in program.tables.iter().enumerate() {
+        lines.push(format!("gen.witness @W{index} : @Step<i32> {{step = @step{}}}", value.rem_euclid(2)));
+    }
+    lines.extend([step(0, 1, ""), step(1, program.fields, "")]);
+    for (pattern, amount) in [std::env::consts::ARCH, "other"].into_iter().zip(2..).skip(program.fields - 1) {
+        lines.push(step(0, amount, &format!(" decorated [deco.target(\"{pattern}\")]")));
+    }
 }
 
 fn signature(function: &Function) -> String {
@@ -52,6 +73,11 @@ fn operand(program: &Program, file: usize, statement: Statement, n: usize) -> St
                 "  %t{n} = memref.get_global @table{index} : memref<i32>\n  %y{n} = memref.load %t{n}[] : memref<i32>"
             )
         }
+        Statement::Generic(index) => format!("  %y{n} = gen.call @twice<i32, @W{index}>(%x{n}) : (i32) -> i32"),
+        Statement::Object => format!(
+            "  %o{n} = own.alloc(%x{n}) : i32\n  %c{n} = own.copy %o{n} : !own.ref\n  own.destroy %o{n} : !own.ref\n  \
+             %y{n} = gen.call @unbox<i32>(%c{n}) : (!own.ref) -> i32"
+        ),
         Statement::Field => {
             let ty = format!("memref<{}xi32>", program.fields);
             format!(

@@ -41,6 +41,10 @@ pub enum Statement {
     Table(usize),
     Field,
     Print(u8),
+    /// Calls a generic with the witness of this table.
+    Generic(usize),
+    /// Passes the variable through a counted object.
+    Object,
 }
 
 impl Program {
@@ -121,13 +125,15 @@ impl Function {
 
 impl Statement {
     fn new(random: &mut Rng) -> Self {
-        match random.u8(..9) {
+        match random.u8(..12) {
             0 => Self::Add(random.i32(0..9)),
             1 => Self::Dead(random.i32(0..9)),
             2 => Self::Loop(random.i32(1..9)),
             3 => Self::Table(random.usize(..TABLES)),
             4 => Self::Field,
             5 => Self::Print(random.u8(b'a'..b'd')),
+            6 | 7 => Self::Generic(random.usize(..TABLES)),
+            8 => Self::Object,
             _ => Self::Call(random.usize(..FUNCTIONS)),
         }
     }

@@ -8,6 +8,7 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Scanner, assembly_words};
+use crate::tables::FileTables;
 
 /// The directives that define the name after them.
 const DEFINING: [&[u8]; 6] = [b".macro", b".set", b".equ", b".equiv", b".comm", b".lcomm"];
@@ -71,16 +72,30 @@ impl<'a> InlineAssembly<'a> {
         }
         self.words().filter_map(|(index, word)| Some((index, *owners.get(word)?))).collect()
     }
+}
 
-    /// Refuses code that may mean one of the `used` symbols, if linking has given its name to another.
-    pub(super) fn check_names(&self, assembly: &Assembly<'_>, used: &FxHashSet<Symbol>) -> Result<(), Diagnostic> {
-        let is_lost = |symbol| used.contains(symbol) && assembly.renamed.contains_key(symbol);
-        let lost = assembly.items.iter().map(|item| &item.entry).filter(|entry| is_lost(&entry.symbol));
-        let names: FxHashSet<_> = lost.map(|entry| entry.name.bytes()).collect();
-        self.words().find(|word| names.contains(word.1)).map_or(Ok(()), |(_, word)| {
-            let name = String::from_utf8_lossy(word);
-            Err(Diagnostic::error("clave::link", format!("inline assembly names `{name}`, which several files define"))
-                .help("rename one of them, or compile each file to an object with --emit obj --out-dir"))
-        })
+/// Refuses assembly that may mean a local symbol, if linking has given that one's name to another.
+pub fn check_names(assembly: &Assembly<'_>) -> Result<(), Diagnostic> {
+    if assembly.renamed.is_empty() {
+        return Ok(());
     }
+    let mut pinned = super::groups::used(assembly);
+    pinned.extend(assembly.files.iter().flat_map(|file| file.kept()));
+    pinned.retain(|symbol| assembly.renamed.contains_key(symbol));
+    if pinned.is_empty() {
+        return Ok(());
+    }
+    let inline = InlineAssembly::of(assembly.items);
+    let inline_words: FxHashSet<_> = inline.words().map(|word| word.1).collect();
+    let is_named = |item: &&OutputItem<'_>| {
+        let in_module = |tables: &FileTables| tables.named_in_assembly.contains(&item.entry.symbol);
+        pinned.contains(&item.entry.symbol)
+            && (inline_words.contains(item.entry.name.bytes())
+                || FileTables::of(assembly.files[item.file as usize]).is_some_and(in_module))
+    };
+    assembly.items.iter().find(is_named).map_or(Ok(()), |item| {
+        let message = format!("assembly names `{}`, which several files define", item.entry.name);
+        Err(Diagnostic::error("clave::link", message)
+            .help("rename one of them, or compile each file to an object with --emit obj --out-dir"))
+    })
 }

@@ -13,6 +13,7 @@ use clave_ir::{Attr, Diagnostic, Flags, Linkage, Name, Symbol, TypeKind, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::inline_assembly::InlineAssembly;
+pub(super) use self::inline_assembly::check_names;
 use super::Writer;
 use super::holes::Spellings;
 use crate::print::Text;
@@ -31,10 +32,10 @@ pub struct Units<'a> {
 }
 
 impl<'a> Units<'a> {
-    /// Prepares to cut `assembly`. It fails if linking has changed what a name in inline assembly means.
+    /// Prepares to cut `assembly`. It fails if linking has changed what a name in assembly means.
     pub fn new(assembly: &'a Assembly<'a>) -> Result<Self, Diagnostic> {
+        check_names(assembly)?;
         let (inline_assembly, used) = (InlineAssembly::of(assembly.items), groups::used(assembly));
-        inline_assembly.check_names(assembly, &used)?;
         let variables = assembly.items.iter().filter(|item| !item.declaration.is_function());
         Ok(Self {
             assembly,
@@ -62,7 +63,7 @@ impl<'a> Units<'a> {
         let items: Vec<_> = members.iter().map(|&index| self.assembly.items[index]).collect();
         let assembly = Assembly { items: &items, ..*self.assembly };
         let mut writer = Writer::new(&assembly, |_| Spellings::of_unit(&assembly, self));
-        writer.comdats()?;
+        writer.comdats();
         writer.items()?;
         let mut debug = debug::Closure::new(self, &mut writer, is_first);
         writer.named_metadata(|name| {
