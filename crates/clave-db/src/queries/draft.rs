@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use clave_ir::format::{Format, Hole, Printed, Sources, Tables};
+use clave_ir::verify::Terms;
 use clave_ir::{Body, LocalName, SourceMap, Symbol, Trace};
 use indexmap::IndexSet;
 
@@ -35,9 +36,14 @@ pub(crate) fn draft<'db>(
 /// Fills the holes without a writer. What only a writer would number gets a number that is good within this text.
 fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String) -> String {
     let (mut text, mut done, mut unnumbered) = (Vec::new(), 0, IndexSet::new());
+    let is_mlir = matches!(format.terms(), Terms::Mlir);
     for &(offset, hole) in printed.holes.iter().take_while(|hole| hole.0 <= printed.end) {
         text.extend_from_slice(&printed.text[std::mem::replace(&mut done, offset as usize)..offset as usize]);
         _ = match hole {
+            // MLIR writes its own sigil, and its holes for callees only ask for a declaration.
+            Hole::Symbol(symbol) if is_mlir && text.ends_with(b"@") => write!(text, "{}", name(symbol)),
+            Hole::Symbol(symbol) if is_mlir => write!(text, "{:?}", name(symbol)),
+            Hole::Callee(..) if is_mlir => Ok(()),
             Hole::Symbol(symbol) | Hole::Callee(symbol, _) => write!(text, "@{}", name(symbol)),
             Hole::Type(ty) => write!(text, "{}", format.type_name(ty)),
             Hole::Node { number, .. } => write!(text, "!{number}"),

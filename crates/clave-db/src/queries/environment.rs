@@ -23,6 +23,8 @@ pub(crate) struct Surroundings<'db> {
     item: Item<'db>,
     module: Module,
     sees_callees: bool,
+    /// Whether an LLVM item looks as the MLIR file of `item` declares it, which it equals only once that is lowered.
+    sees_own_declarations: bool,
     layout: OnceCell<DataLayout>,
     declarations: Answers<Symbol, Option<Declaration>>,
     initializers: Answers<Symbol, Option<&'db Constant>>,
@@ -36,11 +38,16 @@ impl<'db> Surroundings<'db> {
             item,
             module,
             sees_callees: false,
+            sees_own_declarations: false,
             layout: OnceCell::new(),
             declarations: Answers::default(),
             initializers: Answers::default(),
             summaries: Answers::default(),
         }
+    }
+
+    pub(super) fn for_verifier(db: &'db dyn Db, item: Item<'db>, module: Module) -> Self {
+        Self { sees_own_declarations: item.file(db).language(db) == Language::Mlir, ..Self::new(db, item, module) }
     }
 
     /// The view of the passes that lead to `stage`.
@@ -72,7 +79,13 @@ impl Declarations for Surroundings<'_> {
     }
 
     fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
-        self.declarations.get(symbol, || declaration(self.db, self.mention(symbol)))
+        let db = self.db;
+        let is_llvm = |item: Item<'_>| item.file(db).language(db) == Language::Llvm;
+        let own = || declaration(db, Mention::new(db, self.item.file(db).alone(db), symbol));
+        self.declarations.get(symbol, || {
+            let is_foreign = self.sees_own_declarations && self.item(symbol).is_some_and(is_llvm);
+            is_foreign.then(own).flatten().or_else(|| declaration(db, self.mention(symbol)))
+        })
     }
 
     fn dialects(&self) -> &[&'static clave_ir::Dialect] {

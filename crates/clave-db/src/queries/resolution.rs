@@ -34,10 +34,10 @@ pub(super) fn chosen(db: &dyn Db, module: Module) -> Linked<'_> {
 
 /// The symbols that `file` has several times, other than as definitions for different targets.
 #[salsa::tracked]
-pub(crate) fn redefinitions(db: &dyn Db, file: SourceFile) -> Vec<Clash<'_>> {
+pub(crate) fn redefinitions<'db>(db: &'db dyn Db, file: SourceFile) -> Vec<Clash<'db>> {
     let is_sound = |item| parsed(db, item).diagnostics.is_empty();
     // An item that cannot be read has lost its decorations, so its targets are unknown unless it has none.
-    let has_known_targets = |&item: &Item<'_>| is_sound(item) || memmem::find(text(db, item), b"decorated").is_none();
+    let has_known_targets = |&item: &Item<'db>| is_sound(item) || memmem::find(text(db, item), b"decorated").is_none();
     let mut clashes = Vec::new();
     for mut group in repeated(db, file) {
         group.retain(has_known_targets);

@@ -40,7 +40,7 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
         LazyLock::new(|| DominatorTree::new(Cfg::from_edges(0, Vec::new(), &[])));
     let (file, body) = (item.file(db), source_body(db, item));
     let dominators = if body.block_count() == 0 { &*NO_BLOCKS } else { dominators(db, item) };
-    let surroundings = Surroundings::new(db, item, item.home(db));
+    let surroundings = Surroundings::for_verifier(db, item, item.home(db));
     Verifier::new(body, dominators, &surroundings, &Names { db, item, body, as_read: true })
         .of_symbol(item.symbol(db))
         .run(|verifier| file.format(db).verify(verifier))
@@ -53,7 +53,7 @@ fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> 
     if !clave_ownership::uses_ownership(body) {
         return Vec::new();
     }
-    let surroundings = Surroundings::new(db, item, item.home(db));
+    let surroundings = Surroundings::for_verifier(db, item, item.home(db));
     let check =
         if verified(db, item).is_empty() { clave_ownership::verify } else { clave_ownership::verify_conventions };
     Verifier::new(body, dominators(db, item), &surroundings, &Names { db, item, body, as_read: true }).run_only(check)
@@ -68,7 +68,7 @@ fn dangling_references<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic>
 /// What is wrong with a body that passes have made of `item`.
 pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &Body) -> Vec<Diagnostic> {
     let (file, dominators) = (item.file(db), DominatorTree::new(Cfg::new(body)));
-    let surroundings = Surroundings::new(db, item, file.module(db));
+    let surroundings = Surroundings::for_verifier(db, item, file.module(db));
     // A body on its way from one format to the other keeps the rules of neither.
     let mut faults = Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
         .of_symbol(item.symbol(db))

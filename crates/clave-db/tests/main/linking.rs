@@ -128,7 +128,10 @@ fn module_flags_merge_by_their_behavior() {
 
 #[test]
 fn mlir_must_agree_with_llvm_once_it_is_lowered() {
-    let user = ("a.mlir", "func.func private @size(!own.guaranteed<!own.ref>) -> index");
+    let source = "func.func private @size(!own.ref) -> index
+        gen.func @drop<T>(%x: !own.ref) { %size = func.call @size(%x) : (!own.ref) -> index\nfunc.return }
+        func.func @main(%x: !own.ref) { gen.call @drop<i1>(%x) : (!own.ref) -> ()\nreturn }";
+    let user = ("a.mlir", source);
     assert!(link(&[user, ("b.ll", "define i64 @size(ptr) { ret i64 0 }")]).starts_with("define"));
     assert_eq!(link(&[user, ("b.ll", "define i32 @size(ptr) { ret i32 0 }")]), "error: `@size` has two meanings\n");
 }
