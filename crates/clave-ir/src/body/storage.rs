@@ -243,5 +243,9 @@ impl Body {
         self.ops.reserve_exact(ops);
         self.values.reserve_exact(ops);
         self.operands.reserve_exact(2 * ops);
+        // Compilers write a branch every four to eight operations.
+        self.blocks.reserve_exact(ops / 4);
+        self.children.reserve_exact(ops / 4);
+        self.edges.reserve_exact(ops / 3);
     }
 }

@@ -35,13 +35,15 @@ pub struct Access<'a> {
 
 impl Body {
     /// `op` as a call.
-    #[inline]
+    #[inline(always)]
     pub fn as_call(&self, op: Op) -> Option<Call<'_>> {
-        let operator = self.operator(op);
-        let (&callee, rest) = self.operands(op).split_first().filter(|_| operator.opcode.is(Traits::CALL))?;
-        let bundles = operator.flags.contains(Flags::BUNDLES).then(|| operator.attributes.get(key::BUNDLES)).flatten();
-        let counts = bundles.iter().flat_map(|list| list.items()).filter_map(|bundle| bundle.items().first()?.as_int());
-        let (arguments, bundle_operands) = rest.split_at(rest.len().checked_sub(counts.sum::<i64>() as usize)?);
+        if self.opcode(op).is(Traits::CALL) { self.call_parts(op) } else { None }
+    }
+
+    fn call_parts(&self, op: Op) -> Option<Call<'_>> {
+        let (operator, (&callee, rest)) = (self.operator(op), self.operands(op).split_first()?);
+        let bundled = if operator.flags.contains(Flags::BUNDLES) { bundled_operands(operator) } else { 0 };
+        let (arguments, bundle_operands) = rest.split_at(rest.len().checked_sub(bundled)?);
         let symbol = self.as_constant(callee).and_then(|constant| constant.as_symbol());
         Some(Call { callee, symbol, arguments, bundle_operands, operator })
     }
@@ -70,4 +72,11 @@ impl Body {
         let ty = self.type_of(stored.or_else(|| self.results(op).first())?);
         Some(Access { address, indices, stored, ty, plain: operator.is_plain() })
     }
+}
+
+/// How many operands of a call belong to its bundles.
+#[cold]
+fn bundled_operands(call: &Operator) -> usize {
+    let bundles = call.attributes.get(key::BUNDLES).map_or(&[][..], |list| list.items());
+    bundles.iter().filter_map(|bundle| bundle.items().first()?.as_int()).sum::<i64>() as usize
 }

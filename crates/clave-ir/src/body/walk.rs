@@ -175,7 +175,13 @@ impl Body {
     }
 
     #[inline]
-    fn next_in_preorder(&self, mut op: Op, top: Op) -> Option<Op> {
+    fn next_in_preorder(&self, op: Op, top: Op) -> Option<Op> {
+        let data = &self.ops[op];
+        data.next.expand().filter(|_| data.children.is_none()).or_else(|| self.next_in_another_block(op, top))
+    }
+
+    #[inline(never)]
+    fn next_in_another_block(&self, mut op: Op, top: Op) -> Option<Op> {
         if !self.regions(op).is_empty()
             && let Some(child) = self.first_op_from(self.regions(op).iter())
         {

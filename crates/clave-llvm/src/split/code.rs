@@ -32,6 +32,19 @@ pub(super) fn skip_token(scanner: &mut Scanner<'_>) {
     }
 }
 
+/// Takes the tokens before the next definition or directive of the module.
+pub(super) fn skip_to_top_level(scanner: &mut Scanner<'_>) {
+    loop {
+        // Initializers are mostly these, and none of them starts anything.
+        match scanner.peek() {
+            b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'(' | b')' | b',' => scanner.advance_to(scanner.at + 1),
+            b'0'..=b'9' | b'i' | b'x' | b'p' => scanner.take(scanner.peek_name()),
+            _ if scanner.is_top_level() => return,
+            _ => skip_token(scanner),
+        }
+    }
+}
+
 /// The end of the string that opens at `open`.
 ///
 /// A string may span lines. But if the next quote is on another line and looks as if it opens a string, this one is

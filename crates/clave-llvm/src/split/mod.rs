@@ -87,9 +87,7 @@ impl Splitter<'_> {
         let (shared, end) = if kind == kind::DEFINITION {
             self.definition(scanner)
         } else {
-            while !scanner.is_top_level() {
-                code::skip_token(&mut scanner);
-            }
+            code::skip_to_top_level(&mut scanner);
             (scanner.end, scanner.end)
         };
         self.push(kind, start, shared, end);

@@ -43,6 +43,11 @@ fn stem(name: &[u8]) -> &[u8] {
     counted.map_or_else(|| without_numeric_suffix(name), |prefix| &name[..prefix.len() - 1])
 }
 
+/// Whether `name` already is a hash of the content, as those of rustc's constants are.
+fn is_named_by_content(name: &[u8]) -> bool {
+    name.strip_prefix(b"alloc_").is_some_and(|hash| hash.len() == 32)
+}
+
 struct Hasher<'a> {
     text: &'a [u8],
     headers: &'a [Header<'a>],
@@ -58,7 +63,8 @@ impl Hasher<'_> {
         }
         let header = &self.headers[index];
         let of_name = xxh3_64_with_seed(stem(header.key.name.bytes()), 0);
-        let Some(span) = header.constant.filter(|_| depth < DEEPEST) else { return of_name };
+        let needs_content = depth < DEEPEST && !is_named_by_content(header.key.name.bytes());
+        let Some(span) = header.constant.filter(|_| needs_content) else { return of_name };
         // A reference back to this constant sees only its name.
         self.hashes[index] = Some(of_name);
         let hash = self.content(span, of_name, depth);
