@@ -46,7 +46,8 @@ pub fn is_duplicable(body: &Body, op: Op, environment: &dyn Environment) -> bool
     if opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED) || opcode == Opcode::IndirectBranch {
         return opcode == Opcode::Freeze;
     }
-    if Intrinsic::of(body, op) == Some(Intrinsic::NoAliasScope) {
+    // A lifetime marker must name a slot itself, and not a choice between its copies.
+    if opcode == Opcode::Alloca || Intrinsic::of(body, op) == Some(Intrinsic::NoAliasScope) {
         return false;
     }
     let pinned = Facts::CONVERGENT | Facts::RETURNS_TWICE;

@@ -3,20 +3,21 @@
 //! The marker promises that the callee does not touch the caller's stack. That is certain when the function has no
 //! stack slot, or when none escapes or is passed to the call.
 
-use clave_ir::{Editor, Flags, Op, Opcode};
+use clave_ir::{Editor, Flags, Op, Opcode, name};
 
 use crate::Environment;
 use crate::analysis::alias::{AliasAnalysis, Escape};
 use crate::analysis::pointer::{Base, Object};
-use crate::analysis::{ArgumentSet, Behavior, Facts, Intrinsic};
+use crate::analysis::{Behavior, Facts, Intrinsic};
 
 /// Runs the pass.
 pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
     let root = editor.operator(editor.root());
-    if root.subject.is_variadic()
-        || Behavior::of_attributes(root.attributes).copied != ArgumentSet::EMPTY
-        || !environment.is_llvm()
-    {
+    let is_on_stack = |index| {
+        let words = [name!("byval"), name!("inalloca"), name!("preallocated")];
+        words.into_iter().any(|word| root.attributes.of_argument(index).has(word))
+    };
+    if root.subject.is_variadic() || (0..root.subject.parameters().len()).any(is_on_stack) || !environment.is_llvm() {
         return;
     }
     let mut calls: Vec<Op> =
@@ -64,5 +65,6 @@ fn last_call(editor: &Editor, terminator: Op) -> Option<Op> {
     let block = editor.block_of(terminator).filter(|_| editor.opcode(last) == Opcode::Return)?;
     let call = editor.ops_reversed(block).skip(1).find(is_code)?;
     let is_fixed = editor.operator(call).flags.intersects(Flags::MUST_TAIL | Flags::NO_TAIL | Flags::BUNDLES);
-    (editor.opcode(call) == Opcode::Call && !is_fixed).then_some(call)
+    let frees_slots = Intrinsic::of(editor, call) == Some(Intrinsic::StackRestore);
+    (editor.opcode(call) == Opcode::Call && !is_fixed && !frees_slots).then_some(call)
 }

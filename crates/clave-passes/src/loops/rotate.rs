@@ -3,7 +3,7 @@
 //! A copy of the header goes into the preheader, where it guards the loop, and the header itself becomes the last block.
 //! Each round then takes one branch less, and the body is certain to run, so that loads can be hoisted from it.
 
-use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value};
+use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value, key};
 
 use super::form::Forest;
 use crate::Environment;
@@ -36,6 +36,7 @@ pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
     }
     for (header, guard) in rotated {
         remove_trivial_arguments(editor, header);
+        take_over_hints(editor, header);
         merge_into_predecessor(editor, header);
         if !editor.is_erased(guard) {
             fold_constant_terminator(editor, guard, environment);
@@ -97,6 +98,18 @@ fn copy_header(editor: &mut Editor, entry: Edge, updater: &mut SsaUpdater, envir
         updater.repair(editor, value, &[(preheader, mapping.value(value))]);
     }
     last
+}
+
+/// The old `header` is now the end of the loop, so its branch gets the hints of the jump that was.
+fn take_over_hints(editor: &mut Editor, header: Block) -> Option<()> {
+    let (jump, end) = (editor.edge_source(editor.single_incoming(header)?), editor.terminator(header)?);
+    let hints = editor.operator(jump).attributes.get(key::LOOP).filter(|_| editor.opcode(jump) == Opcode::Jump)?;
+    let operator = *editor.operator(end);
+    let has_room = !operator.attributes.entries().iter().any(|entry| entry.0 == key::LOOP || entry.1.is_opaque());
+    (operator.opcode == Opcode::Branch && has_room).then(|| {
+        editor.locate_like(end, jump);
+        editor.set_operator(end, operator.with_attribute(key::LOOP, hints));
+    })
 }
 
 /// The arguments of `block` and the results of its operations.

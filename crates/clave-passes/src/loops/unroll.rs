@@ -3,7 +3,7 @@
 //! The number of rounds is found by running the loop on the constants that enter it. The loop must hold no other, and
 //! end in a branch that those constants decide.
 
-use clave_ir::{Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Value, eval};
+use clave_ir::{Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Operator, Value, eval, key};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -48,9 +48,7 @@ fn is_candidate(
     environment: &dyn Environment,
 ) -> bool {
     let latch = editor.edge_source(back);
-    let is_simple = |op| {
-        editor.regions(op).is_empty() && editor.opcode(op) != Opcode::Alloca && is_duplicable(editor, op, environment)
-    };
+    let is_simple = |op| editor.regions(op).is_empty() && is_duplicable(editor, op, environment);
     let is_plain = |&block: &Block| {
         editor.label(block).is_none() && defined_values(editor, block).all(|value| editor.type_of(value).is_mergeable())
     };
@@ -141,6 +139,10 @@ fn unroll(
         let poison = editor.poison(editor.type_of(editor.used_value(slot)));
         editor.set_use(slot, poison);
     }
+    // The loop's hints must not stay on a jump, which may come to close a loop around it.
+    let operator = *editor.operator(latch);
+    let attributes = operator.attributes.filter(|name, _| name != key::LOOP);
+    editor.set_operator(latch, Operator { attributes, ..operator });
     let mut mappings = Vec::new();
     for _ in 1..rounds {
         let mut mapping = Mapping::default();

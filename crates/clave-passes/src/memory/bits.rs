@@ -132,6 +132,11 @@ impl Bits<'_> {
         match ty.kind() {
             TypeKind::Int(_) => self.resize(value, integer),
             TypeKind::Pointer(_) => self.emit(Opcode::PointerToInt, &[value], integer),
+            // Poison in one lane must not spread to the others.
+            TypeKind::Vector { .. } => {
+                let frozen = self.emit(Opcode::Freeze, &[value], ty);
+                self.emit(Opcode::Bitcast, &[frozen], integer)
+            }
             _ => self.emit(Opcode::Bitcast, &[value], integer),
         }
     }

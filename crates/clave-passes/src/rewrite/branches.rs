@@ -70,14 +70,6 @@ pub fn merge_into_predecessor(editor: &mut Editor, block: Block) -> bool {
     for index in 0..editor.arguments(block).len() {
         editor.replace_all_uses(editor.arguments(block)[index], editor.edge_arguments(edge)[index]);
     }
-    // After rotation the old header is the end of the loop, so its branch takes over the loop's hints.
-    if let (Some(hints), Some(end)) = (editor.operator(jump).attributes.get(key::LOOP), editor.terminator(block))
-        && editor.opcode(end) == Opcode::Branch
-        && !editor.operator(end).attributes.entries().iter().any(|entry| entry.0 == key::LOOP || entry.1.is_opaque())
-    {
-        editor.locate_like(end, jump);
-        editor.set_operator(end, editor.operator(end).with_attribute(key::LOOP, hints));
-    }
     editor.discard(jump);
     if let Some(first) = editor.first_op(block) {
         editor.move_tail(first, predecessor);

@@ -13,7 +13,7 @@ mod location;
 mod types;
 
 pub use calls::argument_escape;
-use clave_ir::{AtomicOrdering, Attr, DataLayout, Editor, Effects, Op, Opcode, Traits, Value};
+use clave_ir::{AtomicOrdering, Attr, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, name};
 pub use escapes::Escape;
 use escapes::Escapes;
 pub use location::{Location, Size};
@@ -22,6 +22,11 @@ use rustc_hash::FxHashMap;
 use super::pointer::{Base, Object};
 use super::{Behavior, effects};
 use crate::Environment;
+
+/// Whether `key` is metadata that sets an access apart from those of other scopes. It holds only where it stands.
+pub fn is_about_scopes(key: Name) -> bool {
+    key == name!("!alias.scope") || key == name!("!noalias")
+}
 
 /// The memory that one operation may read, or may write.
 #[derive(Clone, Copy, Debug)]

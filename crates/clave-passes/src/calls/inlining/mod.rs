@@ -14,6 +14,7 @@ use clave_ir::{
 use smallvec::SmallVec;
 
 use crate::Environment;
+use crate::analysis::alias::is_about_scopes;
 use crate::analysis::{Behavior, Facts, Intrinsic};
 
 /// A function with one of its bodies.
@@ -145,9 +146,9 @@ fn adapt(editor: &mut Editor, op: Op, keeps_tail_calls: bool) {
         return editor.discard(op);
     }
     let mut operator = *editor.operator(op);
-    if operator.attributes.entries().iter().any(|entry| entry.1.is_opaque()) {
-        let unique = [name!("!alias.scope"), name!("!noalias"), name!("!DIAssignID")];
-        operator.attributes = operator.attributes.filter(|key, _| !unique.contains(&key));
+    let is_unique = |key| is_about_scopes(key) || key == name!("!DIAssignID");
+    if operator.attributes.entries().iter().any(|entry| is_unique(entry.0)) {
+        operator.attributes = operator.attributes.filter(|key, _| !is_unique(key));
     }
     operator.flags.set(Flags::TAIL, keeps_tail_calls && operator.flags.contains(Flags::TAIL));
     editor.set_operator(op, operator);

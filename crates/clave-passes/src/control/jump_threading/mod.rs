@@ -94,7 +94,6 @@ impl Threader<'_> {
             cost += match editor.opcode(op) {
                 Opcode::Call if Intrinsic::of(editor, op).is_some_and(Intrinsic::is_hint) => 0,
                 Opcode::Call => 4,
-                Opcode::Alloca => return false,
                 Opcode::Constant | Opcode::Trunc | Opcode::ExtractValue | Opcode::Branch | Opcode::Switch => 0,
                 _ => 1,
             };

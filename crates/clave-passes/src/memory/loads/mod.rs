@@ -158,7 +158,10 @@ impl<'a> LoadElimination<'a> {
         match source {
             Source::Access(op, _) => {
                 let ty = editor.type_of(held_value(editor, op));
-                ty == query.ty || is_plain(ty) && is_plain(query.ty)
+                // A load of `i1` or `i20` says nothing of the other bits in its bytes.
+                let shows_all_bits =
+                    || editor.results(op).is_empty() || self.layout.bit_size(ty).is_some_and(|bits| bits % 8 == 0);
+                ty == query.ty || is_plain(ty) && is_plain(query.ty) && shows_all_bits()
             }
             Source::Transfer(transfer, _) if transfer.fills() => is_plain(query.ty),
             // Reading the original pays if the copy may then go, or if the original is a constant.

@@ -6,7 +6,7 @@ use clave_ir::{
 };
 
 use super::{LoadElimination, Query};
-use crate::analysis::alias::Location;
+use crate::analysis::alias::{Location, is_about_scopes};
 use crate::analysis::effects;
 use crate::analysis::pointer::{Address, Base, Extension};
 use crate::memory::sources::ops_before;
@@ -51,7 +51,7 @@ impl LoadElimination<'_> {
         let mut operator = *editor.operator(query.load);
         let pointer = at_hand.unwrap_or_else(|| self.compute_address(editor, at, query, &location.address));
         // Scopes of `noalias` may be declared between the edge and the load.
-        operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
+        operator.attributes = operator.attributes.filter(|key, value| !is_about_scopes(key) && !value.is_opaque());
         let load = editor.create_like(query.load, at, operator, &[pointer], &[query.ty]);
         editor.drop_location(load);
         Some((block, editor.result(load)))

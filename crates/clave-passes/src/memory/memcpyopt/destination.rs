@@ -29,6 +29,13 @@ impl Copies<'_> {
             None => is_suitable(align) && is_writable_parameter(editor, destination.object),
         }
         .then_some(())?;
+        // A callee that is given both may tell them apart by their addresses alone.
+        let is_destination = |&value: &Value| {
+            editor.type_of(value).is_pointer()
+                && Object::of(editor, Base::Value(value), self.environment) == destination.object
+        };
+        let is_given_both = |&(op, _): &(Op, Effects)| op != copy.op && editor.operands(op).iter().any(is_destination);
+        (!uses.is_address_observed || !uses.accesses.iter().any(is_given_both)).then_some(())?;
         let first = self.first_access(editor, copy, alloca, &uses)?;
         let late_start = self.check_window(editor, copy, first, object, &destination)?;
 

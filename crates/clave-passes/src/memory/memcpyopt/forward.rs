@@ -3,7 +3,7 @@
 use clave_ir::{Align, Attr, Constant, Editor, Effects, Flags, Name, Op, Operator, Symbol, Type, name};
 
 use super::{Copies, WINDOW};
-use crate::analysis::alias::{Location, Size};
+use crate::analysis::alias::{Location, Size, is_about_scopes};
 use crate::analysis::pointer::known_alignment;
 use crate::analysis::{Behavior, Intrinsic, Transfer};
 use crate::memory::emit::{Emitter, Place};
@@ -64,7 +64,7 @@ impl Copies<'_> {
         }
         let operator = *editor.operator(call);
         (!operator.flags.contains(Flags::MUST_TAIL)).then_some(())?;
-        let attributes = operator.attributes.filter(|key, _| key != name!("!noalias") && key != name!("!alias.scope"));
+        let attributes = operator.attributes.filter(|key, _| !is_about_scopes(key));
         editor.set_operator(call, Operator { flags: operator.flags - Flags::TAIL, attributes, ..operator });
         editor.set_operand(call, index + 1, copy.source);
         Some(())

@@ -6,6 +6,7 @@
 //! - A `memmove` whose ends cannot overlap becomes a `memcpy`.
 //!
 //! Copies that this leaves unread are for [`dse`](super::dse()) to remove. Volatile ones are never touched.
+//! No two slots become one in a function that calls `setjmp`.
 
 mod coalesce;
 mod destination;
@@ -15,9 +16,9 @@ use clave_ir::{Editor, Op, Opcode, Operator, Position, Traits, Value, key, name}
 
 use super::private::PrivateObject;
 use crate::Environment;
-use crate::analysis::alias::{AliasAnalysis, Location, Size};
+use crate::analysis::alias::{AliasAnalysis, Location, Size, is_about_scopes};
 use crate::analysis::pointer::slot_size;
-use crate::analysis::{Intrinsic, Transfer};
+use crate::analysis::{Behavior, Facts, Intrinsic, Transfer};
 
 /// How many operations one search along straight code may visit.
 const WINDOW: usize = 200;
@@ -33,7 +34,9 @@ pub fn memcpyopt(editor: &mut Editor, environment: &dyn Environment) {
     let dominators = editor.dominators();
     let is_reachable = |call: &Op| editor.block_of(*call).is_some_and(|block| dominators.is_reachable(block));
     let calls: Vec<Op> = calls.into_iter().filter(is_reachable).collect();
-    let mut copies = Copies { environment, alias: AliasAnalysis::new(environment) };
+    let returns_twice = |&call: &Op| Behavior::of_call(editor, call, environment).facts.contains(Facts::RETURNS_TWICE);
+    let may_share_slots = !calls.iter().any(returns_twice);
+    let mut copies = Copies { environment, alias: AliasAnalysis::new(environment), may_share_slots };
     for &call in &calls {
         if let Some(copy) = Transfer::of(editor, call).filter(|transfer| !transfer.fills()) {
             copies.optimize(editor, copy);
@@ -49,6 +52,8 @@ pub fn memcpyopt(editor: &mut Editor, environment: &dyn Environment) {
 struct Copies<'a> {
     environment: &'a dyn Environment,
     alias: AliasAnalysis<'a>,
+    /// Whether edges show all the ways to a read. A `longjmp` finds a slot live where they say that it is dead.
+    may_share_slots: bool,
 }
 
 impl Copies<'_> {
@@ -63,7 +68,9 @@ impl Copies<'_> {
                 forward::rename(editor, copy.op, "memcpy");
                 copy.intrinsic = Intrinsic::MemCopy;
             }
-            if self.build_in_place(editor, &copy).or_else(|| self.coalesce(editor, &copy)).is_some() {
+            if self.may_share_slots
+                && self.build_in_place(editor, &copy).or_else(|| self.coalesce(editor, &copy)).is_some()
+            {
                 return;
             }
             match self.forward_source(editor, &copy).and_then(|op| Transfer::of(editor, op)) {
@@ -104,11 +111,10 @@ impl Copies<'_> {
         pointer: Value,
     ) {
         // What set these accesses apart from those of the other object no longer holds.
-        let sets_apart =
-            [key::TBAA, name!("!tbaa.struct"), name!("!noalias"), name!("!alias.scope"), name!("!invariant.load")];
+        let sets_apart = [key::TBAA, name!("!tbaa.struct"), name!("!invariant.load")];
         for &(access, _) in &uses.accesses {
             let operator = *editor.operator(access);
-            let attributes = operator.attributes.filter(|key, _| !sets_apart.contains(&key));
+            let attributes = operator.attributes.filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
             editor.set_operator(access, Operator { attributes, ..operator });
         }
         uses.markers.into_iter().chain([copy.op]).for_each(|op| editor.discard(op));
