@@ -63,6 +63,7 @@ impl Db for Queries {
 impl Database {
     /// A database with no files.
     pub fn new(options: Options) -> Self {
+        let options = Options { pipeline: options.pipeline.settled(), ..options };
         let journal = Journal::default();
         let storage = salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
         let (workers, link) = (Workers::new(options.threads), options.link);

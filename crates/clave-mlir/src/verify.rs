@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use clave_ir::verify::{Check, Verifier};
 use clave_ir::{
-    Attr, Body, ConstantKind, Declaration, Diagnostic, Name, Op, Opcode, Operator, Spelling, Symbol, Traits, Type,
-    TypeKind, Value, key, name,
+    AtomicOrdering, Attr, Body, ConstantKind, Declaration, Diagnostic, Linkage, Name, Op, Opcode, Operator, Spelling,
+    Symbol, Traits, Type, TypeKind, Value, key, name,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,6 +39,8 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
             Opcode::Constant
                 if body.as_constant(body.operands(op)[0]).is_some_and(|constant| constant.as_symbol().is_none()) => {}
             Opcode::Dialect(_) | Opcode::Call | Opcode::Constant | Opcode::Function | Opcode::Global => later.push(op),
+            Opcode::MemRefAlloca => later.push(op),
+            Opcode::Load | Opcode::Store if body.operator(op).ordering != AtomicOrdering::NotAtomic => later.push(op),
             Opcode::Yield | Opcode::Condition | Opcode::Return if has_wrong_parent(body, op) => {
                 verifier.report(verifier.fault(
                     "clave::operation",
@@ -103,8 +105,14 @@ impl<'a> Checked<'_, 'a> {
         match operator.opcode {
             Opcode::Call => self.call(),
             Opcode::Constant => self.address(),
-            Opcode::Function => self.function(),
-            Opcode::Global => self.global(),
+            Opcode::Function => self.symbol_parent().and_then(|()| self.function()),
+            Opcode::Global => self.symbol_parent().and_then(|()| self.global()),
+            Opcode::MemRefAlloca => {
+                let is_scope = |op| self.body.opcode(op) != Opcode::Module;
+                self.require(self.body.ancestors(self.op).skip(1).any(is_scope), "needs a function around it")
+            }
+            Opcode::Load => self.atomic_access(AtomicOrdering::Release),
+            Opcode::Store => self.atomic_access(AtomicOrdering::Acquire),
             // Its signature leaves the operand out, and reading has checked the rest.
             opcode if opcode.is(Traits::CONSTANT) => Ok(()),
             Opcode::Dialect(_) if let Some(kind) = catalog().spelled(operator.opcode, operator.spelling) => {
@@ -116,6 +124,20 @@ impl<'a> Checked<'_, 'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Any operation of another dialect may be a symbol table.
+    pub(crate) fn symbol_parent(&self) -> Check {
+        let parent = self.body.parent_op(self.op).map(|parent| self.body.opcode(parent));
+        let is_table = parent.is_none_or(|parent| matches!(parent, Opcode::Module | Opcode::Dialect(_)));
+        self.require(is_table, "defines a symbol, and so must stand in a module")
+    }
+
+    fn atomic_access(&self, impossible: AtomicOrdering) -> Check {
+        let operator = self.body.operator(self.op);
+        let is_possible = ![impossible, AtomicOrdering::AcquireRelease].contains(&operator.ordering);
+        self.require(is_possible, "cannot have this ordering")?;
+        self.require(operator.align.is_some(), "needs an `alignment`, since it is atomic")
     }
 
     fn call(&self) -> Check {
@@ -181,8 +203,8 @@ impl<'a> Checked<'_, 'a> {
         }
         let is_declaration = self.body.child_blocks(self.op).next().is_none();
         if operator.spelling == Spelling::Llvm {
-            let linkage = Declaration { operator: *operator, defined: true, decorations: Default::default() }.linkage();
-            let is_external = matches!(linkage, clave_ir::Linkage::External | clave_ir::Linkage::ExternWeak);
+            self.require(self.linkage() != Linkage::Common, "cannot have `common` linkage")?;
+            let is_external = matches!(self.linkage(), Linkage::External | Linkage::ExternWeak);
             return self.require(!is_declaration || is_external, "needs external linkage, since it has no body");
         }
         let is_public = self.visibility()? == b"public";
@@ -190,7 +212,15 @@ impl<'a> Checked<'_, 'a> {
             .map_err(|fault| fault.help("declare it with `func.func private`"))
     }
 
+    fn linkage(&self) -> Linkage {
+        Declaration { operator: *self.body.operator(self.op), defined: true, decorations: Default::default() }.linkage()
+    }
+
     fn global(&self) -> Check {
+        let is_nonzero = self.operands().iter().any(|&value| self.body.as_int(value).is_some_and(|int| !int.is_zero()));
+        self.require(self.linkage() != Linkage::Common || !is_nonzero, "must be zero, since it is `common`")?;
+        let is_array = matches!(self.body.operator(self.op).subject.kind(), TypeKind::Array { .. });
+        self.require(self.linkage() != Linkage::Appending || is_array, "must be an array, since it is `appending`")?;
         let Some(block) = self.body.child_blocks(self.op).next() else { return Ok(()) };
         self.require(self.body.operands(self.op).is_empty(), "cannot have both a value and a region")?;
         let last = self.body.terminator(block).filter(|&last| self.body.opcode(last) == Opcode::Return);

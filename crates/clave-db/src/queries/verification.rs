@@ -73,7 +73,7 @@ pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &
     let mut faults = Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
         .of_symbol(item.symbol(db))
         .run(|verifier| {
-            if !file.is_lowered(db) {
+            if !file.pipeline(db).lowers() {
                 file.format(db).verify(verifier);
             }
             if verifier.is_clean() {

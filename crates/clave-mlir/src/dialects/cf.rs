@@ -1,6 +1,6 @@
 //! The branches of the `cf` and `llvm` dialects, and `ub.unreachable`.
 
-use clave_ir::{Attr, Constant, ConstantKind, Effects, Opcode, Type, name};
+use clave_ir::{Attr, Constant, ConstantKind, Editor, Effects, Op, Opcode, Type, name};
 
 use crate::attributes::elements;
 use crate::syntax::{Conversion, Property, Row, Syntax, Takes, Written};
@@ -29,7 +29,8 @@ pub(super) static ROWS: &[Row] = &[
             .properties(&[Property::required("msg", Takes::String)])
             .format("%condition, $msg attr-dict"),
     )
-    .effects(Effects::WRITE.union(Effects::DIVERGE)),
+    .effects(Effects::WRITE.union(Effects::DIVERGE))
+    .simplified(|_, _, _| None, drop_true_assertion),
     Row::built_in(Opcode::Unreachable, "ub.unreachable", UNREACHABLE),
     Row::built_in(Opcode::Jump, "llvm.br", JUMP.properties(&[LOOP])),
     Row::built_in(Opcode::Branch, "llvm.cond_br", BRANCH.properties(&[WEIGHTS, LOOP])),
@@ -42,6 +43,12 @@ pub(super) static ROWS: &[Row] = &[
     Row::built_in(Opcode::Return, "llvm.return", super::func::RETURN.signature("values?: V where V: llvm")),
     Row::built_in(Opcode::Unreachable, "llvm.unreachable", UNREACHABLE),
 ];
+
+fn drop_true_assertion(editor: &mut Editor, op: Op) {
+    if editor.as_int(editor.operands(op)[0]).is_some_and(|holds| holds.is_one()) {
+        editor.discard(op);
+    }
+}
 
 fn read_switch(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     let (ty, mut cases) = (read_flag(parser, written)?, Vec::new());

@@ -155,6 +155,10 @@ fn typed_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
     if !types::is_number(ty) && types::Shaped::of(ty).is_none() {
         return Err(parser.op_error("needs a number, or the elements of a vector or tensor"));
     }
+    let is_scalable = matches!(ty.kind(), TypeKind::Vector { scalable: true, .. });
+    if is_scalable && attributes::elements(value).is_some_and(|lanes| lanes.iter().any(|lane| *lane != lanes[0])) {
+        return Err(parser.op_error("needs one value for all lanes of a scalable vector"));
+    }
     let known = value.as_constant().cloned().or_else(|| ty.is_vector().then(|| aggregate(value, ty)).flatten());
     Ok(hold(parser, written, known.unwrap_or(Constant { ty, kind: ConstantKind::Other(value) })))
 }
@@ -165,6 +169,11 @@ fn llvm_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
     let is_int = value.as_constant().is_some_and(|constant| constant.as_int().is_some());
     if is_int && types::integer(ty).is_none() && ty != Type::INDEX {
         return Err(parser.op_error("needs an integer type for an integer"));
+    }
+    let float = value.as_constant().map(|constant| constant.ty).filter(|float| float.float_kind().is_some());
+    let is_held = |float| float == ty.scalar() || ty.is_int() && types::width(ty) == types::width(float);
+    if !float.is_none_or(is_held) {
+        return Err(parser.op_error("needs a float of its result's type"));
     }
     let constant = llvm_constant(value, ty);
     if value.as_constant() == Some(&constant) {

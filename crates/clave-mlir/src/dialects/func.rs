@@ -1,8 +1,9 @@
 //! The `builtin` and `func` dialects.
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Attributes, Constant, ConstantKind, Name, Opcode, Spelling, Symbol, Type, key, name};
+use clave_ir::{Attr, Constant, ConstantKind, Opcode, Spelling, Symbol, Type, key, name};
 
+use super::mirror::{mirror_function, mirror_hints};
 use crate::attributes::{as_symbol, symbol_name_key};
 use crate::read::llvm_function_type;
 use crate::syntax::{Conversion, FUNCTION_PROPERTIES, Property, Row, Syntax, Takes, Written};
@@ -32,7 +33,7 @@ pub(super) static ROWS: &[Row] = &[
     .rule(|op| op.require(!op.result_types().is_empty(), "needs at least one result")),
     Row::built_in(Opcode::Function, "func.func", Syntax::FUNCTION).conversion(Conversion {
         to_ir: |_, written| {
-            mirror_hints(written);
+            mirror_function(written);
             Ok(true)
         },
         from_ir: function_from_ir,
@@ -93,32 +94,6 @@ fn print_module(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.write(" ");
     printer.region(&written.regions[0], RegionStyle::NAMED_ARGUMENTS);
     true
-}
-
-/// Tells the passes, in LLVM's words, what the properties of a function or call say about running it.
-pub(super) fn mirror_hints(written: &mut Written) {
-    const HINTS: [(&[u8], &str); 7] = [
-        (b"no_inline", "noinline"),
-        (b"always_inline", "alwaysinline"),
-        (b"inline_hint", "inlinehint"),
-        (b"optimize_none", "optnone"),
-        (b"no_unwind", "nounwind"),
-        (b"will_return", "willreturn"),
-        (b"convergent", "convergent"),
-    ];
-    let word = |entry: &(Name, Attr)| HINTS.iter().find(|hint| hint.0 == entry.0.bytes()).map(|hint| hint.1.as_bytes());
-    let passed_through = written.get(name!("passthrough")).map_or(&[][..], Attr::items);
-    let words = written.properties.iter().filter_map(word).chain(passed_through.iter().filter_map(|item| {
-        item.as_name()
-            .map(Name::bytes)
-            .filter(|word| word.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'_'))
-    }));
-    let mut hints: Vec<_> = words.map(|word| (Name::new(word), Attr::UNIT)).collect();
-    hints.sort_by_key(|entry| entry.0.bytes());
-    hints.dedup();
-    if !hints.is_empty() {
-        written.operator = written.operator.with_attribute(key::FUNCTION_ATTRIBUTES, Attributes::new(&hints));
-    }
 }
 
 /// A function that a pass has made says whether it is private only by its linkage.

@@ -8,6 +8,7 @@ mod index;
 mod llvm;
 mod math;
 mod memref;
+mod mirror;
 mod scf;
 
 use clave_ir::{Opcode, Spelling, Type};
@@ -16,7 +17,7 @@ pub(crate) use constants::{is_literal, print_number, read_number};
 use crate::syntax::{Kind, Row, Written};
 use crate::{Printer, types};
 
-pub(crate) static ALL: [&[Row]; 12] = [
+pub(crate) static ALL: [&[Row]; 13] = [
     func::ROWS,
     constants::ROWS,
     arith::ROWS,
@@ -27,6 +28,7 @@ pub(crate) static ALL: [&[Row]; 12] = [
     scf::PARALLEL_ROWS,
     memref::ROWS,
     llvm::ARITHMETIC_ROWS,
+    llvm::INTRINSIC_ROWS,
     llvm::MEMORY_ROWS,
     llvm::SYMBOL_ROWS,
 ];

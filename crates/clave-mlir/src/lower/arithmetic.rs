@@ -1,9 +1,11 @@
 //! Lowers `math`, and the arithmetic that gives two results.
 
 use clave_ir::lower::Emitter;
-use clave_ir::{Constant, FloatKind, Opcode, Operator, Predicate, Type, TypeKind, Value, eval};
+use clave_ir::{Constant, Opcode, Operator, Predicate, Type, Value, eval};
 
+use super::control::nest;
 use super::finish;
+use super::intrinsics::{call, mangled};
 
 /// The functions that are an intrinsic of the same name.
 #[rustfmt::skip]
@@ -16,26 +18,6 @@ const LIBRARY: [&str; 6] = ["acosh", "asinh", "atanh", "cbrt", "erf", "erfc"];
 
 /// The classes that `llvm.is.fpclass` is asked for.
 const CLASSES: [(&str, i64); 4] = [("isnan", 0x3), ("isinf", 0x204), ("isfinite", 0x1f8), ("isnormal", 0x108)];
-
-/// Lowers an `llvm.intr` operation whose operands and result have one type.
-pub(super) fn intrinsic(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
-    let (inputs, ty) = (emitter.inputs(), emitter.type_of(emitter.results(emitter.op).first()?));
-    let suffix =
-        mangled(ty).filter(|_| !inputs.is_empty() && inputs.iter().all(|&input| emitter.type_of(input) == ty))?;
-    let result = call(emitter, &format!("llvm.{name}.{suffix}"), &inputs);
-    finish(emitter, result)
-}
-
-/// Calls a function that gives what the operation does, with its fast-math flags.
-fn call(emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]) -> Value {
-    let (ty, flags) = (emitter.result_type(), emitter.operator(emitter.op).flags);
-    let call = emitter.call(name, arguments, &[ty]);
-    if ty.scalar().float_kind().is_some() {
-        let operator = emitter.operator(call).with_flags(flags);
-        emitter.set_operator(call, operator);
-    }
-    emitter.result(call)
-}
 
 pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
@@ -77,6 +59,12 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
         }
         _ if LIBRARY.contains(&word) && ty == Type::F32 => call(emitter, &format!("{word}f"), &inputs),
         _ if LIBRARY.contains(&word) && ty == Type::F64 => call(emitter, word, &inputs),
+        _ if LIBRARY.contains(&word) && ty.float_kind().is_some_and(|kind| kind.width() < 32) => {
+            let wide = emitter.emit(Opcode::FloatExt, &inputs, Type::F32);
+            let call = emitter.call(&format!("{word}f"), &[wide], &[Type::F32]);
+            let result = emitter.result(call);
+            emitter.emit(Opcode::FloatTrunc, &[result], ty)
+        }
         _ => {
             let classes = emitter.integer(Type::I32, CLASSES.iter().find(|entry| entry.0 == word)?.1);
             intrinsic(emitter, "is.fpclass", &[inputs[0], classes])
@@ -85,17 +73,31 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     finish(emitter, result)
 }
 
-/// How the name of an intrinsic spells a type of numbers.
-fn mangled(ty: Type) -> Option<String> {
-    Some(match ty.kind() {
-        TypeKind::Vector { element, length, scalable } => {
-            format!("{}v{length}{}", if scalable { "nx" } else { "" }, mangled(element)?)
-        }
-        TypeKind::Float(FloatKind::BFloat) => "bf16".into(),
-        TypeKind::Float(FloatKind::DoubleDouble) => "ppcf128".into(),
-        TypeKind::Float(kind) => format!("f{}", kind.width()),
-        _ => format!("i{}", ty.int_width()?),
-    })
+/// Squares and multiplies once for each bit. A negative power is zero, unless the base is 1 or -1.
+pub(super) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
+    let (ty, [base, power]) = (emitter.result_type(), <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?);
+    let width = ty.scalar().int_width().filter(|&width| width > 1)?;
+    let [zero, one] = [0, 1].map(|number| emitter.splat(ty, Constant::integer(ty.scalar(), number)));
+    let (bounds, declarations) = ([0, width.into(), 1].map(|number| emitter.index(number)), emitter.declarations);
+    let nest = nest(emitter, std::iter::once(bounds), &[one, base, power]);
+
+    let [product, factor, bits] = nest.carried[..].try_into().ok()?;
+    let mut round = Emitter::new(emitter, nest.end, declarations);
+    let (lowest, multiplied) = (round.binary(Opcode::And, bits, one), round.binary(Opcode::Mul, product, factor));
+    let is_odd = round.compare(Predicate::Ne, lowest, zero);
+    let next = [
+        round.select(is_odd, multiplied, product),
+        round.binary(Opcode::Mul, factor, factor),
+        round.binary(Opcode::LShr, bits, one),
+    ];
+    emitter.set_operands(nest.end, &next);
+
+    let size = emitter.emit(Opcode::Abs, &[base], ty);
+    let (is_large, is_negative) =
+        (emitter.compare(Predicate::Ugt, size, one), emitter.compare(Predicate::Slt, power, zero));
+    let vanishes = emitter.binary(Opcode::And, is_large, is_negative);
+    let result = emitter.select(vanishes, zero, nest.results[0]);
+    finish(emitter, result)
 }
 
 pub(super) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {

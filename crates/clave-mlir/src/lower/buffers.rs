@@ -1,21 +1,12 @@
 //! Lowers the operations that ask about buffers, convert them, or work on their contents.
 
 use clave_ir::lower::{Buffer, Descriptor, Emitter, Parts};
-use clave_ir::{
-    AtomicOrdering, Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key, name,
-};
+use clave_ir::{Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key, name};
 
 use super::control::nest;
-use super::{finish, get, views};
+use super::{finish, get, unranked, views};
 use crate::attributes::{as_symbol, as_typed, dictionary, elements, symbol_name_key, typed};
 use crate::types::{DYNAMIC, Shaped, with_element};
-
-/// LLVM's word for each kind of `memref.atomic_rmw`, by MLIR's numbers. It has none for products.
-#[rustfmt::skip]
-const ATOMIC_OPERATIONS: [&str; 16] = [
-    "fadd", "add", "and", "xchg", "fmaximum", "fmax", "max", "umax", "fminimum", "fmin", "min", "umin", "", "", "or",
-    "xor",
-];
 
 pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
@@ -32,16 +23,8 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
             let [_, aligned] = pointers(emitter, buffer)?;
             emitter.emit(Opcode::PointerToInt, &[aligned], Type::INDEX)
         }
-        ("atomic_rmw", [value, buffer, indices @ ..]) => {
-            let word =
-                ATOMIC_OPERATIONS.get(get(emitter, "kind")?.as_int()? as usize).filter(|word| !word.is_empty())?;
-            let operator = Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::AtomicRmw.into() };
-            let address = emitter.element_address(*buffer, indices)?;
-            emitter.emit(
-                operator.with_attribute(key::OPERATION, Attr::text(word)),
-                &[address, *value],
-                emitter.result_type(),
-            )
+        ("reshape", &[buffer, shape]) if emitter.buffer(emitter.result(emitter.op)).is_none() => {
+            unranked::reshape(emitter, buffer, shape)?
         }
         ("realloc", [buffer, size @ ..]) => reallocate(emitter, *buffer, size)?,
         _ => {
@@ -133,9 +116,8 @@ fn cast(emitter: &mut Emitter<'_>, buffer: Value) -> Option<Value> {
     emitter.part_types(ty)?;
     Some(match (emitter.descriptor(buffer), Buffer::of(ty, emitter.declarations)) {
         (Some(descriptor), Some(_)) => emitter.describe(&descriptor, ty),
-        (Some(descriptor), None) => {
-            let whole = emitter.describe(&descriptor, emitter.type_of(buffer));
-            let parts = [emitter.index(descriptor.sizes.len() as i64), emitter.spill(whole)];
+        (Some(_), None) => {
+            let parts = unranked::parts(emitter, buffer)?;
             emitter.gather(&parts, ty)
         }
         (None, Some(_)) => {
@@ -160,7 +142,9 @@ fn metadata(emitter: &mut Emitter<'_>, buffer: Value) -> Option<Parts> {
 }
 
 fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
-    let (from, to) = (emitter.buffer(source)?, emitter.buffer(target)?);
+    let Some((from, to)) = emitter.buffer(source).zip(emitter.buffer(target)) else {
+        return unranked::copy(emitter, source, target);
+    };
     let sizes = emitter.descriptor(source)?.sizes;
     if from.is_contiguous && to.is_contiguous {
         let (_, count) = emitter.contiguous_strides(&sizes);

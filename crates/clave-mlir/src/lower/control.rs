@@ -41,7 +41,7 @@ pub(super) fn nest(emitter: &mut Emitter<'_>, bounds: impl Iterator<Item = [Valu
 
 /// Moves all of the one block of `region` but its terminator before `end`, with `values` for its arguments. Gives that
 /// terminator.
-fn splice(emitter: &mut Emitter<'_>, region: Region, values: &[Value], end: Op) -> Option<Op> {
+pub(super) fn splice(emitter: &mut Emitter<'_>, region: Region, values: &[Value], end: Op) -> Option<Op> {
     let block = emitter.first_block(region)?;
     let terminator = emitter.terminator(block)?;
     for (argument, &value) in Parts::from(emitter.arguments(block)).into_iter().zip(values) {

@@ -3,8 +3,11 @@
 //! Each function gives `None` if it has left its operation alone, which the LLVM printer then reports.
 
 mod arithmetic;
+mod atomics;
 mod buffers;
 mod control;
+mod intrinsics;
+mod unranked;
 mod views;
 
 use clave_ir::lower::{Emitter, Parts, TypeLowering};
@@ -35,17 +38,20 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
     match (dialect, word) {
         ("memref", "global") => buffers::global(emitter),
         _ if emitter.block_of(emitter.op).is_none() => None,
+        ("math", "ipowi") => arithmetic::integer_power(emitter),
         ("math", _) => arithmetic::math(emitter, word),
         ("arith", "addui_extended") => arithmetic::add_with_carry(emitter),
         ("arith", "mului_extended") => arithmetic::wide_product(emitter, Opcode::ZExt),
         ("arith", "mulsi_extended") => arithmetic::wide_product(emitter, Opcode::SExt),
-        ("llvm", _) => arithmetic::intrinsic(emitter, word.strip_prefix("intr.")?),
+        ("llvm", _) => intrinsics::lower(emitter, word.strip_prefix("intr.")?),
         ("index", "sizeof") => arithmetic::index_width(emitter),
 
         ("cf", "assert") => control::assertion(emitter),
         ("scf", "parallel") => control::parallel(emitter),
         ("scf", "forall") => control::for_all(emitter),
         ("memref", "alloca_scope") => control::stack_scope(emitter),
+        ("memref", "atomic_rmw") => atomics::update(emitter),
+        ("memref", "generic_atomic_rmw") => atomics::generic_update(emitter),
         ("memref", _) => buffers::lower(emitter, word),
         _ => None,
     }

@@ -36,9 +36,9 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
             return contiguous(emitter, [allocated, aligned], sizes);
         }
         "reshape" => {
-            let sizes = (0..result.shape.len())
-                .map(|index| listed_size(emitter, *rest.first()?, index))
-                .collect::<Option<_>>()?;
+            let indices: Parts = (0..result.shape.len()).map(|index| emitter.index(index as i64)).collect();
+            let sizes =
+                indices.into_iter().map(|index| listed_size(emitter, *rest.first()?, index)).collect::<Option<_>>()?;
             let pointers = pointers(emitter, source)?;
             return contiguous(emitter, pointers, sizes);
         }
@@ -130,8 +130,8 @@ fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
 }
 
 /// The size at `index` of a buffer that lists a shape.
-fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: usize) -> Option<Value> {
-    let (element, index) = (Shaped::of(emitter.type_of(shape))?.element, emitter.index(index as i64));
+pub(super) fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: Value) -> Option<Value> {
+    let element = Shaped::of(emitter.type_of(shape))?.element;
     let address = emitter.element_address(shape, &[index])?;
     let size = emitter.emit(Opcode::Load, &[address], element);
     Some(emitter.resize(size, Type::INDEX, Opcode::SExt))

@@ -167,7 +167,12 @@ impl Parser<'_> {
         };
         match Shaped::of(ty).filter(|_| fits(ty)) {
             Some(shaped) if word == b"dense" => dense::dense(literal, ty, shaped),
-            Some(_) => Ok(typed(Attr::text(self.flattened(text)), ty)),
+            Some(shaped) => {
+                if word == b"sparse" {
+                    dense::check_sparse(literal, &shaped)?;
+                }
+                Ok(typed(Attr::text(self.flattened(text)), ty))
+            }
             None => Err(self.error_from(start, "elements need a type with a fixed shape")),
         }
     }

@@ -1,4 +1,4 @@
-//! The literals inside `dense<..>`. They are checked and kept as text, and decoded only on request.
+//! The literals inside `dense<..>` and `sparse<..>`. They are checked and kept as text, and decoded only on request.
 
 use clave_ir::{Attr, Constant, ConstantKind, Int, Type, limits};
 use num_bigint::{BigInt, Sign};
@@ -30,6 +30,38 @@ pub(super) fn dense(scanner: Scanner<'_>, ty: Type, shaped: Shaped) -> Result<At
     Ok(typed(Attr::text(reader.text), ty))
 }
 
+/// Checks the indices and values at `scanner`, which stands after `sparse<`, against `shaped`.
+pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> {
+    let (start, extents) = (scanner.position(), shaped.extents());
+    let of_indices = Shaped { element: Type::I64, ..shaped.clone() };
+    let mut reader = Reader { scanner, shaped: of_indices, text: Vec::new(), values: Some(Vec::new()) };
+    if reader.scanner.is_at(">") {
+        return Ok(());
+    }
+    let count = match reader.list_or_splat()?.as_deref() {
+        None => Some(1),
+        Some(&[count]) if extents.len() == 1 => Some(count),
+        Some(&[count, rank]) if rank == extents.len() as i64 => Some(count),
+        Some(_) => None,
+    };
+    let indices = reader.values.take().unwrap_or_default();
+    let is_inside = |(index, &extent): (&Constant, &i64)| {
+        index.as_int().and_then(Int::to_i64).is_some_and(|index| (0..extent.wrapping_abs()).contains(&index))
+    };
+    let Some(count) = count.filter(|_| indices.iter().zip(extents.iter().cycle()).all(is_inside)) else {
+        let message = format!("these are not indices of `{}`", type_name(shaped.to_type()));
+        return Err(error("clave::constant", reader.scanner.span_from(start), message));
+    };
+    reader.scanner.expect(",")?;
+    reader.shaped.element = shaped.element;
+    if reader.scanner.is_at("\"") {
+        reader.copy_string()?;
+    } else if reader.list_or_splat()?.is_some_and(|shape| shape[..] != [count]) {
+        return Err(error("clave::constant", reader.scanner.span_from(start), "each index needs one value"));
+    }
+    reader.scanner.expect(">")
+}
+
 struct Reader<'a> {
     scanner: Scanner<'a>,
     shaped: Shaped,
@@ -57,6 +89,11 @@ impl Reader<'_> {
 
     fn is_numeric(&self) -> bool {
         types::is_number(self.shaped.element) || types::complex_part(self.shaped.element).is_some()
+    }
+
+    /// Reads a list and gives its shape, or reads one element.
+    fn list_or_splat(&mut self) -> Result<Option<Extents>> {
+        if self.scanner.is_at("[") { self.list(0).map(Some) } else { self.element().map(|()| None) }
     }
 
     /// Reads a list, and gives its shape.

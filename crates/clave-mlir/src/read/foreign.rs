@@ -12,6 +12,10 @@ use crate::scanner::{Result, Scanner, error, mentions, shown};
 use crate::syntax::TypeSyntax;
 use crate::{file, types};
 
+/// The dialects whose types and attributes are all known, and those that they have.
+const CLOSED_DIALECTS: [&str; 9] = ["arith", "builtin", "cf", "func", "index", "math", "memref", "scf", "ub"];
+const THEIR_ATTRIBUTES: [&str; 4] = ["arith.fastmath", "arith.overflow", "index.cmp_predicate", "ub.poison"];
+
 impl Parser<'_> {
     /// Whether `name`, which has just been read after a `!` or `#`, belongs to a dialect and is no alias.
     pub(super) fn names_dialect(&self, name: &[u8]) -> bool {
@@ -20,6 +24,7 @@ impl Parser<'_> {
 
     pub(super) fn other_dialect_type(&mut self, start: usize, name: &[u8]) -> Result<Type> {
         let Some(dialect) = self.added_dialect(name) else {
+            self.check_closed(start, name, &[])?;
             let (mentioned, body) = (self.symbols_read.len(), self.verbatim_body()?);
             self.symbols_in_types.extend_from_slice(&self.symbols_read[mentioned..]);
             return Ok(types::other(Name::new(name), body.as_slice()));
@@ -45,10 +50,24 @@ impl Parser<'_> {
         if self.added_dialect(name).is_some() {
             return Ok(tagged(&[b"#", name].concat(), &self.parameters()?));
         }
+        self.check_closed(start, name, &THEIR_ATTRIBUTES)?;
         if self.is_adjacent() && self.peek() == b'<' {
             self.balanced()?;
         }
         Ok(self.verbatim(start))
+    }
+
+    /// Refuses a `name` that belongs to one of the [`CLOSED_DIALECTS`], and is not among the `known`.
+    fn check_closed(&self, start: usize, name: &[u8], known: &[&str]) -> Result<()> {
+        let is_owner =
+            |dialect: &&&str| name.strip_prefix(dialect.as_bytes()).is_some_and(|rest| rest.starts_with(b"."));
+        match CLOSED_DIALECTS.iter().find(is_owner) {
+            Some(dialect) if !known.iter().any(|known| known.as_bytes() == name) => {
+                let message = format!("the dialect `{dialect}` has no `{}`", shown(name));
+                Err(error("clave::undefined", self.span_from(start), message))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn added_dialect(&self, name: &[u8]) -> Option<&'static Dialect> {

@@ -107,6 +107,10 @@ impl<'a> Parser<'a> {
     /// Reads a function's attributes and its region, which a declaration leaves out.
     pub fn function_body(&mut self, written: &mut Written, header: &FunctionHeader<'a>) -> Result<()> {
         self.keyword_dictionary(&mut written.attributes)?;
+        let is_repeated = |entry: &&(Name, Attr)| [symbol_name_key(), name!("function_type")].contains(&entry.0);
+        if let Some((name, _)) = written.attributes.iter().find(is_repeated) {
+            return Err(self.op_error(format_args!("cannot repeat `{name}` among its attributes")));
+        }
         let has_body = self.is_at("{") && !self.is_at("{-#");
         let blocks = if has_body { self.region(&header.arguments)? } else { Default::default() };
         if has_body && blocks.is_empty() {

@@ -77,6 +77,12 @@ impl Kind {
 
     /// Checks what the generic form can get wrong and a custom form cannot.
     pub(crate) fn check_generic(&self, parser: &Parser<'_>, written: &mut Written) -> Result<()> {
+        // MLIR still reads the name that it had before.
+        for entry in written.attributes.iter_mut().chain(&mut written.properties) {
+            if entry.0 == name!("operand_segment_sizes") && self.knows(segments_key()) {
+                entry.0 = segments_key();
+            }
+        }
         self.take_inherent(written);
         let counts = [
             ("region", written.regions.len(), self.syntax.regions),

@@ -13,6 +13,9 @@ pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
     let request = name!("llvm.emit_c_interface");
     let mut lowered =
         lowered_operator(emitter, Operator { attributes: operator.attributes.without(request), ..operator });
+    if takes_more_arguments(operator) {
+        lowered.subject = variadic(lowered.subject);
+    }
     if let Some(linkage) = written_linkage(operator) {
         let attributes = lowered.attributes.without(key::LINKAGE);
         lowered.attributes = if linkage == Linkage::External {
@@ -21,7 +24,7 @@ pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
             attributes.with(key::LINKAGE, Attr::text(linkage.word()))
         };
     }
-    if let Some(symbol) = symbol.filter(|_| operator.attributes.has(request) && !operator.subject.is_variadic()) {
+    if let Some(symbol) = symbol.filter(|_| operator.attributes.has(request) && !lowered.subject.is_variadic()) {
         // A function that is only declared is written in C, and this module gets a private one that calls it.
         lowered = match emitter.entry() {
             Some(_) => Operator { attributes: lowered.attributes.without(key::LINKAGE), ..lowered }
@@ -37,6 +40,15 @@ pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
     if let Some(entry) = entry.filter(|_| has_buffer(emitter, operator.subject)) {
         receive_parts(emitter, entry);
     }
+}
+
+/// Whether a function has `func.varargs = true`.
+fn takes_more_arguments(function: Operator) -> bool {
+    function.attributes.get(name!("func.varargs")).and_then(Attr::as_int).is_some_and(|truth| truth != 0)
+}
+
+fn variadic(signature: Type) -> Type {
+    Type::function(signature.parameters(), signature.results(), true)
 }
 
 /// The linkage that `llvm.linkage = #llvm.linkage<word>` asks for.
@@ -113,7 +125,11 @@ fn receive_parts(emitter: &mut Emitter<'_>, entry: Block) {
 pub(super) fn lower_call(emitter: &mut Emitter<'_>) {
     let (op, inputs) = (emitter.op, emitter.inputs());
     let operator = *emitter.operator(op);
-    let lowered = lowered_operator(emitter, operator);
+    let mut lowered = lowered_operator(emitter, operator);
+    let callee = emitter.as_call(op).and_then(|call| emitter.declarations.declaration(call.symbol?));
+    if callee.is_some_and(|callee| takes_more_arguments(callee.operator)) {
+        lowered.subject = variadic(lowered.subject);
+    }
     if lowered.subject == operator.subject {
         return;
     }

@@ -9,10 +9,29 @@ use regex_lite::Regex;
 const ANNOTATION: &str =
     r"expected-(error|warning|note|remark)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}";
 
+/// What `mlir-opt` says for the commonest errors and their notes, by clave's code for them.
+#[rustfmt::skip]
+const WORDINGS: [(&str, &[&str]); 4] = [
+    ("clave::undefined", &[
+        "use of undeclared SSA value name", "reference to an undefined block", "does not reference a valid function",
+        "does not reference a valid global memref", "reference to undefined function", "undefined symbol alias id",
+    ]),
+    ("clave::redefined", &[
+        "redefinition of SSA value", "redefinition of block", "redefinition of symbol named", "previously defined here",
+        "see existing symbol definition here",
+    ]),
+    ("clave::dominance", &["does not dominate this use", "operand defined here"]),
+    ("clave::type", &[
+        "expects different type than prior uses", "prior use here", "doesn't match function result type",
+        "operand type mismatch", "result type mismatch", "type mismatch for bb argument",
+    ]),
+];
+
 struct Expectation {
     kind: String,
     /// The line that it is about, if it says.
     line: Option<usize>,
+    text: String,
     pattern: Option<Regex>,
     place: Span,
     is_met: bool,
@@ -25,12 +44,16 @@ pub fn unmet(path: &Utf8Path, source: &Bytes, mut reports: Vec<Report>) -> Vec<R
         let labels = report.excerpts.iter().map(|excerpt| &excerpt.label);
         let words: Vec<&str> =
             [&report.message].into_iter().chain(labels).chain(&report.help).map(String::as_str).collect();
+        let original = WORDINGS.iter().find(|entry| entry.0 == report.code).map_or(&[][..], |entry| entry.1);
+        let says = |expected: &Expectation| {
+            let is_found = |pattern: &Regex| words.iter().chain(original).any(|text| pattern.is_match(text));
+            expected.pattern.as_ref().is_some_and(is_found)
+                || original.iter().any(|phrase| expected.text.contains(phrase))
+        };
         let mut meet = |kind: &str, excerpt: Option<&Excerpt>| {
             let line = excerpt.map(Excerpt::line);
             let matching = expectations.iter_mut().filter(|expected| {
-                expected.kind == kind
-                    && expected.line.is_none_or(|expected| Some(expected) == line)
-                    && expected.pattern.as_ref().is_some_and(|pattern| words.iter().any(|text| pattern.is_match(text)))
+                expected.kind == kind && expected.line.is_none_or(|expected| Some(expected) == line) && says(expected)
             });
             matching.map(|expected| expected.is_met = true).count() > 0
         };
@@ -62,7 +85,14 @@ fn expectations(source: &[u8]) -> Vec<Expectation> {
             };
             let place = Span::new(offset, offset + line.trim_ascii_end().len());
             let pattern = pattern(&parts[4], parts.get(2).is_some());
-            found.push(Expectation { kind: parts[1].to_owned(), line: target, pattern, place, is_met: false });
+            found.push(Expectation {
+                kind: parts[1].to_owned(),
+                line: target,
+                text: parts[4].to_owned(),
+                pattern,
+                place,
+                is_met: false,
+            });
         }
         offset += line.len();
     }

@@ -60,7 +60,8 @@ static FLAGS: &[Flag] = flags! {
     "O2" | "O3" | "Os" | "Oz", None, "clave's -O2", Level(clave_db::Level::O2);
     "disable-output", None, "Write nothing", Switch(|flags, on| flags.discards_output = on);
     "mtriple", OPT, "The target", Value(|flags, triple| flags.options.target = Some(triple.into()));
-    "verify-each", None, "Verify after each pass", Switch(|flags, on| flags.options.verify_each = on);
+    "verify-each" | "verify-dom-info" | "verify-loop-info" | "verify-memoryssa", None, "Verify after each pass",
+        Switch(|flags, on| flags.options.verify_each = on);
     "print-before-all" | "mlir-print-ir-before-all", None, "Print each function before each pass",
         Switch(|flags, on| flags.prints_before = on);
     "print-after-all" | "mlir-print-ir-after-all", None, "Print each function after each pass",
@@ -110,6 +111,7 @@ impl Flags {
     fn apply<'a>(&mut self, flag: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let Some(flag) = FLAGS.iter().find(|flag| flag.names.contains(&name)) else {
+            pipeline::check_parameters(value.unwrap_or_default())?;
             let names = FLAGS.iter().flat_map(|flag| flag.names).chain(standard_passes().flat_map(|pass| pass.names));
             return self.add_passes(name).map_err(|_| {
                 wrong_call(format!("there is no flag or pass `-{name}`"), "`clave opt --help` lists them")

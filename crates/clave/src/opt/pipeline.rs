@@ -1,7 +1,7 @@
 //! Reads the pipelines of `opt -passes=` and `mlir-opt --pass-pipeline=`.
 //!
-//! Each pass knows what it runs on, so the nesting only has to be well formed. A pass's parameters tune the original and
-//! never change what the program means, so they are accepted and not used.
+//! Each pass knows what it runs on, so the nesting only has to be well formed. Most parameters only tune the original
+//! pass, and are accepted and not used. Those that would change the calling convention are refused.
 
 use clave_db::{Level, Pass, standard_pipeline};
 use clave_ir::Diagnostic;
@@ -11,6 +11,13 @@ use crate::files::wrong_call;
 
 /// What `opt` nests passes in. `mlir-opt` nests them in the name of an operation, which has a dot.
 const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];
+
+/// The options of MLIR's lowerings that change how values are passed, each with the values that clave has.
+const CONVENTIONS: [(&str, &[&str]); 3] = [
+    ("use-bare-ptr-memref-call-conv", &["0", "false"]),
+    ("use-generic-functions", &["0", "false"]),
+    ("index-bitwidth", &["0", "64"]),
+];
 
 pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
     let malformed = || wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas");
@@ -51,11 +58,27 @@ fn take_parameters<'a>(rest: &mut &'a str) -> Option<&'a str> {
 }
 
 fn named(name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
+    check_parameters(parameters)?;
     Ok(match (name, parameters) {
+        // Lowering needs no help with views.
+        ("expand-strided-metadata", _) => Vec::new(),
         // The input is always verified, and analyses run when a pass needs them.
         ("" | "verify" | "require" | "invalidate", _) | ("default", "O0") => Vec::new(),
         ("default", "O1") => standard_pipeline(Level::O1).passes,
         ("default", "O2" | "O3" | "Os" | "Oz") => standard_pipeline(Level::O2).passes,
         _ => vec![arguments::pass(name).map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?],
     })
+}
+
+pub fn check_parameters(parameters: &str) -> Result<(), Diagnostic> {
+    let is_foreign = |parameter: &&str| {
+        let (name, value) = parameter.split_once('=').unwrap_or((parameter, "true"));
+        CONVENTIONS.iter().any(|&(known, values)| known == name && !values.contains(&value))
+    };
+    match parameters.split_whitespace().find(is_foreign) {
+        Some(parameter) => {
+            Err(wrong_call(format!("`{parameter}` is not supported"), "clave has only MLIR's default convention"))
+        }
+        None => Ok(()),
+    }
 }

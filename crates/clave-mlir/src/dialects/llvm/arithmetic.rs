@@ -1,4 +1,4 @@
-//! The arithmetic, casts, vectors and intrinsics of the `llvm` dialect.
+//! The arithmetic, casts and vectors of the `llvm` dialect.
 
 use clave_ir::Opcode::*;
 use clave_ir::{Flags, Predicate};
@@ -28,19 +28,6 @@ const fn non_negative(cast: Syntax) -> Syntax {
     cast.properties(&const { [flag("nonNeg", Flags::NON_NEGATIVE)] }).format("{ nneg$nonNeg} %in attr-dict : F to T")
 }
 
-const fn poison_at_edge(name: &'static str) -> Property {
-    Property::required(name, Takes::Bool).kept_in(Home::Flag(Flags::POISON_AT_EDGE))
-}
-
-const INT_1: Syntax = Syntax::new("a: T -> T where T: llvm-int").format("(%a) attr-dict : functional");
-const INT_2: Syntax = Syntax::new("a: T, b: T -> T where T: llvm-int").format("(%a, %b) attr-dict : functional");
-const INT_3: Syntax =
-    Syntax::new("a: T, b: T, c: T -> T where T: llvm-int").format("(%a, %b, %c) attr-dict : functional");
-const FLOAT_1: Syntax = INT_1.signature("a: T -> T where T: llvm-float").properties(&[FAST_MATH]);
-const FLOAT_2: Syntax = INT_2.signature("a: T, b: T -> T where T: llvm-float").properties(&[FAST_MATH]);
-const FLOAT_3: Syntax = INT_3.signature("a: T, b: T, c: T -> T where T: llvm-float").properties(&[FAST_MATH]);
-const COUNT: Syntax = Syntax::new(INT_1.signature).properties(&[poison_at_edge("is_zero_poison")]);
-
 pub(in crate::dialects) static ROWS: &[Row] = &[
     Row::built_in(Add, "llvm.add", WRAPPING),
     Row::built_in(Sub, "llvm.sub", WRAPPING),
@@ -65,7 +52,7 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     Row::built_in(FMul, "llvm.fmul", FLOAT),
     Row::built_in(FDiv, "llvm.fdiv", FLOAT),
     Row::built_in(FRem, "llvm.frem", FLOAT),
-    Row::built_in(FNeg, "llvm.fneg", FLOAT_1.format("%a attr-dict : T")),
+    Row::built_in(FNeg, "llvm.fneg", FLOAT.signature("a: T -> T where T: llvm-float").format("%a attr-dict : T")),
     Row::built_in(
         IntCompare,
         "llvm.icmp",
@@ -117,38 +104,4 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
         Syntax::new("vector: V, value: element(V), position: P -> V where V: vector, P: signless")
             .format("%value, %vector[%position : P] attr-dict : V"),
     ),
-    Row::built_in(Abs, "llvm.intr.abs", COUNT.properties(&[poison_at_edge("is_int_min_poison")])),
-    Row::built_in(LeadingZeros, "llvm.intr.ctlz", COUNT),
-    Row::built_in(TrailingZeros, "llvm.intr.cttz", COUNT),
-    Row::built_in(CountOnes, "llvm.intr.ctpop", INT_1),
-    Row::built_in(ByteSwap, "llvm.intr.bswap", INT_1),
-    Row::new("llvm.intr.bitreverse", INT_1),
-    Row::built_in(SMin, "llvm.intr.smin", INT_2),
-    Row::built_in(SMax, "llvm.intr.smax", INT_2),
-    Row::built_in(UMin, "llvm.intr.umin", INT_2),
-    Row::built_in(UMax, "llvm.intr.umax", INT_2),
-    Row::built_in(FunnelLeft, "llvm.intr.fshl", INT_3),
-    Row::built_in(FunnelRight, "llvm.intr.fshr", INT_3),
-    Row::built_in(FAbs, "llvm.intr.fabs", FLOAT_1),
-    Row::built_in(Sqrt, "llvm.intr.sqrt", FLOAT_1),
-    Row::built_in(Floor, "llvm.intr.floor", FLOAT_1),
-    Row::built_in(Ceil, "llvm.intr.ceil", FLOAT_1),
-    Row::built_in(RoundToZero, "llvm.intr.trunc", FLOAT_1),
-    Row::built_in(Round, "llvm.intr.round", FLOAT_1),
-    Row::built_in(RoundEven, "llvm.intr.roundeven", FLOAT_1),
-    Row::new("llvm.intr.sin", FLOAT_1),
-    Row::new("llvm.intr.cos", FLOAT_1),
-    Row::new("llvm.intr.exp", FLOAT_1),
-    Row::new("llvm.intr.exp2", FLOAT_1),
-    Row::new("llvm.intr.log", FLOAT_1),
-    Row::new("llvm.intr.log2", FLOAT_1),
-    Row::new("llvm.intr.log10", FLOAT_1),
-    Row::built_in(Minimum, "llvm.intr.minimum", FLOAT_2),
-    Row::built_in(Maximum, "llvm.intr.maximum", FLOAT_2),
-    Row::built_in(MinNum, "llvm.intr.minnum", FLOAT_2),
-    Row::built_in(MaxNum, "llvm.intr.maxnum", FLOAT_2),
-    Row::built_in(CopySign, "llvm.intr.copysign", FLOAT_2),
-    Row::new("llvm.intr.pow", FLOAT_2),
-    Row::built_in(Fma, "llvm.intr.fma", FLOAT_3),
-    Row::new("llvm.intr.fmuladd", FLOAT_3),
 ];

@@ -117,7 +117,11 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
             written.operator = written.operator.with_attribute(key::FAILURE_ORDERING, Attr::text(word));
             Ok(true)
         },
-        from_ir: |_, _| {},
+        from_ir: |_, written| {
+            let word = written.operator.attributes.get(key::FAILURE_ORDERING).and_then(Attr::as_name);
+            let ordering = word.and_then(|word| ORDERINGS.called(word.bytes()));
+            ordering.into_iter().for_each(|ordering| written.set(name!("failure_ordering"), ordering));
+        },
     }),
     Row::built_in(
         Opcode::VaArg,

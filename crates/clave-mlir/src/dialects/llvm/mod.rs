@@ -1,10 +1,12 @@
 //! The core of the `llvm` dialect. Its constants and branches stand with those of the other dialects.
 
 mod arithmetic;
+mod intrinsics;
 mod memory;
 mod symbols;
 
 pub(super) use arithmetic::ROWS as ARITHMETIC_ROWS;
+pub(super) use intrinsics::ROWS as INTRINSIC_ROWS;
 pub(super) use memory::ROWS as MEMORY_ROWS;
 pub(super) use symbols::ROWS as SYMBOL_ROWS;
 

@@ -3,14 +3,15 @@
 //! The properties that the passes need are mirrored under the keys that LLVM bodies have. But for the linkage, the
 //! properties themselves stay too, and are what is printed.
 
-use clave_ir::{Attr, AttrKind, Attributes, Constant, Flags, Linkage, Name, Opcode, Type, key, name};
+use clave_ir::{Attr, AttrKind, Constant, Flags, Linkage, Name, Opcode, Type, key, name};
 
 use super::{FAST_MATH, fragile, kept};
 use crate::attributes::{self, int, int_array, ints, segments_key, symbol_name_key};
 use crate::dialects::arith::flag;
 use crate::dialects::constants::{attribute, llvm_constant};
-use crate::dialects::func::{call_from_ir, call_to_ir, mirror_hints};
+use crate::dialects::func::{call_from_ir, call_to_ir};
 use crate::dialects::memref::ALIGNMENT;
+use crate::dialects::mirror::{mirror, mirror_hints, mirror_passing};
 use crate::read::{llvm_function_type, llvm_signature, llvm_void};
 use crate::syntax::{Blocks, Conversion, FUNCTION_PROPERTIES, Home, Property, Row, Syntax, Takes, Written};
 use crate::types::suits_llvm;
@@ -128,12 +129,6 @@ fn keyword(written: &Written, property: &Property) -> Option<Attr> {
     Some(Attr::text(property.takes.word(value)))
 }
 
-fn mirror(written: &mut Written, key: Name, value: Option<Attr>) {
-    if let Some(value) = value {
-        written.operator = written.operator.with_attribute(key, value);
-    }
-}
-
 fn mirror_symbol(written: &mut Written) {
     for (key, property) in [(key::LINKAGE, &LINKAGE), (key::VISIBILITY, &VISIBILITY), (key::UNNAMED_ADDRESS, &UNNAMED)]
     {
@@ -153,24 +148,7 @@ fn restore_linkage(written: &mut Written) {
 
 /// Mirrors what a function and a call have in common.
 fn mirror_calling(written: &mut Written) {
-    /// LLVM's word for an attribute of a parameter, and its value without a type.
-    fn translate(&(name, value): &(Name, Attr)) -> Option<(Name, Attr)> {
-        let value = match value.kind() {
-            AttrKind::Unit | AttrKind::Type(_) => value,
-            _ => Attr::int(value.as_int()?),
-        };
-        Some(match name.bytes().strip_prefix(b"llvm.")? {
-            b"nocapture" => (name!("captures"), Attr::text("none")),
-            word => (Name::new(word), value),
-        })
-    }
-    for (key, name) in [(key::ARGUMENT_ATTRIBUTES, name!("arg_attrs")), (key::RESULT_ATTRIBUTES, name!("res_attrs"))] {
-        let own = |dictionary: &Attr| {
-            Attributes::new(&dictionary.entries().entries().iter().filter_map(translate).collect::<Vec<_>>()).into()
-        };
-        let lists = written.get(name).map(|list| Attr::list(&list.items().iter().map(own).collect::<Vec<_>>()));
-        mirror(written, key, lists);
-    }
+    mirror_passing(written, [usize::MAX; 2]);
     mirror(written, key::CONVENTION, keyword(written, &CONVENTION));
 }
 

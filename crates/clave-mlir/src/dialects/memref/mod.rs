@@ -141,7 +141,8 @@ pub(super) static ROWS: &[Row] = &[
     Row::new(
         "memref.extract_aligned_pointer_as_index",
         Syntax::new("source: S -> R where S: any-memref, R: int").format("%source : S -> R attr-dict"),
-    ),
+    )
+    .rule(|op| op.verifier.expect_results(op.op, &[Type::INDEX])),
     Row::new(
         "memref.extract_strided_metadata",
         Syntax::new("source: S -> *R where S: strided").format("%source : S -> R attr-dict"),
@@ -189,7 +190,7 @@ pub(super) static ROWS: &[Row] = &[
             .properties(&[REASSOCIATION])
             .format("%source $reassociation attr-dict : S into R"),
     )
-    .rule(|op| rules::regrouping(op, op.operand(0), op.result(0))),
+    .rule(rules::collapse_shape),
     Row::new(
         "memref.transpose",
         Syntax::new("source: S -> R where S: strided, R: strided")

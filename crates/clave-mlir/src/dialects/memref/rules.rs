@@ -96,6 +96,7 @@ pub(super) fn realloc(op: &Checked<'_, '_>) -> Check {
 }
 
 pub(super) fn global(op: &Checked<'_, '_>) -> Check {
+    op.symbol_parent()?;
     op.visibility()?;
     let memref = op.property(name!("type")).and_then(Attr::as_type).and_then(fixed_memref);
     let memref = memref.ok_or_else(|| op.fault("needs a memref with a fixed shape"))?;
@@ -213,8 +214,24 @@ pub(super) fn expand_shape(op: &Checked<'_, '_>) -> Check {
     regrouping(op, op.result(0), op.operand(0))
 }
 
+pub(super) fn collapse_shape(op: &Checked<'_, '_>) -> Check {
+    regrouping(op, op.operand(0), op.result(0))?;
+    let source = op.shaped(op.operand(0))?;
+    let (extents, (strides, _)) = (source.extents(), source.strides().unwrap_or_default());
+    let is_gapless = |group: &Attr| {
+        // The stride of a dimension of size 1 means nothing.
+        let long: Vec<usize> = ints(*group).iter().map(|&at| at as usize).filter(|&at| extents[at] != 1).collect();
+        long.windows(2).all(|pair| compatible(&[strides[pair[0]]], &[product(strides[pair[1]], extents[pair[1]])]))
+    };
+    let groups = op.property(name!("reassociation")).map_or(&[][..], Attr::items);
+    op.require(
+        source.layout.is_none() || groups.iter().all(is_gapless),
+        "cannot merge dimensions that have gaps between them",
+    )
+}
+
 /// Checks that the reassociation makes the dimensions of `collapsed` from those of `expanded`.
-pub(super) fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
+fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
     ends(op)?;
     let (expanded, collapsed) = (op.shaped(expanded)?, op.shaped(collapsed)?);
     let groups: Vec<_> =
@@ -228,6 +245,11 @@ pub(super) fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) 
     }
     let is_complete = groups.iter().flatten().copied().eq(0..expanded.extents().len() as i64);
     op.require(is_complete, "needs groups that list every dimension once, in order")?;
+    let is_dynamic = |group: &Extents| group.iter().any(|&index| expanded.extents()[index as usize] == DYNAMIC);
+    op.require(
+        groups.iter().map(is_dynamic).eq(collapsed.extents().iter().map(|&extent| extent == DYNAMIC)),
+        "needs a dimension to be dynamic exactly if one of its group is",
+    )?;
     let merged =
         groups.iter().map(|group| group.iter().map(|&index| expanded.extents()[index as usize]).fold(1, product));
     op.require(
@@ -247,5 +269,11 @@ pub(super) fn transpose(op: &Checked<'_, '_>) -> Check {
     op.require(
         order.iter().map(|&at| &source.extents()[at]).eq(result.extents()),
         "needs a result with the permuted shape",
+    )?;
+    let Some(((from, from_offset), (to, to_offset))) = source.strides().zip(result.strides()) else { return Ok(()) };
+    let agrees = |(&at, &stride): (&usize, &i64)| source.extents()[at] <= 1 || compatible(&[from[at]], &[stride]);
+    op.require(
+        compatible(&[from_offset], &[to_offset]) && order.iter().zip(&to).all(agrees),
+        "needs a result with the permuted strides and the same offset",
     )
 }

@@ -7,6 +7,7 @@ mod attributes;
 mod stack;
 mod unwinding;
 
+use clave_ir::lower::lowered_signature;
 use clave_ir::{
     Block, BlockPosition, Body, Declaration, Editor, Flags, Mapping, Op, Opcode, Operator, Position, Spelling, Stage,
     Symbol, Traits, Type, Value, key, name,
@@ -47,7 +48,7 @@ impl Site {
         }
         let parent = body.parent_op(op)?;
         let confined = parent != body.root() && body.opcode(parent) != Opcode::ExecuteRegion;
-        let possible = is_plain_call(body, op, &header)
+        let possible = is_plain_call(body, op, &header, environment)
             && body.opcode(body.root()) == Opcode::Function
             && body.ancestors(parent).all(|outer| outer == body.root() || body.opcode(outer).is(Traits::STRUCTURED))
             && attributes::are_compatible(body.operator(body.root()).attributes, header.attributes);
@@ -59,12 +60,14 @@ impl Site {
         let has_room = !self.confined || sole_block(callee).is_some();
         let caller_attributes = caller.operator(caller.root()).attributes;
         has_room
+            // Only one of the two may have been lowered.
+            && callee.operator(callee.root()).subject == caller.operator(self.call).subject
             && !(attributes::differ_in_features(caller_attributes, self.header.attributes) && passes_vectors(callee))
     }
 }
 
 /// Whether the call passes its arguments as the callee takes them, and means no more than running the callee.
-fn is_plain_call(body: &Body, op: Op, header: &Operator) -> bool {
+fn is_plain_call(body: &Body, op: Op, header: &Operator, environment: &dyn Environment) -> bool {
     let operator = body.operator(op);
     let convention = |operator: &Operator| operator.attributes.get(key::CONVENTION);
     let is_plain_argument = |(index, &ty): (usize, &Type)| {
@@ -78,7 +81,7 @@ fn is_plain_call(body: &Body, op: Op, header: &Operator) -> bool {
     let lands_on_pad =
         |edge| body.first_op(body.edge_target(edge)).is_some_and(|pad| body.opcode(pad) == Opcode::LandingPad);
     header.opcode == Opcode::Function
-        && header.subject == operator.subject
+        && (header.subject == operator.subject || lowered_signature(header.subject, environment) == operator.subject)
         && convention(header) == convention(operator)
         && !operator.flags.intersects(Flags::MUST_TAIL | Flags::BUNDLES)
         && header.subject.parameters().iter().enumerate().all(is_plain_argument)
