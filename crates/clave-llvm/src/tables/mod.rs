@@ -7,6 +7,7 @@ mod check;
 mod contents;
 mod identity;
 mod index;
+mod older_forms;
 mod symbols;
 mod target;
 mod types;

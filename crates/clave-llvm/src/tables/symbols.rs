@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::index::Index;
-use super::{FileTables, Loader, identity};
+use super::{FileTables, Loader, identity, older_forms};
 use crate::parse::{Entries, Names, Parser, key_of, space};
 use crate::split::kind;
 use crate::syntax::spelling::{canonical, show};
@@ -50,11 +50,18 @@ impl<'a> Loader<'a> {
             }
         }
         for (header, symbol) in headers.iter().zip(identity::symbols(self.text, &headers, salt)) {
-            let (name, start) = (header.name.span, pieces[header.piece].span.start);
+            let (name, Span { start, end }) = (header.name.span, pieces[header.piece].span);
+            let linked_name = match symbol.external_name() {
+                Some(_) if salt != 0 => {
+                    older_forms::linked_name(header.key.name, Scanner::within(self.text, Span { start: name.end, end }))
+                }
+                _ => header.key.name,
+            };
+            let symbol = if linked_name == header.key.name { symbol } else { Symbol::external(linked_name) };
             self.tables.bindings.insert(header.key, Binding::Symbol(symbol, Type::pointer(header.space)));
             self.tables.entries.push(Entry {
                 symbol,
-                name: header.key.name,
+                name: linked_name,
                 number: header.is_numbered.then_some(header.key.number),
                 piece: header.piece as u32,
                 name_span: Span { start: name.start - start, end: name.end - start },

@@ -132,7 +132,7 @@ impl Intrinsic {
     pub(super) fn behavior(self, body: &Body, call: &Call<'_>) -> Option<Behavior> {
         let touching = |arguments| Some(well_known(arguments, MemoryEffects::NONE, Facts::empty()));
         let is_volatile =
-            || !call.arguments.get(3).and_then(|&flag| body.as_int(flag)).is_some_and(|flag| flag.is_zero());
+            || !call.arguments.last().and_then(|&flag| body.as_int(flag)).is_some_and(|flag| flag.is_zero());
         match self {
             Self::MemCopy | Self::MemMove | Self::MemSet if is_volatile() => {
                 Some(Behavior { facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN })
