@@ -9,6 +9,7 @@ use clave_db::{Canceller, Database, Level, Progress, Store};
 use clave_ir::format::{Assembly, Format};
 use clave_ir::{Diagnostic, Name};
 use clave_llvm::{Llvm, Units};
+use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
@@ -141,6 +142,13 @@ impl Backend {
         let level = ["-O0", "-O1", "-O2"][self.options.level as usize];
         let relocation = if is_web_assembly(triple) { "-relocation-model=static" } else { "-relocation-model=pic" };
         let arguments = [level, relocation, "-filetype=obj", "-o", "-"];
+        let compile = || match self.canceller.is_cancelled() {
+            true => Err(Diagnostic::error("clave::tool", "cancelled")),
+            false => run(Command::new(&compiler.path).args(arguments), &compiler.without_coroutines(text)?),
+        };
+        if reads_other_files(text) {
+            return compile().map(Bytes::from);
+        }
         let mut hasher = Xxh3::new();
         [&compiler.version, arguments.join(" ").as_bytes(), text].into_iter().for_each(|part| hasher.update(part));
         let (key, store) = (hasher.digest128(), self.options.store.as_deref());
@@ -148,9 +156,8 @@ impl Backend {
         let remembered = objects().iter().find_map(|objects| objects.get(&key).cloned());
         let object = match remembered.or_else(|| store?.load(key)) {
             Some(object) => object,
-            None if self.canceller.is_cancelled() => return Err(Diagnostic::error("clave::tool", "cancelled")),
             None => {
-                let object = run(Command::new(&compiler.path).args(arguments), &compiler.without_coroutines(text)?)?;
+                let object = compile()?;
                 store.inspect(|store| store.save(key, &object));
                 object.into()
             }
@@ -158,6 +165,14 @@ impl Backend {
         objects()[1].insert(key, object.clone());
         Ok(object)
     }
+}
+
+/// Whether the assembly in a unit takes in a file, so that the unit's text does not decide its object.
+fn reads_other_files(unit: &[u8]) -> bool {
+    memmem::find_iter(unit, b"asm ").any(|start| {
+        let line = unit[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().to_ascii_lowercase();
+        [".incbin", ".include"].iter().any(|directive| memmem::find(&line, directive.as_bytes()).is_some())
+    })
 }
 
 fn is_web_assembly(triple: Option<&str>) -> bool {

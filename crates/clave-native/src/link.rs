@@ -45,7 +45,14 @@ impl<'a> Link<'a> {
                 None => _ = driver.args(which::which("mold").is_ok().then_some("-fuse-ld=mold")),
             }
         }
-        self.finish(driver.args(&self.objects).args(&self.options.linker_arguments))
+        self.finish(driver.args(&self.objects).args(&self.options.linker_arguments)).map_err(|mut error| {
+            if let (Some(help), Some(triple), None) = (&mut error.help, triple, &self.options.linker)
+                && is_foreign(triple)
+            {
+                *help = format!("name a C compiler for `{triple}` with --linker\n{help}");
+            }
+            error
+        })
     }
 
     /// A WebAssembly module that exports the public symbols, and imports the undefined ones from `env`.
@@ -82,6 +89,11 @@ pub(crate) fn is_elf(triple: Option<&str>) -> bool {
     triple.map_or(cfg!(all(unix, not(target_vendor = "apple"))), |triple| {
         !OTHERS.iter().any(|other| triple.contains(other))
     })
+}
+
+/// Whether the target has another processor than this machine.
+fn is_foreign(triple: &str) -> bool {
+    !triple.replace("arm64", "aarch64").starts_with(std::env::consts::ARCH)
 }
 
 fn scratch_failure(cause: std::io::Error) -> Diagnostic {

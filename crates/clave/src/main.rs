@@ -6,6 +6,7 @@ mod files;
 mod interrupt;
 mod messages;
 mod opt;
+mod program;
 mod project;
 mod show;
 mod watch;

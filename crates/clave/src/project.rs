@@ -1,7 +1,6 @@
 //! A database, with the files on disk that feed it and that it writes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -12,7 +11,7 @@ use clave_native::{Artifact, Backend};
 use crate::arguments::{BuildArguments, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
 use crate::messages::{Messages, with_progress_bar};
-use crate::{Status, interrupt};
+use crate::{Status, program};
 
 pub struct Project {
     pub database: Database,
@@ -44,6 +43,12 @@ impl Project {
             return Err(wrong_call("what follows `--` is for the linker, and nothing is linked", "add --emit exe"));
         }
         let destination = match (&build.output, &build.out_dir) {
+            (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {
+                return Err(wrong_call(format!("-o names a file, and `{path}` is a folder"), "use --out-dir"));
+            }
+            (Some(path), _) if build.emit.is_none() && path.extension() == Some("s") => {
+                return Err(wrong_call("clave does not write assembly", "write a .ll file, and give that to `llc`"));
+            }
             (Some(path), _) if path != STANDARD_INPUT => Destination::File(path.clone()),
             (_, Some(_)) if options.link => {
                 return Err(wrong_call("linking gives one output, so --out-dir does not apply", "name it with -o"));
@@ -153,7 +158,8 @@ impl Project {
         self.remove_orphans();
         if build.is_ok() && errors.is_empty() {
             self.backend.iter().for_each(Backend::forget_unused);
-            errors.extend(self.restart().err());
+            let path = self.destination.real_path().filter(|_| self.runs);
+            errors.extend(path.and_then(|path| program::restart(&path, self.messages).err()));
         }
         let warnings = self.backend.iter().flat_map(Backend::take_warnings);
         build.reports.extend(warnings.chain(errors).map(Report::unlocated));
@@ -198,17 +204,6 @@ impl Project {
             None => files::write_file(&path, &output.bytes, is_program)?,
         };
         written.insert(path, (output.input.clone(), now));
-        Ok(())
-    }
-
-    /// Stops the program that the last good build started, and starts the new one.
-    fn restart(&self) -> Result<(), Diagnostic> {
-        let Some(program) = self.destination.real_path().filter(|_| self.runs) else { return Ok(()) };
-        let mut running = interrupt::postpone();
-        interrupt::stop(&mut running);
-        let output = if self.messages.uses_standard_output() { std::io::stderr().into() } else { Stdio::inherit() };
-        let failure = |cause| Diagnostic::error("clave::run", format!("cannot run `{}`: {cause}", program.display()));
-        *running = Some(Command::new(&program).stdout(output).spawn().map_err(failure)?);
         Ok(())
     }
 

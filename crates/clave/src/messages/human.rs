@@ -48,7 +48,7 @@ pub fn explain(activity: &[Activity]) {
     let listed = changed.iter().chain(respelled.iter().take(RESPELLED));
     let mut text: String = listed.map(|activity| format!("{activity}\n")).collect();
     if let Some(rest @ 1..) = respelled.len().checked_sub(RESPELLED) {
-        _ = writeln!(text, "and {rest} more that were only read or printed; --message-format json lists them all");
+        _ = writeln!(text, "and {rest} more that were only read or printed");
     }
     say(&text);
 }

@@ -13,8 +13,11 @@ use clave_ir::Diagnostic;
 
 use crate::Status;
 use crate::arguments::PassArguments;
-use crate::files::{self, Input};
+use crate::files::{self, Input, wrong_call};
 use crate::messages::{Messages, allows_colour};
+
+/// How many of the functions a request for one lists.
+const LISTED: usize = 5;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,8 +55,31 @@ enum View {
     Passes,
 }
 
+impl ShowArguments {
+    fn extension(&self) -> Option<&str> {
+        self.output.as_ref()?.extension()
+    }
+
+    fn wants_html(&self) -> bool {
+        self.html || matches!(self.extension(), Some("html" | "htm"))
+    }
+
+    /// Refuses a format that the view does not come in.
+    fn check_format(&self) -> Result<(), Diagnostic> {
+        let is_picture = matches!(self.extension(), Some("svg" | "png" | "pdf" | "jpg"));
+        match self.view {
+            View::Passes if is_picture => Err(wrong_call("passes are shown as text or HTML", "give -o passes.html")),
+            View::Cfg | View::Dom if is_picture || self.wants_html() => {
+                Err(wrong_call("a graph is written as DOT", "have Graphviz draw it: `| dot -Tsvg > graph.svg`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 /// An error is a wrong call.
 pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, Diagnostic> {
+    arguments.check_format()?;
     let (name, input) = Input::named(&arguments.input, 0);
     if let Some(output) = &arguments.output {
         let inputs = files::Inputs { files: [(name.clone(), input.clone())].into(), ..Default::default() };
@@ -71,12 +97,19 @@ pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, D
     let mut build = database.build().expect("nothing cancels this build");
     messages.reports(&build.reports);
     let Some(output) = build.outputs.pop() else { return Ok(Status::Failure) };
-    if arguments.view != View::Passes {
+    let shown = choose(database.inspect(), arguments.function.as_deref()).and_then(|function| {
+        if arguments.view == View::Passes {
+            return Ok(render(&function, &arguments));
+        }
         // A picture quotes text, so it is drawn from the output, read anew.
-        database = Database::new(plain);
-        database.set_source_as(&name, (output.language, output.encoding), output.bytes);
-    }
-    let shown = choose(database.inspect(), arguments.function.as_deref()).map(|function| render(&function, &arguments));
+        let mut result = Database::new(plain);
+        result.set_source_as(&name, (output.language, output.encoding), output.bytes);
+        let kept = result.inspect().into_iter().find(|other| other.name() == function.name());
+        kept.map(|kept| render(&kept, &arguments)).ok_or_else(|| {
+            Diagnostic::error("clave::usage", format!("the passes remove `@{}`", function.name()))
+                .help("nothing uses it any more; leave out -O and --passes to draw the input")
+        })
+    });
     Ok(messages.outcome(shown.and_then(|text| match &arguments.output {
         Some(path) => files::write_file(path, &text.into(), false).map(drop),
         None => files::write_standard_output(text.as_bytes()),
@@ -86,9 +119,12 @@ pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, D
 fn choose<'a>(functions: Vec<Inspected<'a>>, wanted: Option<&str>) -> Result<Inspected<'a>, Diagnostic> {
     let error = |message: String| Diagnostic::error("clave::usage", message);
     match (wanted.map(|name| name.strip_prefix('@').unwrap_or(name)), &functions[..]) {
+        (None, []) => Err(error("the input defines no function".to_owned())),
         (None, [only]) => Ok(*only),
         (None, _) => {
-            Err(error(format!("the input defines {} functions", functions.len())).help("name one with --function"))
+            let names: Vec<_> = functions.iter().take(LISTED).map(Inspected::name).collect();
+            let help = format!("name one with --function, such as `{}`", names.join("`, `"));
+            Err(error(format!("the input defines {} functions", functions.len())).help(help))
         }
         (Some(name), _) => functions.iter().copied().find(|function| function.name() == name).ok_or_else(|| {
             error(format!("no function `@{name}` is defined")).suggest(name, functions.iter().map(Inspected::name))
@@ -97,13 +133,10 @@ fn choose<'a>(functions: Vec<Inspected<'a>>, wanted: Option<&str>) -> Result<Ins
 }
 
 fn render(function: &Inspected<'_>, arguments: &ShowArguments) -> String {
-    let extension = arguments.output.as_ref().and_then(|path| path.extension());
     match arguments.view {
         View::Cfg => dot::control_flow(&function.name(), &function.source()),
         View::Dom => dot::dominators(&function.name(), &function.source()),
-        View::Passes if arguments.html || matches!(extension, Some("html" | "htm")) => {
-            html::page(&function.name(), &function.replay(Detail::StableText))
-        }
+        View::Passes if arguments.wants_html() => html::page(&function.name(), &function.replay(Detail::StableText)),
         View::Passes => {
             let coloured = arguments.output.is_none() && allows_colour(std::io::stdout().is_terminal());
             diff::text(&function.replay(Detail::StableText), coloured)

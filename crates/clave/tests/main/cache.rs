@@ -88,16 +88,3 @@ fn builds_may_be_killed_and_may_overlap() {
         assert!(folder.read("one.ll").is_empty() || folder.read("one.ll").contains("define i32 @small"));
     }
 }
-
-#[test]
-#[cfg(unix)]
-fn a_missing_or_old_back_end_says_what_to_install() {
-    use std::os::unix::fs::PermissionsExt;
-    let folder = Folder::new();
-    folder.write("a.ll", crate::module(1));
-    let build = || transcript(&folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap());
-    assert!(build().contains("need `llc`") && build().contains("apt install"));
-    folder.write("bin/llc", "#!/bin/sh\necho 'LLVM version 14.0.6'\n");
-    fs::set_permissions(folder.path("bin/llc"), fs::Permissions::from_mode(0o755)).unwrap();
-    assert!(build().contains("LLVM 14, which is too old") && build().contains("apt install"));
-}

@@ -70,13 +70,17 @@ fn mistakes_say_what_to_do() {
         "build a.ll --passes mem2rag",
         "build a.ll -o a.ll/out.ll",
         "build a.ll b.ll --link",
+        "build a.ll -o out/",
+        "build a.ll -o a.s",
+        "show cfg a.ll",
+        "show cfg a.ll -f answer -o a.png",
         "check missing.ll",
         "check empty",
         "check main.c",
         "check a.bc",
         "watch -",
     ];
-    insta::assert_snapshot!(calls.map(|call| format!("$ clave {call}\n{}", transcript(&folder.run(call)))).join("\n"));
+    insta::assert_snapshot!(folder.session(&calls));
     assert_eq!(folder.read("a.ll"), module(1));
 }
 
@@ -126,9 +130,18 @@ fn show_draws_each_view() {
     let folder = Folder::new();
     folder.write("a.ll", include_str!("../../../../testdata/show/clamp.ll"));
     let calls = ["show cfg a.ll", "show dom a.ll --function @clamp", "show passes a.ll -O1", "show cfg a.ll -f clam"];
-    insta::assert_snapshot!(calls.map(|call| format!("$ clave {call}\n{}", transcript(&folder.run(call)))).join("\n"));
+    insta::assert_snapshot!(folder.session(&calls));
     assert_eq!(transcript(&folder.run("show passes a.ll -o passes.html")), "");
     assert!(folder.read("passes.html").contains("&lt;b&gt;&amp;") && !folder.read("passes.html").contains("<b>"));
+}
+
+#[test]
+fn show_names_regions_and_tells_of_a_removed_function() {
+    let folder = Folder::new();
+    folder.write("a.mlir", include_str!("../../../../testdata/show/regions.mlir"));
+    folder.write("b.ll", "define internal void @unused() {\n  ret void\n}\n");
+    let calls = ["show cfg a.mlir", "show dom b.ll -O2"];
+    insta::assert_snapshot!(folder.session(&calls));
 }
 
 #[test]

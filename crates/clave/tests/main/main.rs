@@ -3,6 +3,7 @@
 mod cache;
 mod command;
 mod files;
+mod native;
 mod watch;
 
 use std::path::PathBuf;
@@ -61,5 +62,11 @@ impl Folder {
 
     fn run(&self, arguments: &str) -> Output {
         self.command(arguments).output().unwrap()
+    }
+
+    /// Each call, with its transcript.
+    fn session(&self, calls: &[&str]) -> String {
+        let entry = |call: &&str| format!("$ clave {call}\n{}", transcript(&self.run(call)));
+        calls.iter().map(entry).collect::<Vec<_>>().join("\n")
     }
 }

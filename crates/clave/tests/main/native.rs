@@ -1,0 +1,69 @@
+//! Native outputs, with shell scripts in place of the tools.
+#![cfg(unix)]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+
+use crate::{Folder, module, transcript};
+
+fn script(folder: &Folder, name: &str, commands: &str) {
+    folder.write(name, format!("#!/bin/sh\n{commands}\n"));
+    fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// A folder with `a.ll`, and an `llc` whose object is whatever the file `blob` holds.
+fn folder_with_compiler() -> Folder {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1));
+    folder.write("blob", "first");
+    script(&folder, "llc", "if [ $1 = --version ]; then echo 'LLVM version 22.1.0'; else cat blob; fi");
+    folder
+}
+
+#[test]
+fn a_missing_or_old_back_end_says_what_to_install() {
+    let folder = Folder::new();
+    folder.write("a.ll", module(1));
+    let build = || transcript(&folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap());
+    assert!(build().contains("need `llc`") && build().contains("apt install"));
+    script(&folder, "bin/llc", "echo 'LLVM version 14.0.6'");
+    assert!(build().contains("LLVM 14, which is too old") && build().contains("apt install"));
+}
+
+#[test]
+fn a_unit_is_cached_unless_its_assembly_takes_in_a_file() {
+    for (assembly, expected) in [("nop", "first"), (".incbin \\22blob\\22", "second")] {
+        let folder = folder_with_compiler();
+        folder.write("a.ll", format!("module asm \"{assembly}\"\n{}", module(1)));
+        for blob in ["first", "second"] {
+            folder.write("blob", blob);
+            assert_eq!(transcript(&folder.run("build a.ll -o a.o --llc ./llc --cache-dir cache")), "");
+        }
+        assert_eq!(folder.read("a.o"), expected);
+    }
+}
+
+#[test]
+fn a_failed_link_for_another_processor_asks_for_its_linker() {
+    let folder = folder_with_compiler();
+    script(&folder, "bin/cc", "exit 1");
+    let mut build = folder.command("build a.ll --emit exe -o a --target avr --llc ./llc --no-cache");
+    let path = format!("{}:{}", folder.path("bin").display(), env!("PATH"));
+    assert!(transcript(&build.env("PATH", path).output().unwrap()).contains("for `avr` with --linker"));
+}
+
+#[test]
+fn the_daemon_tells_when_its_program_fails() {
+    let folder = folder_with_compiler();
+    script(&folder, "program", "exit 3");
+    script(&folder, "cc", "for output; do :; done; cp program $output");
+    let mut watch = folder.command("watch a.ll --emit exe -o a --run --llc ./llc --linker ./cc --no-cache");
+    let mut daemon = watch.stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(daemon.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let news = lines.find(|line| !line.starts_with("optimized"));
+    daemon.kill().unwrap();
+    daemon.wait().unwrap();
+    assert_eq!(news.unwrap(), "the program ended with exit status: 3");
+}
