@@ -41,10 +41,10 @@ fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String)
         text.extend_from_slice(&printed.text[std::mem::replace(&mut done, offset as usize)..offset as usize]);
         _ = match hole {
             // MLIR writes its own sigil, and its holes for callees only ask for a declaration.
-            Hole::Symbol(symbol) if is_mlir && text.ends_with(b"@") => write!(text, "{}", name(symbol)),
+            Hole::Symbol(symbol) if is_mlir && text.ends_with(b"@") => write!(text, "{}", quoted_if_odd(name(symbol))),
             Hole::Symbol(symbol) if is_mlir => write!(text, "{:?}", name(symbol)),
             Hole::Callee(..) if is_mlir => Ok(()),
-            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => write!(text, "@{}", name(symbol)),
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => write!(text, "@{}", quoted_if_odd(name(symbol))),
             Hole::Type(ty) => write!(text, "{}", format.type_name(ty)),
             Hole::Node { number, .. } => write!(text, "!{number}"),
             Hole::Attributes(_) => write!(text, "#_"),
@@ -55,6 +55,11 @@ fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String)
     }
     text.extend_from_slice(&printed.text[done..printed.end as usize]);
     String::from_utf8_lossy(text.trim_ascii_end()).into_owned() + "\n"
+}
+
+fn quoted_if_odd(name: String) -> String {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
+    if is_plain { name } else { format!("{name:?}") }
 }
 
 /// `map` with `%_7` for `%7`.

@@ -142,6 +142,7 @@ fn show_names_regions_and_tells_of_a_removed_function() {
     folder.write("b.ll", "define internal void @unused() {\n  ret void\n}\n");
     let calls = ["show cfg a.mlir", "show dom b.ll -O2"];
     insta::assert_snapshot!(folder.session(&calls));
+    assert!(transcript(&folder.run("show passes a.mlir")).contains(r#"func.func @"sum <all>"("#));
 }
 
 #[test]
