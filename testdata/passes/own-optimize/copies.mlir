@@ -62,3 +62,18 @@ func.func @kept_for_ever(%object: !own.ref, %other: !borrowed) {
   call @look(%other) : (!borrowed) -> ()
   ub.unreachable
 }
+
+func.func @payload_destroyed_just_after_the_original(%optional: !link) {
+  %copy = own.copy %optional : !link
+  %payload = own.switch %copy, ^full, ^empty : !link
+^full:
+  %scope = own.begin_borrow %payload : !own.ref
+  call @look(%scope) : (!borrowed) -> ()
+  own.end_borrow %scope : !borrowed
+  own.destroy %optional : !link
+  own.destroy %payload : !own.ref
+  return
+^empty:
+  own.destroy %optional : !link
+  return
+}

@@ -32,6 +32,7 @@ fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
     let keeps_type = editor.results(op).first().is_some_and(|result| editor.type_of(result) == editor.type_of(operand));
     match sort {
         OwnOp::Destroy | OwnOp::EndBorrow if kind == Kind::Trivial => editor.discard(op),
+        OwnOp::Destroy => destroy_copy_first(editor, op),
         OwnOp::Move if keeps_type => editor.replace_with_value(op, operand),
         OwnOp::Copy if keeps_type && kind == Kind::Trivial => editor.replace_with_value(op, operand),
         OwnOp::LoadCopy if !is_managed(editor.type_of(editor.result(op))) => {
@@ -49,6 +50,20 @@ fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
             editor.replace_with_value(op, operand);
         }
         _ => {}
+    }
+}
+
+/// Swaps the destroy of an optional with that of its copy's payload, if one directly follows the other. They release the
+/// same thing, so nothing changes but that the original now covers the copy.
+fn destroy_copy_first(editor: &mut Editor, second: Op) {
+    let payload = editor.operands(second)[0];
+    let source = |value, sort| OwnOp::defining(editor, value, sort).map(|op| editor.operands(op)[0]);
+    if let Some(first) = editor.previous_op(second).filter(|&op| OwnOp::of(editor, op) == Some(OwnOp::Destroy))
+        && let Some(original) = source(payload, OwnOp::Switch).and_then(|copy| source(copy, OwnOp::Copy))
+        && editor.operands(first) == [original]
+    {
+        editor.set_operand(first, 0, payload);
+        editor.set_operand(second, 0, original);
     }
 }
 
