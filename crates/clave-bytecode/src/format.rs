@@ -156,6 +156,10 @@ impl Tables for StoredTables {
         self.text.layout()
     }
 
+    fn layout_text(&self) -> Option<Name> {
+        self.text.layout_text()
+    }
+
     fn triple(&self) -> Option<Name> {
         self.text.triple()
     }

@@ -73,6 +73,9 @@ pub trait Tables: Any + Send + Sync {
     /// The sizes of types on the file's target.
     fn layout(&self) -> DataLayout;
 
+    /// The data layout string, if the file states one.
+    fn layout_text(&self) -> Option<Name>;
+
     /// The target triple.
     fn triple(&self) -> Option<Name>;
 

@@ -195,6 +195,10 @@ impl Tables for FileTables {
         self.layout
     }
 
+    fn layout_text(&self) -> Option<Name> {
+        self.target.layout
+    }
+
     fn triple(&self) -> Option<Name> {
         self.target.triple
     }

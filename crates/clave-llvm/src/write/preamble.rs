@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Writer;
 use crate::print::Text;
 use crate::syntax::spelling::push_name;
-use crate::tables::Target;
 
 impl Writer<'_> {
     pub(super) fn preamble(&mut self) {
@@ -19,11 +18,12 @@ impl Writer<'_> {
 
     /// Each setting comes from the first file that has it.
     pub(super) fn target(&mut self) {
-        let first = |setting: fn(Target) -> Option<Name>| self.files.iter().find_map(|file| setting(file.1.target));
+        let source = self.files.iter().find_map(|file| file.1.target.source);
+        let layout = self.assembly.files.iter().find_map(|tables| tables.layout_text());
         let triple = self.assembly.files.iter().find_map(|tables| tables.triple());
         let settings = [
-            ("source_filename = ", first(|target| target.source).map(Name::bytes)),
-            ("target datalayout = ", first(|target| target.layout).map(Name::bytes)),
+            ("source_filename = ", source.map(Name::bytes)),
+            ("target datalayout = ", layout.map(Name::bytes)),
             ("target triple = ", self.assembly.target.map(str::as_bytes).or(triple.map(Name::bytes))),
         ];
         let mut text = Text::default();

@@ -14,12 +14,13 @@ pub(super) fn mirror(written: &mut Written, key: Name, value: Option<Attr>) {
 /// Mirrors a `func.func`, with the attributes that its lowering hands to LLVM.
 pub(super) fn mirror_function(written: &mut Written) {
     mirror_hints(written);
-    // A buffer is passed as several values, so those after it have other positions once the function is lowered.
     let signature = written.get(name!("function_type")).and_then(Attr::as_type).unwrap_or(Type::VOID);
-    let is_one_value = |&&ty: &&Type| ty.is_int() || ty.is_pointer() || ty.float_kind().is_some();
-    let count = |types: &[Type]| types.iter().take_while(is_one_value).count();
-    let results = if signature.results().len() == 1 { count(signature.results()) } else { 0 };
-    mirror_passing(written, [count(signature.parameters()), results]);
+    let only_result = if signature.results().len() == 1 { signature.results() } else { &[] };
+    // What is said of a buffer, or of one among several results, has no single value to stand on in LLVM IR.
+    let is_one_value = |ty: &Type| ty.scalar().is_int() || ty.is_pointer() || ty.scalar().float_kind().is_some();
+    mirror_passing(written, |side, index| {
+        [signature.parameters(), only_result][side].get(index).is_some_and(is_one_value)
+    });
     let linkage = written.attributes.iter().find(|entry| entry.0 == name!("llvm.linkage"));
     let linkage = linkage.and_then(|entry| Linkage::from_word(keywords(entry.1, "#llvm.linkage<")?));
     let replaceable = linkage.filter(|linkage| linkage.is_replaceable());
@@ -52,12 +53,12 @@ pub(super) fn mirror_hints(written: &mut Written) {
     }
 }
 
-/// Mirrors the `llvm.` attributes of so many parameters and results.
-pub(super) fn mirror_passing(written: &mut Written, counts: [usize; 2]) {
+/// Mirrors the `llvm.` attributes of the parameters (side 0) and results (side 1) that are `wanted`.
+pub(super) fn mirror_passing(written: &mut Written, wanted: impl Fn(usize, usize) -> bool) {
     let lists = [(key::ARGUMENT_ATTRIBUTES, name!("arg_attrs")), (key::RESULT_ATTRIBUTES, name!("res_attrs"))];
-    for ((key, name), count) in lists.into_iter().zip(counts) {
+    for (side, (key, name)) in lists.into_iter().enumerate() {
         let own = |(index, dictionary): (usize, &Attr)| {
-            let entries = if index < count { dictionary.entries().entries() } else { &[] };
+            let entries = if wanted(side, index) { dictionary.entries().entries() } else { &[] };
             Attr::from(Attributes::new(&entries.iter().filter_map(translate).collect::<Vec<_>>()))
         };
         let lists = written.get(name).map(|list| list.items().iter().enumerate().map(own).collect::<Vec<_>>());

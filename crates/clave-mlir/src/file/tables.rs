@@ -278,7 +278,7 @@ impl<'a> Loader<'a> {
         self.diagnostics.extend(faults.into_iter().chain(undefined));
         self.tables.kept.extend(symbols_read);
         self.tables.module = Some((body, map));
-        if let Some(layout) = self.tables.module_attribute(name!("llvm.data_layout")).and_then(Attr::as_name) {
+        if let Some(layout) = self.tables.layout_text() {
             match DataLayout::parse(&layout.text()) {
                 Ok(layout) => self.tables.layout = layout,
                 Err(part) => self.diagnostics.push(*error(
@@ -333,6 +333,10 @@ impl Tables for FileTables {
 
     fn layout(&self) -> DataLayout {
         self.layout
+    }
+
+    fn layout_text(&self) -> Option<Name> {
+        self.module_attribute(name!("llvm.data_layout"))?.as_name()
     }
 
     fn triple(&self) -> Option<Name> {

@@ -148,7 +148,7 @@ fn restore_linkage(written: &mut Written) {
 
 /// Mirrors what a function and a call have in common.
 fn mirror_calling(written: &mut Written) {
-    mirror_passing(written, [usize::MAX; 2]);
+    mirror_passing(written, |_, _| true);
     mirror(written, key::CONVENTION, keyword(written, &CONVENTION));
 }
 

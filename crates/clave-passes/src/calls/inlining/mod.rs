@@ -80,8 +80,14 @@ fn is_plain_call(body: &Body, op: Op, header: &Operator, environment: &dyn Envir
     };
     let lands_on_pad =
         |edge| body.first_op(body.edge_target(edge)).is_some_and(|pad| body.opcode(pad) == Opcode::LandingPad);
+    // The header is as it was read, and lowering moves the arguments that its attributes speak of.
+    let is_lowered_alike = || {
+        let is_bare = |index| header.attributes.of_argument(index).is_empty();
+        (0..header.subject.parameters().len()).all(is_bare)
+            && lowered_signature(header.subject, environment) == operator.subject
+    };
     header.opcode == Opcode::Function
-        && (header.subject == operator.subject || lowered_signature(header.subject, environment) == operator.subject)
+        && (header.subject == operator.subject || is_lowered_alike())
         && convention(header) == convention(operator)
         && !operator.flags.intersects(Flags::MUST_TAIL | Flags::BUNDLES)
         && header.subject.parameters().iter().enumerate().all(is_plain_argument)
