@@ -1,7 +1,7 @@
 //! Peephole optimization: `instsimplify`, `instcombine` and `canonicalize`.
 //!
-//! All three are one [driver](driver::Combiner) that visits each operation after those that it uses, and again whenever
-//! its operands change. Most rewrites are one-line [rules](crate::rules) in [`tables`]. The other modules hold those
+//! All three are one driver that visits each operation after those that it uses, and again whenever
+//! its operands change. Most rewrites are one-line rules in `tables`. The other modules hold those
 //! that need more than a pattern.
 
 mod addresses;
