@@ -11,6 +11,7 @@ use clave_ir::{Diagnostic, limits};
 use walkdir::{DirEntry, WalkDir};
 
 use super::failure;
+use super::mark::is_marked_as_output;
 
 /// The argument that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
@@ -38,6 +39,8 @@ pub struct Input {
 impl Inputs {
     /// Searches folders to any depth, following links, and leaving out hidden names and `output`.
     pub fn find(arguments: &[Utf8PathBuf], output: Option<&Path>) -> Self {
+        // A file that clave did not write is a source, even if it stands where the output is to go.
+        let output = output.filter(|&path| !path.is_file() || is_marked_as_output(path));
         let mut inputs = Self::default();
         for (rank, argument) in arguments.iter().enumerate() {
             if argument != STANDARD_INPUT && argument.is_dir() {

@@ -2,6 +2,7 @@
 
 mod destination;
 mod inputs;
+mod mark;
 mod writing;
 
 use std::io;

@@ -13,6 +13,7 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::destination::real_path;
 use super::failure;
+use super::mark::mark_as_output;
 use crate::interrupt;
 
 /// What was written to a file, and how the file looked then.
@@ -64,6 +65,7 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bo
         .prefix(".clave")
         .make_in(folder, |path| options.write(true).create_new(true).open(path))?;
     temporary.as_file_mut().write_all(bytes)?;
+    mark_as_output(temporary.as_file());
     if let Some(existing) = existing.filter(|_| !is_program) {
         temporary.as_file().set_permissions(existing.permissions())?;
     }

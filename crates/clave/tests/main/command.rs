@@ -19,6 +19,15 @@ fn a_folder_is_mirrored_and_its_outputs_are_not_read_back() {
 }
 
 #[test]
+fn a_source_in_an_input_folder_is_not_taken_for_an_earlier_output() {
+    let folder = Folder::new();
+    folder.write("ir/a.ll", module(1));
+    folder.write("ir/b.ll", "declare void @b()\n");
+    assert!(transcript(&folder.run("build ir --link -o ir/a.ll")).contains("`ir/a.ll` is also an input"));
+    assert_eq!(folder.read("ir/a.ll"), module(1));
+}
+
+#[test]
 fn a_failed_build_keeps_the_last_output() {
     let folder = Folder::new();
     folder.write("a.ll", module(1).replace("ret void", "ret i8 1"));
