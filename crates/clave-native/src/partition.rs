@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The most text that a unit of several groups has, in bytes. Starting `llc` costs about as much as compiling a tenth of
 /// that, and a whole unit compiles in a fraction of a second.
-const UNIT_SIZE: usize = 240_000;
+const UNIT_SIZE: usize = 340_000;
 
 /// The indices of the items in each unit. Each of the `groups` stays whole.
 pub(crate) fn partition(items: &[OutputItem<'_>], groups: &[Vec<usize>]) -> Vec<Vec<usize>> {

@@ -16,11 +16,12 @@ pub(crate) fn faults<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Diagnostic]
     // Asking nothing about ownership saves a memo for each item of a format that cannot have any.
     let ownership =
         || first(if item.file(db).language(db) == Language::Mlir { ownership_verified(db, item) } else { &[] });
-    first(&parsed(db, item).diagnostics)
+    let parsed = parsed(db, item);
+    first(&parsed.diagnostics)
         .or_else(|| super::instances::lacks_a_callee(db, item).then_some(&[][..]))
         .or_else(ownership)
         .or_else(|| first(verified(db, item)))
-        .unwrap_or_else(|| dangling_references(db, item))
+        .unwrap_or_else(|| if parsed.map.references.is_empty() { &[] } else { dangling_references(db, item) })
 }
 
 #[salsa::tracked]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Body;
-use crate::{Attr, AttrKind, Attributes, Constant, ConstantKind, Symbol};
+use crate::{Attr, AttrKind, Attributes, Constant, ConstantKind, Symbol, recent};
 
 impl Body {
     /// Every symbol that a constant or an attribute mentions, once each, in an order that the body alone decides.
@@ -12,11 +12,19 @@ impl Body {
         for constant in &self.constants {
             search.constant(constant);
         }
-        for op in self.ops.values() {
-            search.attributes(op.operator.attributes);
+        let attributes = self.ops.values().map(|op| op.operator.attributes).filter(|attributes| !attributes.is_empty());
+        for attributes in attributes.filter(|&attributes| recent!(Attributes => bool, attributes, has_symbols)) {
+            search.attributes(attributes);
         }
         search.found
     }
+}
+
+/// Few do, and the others may be deep, as the types of alias analysis are.
+fn has_symbols(attributes: Attributes) -> bool {
+    let mut search = Search::default();
+    search.attributes(attributes);
+    !search.found.is_empty()
 }
 
 #[derive(Default)]

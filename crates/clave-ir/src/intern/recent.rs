@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-const SLOTS: usize = 1024;
+const SLOTS: usize = 2048;
 
 /// The latest answers of one function, for one thread. [`recent!`](crate::recent) declares and asks it.
 pub struct Recent<K, V>([Cell<Option<(K, V)>>; SLOTS]);

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::Deref;
 
 use clave_ir::verify::Verifier;
-use clave_ir::{Attr, Diagnostic, Name, Op, Opcode, Operator, Symbol, Type, Value};
+use clave_ir::{Attr, Diagnostic, Name, Op, Opcode, Operator, Symbol, Type, Value, recent};
 
 /// One operation under scrutiny. It dereferences to the verifier.
 #[derive(Clone, Copy)]
@@ -100,5 +100,5 @@ pub(super) fn spelling(name: Name) -> &'static str {
 
 /// What follows `llvm.` in the name of an intrinsic.
 pub(super) fn intrinsic_name(symbol: Symbol) -> Option<&'static str> {
-    str::from_utf8(symbol.external_name()?.strip_prefix(b"llvm.")?).ok()
+    recent!(Symbol => Option<&'static str>, symbol, |symbol| str::from_utf8(symbol.external_name()?.strip_prefix(b"llvm.")?).ok())
 }

@@ -1,6 +1,6 @@
 //! The intrinsics that stay calls in the IR, because they have no opcode.
 
-use clave_ir::{Body, Call, Op, Opcode, Symbol};
+use clave_ir::{Body, Call, Op, Opcode, Symbol, recent};
 
 use super::behavior::well_known;
 use super::{Behavior, Facts, MemoryEffects};
@@ -80,6 +80,10 @@ impl Intrinsic {
 
     /// The intrinsic that `symbol` is, if it is one.
     pub fn named(symbol: Symbol) -> Option<Self> {
+        recent!(Symbol => Option<Intrinsic>, symbol, Self::parse)
+    }
+
+    fn parse(symbol: Symbol) -> Option<Self> {
         let name = symbol.external_name()?.strip_prefix(b"llvm.")?;
         let mut words = name.split(|&byte| byte == b'.');
         Some(match (words.next()?, words.next().unwrap_or_default()) {
