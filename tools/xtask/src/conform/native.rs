@@ -136,7 +136,7 @@ fn tells_of_faults(case: &Case<'_>) -> Result<()> {
     };
     says(&case.folder.file("input/main.ll", module("main"))?, 0, "definition of main")?;
     case.folder.file("input/other.ll", module("other"))?;
-    says(&case.folder.join("input"), 1, "inline assembly names `tag`")
+    says(&case.folder.join("input"), 1, "assembly names `tag`, which several files define")
 }
 
 /// A folder with the IR of `sources`, which has debug information, and padding before each definition.
