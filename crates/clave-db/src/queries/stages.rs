@@ -79,7 +79,8 @@ fn applies_to<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Fn(&&'static Pass) 
     let has_code = header.has_code();
     let wanted = has_code && !header.has(name!("optnone"));
     move |pass| match pass.reach {
-        Reach::Item => true,
+        // How a generic is lowered depends on its arguments, so only its specializations are.
+        Reach::Item => clave_generics::Definition::of(&header.operator).is_none(),
         Reach::Mandatory => has_code,
         Reach::Function | Reach::BottomUp | Reach::Module => wanted,
     }
