@@ -81,7 +81,8 @@ impl FileTables {
         if let Some((header, footer)) = find(piece::HEADER).zip(find(piece::FOOTER)) {
             loader.module(header, footer);
         }
-        (loader.tables, loader.diagnostics)
+        // A fault in an alias may have had the names sorted before all were known.
+        (Self { neighbours: Neighbours::default(), ..loader.tables }, loader.diagnostics)
     }
 
     pub(super) fn module_attribute(&self, name: Name) -> Option<Attr> {
