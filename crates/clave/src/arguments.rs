@@ -190,7 +190,7 @@ impl BuildArguments {
         let mut options = self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
         // Some functions exist only to be inlined, so a program needs that much to link.
         if self.artifact().is_some() && options.pipeline.passes.is_empty() {
-            options.pipeline.passes.extend(standard_passes().filter(|pass| pass.name() == "always-inline"));
+            options.pipeline.passes.extend(pass("always-inline"));
         }
         // The other passes run faster than their results would load.
         let is_slow = !options.pipeline.stage(Stage::Optimized).is_empty();

@@ -1,8 +1,8 @@
 //! The names that symbols have in an output. A local symbol yields its name to any symbol that is seen from outside.
 
-use clave_ir::format::{Hole, OutputItem};
+use clave_ir::format::OutputItem;
 use clave_ir::lower::SupportFunction;
-use clave_ir::{Diagnostic, Dialects, Linkage, Name, Symbol};
+use clave_ir::{Diagnostic, Dialects, Name, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::Clash;
@@ -24,7 +24,7 @@ pub(super) fn renamed(db: &dyn Db, module: Module, items: &[OutputItem<'_>]) -> 
     }
     // Assembly cannot be rewritten, so what it may name chooses first.
     let mut pinned: FxHashSet<_> = module.files(db).iter().flat_map(|&file| kept(db, file)).copied().collect();
-    pinned.extend(items.iter().filter(|item| is_used_list(item)).flat_map(symbols));
+    pinned.extend(items.iter().filter(|item| item.is_used_list()).flat_map(symbols));
     locals.sort_by_key(|item| !pinned.contains(&item.entry.symbol));
     locals.retain(|item| !taken.insert(item.entry.name));
 
@@ -48,15 +48,8 @@ fn library_callees(items: &[OutputItem<'_>], dialects: &Dialects) -> Vec<Name> {
     indirect.chain(callees.iter().map(|callee| callee.stem())).collect()
 }
 
-fn is_used_list(item: &OutputItem<'_>) -> bool {
-    item.declaration.linkage() == Linkage::Appending && item.entry.name.bytes().ends_with(b".used")
-}
-
 fn symbols<'a>(item: &'a OutputItem<'_>) -> impl Iterator<Item = Symbol> + 'a {
-    item.printed.holes.iter().filter_map(|hole| match hole.1 {
-        Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some(symbol),
-        _ => None,
-    })
+    item.printed.symbols().map(|(_, symbol)| symbol)
 }
 
 /// The private definitions that are exported under a name that another of `items` has too. Neither can yield it.

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Tables};
-use crate::{Attr, Attributes, Body, Declaration, Declarations, Dialects, Name, SourceMap, Symbol, Trace, Type};
+use crate::{
+    Attr, Attributes, Body, Declaration, Declarations, Dialects, Linkage, Name, SourceMap, Symbol, Trace, Type,
+};
 
 /// Choices about the form of the output.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -56,6 +58,16 @@ pub struct Printed {
     pub end: u32,
     /// The number of fresh metadata nodes.
     pub fresh: u32,
+}
+
+impl Printed {
+    /// Each symbol in the text, the item's own included, with its offset.
+    pub fn symbols(&self) -> impl Iterator<Item = (usize, Symbol)> {
+        self.holes.iter().filter_map(|&(at, hole)| match hole {
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some((at as usize, symbol)),
+            _ => None,
+        })
+    }
 }
 
 /// Something whose spelling the writer decides.
@@ -113,4 +125,11 @@ pub struct OutputItem<'a> {
     pub declaration: Declaration,
     /// Its text.
     pub printed: &'a Printed,
+}
+
+impl OutputItem<'_> {
+    /// Whether it is `llvm.used` or `llvm.compiler.used`, whose members assembly may name.
+    pub fn is_used_list(&self) -> bool {
+        self.declaration.linkage() == Linkage::Appending && self.entry.name.bytes().ends_with(b".used")
+    }
 }

@@ -141,8 +141,7 @@ fn unroll(
     }
     // The loop's hints must not stay on a jump, which may come to close a loop around it.
     let operator = *editor.operator(latch);
-    let attributes = operator.attributes.filter(|name, _| name != key::LOOP);
-    editor.set_operator(latch, Operator { attributes, ..operator });
+    editor.set_operator(latch, Operator { attributes: operator.attributes.without(key::LOOP), ..operator });
     let mut mappings = Vec::new();
     for _ in 1..rounds {
         let mut mapping = Mapping::default();

@@ -31,7 +31,7 @@ impl Units<'_> {
             let needs_all = matches!(header.opcode, Opcode::Alias | Opcode::IndirectFunction)
                 || is_appending(item)
                 || has_distance(item);
-            for (at, symbol) in mentions(item) {
+            for (at, symbol) in item.printed.symbols() {
                 if needs_all
                     || self.pinned.contains(&symbol)
                     || in_assembly.as_ref().is_some_and(|names| names.contains(&symbol))
@@ -71,15 +71,15 @@ impl Units<'_> {
         let present: FxHashSet<_> = functions().filter_map(|(item, _)| scope(item)).collect();
         let orphans = items().filter(|(item, _)| scope(item).is_some_and(|scope| !present.contains(&scope)));
         let mut orphans: FxHashMap<_, _> = orphans.map(|(item, index)| (item.entry.symbol, index)).collect();
-        let uses = functions().flat_map(|(item, user)| mentions(item).map(move |mention| (mention.1, user)));
+        let uses = functions().flat_map(|(item, user)| item.printed.symbols().map(move |mention| (mention.1, user)));
         uses.filter_map(|(symbol, user)| Some((orphans.remove(&symbol)?, user))).collect()
     }
 }
 
 /// The members of `llvm.used` and `llvm.compiler.used`.
 pub(super) fn used(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
-    let lists = assembly.items.iter().filter(|item| is_appending(item) && item.entry.name.bytes().ends_with(b".used"));
-    lists.flat_map(mentions).map(|mention| mention.1).collect()
+    let lists = assembly.items.iter().filter(|item| item.is_used_list());
+    lists.flat_map(|item| item.printed.symbols()).map(|mention| mention.1).collect()
 }
 
 /// The local symbols whose names or comdats matter: those that assembly may name, and the members of comdats.
@@ -112,17 +112,9 @@ fn is_appending(item: &OutputItem<'_>) -> bool {
 /// Whether a variable holds the distance between two other symbols. No relocation says that, so the assembler must know it.
 fn has_distance(item: &OutputItem<'_>) -> bool {
     !item.declaration.is_function()
-        && mentions(item).nth(2).is_some()
-        && mentions(item).skip(1).all(|mention| mention.1 != item.entry.symbol)
+        && item.printed.symbols().nth(2).is_some()
+        && item.printed.symbols().skip(1).all(|mention| mention.1 != item.entry.symbol)
         && memmem::find(&item.printed.text, b" sub ").is_some()
-}
-
-/// Each symbol in the text of `item`, its own included, with its offset.
-fn mentions<'a>(item: &OutputItem<'a>) -> impl Iterator<Item = (usize, Symbol)> + use<'a> {
-    item.printed.holes.iter().filter_map(|&(at, hole)| match hole {
-        Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some((at as usize, symbol)),
-        _ => None,
-    })
 }
 
 /// Disjoint sets, as a parent for each index.
