@@ -23,7 +23,8 @@ pub fn is_bytecode(file: &[u8]) -> bool {
     file.starts_with(&MAGIC[..4])
 }
 
-/// The origin that `file` claims. It is only right if the file is sound, which reading it finds out.
+/// The origin that `file` claims. It is only right if the file is sound, which reading it finds
+/// out.
 pub fn origin(file: &[u8]) -> Origin {
     if file.get(HEADER_SIZE) == Some(&(Origin::Mlir as u8)) { Origin::Mlir } else { Origin::Llvm }
 }
@@ -46,7 +47,9 @@ pub(crate) fn open(file: &[u8]) -> Result<&[u8], Diagnostic> {
     let (version, rest) = rest.split_first_chunk().ok_or_else(too_short)?;
     let version = u32::from_le_bytes(*version);
     if version > VERSION {
-        let message = format!("the bytecode has format version {version}, and this clave reads up to {VERSION}");
+        let message = format!(
+            "the bytecode has format version {version}, and this clave reads up to {VERSION}"
+        );
         return Err(Diagnostic::error("clave::bytecode", message).help("use a newer clave"));
     }
     let (checksum, payload) = rest.split_first_chunk().ok_or_else(too_short)?;

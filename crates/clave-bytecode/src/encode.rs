@@ -10,27 +10,47 @@ use crate::{Bytecode, PoolWriter, container, source_map};
 impl Bytecode {
     /// The bytecode of a module that is given as valid text.
     ///
-    /// Starting from text means that inlining, linking and renumbering are settled, and that only one reading of the
-    /// module has to be stored.
-    pub fn encode(&self, text: &Bytes, dialects: &Dialects, threads: usize) -> Result<Vec<u8>, Diagnostic> {
+    /// Starting from text means that inlining, linking and renumbering are settled, and that only
+    /// one reading of the module has to be stored.
+    pub fn encode(
+        &self,
+        text: &Bytes,
+        dialects: &Dialects,
+        threads: usize,
+    ) -> Result<Vec<u8>, Diagnostic> {
         let split = self.text.split(text);
         let interface = Interface::new(text.clone(), &split.pieces, threads, dialects);
         let (tables, faults) = self.text.tables(&interface, 0);
-        let (entries, scope) = (tables.entries(), WholeFile { tables: &*tables, dialects });
+        let entries = tables.entries();
+        let scope = WholeFile { tables: &*tables, dialects };
         let read = |entry: &Entry| {
-            self.text.read(&text[split.pieces[entry.piece as usize].span.range()], entry.symbol, &scope)
+            self.text.read(
+                &text[split.pieces[entry.piece as usize].span.range()],
+                entry.symbol,
+                &scope,
+            )
         };
         let chunks = entries.chunks(entries.len().div_ceil(threads).max(1));
-        let items: Vec<_> =
-            in_parallel(chunks, |chunk| chunk.iter().map(read).collect::<Vec<_>>()).into_iter().flatten().collect();
-        let mut faults = split.diagnostics.iter().chain(&faults).chain(items.iter().flat_map(|item| &item.diagnostics));
+        let items: Vec<_> = in_parallel(chunks, |chunk| chunk.iter().map(read).collect::<Vec<_>>())
+            .into_iter()
+            .flatten()
+            .collect();
+        let mut faults = split
+            .diagnostics
+            .iter()
+            .chain(&faults)
+            .chain(items.iter().flat_map(|item| &item.diagnostics));
         if let Some(fault) = faults.find(|fault| fault.is_error()) {
-            let message = format!("the module holds something that its language cannot spell: {}", fault.message);
+            let message = format!(
+                "the module holds something that its language cannot spell: {}",
+                fault.message
+            );
             let help = "if an input is bytecode, it is damaged or was not written by clave; if not, clave is at fault";
             return Err(Diagnostic::error("clave::bytecode", message).help(help));
         }
 
-        let mut pool = PoolWriter::new(&entries.iter().map(|entry| entry.symbol).collect::<Vec<_>>());
+        let mut pool =
+            PoolWriter::new(&entries.iter().map(|entry| entry.symbol).collect::<Vec<_>>());
         let mut sections = Writer::default();
         for item in &items {
             let mut section = Writer::default();

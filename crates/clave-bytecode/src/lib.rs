@@ -1,7 +1,7 @@
 //! Reads and writes clave's bytecode, `.clb`. `docs/bytecode.md` describes the format.
 //!
-//! [`Bytecode`] is the file format. The pieces that it is made of, [`wire`], [`Pool`] and [`PoolWriter`], also serve
-//! whatever else stores bodies, such as a cache.
+//! [`Bytecode`] is the file format. The pieces that it is made of, [`wire`], [`Pool`] and
+//! [`PoolWriter`], also serve whatever else stores bodies, such as a cache.
 
 mod body;
 mod container;

@@ -1,4 +1,5 @@
-//! An item's names, locations and metadata references as bytes. Spans are left out, since there is no text.
+//! An item's names, locations and metadata references as bytes. Spans are left out, since there is
+//! no text.
 //!
 //! Nearly every number is close to the one before it, so each is stored as a distance.
 
@@ -78,7 +79,8 @@ fn write_site(out: &mut Writer, last: &mut Last, site: &Site) {
 pub(crate) fn read(input: &mut Reader<'_>, body: &Body) -> Decoded<SourceMap> {
     let last = &mut Last::default();
     let mut map = SourceMap { text: input.string()?.to_vec(), ..SourceMap::default() };
-    let (text, values) = (map.text.len(), body.value_count() - body.constants().len());
+    let text = map.text.len();
+    let values = body.value_count() - body.constants().len();
     map.values.resize(values);
     map.blocks.resize(body.block_count());
     for name in map.values.values_mut().chain(map.blocks.values_mut()) {
@@ -95,9 +97,9 @@ pub(crate) fn read(input: &mut Reader<'_>, body: &Body) -> Decoded<SourceMap> {
         *site = read_site(input, last, references)?;
     }
     let index = |input: &mut Reader<'_>, count: usize| {
-        input
-            .number::<u32>()
-            .and_then(|index| require((index as usize) < count, "an index is out of range").map(|()| index))
+        input.number::<u32>().and_then(|index| {
+            require((index as usize) < count, "an index is out of range").map(|()| index)
+        })
     };
     let value = |input: &mut Reader<'_>| index(input, values).map(Value::from_u32);
     let block = |input: &mut Reader<'_>| index(input, body.block_count()).map(Block::from_u32);
@@ -116,7 +118,8 @@ fn read_name(input: &mut Reader<'_>, last: &mut Last, text: usize) -> Decoded<Lo
         }
         NUMBER => LocalName::Number(input.delta(&mut last.number)?),
         TEXT => {
-            let (start, end) = (input.delta(&mut last.offset)?, input.delta(&mut last.offset)?);
+            let start = input.delta(&mut last.offset)?;
+            let end = input.delta(&mut last.offset)?;
             require(start <= end && end as usize <= text, "a name is out of range")?;
             LocalName::Text(Span { start, end })
         }
@@ -128,7 +131,8 @@ fn read_name(input: &mut Reader<'_>, last: &mut Last, text: usize) -> Decoded<Lo
 fn read_site(input: &mut Reader<'_>, last: &mut Last, references: usize) -> Decoded<Site> {
     let first_reference = input.delta(&mut last.reference)?;
     let location = input.flag()?.then(|| input.delta(&mut last.reference)).transpose()?;
-    let in_range = first_reference as usize <= references && location.is_none_or(|index| (index as usize) < references);
+    let in_range = first_reference as usize <= references
+        && location.is_none_or(|index| (index as usize) < references);
     require(in_range, "a location is out of range")?;
     Ok(Site { span: Span::default(), first_reference, location })
 }

@@ -102,11 +102,15 @@ impl<'a> Reader<'a> {
     /// Reads the length of a list whose items each take at least a byte.
     #[inline]
     pub fn count(&mut self) -> Decoded<usize> {
-        self.number().and_then(|count| if count <= self.bytes.len() { Ok(count) } else { Err(TRUNCATED) })
+        self.number()
+            .and_then(|count| if count <= self.bytes.len() { Ok(count) } else { Err(TRUNCATED) })
     }
 
     /// Reads a length, then that many items.
-    pub fn list<T, C: FromIterator<T>>(&mut self, mut item: impl FnMut(&mut Self) -> Decoded<T>) -> Decoded<C> {
+    pub fn list<T, C: FromIterator<T>>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Decoded<T>,
+    ) -> Decoded<C> {
         (0..self.count()?).map(|_| item(self)).collect()
     }
 
@@ -143,9 +147,14 @@ impl<'a> Reader<'a> {
     /// Reads what [`Writer::compressed`] wrote.
     pub fn compressed(&mut self) -> Decoded<Vec<u8>> {
         const BEST_RATIO: usize = 255;
-        let (length, block) = (self.number::<usize>()?, self.string()?);
-        require(length <= clave_ir::limits::FILE_SIZE.min(block.len() * BEST_RATIO), "a block is too short")?;
-        let bytes = lz4_flex::block::decompress(block, length).ok().filter(|bytes| bytes.len() == length);
+        let length = self.number::<usize>()?;
+        let block = self.string()?;
+        require(
+            length <= clave_ir::limits::FILE_SIZE.min(block.len() * BEST_RATIO),
+            "a block is too short",
+        )?;
+        let bytes =
+            lz4_flex::block::decompress(block, length).ok().filter(|bytes| bytes.len() == length);
         bytes.ok_or(Damage("a block does not decompress"))
     }
 }

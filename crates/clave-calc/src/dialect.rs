@@ -1,7 +1,9 @@
-//! The `calc` dialect: exact fractions, and functions on them. Copy this file to start a dialect of your own.
+//! The `calc` dialect: exact fractions, and functions on them. Copy this file to start a dialect of
+//! your own.
 //!
-//! A `!calc.ratio` is a numerator and a positive denominator of 64 bits each, in lowest terms. A division by zero, or a
-//! result that does not fit, gives `0/0`, which spreads like a NaN. So arithmetic never fails, and is pure.
+//! A `!calc.ratio` is a numerator and a positive denominator of 64 bits each, in lowest terms. A
+//! division by zero, or a result that does not fit, gives `0/0`, which spreads like a NaN. So
+//! arithmetic never fails, and is pure.
 
 use std::any::Any;
 use std::sync::LazyLock;
@@ -9,8 +11,8 @@ use std::sync::LazyLock;
 use clave_ir::lower::{Emitter, TypeLowering};
 use clave_ir::verify::{Check, Verifier};
 use clave_ir::{
-    Attr, Body, Constant, ConstantKind, Declarations, Dialect, Editor, Effects, Folded, Name, Op, OpDefinition, OpInfo,
-    Opcode, Operator, Position, Predicate, Traits, Type, TypeKind, Value,
+    Attr, Body, Constant, ConstantKind, Declarations, Dialect, Editor, Effects, Folded, Name, Op,
+    OpDefinition, OpInfo, Opcode, Operator, Position, Predicate, Traits, Type, TypeKind, Value,
 };
 use clave_mlir::{Property, Syntax, Takes, TypeSyntax, attributes};
 use clave_passes::{Environment, Pass, Reach};
@@ -22,7 +24,9 @@ pub static DIALECT: Dialect = Dialect {
     interfaces: &[
         &TypeSyntax {
             name: RATIO_NAME,
-            check: |parameters| if parameters.is_empty() { Ok(()) } else { Err("a ratio has no parameters".into()) },
+            check: |parameters| {
+                if parameters.is_empty() { Ok(()) } else { Err("a ratio has no parameters".into()) }
+            },
         },
         &TypeLowering(|ty, _| (ty == *RATIO).then(pair)),
     ],
@@ -60,16 +64,23 @@ enum Meaning {
     Print,
 }
 
-const ARITHMETIC: Syntax = Syntax::new("left: T, right: T -> T").format("%left, %right attr-dict : T");
+const ARITHMETIC: Syntax =
+    Syntax::new("left: T, right: T -> T").format("%left, %right attr-dict : T");
 const UNARY: Syntax = Syntax::new("value: T").format("%value attr-dict : T");
 
 static FUNCTION: Operation = Operation {
-    info: OpInfo { effects: Effects::WRITE, ..pure("calc.func", Traits::FUNCTION.union(Traits::ISOLATED)) },
+    info: OpInfo {
+        effects: Effects::WRITE,
+        ..pure("calc.func", Traits::FUNCTION.union(Traits::ISOLATED))
+    },
     syntax: [&Syntax::FUNCTION],
     meaning: Meaning::Function,
 };
-static RETURN: Operation =
-    Operation { info: pure("calc.return", Traits::TERMINATOR), syntax: [&UNARY], meaning: Meaning::Return };
+static RETURN: Operation = Operation {
+    info: pure("calc.return", Traits::TERMINATOR),
+    syntax: [&UNARY],
+    meaning: Meaning::Return,
+};
 static CONSTANT: Operation = Operation {
     info: pure("calc.constant", Traits::CONSTANT),
     syntax: [&Syntax::new("-> T")
@@ -83,12 +94,21 @@ static ADD: Operation = Operation {
     syntax: [&ARITHMETIC],
     meaning: Meaning::Sum(Opcode::Add),
 };
-static SUBTRACT: Operation =
-    Operation { info: pure("calc.sub", Traits::empty()), syntax: [&ARITHMETIC], meaning: Meaning::Sum(Opcode::Sub) };
-static MULTIPLY: Operation =
-    Operation { info: pure("calc.mul", Traits::COMMUTATIVE), syntax: [&ARITHMETIC], meaning: Meaning::Product };
-static DIVIDE: Operation =
-    Operation { info: pure("calc.div", Traits::empty()), syntax: [&ARITHMETIC], meaning: Meaning::Quotient };
+static SUBTRACT: Operation = Operation {
+    info: pure("calc.sub", Traits::empty()),
+    syntax: [&ARITHMETIC],
+    meaning: Meaning::Sum(Opcode::Sub),
+};
+static MULTIPLY: Operation = Operation {
+    info: pure("calc.mul", Traits::COMMUTATIVE),
+    syntax: [&ARITHMETIC],
+    meaning: Meaning::Product,
+};
+static DIVIDE: Operation = Operation {
+    info: pure("calc.div", Traits::empty()),
+    syntax: [&ARITHMETIC],
+    meaning: Meaning::Quotient,
+};
 static LESS: Operation = Operation {
     info: pure("calc.less", Traits::empty()),
     syntax: [&ARITHMETIC.signature("left: T, right: T -> i1")],
@@ -121,7 +141,8 @@ impl OpDefinition for Operation {
         let &[left, right] = operands else { return None };
         let (c, d) = parts(right?)?;
         let Some((a, b)) = left.and_then(parts) else {
-            let is_identity = matches!((self.meaning, c, d), (Meaning::Sum(_), 0, 1) | (Meaning::Product, 1, 1));
+            let is_identity =
+                matches!((self.meaning, c, d), (Meaning::Sum(_), 0, 1) | (Meaning::Product, 1, 1));
             return is_identity.then(|| Folded::Value(body.operands(op)[0]));
         };
         Some(Folded::Constant(match self.meaning {
@@ -142,16 +163,24 @@ impl OpDefinition for Operation {
             && numerator != i64::MIN.into()
         {
             let reciprocal = editor.constant(ratio(denominator, numerator));
-            let product = editor.compute(Position::Before(op), Opcode::of(&MULTIPLY), &[dividend, reciprocal], *RATIO);
+            let product = editor.compute(
+                Position::Before(op),
+                Opcode::of(&MULTIPLY),
+                &[dividend, reciprocal],
+                *RATIO,
+            );
             editor.replace_with_value(op, product);
         }
     }
 
     fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
         let mut emitter = Emitter::new(editor, op, declarations);
-        let (operator, inputs) = (*emitter.operator(op), emitter.inputs());
+        let operator = *emitter.operator(op);
+        let inputs = emitter.inputs();
         match self.meaning {
-            Meaning::Function => emitter.set_operator(op, Operator { opcode: Opcode::Function, ..operator }),
+            Meaning::Function => {
+                emitter.set_operator(op, Operator { opcode: Opcode::Function, ..operator })
+            }
             Meaning::Return => emitter.set_operator(op, Opcode::Return.into()),
             Meaning::Constant => emitter.replace(&inputs),
             Meaning::Print => {
@@ -176,22 +205,36 @@ fn check(verifier: &Verifier<'_>, op: Op, meaning: Meaning) -> Check {
             verifier.require(gives_ratio, "calc::result", op, "must return one `!calc.ratio`")?;
         }
         Meaning::Return => {
-            let is_in_function = body.parent_op(op).is_some_and(|parent| body.opcode(parent) == Opcode::of(&FUNCTION));
-            verifier.require(is_in_function, "calc::placement", op, "must stand directly in a `calc.func`")?;
+            let is_in_function = body
+                .parent_op(op)
+                .is_some_and(|parent| body.opcode(parent) == Opcode::of(&FUNCTION));
+            verifier.require(
+                is_in_function,
+                "calc::placement",
+                op,
+                "must stand directly in a `calc.func`",
+            )?;
         }
         _ => {}
     }
     body.operands(op).iter().try_for_each(|&operand| verifier.expect_type(op, operand, *RATIO))
 }
 
-/// Computes with `a/b` and `c/d` in 128 bits, where nothing overflows, and has the runtime reduce the result.
-fn lower_arithmetic(emitter: &mut Emitter<'_>, meaning: Meaning, left: Value, right: Value) -> Value {
+/// Computes with `a/b` and `c/d` in 128 bits, where nothing overflows, and has the runtime reduce
+/// the result.
+fn lower_arithmetic(
+    emitter: &mut Emitter<'_>,
+    meaning: Meaning,
+    left: Value,
+    right: Value,
+) -> Value {
     let [a, b, c, d] = [(left, 0), (left, 1), (right, 0), (right, 1)].map(|(ratio, index)| {
         let half = emitter.extract(ratio, &[index], Type::I64);
         emitter.emit(Opcode::SExt, &[half], Type::int(128))
     });
     // Lowering erases the products that go unused.
-    let [ac, ad, bc, bd] = [(a, c), (a, d), (b, c), (b, d)].map(|(x, y)| emitter.binary(Opcode::Mul, x, y));
+    let [ac, ad, bc, bd] =
+        [(a, c), (a, d), (b, c), (b, d)].map(|(x, y)| emitter.binary(Opcode::Mul, x, y));
     let fraction = match meaning {
         Meaning::Sum(opcode) => [emitter.binary(opcode, ad, bc), bd],
         Meaning::Product => [ac, bd],
@@ -209,13 +252,17 @@ fn pair() -> Type {
 
 /// The constant `numerator/denominator`. The runtime's `calc.reduce` gives the same.
 fn ratio(numerator: i128, denominator: i128) -> Constant {
-    let (mut divisor, mut rest) = (numerator.abs(), denominator.abs());
+    let mut divisor = numerator.abs();
+    let mut rest = denominator.abs();
     while rest != 0 {
         (divisor, rest) = (rest, divisor % rest);
     }
     let reduce = |part: i128| i64::try_from(part.checked_div(divisor * denominator.signum())?).ok();
     let halves: [i64; 2] = reduce(numerator).zip(reduce(denominator)).unwrap_or((0, 0)).into();
-    Constant { ty: *RATIO, kind: ConstantKind::Aggregate(halves.map(|half| Constant::integer(Type::I64, half)).into()) }
+    Constant {
+        ty: *RATIO,
+        kind: ConstantKind::Aggregate(halves.map(|half| Constant::integer(Type::I64, half)).into()),
+    }
 }
 
 /// The numerator and denominator of a constant.
@@ -238,7 +285,8 @@ fn print_constant(constant: &Constant) -> Option<Attr> {
 }
 
 fn trace(editor: &mut Editor, _: &dyn Environment) {
-    let returns: Vec<Op> = editor.all_ops().filter(|&op| editor.opcode(op) == Opcode::of(&RETURN)).collect();
+    let returns: Vec<Op> =
+        editor.all_ops().filter(|&op| editor.opcode(op) == Opcode::of(&RETURN)).collect();
     for op in returns {
         let value = editor.operands(op)[0];
         editor.create(Position::Before(op), Opcode::of(&PRINT), &[value], &[]);

@@ -1,7 +1,9 @@
-//! An example of a compiler built on clave: a language of exact fractions, with its own dialect, pass and queries.
+//! An example of a compiler built on clave: a language of exact fractions, with its own dialect,
+//! pass and queries.
 //!
-//! The language's database turns each function into MLIR text. clave's database optimizes that and lowers it to LLVM
-//! IR. Both keep their results, so an edit to one function redoes one function. `docs/dialects.md` is the guide.
+//! The language's database turns each function into MLIR text. clave's database optimizes that and
+//! lowers it to LLVM IR. Both keep their results, so an edit to one function redoes one function.
+//! `docs/dialects.md` is the guide.
 //!
 //! ```
 //! use clave_calc::Compiler;

@@ -35,7 +35,10 @@ fn main() -> Result<()> {
     }
     let path = input.display();
     let source = std::fs::read_to_string(&input).with_context(|| format!("cannot read {path}"))?;
-    let build = Compiler::new(options).compile(&source).map_err(|error| anyhow!("{path}:{error}"))?.build;
-    let text = build.text().with_context(|| format!("clave refused the translation: {:#?}", build.reports))?;
+    let build =
+        Compiler::new(options).compile(&source).map_err(|error| anyhow!("{path}:{error}"))?.build;
+    let text = build
+        .text()
+        .with_context(|| format!("clave refused the translation: {:#?}", build.reports))?;
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }

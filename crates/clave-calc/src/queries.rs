@@ -19,7 +19,8 @@ struct Source {
     text: String,
 }
 
-/// A function is identified by its name. A query depends only on those of the other fields that it reads.
+/// A function is identified by its name. A query depends only on those of the other fields that it
+/// reads.
 #[salsa::tracked]
 struct Function<'db> {
     name: String,
@@ -35,9 +36,13 @@ struct Function<'db> {
 
 /// Splits the source before each `def`.
 #[salsa::tracked]
-fn functions<'db>(db: &'db dyn Database, source: Source) -> Result<BTreeMap<String, Function<'db>>, Fault> {
+fn functions<'db>(
+    db: &'db dyn Database,
+    source: Source,
+) -> Result<BTreeMap<String, Function<'db>>, Fault> {
     let text = source.text(db);
-    let (mut tokens, mut functions) = (Tokens::new(text), BTreeMap::new());
+    let mut tokens = Tokens::new(text);
+    let mut functions = BTreeMap::new();
     while !tokens.peek().is_empty() {
         let start = tokens.offset();
         let (name, parameters) = tokens.header()?;
@@ -45,9 +50,18 @@ fn functions<'db>(db: &'db dyn Database, source: Source) -> Result<BTreeMap<Stri
         while !matches!(tokens.peek(), "" | "def") {
             end = tokens.offset() + tokens.take().len();
         }
-        let function = Function::new(db, name.to_owned(), text[start..end].to_owned(), start, parameters.len());
+        let function = Function::new(
+            db,
+            name.to_owned(),
+            text[start..end].to_owned(),
+            start,
+            parameters.len(),
+        );
         if functions.insert(name.to_owned(), function).is_some() {
-            return Err(Fault { offset: start, message: format!("there is already a function `{name}`") });
+            return Err(Fault {
+                offset: start,
+                message: format!("there is already a function `{name}`"),
+            });
         }
     }
     Ok(functions)
@@ -59,9 +73,14 @@ fn arity(db: &dyn Database, source: Source, name: String) -> Option<usize> {
     Some(functions(db, source).as_ref().ok()?.get(&name)?.parameter_count(db))
 }
 
-/// A fault's offset counts from the start of the function, so the result holds wherever the function moves.
+/// A fault's offset counts from the start of the function, so the result holds wherever the
+/// function moves.
 #[salsa::tracked]
-fn translated<'db>(db: &'db dyn Database, source: Source, function: Function<'db>) -> Result<String, Fault> {
+fn translated<'db>(
+    db: &'db dyn Database,
+    source: Source,
+    function: Function<'db>,
+) -> Result<String, Fault> {
     translate(function.text(db), &|name| arity(db, source, name.to_owned()))
 }
 
@@ -69,7 +88,8 @@ fn translated<'db>(db: &'db dyn Database, source: Source, function: Function<'db
 fn module(db: &dyn Database, source: Source) -> Result<String, Fault> {
     let mut module = String::new();
     for &function in functions(db, source).as_ref().map_err(Fault::clone)?.values() {
-        let in_file = |fault: &Fault| Fault { offset: function.start(db) + fault.offset, ..fault.clone() };
+        let in_file =
+            |fault: &Fault| Fault { offset: function.start(db) + fault.offset, ..fault.clone() };
         module += translated(db, source, function).as_ref().map_err(in_file)?;
     }
     if arity(db, source, "main".to_owned()) != Some(0) {
@@ -113,8 +133,10 @@ impl FrontEnd {
             self.source.set_text(&mut self.queries).to(text.to_owned());
         }
         let module = module(&self.queries, self.source).clone();
-        let executed = std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
-        let names = executed.iter().map(|key| self.queries.ingredient_debug_name(key.ingredient_index()));
+        let executed =
+            std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
+        let names =
+            executed.iter().map(|key| self.queries.ingredient_debug_name(key.ingredient_index()));
         (module, names.filter(|name| name == "translated").count())
     }
 }

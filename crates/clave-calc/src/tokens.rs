@@ -41,14 +41,16 @@ impl<'a> Tokens<'a> {
 
     /// Takes a name. `wanted` says what to ask for if there is none.
     pub fn name(&mut self, wanted: &str) -> Result<&'a str, Fault> {
-        let is_name = self.peek().starts_with(char::is_alphabetic) && !KEYWORDS.contains(&self.peek());
+        let is_name =
+            self.peek().starts_with(char::is_alphabetic) && !KEYWORDS.contains(&self.peek());
         if is_name { Ok(self.take()) } else { Err(self.fault(format!("expected {wanted}"))) }
     }
 
     /// Takes `def name(parameters) =`.
     pub fn header(&mut self) -> Result<(&'a str, Vec<&'a str>), Fault> {
         self.expect("def")?;
-        let (name, mut parameters) = (self.name("a name")?, Vec::new());
+        let name = self.name("a name")?;
+        let mut parameters = Vec::new();
         self.expect("(")?;
         while !self.eat(")") {
             if !parameters.is_empty() {
@@ -75,7 +77,9 @@ fn is_in_word(character: char) -> bool {
 /// `text` after its leading spaces, byte-order mark and `#` comments.
 fn skip_blanks(mut text: &str) -> &str {
     loop {
-        text = text.trim_start_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
+        text = text.trim_start_matches(|character: char| {
+            character.is_whitespace() || character == '\u{feff}'
+        });
         if !text.starts_with('#') {
             return text;
         }

@@ -21,19 +21,26 @@ const RATIO: &str = "!calc.ratio";
 /// The operators and their operations, from the loosest to the tightest.
 const LEVELS: [[(&str, &str); 2]; 2] = [[("+", "add"), ("-", "sub")], [("*", "mul"), ("/", "div")]];
 
-/// The `calc.func` for the function in `text`. `arity` says how many parameters another function has, if it exists.
-pub(crate) fn translate(text: &str, arity: &dyn Fn(&str) -> Option<usize>) -> Result<String, Fault> {
+/// The `calc.func` for the function in `text`. `arity` says how many parameters another function
+/// has, if it exists.
+pub(crate) fn translate(
+    text: &str,
+    arity: &dyn Fn(&str) -> Option<usize>,
+) -> Result<String, Fault> {
     let mut tokens = Tokens::new(text);
     let (name, parameters) = tokens.header()?;
     let values = parameters.len();
-    let mut translator = Translator { tokens, arity, parameters, values, depth: 0, code: String::new() };
+    let mut translator =
+        Translator { tokens, arity, parameters, values, depth: 0, code: String::new() };
     let result = translator.sequence()?;
     if !translator.tokens.peek().is_empty() {
         return Err(translator.tokens.fault("expected an operator, `;` or `def`".into()));
     }
     let parameters = list((0..values).map(|index| format!("{}: {RATIO}", Value(index))));
     let code = translator.code;
-    Ok(format!("calc.func @\"user.{name}\"({parameters}) -> {RATIO} {{\n{code}  calc.return {result} : {RATIO}\n}}\n"))
+    Ok(format!(
+        "calc.func @\"user.{name}\"({parameters}) -> {RATIO} {{\n{code}  calc.return {result} : {RATIO}\n}}\n"
+    ))
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +80,8 @@ impl Translator<'_> {
         let value = if self.tokens.eat("if") {
             self.choice()
         } else if self.tokens.eat("print") {
-            self.expression().inspect(|value| self.line(format_args!("calc.print {value} : {RATIO}")))
+            self.expression()
+                .inspect(|value| self.line(format_args!("calc.print {value} : {RATIO}")))
         } else {
             self.operations(&LEVELS)
         };
@@ -99,7 +107,9 @@ impl Translator<'_> {
     fn operations(&mut self, levels: &[[(&str, &str); 2]]) -> Result<Value, Fault> {
         let Some((operators, tighter)) = levels.split_first() else { return self.atom() };
         let mut left = self.operations(tighter)?;
-        while let Some((_, operation)) = operators.iter().find(|operator| self.tokens.eat(operator.0)) {
+        while let Some((_, operation)) =
+            operators.iter().find(|operator| self.tokens.eat(operator.0))
+        {
             let right = self.operations(tighter)?;
             left = self.define(format_args!("calc.{operation} {left}, {right} : {RATIO}"));
         }
@@ -114,23 +124,33 @@ impl Translator<'_> {
             return self.tokens.expect(")").map(|()| value);
         }
         if self.tokens.peek().starts_with(char::is_numeric) {
-            let number: i64 = self.tokens.take().parse().map_err(|_| fault("expected a number below 2^63".into()))?;
+            let number: i64 = self
+                .tokens
+                .take()
+                .parse()
+                .map_err(|_| fault("expected a number below 2^63".into()))?;
             return Ok(self.define(format_args!("calc.constant [{number}, 1] : {RATIO}")));
         }
         let name = self.tokens.name("an expression")?;
         if !self.tokens.eat("(") {
             let index = self.parameters.iter().position(|&parameter| parameter == name);
-            return index.map(Value).ok_or_else(|| fault(format!("there is no parameter `{name}`")));
+            return index
+                .map(Value)
+                .ok_or_else(|| fault(format!("there is no parameter `{name}`")));
         }
         let arguments = self.arguments()?;
         match (self.arity)(name) {
             None => Err(fault(format!("there is no function `{name}`"))),
-            Some(count) if count != arguments.len() => {
-                Err(fault(format!("`{name}` takes {}", clave_ir::verify::counted(count, "argument"))))
-            }
+            Some(count) if count != arguments.len() => Err(fault(format!(
+                "`{name}` takes {}",
+                clave_ir::verify::counted(count, "argument")
+            ))),
             Some(_) => {
-                let (values, types) = (list(&arguments), list(arguments.iter().map(|_| RATIO)));
-                Ok(self.define(format_args!("func.call @\"user.{name}\"({values}) : ({types}) -> {RATIO}")))
+                let values = list(&arguments);
+                let types = list(arguments.iter().map(|_| RATIO));
+                Ok(self.define(format_args!(
+                    "func.call @\"user.{name}\"({values}) : ({types}) -> {RATIO}"
+                )))
             }
         }
     }

@@ -45,7 +45,12 @@ fn an_edit_reruns_one_function_in_both_databases() {
     let edited = SAMPLE.replace("harmonic(10)", "harmonic(11)");
     let compiled = warm.compile(&edited).unwrap();
     assert_eq!(compiled.translated, 1);
-    let read: Vec<_> = compiled.build.activity.iter().filter(|it| it.steps.contains(&clave_db::Step::Read)).collect();
+    let read: Vec<_> = compiled
+        .build
+        .activity
+        .iter()
+        .filter(|it| it.steps.contains(&clave_db::Step::Read))
+        .collect();
     assert_eq!(read.iter().map(|activity| &activity.function).collect::<Vec<_>>(), ["user.main"]);
     assert_eq!(text(&compiled.build), text(&compiler().compile(&edited).unwrap().build));
 }
@@ -69,7 +74,10 @@ fn moving_functions_reruns_nothing() {
 #[test]
 fn layout_does_not_matter() {
     let other = format!("\u{feff}{}", SAMPLE.trim_end().replace('\n', "\r\n").replace(' ', "\t"));
-    assert_eq!(text(&compiler().compile(&other).unwrap().build), text(&compiler().compile(SAMPLE).unwrap().build));
+    assert_eq!(
+        text(&compiler().compile(&other).unwrap().build),
+        text(&compiler().compile(SAMPLE).unwrap().build)
+    );
 }
 
 #[test]
@@ -110,7 +118,8 @@ fn both_forms_read_back() {
     let generic = build(text(&custom), Options { print, ..only(&[]) });
     assert!(text(&generic).contains(r#""calc.constant"() <{value = array<i64: 1, 2>}>"#));
     let read_back = build(text(&generic), only(&[]));
-    let dialect_lines = |build| text(build).lines().filter(|line| line.contains("!calc.ratio")).collect::<Vec<_>>();
+    let dialect_lines =
+        |build| text(build).lines().filter(|line| line.contains("!calc.ratio")).collect::<Vec<_>>();
     assert_eq!(dialect_lines(&read_back), dialect_lines(&custom));
 }
 
@@ -120,11 +129,20 @@ fn the_dialect_refuses_misuse() {
         ("calc.func private @f() -> i32", "must return one `!calc.ratio`"),
         ("func.func private @f(!calc.ratio<4>)", "a ratio has no parameters"),
         ("func.func @f(%x: i32) { calc.print %x : i32 return }", "needs `!calc.ratio` here"),
-        ("func.func @f(%x: !calc.ratio) { calc.return %x : !calc.ratio }", "must stand directly in a `calc.func`"),
-        ("func.func @f() { %x = calc.constant [1] : !calc.ratio return }", "needs a numerator and a denominator"),
+        (
+            "func.func @f(%x: !calc.ratio) { calc.return %x : !calc.ratio }",
+            "must stand directly in a `calc.func`",
+        ),
+        (
+            "func.func @f() { %x = calc.constant [1] : !calc.ratio return }",
+            "needs a numerator and a denominator",
+        ),
         ("func.func @f() { %x = calc.constant [1, 2] : i32 return }", "gives `!calc.ratio`"),
     ] {
         let reports = build(module, only(&[])).reports;
-        assert!(reports.iter().any(|report| report.message.contains(message)), "{module}: {reports:#?}");
+        assert!(
+            reports.iter().any(|report| report.message.contains(message)),
+            "{module}: {reports:#?}"
+        );
     }
 }

@@ -38,7 +38,8 @@ pub(crate) struct Queries {
     settings: Arc<Settings>,
 }
 
-/// What queries may read without depending on it. Each part never changes, or says why reading it is sound.
+/// What queries may read without depending on it. Each part never changes, or says why reading it
+/// is sound.
 pub(crate) struct Settings {
     pub options: Options,
     /// The pipeline for MLIR that is written as LLVM IR.
@@ -65,8 +66,10 @@ impl Database {
     pub fn new(options: Options) -> Self {
         let options = Options { pipeline: options.pipeline.settled(), ..options };
         let journal = Journal::default();
-        let storage = salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
-        let (workers, link) = (Workers::new(options.threads), options.link);
+        let storage =
+            salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
+        let workers = Workers::new(options.threads);
+        let link = options.link;
         let lowering_pipeline = options.pipeline.with_lowering();
         let triple = options.target.clone().unwrap_or_else(host_triple);
         let settings = Arc::new(Settings {
@@ -91,21 +94,35 @@ impl Database {
     ///
     /// The extension of `path` gives the format. Without a known one, the text does.
     pub fn set_source(&mut self, path: impl AsRef<Utf8Path>, text: impl Into<Bytes>) -> bool {
-        let (path, text) = (path.as_ref(), text.into());
+        let path = path.as_ref();
+        let text = text.into();
         self.set_source_as(path, identify(path, &text), text)
     }
 
     /// Like [`set_source`](Self::set_source), for a file whose format is known.
-    pub fn set_source_as(&mut self, path: &Utf8Path, kind: (Language, Encoding), text: Bytes) -> bool {
+    pub fn set_source_as(
+        &mut self,
+        path: &Utf8Path,
+        kind: (Language, Encoding),
+        text: Bytes,
+    ) -> bool {
         let db = &mut self.queries;
         let Slot { file, present, .. } = self.files.entry(path.to_owned()).or_insert_with(|| {
             let alone = Module::new(db, Vec::new());
-            let file = SourceFile::new(db, path.to_owned(), kind, Bytes::new(), alone, self.linked.unwrap_or(alone));
+            let file = SourceFile::new(
+                db,
+                path.to_owned(),
+                kind,
+                Bytes::new(),
+                alone,
+                self.linked.unwrap_or(alone),
+            );
             alone.set_files(db).to(vec![file]);
             Slot { file, present: false, rank: 0 }
         });
         // Setting an input reruns its readers even if the value is equal.
-        let (new_kind, new_text) = (file.kind(db) != kind, *file.text(db) != text);
+        let new_kind = file.kind(db) != kind;
+        let new_text = *file.text(db) != text;
         if new_kind {
             file.set_kind(db).to(kind);
         }
@@ -117,7 +134,10 @@ impl Database {
 
     /// Removes a file, and says whether there was one.
     pub fn remove_source(&mut self, path: impl AsRef<Utf8Path>) -> bool {
-        let Some(Slot { file, present: present @ true, .. }) = self.files.get_mut(path.as_ref()) else { return false };
+        let Some(Slot { file, present: present @ true, .. }) = self.files.get_mut(path.as_ref())
+        else {
+            return false;
+        };
         *present = false;
         file.set_text(&mut self.queries).to(Bytes::new());
         // Finding that the file has no items frees their memos.
@@ -125,8 +145,9 @@ impl Database {
         true
     }
 
-    /// Puts a file after all those of lower rank, which decides between weak definitions when linking. Every file starts
-    /// with rank 0, and among equals the paths decide, so the order in which files were added never matters.
+    /// Puts a file after all those of lower rank, which decides between weak definitions when
+    /// linking. Every file starts with rank 0, and among equals the paths decide, so the order in
+    /// which files were added never matters.
     pub fn set_rank(&mut self, path: impl AsRef<Utf8Path>, rank: usize) {
         self.files.get_mut(path.as_ref()).into_iter().for_each(|slot| slot.rank = rank);
     }

@@ -19,7 +19,8 @@ pub enum Encoding {
 const BYTECODE_EXTENSION: &str = "clb";
 
 impl Encoding {
-    /// The encoding that the extension of `path` stands for. It is `None` for a file that is no module.
+    /// The encoding that the extension of `path` stands for. It is `None` for a file that is no
+    /// module.
     pub fn of_path(path: &Utf8Path) -> Option<Self> {
         let is_bytecode = path.extension()?.eq_ignore_ascii_case(BYTECODE_EXTENSION);
         is_bytecode.then_some(Self::Bytecode).or(Language::of_path(path).map(|_| Self::Text))
@@ -37,7 +38,10 @@ impl Encoding {
 /// What a file holds, by its extension where that says, and else by its first bytes.
 pub(crate) fn identify(path: &Utf8Path, bytes: &[u8]) -> (Language, Encoding) {
     if !clave_bytecode::is_bytecode(bytes) && Encoding::of_path(path) != Some(Encoding::Bytecode) {
-        return (Language::of_path(path).unwrap_or_else(|| Language::of_text(bytes)), Encoding::Text);
+        return (
+            Language::of_path(path).unwrap_or_else(|| Language::of_text(bytes)),
+            Encoding::Text,
+        );
     }
     let language = match clave_bytecode::origin(bytes) {
         Origin::Llvm => Language::Llvm,
@@ -49,11 +53,8 @@ pub(crate) fn identify(path: &Utf8Path, bytes: &[u8]) -> (Language, Encoding) {
 impl Language {
     pub(crate) fn bytecode(self) -> &'static Bytecode {
         static FORMATS: LazyLock<[Bytecode; 2]> = LazyLock::new(|| {
-            [(Origin::Llvm, Language::Llvm), (Origin::Mlir, Language::Mlir)].map(|(origin, language)| Bytecode {
-                origin,
-                text: language.format(),
-                own_opcode,
-            })
+            [(Origin::Llvm, Language::Llvm), (Origin::Mlir, Language::Mlir)]
+                .map(|(origin, language)| Bytecode { origin, text: language.format(), own_opcode })
         });
         &FORMATS[self as usize]
     }

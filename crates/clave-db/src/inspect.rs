@@ -39,7 +39,8 @@ pub enum Detail {
     Times,
     /// The text as it would be written.
     Text,
-    /// The text with the input's numbered values given names, so that removing one does not change all the others.
+    /// The text with the input's numbered values given names, so that removing one does not change
+    /// all the others.
     StableText,
 }
 
@@ -53,9 +54,13 @@ pub struct Inspected<'a> {
 impl Database {
     /// The items that have code, in order. The last build must have had no errors.
     pub fn inspect(&mut self) -> Vec<Inspected<'_>> {
-        let (modules, db) = (self.modules(), &self.queries);
+        let modules = self.modules();
+        let db = &self.queries;
         let items = modules.into_iter().flat_map(|module| &queries::linked(db, module).items);
-        items.filter(|&&item| queries::header(db, item).has_code()).map(|&item| Inspected { db, item }).collect()
+        items
+            .filter(|&&item| queries::header(db, item).has_code())
+            .map(|&item| Inspected { db, item })
+            .collect()
     }
 }
 
@@ -67,7 +72,8 @@ impl<'a> Inspected<'a> {
 
     /// The item as it was read.
     pub fn source(&self) -> Source<'a> {
-        let (Self { db, item }, parsed) = (*self, queries::parsed(self.db, self.item));
+        let Self { db, item } = *self;
+        let parsed = queries::parsed(self.db, self.item);
         Source {
             text: queries::text(db, item),
             body: &parsed.body,
@@ -79,11 +85,16 @@ impl<'a> Inspected<'a> {
     /// Runs the passes again, and gives the item before the first and after each.
     pub fn replay(&self, detail: Detail) -> Vec<Snapshot> {
         let Self { db, item } = *self;
-        let text = |body: &Body, trace| queries::draft(db, item, body, trace, detail == Detail::StableText);
-        let first = (detail != Detail::Times).then(|| text(queries::body(db, item, Stage::Source), None));
-        let mut snapshots = vec![Snapshot { pass: None, time: Duration::ZERO, text: first.unwrap_or_default() }];
-        for stage in
-            [Stage::Simplified, Stage::Optimized].into_iter().filter(|&stage| queries::has_passes(db, item, stage))
+        let text = |body: &Body, trace| {
+            queries::draft(db, item, body, trace, detail == Detail::StableText)
+        };
+        let first =
+            (detail != Detail::Times).then(|| text(queries::body(db, item, Stage::Source), None));
+        let mut snapshots =
+            vec![Snapshot { pass: None, time: Duration::ZERO, text: first.unwrap_or_default() }];
+        for stage in [Stage::Simplified, Stage::Optimized]
+            .into_iter()
+            .filter(|&stage| queries::has_passes(db, item, stage))
         {
             let mut started = Instant::now();
             queries::run_stage(db, item, stage, &mut |pass, editor| {
@@ -92,7 +103,11 @@ impl<'a> Inspected<'a> {
                     let (body, trace) = editor.snapshot();
                     text(
                         &body,
-                        Some(if stage == Stage::Optimized { queries::continue_trace(db, item, &trace) } else { trace }),
+                        Some(if stage == Stage::Optimized {
+                            queries::continue_trace(db, item, &trace)
+                        } else {
+                            trace
+                        }),
                     )
                 });
                 snapshots.push(Snapshot { pass: Some(pass), time, text: text.unwrap_or_default() });

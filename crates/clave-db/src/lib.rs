@@ -1,7 +1,7 @@
 //! Incremental optimization of LLVM IR and MLIR.
 //!
-//! A [`Database`] holds source files in memory and builds them. After an edit, the next build redoes only what the edit
-//! invalidated, and gives the same bytes as a fresh one.
+//! A [`Database`] holds source files in memory and builds them. After an edit, the next build
+//! redoes only what the edit invalidated, and gives the same bytes as a fresh one.
 //!
 //! ```
 //! use clave_db::{Database, Level, Options, standard_pipeline};

@@ -16,7 +16,8 @@ pub struct Options {
     pub pipeline: Pipeline,
     /// The language of the outputs. By default each has that of its input.
     pub emit: Option<Language>,
-    /// Whether the outputs are text or bytecode. By default each is what its input is, or text if `emit` is given.
+    /// Whether the outputs are text or bytecode. By default each is what its input is, or text if
+    /// `emit` is given.
     pub encoding: Option<Encoding>,
     /// Whether all files make one module, and so one output.
     pub link: bool,
@@ -30,16 +31,18 @@ pub struct Options {
     pub bisect: Option<usize>,
     /// The form of the outputs.
     pub print: PrintOptions,
-    /// The dialects that inputs may use, besides MLIR's own. By default those are clave's: add to them.
+    /// The dialects that inputs may use, besides MLIR's own. By default those are clave's: add to
+    /// them.
     pub dialects: Dialects,
-    /// Where to keep optimized functions for later processes. See [`Database::save_cache`](crate::Database::save_cache).
+    /// Where to keep optimized functions for later processes. See
+    /// [`Database::save_cache`](crate::Database::save_cache).
     pub store: Option<Arc<dyn Store>>,
     /// The number of threads. Outputs do not depend on it.
     pub threads: NonZeroUsize,
     /// How much a build tells about the work that it did.
     pub record: Record,
-    /// Whether the first build is expected to be the only one. It then keeps less for later ones, which stay right but
-    /// redo more.
+    /// Whether the first build is expected to be the only one. It then keeps less for later ones,
+    /// which stay right but redo more.
     pub builds_once: bool,
 }
 
@@ -57,7 +60,9 @@ pub enum Record {
 impl Options {
     /// Whether anything but the printer reads what the passes make of an item.
     pub(crate) fn needs_call_graph(&self) -> bool {
-        self.link || self.pipeline.drops_unused_items() || !self.pipeline.stage(Stage::Optimized).is_empty()
+        self.link
+            || self.pipeline.drops_unused_items()
+            || !self.pipeline.stage(Stage::Optimized).is_empty()
     }
 }
 

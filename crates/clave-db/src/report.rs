@@ -5,7 +5,8 @@ use camino::Utf8PathBuf;
 use clave_ir::{Diagnostic, Place, Severity, Span, Stage};
 
 use crate::queries::{
-    Db, Item, Mention, SourceFile, frame_item, items, origins, outline, parsed, resolve, tables, text,
+    Db, Item, Mention, SourceFile, frame_item, items, origins, outline, parsed, resolve, tables,
+    text,
 };
 
 /// An error or warning, with the parts of the user's files that it concerns.
@@ -45,7 +46,9 @@ impl Excerpt {
     /// The same, quickly, given an excerpt that may come earlier in the same file, and its line.
     pub fn line_after(&self, earlier: &Excerpt, line: usize) -> usize {
         match self.source.get(earlier.span.start as usize..self.span.start as usize) {
-            Some(between) if earlier.path == self.path => line + memchr::memchr_iter(b'\n', between).count(),
+            Some(between) if earlier.path == self.path => {
+                line + memchr::memchr_iter(b'\n', between).count()
+            }
             _ => self.line(),
         }
     }
@@ -53,7 +56,11 @@ impl Excerpt {
     /// The column in characters, counted from 1.
     pub fn column(&self) -> usize {
         let before = self.before();
-        1 + String::from_utf8_lossy(&before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..]).chars().count()
+        1 + String::from_utf8_lossy(
+            &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..],
+        )
+        .chars()
+        .count()
     }
 
     fn before(&self) -> &[u8] {
@@ -92,10 +99,15 @@ impl Report {
         self.severity == Severity::Error
     }
 
-    pub(crate) fn new<'db>(db: &'db dyn Db, diagnostic: &Diagnostic, context: Context<'db>) -> Self {
+    pub(crate) fn new<'db>(
+        db: &'db dyn Db,
+        diagnostic: &Diagnostic,
+        context: Context<'db>,
+    ) -> Self {
         let excerpt = |(index, label): (usize, &clave_ir::Label)| {
             let (file, mut span) = locate(db, label.place, index, context)?;
-            let (mut source, path) = (file.text(db).clone(), file.path(db).clone());
+            let mut source = file.text(db).clone();
+            let path = file.path(db).clone();
             if file.is_bytecode(db) {
                 // There is no text to show, so the name of the item stands in for it.
                 let starts_here = |item: &&Item<'db>| piece_start(db, **item) == span.start;
@@ -117,12 +129,18 @@ impl Report {
         };
         let excerpts = diagnostic.labels.iter().enumerate().filter_map(excerpt).collect();
         let mut report = Self { excerpts, ..Self::unlocated(diagnostic.clone()) };
-        if report.excerpts.first().is_some_and(|first| first.source[first.span.start as usize..].starts_with(b"\x1b["))
+        if report
+            .excerpts
+            .first()
+            .is_some_and(|first| first.source[first.span.start as usize..].starts_with(b"\x1b["))
         {
-            report.help = Some("this is a terminal's colour code; save the IR without colours".into());
+            report.help =
+                Some("this is a terminal's colour code; save the IR without colours".into());
         }
         if let Context::Item(item) = context
-            && item.instance(db).is_some_and(|instance| instance.template.symbol(db) != item.symbol(db))
+            && item
+                .instance(db)
+                .is_some_and(|instance| instance.template.symbol(db) != item.symbol(db))
         {
             report.message += &format!(", in `{}`", item.name(db));
         }
@@ -134,8 +152,14 @@ fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
     outline(db, item.file(db)).pieces[item.entry(db).piece as usize].span.start
 }
 
-fn locate<'db>(db: &'db dyn Db, place: Place, index: usize, context: Context<'db>) -> Option<(SourceFile, Span)> {
-    let in_item = |item: Item<'db>, span: Span| Some((item.file(db), span.shifted(piece_start(db, item))));
+fn locate<'db>(
+    db: &'db dyn Db,
+    place: Place,
+    index: usize,
+    context: Context<'db>,
+) -> Option<(SourceFile, Span)> {
+    let in_item =
+        |item: Item<'db>, span: Span| Some((item.file(db), span.shifted(piece_start(db, item))));
     let name_of = |item: Item<'db>| in_item(item, item.entry(db).name_span);
     match (context, place) {
         (Context::Names(items), _) => name_of(*items.get(index)?),
@@ -148,23 +172,33 @@ fn locate<'db>(db: &'db dyn Db, place: Place, index: usize, context: Context<'db
         (Context::File(file), Place::Text(span)) => Some((file, span)),
         (Context::Interface(file), Place::Text(span)) => {
             let pieces = &tables(db, file).pieces;
-            let piece = pieces.iter().rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
-            let start = outline(db, file).pieces[piece].span.start + (span.start - pieces[piece].span.start);
+            let piece = pieces
+                .iter()
+                .rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
+            let start = outline(db, file).pieces[piece].span.start
+                + (span.start - pieces[piece].span.start);
             Some((file, Span::new(0, span.len()).shifted(start)))
         }
         (Context::File(_) | Context::Interface(_), _) => None,
         (Context::Item(item), Place::Text(span)) => in_item(item, span),
         (Context::Item(item), _) => {
             let parsed = parsed(db, item);
-            in_item(item, item.file(db).format(db).locate(text(db, item), &parsed.body, &parsed.map, place))
+            in_item(
+                item,
+                item.file(db).format(db).locate(text(db, item), &parsed.body, &parsed.map, place),
+            )
         }
         (Context::Optimized(item), _) => {
             let Some(trace) = origins(db, item, Stage::Optimized) else {
                 return locate(db, place, index, Context::Item(item));
             };
             let (origin, place) = match place {
-                Place::Op(op) | Place::Operand(op, _) => (trace.ops[op], trace.ops[op].handle().map(Place::Op)),
-                Place::Value(value) => (trace.values[value], trace.values[value].handle().map(Place::Value)),
+                Place::Op(op) | Place::Operand(op, _) => {
+                    (trace.ops[op], trace.ops[op].handle().map(Place::Op))
+                }
+                Place::Value(value) => {
+                    (trace.values[value], trace.values[value].handle().map(Place::Value))
+                }
                 _ => return name_of(item),
             };
             let source = Context::Item(frame_item(db, item, Some(trace), origin.frame()));

@@ -13,18 +13,25 @@ pub fn apply_name_hints(body: &Body, map: &mut SourceMap) {
         return;
     }
     let hint = Opcode::of(&NAME_HINT);
-    let mut taken: HashSet<_> =
-        map.values.values().chain(map.blocks.values()).filter_map(|&name| map.spell(name)).collect();
+    let mut taken: HashSet<_> = map
+        .values
+        .values()
+        .chain(map.blocks.values())
+        .filter_map(|&name| map.spell(name))
+        .collect();
     let mut suffixes = HashMap::<String, usize>::new();
     for op in body.all_ops().filter(|&op| body.results(op).len() == 1) {
         let hints = body.decorations(op).filter(|&decoration| body.opcode(decoration) == hint);
-        let texts = hints.filter_map(|decoration| string(body.as_constant(*body.operands(decoration).first()?)?));
+        let texts = hints.filter_map(|decoration| {
+            string(body.as_constant(*body.operands(decoration).first()?)?)
+        });
         let Some(text) = texts.map(|text| text.bytes()).min() else { continue };
         if let LocalName::Text(_) = map.values[body.result(op)] {
             continue;
         }
         let stem = identifier(text);
-        let (suffix, mut name) = (suffixes.entry(stem.clone()).or_default(), stem.clone());
+        let suffix = suffixes.entry(stem.clone()).or_default();
+        let mut name = stem.clone();
         while !taken.insert(name.clone()) {
             *suffix += 1;
             name = format!("{stem}_{suffix}");
@@ -38,6 +45,8 @@ fn identifier(text: &[u8]) -> String {
     let prefix = text.first().is_none_or(u8::is_ascii_digit).then_some('_');
     prefix
         .into_iter()
-        .chain(text.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte.into() } else { '_' }))
+        .chain(
+            text.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte.into() } else { '_' }),
+        )
         .collect()
 }

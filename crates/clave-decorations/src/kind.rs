@@ -1,4 +1,5 @@
-//! What a kind of decoration says about itself, and the checks and the lowering that follow from it.
+//! What a kind of decoration says about itself, and the checks and the lowering that follow from
+//! it.
 
 use clave_ir::verify::Verifier;
 use clave_ir::*;
@@ -43,7 +44,8 @@ impl Kind {
     }
 
     fn check(&self, verifier: &Verifier<'_>, op: Op) -> Result<(), Diagnostic> {
-        let (body, name) = (verifier.body, self.info.mlir);
+        let body = verifier.body;
+        let name = self.info.mlir;
         let fault = |message: String| Diagnostic::error("clave::decoration", message).at(op, "");
         let Some(host) = body.host(op) else { return Ok(()) };
         if !self.place.admits(body, host) {
@@ -60,10 +62,12 @@ impl Kind {
                 if nouns.is_empty() { "no operands".into() } else { nouns.join(", then ") }
             )));
         }
-        match body.decorations(host).find(|&other| body.opcode(other).name().bytes() == self.excludes.as_bytes()) {
-            Some(other) => {
-                Err(fault(format!("`{name}` contradicts `{}`", self.excludes)).at(other, "remove one of them"))
-            }
+        match body
+            .decorations(host)
+            .find(|&other| body.opcode(other).name().bytes() == self.excludes.as_bytes())
+        {
+            Some(other) => Err(fault(format!("`{name}` contradicts `{}`", self.excludes))
+                .at(other, "remove one of them")),
             None => Ok(()),
         }
     }
@@ -84,10 +88,14 @@ impl OpDefinition for Kind {
         (self.effect)(host, operands)
     }
 
-    /// LLVM has no decorations, so the effect is written into the host. One that keeps a symbol alive goes to the root,
-    /// where no pass takes it away.
+    /// LLVM has no decorations, so the effect is written into the host. One that keeps a symbol
+    /// alive goes to the root, where no pass takes it away.
     fn lower(&self, editor: &mut Editor, op: Op, _: &dyn Declarations) {
-        let host = if let [Operand::Function] = self.operands { Some(editor.root()) } else { editor.host(op) };
+        let host = if let [Operand::Function] = self.operands {
+            Some(editor.root())
+        } else {
+            editor.host(op)
+        };
         if let Some(host) = host {
             editor.set_operator(host, editor.decorated(*editor.operator(host), op));
         }
@@ -122,7 +130,9 @@ impl Operand {
     fn admits(self, verifier: &Verifier<'_>, constant: &Constant) -> bool {
         match self {
             Self::String => string(constant).is_some_and(|text| !text.bytes().is_empty()),
-            Self::Word(words) => string(constant).is_some_and(|text| words.contains(&&*text.text())),
+            Self::Word(words) => {
+                string(constant).is_some_and(|text| words.contains(&&*text.text()))
+            }
             Self::Count => count(constant).is_some(),
             Self::Function => constant
                 .as_symbol()

@@ -7,16 +7,30 @@ use crate::kind::{Host, Kind, Operand, count, string};
 /// The `deco` dialect.
 pub static DIALECT: Dialect = Dialect {
     name: "deco",
-    ops: &[&NAME_HINT, &TARGET, &TARGET_INTRINSIC, &EXPORT, &NO_SIDE_EFFECTS, &INLINE, &NO_INLINE, &LOOP, &KEEP],
+    ops: &[
+        &NAME_HINT,
+        &TARGET,
+        &TARGET_INTRINSIC,
+        &EXPORT,
+        &NO_SIDE_EFFECTS,
+        &INLINE,
+        &NO_INLINE,
+        &LOOP,
+        &KEEP,
+    ],
     interfaces: &[],
 };
 
-pub(crate) static NAME_HINT: Kind = Kind { operands: &[Operand::String], ..Kind::named("deco.name_hint", Host::Value) };
+pub(crate) static NAME_HINT: Kind =
+    Kind { operands: &[Operand::String], ..Kind::named("deco.name_hint", Host::Value) };
 
-pub(crate) static TARGET: Kind = Kind { operands: &[Operand::String], ..Kind::named("deco.target", Host::Symbol) };
+pub(crate) static TARGET: Kind =
+    Kind { operands: &[Operand::String], ..Kind::named("deco.target", Host::Symbol) };
 
-pub(crate) static TARGET_INTRINSIC: Kind =
-    Kind { operands: &[Operand::String, Operand::String], ..Kind::named("deco.target_intrinsic", Host::Function) };
+pub(crate) static TARGET_INTRINSIC: Kind = Kind {
+    operands: &[Operand::String, Operand::String],
+    ..Kind::named("deco.target_intrinsic", Host::Function)
+};
 
 static EXPORT: Kind = Kind {
     effect: |host, _| Operator { attributes: host.attributes.without(key::LINKAGE), ..host },
@@ -25,7 +39,10 @@ static EXPORT: Kind = Kind {
 
 static NO_SIDE_EFFECTS: Kind = Kind {
     effect: |host, _| {
-        promising(host, &[("memory", Attr::text("read")), ("nounwind", Attr::UNIT), ("willreturn", Attr::UNIT)])
+        promising(
+            host,
+            &[("memory", Attr::text("read")), ("nounwind", Attr::UNIT), ("willreturn", Attr::UNIT)],
+        )
     },
     ..Kind::named("deco.no_side_effects", Host::Function)
 };
@@ -50,8 +67,11 @@ static LOOP: Kind = Kind {
 static KEEP: Kind = Kind {
     operands: &[Operand::Function],
     effect: |host, functions| {
-        let kept = functions.iter().filter_map(|function| function.as_symbol()).map(Constant::symbol);
-        kept.fold(host, |host, function| with_metadata(host, name!("!clave.keep"), (&function).into()))
+        let kept =
+            functions.iter().filter_map(|function| function.as_symbol()).map(Constant::symbol);
+        kept.fold(host, |host, function| {
+            with_metadata(host, name!("!clave.keep"), (&function).into())
+        })
     },
     ..Kind::named("deco.keep", Host::Anything)
 };
@@ -60,14 +80,21 @@ fn promising(function: Operator, promises: &[(&str, Attr)]) -> Operator {
     let add = |attributes: clave_ir::Attributes, &(word, value): &(&str, Attr)| {
         attributes.with(clave_ir::Name::new(word), value)
     };
-    function.with_attribute(key::FUNCTION_ATTRIBUTES, promises.iter().fold(function.attributes.of_function(), add))
+    function.with_attribute(
+        key::FUNCTION_ATTRIBUTES,
+        promises.iter().fold(function.attributes.of_function(), add),
+    )
 }
 
 fn with_loop_hint(host: Operator, operands: &[&Constant]) -> Operator {
     let [what, amount] = operands else { return host };
     let (Some(what), Some(amount)) = (string(what), count(amount)) else { return host };
-    let counted =
-        |hint| Attr::list(&[Attr::string(hint), (&Constant::integer(Type::I32, amount.max(1).into())).into()]);
+    let counted = |hint| {
+        Attr::list(&[
+            Attr::string(hint),
+            (&Constant::integer(Type::I32, amount.max(1).into())).into(),
+        ])
+    };
     let hint = match (what.bytes(), amount) {
         (b"unroll", 0) => Attr::list(&[Attr::string("llvm.loop.unroll.full")]),
         (b"unroll", 1) => Attr::list(&[Attr::string("llvm.loop.unroll.disable")]),
@@ -78,13 +105,18 @@ fn with_loop_hint(host: Operator, operands: &[&Constant]) -> Operator {
     with_metadata(host, key::LOOP, hint)
 }
 
-/// Adds `item` to a metadata tuple. The tuple is sorted, since the order of decorations means nothing.
+/// Adds `item` to a metadata tuple. The tuple is sorted, since the order of decorations means
+/// nothing.
 fn with_metadata(host: Operator, key: clave_ir::Name, item: Attr) -> Operator {
     let mut items = [host.attributes.get(key).map_or(&[][..], Attr::items), &[item]].concat();
     items.sort_by_cached_key(|item| format!("{item:?}"));
     items.dedup();
     host.with_attribute(
         key,
-        Attr::new(if key == key::LOOP { AttrKind::Tagged(key, &items) } else { AttrKind::List(&items) }),
+        Attr::new(if key == key::LOOP {
+            AttrKind::Tagged(key, &items)
+        } else {
+            AttrKind::List(&items)
+        }),
     )
 }

@@ -1,6 +1,7 @@
 //! The `deco` dialect: the built-in kinds of decoration. `docs/decorations.md` describes them.
 //!
-//! A kind is one row of the table in `kinds.rs`. Cloning, erasing, printing and storing need no code for it.
+//! A kind is one row of the table in `kinds.rs`. Cloning, erasing, printing and storing need no
+//! code for it.
 
 mod hints;
 mod kind;

@@ -23,7 +23,10 @@ pub enum Fit {
 impl Target<'_> {
     /// How well the definition with this header suits.
     pub fn fit(self, header: &Declaration) -> Fit {
-        decorations(header, &TARGET).map(|operands| self.fit_pattern(&operands)).max().unwrap_or(Fit::Untargeted)
+        decorations(header, &TARGET)
+            .map(|operands| self.fit_pattern(&operands))
+            .max()
+            .unwrap_or(Fit::Untargeted)
     }
 
     /// The target's own function that stands for the one with this header.
@@ -59,6 +62,12 @@ pub fn depends_on_target(header: &Declaration) -> bool {
 
 /// The string operands of each decoration of one kind.
 fn decorations(header: &Declaration, kind: &'static Kind) -> impl Iterator<Item = Vec<Name>> {
-    let entries = header.decorations.entries().iter().filter(|entry| entry.0.bytes() == kind.info.mlir.as_bytes());
-    entries.map(|entry| entry.1.items().iter().filter_map(|operand| string(operand.as_constant()?)).collect())
+    let entries = header
+        .decorations
+        .entries()
+        .iter()
+        .filter(|entry| entry.0.bytes() == kind.info.mlir.as_bytes());
+    entries.map(|entry| {
+        entry.1.items().iter().filter_map(|operand| string(operand.as_constant()?)).collect()
+    })
 }

@@ -4,11 +4,13 @@ use clave_ir::{Attr, AttrKind, Attributes, Name, Operator, key, name};
 
 use crate::ops;
 
-/// The header of a generic function, a generic type, an interface or a witness table. Any of them may have parameters.
+/// The header of a generic function, a generic type, an interface or a witness table. Any of them
+/// may have parameters.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Definition {
     pub(crate) kind: Kind,
-    /// Each parameter's name, with `Unit` for a type, the type of a constant, or the interface of a witness.
+    /// Each parameter's name, with `Unit` for a type, the type of a constant, or the interface of a
+    /// witness.
     pub(crate) parameters: Attributes,
     /// The type that a generic type yields, or the interface that a table is for.
     pub(crate) subject: Option<Attr>,
@@ -51,7 +53,8 @@ pub(crate) fn parameters(list: Attr) -> Attributes {
 impl Definition {
     /// What the root of an item defines, if it belongs to this dialect.
     pub fn of(root: &Operator) -> Option<Self> {
-        let (kind, properties) = (ops::DEFINITIONS.iter().find(|row| row.1.is(root.opcode))?.0, properties(root));
+        let kind = ops::DEFINITIONS.iter().find(|row| row.1.is(root.opcode))?.0;
+        let properties = properties(root);
         let parameters = properties.get(parameters_key()).map(parameters).unwrap_or_default();
         Some(Self { kind, parameters, subject: properties.get(subject_key()) })
     }

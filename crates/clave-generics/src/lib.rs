@@ -1,7 +1,9 @@
-//! The `gen` dialect: generic functions and types, interfaces and witness tables. `docs/generics.md` describes it.
+//! The `gen` dialect: generic functions and types, interfaces and witness tables.
+//! `docs/generics.md` describes it.
 //!
-//! A generic's body is ordinary IR in which some types, constants and callees are terms. [`specialize`] replaces the
-//! terms and nothing else, so its result has the handles, and thus the names and lines, of the generic.
+//! A generic's body is ordinary IR in which some types, constants and callees are terms.
+//! [`specialize`] replaces the terms and nothing else, so its result has the handles, and thus the
+//! names and lines, of the generic.
 
 mod definition;
 mod ops;

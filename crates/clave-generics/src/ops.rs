@@ -4,8 +4,8 @@ use std::any::Any;
 
 use clave_ir::verify::Verifier;
 use clave_ir::{
-    Attr, Body, Constant, Declarations, Diagnostic, Dialect, Editor, Effects, Folded, Op, OpDefinition, OpInfo, Opcode,
-    Traits, Type,
+    Attr, Body, Constant, Declarations, Diagnostic, Dialect, Editor, Effects, Folded, Op,
+    OpDefinition, OpInfo, Opcode, Traits, Type,
 };
 use clave_mlir::{Property, Syntax, Takes, TypeSyntax};
 
@@ -18,14 +18,27 @@ pub static DIALECT: Dialect = Dialect {
     name: "gen",
     ops: &[&FUNCTION, &TYPE, &INTERFACE, &WITNESS, &CALL, &VALUE, &CAST],
     interfaces: &[
-        &TypeSyntax { name: term::PARAMETER, check: |parts| well_formed(term::PARAMETER, parts, "<T>") },
-        &TypeSyntax { name: term::APPLY, check: |parts| well_formed(term::APPLY, parts, "<@generic, arguments..>") },
-        &TypeSyntax { name: term::LOOKUP, check: |parts| well_formed(term::LOOKUP, parts, "<table, key>") },
+        &TypeSyntax {
+            name: term::PARAMETER,
+            check: |parts| well_formed(term::PARAMETER, parts, "<T>"),
+        },
+        &TypeSyntax {
+            name: term::APPLY,
+            check: |parts| well_formed(term::APPLY, parts, "<@generic, arguments..>"),
+        },
+        &TypeSyntax {
+            name: term::LOOKUP,
+            check: |parts| well_formed(term::LOOKUP, parts, "<table, key>"),
+        },
     ],
 };
 
-pub(crate) static DEFINITIONS: [(Kind, &Row); 4] =
-    [(Kind::Function, &FUNCTION), (Kind::Type, &TYPE), (Kind::Interface, &INTERFACE), (Kind::Witness, &WITNESS)];
+pub(crate) static DEFINITIONS: [(Kind, &Row); 4] = [
+    (Kind::Function, &FUNCTION),
+    (Kind::Type, &TYPE),
+    (Kind::Interface, &INTERFACE),
+    (Kind::Witness, &WITNESS),
+];
 
 const NAME: Property = Property::required("sym_name", Takes::SymbolName);
 const VISIBILITY: Property = Property::optional("sym_visibility", Takes::String);
@@ -80,7 +93,9 @@ pub(crate) static CALL: Row = Row {
 
 pub(crate) static VALUE: Row = Row {
     info: OpInfo { mlir: "gen.value", ..OpInfo::PURE },
-    syntax: [&Syntax::new("-> T").properties(&[TERM]).custom(syntax::read_value, syntax::print_value)],
+    syntax: [&Syntax::new("-> T")
+        .properties(&[TERM])
+        .custom(syntax::read_value, syntax::print_value)],
 };
 
 pub(crate) static CAST: Row = Row {
@@ -109,7 +124,8 @@ impl OpDefinition for Row {
     }
 
     fn verify(&self, verifier: &mut Verifier<'_>, op: Op) {
-        let (body, name) = (verifier.body, self.info.mlir);
+        let body = verifier.body;
+        let name = self.info.mlir;
         let is_definition = DEFINITIONS.iter().any(|row| std::ptr::eq(row.1, self));
         let complaint = match () {
             _ if is_definition && op != body.root() => "must stand in the outermost module",
@@ -118,7 +134,9 @@ impl OpDefinition for Row {
             }
             _ => return,
         };
-        verifier.report(Diagnostic::error("clave::generics", format!("`{name}` {complaint}")).at(op, ""));
+        verifier.report(
+            Diagnostic::error("clave::generics", format!("`{name}` {complaint}")).at(op, ""),
+        );
     }
 
     fn fold(&self, body: &Body, op: Op, _: &[Option<&Constant>]) -> Option<Folded> {
@@ -142,6 +160,7 @@ pub fn is_resolved_cast(body: &Body, op: Op) -> bool {
 }
 
 fn well_formed(name: &str, parts: &[Attr], form: &str) -> Result<(), String> {
-    let ty = Type::new(clave_ir::TypeKind::Other { name: clave_ir::Name::new(name), parameters: parts });
+    let ty =
+        Type::new(clave_ir::TypeKind::Other { name: clave_ir::Name::new(name), parameters: parts });
     Term::of_type(ty).map(drop).ok_or_else(|| format!("this type is written `!{name}{form}`"))
 }

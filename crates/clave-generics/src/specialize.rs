@@ -1,7 +1,8 @@
 //! Replaces every term in a body with what it stands for.
 //!
-//! Parameters become their arguments, generic types are expanded, and lookups become the table's entry. A generic
-//! function with its arguments becomes the symbol of that specialization, which the caller then makes in turn.
+//! Parameters become their arguments, generic types are expanded, and lookups become the table's
+//! entry. A generic function with its arguments becomes the symbol of that specialization, which
+//! the caller then makes in turn.
 
 use clave_ir::*;
 use clave_mlir::attributes::dictionary;
@@ -13,7 +14,8 @@ use crate::definition::{Definition, Kind, Sort, parameters_key, properties, term
 use crate::ops;
 use crate::term::{Term, describe, is_term};
 
-/// The longest name of a specialization. Arguments that double in size at each step get here long before the depth limit.
+/// The longest name of a specialization. Arguments that double in size at each step get here long
+/// before the depth limit.
 const LONGEST_NAME: usize = 8192;
 
 /// The questions that specializing asks about the module. Each answer becomes a dependency.
@@ -56,8 +58,10 @@ pub struct Specialized {
 /// Whether `body` has anything to [`specialize`].
 pub fn has_terms(body: &Body) -> bool {
     let mut search = Search(FxHashSet::default());
-    let mut operators = (0..body.op_count() as u32).map(|index| *body.operator(Op::from_u32(index)));
-    let mut types = (0..body.value_count() as u32).map(|index| body.type_of(Value::from_u32(index)));
+    let mut operators =
+        (0..body.op_count() as u32).map(|index| *body.operator(Op::from_u32(index)));
+    let mut types =
+        (0..body.value_count() as u32).map(|index| body.type_of(Value::from_u32(index)));
     let mut has_term = |operator: Operator| {
         ops::CALL.is(operator.opcode)
             || ops::VALUE.is(operator.opcode)
@@ -93,21 +97,39 @@ impl Substitution for Search {
 }
 
 /// The body of a generic function for these arguments, or of any other item for none.
-pub fn specialize(body: &Body, arguments: &[Attr], library: &dyn Library) -> Result<Specialized, Diagnostic> {
+pub fn specialize(
+    body: &Body,
+    arguments: &[Attr],
+    library: &dyn Library,
+) -> Result<Specialized, Diagnostic> {
     let definition = Definition::of(body.operator(body.root()));
     let mut needs = Vec::new();
-    let bindings = bind(definition.map_or(Attributes::EMPTY, |definition| definition.parameters), arguments);
-    let mut evaluator = Evaluator { library, bindings, needs: &mut needs, types: FxHashMap::default(), depth: 0 };
+    let bindings =
+        bind(definition.map_or(Attributes::EMPTY, |definition| definition.parameters), arguments);
+    let mut evaluator =
+        Evaluator { library, bindings, needs: &mut needs, types: FxHashMap::default(), depth: 0 };
     let body = body.substituted(&mut evaluator).map_err(|(op, error)| error.at(op, ""))?;
-    if let Some(cast) = body.all_ops().find(|&op| ops::CAST.is(body.opcode(op)) && !ops::is_resolved_cast(&body, op)) {
-        let [from, to] = [body.operands(cast)[0], body.result(cast)].map(|value| type_name(body.type_of(value)));
-        return Err(fault(format!("`gen.cast` needs one type on both sides, but has `{from}` and `{to}`")).at(cast, ""));
+    if let Some(cast) = body
+        .all_ops()
+        .find(|&op| ops::CAST.is(body.opcode(op)) && !ops::is_resolved_cast(&body, op))
+    {
+        let [from, to] =
+            [body.operands(cast)[0], body.result(cast)].map(|value| type_name(body.type_of(value)));
+        return Err(fault(format!(
+            "`gen.cast` needs one type on both sides, but has `{from}` and `{to}`"
+        ))
+        .at(cast, ""));
     }
     Ok(Specialized { body, needs })
 }
 
 fn bind(parameters: Attributes, arguments: &[Attr]) -> FxHashMap<Name, Attr> {
-    parameters.entries().iter().map(|parameter| parameter.0).zip(arguments.iter().copied()).collect()
+    parameters
+        .entries()
+        .iter()
+        .map(|parameter| parameter.0)
+        .zip(arguments.iter().copied())
+        .collect()
 }
 
 struct Evaluator<'a> {
@@ -133,7 +155,9 @@ impl Substitution for Evaluator<'_> {
             return Ok(known);
         }
         let result = match Term::of_type(ty).map(|term| self.evaluate(term.attr())).transpose()? {
-            Some(value) => value.as_type().ok_or_else(|| fault(format!("`{}` is not a type", describe(value))))?,
+            Some(value) => value
+                .as_type()
+                .ok_or_else(|| fault(format!("`{}` is not a type", describe(value))))?,
             None => Parts(self).ty(ty)?,
         };
         self.types.insert(ty, result);
@@ -158,9 +182,18 @@ impl Substitution for Evaluator<'_> {
         Parts(self).constant(constant)
     }
 
-    fn operation(&mut self, mut operator: Operator, results: &[Type]) -> Evaluated<(Operator, Option<Constant>)> {
+    fn operation(
+        &mut self,
+        mut operator: Operator,
+        results: &[Type],
+    ) -> Evaluated<(Operator, Option<Constant>)> {
         let mut properties = properties(&operator).entries().to_vec();
-        let mut take = |key| properties.iter().position(|entry| entry.0 == key).map(|index| properties.remove(index).1);
+        let mut take = |key| {
+            properties
+                .iter()
+                .position(|entry| entry.0 == key)
+                .map(|index| properties.remove(index).1)
+        };
         let mut operand = None;
         if Definition::of(&operator).is_some() {
             (_, _) = (take(parameters_key()), take(name!("sym_visibility")));
@@ -188,18 +221,23 @@ impl Substitution for Evaluator<'_> {
 }
 
 impl Evaluator<'_> {
-    /// The value of a term: a type, a constant, or a function or table with all its arguments known.
+    /// The value of a term: a type, a constant, or a function or table with all its arguments
+    /// known.
     fn evaluate(&mut self, term: Attr) -> Evaluated<Attr> {
         match Term::of(term) {
             Some(Term::Parameter(name)) => self.bindings.get(&name).copied().ok_or_else(|| {
                 fault(format!("there is no parameter `{name}` here"))
                     .suggest(&name.text(), self.bindings.keys().map(|name| name.text()))
             }),
-            Some(Term::Lookup(table, key)) => self.evaluate(table).and_then(|table| self.look_up(table, key)),
+            Some(Term::Lookup(table, key)) => {
+                self.evaluate(table).and_then(|table| self.look_up(table, key))
+            }
             Some(Term::Symbol(symbol)) => self.apply(symbol, &[]),
             Some(Term::Apply(generic, arguments)) => {
-                let arguments =
-                    arguments.iter().map(|&argument| self.evaluate(argument)).collect::<Evaluated<Vec<_>>>()?;
+                let arguments = arguments
+                    .iter()
+                    .map(|&argument| self.evaluate(argument))
+                    .collect::<Evaluated<Vec<_>>>()?;
                 self.apply(generic, &arguments)
             }
             _ => Parts(self).attr(term),
@@ -207,11 +245,13 @@ impl Evaluator<'_> {
     }
 
     fn apply(&mut self, symbol: Symbol, arguments: &[Attr]) -> Evaluated<Attr> {
-        let (applied, name) = (Term::Apply(symbol, arguments).attr(), symbol.stem());
+        let applied = Term::Apply(symbol, arguments).attr();
+        let name = symbol.stem();
         let definition = match self.library.definition(symbol) {
             Some(definition) => definition,
             None if !self.library.contains(symbol) => {
-                return Err(fault(format!("nothing defines `@{name}`")).help("give the file that does, with --link"));
+                return Err(fault(format!("nothing defines `@{name}`"))
+                    .help("give the file that does, with --link"));
             }
             None if arguments.is_empty() => return Ok(applied),
             None => return Err(fault(format!("`@{name}` is not generic"))),
@@ -228,10 +268,11 @@ impl Evaluator<'_> {
 
     fn check_arguments(&mut self, applied: Attr, definition: Definition) -> Evaluated<()> {
         let Some((symbol, arguments)) = Term::application(applied) else { return Ok(()) };
-        let (parameters, name) = (definition.parameters.entries(), symbol.stem());
+        let parameters = definition.parameters.entries();
+        let name = symbol.stem();
         if parameters.len() != arguments.len() {
-            let (expected, given) =
-                (verify::counted(parameters.len(), "parameter"), verify::counted(arguments.len(), "argument"));
+            let expected = verify::counted(parameters.len(), "parameter");
+            let given = verify::counted(arguments.len(), "argument");
             return Err(fault(format!("`@{name}` has {expected}, and is given {given}")));
         }
         for (&(parameter, sort), &argument) in parameters.iter().zip(arguments) {
@@ -239,7 +280,9 @@ impl Evaluator<'_> {
                 Sort::Type => argument.as_type().is_none().then(|| "a type".to_owned()),
                 Sort::Constant => {
                     let ty = self.inside(applied, definition, sort)?;
-                    let fits = argument.as_constant().is_some_and(|constant| Attr::from(constant.ty) == ty);
+                    let fits = argument
+                        .as_constant()
+                        .is_some_and(|constant| Attr::from(constant.ty) == ty);
                     (!fits).then(|| format!("a constant of type `{}`", describe(ty)))
                 }
                 Sort::Witness(interface) => {
@@ -267,19 +310,26 @@ impl Evaluator<'_> {
         };
         let interface = self.inside(table, definition, interface)?;
         let Some((required, _)) = self.defined(interface, Kind::Interface) else {
-            return Err(fault(format!("`{}` is not {}", describe(interface), Kind::Interface.noun())));
+            return Err(fault(format!(
+                "`{}` is not {}",
+                describe(interface),
+                Kind::Interface.noun()
+            )));
         };
         let keys = self.library.keys(symbol);
         match self.library.keys(required).into_iter().find(|key| !keys.contains(key)) {
-            Some(key) => {
-                Err(fault(format!("`@{}` lacks `{key}`, which `@{}` requires", symbol.stem(), required.stem())))
-            }
+            Some(key) => Err(fault(format!(
+                "`@{}` lacks `{key}`, which `@{}` requires",
+                symbol.stem(),
+                required.stem()
+            ))),
             None => Ok(Some(interface)),
         }
     }
 
     fn look_up(&mut self, table: Attr, key: Name) -> Evaluated<Attr> {
-        let not_a_table = || fault(format!("`{}` is not {}", describe(table), Kind::Witness.noun()));
+        let not_a_table =
+            || fault(format!("`{}` is not {}", describe(table), Kind::Witness.noun()));
         let (symbol, definition) = self.defined(table, Kind::Witness).ok_or_else(not_a_table)?;
         let entry = self.library.entry(symbol, key).ok_or_else(|| {
             let keys = self.library.keys(symbol).into_iter().map(Name::text);
@@ -296,7 +346,11 @@ impl Evaluator<'_> {
             Some(Term::Symbol(_) | Term::Apply(..)) => {
                 Ok(Constant { ty, kind: ConstantKind::Symbol(self.function(value)?) })
             }
-            _ => Err(fault(format!("`{}` is no constant of type `{}`", describe(value), type_name(ty)))),
+            _ => Err(fault(format!(
+                "`{}` is no constant of type `{}`",
+                describe(value),
+                type_name(ty)
+            ))),
         }
     }
 
@@ -310,7 +364,11 @@ impl Evaluator<'_> {
                 // The debug form also tells apart private symbols of one name.
                 let tag = xxh3_64(format!("{value:?}").as_bytes()) | 1;
                 let symbol = Symbol::tagged(Name::new(describe(value)), tag);
-                self.needs.push(Specialization { symbol, generic, arguments: Attr::list(arguments) });
+                self.needs.push(Specialization {
+                    symbol,
+                    generic,
+                    arguments: Attr::list(arguments),
+                });
                 Ok(symbol)
             }
             Some(_) => Err(not_a_function()),
@@ -322,14 +380,22 @@ impl Evaluator<'_> {
         if self.depth == limits::SPECIALIZATION_DEPTH {
             return Err(too_deep(&describe(applied)));
         }
-        let bindings = bind(definition.parameters, Term::application(applied).map_or(&[], |applied| applied.1));
-        let (library, depth) = (self.library, self.depth + 1);
-        Evaluator { library, bindings, needs: self.needs, types: FxHashMap::default(), depth }.evaluate(term)
+        let bindings = bind(
+            definition.parameters,
+            Term::application(applied).map_or(&[], |applied| applied.1),
+        );
+        let library = self.library;
+        let depth = self.depth + 1;
+        Evaluator { library, bindings, needs: self.needs, types: FxHashMap::default(), depth }
+            .evaluate(term)
     }
 
     fn defined(&self, value: Attr, kind: Kind) -> Option<(Symbol, Definition)> {
         let symbol = Term::application(value)?.0;
-        Some((symbol, self.library.definition(symbol).filter(|definition| definition.kind == kind)?))
+        Some((
+            symbol,
+            self.library.definition(symbol).filter(|definition| definition.kind == kind)?,
+        ))
     }
 }
 
@@ -338,6 +404,9 @@ const ENDLESS: &str = "a generic that uses itself with ever larger arguments nev
 /// The error for a `chain` of specializations that has reached the limit.
 pub fn too_deep(chain: &str) -> Diagnostic {
     let limit = limits::SPECIALIZATION_DEPTH;
-    Diagnostic::error("clave::limit", format!("specializing goes deeper than the limit of {limit}: {chain}"))
-        .help(ENDLESS)
+    Diagnostic::error(
+        "clave::limit",
+        format!("specializing goes deeper than the limit of {limit}: {chain}"),
+    )
+    .help(ENDLESS)
 }

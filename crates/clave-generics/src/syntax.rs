@@ -1,4 +1,5 @@
-//! The custom forms of the dialect's operations. In them a term is written `T`, `@sort<T, W>` or `W[less]`.
+//! The custom forms of the dialect's operations. In them a term is written `T`, `@sort<T, W>` or
+//! `W[less]`.
 
 use clave_ir::{Attr, Name, Type, limits, name};
 use clave_mlir::attributes::dictionary;
@@ -104,13 +105,9 @@ pub(crate) fn print_value(printer: &mut Printer<'_>, written: &mut Written) -> b
 fn read_head(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     parser.defined_symbol(written)?;
     if parser.is_at("<") {
-        let parameters =
-            read_named(
-                parser,
-                ["<", ">"],
-                true,
-                |parser| if parser.eat(":") { read_term(parser) } else { Ok(Attr::UNIT) },
-            )?;
+        let parameters = read_named(parser, ["<", ">"], true, |parser| {
+            if parser.eat(":") { read_term(parser) } else { Ok(Attr::UNIT) }
+        })?;
         let pair = |&(name, sort): &(Name, Attr)| Attr::list(&[Attr::string(name.bytes()), sort]);
         written.set(parameters_key(), Attr::list(&parameters.iter().map(pair).collect::<Vec<_>>()));
     }
@@ -152,19 +149,26 @@ fn read_named(
 ) -> Result<Vec<(Name, Attr)>> {
     let mut entries = Vec::<(Name, Attr)>::new();
     parser.list(open, close, |parser| {
-        let (start, name) = (parser.position(), Name::new(parser.word("a name")?));
+        let start = parser.position();
+        let name = Name::new(parser.word("a name")?);
         if entries.iter().any(|entry| entry.0 == name) {
             return Err(parser.error_from(start, format_args!("`{name}` is there twice")));
         }
         if are_parameters && !is_parameter(name.bytes()) {
-            return Err(parser.error_from(start, "the name of a parameter starts with a capital letter"));
+            return Err(
+                parser.error_from(start, "the name of a parameter starts with a capital letter")
+            );
         }
         value(parser).map(|value| entries.push((name, value)))
     })?;
     Ok(entries)
 }
 
-fn print_named(printer: &mut Printer<'_>, [open, separator, close]: [&str; 3], entries: &[(Name, Attr)]) {
+fn print_named(
+    printer: &mut Printer<'_>,
+    [open, separator, close]: [&str; 3],
+    entries: &[(Name, Attr)],
+) {
     printer.list(open, entries, close, |printer, &(name, value)| {
         printer.write(&name.text());
         if value != Attr::UNIT {
@@ -186,12 +190,16 @@ pub fn read_term(parser: &mut Parser<'_>) -> Result<Attr> {
 fn read_nested_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
     let check = |parser: &Parser<'_>, depth| match depth < limits::NESTING {
         true => Ok(()),
-        false => Err(parser.error_here(format_args!("this is nested deeper than the limit of {}", limits::NESTING))),
+        false => Err(parser.error_here(format_args!(
+            "this is nested deeper than the limit of {}",
+            limits::NESTING
+        ))),
     };
     check(parser, depth)?;
     let mut term = match parser.peek() {
         b'@' => {
-            let (symbol, mut arguments) = (parser.symbol()?, Vec::new());
+            let symbol = parser.symbol()?;
+            let mut arguments = Vec::new();
             if parser.is_at("<") {
                 parser.list("<", ">", |parser| {
                     read_nested_term(parser, depth + 1).map(|argument| arguments.push(argument))
@@ -199,7 +207,9 @@ fn read_nested_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
             }
             Term::Apply(symbol, &arguments).attr()
         }
-        _ if is_parameter(parser.peek_word()) => Term::Parameter(Name::new(parser.word("a parameter")?)).attr(),
+        _ if is_parameter(parser.peek_word()) => {
+            Term::Parameter(Name::new(parser.word("a parameter")?)).attr()
+        }
         _ => return parser.attribute(),
     };
     while parser.eat("[") {

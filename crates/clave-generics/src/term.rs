@@ -47,19 +47,25 @@ impl Term<'_> {
         match (std::str::from_utf8(name).ok()?, parts) {
             (PARAMETER, [name]) => Some(Term::Parameter(name.as_name()?)),
             (LOOKUP, [table, key]) => Some(Term::Lookup(*table, key.as_name()?)),
-            (APPLY, [generic, arguments @ ..]) => Some(Term::Apply(as_symbol(*generic)?, arguments)),
+            (APPLY, [generic, arguments @ ..]) => {
+                Some(Term::Apply(as_symbol(*generic)?, arguments))
+            }
             _ => None,
         }
     }
 
     pub(crate) fn attr(self) -> Attr {
-        let form = |name, parts: &[Attr]| Attr::new(AttrKind::Tagged(Name::new(format!("#{name}")), parts));
+        let form = |name, parts: &[Attr]| {
+            Attr::new(AttrKind::Tagged(Name::new(format!("#{name}")), parts))
+        };
         match self {
             Self::Type(ty) => ty.into(),
             Self::Constant(constant) => constant.into(),
             Self::Symbol(symbol) | Self::Apply(symbol, []) => symbol.into(),
             Self::Parameter(name) => form(PARAMETER, &[Attr::text(name.bytes())]),
-            Self::Apply(generic, arguments) => form(APPLY, &[&[generic.into()], arguments].concat()),
+            Self::Apply(generic, arguments) => {
+                form(APPLY, &[&[generic.into()], arguments].concat())
+            }
             Self::Lookup(table, key) => form(LOOKUP, &[table, Attr::text(key.bytes())]),
         }
     }
@@ -74,7 +80,8 @@ impl Term<'_> {
     }
 }
 
-/// Whether `attr` is a parameter, an application or a lookup, which specializing replaces wherever it stands.
+/// Whether `attr` is a parameter, an application or a lookup, which specializing replaces wherever
+/// it stands.
 pub fn is_term(attr: Attr) -> bool {
     matches!(attr.kind(), AttrKind::Tagged(..)) && Term::of(attr).is_some()
 }
@@ -92,7 +99,9 @@ pub(crate) fn describe(term: Attr) -> String {
         Some(Term::Lookup(table, key)) => format!("{}[{key}]", describe(table)),
         Some(Term::Apply(generic, arguments)) => {
             let mut text = generic.stem().to_string();
-            for (separator, &argument) in std::iter::once("<").chain(std::iter::repeat(", ")).zip(arguments) {
+            for (separator, &argument) in
+                std::iter::once("<").chain(std::iter::repeat(", ")).zip(arguments)
+            {
                 _ = write!(text, "{separator}{}", describe(argument));
             }
             text + ">"

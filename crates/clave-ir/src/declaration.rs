@@ -1,15 +1,19 @@
 //! What other items may know about a symbol without reading its body.
 
-use crate::{Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator, Symbol, Traits, key};
+use crate::{
+    Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator, Symbol, Traits, key,
+};
 
 /// The header of a function or global.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Declaration {
-    /// The root operation as its decorations leave it, without its opaque metadata. Its subject is the signature or the variable's type.
+    /// The root operation as its decorations leave it, without its opaque metadata. Its subject is
+    /// the signature or the variable's type.
     pub operator: Operator,
     /// Whether the item has code or an initializer.
     pub defined: bool,
-    /// The root's decorations: for each, its name and a `List` of its constant operands. A name may repeat.
+    /// The root's decorations: for each, its name and a `List` of its constant operands. A name may
+    /// repeat.
     pub decorations: Attributes,
 }
 
@@ -35,12 +39,16 @@ impl Declaration {
         let root = body.root();
         let mut kinds: Vec<_> = body.decorations(root).collect();
         kinds.sort_by_key(|&decoration| body.opcode(decoration).name().bytes());
-        let mut operator =
-            kinds.iter().fold(*body.operator(root), |host, &decoration| body.decorated(host, decoration));
+        let mut operator = kinds
+            .iter()
+            .fold(*body.operator(root), |host, &decoration| body.decorated(host, decoration));
         operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
-        let defined = body.entry().is_some() || !body.operands(root).is_empty() || !Self::can_declare(operator.opcode);
+        let defined = body.entry().is_some()
+            || !body.operands(root).is_empty()
+            || !Self::can_declare(operator.opcode);
         let describe = |decoration| {
-            let constants = body.operands(decoration).iter().filter_map(|&operand| body.as_constant(operand));
+            let constants =
+                body.operands(decoration).iter().filter_map(|&operand| body.as_constant(operand));
             let operands: Vec<_> = constants.map(Attr::from).collect();
             (body.opcode(decoration).name(), Attr::new(AttrKind::List(&operands)))
         };
@@ -64,7 +72,11 @@ impl Declaration {
 
     /// Whether this is a definition, and not of a variable or of another name for something.
     pub fn has_code(&self) -> bool {
-        self.defined && !matches!(self.operator.opcode, Opcode::Global | Opcode::Alias | Opcode::IndirectFunction)
+        self.defined
+            && !matches!(
+                self.operator.opcode,
+                Opcode::Global | Opcode::Alias | Opcode::IndirectFunction
+            )
     }
 
     /// Whether the function has an attribute such as `noinline`.
@@ -129,15 +141,21 @@ impl Linkage {
 
     /// Whether a definition may be dropped when nothing in its module uses it.
     pub fn is_discardable(self) -> bool {
-        self.is_local() || matches!(self, Self::AvailableExternally | Self::LinkOnce | Self::LinkOnceOdr)
+        self.is_local()
+            || matches!(self, Self::AvailableExternally | Self::LinkOnce | Self::LinkOnceOdr)
     }
 
-    /// Whether the linker may pick a definition that means something else, so that this one says nothing.
+    /// Whether the linker may pick a definition that means something else, so that this one says
+    /// nothing.
     pub fn is_replaceable(self) -> bool {
-        matches!(self, Self::LinkOnce | Self::Weak | Self::Common | Self::ExternWeak | Self::Appending)
+        matches!(
+            self,
+            Self::LinkOnce | Self::Weak | Self::Common | Self::ExternWeak | Self::Appending
+        )
     }
 
-    /// Whether this very definition is the one that runs, and not an equivalent that was optimized differently.
+    /// Whether this very definition is the one that runs, and not an equivalent that was optimized
+    /// differently.
     pub fn is_exact(self) -> bool {
         self.is_local() || self == Self::External
     }

@@ -1,4 +1,5 @@
-//! Errors and warnings as plain values. They are tied to files and lines only when they are reported.
+//! Errors and warnings as plain values. They are tied to files and lines only when they are
+//! reported.
 
 use crate::{Block, Op, Span, Symbol, Value};
 
@@ -44,7 +45,8 @@ pub enum Place {
     Op(Op),
     /// Where an operation mentions a value.
     Operand(Op, Value),
-    /// Where the terminator passes the last value to the block argument. In LLVM's text that is inside a phi.
+    /// Where the terminator passes the last value to the block argument. In LLVM's text that is
+    /// inside a phi.
     Incoming(Op, Value, Value),
     /// A value's definition.
     Value(Value),
@@ -57,7 +59,13 @@ pub enum Place {
 impl Diagnostic {
     /// An error with no place yet.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), labels: Vec::new(), help: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+        }
     }
 
     /// A warning with no place yet.
@@ -77,7 +85,11 @@ impl Diagnostic {
     }
 
     /// Suggests the candidate that `name` is most likely a misspelling of, if there is one.
-    pub fn suggest<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Self {
+    pub fn suggest<S: AsRef<str>>(
+        self,
+        name: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> Self {
         match closest(name, candidates) {
             Some(candidate) => self.help(format!("did you mean `{}`?", candidate.as_ref())),
             None => self,
@@ -90,13 +102,16 @@ impl Diagnostic {
     }
 }
 
-/// The candidate within a few edits of `name`. Ties go to the alphabetically first, so the order does not matter.
+/// The candidate within a few edits of `name`. Ties go to the alphabetically first, so the order
+/// does not matter.
 pub fn closest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
     const LONGEST: usize = 200;
     let allowed = (name.len() / 3).clamp(1, 3);
     candidates
         .into_iter()
-        .filter(|candidate| name.len() <= LONGEST && candidate.as_ref().len().abs_diff(name.len()) <= allowed)
+        .filter(|candidate| {
+            name.len() <= LONGEST && candidate.as_ref().len().abs_diff(name.len()) <= allowed
+        })
         .map(|candidate| (strsim::osa_distance(name, candidate.as_ref()), candidate))
         .filter(|(distance, _)| (1..=allowed).contains(distance))
         .min_by(|left, right| (left.0, left.1.as_ref()).cmp(&(right.0, right.1.as_ref())))

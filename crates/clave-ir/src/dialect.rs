@@ -19,13 +19,15 @@ pub trait OpDefinition: Sync {
     /// Reports what is wrong with `op`, beyond what its shape and traits say.
     fn verify(&self, _verifier: &mut Verifier<'_>, _op: Op) {}
 
-    /// The one result of `op` without running it, given those operands that are known. It creates no operation.
+    /// The one result of `op` without running it, given those operands that are known. It creates
+    /// no operation.
     fn fold(&self, _body: &Body, _op: Op, _operands: &[Option<&Constant>]) -> Option<Folded> {
         None
     }
 
-    /// For a decoration: what it makes of its host, given its constant operands. The [header](crate::Declaration) of a
-    /// decorated item is the result, so passes act on a decoration without knowing its kind.
+    /// For a decoration: what it makes of its host, given its constant operands. The
+    /// [header](crate::Declaration) of a decorated item is the result, so passes act on a
+    /// decoration without knowing its kind.
     fn decorate(&self, host: Operator, _operands: &[&Constant]) -> Operator {
         host
     }
@@ -33,10 +35,12 @@ pub trait OpDefinition: Sync {
     /// Rewrites `op` into a simpler form, if it has one.
     fn canonicalize(&self, _editor: &mut Editor, _op: Op) {}
 
-    /// Replaces `op` with operations that are closer to LLVM's. One that stays is reported as impossible to lower.
+    /// Replaces `op` with operations that are closer to LLVM's. One that stays is reported as
+    /// impossible to lower.
     fn lower(&self, _editor: &mut Editor, _op: Op, _declarations: &dyn Declarations) {}
 
-    /// Answers to questions that other crates ask, such as the operation's syntax. Each is found by its type.
+    /// Answers to questions that other crates ask, such as the operation's syntax. Each is found by
+    /// its type.
     fn interfaces(&self) -> &[&(dyn Any + Sync)] {
         &[]
     }
@@ -57,9 +61,12 @@ pub struct DialectOp([u8; 3]);
 
 impl DialectOp {
     fn new(name: Name, definition: Option<&'static dyn OpDefinition>) -> Self {
-        let row = |definition: Option<&dyn OpDefinition>| definition.map(|found| std::ptr::from_ref(found.info()));
+        let row = |definition: Option<&dyn OpDefinition>| {
+            definition.map(|found| std::ptr::from_ref(found.info()))
+        };
         let matches = |stored: &(Name, _)| stored.0 == name && row(stored.1) == row(definition);
-        let [low, middle, high, overflow] = DIALECT_OPS.intern(name, matches, || (name, definition)).to_le_bytes();
+        let [low, middle, high, overflow] =
+            DIALECT_OPS.intern(name, matches, || (name, definition)).to_le_bytes();
         assert_eq!(overflow, 0, "there are more than 16 million kinds of operation");
         Self([low, middle, high])
     }
@@ -81,7 +88,8 @@ impl fmt::Debug for DialectOp {
 }
 
 impl Opcode {
-    /// The opcode of a dialect's operation. The definition must be a `static`, since its address is its identity.
+    /// The opcode of a dialect's operation. The definition must be a `static`, since its address is
+    /// its identity.
     pub fn of(definition: &'static dyn OpDefinition) -> Self {
         Self::Dialect(DialectOp::new(Name::new(definition.info().mlir), Some(definition)))
     }
@@ -132,7 +140,8 @@ impl Dialect {
     }
 }
 
-/// The [interface](Dialect::interfaces) that tells readers that all types of a dialect are [linear](crate::Type::linear).
+/// The [interface](Dialect::interfaces) that tells readers that all types of a dialect are
+/// [linear](crate::Type::linear).
 pub struct LinearTypes;
 
 /// The dialects that readers know.
@@ -161,7 +170,8 @@ impl Dialects {
     /// These dialects and one more.
     pub fn with(mut self, dialect: &'static Dialect) -> Self {
         self.dialects.push(dialect);
-        self.opcodes.extend(dialect.ops.iter().map(|&op| (op.info().mlir.as_bytes(), Opcode::of(op))));
+        self.opcodes
+            .extend(dialect.ops.iter().map(|&op| (op.info().mlir.as_bytes(), Opcode::of(op))));
         self
     }
 

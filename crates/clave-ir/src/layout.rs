@@ -13,7 +13,8 @@ thread_local! {
     static STRUCTURES: RefCell<FxHashMap<(DataLayout, Type), Option<Structure>>> = RefCell::default();
 }
 
-/// A target's rules for laying out types. Types with no fixed size, or one that overflows, have no answer.
+/// A target's rules for laying out types. Types with no fixed size, or one that overflows, have no
+/// answer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct DataLayout(u32);
 
@@ -26,7 +27,8 @@ struct Rules {
     aggregate: Align,
     native_widths: Vec<u32>,
     non_integral: Vec<u32>,
-    /// The preferred alignment of each kind (`i`, `f`, `v`, `a` or `p`) and width or address space. Later entries win.
+    /// The preferred alignment of each kind (`i`, `f`, `v`, `a` or `p`) and width or address space.
+    /// Later entries win.
     preferred: Vec<(u8, u64, Align)>,
     /// The address spaces `A`, `G` and `P`. Later entries win.
     spaces: Vec<(u8, u32)>,
@@ -119,8 +121,12 @@ impl DataLayout {
             TypeKind::Int(_) | TypeKind::Index => ty.int_width().map(u64::from),
             TypeKind::Float(kind) => Some(kind.width().into()),
             TypeKind::Pointer(space) => Some(self.pointer_width(space).into()),
-            TypeKind::Vector { element, length, scalable: false } => self.bit_size(element)?.checked_mul(length.into()),
-            TypeKind::Array { element, length } => self.allocation_size(element)?.checked_mul(length)?.checked_mul(8),
+            TypeKind::Vector { element, length, scalable: false } => {
+                self.bit_size(element)?.checked_mul(length.into())
+            }
+            TypeKind::Array { element, length } => {
+                self.allocation_size(element)?.checked_mul(length)?.checked_mul(8)
+            }
             TypeKind::Struct { .. } => self.structure(ty)?.size.checked_mul(8),
             _ => None,
         }
@@ -148,7 +154,9 @@ impl DataLayout {
             TypeKind::Int(_) | TypeKind::Index => {
                 let width = self.bit_size(ty)?;
                 let wider = of_kind(b'i').filter(|rule| rule.1 >= width).min_by_key(|rule| rule.1);
-                wider.or_else(|| of_kind(b'i').min_by_key(|rule| u64::MAX - rule.1)).map(|rule| rule.2)
+                wider
+                    .or_else(|| of_kind(b'i').min_by_key(|rule| u64::MAX - rule.1))
+                    .map(|rule| rule.2)
             }
             TypeKind::Float(kind) => exact_or_natural(b'f', kind.width().into()),
             TypeKind::Pointer(space) => Some(self.pointer(space).align),
@@ -171,7 +179,9 @@ impl DataLayout {
             TypeKind::Struct { .. } => of_kind(b'a').next(),
             TypeKind::Pointer(space) => exact(b'p', self.pointer(space).space.into()),
             TypeKind::Float(kind) => exact(b'f', kind.width().into()),
-            TypeKind::Vector { element, length, .. } => exact(b'v', self.bit_size(element)? * u64::from(length)),
+            TypeKind::Vector { element, length, .. } => {
+                exact(b'v', self.bit_size(element)? * u64::from(length))
+            }
             _ => {
                 let width = self.bit_size(ty)?;
                 let wider = of_kind(b'i').filter(|rule| rule.1 >= width).min_by_key(|rule| rule.1);
@@ -197,7 +207,9 @@ impl DataLayout {
 
     fn lay_out(self, ty: Type) -> Option<Structure> {
         let TypeKind::Struct { fields, packed } = ty.structural_kind() else { return None };
-        let (mut offsets, mut end, mut align) = (Vec::with_capacity(fields.len()), 0u64, Align::ONE);
+        let mut offsets = Vec::with_capacity(fields.len());
+        let mut end = 0u64;
+        let mut align = Align::ONE;
         for &field in fields {
             let field_align = if packed { Align::ONE } else { self.align(field)? };
             let offset = end.checked_next_multiple_of(field_align.bytes())?;
@@ -205,7 +217,11 @@ impl DataLayout {
             end = offset.checked_add(self.allocation_size(field)?)?;
             align = align.max(field_align);
         }
-        Some(Structure { offsets: leak(&offsets), size: end.checked_next_multiple_of(align.bytes())?, align })
+        Some(Structure {
+            offsets: leak(&offsets),
+            size: end.checked_next_multiple_of(align.bytes())?,
+            align,
+        })
     }
 }
 
@@ -217,22 +233,29 @@ impl Default for DataLayout {
 
 impl Rules {
     fn apply(&mut self, component: &str) -> Option<()> {
-        let (word, rest) =
-            component.split_at(component.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(component.len()));
+        let (word, rest) = component.split_at(
+            component.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(component.len()),
+        );
         let numbers = || -> Option<Vec<u32>> {
-            rest.split(':').map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() }).collect()
+            rest.split(':')
+                .map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() })
+                .collect()
         };
-        let align = |bits: u32| Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8) && bits < 1 << 16);
+        let align = |bits: u32| {
+            Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8) && bits < 1 << 16)
+        };
         if let kind @ (b'i' | b'f' | b'v' | b'a' | b'p') = *word.as_bytes().first()? {
             let abi = 1 + usize::from(kind == b'p');
-            let numbers = numbers().filter(|numbers| numbers.len() <= 2 * abi + 1 && numbers[0] < 1 << 24)?;
+            let numbers =
+                numbers().filter(|numbers| numbers.len() <= 2 * abi + 1 && numbers[0] < 1 << 24)?;
             let is_possible = match kind {
                 b'a' => numbers[0] == 0,
                 b'i' => numbers[0] != 8 || numbers.get(abi) == Some(&8),
                 _ => true,
             };
             let preferred = *numbers.get(abi + 1).or(numbers.get(abi))?;
-            let preferred = Some(preferred).filter(|&preferred| is_possible && preferred >= numbers[abi])?;
+            let preferred =
+                Some(preferred).filter(|&preferred| is_possible && preferred >= numbers[abi])?;
             self.preferred.push((kind, numbers[0].into(), align(preferred.max(8))?));
         }
         match word {
@@ -244,18 +267,22 @@ impl Rules {
             "p" | "pu" | "pe" | "pue" | "peu" => {
                 let numbers = numbers()?;
                 let &[space, width @ 1..0x100_0000, abi, ..] = &numbers[..] else { return None };
-                let index_width =
-                    Some(*numbers.get(4).unwrap_or(&width)).filter(|index| (1..=width).contains(index))?;
+                let index_width = Some(*numbers.get(4).unwrap_or(&width))
+                    .filter(|index| (1..=width).contains(index))?;
                 self.pointers.push(PointerRule { space, width, align: align(abi)?, index_width });
                 self.non_integral.extend((word != "p").then_some(space));
             }
             "a" => self.aggregate = align((*numbers()?.get(1)?).max(8))?,
             "n" => self.native_widths = numbers().filter(|widths| !widths.contains(&0))?,
-            "ni" => self.non_integral.extend(&numbers().filter(|spaces| !spaces[1..].contains(&0))?[1..]),
-            "P" | "G" | "A" => {
-                self.spaces.push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?))
+            "ni" => self
+                .non_integral
+                .extend(&numbers().filter(|spaces| !spaces[1..].contains(&0))?[1..]),
+            "P" | "G" | "A" => self
+                .spaces
+                .push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?)),
+            "S" | "Fi" | "Fn" => {
+                drop(align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?)
             }
-            "S" | "Fi" | "Fn" => drop(align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?),
             "s" => drop(numbers()?),
             "m" if matches!(rest, ":e" | ":l" | ":o" | ":m" | ":x" | ":w" | ":a") => {}
             _ => return None,
@@ -273,8 +300,14 @@ mod tests {
         let pair = Type::structure(&[Type::I8, Type::I64, Type::I16]);
         let narrow = DataLayout::default();
         let wide = DataLayout::parse("e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128").unwrap();
-        assert_eq!((narrow.field_offsets(pair), narrow.allocation_size(pair)), (Some(&[0, 4, 12][..]), Some(16)));
-        assert_eq!((wide.field_offsets(pair), wide.allocation_size(pair)), (Some(&[0, 8, 16][..]), Some(24)));
+        assert_eq!(
+            (narrow.field_offsets(pair), narrow.allocation_size(pair)),
+            (Some(&[0, 4, 12][..]), Some(16))
+        );
+        assert_eq!(
+            (wide.field_offsets(pair), wide.allocation_size(pair)),
+            (Some(&[0, 8, 16][..]), Some(24))
+        );
         assert_eq!(wide.allocation_size(Type::int(200)), Some(32));
     }
 

@@ -1,8 +1,9 @@
 //! An extensible SSA IR with regions, use lists and decorations.
 //!
-//! A [`Body`] holds one item of a module: a function, a global, or any other top-level operation. A [`Builder`] makes
-//! one, an [`Editor`] changes one, and nothing else can. A body holds only meaning. Names, spans and metadata numbers
-//! stand beside it in a [`SourceMap`], so two bodies that mean the same compare equal.
+//! A [`Body`] holds one item of a module: a function, a global, or any other top-level operation. A
+//! [`Builder`] makes one, an [`Editor`] changes one, and nothing else can. A body holds only
+//! meaning. Names, spans and metadata numbers stand beside it in a [`SourceMap`], so two bodies
+//! that mean the same compare equal.
 //!
 //! ```
 //! use clave_ir::{Builder, Constant, Editor, Opcode, Operator, Position, Type};
@@ -44,17 +45,23 @@ pub mod verify;
 
 pub use attribute::{Attr, AttrKind, Attributes, key};
 pub use body::{
-    Access, Block, Body, Builder, Call, Definition, Edge, Op, Parts, Region, Run, Substitution, Use, Value,
+    Access, Block, Body, Builder, Call, Definition, Edge, Op, Parts, Region, Run, Substitution,
+    Use, Value,
 };
 pub use constant::{Constant, ConstantKind, Expression, Int};
 pub use declaration::{Declaration, Declarations, Linkage};
 pub use diagnostic::{Diagnostic, Label, Place, Severity, closest};
 pub use dialect::{Dialect, DialectOp, Dialects, Folded, LinearTypes, OpDefinition};
-pub use editor::{BlockPosition, Depth, EditError, Editor, Mapping, OperationState, Order, Position, User, Walk};
+pub use editor::{
+    BlockPosition, Depth, EditError, Editor, Mapping, OperationState, Order, Position, User, Walk,
+};
 pub use eval::eval;
 pub use graph::{Cfg, DominatorTree, Frontiers};
 pub use intern::{Name, Recent, Symbol};
 pub use layout::DataLayout;
-pub use op::{Align, AtomicOrdering, Effects, Flags, OpInfo, Opcode, Operator, Predicate, Shape, Spelling, Traits};
+pub use op::{
+    Align, AtomicOrdering, Effects, Flags, OpInfo, Opcode, Operator, Predicate, Shape, Spelling,
+    Traits,
+};
 pub use source::{Frame, LocalName, Origin, Reference, Site, SourceMap, Span, Stage, Trace};
 pub use types::{FloatKind, Type, TypeKind};

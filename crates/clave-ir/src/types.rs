@@ -7,9 +7,11 @@ use crate::intern::{Store, leak};
 use crate::{Attr, AttrKind, Name};
 
 static TYPES: Store<TypeKind<'static>> = Store::new();
-static LINEAR: LazyLock<Attr> = LazyLock::new(|| Attr::new(AttrKind::Tagged(Name::new("$linear"), &[])));
+static LINEAR: LazyLock<Attr> =
+    LazyLock::new(|| Attr::new(AttrKind::Tagged(Name::new("$linear"), &[])));
 
-/// A type. Integers, floats and pointers are encoded in the handle itself, and the rest are interned.
+/// A type. Integers, floats and pointers are encoded in the handle itself, and the rest are
+/// interned.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(u32);
 
@@ -65,7 +67,8 @@ pub enum TypeKind<'a> {
         /// Whether the fields have no padding between them.
         packed: bool,
     },
-    /// A named structure. Like a [`Symbol`](crate::Symbol), it is identified in a way that survives renumbering.
+    /// A named structure. Like a [`Symbol`](crate::Symbol), it is identified in a way that survives
+    /// renumbering.
     Named {
         /// The name without a numeric suffix.
         stem: Name,
@@ -124,8 +127,15 @@ pub enum FloatKind {
 
 impl FloatKind {
     /// Every format, in the order of declaration.
-    pub const ALL: [Self; 7] =
-        [Self::Half, Self::BFloat, Self::Single, Self::Double, Self::X87, Self::Quad, Self::DoubleDouble];
+    pub const ALL: [Self; 7] = [
+        Self::Half,
+        Self::BFloat,
+        Self::Single,
+        Self::Double,
+        Self::X87,
+        Self::Quad,
+        Self::DoubleDouble,
+    ];
 
     /// The width in bits.
     pub const fn width(self) -> u32 {
@@ -159,7 +169,9 @@ impl Type {
 impl Type {
     /// The one type of this kind.
     pub fn new(kind: TypeKind<'_>) -> Self {
-        let intern = |make: &dyn Fn() -> TypeKind<'static>| Self(TYPES.intern(kind, |stored| *stored == kind, make));
+        let intern = |make: &dyn Fn() -> TypeKind<'static>| {
+            Self(TYPES.intern(kind, |stored| *stored == kind, make))
+        };
         match kind {
             TypeKind::Void => Self::VOID,
             TypeKind::Index => Self::INDEX,
@@ -173,15 +185,25 @@ impl Type {
                 intern(&|| TypeKind::Vector { element, length, scalable })
             }
             TypeKind::Array { element, length } => intern(&|| TypeKind::Array { element, length }),
-            TypeKind::Named { stem, ordinal, body } => intern(&|| TypeKind::Named { stem, ordinal, body }),
-            TypeKind::Struct { fields, packed } => intern(&|| TypeKind::Struct { fields: leak(fields), packed }),
+            TypeKind::Named { stem, ordinal, body } => {
+                intern(&|| TypeKind::Named { stem, ordinal, body })
+            }
+            TypeKind::Struct { fields, packed } => {
+                intern(&|| TypeKind::Struct { fields: leak(fields), packed })
+            }
             TypeKind::Function { parameters, results, variadic } => {
-                intern(&|| TypeKind::Function { parameters: leak(parameters), results: leak(results), variadic })
+                intern(&|| TypeKind::Function {
+                    parameters: leak(parameters),
+                    results: leak(results),
+                    variadic,
+                })
             }
             TypeKind::MemRef { element, shape, layout, space } => {
                 intern(&|| TypeKind::MemRef { element, shape: leak(shape), layout, space })
             }
-            TypeKind::Other { name, parameters } => intern(&|| TypeKind::Other { name, parameters: leak(parameters) }),
+            TypeKind::Other { name, parameters } => {
+                intern(&|| TypeKind::Other { name, parameters: leak(parameters) })
+            }
         }
     }
 
@@ -195,7 +217,8 @@ impl Type {
         (self.0 >> TAG_SHIFT == tag).then_some(self.0 & PAYLOAD)
     }
 
-    /// The integer type of `width` bits, which must be within [the limit](crate::limits::INTEGER_WIDTH).
+    /// The integer type of `width` bits, which must be within [the
+    /// limit](crate::limits::INTEGER_WIDTH).
     pub const fn int(width: u32) -> Self {
         Self::inline(INTEGER, width)
     }
@@ -225,7 +248,8 @@ impl Type {
         Self::new(TypeKind::Function { parameters, results, variadic })
     }
 
-    /// A dialect's type whose values [have lifetimes](Self::is_linear). A marker follows its parameters.
+    /// A dialect's type whose values [have lifetimes](Self::is_linear). A marker follows its
+    /// parameters.
     pub fn linear(name: Name, parameters: &[Attr]) -> Self {
         let parameters: Vec<Attr> = parameters.iter().copied().chain([*LINEAR]).collect();
         Self::new(TypeKind::Other { name, parameters: &parameters })
@@ -290,11 +314,14 @@ impl Type {
 
     /// Whether this is an array or a structure.
     pub fn is_aggregate(self) -> bool {
-        matches!(self.kind(), TypeKind::Array { .. } | TypeKind::Struct { .. } | TypeKind::Named { .. })
+        matches!(
+            self.kind(),
+            TypeKind::Array { .. } | TypeKind::Struct { .. } | TypeKind::Named { .. }
+        )
     }
 
-    /// Whether a dialect tracks where each value of this type begins and ends. Whatever makes or takes such a value, a
-    /// call included, must run exactly where and as often as it does.
+    /// Whether a dialect tracks where each value of this type begins and ends. Whatever makes or
+    /// takes such a value, a call included, must run exactly where and as often as it does.
     #[inline]
     pub fn is_linear(self) -> bool {
         matches!(self.kind(), TypeKind::Other { parameters: [.., last], .. } if *last == *LINEAR)
@@ -318,7 +345,9 @@ impl Type {
     /// A vector of the same length over `element`, or `element` itself if this is no vector.
     pub fn with_scalar(self, element: Type) -> Type {
         match self.kind() {
-            TypeKind::Vector { length, scalable, .. } => Self::new(TypeKind::Vector { element, length, scalable }),
+            TypeKind::Vector { length, scalable, .. } => {
+                Self::new(TypeKind::Vector { element, length, scalable })
+            }
             _ => element,
         }
     }

@@ -14,7 +14,8 @@ pub(crate) struct Incoming {
 impl Incoming {
     pub fn new(body: &Body) -> Self {
         let all = body.child_blocks(body.root()).flat_map(|block| body.outgoing(block));
-        let relevant: Vec<_> = all.filter(|&edge| !body.arguments(body.edge_target(edge)).is_empty()).collect();
+        let relevant: Vec<_> =
+            all.filter(|&edge| !body.arguments(body.edge_target(edge)).is_empty()).collect();
         let mut starts = vec![0; body.block_count() + 1];
         relevant.iter().for_each(|&edge| starts[body.edge_target(edge).index()] += 1);
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);

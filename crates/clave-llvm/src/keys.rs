@@ -1,4 +1,5 @@
-//! The attribute names that only LLVM's format uses. See [`clave_ir::key`] for those that passes know too.
+//! The attribute names that only LLVM's format uses. See [`clave_ir::key`] for those that passes
+//! know too.
 
 use clave_ir::{Name, name};
 

@@ -12,7 +12,8 @@
 //!
 //! # How LLVM's constructs are held
 //!
-//! [`clave_ir::key`] and the op table say most of it. This is the rest; `$` keys that they lack are in `keys.rs`.
+//! [`clave_ir::key`] and the op table say most of it. This is the rest; `$` keys that they lack are
+//! in `keys.rs`.
 //!
 //! | Construct | Representation |
 //! |---|---|
@@ -38,12 +39,14 @@
 //!
 //! # Who checks what
 //!
-//! The reader refuses what the text alone shows to be wrong: syntax, undefined and redefined names, numbering, a value
-//! used with another type than it has, constants that do not fit their type, invalid element, parameter and result
-//! types, attributes in a place where they cannot stand (function, parameter or result), phis that disagree with the
-//! predecessors or do not come first, call arguments against the written signature, and indices that lead nowhere. The
-//! tables refuse faulty metadata, comdats and target lines. Everything else is the verifier's, including the operand
-//! rules of instructions, casts in constant expressions, atomic orderings, linkage rules and assembly constraints.
+//! The reader refuses what the text alone shows to be wrong: syntax, undefined and redefined names,
+//! numbering, a value used with another type than it has, constants that do not fit their type,
+//! invalid element, parameter and result types, attributes in a place where they cannot stand
+//! (function, parameter or result), phis that disagree with the predecessors or do not come first,
+//! call arguments against the written signature, and indices that lead nowhere. The tables refuse
+//! faulty metadata, comdats and target lines. Everything else is the verifier's, including the
+//! operand rules of instructions, casts in constant expressions, atomic orderings, linkage rules
+//! and assembly constraints.
 
 mod incoming;
 mod keys;
@@ -58,7 +61,9 @@ mod tables;
 mod verify;
 mod write;
 
-use clave_ir::format::{Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables};
+use clave_ir::format::{
+    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+};
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 pub use write::Units;

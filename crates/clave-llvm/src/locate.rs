@@ -1,6 +1,8 @@
 //! Finds the parts of a body in its text again, for diagnostics.
 
-use clave_ir::{Block, Body, ConstantKind, Definition, LocalName, Op, Place, SourceMap, Span, Traits, Value};
+use clave_ir::{
+    Block, Body, ConstantKind, Definition, LocalName, Op, Place, SourceMap, Span, Traits, Value,
+};
 use cranelift_entity::EntityRef;
 
 use crate::print::constant_text;
@@ -12,7 +14,9 @@ pub(crate) fn locate(text: &[u8], body: &Body, map: &SourceMap, place: Place) ->
     match place {
         Place::Text(span) => span,
         Place::Op(op) => finder.op(op),
-        Place::Operand(op, value) => finder.mention(map.ops[op].span, value).unwrap_or_else(|| finder.op(op)),
+        Place::Operand(op, value) => {
+            finder.mention(map.ops[op].span, value).unwrap_or_else(|| finder.op(op))
+        }
         Place::Incoming(terminator, argument, value) => match map.arguments.get(&argument) {
             Some(site) => finder.entry(site.span, terminator, value).unwrap_or(site.span),
             None => finder.op(terminator),
@@ -55,9 +59,11 @@ impl Finder<'_> {
         let constant = self.body.as_constant(value);
         let spelled = constant.map(constant_text);
         let is_value = |token: &[u8]| match (constant.map(|constant| &constant.kind), &spelled) {
-            (Some(ConstantKind::Symbol(symbol)), _) => token
-                .strip_prefix(b"@")
-                .is_some_and(|name| name.strip_prefix(b"\"").unwrap_or(name).starts_with(symbol.stem().bytes())),
+            (Some(ConstantKind::Symbol(symbol)), _) => {
+                token.strip_prefix(b"@").is_some_and(|name| {
+                    name.strip_prefix(b"\"").unwrap_or(name).starts_with(symbol.stem().bytes())
+                })
+            }
             (_, Some(spelled)) => token == spelled.as_bytes(),
             _ => self.names(token, self.map.values[value]),
         };
@@ -68,7 +74,8 @@ impl Finder<'_> {
     fn entry(&self, span: Span, terminator: Op, value: Value) -> Option<Span> {
         let source = self.map.blocks[self.body.block_of(terminator)?];
         let tokens: Vec<_> = self.tokens(span).collect();
-        let entry = tokens.windows(4).find(|window| window[3].1 == b"]" && self.names(window[2].1, source));
+        let entry =
+            tokens.windows(4).find(|window| window[3].1 == b"]" && self.names(window[2].1, source));
         entry.map(|window| window[0].0).or_else(|| self.mention(span, value))
     }
 
@@ -79,14 +86,21 @@ impl Finder<'_> {
             (Definition::Result(op), _) => (self.map.ops[op].span, self.op(op)),
             _ => (self.map.ops[root].span, self.op(root)),
         };
-        self.tokens(span).find(|token| self.names(token.1, self.map.values[value])).map_or(whole, |token| token.0)
+        self.tokens(span)
+            .find(|token| self.names(token.1, self.map.values[value]))
+            .map_or(whole, |token| token.0)
     }
 
-    /// A block's label, or its first token if it has none. It follows the terminator before it, or the first brace.
+    /// A block's label, or its first token if it has none. It follows the terminator before it, or
+    /// the first brace.
     fn block(&self, block: Block) -> Span {
         let first = self.body.first_op(block).map_or(0, EntityRef::index);
-        let earlier = (0..first).rev().map(Op::new).find(|&op| self.body.opcode(op).is(Traits::TERMINATOR));
-        let mut scanner = Scanner::new(self.text, self.map.ops[earlier.unwrap_or(self.body.root())].span.end as usize);
+        let earlier =
+            (0..first).rev().map(Op::new).find(|&op| self.body.opcode(op).is(Traits::TERMINATOR));
+        let mut scanner = Scanner::new(
+            self.text,
+            self.map.ops[earlier.unwrap_or(self.body.root())].span.end as usize,
+        );
         scanner.eat(b'{');
         scanner.next_span()
     }

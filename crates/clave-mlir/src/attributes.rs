@@ -9,8 +9,8 @@
 //! | `#own.kind<owned>`, of an added dialect | `Tagged("#own.kind", parameters)`. |
 //! | Anything else | The text as it was written, with the aliases and symbols that it mentions resolved. |
 //!
-//! An operation's properties are in [`key::PROPERTIES`], but for those that a field of its operator holds. Its
-//! discardable attributes stand beside that key under their own names.
+//! An operation's properties are in [`key::PROPERTIES`], but for those that a field of its operator
+//! holds. Its discardable attributes stand beside that key under their own names.
 
 use clave_ir::{Attr, AttrKind, Attributes, Body, Constant, Name, Op, Symbol, Type, key, name};
 use smallvec::SmallVec;
@@ -73,7 +73,8 @@ pub(crate) mod tag {
     pub const PATH: &[u8] = b"$path";
     /// The symbol that an item defines, where its name is written as a string.
     pub const DEFINED: &[u8] = b"$defined";
-    /// The name of an alias of a location, which bodies hold by name since its content moves with every edit.
+    /// The name of an alias of a location, which bodies hold by name since its content moves with
+    /// every edit.
     pub const LOCATION: &[u8] = b"$location";
 }
 
@@ -125,8 +126,9 @@ pub(crate) fn verbatim_text(attr: Attr) -> Option<&'static [u8]> {
     Some(untagged(attr, tag::VERBATIM)?.first()?.as_name()?.bytes())
 }
 
-/// What stands in the brackets of an attribute such as `#llvm.linkage<weak>` or `#index<cmp_predicate eq>`. `prefix` is
-/// how the attribute starts when it is written in the usual way.
+/// What stands in the brackets of an attribute such as `#llvm.linkage<weak>` or
+/// `#index<cmp_predicate eq>`. `prefix` is how the attribute starts when it is written in the usual
+/// way.
 pub(crate) fn keywords(attr: Attr, prefix: &str) -> Option<&'static [u8]> {
     fn letters(text: &[u8]) -> impl Iterator<Item = &u8> {
         text.iter().filter(|byte| byte.is_ascii_alphabetic())
@@ -139,7 +141,8 @@ pub(crate) fn keywords(attr: Attr, prefix: &str) -> Option<&'static [u8]> {
     Some(rest[start..].split(|&byte| byte == b'>').next()?.trim_ascii_end())
 }
 
-/// The key under which an operator holds the discardable attribute `name`. It cannot be taken for one of [`key`].
+/// The key under which an operator holds the discardable attribute `name`. It cannot be taken for
+/// one of [`key`].
 pub(crate) fn discardable_key(name: Name) -> Name {
     match name.bytes() {
         text @ [b'$' | b'!' | b'"', ..] => Name::new([b"\"", text].concat()),
@@ -156,7 +159,8 @@ pub(crate) fn discardable_name(key: Name) -> Option<Name> {
     }
 }
 
-/// The key of the symbols that an operation's types mention, which [`Body::symbols`] would not find there.
+/// The key of the symbols that an operation's types mention, which [`Body::symbols`] would not find
+/// there.
 pub(crate) fn mentioned_key() -> Name {
     name!("$mentioned")
 }

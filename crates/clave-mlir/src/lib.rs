@@ -1,8 +1,8 @@
 //! Reads and writes MLIR's textual IR.
 //!
-//! [`Mlir`] is the format. Any operation can be written in the generic form. Those of `builtin`, `func`, `arith`, `cf`,
-//! `scf`, `memref`, `math`, `index`, `ub` and the core of `llvm` have their custom forms too, and so has an operation
-//! of another crate that offers a [`Syntax`]:
+//! [`Mlir`] is the format. Any operation can be written in the generic form. Those of `builtin`,
+//! `func`, `arith`, `cf`, `scf`, `memref`, `math`, `index`, `ub` and the core of `llvm` have their
+//! custom forms too, and so has an operation of another crate that offers a [`Syntax`]:
 //!
 //! ```
 //! use std::any::Any;
@@ -30,9 +30,10 @@
 //!
 //! # How MLIR's constructs are held
 //!
-//! [`types`] and [`attributes`] say it for those. An operation that has a built-in opcode gets it, whichever dialect
-//! spells it. One that the opcode cannot hold, such as a sum of tensors or a cast with a rounding mode, gets a dialect
-//! opcode of the same name, which nothing folds. [`opcode`] finds those and the operations that are not built in.
+//! [`types`] and [`attributes`] say it for those. An operation that has a built-in opcode gets it,
+//! whichever dialect spells it. One that the opcode cannot hold, such as a sum of tensors or a cast
+//! with a rounding mode, gets a dialect opcode of the same name, which nothing folds. [`opcode`]
+//! finds those and the operations that are not built in.
 //!
 //! | Construct | Representation |
 //! |---|---|
@@ -59,7 +60,9 @@ mod syntax;
 pub mod types;
 mod verify;
 
-use clave_ir::format::{Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables};
+use clave_ir::format::{
+    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+};
 use clave_ir::verify::Verifier;
 use clave_ir::{Body, Diagnostic, Op, Opcode, Place, SourceMap, Span, Symbol, Type, Value};
 pub use file::{is_anonymous, is_whole};
@@ -67,7 +70,9 @@ pub use lower::BUILT_IN_TYPES;
 pub use print::{Printer, RegionStyle, Text, type_name};
 pub use read::{Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};
-pub use syntax::{Blocks, FunctionHeader, Print, Property, Read, Successor, Syntax, Takes, TypeSyntax, Written};
+pub use syntax::{
+    Blocks, FunctionHeader, Print, Property, Read, Successor, Syntax, Takes, TypeSyntax, Written,
+};
 
 /// MLIR's text.
 pub struct Mlir;
@@ -113,9 +118,13 @@ impl Format for Mlir {
 
 /// The declaration of a function with this signature, as `func.func private` reads.
 pub fn declaration(signature: Type) -> Body {
-    let properties = attributes::dictionary(&[(clave_ir::name!("sym_visibility"), clave_ir::Attr::string("private"))]);
+    let properties = attributes::dictionary(&[(
+        clave_ir::name!("sym_visibility"),
+        clave_ir::Attr::string("private"),
+    )]);
     let operator = clave_ir::Operator::new(Opcode::Function).with_subject(signature);
-    let mut builder = clave_ir::Builder::new(operator.with_attribute(clave_ir::key::PROPERTIES, properties));
+    let mut builder =
+        clave_ir::Builder::new(operator.with_attribute(clave_ir::key::PROPERTIES, properties));
     builder.add_regions(builder.root(), 1);
     builder.finish()
 }
@@ -125,14 +134,16 @@ pub fn opcode(name: &str) -> Option<Opcode> {
     syntax::catalog().own(name.as_bytes()).map(|kind| kind.fallback)
 }
 
-/// The operands of a dialect's operation that its [signature](Syntax) calls `group`, such as the `sizes` of a
-/// `memref.subview`. There are none if it has no such group.
+/// The operands of a dialect's operation that its [signature](Syntax) calls `group`, such as the
+/// `sizes` of a `memref.subview`. There are none if it has no such group.
 pub fn operands<'a>(body: &'a Body, op: Op, group: &str) -> &'a [Value] {
-    let (operands, operator) = (body.operands(op), body.operator(op));
+    let operands = body.operands(op);
+    let operator = body.operator(op);
     let range = syntax::catalog().spelled(operator.opcode, operator.spelling).and_then(|kind| {
-        let ranges = kind
-            .signature
-            .operand_ranges(operands.len(), attributes::property(body, op, attributes::segments_key()))?;
+        let ranges = kind.signature.operand_ranges(
+            operands.len(),
+            attributes::property(body, op, attributes::segments_key()),
+        )?;
         Some(ranges[kind.signature.group(group)?].clone())
     });
     &operands[range.unwrap_or_default()]

@@ -21,13 +21,20 @@ pub(crate) fn locate(text: &[u8], body: &Body, map: &SourceMap, place: Place) ->
 }
 
 /// Each token in `span` that is `name` after `sigil`.
-pub(crate) fn find_name(text: &[u8], span: Span, sigil: u8, name: impl AsRef<[u8]>) -> impl Iterator<Item = Span> {
+pub(crate) fn find_name(
+    text: &[u8],
+    span: Span,
+    sigil: u8,
+    name: impl AsRef<[u8]>,
+) -> impl Iterator<Item = Span> {
     let end = text.len().min(span.end as usize);
     let mut scanner = Scanner::new(&text[..end], end.min(span.start as usize));
     std::iter::from_fn(move || {
         while !scanner.at_end() {
             let start = scanner.position();
-            if scanner.advance(scanner.token_length()).split_first() == Some((&sigil, name.as_ref())) {
+            if scanner.advance(scanner.token_length()).split_first()
+                == Some((&sigil, name.as_ref()))
+            {
                 return Some(scanner.span_from(start));
             }
         }
@@ -51,18 +58,27 @@ impl Locator<'_> {
     fn definition(&self, value: Value) -> Span {
         let name = self.map.values[value];
         match self.body.definition(value) {
-            Definition::Result(op) => self.occurrences(self.span(op), b'%', name).next().unwrap_or(self.span(op)),
+            Definition::Result(op) => {
+                self.occurrences(self.span(op), b'%', name).next().unwrap_or(self.span(op))
+            }
             Definition::Argument(block, _) => self.before_block(block, b'%', name),
             Definition::Constant(_) | Definition::Removed => self.span(self.body.root()),
         }
     }
 
-    /// The last mention of a name before the first operation of `block`, which is where the block defines it.
+    /// The last mention of a name before the first operation of `block`, which is where the block
+    /// defines it.
     fn before_block(&self, block: Block, sigil: u8, name: LocalName) -> Span {
-        let owner =
-            self.span(self.body.region_of(block).map_or(self.body.root(), |region| self.body.region_parent(region)));
+        let owner = self.span(
+            self.body
+                .region_of(block)
+                .map_or(self.body.root(), |region| self.body.region_parent(region)),
+        );
         let later = std::iter::successors(Some(block), |&block| self.body.next_block(block));
-        let first = later.filter_map(|block| self.body.first_op(block)).map(|op| self.span(op).start).next();
+        let first = later
+            .filter_map(|block| self.body.first_op(block))
+            .map(|op| self.span(op).start)
+            .next();
         let end = first.filter(|&start| start > owner.start).unwrap_or(self.text.len() as u32);
         self.occurrences(Span { start: owner.start, end }, sigil, name).last().unwrap_or(owner)
     }

@@ -1,4 +1,5 @@
-//! A cursor over MLIR's text. It always rests on the first byte of a token, so looking ahead is reading one byte.
+//! A cursor over MLIR's text. It always rests on the first byte of a token, so looking ahead is
+//! reading one byte.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -14,7 +15,8 @@ pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 const LONGEST_QUOTE: usize = 40;
 
 static IS_WORD_BYTE: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
+    let mut table = [false; 256];
+    let mut byte = 0u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
         byte += 1;
@@ -124,8 +126,8 @@ impl<'a> Scanner<'a> {
             match self.text.get(position) {
                 Some(b' ' | b'\n' | b'\t' | b'\r') => position += 1,
                 Some(b'/') if self.text.get(position + 1) == Some(&b'/') => {
-                    position =
-                        memchr2(b'\n', b'\r', &self.text[position..]).map_or(self.text.len(), |at| position + at);
+                    position = memchr2(b'\n', b'\r', &self.text[position..])
+                        .map_or(self.text.len(), |at| position + at);
                 }
                 _ => break,
             }
@@ -137,10 +139,12 @@ impl<'a> Scanner<'a> {
     /// Whether the next token is this keyword or punctuation.
     #[inline]
     pub fn is_at(&self, token: &str) -> bool {
-        let (rest, token) = (self.rest(), token.as_bytes());
+        let rest = self.rest();
+        let token = token.as_bytes();
         rest.first() == token.first()
             && (token.len() == 1 || rest.starts_with(token))
-            && !(starts_word(token[0]) && rest.get(token.len()).is_some_and(|&next| is_word_byte(next)))
+            && !(starts_word(token[0])
+                && rest.get(token.len()).is_some_and(|&next| is_word_byte(next)))
     }
 
     /// Reads this keyword or punctuation, if it comes next.
@@ -163,8 +167,11 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn peek_word(&self) -> &'a [u8] {
         let rest = self.rest();
-        let length =
-            if starts_word(self.peek()) { rest.iter().take_while(|&&byte| is_word_byte(byte)).count() } else { 0 };
+        let length = if starts_word(self.peek()) {
+            rest.iter().take_while(|&&byte| is_word_byte(byte)).count()
+        } else {
+            0
+        };
         &rest[..length]
     }
 
@@ -184,7 +191,11 @@ impl<'a> Scanner<'a> {
     /// Reads one of `words`, and gives its index.
     pub fn one_of(&mut self, words: &[&str]) -> Result<usize> {
         self.eat_one_of(words).ok_or_else(|| {
-            let words: Vec<_> = words.iter().filter(|word| !word.is_empty()).map(|word| format!("`{word}`")).collect();
+            let words: Vec<_> = words
+                .iter()
+                .filter(|word| !word.is_empty())
+                .map(|word| format!("`{word}`"))
+                .collect();
             self.expected(format_args!("one of {}", words.join(", ")))
         })
     }
@@ -207,12 +218,15 @@ impl<'a> Scanner<'a> {
             return Err(self.expected("a string"));
         }
         let start = self.position;
-        let end = string_end(self.text, start).ok_or_else(|| self.error_here("this string is never closed"))?;
+        let end = string_end(self.text, start)
+            .ok_or_else(|| self.error_here("this string is never closed"))?;
         let content = &self.advance(end - start)[1..end - start - 1];
         if memchr(b'\\', content).is_none() {
             return Ok(Cow::Borrowed(content));
         }
-        unescape(content).map(Cow::Owned).ok_or_else(|| self.error_from(start, "this string has an unknown escape"))
+        unescape(content)
+            .map(Cow::Owned)
+            .ok_or_else(|| self.error_from(start, "this string has an unknown escape"))
     }
 
     /// Reads a word or a string.
@@ -231,10 +245,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Skips the bracket that comes next, up to and including its partner. Comments inside are not understood, as in
-    /// the body of a dialect's type.
+    /// Skips the bracket that comes next, up to and including its partner. Comments inside are not
+    /// understood, as in the body of a dialect's type.
     pub(crate) fn balanced(&mut self) -> Result<&'a [u8]> {
-        let (mut open, mut position) = (smallvec::SmallVec::<[u8; 32]>::new(), self.position);
+        let mut open = smallvec::SmallVec::<[u8; 32]>::new();
+        let mut position = self.position;
         while let Some(&byte) = self.text.get(position) {
             position += 1;
             match byte {
@@ -260,7 +275,8 @@ impl<'a> Scanner<'a> {
         if memchr2(b'\n', b'\r', &self.text[range.clone()]).is_none() {
             return Cow::Borrowed(&self.text[range]);
         }
-        let (mut scanner, mut line) = (Self::new(&self.text[..range.end], range.start), Vec::new());
+        let mut scanner = Self::new(&self.text[..range.end], range.start);
+        let mut line = Vec::new();
         while !scanner.at_end() {
             line.extend((!scanner.is_adjacent()).then_some(b' '));
             line.extend_from_slice(scanner.advance(scanner.token_length()));
@@ -276,7 +292,9 @@ impl<'a> Scanner<'a> {
             [b'"', ..] => string_end(self.text, self.position).map_or(1, |end| end - self.position),
             [b'-', b'>', ..] => 2,
             [b'%' | b'^' | b'#' | b'!', name @ ..] => 1 + suffix_length(name),
-            [b'@', b'"', ..] => string_end(self.text, self.position + 1).map_or(1, |end| end - self.position),
+            [b'@', b'"', ..] => {
+                string_end(self.text, self.position + 1).map_or(1, |end| end - self.position)
+            }
             [b'@', name @ ..] => 1 + word(name),
             rest @ [0x80..=0xff, ..] => rest.iter().take_while(|byte| !byte.is_ascii()).count(),
             rest => word(rest).max(1),
@@ -291,13 +309,20 @@ impl<'a> Scanner<'a> {
             return error("clave::syntax", last, format_args!("expected {what} after this"));
         }
         let token = &self.rest()[..self.token_length().min(LONGEST_QUOTE)];
-        self.error_here(format_args!("expected {what}, but found `{}`", shown(token).replace(char::is_control, "?")))
+        self.error_here(format_args!(
+            "expected {what}, but found `{}`",
+            shown(token).replace(char::is_control, "?")
+        ))
     }
 
     /// An error at the next token.
     #[cold]
     pub fn error_here(&self, message: impl Display) -> Box<Diagnostic> {
-        error("clave::syntax", Span::new(self.position, self.position + self.token_length()), message)
+        error(
+            "clave::syntax",
+            Span::new(self.position, self.position + self.token_length()),
+            message,
+        )
     }
 
     /// An error at what was read since `start`.
@@ -328,16 +353,21 @@ fn unescape(mut content: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
-/// Where `text` may mention an alias or a symbol: each `#name`, `!name` and `@name` outside strings, with its sigil.
+/// Where `text` may mention an alias or a symbol: each `#name`, `!name` and `@name` outside
+/// strings, with its sigil.
 pub(crate) fn mentions(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut position = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = position + text[position..].iter().position(|byte| b"\"#!@".contains(byte))?;
+            let start =
+                position + text[position..].iter().position(|byte| b"\"#!@".contains(byte))?;
             let scanner = Scanner { text, position: start, previous_end: start };
             position = start + scanner.token_length();
-            let names_dialect = text[start..position].contains(&b'.') || text.get(position) == Some(&b'<');
-            if position > start + 1 && (text[start] == b'@' || text[start] != b'"' && !names_dialect) {
+            let names_dialect =
+                text[start..position].contains(&b'.') || text.get(position) == Some(&b'<');
+            if position > start + 1
+                && (text[start] == b'@' || text[start] != b'"' && !names_dialect)
+            {
                 return Some(start..position);
             }
         }

@@ -1,7 +1,8 @@
 //! MLIR's types, as the IR holds them.
 //!
-//! Signless integers, `index`, the common floats, vectors of one dimension, ranked memrefs, functions, and the
-//! pointers, arrays and structures of the `llvm` dialect have kinds of their own. The rest are [`TypeKind::Other`]:
+//! Signless integers, `index`, the common floats, vectors of one dimension, ranked memrefs,
+//! functions, and the pointers, arrays and structures of the `llvm` dialect have kinds of their
+//! own. The rest are [`TypeKind::Other`]:
 //!
 //! | Type | Name | Parameters |
 //! |---|---|---|
@@ -91,9 +92,10 @@ pub(crate) fn is_signless(ty: Type) -> bool {
 pub(crate) fn float_width(ty: Type) -> Option<u32> {
     match ty.kind() {
         TypeKind::Float(kind) => Some(kind.width()),
-        TypeKind::Other { name, parameters: [] } => {
-            OTHER_FLOATS.iter().find(|entry| entry.0.as_bytes() == name.bytes()).map(|entry| entry.1)
-        }
+        TypeKind::Other { name, parameters: [] } => OTHER_FLOATS
+            .iter()
+            .find(|entry| entry.0.as_bytes() == name.bytes())
+            .map(|entry| entry.1),
         _ => None,
     }
 }
@@ -115,7 +117,10 @@ pub(crate) fn complex_part(ty: Type) -> Option<Type> {
 #[inline]
 pub(crate) fn is_native(ty: Type) -> bool {
     ty.is_int()
-        || matches!(ty.scalar().kind(), TypeKind::Int(_) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Pointer(_))
+        || matches!(
+            ty.scalar().kind(),
+            TypeKind::Int(_) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Pointer(_)
+        )
 }
 
 /// Whether `ty` is written with a `!`.
@@ -135,7 +140,8 @@ pub(crate) fn is_from_dialect(ty: Type) -> bool {
 /// Whether operations of the `llvm` dialect take `ty`.
 pub(crate) fn suits_llvm(ty: Type) -> bool {
     let ty = ty.scalar();
-    width(ty).is_some() && !matches!(integer(ty), Some((Sign::Signed | Sign::Unsigned, _))) || is_from_dialect(ty)
+    width(ty).is_some() && !matches!(integer(ty), Some((Sign::Signed | Sign::Unsigned, _)))
+        || is_from_dialect(ty)
 }
 
 /// The kinds of [`Shaped`] type.
@@ -183,12 +189,23 @@ impl Shaped {
     /// The parts of `ty`, if it is shaped.
     pub fn of(ty: Type) -> Option<Self> {
         match ty.kind() {
-            TypeKind::Vector { element, length, scalable } => {
-                Some(Self::new(Container::Vector, element, &[i64::from(length) * if scalable { -1 } else { 1 }]))
-            }
+            TypeKind::Vector { element, length, scalable } => Some(Self::new(
+                Container::Vector,
+                element,
+                &[i64::from(length) * if scalable { -1 } else { 1 }],
+            )),
             TypeKind::MemRef { element, shape, layout, space } => {
-                let shape = shape.iter().map(|extent| extent.map_or(DYNAMIC, |extent| extent as i64)).collect();
-                Some(Self { container: Container::MemRef, element, shape: Some(shape), layout, space })
+                let shape = shape
+                    .iter()
+                    .map(|extent| extent.map_or(DYNAMIC, |extent| extent as i64))
+                    .collect();
+                Some(Self {
+                    container: Container::MemRef,
+                    element,
+                    shape: Some(shape),
+                    layout,
+                    space,
+                })
             }
             TypeKind::Other { name, parameters: &[element, shape, layout, space] } => {
                 let containers = [Container::Tensor, Container::Vector, Container::MemRef];
@@ -211,19 +228,31 @@ impl Shaped {
         let Self { container, element, layout, space, .. } = *self;
         match (container, self.shape.as_deref()) {
             (Container::Vector, Some(&[length])) if length.unsigned_abs() <= u32::MAX.into() => {
-                Type::new(TypeKind::Vector { element, length: length.unsigned_abs() as u32, scalable: length < 0 })
+                Type::new(TypeKind::Vector {
+                    element,
+                    length: length.unsigned_abs() as u32,
+                    scalable: length < 0,
+                })
             }
             (Container::MemRef, Some(shape)) => {
-                let shape: SmallVec<[_; 4]> = shape.iter().map(|&extent| u64::try_from(extent).ok()).collect();
+                let shape: SmallVec<[_; 4]> =
+                    shape.iter().map(|&extent| u64::try_from(extent).ok()).collect();
                 Type::new(TypeKind::MemRef { element, shape: &shape, layout, space })
             }
             (_, shape) => {
-                let extents =
-                    |shape: &[i64]| shape.iter().map(|&extent| Attr::int(extent)).collect::<SmallVec<[_; 4]>>();
-                let shape = shape.map_or(Attr::UNIT, |shape| Attr::new(AttrKind::List(&extents(shape))));
+                let extents = |shape: &[i64]| {
+                    shape.iter().map(|&extent| Attr::int(extent)).collect::<SmallVec<[_; 4]>>()
+                };
+                let shape =
+                    shape.map_or(Attr::UNIT, |shape| Attr::new(AttrKind::List(&extents(shape))));
                 other(
                     container.name(),
-                    &[element.into(), shape, Attr::list(layout.as_slice()), Attr::list(space.as_slice())],
+                    &[
+                        element.into(),
+                        shape,
+                        Attr::list(layout.as_slice()),
+                        Attr::list(space.as_slice()),
+                    ],
                 )
             }
         }
@@ -236,7 +265,10 @@ impl Shaped {
 
     /// The number of elements, if it is fixed.
     pub fn element_count(&self) -> Option<u64> {
-        self.shape.as_ref()?.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent.try_into().ok()?))
+        self.shape
+            .as_ref()?
+            .iter()
+            .try_fold(1u64, |count, &extent| count.checked_mul(extent.try_into().ok()?))
     }
 
     /// The strides and the offset of a ranked memref, unless its layout is not strided.
@@ -249,7 +281,8 @@ impl Shaped {
             }
             return Some((strides, 0));
         };
-        crate::attributes::as_strided(layout).or_else(|| crate::read::AffineMap::of(layout)?.strides())
+        crate::attributes::as_strided(layout)
+            .or_else(|| crate::read::AffineMap::of(layout)?.strides())
     }
 }
 
@@ -264,7 +297,11 @@ pub(crate) fn product(left: i64, right: i64) -> i64 {
 
 /// The sum of two numbers that may be dynamic.
 pub(crate) fn sum(left: i64, right: i64) -> i64 {
-    if left == DYNAMIC || right == DYNAMIC { DYNAMIC } else { left.checked_add(right).unwrap_or(DYNAMIC) }
+    if left == DYNAMIC || right == DYNAMIC {
+        DYNAMIC
+    } else {
+        left.checked_add(right).unwrap_or(DYNAMIC)
+    }
 }
 
 /// The element of a shaped type, or else the type itself.

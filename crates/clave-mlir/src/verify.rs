@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use clave_ir::verify::{Check, Verifier};
 use clave_ir::{
-    AtomicOrdering, Attr, Body, ConstantKind, Declaration, Diagnostic, Linkage, Name, Op, Opcode, Operator, Spelling,
-    Symbol, Traits, Type, TypeKind, Value, key, name,
+    AtomicOrdering, Attr, Body, ConstantKind, Declaration, Diagnostic, Linkage, Name, Op, Opcode,
+    Operator, Spelling, Symbol, Traits, Type, TypeKind, Value, key, name,
 };
 use rustc_hash::FxHashMap;
 
@@ -37,10 +37,20 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
                 verifier.record(check);
             }
             Opcode::Constant
-                if body.as_constant(body.operands(op)[0]).is_some_and(|constant| constant.as_symbol().is_none()) => {}
-            Opcode::Dialect(_) | Opcode::Call | Opcode::Constant | Opcode::Function | Opcode::Global => later.push(op),
+                if body
+                    .as_constant(body.operands(op)[0])
+                    .is_some_and(|constant| constant.as_symbol().is_none()) => {}
+            Opcode::Dialect(_)
+            | Opcode::Call
+            | Opcode::Constant
+            | Opcode::Function
+            | Opcode::Global => later.push(op),
             Opcode::MemRefAlloca => later.push(op),
-            Opcode::Load | Opcode::Store if body.operator(op).ordering != AtomicOrdering::NotAtomic => later.push(op),
+            Opcode::Load | Opcode::Store
+                if body.operator(op).ordering != AtomicOrdering::NotAtomic =>
+            {
+                later.push(op)
+            }
             Opcode::Yield | Opcode::Condition | Opcode::Return if has_wrong_parent(body, op) => {
                 verifier.report(verifier.fault(
                     "clave::operation",
@@ -57,28 +67,35 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
     }
 }
 
-/// Whether a built-in terminator stands in an operation that is unknown, or that has a terminator of its own. Only an
-/// added dialect may borrow one.
+/// Whether a built-in terminator stands in an operation that is unknown, or that has a terminator
+/// of its own. Only an added dialect may borrow one.
 fn has_wrong_parent(body: &Body, terminator: Op) -> bool {
-    let Some(parent @ Opcode::Dialect(_)) = body.parent_op(terminator).map(|parent| body.opcode(parent)) else {
+    let Some(parent @ Opcode::Dialect(_)) =
+        body.parent_op(terminator).map(|parent| body.opcode(parent))
+    else {
         return false;
     };
     body.operator(terminator).spelling != Spelling::Llvm
         && (parent.is(Traits::UNKNOWN) || catalog().own(parent.name().bytes()).is_some())
 }
 
-fn collect_symbols(verifier: &Verifier<'_>, module: Op, symbols: &mut FxHashMap<(Op, Name), Op>) -> Check {
+fn collect_symbols(
+    verifier: &Verifier<'_>,
+    module: Op,
+    symbols: &mut FxHashMap<(Op, Name), Op>,
+) -> Check {
     let body = verifier.body;
     if let Some(complaint) = module_fault(body, module) {
         return Err(Diagnostic::error("clave::operation", complaint).at(module, ""));
     }
     for op in body.child_blocks(module).flat_map(|block| body.ops(block)) {
-        let name =
-            property(body, op, symbol_name_key()).or_else(|| body.operator(op).attributes.get(symbol_name_key()));
+        let name = property(body, op, symbol_name_key())
+            .or_else(|| body.operator(op).attributes.get(symbol_name_key()));
         if let Some(name) = name.and_then(Attr::as_name)
             && let Some(first) = symbols.insert((module, name), op)
         {
-            let fault = Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
+            let fault =
+                Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
             return Err(fault.at(op, "defined again").at(first, "first defined here"));
         }
     }
@@ -87,15 +104,22 @@ fn collect_symbols(verifier: &Verifier<'_>, module: Op, symbols: &mut FxHashMap<
 
 /// What is wrong with a module itself.
 pub(crate) fn module_fault(body: &Body, module: Op) -> Option<String> {
-    let mut names = body.operator(module).attributes.entries().iter().filter_map(|entry| discardable_name(entry.0));
+    let mut names = body
+        .operator(module)
+        .attributes
+        .entries()
+        .iter()
+        .filter_map(|entry| discardable_name(entry.0));
     match (body.child_blocks(module).next(), names.find(|name| !name.bytes().contains(&b'.'))) {
         (None, _) => Some("a module needs a block".into()),
         (Some(block), _) if !body.arguments(block).is_empty() => {
             Some("the block of a module takes no arguments".into())
         }
-        (_, name) => {
-            name.map(|name| format!("the attribute `{name}` of a module needs a dialect's prefix, as in `my.{name}`"))
-        }
+        (_, name) => name.map(|name| {
+            format!(
+                "the attribute `{name}` of a module needs a dialect's prefix, as in `my.{name}`"
+            )
+        }),
     }
 }
 
@@ -109,14 +133,20 @@ impl<'a> Checked<'_, 'a> {
             Opcode::Global => self.symbol_parent().and_then(|()| self.global()),
             Opcode::MemRefAlloca => {
                 let is_scope = |op| self.body.opcode(op) != Opcode::Module;
-                self.require(self.body.ancestors(self.op).skip(1).any(is_scope), "needs a function around it")
+                self.require(
+                    self.body.ancestors(self.op).skip(1).any(is_scope),
+                    "needs a function around it",
+                )
             }
             Opcode::Load => self.atomic_access(AtomicOrdering::Release),
             Opcode::Store => self.atomic_access(AtomicOrdering::Acquire),
             // Its signature leaves the operand out, and reading has checked the rest.
             opcode if opcode.is(Traits::CONSTANT) => Ok(()),
-            Opcode::Dialect(_) if let Some(kind) = catalog().spelled(operator.opcode, operator.spelling) => {
-                let (operands, results) = (self.operand_types(), self.result_types());
+            Opcode::Dialect(_)
+                if let Some(kind) = catalog().spelled(operator.opcode, operator.spelling) =>
+            {
+                let operands = self.operand_types();
+                let results = self.result_types();
                 kind.signature
                     .check(&operands, &results, self.property(segments_key()))
                     .map_err(|complaint| self.fault(complaint))?;
@@ -129,19 +159,23 @@ impl<'a> Checked<'_, 'a> {
     /// Any operation of another dialect may be a symbol table.
     pub(crate) fn symbol_parent(&self) -> Check {
         let parent = self.body.parent_op(self.op).map(|parent| self.body.opcode(parent));
-        let is_table = parent.is_none_or(|parent| matches!(parent, Opcode::Module | Opcode::Dialect(_)));
+        let is_table =
+            parent.is_none_or(|parent| matches!(parent, Opcode::Module | Opcode::Dialect(_)));
         self.require(is_table, "defines a symbol, and so must stand in a module")
     }
 
     fn atomic_access(&self, impossible: AtomicOrdering) -> Check {
         let operator = self.body.operator(self.op);
-        let is_possible = ![impossible, AtomicOrdering::AcquireRelease].contains(&operator.ordering);
+        let is_possible =
+            ![impossible, AtomicOrdering::AcquireRelease].contains(&operator.ordering);
         self.require(is_possible, "cannot have this ordering")?;
         self.require(operator.align.is_some(), "needs an `alignment`, since it is atomic")
     }
 
     fn call(&self) -> Check {
-        let Some((call, symbol)) = self.body.as_call(self.op).and_then(|call| Some((call, call.symbol?))) else {
+        let Some((call, symbol)) =
+            self.body.as_call(self.op).and_then(|call| Some((call, call.symbol?)))
+        else {
             return Ok(());
         };
         let is_llvm = call.operator.spelling == Spelling::Llvm;
@@ -153,7 +187,9 @@ impl<'a> Checked<'_, 'a> {
     }
 
     fn address(&self) -> Check {
-        let Some(constant) = self.body.as_constant(self.body.operands(self.op)[0]) else { return Ok(()) };
+        let Some(constant) = self.body.as_constant(self.body.operands(self.op)[0]) else {
+            return Ok(());
+        };
         let ConstantKind::Symbol(symbol) = constant.kind else { return Ok(()) };
         let target = self.definition(symbol)?;
         if !constant.ty.is_pointer() {
@@ -166,10 +202,17 @@ impl<'a> Checked<'_, 'a> {
         )
     }
 
-    fn expect_function(&self, symbol: Symbol, found: &Operator, signature: Type, is_llvm: bool) -> Check {
+    fn expect_function(
+        &self,
+        symbol: Symbol,
+        found: &Operator,
+        signature: Type,
+        is_llvm: bool,
+    ) -> Check {
         let name = self.verifier.names.symbol(symbol);
-        let at_definition =
-            |fault: Diagnostic, text: String| if file::is_nested(symbol) { fault } else { fault.at(symbol, text) };
+        let at_definition = |fault: Diagnostic, text: String| {
+            if file::is_nested(symbol) { fault } else { fault.at(symbol, text) }
+        };
         if !found.opcode.is(Traits::FUNCTION)
             || found.opcode == Opcode::Function && (found.spelling == Spelling::Llvm) != is_llvm
         {
@@ -183,29 +226,47 @@ impl<'a> Checked<'_, 'a> {
         if found.subject == signature || found.subject == Type::VOID {
             return Ok(());
         }
-        let (used, defined) = (self.verifier.quoted(signature), self.verifier.quoted(found.subject));
-        let fault = Diagnostic::error("clave::type", format!("`{name}` has the type {defined}, but is used as {used}"));
-        Err(at_definition(fault.at(self.op, format!("used as {used}")), format!("defined as {defined}")))
+        let used = self.verifier.quoted(signature);
+        let defined = self.verifier.quoted(found.subject);
+        let fault = Diagnostic::error(
+            "clave::type",
+            format!("`{name}` has the type {defined}, but is used as {used}"),
+        );
+        Err(at_definition(
+            fault.at(self.op, format!("used as {used}")),
+            format!("defined as {defined}"),
+        ))
     }
 
     fn function(&self) -> Check {
         let operator = self.body.operator(self.op);
-        let TypeKind::Function { parameters, results, .. } = operator.subject.kind() else { return Ok(()) };
-        for (name, count) in [(name!("arg_attrs"), parameters.len()), (name!("res_attrs"), results.len())] {
+        let TypeKind::Function { parameters, results, .. } = operator.subject.kind() else {
+            return Ok(());
+        };
+        for (name, count) in
+            [(name!("arg_attrs"), parameters.len()), (name!("res_attrs"), results.len())]
+        {
             let Some(dictionaries) = self.property(name).map(Attr::items) else { continue };
-            self.require(dictionaries.len() == count, format_args!("needs {count} dictionaries in `{name}`"))?;
-            let mut keys = dictionaries.iter().flat_map(|dictionary| dictionary.entries().entries());
+            self.require(
+                dictionaries.len() == count,
+                format_args!("needs {count} dictionaries in `{name}`"),
+            )?;
+            let mut keys =
+                dictionaries.iter().flat_map(|dictionary| dictionary.entries().entries());
             if let Some((key, _)) = keys.find(|entry| !entry.0.bytes().contains(&b'.')) {
-                return Err(
-                    self.fault(format_args!("needs a dialect's prefix on the attribute `{key}`, as in `my.{key}`"))
-                );
+                return Err(self.fault(format_args!(
+                    "needs a dialect's prefix on the attribute `{key}`, as in `my.{key}`"
+                )));
             }
         }
         let is_declaration = self.body.child_blocks(self.op).next().is_none();
         if operator.spelling == Spelling::Llvm {
             self.require(self.linkage() != Linkage::Common, "cannot have `common` linkage")?;
             let is_external = matches!(self.linkage(), Linkage::External | Linkage::ExternWeak);
-            return self.require(!is_declaration || is_external, "needs external linkage, since it has no body");
+            return self.require(
+                !is_declaration || is_external,
+                "needs external linkage, since it has no body",
+            );
         }
         let is_public = self.visibility()? == b"public";
         self.require(!is_declaration || !is_public, "cannot be public, since it has no body")
@@ -213,17 +274,35 @@ impl<'a> Checked<'_, 'a> {
     }
 
     fn linkage(&self) -> Linkage {
-        Declaration { operator: *self.body.operator(self.op), defined: true, decorations: Default::default() }.linkage()
+        Declaration {
+            operator: *self.body.operator(self.op),
+            defined: true,
+            decorations: Default::default(),
+        }
+        .linkage()
     }
 
     fn global(&self) -> Check {
-        let is_nonzero = self.operands().iter().any(|&value| self.body.as_int(value).is_some_and(|int| !int.is_zero()));
-        self.require(self.linkage() != Linkage::Common || !is_nonzero, "must be zero, since it is `common`")?;
+        let is_nonzero = self
+            .operands()
+            .iter()
+            .any(|&value| self.body.as_int(value).is_some_and(|int| !int.is_zero()));
+        self.require(
+            self.linkage() != Linkage::Common || !is_nonzero,
+            "must be zero, since it is `common`",
+        )?;
         let is_array = matches!(self.body.operator(self.op).subject.kind(), TypeKind::Array { .. });
-        self.require(self.linkage() != Linkage::Appending || is_array, "must be an array, since it is `appending`")?;
+        self.require(
+            self.linkage() != Linkage::Appending || is_array,
+            "must be an array, since it is `appending`",
+        )?;
         let Some(block) = self.body.child_blocks(self.op).next() else { return Ok(()) };
-        self.require(self.body.operands(self.op).is_empty(), "cannot have both a value and a region")?;
-        let last = self.body.terminator(block).filter(|&last| self.body.opcode(last) == Opcode::Return);
+        self.require(
+            self.body.operands(self.op).is_empty(),
+            "cannot have both a value and a region",
+        )?;
+        let last =
+            self.body.terminator(block).filter(|&last| self.body.opcode(last) == Opcode::Return);
         let last = last.ok_or_else(|| self.fault("needs its region to end in `llvm.return`"))?;
         self.verifier.expect_handed(
             last,
@@ -235,7 +314,11 @@ impl<'a> Checked<'_, 'a> {
 
     /// The visibility of a symbol.
     pub(crate) fn visibility(&self) -> Result<&'static [u8], Diagnostic> {
-        match self.property(name!("sym_visibility")).and_then(Attr::as_name).map_or(&b"public"[..], Name::bytes) {
+        match self
+            .property(name!("sym_visibility"))
+            .and_then(Attr::as_name)
+            .map_or(&b"public"[..], Name::bytes)
+        {
             word @ (b"public" | b"private" | b"nested") => Ok(word),
             _ => Err(self.fault("needs the visibility `public`, `private` or `nested`")),
         }
@@ -244,9 +327,14 @@ impl<'a> Checked<'_, 'a> {
     /// What defines `symbol`.
     pub(crate) fn definition(&self, symbol: Symbol) -> Result<Operator, Diagnostic> {
         let found = if file::is_nested(symbol) {
-            let module = self.body.ancestors(self.op).skip(1).find(|&op| self.body.opcode(op) == Opcode::Module);
+            let module = self
+                .body
+                .ancestors(self.op)
+                .skip(1)
+                .find(|&op| self.body.opcode(op) == Opcode::Module);
             match module.and_then(|module| self.nested.get(&(module, symbol.stem()))) {
-                // An unknown operation may have symbols of its own, so nothing can be said about a reference inside it.
+                // An unknown operation may have symbols of its own, so nothing can be said about a
+                // reference inside it.
                 _ if self.is_in_unknown_op() => Some(self.unknown_definition()),
                 found => found.map(|&op| *self.body.operator(op)),
             }
@@ -254,16 +342,23 @@ impl<'a> Checked<'_, 'a> {
             self.verifier.declarations.declaration(symbol).map(|declaration| declaration.operator)
         };
         let message = || format!("`{}` is not defined", self.verifier.names.symbol(symbol));
-        found.ok_or_else(|| Diagnostic::error("clave::undefined", message()).at(self.op, "used here"))
+        found.ok_or_else(|| {
+            Diagnostic::error("clave::undefined", message()).at(self.op, "used here")
+        })
     }
 
     pub(crate) fn is_in_unknown_op(&self) -> bool {
         let parents = self.body.ancestors(self.op).skip(1).map(|op| self.body.opcode(op));
-        parents.take_while(|&opcode| opcode != Opcode::Module).any(|opcode| opcode.is(Traits::UNKNOWN))
+        parents
+            .take_while(|&opcode| opcode != Opcode::Module)
+            .any(|opcode| opcode.is(Traits::UNKNOWN))
     }
 
     fn unknown_definition(&self) -> Operator {
-        Operator { spelling: self.body.operator(self.op).spelling, ..Operator::new(Opcode::Function) }
+        Operator {
+            spelling: self.body.operator(self.op).spelling,
+            ..Operator::new(Opcode::Function)
+        }
     }
 
     pub(crate) fn operands(&self) -> &'a [Value] {
@@ -298,7 +393,9 @@ impl<'a> Checked<'_, 'a> {
 
     /// The parts of a type that the signature has shown to be shaped.
     pub(crate) fn shaped(&self, ty: Type) -> Result<Shaped, Diagnostic> {
-        Shaped::of(ty).ok_or_else(|| self.fault(format_args!("needs a shaped type, not {}", self.verifier.quoted(ty))))
+        Shaped::of(ty).ok_or_else(|| {
+            self.fault(format_args!("needs a shaped type, not {}", self.verifier.quoted(ty)))
+        })
     }
 
     pub(crate) fn property(&self, name: Name) -> Option<Attr> {
@@ -315,17 +412,31 @@ impl<'a> Checked<'_, 'a> {
         self.require(parent == crate::opcode(name), format_args!("can stand only in `{name}`"))
     }
 
-    /// The last operation of a region that has one block with these arguments and ends in the operation `name`.
-    pub(crate) fn expect_body(&self, region: usize, arguments: &[Type], name: &str) -> Result<Op, Diagnostic> {
+    /// The last operation of a region that has one block with these arguments and ends in the
+    /// operation `name`.
+    pub(crate) fn expect_body(
+        &self,
+        region: usize,
+        arguments: &[Type],
+        name: &str,
+    ) -> Result<Op, Diagnostic> {
         let block = self.verifier.single_block(self.op, self.body.regions(self.op).get(region))?;
         self.verifier.expect_arguments(self.op, block, arguments.iter().copied())?;
-        let last = self.body.terminator(block).filter(|&last| Some(self.body.opcode(last)) == crate::opcode(name));
+        let last = self
+            .body
+            .terminator(block)
+            .filter(|&last| Some(self.body.opcode(last)) == crate::opcode(name));
         last.ok_or_else(|| self.fault(format_args!("needs its region to end in `{name}`")))
     }
 
     /// Checks that `terminator` hands over values of these types.
     pub(crate) fn expect_handed(&self, terminator: Op, types: &[Type]) -> Check {
-        self.verifier.expect_handed(terminator, self.body.operands(terminator), self.op, types.iter().copied())
+        self.verifier.expect_handed(
+            terminator,
+            self.body.operands(terminator),
+            self.op,
+            types.iter().copied(),
+        )
     }
 
     pub(crate) fn expect_count(&self, noun: &str, found: usize, expected: usize) -> Check {

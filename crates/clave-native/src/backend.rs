@@ -44,7 +44,8 @@ pub struct BackendOptions {
     pub store: Option<Arc<dyn Store>>,
 }
 
-/// Compiles and links the modules of a database. Give [`Backend::emit`] to [`Database::build_with`].
+/// Compiles and links the modules of a database. Give [`Backend::emit`] to
+/// [`Database::build_with`].
 pub struct Backend {
     options: BackendOptions,
     compiler: OnceLock<Compiler>,
@@ -52,19 +53,22 @@ pub struct Backend {
     canceller: Canceller,
     progress: Progress,
     remarks: Remarks,
-    /// The objects of the build before the last [`forget_unused`](Self::forget_unused), and those used since.
+    /// The objects of the build before the last [`forget_unused`](Self::forget_unused), and those
+    /// used since.
     objects: Mutex<[FxHashMap<u128, Bytes>; 2]>,
 }
 
 impl Backend {
     /// A back end for the LLVM modules of `database`, with as many threads.
     pub fn new(options: BackendOptions, database: &Database) -> Result<Self, Diagnostic> {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(database.options().threads.get()).build();
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(database.options().threads.get()).build();
         Ok(Self {
             options,
             compiler: OnceLock::new(),
-            threads: threads
-                .map_err(|cause| Diagnostic::error("clave::tool", format!("cannot start threads: {cause}")))?,
+            threads: threads.map_err(|cause| {
+                Diagnostic::error("clave::tool", format!("cannot start threads: {cause}"))
+            })?,
             canceller: database.canceller(),
             progress: database.progress(),
             remarks: Remarks::default(),
@@ -81,7 +85,8 @@ impl Backend {
     pub fn emit(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         let own_triple = assembly.files.iter().find_map(|file| file.triple()).map(Name::text);
         let triple = assembly.target.or(own_triple.as_deref());
-        let (compiler, units) = (self.compiler()?, Units::new(assembly)?);
+        let compiler = self.compiler()?;
+        let units = Units::new(assembly)?;
         let mut parts = partition(assembly.items, &units.groups());
         // Only ELF objects can be merged with their local symbols made local again.
         if self.options.artifact == Artifact::Object && (parts.len() == 1 || !is_elf(triple)) {
@@ -105,7 +110,8 @@ impl Backend {
         self.remarks.take()
     }
 
-    /// Frees the objects that no module has used since the last call. A daemon calls it after each good build.
+    /// Frees the objects that no module has used since the last call. A daemon calls it after each
+    /// good build.
     pub fn forget_unused(&self) {
         let [earlier, current] = &mut *self.objects.lock().unwrap_or_else(PoisonError::into_inner);
         *earlier = std::mem::take(current);
@@ -115,43 +121,63 @@ impl Backend {
     fn compiler(&self) -> Result<&Compiler, Diagnostic> {
         match self.compiler.get() {
             Some(compiler) => Ok(compiler),
-            None => Compiler::find(self.options.llc.as_deref()).map(|found| self.compiler.get_or_init(|| found)),
+            None => Compiler::find(self.options.llc.as_deref())
+                .map(|found| self.compiler.get_or_init(|| found)),
         }
     }
 
-    /// Calls `compile` for each part, the largest first so that no thread is left alone with it at the end.
+    /// Calls `compile` for each part, the largest first so that no thread is left alone with it at
+    /// the end.
     fn compile_all(
         &self,
         parts: &[Vec<usize>],
         assembly: &Assembly<'_>,
         compile: impl Fn(usize) -> Result<Bytes, Diagnostic> + Sync,
     ) -> Result<Vec<Bytes>, Diagnostic> {
-        let size =
-            |&index: &usize| parts[index].iter().map(|&item| assembly.items[item].printed.text.len()).sum::<usize>();
+        let size = |&index: &usize| {
+            parts[index].iter().map(|&item| assembly.items[item].printed.text.len()).sum::<usize>()
+        };
         let mut order: Vec<usize> = (0..parts.len()).collect();
         order.sort_by_cached_key(|index| std::cmp::Reverse(size(index)));
         self.progress.begin("compiling", order.iter().map(size).sum());
-        let work = |index: usize| (index, compile(index).inspect(|_| self.progress.advance(size(&index))));
-        let mut objects: Vec<_> = self.threads.install(|| order.into_iter().par_bridge().map(work).collect());
+        let work =
+            |index: usize| (index, compile(index).inspect(|_| self.progress.advance(size(&index))));
+        let mut objects: Vec<_> =
+            self.threads.install(|| order.into_iter().par_bridge().map(work).collect());
         objects.sort_by_key(|object| object.0);
         objects.into_iter().map(|object| object.1).collect()
     }
 
     /// The object for the text of a unit: from memory, from the store, or from the compiler.
-    fn object(&self, compiler: &Compiler, triple: Option<&str>, text: &[u8]) -> Result<Bytes, Diagnostic> {
+    fn object(
+        &self,
+        compiler: &Compiler,
+        triple: Option<&str>,
+        text: &[u8],
+    ) -> Result<Bytes, Diagnostic> {
         let level = ["-O0", "-O1", "-O2"][self.options.level as usize];
-        let relocation = if is_web_assembly(triple) { "-relocation-model=static" } else { "-relocation-model=pic" };
+        let relocation = if is_web_assembly(triple) {
+            "-relocation-model=static"
+        } else {
+            "-relocation-model=pic"
+        };
         let arguments = [level, relocation, "-filetype=obj", "-o", "-"];
         let compile = || match self.canceller.is_cancelled() {
             true => Err(Diagnostic::error("clave::tool", "cancelled")),
-            false => run(Command::new(&compiler.path).args(arguments), &compiler.without_coroutines(text)?),
+            false => run(
+                Command::new(&compiler.path).args(arguments),
+                &compiler.without_coroutines(text)?,
+            ),
         };
         if reads_other_files(text) {
             return compile().map(Bytes::from);
         }
         let mut hasher = Xxh3::new();
-        [&compiler.version, arguments.join(" ").as_bytes(), text].into_iter().for_each(|part| hasher.update(part));
-        let (key, store) = (hasher.digest128(), self.options.store.as_deref());
+        [&compiler.version, arguments.join(" ").as_bytes(), text]
+            .into_iter()
+            .for_each(|part| hasher.update(part));
+        let key = hasher.digest128();
+        let store = self.options.store.as_deref();
         let objects = || self.objects.lock().unwrap_or_else(PoisonError::into_inner);
         let remembered = objects().iter().find_map(|objects| objects.get(&key).cloned());
         let object = match remembered.or_else(|| store?.load(key)) {
@@ -167,11 +193,18 @@ impl Backend {
     }
 }
 
-/// Whether the assembly in a unit takes in a file, so that the unit's text does not decide its object.
+/// Whether the assembly in a unit takes in a file, so that the unit's text does not decide its
+/// object.
 fn reads_other_files(unit: &[u8]) -> bool {
     memmem::find_iter(unit, b"asm ").any(|start| {
-        let line = unit[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().to_ascii_lowercase();
-        [".incbin", ".include"].iter().any(|directive| memmem::find(&line, directive.as_bytes()).is_some())
+        let line = unit[start..]
+            .split(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        [".incbin", ".include"]
+            .iter()
+            .any(|directive| memmem::find(&line, directive.as_bytes()).is_some())
     })
 }
 

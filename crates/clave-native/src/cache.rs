@@ -1,7 +1,7 @@
 //! The disk cache: one checksummed file per key, within a size limit.
 //!
-//! A file appears by rename, so builds can share the folder and be killed at any time. Every failure counts as a miss or
-//! is ignored: the cache can cost time, and never a result.
+//! A file appears by rename, so builds can share the folder and be killed at any time. Every
+//! failure counts as a miss or is ignored: the cache can cost time, and never a result.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -15,7 +15,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
 
 /// Every file of the cache ends so. Nothing else in the folder is ever touched.
 const SUFFIX: &str = ".clave-cache";
-/// A file that grows by one byte for each block that is saved. It says when to trim without listing the folder.
+/// A file that grows by one byte for each block that is saved. It says when to trim without listing
+/// the folder.
 const TALLY: &str = "tally";
 const BLOCK: u64 = 4096;
 
@@ -36,8 +37,8 @@ pub struct CacheUsage {
 }
 
 impl DiskCache {
-    /// The cache in `folder`, of at most about `limit` bytes. `build` identifies the program: what one build saves, no
-    /// other loads.
+    /// The cache in `folder`, of at most about `limit` bytes. `build` identifies the program: what
+    /// one build saves, no other loads.
     pub fn new(folder: Utf8PathBuf, limit: u64, build: &str) -> Self {
         Self { folder, limit, build: xxhash_rust::xxh3::xxh3_64(build.as_bytes()) }
     }
@@ -67,15 +68,18 @@ impl DiskCache {
     /// The time of last use, the size and the path of each file.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
-            let metadata =
-                entry.metadata().ok().filter(|_| entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()))?;
+            let metadata = entry
+                .metadata()
+                .ok()
+                .filter(|_| entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()))?;
             Some((metadata.modified().ok()?, metadata.len(), entry.path()))
         };
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect()
     }
 
     fn path(&self, key: u128) -> Utf8PathBuf {
-        self.folder.join(format!("{:032x}{SUFFIX}", xxh3_128_with_seed(&key.to_le_bytes(), self.build)))
+        self.folder
+            .join(format!("{:032x}{SUFFIX}", xxh3_128_with_seed(&key.to_le_bytes(), self.build)))
     }
 
     /// It covers the key, so a sound file under the wrong name is a miss too.
@@ -92,7 +96,10 @@ impl DiskCache {
         file.write_all(&self.checksum(key, bytes))?;
         file.write_all(bytes)?;
         file.persist(self.path(key))?;
-        let mut tally = File::options().create(true).append(true).open(self.folder.join(TALLY.to_owned() + SUFFIX))?;
+        let mut tally = File::options()
+            .create(true)
+            .append(true)
+            .open(self.folder.join(TALLY.to_owned() + SUFFIX))?;
         tally.write_all(&vec![0; (bytes.len() as u64 / BLOCK + 1) as usize])?;
         if tally.metadata()?.len() * BLOCK > self.limit / 8 {
             tally.set_len(0)?;
@@ -101,7 +108,8 @@ impl DiskCache {
         Ok(())
     }
 
-    /// Keeps the most recently used files that fit in `room`. What a killed build left behind goes the same way.
+    /// Keeps the most recently used files that fit in `room`. What a killed build left behind goes
+    /// the same way.
     fn trim(&self, mut room: u64) {
         let mut files = self.files();
         files.sort_by(|left, right| right.cmp(left));
@@ -141,15 +149,18 @@ mod tests {
     #[test]
     fn only_the_same_build_gets_back_only_sound_bytes() {
         let folder = tempfile::tempdir().unwrap();
-        let (ours, theirs) = (cache(&folder, 1 << 20, "ours"), cache(&folder, 1 << 20, "theirs"));
+        let ours = cache(&folder, 1 << 20, "ours");
+        let theirs = cache(&folder, 1 << 20, "theirs");
         ours.save(1, b"one");
         assert_eq!((ours.load(1), ours.load(2), theirs.load(1)), (Some("one".into()), None, None));
         let sound = fs::read(ours.path(1)).unwrap();
         fs::write(ours.path(2), &sound).unwrap();
         assert_eq!(ours.load(2), None);
         for index in 0..sound.len() {
-            for damaged in [sound[..index].to_vec(), [&sound[..index], &[!sound[index]], &sound[index + 1..]].concat()]
-            {
+            for damaged in [
+                sound[..index].to_vec(),
+                [&sound[..index], &[!sound[index]], &sound[index + 1..]].concat(),
+            ] {
                 fs::write(ours.path(1), damaged).unwrap();
                 assert_eq!(ours.load(1), None);
             }

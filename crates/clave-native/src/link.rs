@@ -38,24 +38,29 @@ impl<'a> Link<'a> {
     /// A program, linked by the C compiler driver with the fastest linker that is there.
     pub(crate) fn executable(&self, triple: Option<&str>) -> Result<Vec<u8>, Diagnostic> {
         let mut driver = Command::new(tools::driver(self.options.linker.as_deref())?);
-        let is_chosen = self.options.linker_arguments.iter().any(|argument| argument.starts_with("-fuse-ld="));
+        let is_chosen =
+            self.options.linker_arguments.iter().any(|argument| argument.starts_with("-fuse-ld="));
         if is_elf(triple) && !is_chosen {
             match self.compiler.sibling("ld.lld").ok().filter(|lld| lld.ends_with("ld.lld")) {
                 Some(lld) => _ = driver.arg("-fuse-ld=lld").arg("-B").args(lld.parent()),
                 None => _ = driver.args(which::which("mold").is_ok().then_some("-fuse-ld=mold")),
             }
         }
-        self.finish(driver.args(&self.objects).args(&self.options.linker_arguments)).map_err(|mut error| {
-            if let (Some(help), Some(triple), None) = (&mut error.help, triple, &self.options.linker)
-                && is_foreign(triple)
-            {
-                *help = format!("name a C compiler for `{triple}` with --linker\n{help}");
-            }
-            error
-        })
+        self.finish(driver.args(&self.objects).args(&self.options.linker_arguments)).map_err(
+            |mut error| {
+                if let (Some(help), Some(triple), None) =
+                    (&mut error.help, triple, &self.options.linker)
+                    && is_foreign(triple)
+                {
+                    *help = format!("name a C compiler for `{triple}` with --linker\n{help}");
+                }
+                error
+            },
+        )
     }
 
-    /// A WebAssembly module that exports the public symbols, and imports the undefined ones from `env`.
+    /// A WebAssembly module that exports the public symbols, and imports the undefined ones from
+    /// `env`.
     pub(crate) fn web_assembly(&self) -> Result<Vec<u8>, Diagnostic> {
         let mut linker = Command::new(self.compiler.sibling("wasm-ld")?);
         linker.args(["--no-entry", "--export-dynamic", "--allow-undefined"]);
@@ -64,12 +69,16 @@ impl<'a> Link<'a> {
 
     /// One ELF object, in which the symbols that were `promoted` to cross units are local again.
     pub(crate) fn object(&self, promoted: &[Name]) -> Result<Vec<u8>, Diagnostic> {
-        let merged = self.finish(Command::new(self.compiler.sibling("ld.lld")?).arg("-r").args(&self.objects))?;
+        let merged = self
+            .finish(Command::new(self.compiler.sibling("ld.lld")?).arg("-r").args(&self.objects))?;
         let list = self.folder.path().join("promoted");
         fs::write(&list, promoted.iter().map(|name| name.bytes()).collect::<Vec<_>>().join(&b'\n'))
             .map_err(scratch_failure)?;
         run(
-            Command::new(self.compiler.sibling("llvm-objcopy")?).arg("--localize-symbols").arg(list).args(["-", "-"]),
+            Command::new(self.compiler.sibling("llvm-objcopy")?)
+                .arg("--localize-symbols")
+                .arg(list)
+                .args(["-", "-"]),
             &merged,
         )
     }
@@ -78,7 +87,10 @@ impl<'a> Link<'a> {
         let output = self.folder.path().join("program");
         self.remarks.run(linker.arg("-o").arg(&output))?;
         fs::read(output).map_err(|cause| {
-            Diagnostic::error("clave::tool", format!("`{}` wrote no output: {cause}", linker.get_program().display()))
+            Diagnostic::error(
+                "clave::tool",
+                format!("`{}` wrote no output: {cause}", linker.get_program().display()),
+            )
         })
     }
 }
@@ -97,5 +109,6 @@ fn is_foreign(triple: &str) -> bool {
 }
 
 fn scratch_failure(cause: std::io::Error) -> Diagnostic {
-    Diagnostic::error("clave::file", format!("cannot use the temporary folder: {cause}")).help("TMPDIR chooses another")
+    Diagnostic::error("clave::file", format!("cannot use the temporary folder: {cause}"))
+        .help("TMPDIR chooses another")
 }

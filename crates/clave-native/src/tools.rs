@@ -31,7 +31,9 @@ impl Compiler {
             let version = run(Command::new(&path).arg("--version"), &[])?;
             let message = match major_version(&version) {
                 Some(LLVM_VERSION..) => return Ok(Self { path, version }),
-                Some(major) => format!("`{}` is from LLVM {major}, which is too old", path.display()),
+                Some(major) => {
+                    format!("`{}` is from LLVM {major}, which is too old", path.display())
+                }
                 None => format!("`{}` is not LLVM's `llc`", path.display()),
             };
             problem = Diagnostic { message, ..problem };
@@ -39,8 +41,12 @@ impl Compiler {
         Err(problem)
     }
 
-    /// `unit` with its coroutines split into plain functions, which `llc` needs and only LLVM's `opt` can do.
-    pub(crate) fn without_coroutines<'a>(&self, unit: &'a [u8]) -> Result<Cow<'a, [u8]>, Diagnostic> {
+    /// `unit` with its coroutines split into plain functions, which `llc` needs and only LLVM's
+    /// `opt` can do.
+    pub(crate) fn without_coroutines<'a>(
+        &self,
+        unit: &'a [u8],
+    ) -> Result<Cow<'a, [u8]>, Diagnostic> {
         if memchr::memmem::find(unit, b"@llvm.coro.").is_none() {
             return Ok(unit.into());
         }
@@ -50,8 +56,14 @@ impl Compiler {
 
     /// Another of LLVM's tools: the one beside the compiler, or else one on `PATH`.
     pub(crate) fn sibling(&self, name: &str) -> Result<PathBuf, Diagnostic> {
-        let beside = self.path.canonicalize().ok().and_then(|path| which::which(path.with_file_name(name)).ok());
-        beside.or_else(|| installed(name).into_iter().next()).ok_or_else(|| missing(name, INSTALL_LLVM))
+        let beside = self
+            .path
+            .canonicalize()
+            .ok()
+            .and_then(|path| which::which(path.with_file_name(name)).ok());
+        beside
+            .or_else(|| installed(name).into_iter().next())
+            .ok_or_else(|| missing(name, INSTALL_LLVM))
     }
 }
 
@@ -64,7 +76,8 @@ pub(crate) fn driver(chosen: Option<&Utf8Path>) -> Result<PathBuf, Diagnostic> {
 
 /// The programs on `PATH` that are called `name`, with a version or without.
 fn installed(name: &str) -> Vec<PathBuf> {
-    let versioned = (LLVM_VERSION..=LLVM_VERSION + LATER_VERSIONS).map(|version| format!("{name}-{version}"));
+    let versioned =
+        (LLVM_VERSION..=LLVM_VERSION + LATER_VERSIONS).map(|version| format!("{name}-{version}"));
     versioned.chain([name.to_owned()]).filter_map(|name| which::which(name).ok()).collect()
 }
 
@@ -73,7 +86,8 @@ fn major_version(version: &[u8]) -> Option<u32> {
 }
 
 fn missing(name: &str, help: &str) -> Diagnostic {
-    Diagnostic::error("clave::tool", format!("native outputs need `{name}`, which is not on PATH")).help(help)
+    Diagnostic::error("clave::tool", format!("native outputs need `{name}`, which is not on PATH"))
+        .help(help)
 }
 
 /// What tools have printed although they succeeded.
@@ -86,7 +100,10 @@ impl Remarks {
         let Output { stdout, stderr, .. } = output(command, &[])?;
         let text = [stdout, stderr].concat();
         if !text.trim_ascii().is_empty() {
-            let warning = Diagnostic::warning("clave::tool", format!("`{}` says", command.get_program().display()));
+            let warning = Diagnostic::warning(
+                "clave::tool",
+                format!("`{}` says", command.get_program().display()),
+            );
             self.0
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -100,16 +117,22 @@ impl Remarks {
     }
 }
 
-/// Runs `command` with `input`, and gives its standard output. If it fails, the error holds what it said.
+/// Runs `command` with `input`, and gives its standard output. If it fails, the error holds what it
+/// said.
 pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Diagnostic> {
     output(command, input).map(|output| output.stdout)
 }
 
 fn output(command: &mut Command, input: &[u8]) -> Result<Output, Diagnostic> {
     let program = command.get_program().display().to_string();
-    let cannot = |cause| Diagnostic::error("clave::tool", format!("cannot run `{program}`: {cause}"));
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
+    let cannot =
+        |cause| Diagnostic::error("clave::tool", format!("cannot run `{program}`: {cause}"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(cannot)?;
     let pipe = child.stdin.take();
     let output = std::thread::scope(|scope| {
         // A tool that stops reading has failed, and says why itself.
@@ -118,7 +141,9 @@ fn output(command: &mut Command, input: &[u8]) -> Result<Output, Diagnostic> {
     });
     match output.map_err(cannot)? {
         output if output.status.success() => Ok(output),
-        output => Err(Diagnostic::error("clave::tool", format!("`{program}` failed ({})", output.status))
-            .help(String::from_utf8_lossy(&output.stderr).trim())),
+        output => {
+            Err(Diagnostic::error("clave::tool", format!("`{program}` failed ({})", output.status))
+                .help(String::from_utf8_lossy(&output.stderr).trim()))
+        }
     }
 }

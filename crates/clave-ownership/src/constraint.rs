@@ -13,7 +13,8 @@ pub enum Demand {
     Consumed,
 }
 
-/// For each kind, what an operand demands of it, or `None` if it refuses that kind. Every operand takes trivial values.
+/// For each kind, what an operand demands of it, or `None` if it refuses that kind. Every operand
+/// takes trivial values.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Constraint {
     /// The demand on an owned value.
@@ -62,34 +63,43 @@ impl Constraint {
         }
     }
 
-    /// The constraint on what is passed for a block argument of type `ty`. A guaranteed one reborrows: it takes over
-    /// the scope.
+    /// The constraint on what is passed for a block argument of type `ty`. A guaranteed one
+    /// reborrows: it takes over the scope.
     pub fn of_block_argument(ty: Type) -> Self {
         if Kind::of_type(ty) == Kind::Guaranteed { Self::END_SCOPE } else { Self::of_parameter(ty) }
     }
 
-    /// The constraint on what is returned for a result of type `ty`. Nothing guaranteed outlives its call.
+    /// The constraint on what is returned for a result of type `ty`. Nothing guaranteed outlives
+    /// its call.
     pub fn of_result(ty: Type) -> Self {
         if Kind::of_type(ty) == Kind::Guaranteed { Self::TRIVIAL } else { Self::of_parameter(ty) }
     }
 }
 
-/// The [interface](clave_ir::OpDefinition::interfaces) by which an operation gives the constraint on its nth operand.
+/// The [interface](clave_ir::OpDefinition::interfaces) by which an operation gives the constraint
+/// on its nth operand.
 ///
-/// Without it, a dialect's operation takes only trivial values. A guaranteed result is valid for as long as all the
-/// operands that stay live are.
+/// Without it, a dialect's operation takes only trivial values. A guaranteed result is valid for as
+/// long as all the operands that stay live are.
 pub struct OperandConstraints(pub fn(&Body, Op, usize) -> Constraint);
 
-/// The constraint on the operand of `op` at `index`, which must be in range. The body must have passed the IR's verifier.
+/// The constraint on the operand of `op` at `index`, which must be in range. The body must have
+/// passed the IR's verifier.
 pub fn operand_constraint(body: &Body, op: Op, index: usize) -> Constraint {
-    let (operator, ty) = (body.operator(op), body.type_of(body.operands(op)[index]));
+    let operator = body.operator(op);
+    let ty = body.type_of(body.operands(op)[index]);
     if let Some(OperandConstraints(answer)) = operator.opcode.interface() {
         return answer(body, op, index);
     }
     match operator.opcode {
         Opcode::Return => Constraint::of_result(ty),
-        Opcode::For | Opcode::While | Opcode::Yield | Opcode::Condition => Constraint::of_block_argument(ty),
-        opcode if opcode.is(Traits::CALL) && (1..=operator.subject.parameters().len()).contains(&index) => {
+        Opcode::For | Opcode::While | Opcode::Yield | Opcode::Condition => {
+            Constraint::of_block_argument(ty)
+        }
+        opcode
+            if opcode.is(Traits::CALL)
+                && (1..=operator.subject.parameters().len()).contains(&index) =>
+        {
             Constraint::of_parameter(ty)
         }
         opcode if opcode.info().mlir == "gen.call" => Constraint::of_parameter(ty),

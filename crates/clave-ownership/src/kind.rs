@@ -32,9 +32,12 @@ impl Kind {
         }
     }
 
-    /// The kind of `value`. It is that of its type, but for constants and `own.none`, which hold no reference.
+    /// The kind of `value`. It is that of its type, but for constants and `own.none`, which hold no
+    /// reference.
     pub fn of(body: &Body, value: Value) -> Self {
-        let is_empty = || body.as_constant(value).is_some() || OwnOp::defining(body, value, OwnOp::None).is_some();
+        let is_empty = || {
+            body.as_constant(value).is_some() || OwnOp::defining(body, value, OwnOp::None).is_some()
+        };
         match Self::of_type(body.type_of(value)) {
             kind if kind == Self::Trivial || !is_empty() => kind,
             _ => Self::Trivial,

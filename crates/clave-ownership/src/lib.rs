@@ -1,8 +1,10 @@
-//! Ownership SSA: the `own` dialect, which proves that a reference-counted program neither leaks nor frees twice.
+//! Ownership SSA: the `own` dialect, which proves that a reference-counted program neither leaks
+//! nor frees twice.
 //!
-//! A value's [`Kind`] is part of its [type](OwnType), so a pass that keeps types right cannot lose a convention. Each
-//! operand has a [`Constraint`] on the kinds that it takes. [`verify`] checks those and all lifetimes, and [`OPTIMIZE`]
-//! removes the copies that they show to be needless. `docs/ownership.md` has the syntax and the rules.
+//! A value's [`Kind`] is part of its [type](OwnType), so a pass that keeps types right cannot lose
+//! a convention. Each operand has a [`Constraint`] on the kinds that it takes. [`verify`] checks
+//! those and all lifetimes, and [`OPTIMIZE`] removes the copies that they show to be needless.
+//! `docs/ownership.md` has the syntax and the rules.
 //!
 //! ```
 //! use clave_ir::{Builder, Opcode, Operator, Type};
@@ -57,13 +59,15 @@ pub static DIALECT: Dialect = Dialect {
     ],
 };
 
-/// Whether `body` has one of the dialect's types or operations. If not, there is nothing to verify or optimize.
+/// Whether `body` has one of the dialect's types or operations. If not, there is nothing to verify
+/// or optimize.
 pub fn uses_ownership(body: &Body) -> bool {
     has_type(body, |ty| OwnType::of(ty).is_some())
         || (0..body.op_count() as u32).any(|index| OwnOp::of(body, Op::from_u32(index)).is_some())
 }
 
-/// Whether some value of `body` may or may not hold a reference, depending on how generic code is specialized.
+/// Whether some value of `body` may or may not hold a reference, depending on how generic code is
+/// specialized.
 pub fn has_generic_values(body: &Body) -> bool {
     has_type(body, types::is_generic)
 }

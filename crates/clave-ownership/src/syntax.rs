@@ -1,7 +1,8 @@
 //! How the dialect is written in MLIR's text.
 //!
-//! All operations share one form, in which the result types are left out where they follow from the rest:
-//! `own.name immutable %operands[index] of layout destructor @function, ^successors : types -> results`.
+//! All operations share one form, in which the result types are left out where they follow from the
+//! rest: `own.name immutable %operands[index] of layout destructor @function, ^successors : types
+//! -> results`.
 
 use clave_generics::{print_term, read_term};
 use clave_ir::verify::counted;
@@ -17,8 +18,11 @@ const LARGEST_TYPE: usize = 4096;
 
 const INDEX: Property = Property::required("index", Takes::Int(Type::I64));
 const ALLOC: &[Property] = &[Property::optional("destructor", Takes::Any)];
-const FIELD: &[Property] =
-    &[INDEX, Property::required("layout", Takes::Type), Property::optional("immutable", Takes::Unit)];
+const FIELD: &[Property] = &[
+    INDEX,
+    Property::required("layout", Takes::Type),
+    Property::optional("immutable", Takes::Unit),
+];
 
 pub(crate) const fn syntax(sort: OwnOp) -> Syntax {
     let common = Syntax::new("operands*: T -> *R").custom(read, print);
@@ -66,7 +70,9 @@ fn read(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 /// Reads what stands between the first operands and the attributes.
 fn read_details(parser: &mut Parser<'_>, written: &mut Written, sort: OwnOp) -> Result<()> {
     match sort {
-        OwnOp::Alloc if parser.eat("destructor") => written.set(key::destructor(), read_term(parser)?),
+        OwnOp::Alloc if parser.eat("destructor") => {
+            written.set(key::destructor(), read_term(parser)?)
+        }
         OwnOp::Store | OwnOp::StoreInit | OwnOp::StoreAssign => {
             parser.expect(",")?;
             written.operands.push(parser.operand()?);
@@ -92,8 +98,11 @@ fn read_details(parser: &mut Parser<'_>, written: &mut Written, sort: OwnOp) -> 
 }
 
 fn print(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    let (sort, types) = (sort_of(written), printer.types_of(&written.operands));
-    let Ok(inferred) = result_types(sort, Attributes::new(&written.properties), &types) else { return false };
+    let sort = sort_of(written);
+    let types = printer.types_of(&written.operands);
+    let Ok(inferred) = result_types(sort, Attributes::new(&written.properties), &types) else {
+        return false;
+    };
     if written.take(key::immutable()).is_some() {
         printer.write(" immutable");
     }
@@ -153,9 +162,12 @@ fn check_type(word: &str, wanted: &str, parameters: &[Attr]) -> std::result::Res
     let ty = types.and_then(|types| OwnType::named(word.as_bytes(), types));
     let ty = ty.ok_or_else(|| format!("`!own.{word}` takes {wanted}"))?;
     if !ty.parameters().iter().all(|&inner| is_storable(inner)) {
-        return Err(format!("`!own.{word}` cannot hold an address, or a type that is guaranteed or unowned"));
+        return Err(format!(
+            "`!own.{word}` cannot hold an address, or a type that is guaranteed or unowned"
+        ));
     }
-    let (mut pending, mut size) = (ty.parameters().to_vec(), 0);
+    let mut pending = ty.parameters().to_vec();
+    let mut size = 0;
     while let Some(part) = pending.pop() {
         size += 1;
         if size + pending.len() > LARGEST_TYPE {

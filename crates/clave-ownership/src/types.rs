@@ -9,7 +9,8 @@ pub(crate) type Fields = SmallVec<[Type; 4]>;
 /// One of the dialect's types, taken apart. [`Type::from`] puts it together.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum OwnType {
-    /// A counted reference to an object. As with LLVM's `ptr`, the operations say what the object holds.
+    /// A counted reference to an object. As with LLVM's `ptr`, the operations say what the object
+    /// holds.
     Ref,
     /// Several values as one.
     Tuple(Fields),
@@ -27,9 +28,14 @@ impl OwnType {
     /// The parts of `ty`, if it is one of the dialect's.
     #[inline]
     pub fn of(ty: Type) -> Option<Self> {
-        let TypeKind::Other { name, parameters: [parameters @ .., _] } = ty.kind() else { return None };
+        let TypeKind::Other { name, parameters: [parameters @ .., _] } = ty.kind() else {
+            return None;
+        };
         let word = name.bytes().strip_prefix(b"own.").filter(|_| ty.is_linear())?;
-        Self::named(word, parameters.iter().map(|parameter| parameter.as_type()).collect::<Option<_>>()?)
+        Self::named(
+            word,
+            parameters.iter().map(|parameter| parameter.as_type()).collect::<Option<_>>()?,
+        )
     }
 
     /// The type that is written `!own.word<parameters>`.
@@ -50,9 +56,10 @@ impl OwnType {
         match self {
             Self::Ref => &[],
             Self::Tuple(fields) => fields,
-            Self::Optional(inner) | Self::Guaranteed(inner) | Self::Unowned(inner) | Self::Address(inner) => {
-                std::slice::from_ref(inner)
-            }
+            Self::Optional(inner)
+            | Self::Guaranteed(inner)
+            | Self::Unowned(inner)
+            | Self::Address(inner) => std::slice::from_ref(inner),
         }
     }
 }
@@ -67,13 +74,19 @@ impl From<OwnType> for Type {
             OwnType::Unowned(_) => name!("own.unowned"),
             OwnType::Address(_) => name!("own.address"),
         };
-        Self::linear(name, &ty.parameters().iter().map(|&ty| Attr::from(ty)).collect::<SmallVec<[_; 4]>>())
+        Self::linear(
+            name,
+            &ty.parameters().iter().map(|&ty| Attr::from(ty)).collect::<SmallVec<[_; 4]>>(),
+        )
     }
 }
 
-/// Whether a value of type `ty` holds a reference, or may once the generic code around it is specialized.
+/// Whether a value of type `ty` holds a reference, or may once the generic code around it is
+/// specialized.
 pub(crate) fn is_managed(ty: Type) -> bool {
-    holds(ty, &|part| OwnType::of(part) == Some(OwnType::Ref) || generic_word(part) == Some(b"parameter"))
+    holds(ty, &|part| {
+        OwnType::of(part) == Some(OwnType::Ref) || generic_word(part) == Some(b"parameter")
+    })
 }
 
 /// Whether `ty` mentions a type that is not known before specializing.
@@ -81,13 +94,18 @@ pub(crate) fn is_generic(ty: Type) -> bool {
     holds(pointee(ty), &|part| generic_word(part).is_some())
 }
 
-/// Whether `ty` mentions a generic type that stands for one in particular, so that its kind cannot be guessed.
+/// Whether `ty` mentions a generic type that stands for one in particular, so that its kind cannot
+/// be guessed.
 pub(crate) fn is_opaque(ty: Type) -> bool {
     holds(pointee(ty), &|part| generic_word(part).is_some_and(|word| word != b"parameter"))
 }
 
 fn generic_word(ty: Type) -> Option<&'static [u8]> {
-    if let TypeKind::Other { name, .. } = ty.kind() { name.bytes().strip_prefix(b"gen.") } else { None }
+    if let TypeKind::Other { name, .. } = ty.kind() {
+        name.bytes().strip_prefix(b"gen.")
+    } else {
+        None
+    }
 }
 
 fn pointee(ty: Type) -> Type {
@@ -104,7 +122,10 @@ fn holds(ty: Type, is_wanted: &impl Fn(Type) -> bool) -> bool {
 
 /// Whether `ty` can be a field or a payload, which states no convention of its own.
 pub(crate) fn is_storable(ty: Type) -> bool {
-    !matches!(OwnType::of(ty), Some(OwnType::Guaranteed(_) | OwnType::Unowned(_) | OwnType::Address(_)))
+    !matches!(
+        OwnType::of(ty),
+        Some(OwnType::Guaranteed(_) | OwnType::Unowned(_) | OwnType::Address(_))
+    )
 }
 
 /// Whether `ty` is that of an address.
@@ -114,7 +135,11 @@ pub(crate) fn is_address(ty: Type) -> bool {
 
 /// `ty` without its convention.
 pub(crate) fn bare(ty: Type) -> Type {
-    if let Some(OwnType::Guaranteed(inner) | OwnType::Unowned(inner)) = OwnType::of(ty) { inner } else { ty }
+    if let Some(OwnType::Guaranteed(inner) | OwnType::Unowned(inner)) = OwnType::of(ty) {
+        inner
+    } else {
+        ty
+    }
 }
 
 /// The type of a borrowed value of the bare type `ty`. A trivial value needs no borrow.

@@ -18,7 +18,11 @@ impl Declarations for Alone {
     }
 
     fn declaration(&self, _: Symbol) -> Option<Declaration> {
-        Some(Declaration { operator: self.callee?, defined: false, decorations: Default::default() })
+        Some(Declaration {
+            operator: self.callee?,
+            defined: false,
+            decorations: Default::default(),
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Analyses, optimization passes and lowerings for clave's IR.
 //!
-//! A pass is a plain function on an [`Editor`](clave_ir::Editor). It knows no text format, and sees the rest of its
-//! module only through an [`Environment`]. [`table`] lists the passes and the levels that they make up.
+//! A pass is a plain function on an [`Editor`](clave_ir::Editor). It knows no text format, and sees
+//! the rest of its module only through an [`Environment`]. [`table`] lists the passes and the
+//! levels that they make up.
 
 #[cfg(test)]
 mod alone;

@@ -75,8 +75,8 @@ pub enum Level {
 
 /// A sequence of passes.
 ///
-/// It falls into two stages, each of which is memoized as a whole: the passes before the first bottom-up one simplify a
-/// function, and the rest optimize it.
+/// It falls into two stages, each of which is memoized as a whole: the passes before the first
+/// bottom-up one simplify a function, and the rest optimize it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Pipeline {
     /// The passes, in order.
@@ -86,7 +86,11 @@ pub struct Pipeline {
 impl Pipeline {
     /// The passes that lead to `stage` from the one before.
     pub fn stage(&self, stage: Stage) -> &[&'static Pass] {
-        let split = self.passes.iter().position(|pass| pass.reach == Reach::BottomUp).unwrap_or(self.passes.len());
+        let split = self
+            .passes
+            .iter()
+            .position(|pass| pass.reach == Reach::BottomUp)
+            .unwrap_or(self.passes.len());
         match stage {
             Stage::Source => &[],
             Stage::Simplified => &self.passes[..split],
@@ -98,7 +102,8 @@ impl Pipeline {
     ///
     /// `always-inline` moves before the lowering, since it copies callees as they were read.
     pub fn with_lowering(&self) -> Self {
-        let (mut passes, later) = (self.stage(Stage::Simplified).to_vec(), self.stage(Stage::Optimized));
+        let mut passes = self.stage(Stage::Simplified).to_vec();
+        let later = self.stage(Stage::Optimized);
         let (hoisted, later): (Vec<&Pass>, Vec<&Pass>) =
             later.iter().copied().partition(|&pass| pass == &table::ALWAYS_INLINE);
         passes.extend(hoisted);
@@ -108,10 +113,14 @@ impl Pipeline {
         Self { passes: [passes, later].concat() }
     }
 
-    /// This pipeline in a form that can run. A bottom-up pass needs callers and callees with one calling convention, so
-    /// a lowering after such a pass also runs before it.
+    /// This pipeline in a form that can run. A bottom-up pass needs callers and callees with one
+    /// calling convention, so a lowering after such a pass also runs before it.
     pub fn settled(self) -> Self {
-        if self.stage(Stage::Optimized).iter().any(is_lowering) { self.with_lowering() } else { self }
+        if self.stage(Stage::Optimized).iter().any(is_lowering) {
+            self.with_lowering()
+        } else {
+            self
+        }
     }
 
     /// Whether it lowers to LLVM's operations.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Encoding, Language, Level, Options, Pass, Pipeline, Store, standard_passes, standard_pipeline};
+use clave_db::{
+    Encoding, Language, Level, Options, Pass, Pipeline, Store, standard_passes, standard_pipeline,
+};
 use clave_ir::Stage;
 use clave_native::{Artifact, BackendOptions};
 
@@ -179,7 +181,9 @@ impl BuildArguments {
     pub fn options(&self) -> Options {
         let (emit, encoding) = match (self.emit, &self.output) {
             _ if self.artifact().is_some() => (Some(Language::Llvm), Some(Encoding::Text)),
-            (Some(Emit::Llvm | Emit::Obj | Emit::Exe), _) => (Some(Language::Llvm), Some(Encoding::Text)),
+            (Some(Emit::Llvm | Emit::Obj | Emit::Exe), _) => {
+                (Some(Language::Llvm), Some(Encoding::Text))
+            }
             (Some(Emit::Mlir), _) => (Some(Language::Mlir), Some(Encoding::Text)),
             (Some(Emit::Bytecode), _) => (None, Some(Encoding::Bytecode)),
             (None, _) if self.goes_to_standard_output() => (None, Some(Encoding::Text)),
@@ -187,7 +191,8 @@ impl BuildArguments {
             (None, None) => (None, None),
         };
         let link = self.sources.link || self.artifact() == Some(Artifact::Executable);
-        let mut options = self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
+        let mut options =
+            self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
         // Some functions exist only to be inlined, so a program needs that much to link.
         if self.artifact().is_some() && options.pipeline.passes.is_empty() {
             options.pipeline.passes.extend(pass("always-inline"));
@@ -218,7 +223,11 @@ impl BuildArguments {
     }
 
     fn store(&self) -> Option<Arc<dyn Store>> {
-        self.sources.cache.open().filter(|_| !self.sources.no_cache).map(|cache| Arc::new(cache) as _)
+        self.sources
+            .cache
+            .open()
+            .filter(|_| !self.sources.no_cache)
+            .map(|cache| Arc::new(cache) as _)
     }
 
     pub fn goes_to_standard_output(&self) -> bool {
@@ -237,13 +246,13 @@ fn level(digit: &str) -> Result<Level, &'static str> {
 
 pub fn pass(name: &str) -> Result<&'static Pass, String> {
     let name = name.trim();
-    standard_passes().find(|pass| pass.names.contains(&name)).ok_or_else(|| {
-        match clave_ir::closest(name, standard_passes().flat_map(|pass| pass.names)) {
+    standard_passes().find(|pass| pass.names.contains(&name)).ok_or_else(
+        || match clave_ir::closest(name, standard_passes().flat_map(|pass| pass.names)) {
             Some(similar) => format!("there is no such pass; did you mean `{similar}`?"),
             None => {
                 let names: Vec<_> = standard_passes().map(|pass| pass.name()).collect();
                 format!("there is no such pass; the passes are {}", names.join(", "))
             }
-        }
-    })
+        },
+    )
 }

@@ -15,7 +15,13 @@ pub struct CacheArguments {
     #[arg(long, global = true, value_name = "DIR", env = "CLAVE_CACHE_DIR")]
     cache_dir: Option<Utf8PathBuf>,
     /// The most that the disk cache holds, in MiB
-    #[arg(long, global = true, value_name = "MIB", env = "CLAVE_CACHE_SIZE", default_value_t = 1024)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "MIB",
+        env = "CLAVE_CACHE_SIZE",
+        default_value_t = 1024
+    )]
     cache_size: u64,
 }
 
@@ -30,22 +36,31 @@ pub enum CacheAction {
 impl CacheArguments {
     /// The cache, unless the user has no folder for one.
     pub fn open(&self) -> Option<DiskCache> {
-        let folder = self.cache_dir.clone().or_else(|| dirs::cache_dir()?.join("clave").try_into().ok())?;
+        let folder =
+            self.cache_dir.clone().or_else(|| dirs::cache_dir()?.join("clave").try_into().ok())?;
         Some(DiskCache::new(folder, self.cache_size.saturating_mul(MEBIBYTE), env!("CLAVE_BUILD")))
     }
 
     pub fn run(&self, action: Option<CacheAction>) -> Result<(), Diagnostic> {
-        let no_folder = || Diagnostic::error("clave::file", "there is no cache folder").help("set CLAVE_CACHE_DIR");
+        let no_folder = || {
+            Diagnostic::error("clave::file", "there is no cache folder").help("set CLAVE_CACHE_DIR")
+        };
         let cache = self.open().ok_or_else(no_folder)?;
         if let Some(CacheAction::Clear) = action {
-            let failure =
-                |cause| Diagnostic::error("clave::file", format!("cannot clear `{}`: {cause}", cache.folder()));
+            let failure = |cause| {
+                Diagnostic::error(
+                    "clave::file",
+                    format!("cannot clear `{}`: {cause}", cache.folder()),
+                )
+            };
             cache.clear().map_err(failure)?;
         }
-        let (usage, limit) = (cache.usage(), self.cache_size);
+        let usage = cache.usage();
+        let limit = self.cache_size;
         let size = usage.bytes as f64 / MEBIBYTE as f64;
         write_standard_output(
-            format!("{}: {} files, {size:.1} of {limit} MiB\n", cache.folder(), usage.files).as_bytes(),
+            format!("{}: {} files, {size:.1} of {limit} MiB\n", cache.folder(), usage.files)
+                .as_bytes(),
         )
     }
 }

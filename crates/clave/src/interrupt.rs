@@ -1,4 +1,5 @@
-//! Ctrl-C and its kin: they end the process at once, but never halfway through a file, and leave no program behind.
+//! Ctrl-C and its kin: they end the process at once, but never halfway through a file, and leave no
+//! program behind.
 
 use std::process::Child;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -9,11 +10,13 @@ const INTERRUPTED: i32 = 130;
 /// The program that `--run` started.
 static RUNNING: Mutex<Option<Child>> = Mutex::new(None);
 
-/// Holds off an interrupt for as long as the guard lives. The guard also gives the program that is running.
+/// Holds off an interrupt for as long as the guard lives. The guard also gives the program that is
+/// running.
 pub fn postpone() -> MutexGuard<'static, Option<Child>> {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
-        // Without a handler the worst outcome is a stray hidden file, so a failure to set it stops nothing.
+        // Without a handler the worst outcome is a stray hidden file, so a failure to set it stops
+        // nothing.
         _ = ctrlc::set_handler(|| {
             let mut running = postpone();
             stop(&mut running);

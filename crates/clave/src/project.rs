@@ -22,7 +22,8 @@ pub struct Project {
     backend: Option<Backend>,
     /// Whether each good build restarts the program.
     runs: bool,
-    /// Why each input that cannot be read cannot. The database keeps its last text, and so its memos.
+    /// Why each input that cannot be read cannot. The database keeps its last text, and so its
+    /// memos.
     unreadable: BTreeMap<Utf8PathBuf, Diagnostic>,
     /// The outputs on disk, each with its input. Only a daemon remembers them.
     written: Option<HashMap<Utf8PathBuf, (Utf8PathBuf, Written)>>,
@@ -37,38 +38,66 @@ impl Project {
         Self::with_outputs(build, Options { builds_once: true, ..build.options() }, messages)
     }
 
-    fn with_outputs(build: &BuildArguments, options: Options, messages: Messages) -> Result<Self, Diagnostic> {
+    fn with_outputs(
+        build: &BuildArguments,
+        options: Options,
+        messages: Messages,
+    ) -> Result<Self, Diagnostic> {
         let artifact = build.artifact();
         if !build.linker_arguments.is_empty() && artifact != Some(Artifact::Executable) {
-            return Err(wrong_call("what follows `--` is for the linker, and nothing is linked", "add --emit exe"));
+            return Err(wrong_call(
+                "what follows `--` is for the linker, and nothing is linked",
+                "add --emit exe",
+            ));
         }
         let destination = match (&build.output, &build.out_dir) {
             (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {
-                return Err(wrong_call(format!("-o names a file, and `{path}` is a folder"), "use --out-dir"));
+                return Err(wrong_call(
+                    format!("-o names a file, and `{path}` is a folder"),
+                    "use --out-dir",
+                ));
             }
             (Some(path), _) if build.emit.is_none() && path.extension() == Some("s") => {
-                return Err(wrong_call("clave does not write assembly", "write a .ll file, and give that to `llc`"));
+                return Err(wrong_call(
+                    "clave does not write assembly",
+                    "write a .ll file, and give that to `llc`",
+                ));
             }
             (Some(path), _) if path != STANDARD_INPUT => Destination::File(path.clone()),
             (_, Some(_)) if options.link => {
-                return Err(wrong_call("linking gives one output, so --out-dir does not apply", "name it with -o"));
+                return Err(wrong_call(
+                    "linking gives one output, so --out-dir does not apply",
+                    "name it with -o",
+                ));
             }
             (_, Some(folder)) => Destination::Folder(folder.clone()),
             (None, None) if artifact.is_some() || options.encoding == Some(Encoding::Bytecode) => {
-                return Err(wrong_call("the output is not text, so it needs a file", "name one with -o"));
+                return Err(wrong_call(
+                    "the output is not text, so it needs a file",
+                    "name one with -o",
+                ));
             }
             _ => Destination::StandardOutput,
         };
         let project = Self::new(&build.sources, options, destination, messages)?;
-        let backend = build.backend_options().map(|options| Backend::new(options, &project.database)).transpose()?;
+        let backend = build
+            .backend_options()
+            .map(|options| Backend::new(options, &project.database))
+            .transpose()?;
         Ok(Self { backend, ..project })
     }
 
-    pub fn watching(build: &BuildArguments, runs: bool, messages: Messages) -> Result<Self, Diagnostic> {
+    pub fn watching(
+        build: &BuildArguments,
+        runs: bool,
+        messages: Messages,
+    ) -> Result<Self, Diagnostic> {
         if build.sources.inputs.iter().any(|input| input == STANDARD_INPUT) {
             return Err(wrong_call("standard input cannot be watched", "name a file or a folder"));
         }
-        if runs && (build.artifact() != Some(Artifact::Executable) || build.goes_to_standard_output()) {
+        if runs
+            && (build.artifact() != Some(Artifact::Executable) || build.goes_to_standard_output())
+        {
             return Err(wrong_call("--run needs a program to run", "add --emit exe -o FILE"));
         }
         let project = Self::with_outputs(build, build.options(), messages.with_summaries())?;
@@ -82,7 +111,10 @@ impl Project {
         messages: Messages,
     ) -> Result<Self, Diagnostic> {
         if destination == Destination::StandardOutput && messages.uses_standard_output() {
-            return Err(wrong_call("JSON events and the output cannot share standard output", "give -o or --out-dir"));
+            return Err(wrong_call(
+                "JSON events and the output cannot share standard output",
+                "give -o or --out-dir",
+            ));
         }
         let record = match (sources.explain, messages.tells_activity()) {
             (true, _) => Record::Reasons,
@@ -117,9 +149,11 @@ impl Project {
         Inputs::find(&self.arguments, self.destination.real_path().as_deref())
     }
 
-    /// Makes `inputs` the files of the database. An error means that their outputs have no safe place.
+    /// Makes `inputs` the files of the database. An error means that their outputs have no safe
+    /// place.
     pub fn load(&mut self, inputs: Inputs) -> Result<(), Diagnostic> {
-        self.destination.check(&inputs, self.database.options().link, |name| self.likely_extension(name))?;
+        self.destination
+            .check(&inputs, self.database.options().link, |name| self.likely_extension(name))?;
         for gone in self.inputs.files.keys().filter(|name| !inputs.files.contains_key(*name)) {
             self.database.remove_source(gone);
             self.unreadable.remove(gone);
@@ -146,15 +180,19 @@ impl Project {
 
     /// Builds, writes the outputs and reports.
     pub fn build(&mut self, started: Instant) -> Result<Status, Cancelled> {
-        let mut errors: Vec<_> = self.inputs.errors.iter().chain(self.unreadable.values()).cloned().collect();
+        let mut errors: Vec<_> =
+            self.inputs.errors.iter().chain(self.unreadable.values()).cloned().collect();
         let lacks_a_part = self.database.options().link && !errors.is_empty();
         let mut build = with_progress_bar(&self.database.progress(), || match &self.backend {
             _ if self.destination == Destination::Nowhere || lacks_a_part => self.database.check(),
             Some(backend) => self.database.build_with(|assembly| backend.emit(assembly)),
             None => self.database.build(),
         })?;
-        let outputs = build.outputs.iter().filter(|output| !self.unreadable.contains_key(&output.input));
-        errors.extend(outputs.collect::<Vec<_>>().into_iter().filter_map(|output| self.write(output).err()));
+        let outputs =
+            build.outputs.iter().filter(|output| !self.unreadable.contains_key(&output.input));
+        errors.extend(
+            outputs.collect::<Vec<_>>().into_iter().filter_map(|output| self.write(output).err()),
+        );
         self.remove_orphans();
         if build.is_ok() && errors.is_empty() {
             self.backend.iter().for_each(Backend::forget_unused);
@@ -169,7 +207,10 @@ impl Project {
     /// Reports a build that could not start.
     pub fn refuse(&self, error: Diagnostic, started: Instant) {
         let reports = vec![Report::unlocated(error)];
-        self.finish(&Build { outputs: Vec::new(), reports, functions: 0, activity: Vec::new() }, started);
+        self.finish(
+            &Build { outputs: Vec::new(), reports, functions: 0, activity: Vec::new() },
+            started,
+        );
     }
 
     fn finish(&self, build: &Build, started: Instant) -> Status {
@@ -189,16 +230,19 @@ impl Project {
     }
 
     fn write(&mut self, output: &Output) -> Result<(), Diagnostic> {
-        let is_program = self.backend.as_ref().is_some_and(|backend| backend.artifact() == Artifact::Executable);
-        let Some(path) =
-            self.destination.path(&self.inputs.files[&output.input], self.extension(output.language, output.encoding))
-        else {
+        let is_program =
+            self.backend.as_ref().is_some_and(|backend| backend.artifact() == Artifact::Executable);
+        let Some(path) = self.destination.path(
+            &self.inputs.files[&output.input],
+            self.extension(output.language, output.encoding),
+        ) else {
             return files::write_standard_output(&output.bytes);
         };
         let Some(written) = &mut self.written else {
             return files::write_file(&path, &output.bytes, is_program).map(drop);
         };
-        let before = written.remove(&path).map(|entry| entry.1).or_else(|| Written::found_at(&path));
+        let before =
+            written.remove(&path).map(|entry| entry.1).or_else(|| Written::found_at(&path));
         let now = match before.filter(|before| before.holds(&path, &output.bytes)) {
             Some(unchanged) => unchanged,
             None => files::write_file(&path, &output.bytes, is_program)?,
@@ -207,13 +251,18 @@ impl Project {
         Ok(())
     }
 
-    /// Deletes the outputs of files that have left their folder, unless something else has changed them since.
+    /// Deletes the outputs of files that have left their folder, unless something else has changed
+    /// them since.
     fn remove_orphans(&mut self) {
-        let (Destination::Folder(_), Some(written)) = (&self.destination, &mut self.written) else { return };
+        let (Destination::Folder(_), Some(written)) = (&self.destination, &mut self.written) else {
+            return;
+        };
         if !self.inputs.errors.is_empty() {
             return;
         }
-        for (path, (_, orphan)) in written.extract_if(|_, (input, _)| !self.inputs.files.contains_key(input)) {
+        for (path, (_, orphan)) in
+            written.extract_if(|_, (input, _)| !self.inputs.files.contains_key(input))
+        {
             if orphan.is_intact(&path) {
                 _ = std::fs::remove_file(&path);
             }

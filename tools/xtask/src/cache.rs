@@ -1,7 +1,7 @@
 //! Results of the reference tools, kept on disk under a hash of all that went into them.
 //!
-//! Only successes are kept, so a failure always comes from a fresh run. Entries are written atomically, so checkouts
-//! and concurrent runs can share one folder.
+//! Only successes are kept, so a failure always comes from a fresh run. Entries are written
+//! atomically, so checkouts and concurrent runs can share one folder.
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -24,8 +24,14 @@ impl Cache {
         Self { folder, tool_version }
     }
 
-    /// The result of `compute`, which must depend on nothing but `inputs`. `kind` tells computations apart.
-    pub fn remember(&self, kind: &str, inputs: &[&[u8]], compute: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    /// The result of `compute`, which must depend on nothing but `inputs`. `kind` tells
+    /// computations apart.
+    pub fn remember(
+        &self,
+        kind: &str,
+        inputs: &[&[u8]],
+        compute: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
         let mut hasher = Xxh3::new();
         for part in [FORMAT, &self.tool_version].iter().chain(inputs) {
             hasher.update(&part.len().to_le_bytes());
@@ -41,7 +47,12 @@ impl Cache {
     }
 
     /// Runs `check` unless it has passed on the same `inputs` before.
-    pub fn check(&self, kind: &str, inputs: &[&[u8]], check: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn check(
+        &self,
+        kind: &str,
+        inputs: &[&[u8]],
+        check: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.remember(kind, inputs, || check().map(|()| Vec::new())).map(drop)
     }
 }

@@ -11,7 +11,8 @@ use crate::process::Process;
 #[derive(clap::Args)]
 #[group(id = "binary")]
 pub struct Options {
-    /// The clave binary [default: build one, with the dev profile for `conform` and the release profile for `bench`]
+    /// The clave binary [default: build one, with the dev profile for `conform` and the release
+    /// profile for `bench`]
     #[arg(long, value_name = "PATH", value_parser = files::absolute)]
     clave: Option<Utf8PathBuf>,
     /// More options for every `clave build` and `clave watch`, such as --verify-each
@@ -83,9 +84,21 @@ impl Profile {
             Self::Release => ("release", "release"),
         };
         let target = files::in_project("target");
-        // One package alone would get other features than the tests had, and so compile everything again.
-        let cargo = Process::new("cargo").args(["build", "--quiet", "--workspace", "--bin", binary, "--profile", name]);
-        ensure!(cargo.arg("--target-dir").arg(&target).command().status()?.success(), "{binary} does not build");
+        // One package alone would get other features than the tests had, and so compile everything
+        // again.
+        let cargo = Process::new("cargo").args([
+            "build",
+            "--quiet",
+            "--workspace",
+            "--bin",
+            binary,
+            "--profile",
+            name,
+        ]);
+        ensure!(
+            cargo.arg("--target-dir").arg(&target).command().status()?.success(),
+            "{binary} does not build"
+        );
         Ok(target.join(folder).join(binary))
     }
 }

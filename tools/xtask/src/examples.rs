@@ -20,5 +20,9 @@ pub fn ownership() -> Result<Vec<Utf8PathBuf>> {
 
 /// What `example` prints: a folder's file `expected`, or `NAME.expected` beside `NAME.mlir`.
 pub fn expected_output(example: &Utf8Path) -> Result<Vec<u8>> {
-    files::read(&if example.is_dir() { example.join("expected") } else { example.with_extension("expected") })
+    files::read(&if example.is_dir() {
+        example.join("expected")
+    } else {
+        example.with_extension("expected")
+    })
 }

@@ -56,7 +56,8 @@ pub fn write(file: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || -> Result<()> {
         let folder = file.parent().context("it has no folder")?;
         std::fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let draft =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         std::fs::write(&draft, content)?;
         draft.persist(file)?;
         Ok(())

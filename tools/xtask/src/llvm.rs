@@ -10,7 +10,8 @@ use crate::process::Process;
 const PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 mlir-22-tools";
 
 /// The flags that make `mlir-opt` lower to the `llvm` dialect.
-pub const MLIR_LOWERING: [&str; 3] = ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
+pub const MLIR_LOWERING: [&str; 3] =
+    ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
 
 /// Where the reference tools and their cached results are.
 #[derive(clap::Args)]
@@ -34,17 +35,26 @@ pub struct Llvm {
 impl Llvm {
     /// Finds the tools, or says what to install.
     pub fn find(options: &Options) -> Result<Self> {
-        let advice = || format!("LLVM 22 not found: install {PACKAGES}, or set LLVM_BIN to its bin folder");
+        let advice =
+            || format!("LLVM 22 not found: install {PACKAGES}, or set LLVM_BIN to its bin folder");
         let folder = match &options.llvm_bin {
             Some(folder) => folder.clone(),
-            None => Process::new("llvm-config-22").arg("--bindir").line().with_context(advice)?.into(),
+            None => {
+                Process::new("llvm-config-22").arg("--bindir").line().with_context(advice)?.into()
+            }
         };
-        let version = Process::new(folder.join("llvm-config")).arg("--version").line().with_context(advice)?;
+        let version = Process::new(folder.join("llvm-config"))
+            .arg("--version")
+            .line()
+            .with_context(advice)?;
         ensure!(version.starts_with("22."), "{}: {folder} has version {version}", advice());
         for tool in ["clang", "opt", "llc", "lli", "mlir-opt", "mlir-translate"] {
             ensure!(folder.join(tool).exists(), "{}: {folder} has no {tool}", advice());
         }
-        let cache = options.reference_cache.clone().unwrap_or_else(|| files::in_project("target/reference-cache"));
+        let cache = options
+            .reference_cache
+            .clone()
+            .unwrap_or_else(|| files::in_project("target/reference-cache"));
         Ok(Self { folder, cache: Cache::new(cache, version.into_bytes()) })
     }
 
@@ -58,13 +68,27 @@ impl Llvm {
         Process::new(self.path(name))
     }
 
-    /// A call of clang that writes what it would hand to its own `-O2` pipeline: lifetime markers, TBAA, no `optnone`.
+    /// A call of clang that writes what it would hand to its own `-O2` pipeline: lifetime markers,
+    /// TBAA, no `optnone`.
     pub fn front_end(&self) -> Process {
-        self.tool("clang").args(["-S", "-emit-llvm", "-w", "-O2", "-Xclang", "-disable-llvm-passes"])
+        self.tool("clang").args([
+            "-S",
+            "-emit-llvm",
+            "-w",
+            "-O2",
+            "-Xclang",
+            "-disable-llvm-passes",
+        ])
     }
 
-    /// A call of clang that makes `program` of `inputs`, with no optimization unless more flags ask for it.
-    pub fn link(&self, inputs: &[Utf8PathBuf], link_flags: &[String], program: &Utf8Path) -> Process {
+    /// A call of clang that makes `program` of `inputs`, with no optimization unless more flags ask
+    /// for it.
+    pub fn link(
+        &self,
+        inputs: &[Utf8PathBuf],
+        link_flags: &[String],
+        program: &Utf8Path,
+    ) -> Process {
         self.tool("clang").arg("-w").args(inputs).args(link_flags).output(program)
     }
 }

@@ -11,7 +11,8 @@ use wait_timeout::ChildExt;
 
 /// The signal that ends a process at its processor time limit.
 const SIGXCPU: i32 = 24;
-/// How long a process may take by the clock. It ends deadlocks, and is generous for the sake of busy machines.
+/// How long a process may take by the clock. It ends deadlocks, and is generous for the sake of
+/// busy machines.
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// How many lines of a failed process's messages an error quotes.
 const QUOTED_LINES: usize = 14;
@@ -51,7 +52,8 @@ impl Process {
         Self { folder: Some(folder.to_owned()), ..self }
     }
 
-    /// Ends the process after this much processor time, which unlike the clock does not depend on the machine's load.
+    /// Ends the process after this much processor time, which unlike the clock does not depend on
+    /// the machine's load.
     pub fn limit_seconds(self, seconds: u32) -> Self {
         Self { processor_seconds: Some(seconds), ..self }
     }
@@ -84,14 +86,17 @@ impl Process {
     /// Runs on `input`. Only a failure to start is an error.
     pub fn attempt(&self, input: &[u8]) -> Result<Outcome> {
         // Files in place of pipes: neither side can block, whatever the sizes.
-        let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut stdin = tempfile::tempfile()?;
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         stdin.write_all(input)?;
         stdin.rewind()?;
         let mut command = self.command();
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
 
         let start = Instant::now();
-        let mut child = command.spawn().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+        let mut child =
+            command.spawn().with_context(|| format!("cannot start {:?}", command.get_program()))?;
         let status = child.wait_timeout(PATIENCE)?;
         let elapsed = start.elapsed();
         if status.is_none() {
@@ -111,7 +116,11 @@ impl Process {
     pub fn command(&self) -> Command {
         let mut line = self.clone();
         if let Some(seconds) = self.processor_seconds {
-            line = line.under(Self::new("prlimit").arg("--core=0").arg(format!("--cpu={seconds}:{}", seconds + 1)));
+            line = line.under(
+                Self::new("prlimit")
+                    .arg("--core=0")
+                    .arg(format!("--cpu={seconds}:{}", seconds + 1)),
+            );
         }
         let mut command = Command::new(&line.words[0]);
         command.args(&line.words[1..]);
@@ -174,7 +183,8 @@ impl std::fmt::Display for Outcome {
 
 /// The words of the messages in `text`, without the frame of a diagnostic.
 pub fn in_one_line(text: &str) -> String {
-    let is_blank = |character: char| character.is_whitespace() || matches!(character, '─'..='╿' | '·');
+    let is_blank =
+        |character: char| character.is_whitespace() || matches!(character, '─'..='╿' | '·');
     text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
@@ -190,7 +200,10 @@ mod tests {
 
     #[test]
     fn a_diagnostic_fits_in_one_line() {
-        assert_eq!(in_one_line("× wrong\n   ╭─[a.ll:1:2]\n 1 │ ret\n   · ─┬─\n"), "× wrong [a.ll:1:2] 1 ret");
+        assert_eq!(
+            in_one_line("× wrong\n   ╭─[a.ll:1:2]\n 1 │ ret\n   · ─┬─\n"),
+            "× wrong [a.ll:1:2] 1 ret"
+        );
     }
 
     #[test]

@@ -9,15 +9,27 @@ use crate::wire::{Damage, Decoded, Reader, require};
 impl Pool {
     /// Reads a body.
     pub fn body(&self, input: &mut Reader<'_>) -> Decoded<Body> {
-        let (ops, values, blocks) = (input.count()?, input.number::<u32>()?, input.count()?);
+        let ops = input.count()?;
+        let values = input.number::<u32>()?;
+        let blocks = input.count()?;
         let mut builder = Builder::new(Opcode::Module);
         builder.reserve(ops);
         (0..blocks).for_each(|_| _ = builder.declare_block());
-        let mut reader =
-            BodyReader { pool: self, input, builder, values, blocks: 0, constants: 0, operands: Vec::new() };
+        let mut reader = BodyReader {
+            pool: self,
+            input,
+            builder,
+            values,
+            blocks: 0,
+            constants: 0,
+            operands: Vec::new(),
+        };
         reader.root()?;
         let BodyReader { mut builder, blocks: placed, constants, .. } = reader;
-        require((builder.value_count(), placed) == (values as usize, blocks), "a body's counts are wrong")?;
+        require(
+            (builder.value_count(), placed) == (values as usize, blocks),
+            "a body's counts are wrong",
+        )?;
         for _ in 0..input.count()? {
             builder.constant(self.constant(input)?);
         }
@@ -40,7 +52,8 @@ struct BodyReader<'a, 'b> {
 
 impl<'a> BodyReader<'a, '_> {
     fn root(&mut self) -> Decoded<()> {
-        let (template, root) = (self.head()?, self.builder.root());
+        let template = self.head()?;
+        let root = self.builder.root();
         self.builder.set_operator(root, template.operator);
         self.builder.set_operands(root, &self.operands);
         self.builder.set_results(root, &template.results);
@@ -72,7 +85,8 @@ impl<'a> BodyReader<'a, '_> {
         const OUT_OF_RANGE: &str = "an operand is out of range";
         self.operands.clear();
         for _ in 0..count {
-            let (code, values) = (self.input.signed()?, i64::from(self.values));
+            let code = self.input.signed()?;
+            let values = i64::from(self.values);
             let number = if code & 1 == 1 {
                 require(code > 0 && values + (code >> 1) < 1 << 31, OUT_OF_RANGE)?;
                 self.constants = self.constants.max((code >> 1) + 1);
@@ -94,8 +108,9 @@ impl<'a> BodyReader<'a, '_> {
             self.builder.decorate(op, decoration);
         }
         if template.edges > 0 {
-            let targets =
-                (0..template.edges).map(|_| self.target()).collect::<Decoded<smallvec::SmallVec<[_; 4]>>>()?;
+            let targets = (0..template.edges)
+                .map(|_| self.target())
+                .collect::<Decoded<smallvec::SmallVec<[_; 4]>>>()?;
             for edge in self.builder.add_edges(op, targets) {
                 let count = self.input.count()?;
                 self.read_operands(count)?;
@@ -103,7 +118,10 @@ impl<'a> BodyReader<'a, '_> {
             }
         }
         if template.regions > 0 {
-            require(template.regions as usize <= self.input.bytes.len(), "an operation has too many regions")?;
+            require(
+                template.regions as usize <= self.input.bytes.len(),
+                "an operation has too many regions",
+            )?;
             for region in self.builder.add_regions(op, template.regions as usize) {
                 (0..self.input.count()?).try_for_each(|_| self.block(region, depth + 1))?;
             }

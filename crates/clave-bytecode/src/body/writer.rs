@@ -26,8 +26,16 @@ impl Order {
             block_numbers: vec![0; body.block_count()],
         };
         order.visit(body, body.root());
-        order.values.iter().zip(0..).for_each(|(value, number)| order.value_numbers[value.as_u32() as usize] = number);
-        order.blocks.iter().zip(0..).for_each(|(block, number)| order.block_numbers[block.as_u32() as usize] = number);
+        order
+            .values
+            .iter()
+            .zip(0..)
+            .for_each(|(value, number)| order.value_numbers[value.as_u32() as usize] = number);
+        order
+            .blocks
+            .iter()
+            .zip(0..)
+            .for_each(|(block, number)| order.block_numbers[block.as_u32() as usize] = number);
         order
     }
 
@@ -59,9 +67,14 @@ impl PoolWriter {
 
     /// Writes a body, then its own numbers for its parts. Only equal bodies give equal bytes.
     pub fn numbered_body(&mut self, out: &mut Writer, body: &Body) {
-        let (order, last) = (self.ordered_body(out, body), &mut 0);
+        let order = self.ordered_body(out, body);
+        let last = &mut 0;
         let edges = || order.ops.iter().flat_map(|&op| body.edges(op));
-        let lists = order.ops.iter().map(|&op| body.operand_uses(op)).chain(edges().map(|edge| body.edge_uses(edge)));
+        let lists = order
+            .ops
+            .iter()
+            .map(|&op| body.operand_uses(op))
+            .chain(edges().map(|edge| body.edge_uses(edge)));
         let numbers = (order.ops.iter().map(|op| op.as_u32()))
             .chain(order.values.iter().map(|value| value.as_u32()))
             .chain(order.blocks.iter().map(|block| block.as_u32()))
@@ -73,7 +86,9 @@ impl PoolWriter {
 
     pub(crate) fn ordered_body(&mut self, out: &mut Writer, body: &Body) -> Order {
         let order = Order::of(body);
-        [order.ops.len(), order.values.len(), order.blocks.len()].into_iter().for_each(|count| out.count(count));
+        [order.ops.len(), order.values.len(), order.blocks.len()]
+            .into_iter()
+            .for_each(|count| out.count(count));
         BodyWriter { pool: self, out, body, order: &order, values: 0, blocks: 0 }.op(body.root());
         self.constants(out, body.constants());
         order
@@ -92,7 +107,8 @@ struct BodyWriter<'a> {
 
 impl BodyWriter<'_> {
     fn op(&mut self, op: Op) {
-        let (body, decorations) = (self.body, self.body.decorations(op).count());
+        let body = self.body;
+        let decorations = self.body.decorations(op).count();
         let template = Template {
             operator: *body.operator(op),
             results: body.results(op).iter().map(|result| body.type_of(result)).collect(),
@@ -109,7 +125,9 @@ impl BodyWriter<'_> {
             body.decorations(op).for_each(|decoration| self.op(decoration));
         }
         for edge in body.edges(op) {
-            self.out.signed(i64::from(self.order.block_number(body.edge_target(edge))) - self.blocks as i64);
+            self.out.signed(
+                i64::from(self.order.block_number(body.edge_target(edge))) - self.blocks as i64,
+            );
         }
         for edge in body.edges(op) {
             self.out.count(body.edge_arguments(edge).len());
@@ -121,7 +139,8 @@ impl BodyWriter<'_> {
         }
     }
 
-    /// A constant is odd: its index. Any other value is even: how far back it was defined, which may be negative.
+    /// A constant is odd: its index. Any other value is even: how far back it was defined, which
+    /// may be negative.
     fn operands(&mut self, values: &[Value]) {
         for &value in values {
             self.out.signed(match self.body.definition(value) {

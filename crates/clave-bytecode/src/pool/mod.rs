@@ -1,7 +1,7 @@
 //! The names, symbols, types, attributes and operators that bodies refer to by index.
 //!
-//! A pool is a sequence of records, each of which adds one thing and refers only to earlier ones. So it can be read in one
-//! sweep, and extended by appending.
+//! A pool is a sequence of records, each of which adds one thing and refers only to earlier ones.
+//! So it can be read in one sweep, and extended by appending.
 
 mod reader;
 mod writer;

@@ -28,20 +28,30 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// Reads the records of a pool that starts with the `given` symbols. `defined` finds the opcodes of dialects.
-    pub fn read(records: &[u8], given: &[Symbol], defined: &dyn Fn(&[u8]) -> Option<Opcode>) -> Decoded<Self> {
-        let (mut pool, mut input) = (Self { symbols: given.to_vec(), ..Self::default() }, Reader { bytes: records });
+    /// Reads the records of a pool that starts with the `given` symbols. `defined` finds the
+    /// opcodes of dialects.
+    pub fn read(
+        records: &[u8],
+        given: &[Symbol],
+        defined: &dyn Fn(&[u8]) -> Option<Opcode>,
+    ) -> Decoded<Self> {
+        let mut pool = Self { symbols: given.to_vec(), ..Self::default() };
+        let mut input = Reader { bytes: records };
         let mut depths: [Vec<usize>; 6] = Default::default();
         while !input.bytes.is_empty() {
-            let (kind, deepest) = (input.number::<u8>()?, Cell::new(0));
+            let kind = input.number::<u8>()?;
+            let deepest = Cell::new(0);
             let view = View { pool: &pool, depths: Some((&depths, &deepest)) };
             match kind {
                 tag::NAME => pool.names.push(Name::new(input.string()?)),
-                tag::SYMBOL => pool.symbols.push(Symbol::tagged(view.name(&mut input)?, input.number()?)),
+                tag::SYMBOL => {
+                    pool.symbols.push(Symbol::tagged(view.name(&mut input)?, input.number()?))
+                }
                 tag::TYPE => pool.types.push(view.type_record(&mut input)?),
                 tag::ATTR => pool.attrs.push(view.attr_record(&mut input)?),
                 tag::DICTIONARY => {
-                    let entries: Vec<_> = input.list(|input| Ok((view.name(input)?, view.attr(input)?)))?;
+                    let entries: Vec<_> =
+                        input.list(|input| Ok((view.name(input)?, view.attr(input)?)))?;
                     pool.dictionaries.push(Attributes::new(&entries));
                 }
                 tag::TEMPLATE => {
@@ -89,7 +99,8 @@ impl Pool {
     }
 }
 
-/// A pool, and while it is being read, the depth of each record and of the deepest that the current one refers to.
+/// A pool, and while it is being read, the depth of each record and of the deepest that the current
+/// one refers to.
 #[derive(Clone, Copy)]
 struct View<'a> {
     pool: &'a Pool,
@@ -131,7 +142,9 @@ impl<'a> View<'a> {
 
     fn type_record(self, input: &mut Reader<'_>) -> Decoded<Type> {
         use tag::ty::*;
-        let at_most = |limit: u32, number: u32| require(number <= limit, "a type is too large").map(|()| number);
+        let at_most = |limit: u32, number: u32| {
+            require(number <= limit, "a type is too large").map(|()| number)
+        };
         Ok(match input.number()? {
             PLAIN => *input.pick(&PLAIN_TYPES)?,
             INT => Type::int(at_most(2 * limits::INTEGER_WIDTH, input.number()?)?),
@@ -143,7 +156,9 @@ impl<'a> View<'a> {
                 scalable: input.flag()?,
             }),
             ARRAY => Type::array(self.ty(input)?, input.number()?),
-            STRUCT => Type::new(TypeKind::Struct { fields: &self.types(input)?, packed: input.flag()? }),
+            STRUCT => {
+                Type::new(TypeKind::Struct { fields: &self.types(input)?, packed: input.flag()? })
+            }
             NAMED => Type::new(TypeKind::Named {
                 stem: self.name(input)?,
                 ordinal: input.number()?,
@@ -152,11 +167,15 @@ impl<'a> View<'a> {
             FUNCTION => Type::function(&self.types(input)?, &self.types(input)?, input.flag()?),
             MEMREF => Type::new(TypeKind::MemRef {
                 element: self.ty(input)?,
-                shape: &input.list::<_, Vec<_>>(|input| Ok(input.number::<u64>()?.checked_sub(1)))?,
+                shape: &input
+                    .list::<_, Vec<_>>(|input| Ok(input.number::<u64>()?.checked_sub(1)))?,
                 layout: self.attrs(input)?.pop(),
                 space: self.attrs(input)?.pop(),
             }),
-            OTHER => Type::new(TypeKind::Other { name: self.name(input)?, parameters: &self.attrs(input)? }),
+            OTHER => Type::new(TypeKind::Other {
+                name: self.name(input)?,
+                parameters: &self.attrs(input)?,
+            }),
             _ => return Err(UNKNOWN_TAG),
         })
     }
@@ -185,18 +204,24 @@ impl<'a> View<'a> {
         defined: &dyn Fn(&[u8]) -> Option<Opcode>,
         missing: &mut Option<Name>,
     ) -> Decoded<Template> {
-        static BUILT_IN: LazyLock<FxHashMap<Name, Opcode>> =
-            LazyLock::new(|| Opcode::BUILT_IN.iter().map(|&opcode| (opcode.name(), opcode)).collect());
+        static BUILT_IN: LazyLock<FxHashMap<Name, Opcode>> = LazyLock::new(|| {
+            Opcode::BUILT_IN.iter().map(|&opcode| (opcode.name(), opcode)).collect()
+        });
         let opcode = match (input.number()?, self.name(input)?) {
-            (tag::opcode::BUILT_IN, name) => *BUILT_IN.get(&name).ok_or(Damage("an opcode is unknown"))?,
-            (tag::opcode::DEFINED, name) => {
-                defined(name.bytes()).unwrap_or_else(|| Opcode::unknown(*missing.get_or_insert(name)))
+            (tag::opcode::BUILT_IN, name) => {
+                *BUILT_IN.get(&name).ok_or(Damage("an opcode is unknown"))?
             }
+            (tag::opcode::DEFINED, name) => defined(name.bytes())
+                .unwrap_or_else(|| Opcode::unknown(*missing.get_or_insert(name))),
             (tag::opcode::UNKNOWN, name) => Opcode::unknown(name),
             _ => return Err(UNKNOWN_TAG),
         };
         let predicate = |code: u8| {
-            Predicate::INT.iter().chain(&Predicate::FLOAT).map(|row| row.0).find(|&one| one as u8 + 1 == code)
+            Predicate::INT
+                .iter()
+                .chain(&Predicate::FLOAT)
+                .map(|row| row.0)
+                .find(|&one| one as u8 + 1 == code)
         };
         let operator = Operator {
             opcode,
@@ -209,7 +234,9 @@ impl<'a> View<'a> {
             attributes: self.dictionary(input)?,
         };
         let results = self.types(input)?.into();
-        let (operands, edges, regions) = (input.number()?, input.number()?, input.number()?);
+        let operands = input.number()?;
+        let edges = input.number()?;
+        let regions = input.number()?;
         Ok(Template { operator, results, operands, edges, regions, is_decorated: input.flag()? })
     }
 
@@ -227,8 +254,12 @@ impl<'a> View<'a> {
             UNDEF => ConstantKind::Undef,
             POISON => ConstantKind::Poison,
             SYMBOL => ConstantKind::Symbol(self.pool.symbol(input)?),
-            BLOCK_ADDRESS => ConstantKind::BlockAddress(self.pool.symbol(input)?, self.name(input)?),
-            AGGREGATE => ConstantKind::Aggregate(input.list(|input| self.constant(input, depth + 1))?),
+            BLOCK_ADDRESS => {
+                ConstantKind::BlockAddress(self.pool.symbol(input)?, self.name(input)?)
+            }
+            AGGREGATE => {
+                ConstantKind::Aggregate(input.list(|input| self.constant(input, depth + 1))?)
+            }
             BYTES => ConstantKind::Bytes(input.string()?.into()),
             SPLAT => ConstantKind::Splat(Arc::new(self.constant(input, depth + 1)?)),
             EXPRESSION => ConstantKind::Expression(Arc::new(Expression {
@@ -256,7 +287,10 @@ fn fits(kind: &ConstantKind, ty: Type) -> bool {
     match kind {
         ConstantKind::Aggregate(members) => {
             has_members(members.len())
-                && members.iter().zip(0..).all(|(member, index)| ty.member(index) == Some(member.ty))
+                && members
+                    .iter()
+                    .zip(0..)
+                    .all(|(member, index)| ty.member(index) == Some(member.ty))
         }
         ConstantKind::Bytes(bytes) => has_members(bytes.len()) && ty.member(0) == Some(Type::I8),
         ConstantKind::Splat(lane) => ty.is_vector() && ty.scalar() == lane.ty,

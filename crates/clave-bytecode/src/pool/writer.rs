@@ -2,7 +2,10 @@
 
 use std::hash::Hash;
 
-use clave_ir::{Attr, AttrKind, Attributes, Constant, ConstantKind, Name, Opcode, Operator, Symbol, Type, TypeKind};
+use clave_ir::{
+    Attr, AttrKind, Attributes, Constant, ConstantKind, Name, Opcode, Operator, Symbol, Type,
+    TypeKind,
+};
 use rustc_hash::FxHashMap;
 
 use super::{ORDERINGS, PLAIN_TYPES, Pool, SPELLINGS, Template, tag};
@@ -86,7 +89,9 @@ impl PoolWriter {
 
     /// Writes a reference to a name.
     pub fn name(&mut self, out: &mut Writer, name: Name) {
-        self.refer(out, (tag::NAME, |pool| &mut pool.names), &name, |_, record| record.string(name.bytes()));
+        self.refer(out, (tag::NAME, |pool| &mut pool.names), &name, |_, record| {
+            record.string(name.bytes())
+        });
     }
 
     /// Writes a reference to a symbol.
@@ -99,28 +104,40 @@ impl PoolWriter {
 
     /// Writes a reference to a type.
     pub fn ty(&mut self, out: &mut Writer, ty: Type) {
-        self.refer(out, (tag::TYPE, |pool| &mut pool.types), &ty, |pool, record| pool.describe_type(record, ty));
+        self.refer(out, (tag::TYPE, |pool| &mut pool.types), &ty, |pool, record| {
+            pool.describe_type(record, ty)
+        });
     }
 
     /// Writes a reference to an attribute.
     pub fn attr(&mut self, out: &mut Writer, attr: Attr) {
-        self.refer(out, (tag::ATTR, |pool| &mut pool.attrs), &attr, |pool, record| pool.describe_attr(record, attr));
+        self.refer(out, (tag::ATTR, |pool| &mut pool.attrs), &attr, |pool, record| {
+            pool.describe_attr(record, attr)
+        });
     }
 
     /// Writes a reference to a dictionary.
     pub fn dictionary(&mut self, out: &mut Writer, attributes: Attributes) {
-        self.refer(out, (tag::DICTIONARY, |pool| &mut pool.dictionaries), &attributes, |pool, record| {
-            pool.list(record, attributes.entries(), |pool, record, (key, value)| {
-                pool.name(record, key);
-                pool.attr(record, value);
-            });
-        });
+        self.refer(
+            out,
+            (tag::DICTIONARY, |pool| &mut pool.dictionaries),
+            &attributes,
+            |pool, record| {
+                pool.list(record, attributes.entries(), |pool, record, (key, value)| {
+                    pool.name(record, key);
+                    pool.attr(record, value);
+                });
+            },
+        );
     }
 
     /// Writes a reference to an operator.
     pub fn operator(&mut self, out: &mut Writer, operator: Operator) {
         let results = Default::default();
-        self.template(out, &Template { operator, results, operands: 0, edges: 0, regions: 0, is_decorated: false });
+        self.template(
+            out,
+            &Template { operator, results, operands: 0, edges: 0, regions: 0, is_decorated: false },
+        );
     }
 
     #[inline]
@@ -128,7 +145,9 @@ impl PoolWriter {
         self.refer(out, (tag::TEMPLATE, |pool| &mut pool.templates), template, |pool, record| {
             pool.describe_operator(record, template.operator);
             pool.list(record, &template.results, Self::ty);
-            for number in [template.operands, template.edges, template.regions, template.is_decorated.into()] {
+            for number in
+                [template.operands, template.edges, template.regions, template.is_decorated.into()]
+            {
                 record.number(number);
             }
         });
@@ -171,7 +190,12 @@ impl PoolWriter {
     }
 
     /// Writes a list. An optional thing is a list of at most one.
-    pub(crate) fn list<T: Copy>(&mut self, out: &mut Writer, items: &[T], item: impl Fn(&mut Self, &mut Writer, T)) {
+    pub(crate) fn list<T: Copy>(
+        &mut self,
+        out: &mut Writer,
+        items: &[T],
+        item: impl Fn(&mut Self, &mut Writer, T),
+    ) {
         out.count(items.len());
         items.iter().for_each(|&one| item(self, out, one));
     }
@@ -195,7 +219,11 @@ impl PoolWriter {
     fn describe_type(&mut self, out: &mut Writer, ty: Type) {
         use tag::ty::*;
         match ty.kind() {
-            TypeKind::Void | TypeKind::Index | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
+            TypeKind::Void
+            | TypeKind::Index
+            | TypeKind::Label
+            | TypeKind::Metadata
+            | TypeKind::Token => {
                 tagged(out, PLAIN).count(position(&PLAIN_TYPES, ty));
             }
             TypeKind::Int(width) => tagged(out, INT).number(width),
@@ -226,7 +254,9 @@ impl PoolWriter {
             }
             TypeKind::MemRef { element, shape, layout, space } => {
                 self.ty(tagged(out, MEMREF), element);
-                self.list(out, shape, |_, out, extent| out.number(extent.map_or(0, |extent| extent.wrapping_add(1))));
+                self.list(out, shape, |_, out, extent| {
+                    out.number(extent.map_or(0, |extent| extent.wrapping_add(1)))
+                });
                 self.list(out, layout.as_slice(), Self::attr);
                 self.list(out, space.as_slice(), Self::attr);
             }

@@ -1,4 +1,5 @@
-//! The phases of a build. Each runs over all modules at once, and a module with an error drops out of the later ones.
+//! The phases of a build. Each runs over all modules at once, and a module with an error drops out
+//! of the later ones.
 
 use bytes::Bytes;
 use clave_ir::{Diagnostic, Span, Stage};
@@ -33,7 +34,12 @@ trait Task<'db>: Copy + Sync {
 
 impl<'db> Task<'db> for Item<'db> {
     fn blame(self, db: &'db Queries) -> (Module, String, Context<'db>, clave_ir::Place) {
-        (self.file(db).module(db), format!("@{}", self.name(db)), Context::Item(self), self.entry(db).name_span.into())
+        (
+            self.file(db).module(db),
+            format!("@{}", self.name(db)),
+            Context::Item(self),
+            self.entry(db).name_span.into(),
+        )
     }
 }
 
@@ -66,38 +72,66 @@ impl<'db> Driver<'db> {
     /// Reads and verifies every item, then links.
     pub(super) fn check(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
-        let files: Vec<SourceFile> = self.modules.iter().flat_map(|module| module.files(db)).copied().collect();
+        let files: Vec<SourceFile> =
+            self.modules.iter().flat_map(|module| module.files(db)).copied().collect();
         let files = self.run("reading", files, 1, |db, file| _ = queries::items(db, file))?;
-        let items = files.iter().flat_map(|&(file, ())| queries::items(db, file)).copied().collect();
+        let items =
+            files.iter().flat_map(|&(file, ())| queries::items(db, file)).copied().collect();
         let first = self.reports.len();
         self.verify(items)?;
         let files = files.into_iter().map(|(file, ())| file).collect();
-        for (file, ()) in self.run("checking", files, 1, |db, file| _ = queries::redefinitions(db, file))? {
+        for (file, ()) in
+            self.run("checking", files, 1, |db, file| _ = queries::redefinitions(db, file))?
+        {
             self.report_clashes(file.module(db), queries::redefinitions(db, file));
-            self.report(file.module(db), &queries::outline(db, file).diagnostics, Context::File(file));
-            self.report(file.module(db), &queries::tables(db, file).diagnostics, Context::Interface(file));
+            self.report(
+                file.module(db),
+                &queries::outline(db, file).diagnostics,
+                Context::File(file),
+            );
+            self.report(
+                file.module(db),
+                &queries::tables(db, file).diagnostics,
+                Context::Interface(file),
+            );
         }
-        let place = |report: &Report| report.excerpts.first().map(|excerpt| (excerpt.path.clone(), excerpt.span.start));
+        let place = |report: &Report| {
+            report.excerpts.first().map(|excerpt| (excerpt.path.clone(), excerpt.span.start))
+        };
         self.reports[first..].sort_by_cached_key(place);
         // The tables and the reader both see a faulty header.
-        self.reports.dedup_by(|later, earlier| place(later) == place(earlier) && later.message == earlier.message);
-        for (module, ()) in
-            self.run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))?
+        self.reports.dedup_by(|later, earlier| {
+            place(later) == place(earlier) && later.message == earlier.message
+        });
+        for (module, ()) in self
+            .run("linking", self.sound_modules(), 1, |db, module| _ = queries::linked(db, module))?
         {
             self.report_clashes(module, &queries::linked(db, module).clashes);
             if let Some([first, other]) = queries::foreign_layout(db, module) {
-                let message = format!("{} and {} have different data layouts", first.path(db), other.path(db));
+                let message = format!(
+                    "{} and {} have different data layouts",
+                    first.path(db),
+                    other.path(db)
+                );
                 let help = "the output gets the first one's; compile all files for one target";
-                self.report(module, [&Diagnostic::warning("clave::link", message).help(help)], Context::File(other));
+                self.report(
+                    module,
+                    [&Diagnostic::warning("clave::link", message).help(help)],
+                    Context::File(other),
+                );
             }
         }
         let instances = self.gather(|db, module| &queries::linked(db, module).instances)?;
         // An item that only uses generics lives on as its instance, and counts once.
-        let stands_for =
-            |item: &Item<'db>| Some(item.instance(db)?.template).filter(|other| other.symbol(db) == item.symbol(db));
+        let stands_for = |item: &Item<'db>| {
+            Some(item.instance(db)?.template).filter(|other| other.symbol(db) == item.symbol(db))
+        };
         let replaced: FxHashSet<_> = instances.iter().filter_map(stands_for).collect();
         self.read_items.retain(|item| !replaced.contains(item));
-        self.functions -= replaced.iter().filter(|&&item| queries::header(db, item).is_defined_function()).count();
+        self.functions -= replaced
+            .iter()
+            .filter(|&&item| queries::header(db, item).is_defined_function())
+            .count();
         self.verify(instances)
     }
 
@@ -106,14 +140,24 @@ impl<'db> Driver<'db> {
         let db = self.db;
         let check = |db: &Queries, item: Item<'_>| {
             let header = queries::header(db, item);
-            (header.is_defined_function(), queries::is_skipped(db, item), queries::faults(db, item).is_empty())
+            (
+                header.is_defined_function(),
+                queries::is_skipped(db, item),
+                queries::faults(db, item).is_empty(),
+            )
         };
-        for (item, (is_function, is_skipped, is_sound)) in self.run("checking", items, BATCH, check)? {
+        for (item, (is_function, is_skipped, is_sound)) in
+            self.run("checking", items, BATCH, check)?
+        {
             self.read_items.push(item);
             self.functions += usize::from(is_function);
             self.skipped.extend(is_skipped.then_some(item));
             if !is_sound {
-                self.report(item.file(db).module(db), queries::faults(db, item), Context::Item(item));
+                self.report(
+                    item.file(db).module(db),
+                    queries::faults(db, item),
+                    Context::Item(item),
+                );
             }
         }
         Ok(())
@@ -130,7 +174,13 @@ impl<'db> Driver<'db> {
         })?;
         self.give_notices();
         self.run("simplifying", items, BATCH, |db, item| match needs_graph {
-            true => _ = queries::mentions(db, item, if is_bottom_up { Stage::Simplified } else { Stage::Optimized }),
+            true => {
+                _ = queries::mentions(
+                    db,
+                    item,
+                    if is_bottom_up { Stage::Simplified } else { Stage::Optimized },
+                )
+            }
             // Every item will be written, and its body is in the processor's cache now.
             false => _ = queries::printed(db, item),
         })?;
@@ -151,8 +201,9 @@ impl<'db> Driver<'db> {
     pub(super) fn print(&mut self) -> Result<(), Cancelled> {
         let db = self.db;
         let items = self.gather(|db, module| queries::written_items(db, module))?;
-        let print =
-            |db: &Queries, item: Item<'_>| queries::printed(db, item).text.as_ref().err().cloned().map(Box::new);
+        let print = |db: &Queries, item: Item<'_>| {
+            queries::printed(db, item).text.as_ref().err().cloned().map(Box::new)
+        };
         for (item, error) in self.run("printing", items, BATCH, print)? {
             if let Some(error) = error {
                 self.report(item.file(db).module(db), [&*error], Context::Optimized(item));
@@ -166,12 +217,17 @@ impl<'db> Driver<'db> {
         &mut self,
         emit: impl Fn(&Queries, Module) -> Result<Bytes, Diagnostic> + Sync,
     ) -> Result<Vec<Output>, Cancelled> {
-        let (db, modules, mut outputs) = (self.db, self.sound_modules(), Vec::new());
+        let db = self.db;
+        let modules = self.sound_modules();
+        let mut outputs = Vec::new();
         for (module, result) in self.run("writing", modules, 1, emit)? {
-            let (file, language, encoding) =
-                (module.files(db)[0], module.output_language(db), module.output_encoding(db));
+            let file = module.files(db)[0];
+            let language = module.output_language(db);
+            let encoding = module.output_encoding(db);
             match result {
-                Ok(bytes) => outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes }),
+                Ok(bytes) => {
+                    outputs.push(Output { input: file.path(db).clone(), language, encoding, bytes })
+                }
                 Err(error) => self.report(module, [&error], Context::File(file)),
             }
         }
@@ -187,24 +243,31 @@ impl<'db> Driver<'db> {
     fn give_notices(&mut self) {
         let db = self.db;
         let mut notify = |item: Item<'db>, code, message: String, help: &str| {
-            let notice = Diagnostic::warning(code, message).at(item.entry(db).name_span, "").help(help);
+            let notice =
+                Diagnostic::warning(code, message).at(item.entry(db).name_span, "").help(help);
             self.reports.push(Report::new(db, &notice, Context::Item(item)));
         };
-        let mut skipped = self.skipped.iter().filter(|item| !self.failed.contains(&item.file(db).module(db)));
+        let mut skipped =
+            self.skipped.iter().filter(|item| !self.failed.contains(&item.file(db).module(db)));
         if let Some(&first) = skipped.next() {
             let message = match skipped.count() {
                 0 => format!("`@{}` is marked `optnone`, and is not optimized", first.name(db)),
-                others => format!("{} functions are marked `optnone`, and are not optimized", others + 1),
+                others => {
+                    format!("{} functions are marked `optnone`, and are not optimized", others + 1)
+                }
             };
             let help = "`clang -O0` marks every function so; pass --ignore-optnone, \
                         or compile with `-O2 -Xclang -disable-llvm-passes`";
             notify(first, "clave::optnone", message, help);
         }
-        for &module in
-            self.modules.iter().filter(|module| db.options().bisect.is_some() && !self.failed.contains(module))
+        for &module in self
+            .modules
+            .iter()
+            .filter(|module| db.options().bisect.is_some() && !self.failed.contains(module))
         {
             if let Some((item, pass, total)) = queries::bisected_step(db, module) {
-                let message = format!("the last step that runs is `{}` on `@{}`", pass.name(), item.name(db));
+                let message =
+                    format!("the last step that runs is `{}` on `@{}`", pass.name(), item.name(db));
                 notify(item, "clave::bisect", message, &format!("the module has {total} steps"));
             }
         }
@@ -219,11 +282,13 @@ impl<'db> Driver<'db> {
         &mut self,
         select: impl for<'a> Fn(&'a Queries, Module) -> &'a Vec<Item<'a>> + Sync,
     ) -> Result<Vec<Item<'db>>, Cancelled> {
-        let modules = self.run("linking", self.sound_modules(), 1, |db, module| _ = select(db, module))?;
+        let modules =
+            self.run("linking", self.sound_modules(), 1, |db, module| _ = select(db, module))?;
         Ok(modules.into_iter().flat_map(|(module, ())| select(self.db, module)).copied().collect())
     }
 
-    /// Runs `work` on all threads, reports the tasks that panic, and gives back the others with their results.
+    /// Runs `work` on all threads, reports the tasks that panic, and gives back the others with
+    /// their results.
     fn run<T: Task<'db>, R: Send>(
         &mut self,
         phase: &'static str,
@@ -242,7 +307,9 @@ impl<'db> Driver<'db> {
         };
         let outcomes = tasks.into_iter().zip(results);
         Ok(outcomes
-            .filter_map(|(task, result)| Some((task, result.map_err(|message| blame(task, message)).ok()?)))
+            .filter_map(|(task, result)| {
+                Some((task, result.map_err(|message| blame(task, message)).ok()?))
+            })
             .collect())
     }
 
@@ -252,7 +319,12 @@ impl<'db> Driver<'db> {
         }
     }
 
-    fn report<'a>(&mut self, module: Module, found: impl IntoIterator<Item = &'a Diagnostic>, context: Context<'db>) {
+    fn report<'a>(
+        &mut self,
+        module: Module,
+        found: impl IntoIterator<Item = &'a Diagnostic>,
+        context: Context<'db>,
+    ) {
         for diagnostic in found {
             if diagnostic.is_error() {
                 self.failed.insert(module);

@@ -82,7 +82,8 @@ impl Journal {
 
     /// What has run on the functions among `items` since the last call.
     pub(super) fn take<'db>(&mut self, db: &'db Queries, items: &[Item<'db>]) -> Vec<Activity> {
-        let executed = std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
+        let executed =
+            std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
         let mut step_of_query = FxHashMap::default();
         let mut steps = FxHashMap::<salsa::Id, Vec<Step>>::default();
         for key in executed {
@@ -94,12 +95,14 @@ impl Journal {
                 steps.entry(key.key_index()).or_default().push(step);
             }
         }
-        let mut touched: Vec<_> = items.iter().filter_map(|&item| Some((item, steps.remove(&item.as_id())?))).collect();
+        let mut touched: Vec<_> =
+            items.iter().filter_map(|&item| Some((item, steps.remove(&item.as_id())?))).collect();
         for (_, steps) in &mut touched {
             steps.sort();
             steps.dedup();
         }
-        let changes = (db.options().record == Record::Reasons).then(|| self.history.advance(db, items, &touched));
+        let changes = (db.options().record == Record::Reasons)
+            .then(|| self.history.advance(db, items, &touched));
         let is_function = |item| header(db, item).is_defined_function();
         let activity = |(item, steps): (Item<'db>, Vec<Step>)| Activity {
             function: item.name(db),

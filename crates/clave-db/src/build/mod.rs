@@ -30,7 +30,8 @@ pub struct Build {
     pub reports: Vec<Report>,
     /// The number of functions that the files define.
     pub functions: usize,
-    /// What ran since the last build that was not cancelled, as far as [`Options::record`](crate::Options) asks.
+    /// What ran since the last build that was not cancelled, as far as
+    /// [`Options::record`](crate::Options) asks.
     pub activity: Vec<Activity>,
 }
 
@@ -60,7 +61,8 @@ impl Build {
 
     /// The functions on which any pass ran.
     pub fn optimized(&self) -> Vec<&str> {
-        let has_passes = |activity: &&Activity| activity.steps.iter().any(|step| step.runs_passes());
+        let has_passes =
+            |activity: &&Activity| activity.steps.iter().any(|step| step.runs_passes());
         self.activity.iter().filter(has_passes).map(|activity| activity.function.as_str()).collect()
     }
 }
@@ -71,12 +73,14 @@ impl Database {
         self.drive(|driver| driver.check().map(|()| Vec::new()))
     }
 
-    /// Checks, optimizes and prints all files. A panic in one function becomes a report that names it.
+    /// Checks, optimizes and prints all files. A panic in one function becomes a report that names
+    /// it.
     pub fn build(&mut self) -> Result<Build, Cancelled> {
         self.build_through(|db, module| queries::output(db, module).clone())
     }
 
-    /// Like [`build`](Self::build), but `emit` makes each output from the printed items of its module, as a back end does.
+    /// Like [`build`](Self::build), but `emit` makes each output from the printed items of its
+    /// module, as a back end does.
     pub fn build_with(
         &mut self,
         emit: impl Fn(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic> + Sync,
@@ -96,8 +100,9 @@ impl Database {
         })
     }
 
-    /// Gives the [store](crate::Options::store) the functions that builds have optimized. It takes time in proportion to
-    /// the modules that have changed, so it is best called once the outputs are in use.
+    /// Gives the [store](crate::Options::store) the functions that builds have optimized. It takes
+    /// time in proportion to the modules that have changed, so it is best called once the outputs
+    /// are in use.
     pub fn save_cache(&mut self) -> Result<(), Cancelled> {
         let modules = self.modules();
         Driver::new(&self.queries, &self.workers, modules).save_cache()

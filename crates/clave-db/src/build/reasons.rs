@@ -1,7 +1,8 @@
 //! Puts into words why queries ran again.
 //!
-//! Salsa says what ran, but not which value had changed. So this keeps a fingerprint of each item, and names a changed
-//! one that the function refers to. It only explains: nothing is recomputed or skipped because of it.
+//! Salsa says what ran, but not which value had changed. So this keeps a fingerprint of each item,
+//! and names a changed one that the function refers to. It only explains: nothing is recomputed or
+//! skipped because of it.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -61,9 +62,13 @@ impl History {
         let mut changes = Changes::default();
         for &(item, ref steps) in touched {
             let now = Fingerprint::of(db, item);
-            let own = self.fingerprints.insert(key(item), now).map_or(Some(Change::New), |before| now.since(before));
+            let own = self
+                .fingerprints
+                .insert(key(item), now)
+                .map_or(Some(Change::New), |before| now.since(before));
             changes.own.extend(own.map(|change| (key(item), change)));
-            let optimized = steps.iter().any(|step| step.runs_passes()).then_some(Change::Optimized);
+            let optimized =
+                steps.iter().any(|step| step.runs_passes()).then_some(Change::Optimized);
             if let Some(change) = own.into_iter().chain(optimized).min() {
                 let entry = (change, item.name(db), now.header.is_function());
                 changes.shared.insert((item.file(db).module(db), item.symbol(db)), entry);
@@ -120,11 +125,19 @@ impl Changes {
         reason.to_owned()
     }
 
-    fn changed_neighbour<'db>(&self, db: &'db Queries, item: Item<'db>, steps: &[Step]) -> Option<String> {
+    fn changed_neighbour<'db>(
+        &self,
+        db: &'db Queries,
+        item: Item<'db>,
+        steps: &[Step],
+    ) -> Option<String> {
         let module = item.file(db).module(db);
-        let others =
-            queries::body(db, item, Stage::Source).symbols().into_iter().filter(|&other| other != item.symbol(db));
-        let (change, name, is_function) = others.filter_map(|other| self.shared.get(&(module, other))).min()?;
+        let others = queries::body(db, item, Stage::Source)
+            .symbols()
+            .into_iter()
+            .filter(|&other| other != item.symbol(db));
+        let (change, name, is_function) =
+            others.filter_map(|other| self.shared.get(&(module, other))).min()?;
         Some(match (change, is_function) {
             (Change::New, _) => format!("{name} is new"),
             (Change::Layout, _) => "the data layout changed".to_owned(),
@@ -133,7 +146,9 @@ impl Changes {
             (Change::Attributes, _) => format!("the attributes of {name} changed"),
             (Change::Body | Change::Meaning, true) => format!("the body of {name} changed"),
             (Change::Body | Change::Meaning, false) => format!("the initializer of {name} changed"),
-            (Change::Optimized, _) if steps.contains(&Step::Optimize) => format!("{name} was optimized again"),
+            (Change::Optimized, _) if steps.contains(&Step::Optimize) => {
+                format!("{name} was optimized again")
+            }
             (Change::Optimized | Change::Spelling, _) => return None,
         })
     }

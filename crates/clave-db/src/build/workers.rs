@@ -15,8 +15,8 @@ use crate::queries::Db;
 pub struct Canceller(Arc<AtomicBool>);
 
 impl Canceller {
-    /// Makes the running build, and every later one until [`reset`](Self::reset), end soon with [`Cancelled`]. What it
-    /// has computed stays memoized.
+    /// Makes the running build, and every later one until [`reset`](Self::reset), end soon with
+    /// [`Cancelled`]. What it has computed stays memoized.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::SeqCst);
     }
@@ -52,10 +52,11 @@ impl Workers {
         Self { progress: Progress::default(), count: threads.get() - 1, pool: OnceLock::new() }
     }
 
-    /// Calls `work` on each task, and gives in order what each returned, or the message of its panic.
+    /// Calls `work` on each task, and gives in order what each returned, or the message of its
+    /// panic.
     ///
-    /// Tasks start in order, in runs of `batch`. With runs of one, a task that needs an earlier one's queries finds them
-    /// done or under way, and so never recurses into them.
+    /// Tasks start in order, in runs of `batch`. With runs of one, a task that needs an earlier
+    /// one's queries finds them done or under way, and so never recurses into them.
     pub(super) fn run<T: Sync, R: Send>(
         &self,
         db: &Queries,
@@ -63,13 +64,21 @@ impl Workers {
         batch: usize,
         work: impl Fn(&Queries, &T) -> R + Sync,
     ) -> Result<Vec<Result<R, String>>, Cancelled> {
-        let (next, results, canceller) = (AtomicUsize::new(0), Mutex::new(Vec::new()), &db.settings().canceller);
+        let next = AtomicUsize::new(0);
+        let results = Mutex::new(Vec::new());
+        let canceller = &db.settings().canceller;
         let drain = |db: Queries| {
             let mut own = Vec::new();
             let runs = std::iter::repeat_with(|| next.fetch_add(batch, Ordering::Relaxed));
-            for index in runs.inspect(|_| self.progress.advance(batch)).flat_map(|start| start..start + batch) {
-                let Some(task) = tasks.get(index).filter(|_| !canceller.is_cancelled()) else { break };
-                // Catching inside a query would lose its dependencies, so it happens here, once per task.
+            for index in runs
+                .inspect(|_| self.progress.advance(batch))
+                .flat_map(|start| start..start + batch)
+            {
+                let Some(task) = tasks.get(index).filter(|_| !canceller.is_cancelled()) else {
+                    break;
+                };
+                // Catching inside a query would lose its dependencies, so it happens here, once per
+                // task.
                 let result = catch_unwind(AssertUnwindSafe(|| work(&db, task)));
                 own.push((index, result.map_err(|payload| message(&*payload))));
             }
@@ -95,12 +104,16 @@ impl Workers {
 
     /// The pool, unless the system refuses to start threads.
     fn pool(&self) -> Option<&rayon::ThreadPool> {
-        let builder = || rayon::ThreadPoolBuilder::new().num_threads(self.count).stack_size(STACK_SIZE);
+        let builder =
+            || rayon::ThreadPoolBuilder::new().num_threads(self.count).stack_size(STACK_SIZE);
         self.pool.get_or_init(|| builder().build().ok()).as_ref()
     }
 }
 
 fn message(payload: &(dyn Any + Send)) -> String {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    let text = payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| payload.downcast_ref::<&str>().copied());
     text.unwrap_or("something that it needs has failed").to_owned()
 }

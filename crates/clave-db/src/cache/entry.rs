@@ -19,7 +19,12 @@ pub(super) struct Entry<'a> {
     result: Reader<'a>,
 }
 
-pub(super) fn write(pool: &mut PoolWriter, out: &mut Writer, fingerprints: [u128; 2], edited: &Edited) {
+pub(super) fn write(
+    pool: &mut PoolWriter,
+    out: &mut Writer,
+    fingerprints: [u128; 2],
+    edited: &Edited,
+) {
     fingerprints.iter().for_each(|fingerprint| out.string(&fingerprint.to_le_bytes()));
     out.count(edited.questions.len());
     for &(topic, symbol) in &edited.questions {
@@ -27,8 +32,10 @@ pub(super) fn write(pool: &mut PoolWriter, out: &mut Writer, fingerprints: [u128
         pool.symbol(out, symbol);
     }
     pool.body(out, &edited.body);
-    let (Trace { ops, values, blocks, frames }, last) = (&edited.trace, &mut 0);
-    for origins in [ops.values().as_slice(), values.values().as_slice(), blocks.values().as_slice()] {
+    let Trace { ops, values, blocks, frames } = &edited.trace;
+    let last = &mut 0;
+    for origins in [ops.values().as_slice(), values.values().as_slice(), blocks.values().as_slice()]
+    {
         out.count(origins.len());
         origins.iter().for_each(|&origin| write_origin(out, last, origin));
     }
@@ -55,8 +62,13 @@ impl<'a> Entry<'a> {
     /// Reads the head of an entry, and fails unless it was made from `expected_input`.
     pub(super) fn read(pool: &'a Pool, bytes: &'a [u8], expected_input: u128) -> Decoded<Self> {
         let mut input = Reader { bytes };
-        let mut fingerprint =
-            || input.string()?.try_into().map(u128::from_le_bytes).map_err(|_| Damage("no fingerprint"));
+        let mut fingerprint = || {
+            input
+                .string()?
+                .try_into()
+                .map(u128::from_le_bytes)
+                .map_err(|_| Damage("no fingerprint"))
+        };
         require(fingerprint()? == expected_input, "the input differs")?;
         let answers = fingerprint()?;
         let questions = input.list(|input| Ok((*input.pick(&Topic::ALL)?, pool.symbol(input)?)))?;
@@ -64,16 +76,31 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn decode(self) -> Decoded<Edited> {
-        let (Self { questions, pool, result: mut input, .. }, last) = (self, &mut 0);
-        let (body, mut trace) = (Arc::new(pool.body(&mut input)?), Trace::default());
+        let Self { questions, pool, result: mut input, .. } = self;
+        let last = &mut 0;
+        let body = Arc::new(pool.body(&mut input)?);
+        let mut trace = Trace::default();
         trace.ops.resize(input.count()?);
-        trace.ops.values_mut().try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
+        trace
+            .ops
+            .values_mut()
+            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
         trace.values.resize(input.count()?);
-        trace.values.values_mut().try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
+        trace
+            .values
+            .values_mut()
+            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
         trace.blocks.resize(input.count()?);
-        trace.blocks.values_mut().try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
+        trace
+            .blocks
+            .values_mut()
+            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
         trace.frames = input.list(|input| {
-            Ok(Frame { callee: pool.symbol(input)?, stage: *input.pick(&STAGES)?, call: read_origin(input, last)? })
+            Ok(Frame {
+                callee: pool.symbol(input)?,
+                stage: *input.pick(&STAGES)?,
+                call: read_origin(input, last)?,
+            })
         })?;
         Ok(Edited { body, trace, questions })
     }

@@ -1,7 +1,7 @@
 //! The cached results of one module, with the pool that they refer to.
 //!
-//! The pool is only ever extended, so a reference into it means the same in every process that loads the pack. That is
-//! what lets the bytes of a body serve as its fingerprint.
+//! The pool is only ever extended, so a reference into it means the same in every process that
+//! loads the pack. That is what lets the bytes of a body serve as its fingerprint.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -36,14 +36,21 @@ impl Pack {
     pub(super) fn read(bytes: &Bytes, dialects: &Dialects) -> Decoded<Self> {
         const SLACK: usize = 1 << 16;
         let mut input = Reader { bytes };
-        let (clean_size, records) = (input.number::<usize>()?, input.string()?);
-        require(records.len() <= 2 * clean_size + SLACK, "the pool is mostly left over from earlier edits")?;
-        let pool =
-            Pool::read(records, &[], &|name| dialects.opcode(name).or_else(|| crate::encoding::own_opcode(name)))?;
+        let clean_size = input.number::<usize>()?;
+        let records = input.string()?;
+        require(
+            records.len() <= 2 * clean_size + SLACK,
+            "the pool is mostly left over from earlier edits",
+        )?;
+        let pool = Pool::read(records, &[], &|name| {
+            dialects.opcode(name).or_else(|| crate::encoding::own_opcode(name))
+        })?;
         require(pool.missing_definition().is_none(), "a dialect is missing")?;
-        let loaded =
-            input.list(|input| Ok(((pool.symbol(input)?, *input.pick(&STAGES)?), bytes.slice_ref(input.string()?))))?;
-        let additions = Additions { pool: PoolWriter::extending(&pool, records), ..Additions::default() };
+        let loaded = input.list(|input| {
+            Ok(((pool.symbol(input)?, *input.pick(&STAGES)?), bytes.slice_ref(input.string()?)))
+        })?;
+        let additions =
+            Additions { pool: PoolWriter::extending(&pool, records), ..Additions::default() };
         Ok(Self { pool, loaded, clean_size: Some(clean_size), additions: Mutex::new(additions) })
     }
 
@@ -81,7 +88,8 @@ impl Pack {
         additions.is_saved = false;
     }
 
-    /// The bytes that `write` makes with the pack's pool. It must not ask for a query, since the pool is locked.
+    /// The bytes that `write` makes with the pack's pool. It must not ask for a query, since the
+    /// pool is locked.
     pub(super) fn encode(&self, write: impl FnOnce(&mut PoolWriter, &mut Writer)) -> Vec<u8> {
         let mut out = Writer::default();
         write(&mut self.additions().pool, &mut out);

@@ -28,8 +28,14 @@ pub(crate) enum Topic {
 }
 
 impl Topic {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Declaration, Self::Initializer, Self::Source, Self::Summary, Self::Callee, Self::HasOneUser];
+    pub(super) const ALL: [Self; 6] = [
+        Self::Declaration,
+        Self::Initializer,
+        Self::Source,
+        Self::Summary,
+        Self::Callee,
+        Self::HasOneUser,
+    ];
 }
 
 /// An environment that notes what it is asked.
@@ -111,9 +117,14 @@ pub(super) fn fingerprint<'db>(
     let mut answers = Writer::default();
     answers.number(asked.layout().fingerprint());
     for &(topic, symbol) in questions {
-        let of_item = |fingerprint: &u128, stage: Stage| [&fingerprint.to_le_bytes()[..], &[stage as u8]].concat();
-        let source =
-            || asked.item(symbol).map(|item| of_item(body_fingerprint(db, item, Stage::Source), Stage::Source));
+        let of_item = |fingerprint: &u128, stage: Stage| {
+            [&fingerprint.to_le_bytes()[..], &[stage as u8]].concat()
+        };
+        let source = || {
+            asked
+                .item(symbol)
+                .map(|item| of_item(body_fingerprint(db, item, Stage::Source), Stage::Source))
+        };
         let callee = || asked.callee_item(symbol);
         let answer = match topic {
             Topic::Declaration => asked.declaration(symbol).map(|header| {
@@ -125,12 +136,12 @@ pub(super) fn fingerprint<'db>(
             }),
             Topic::Initializer => asked.initializer(symbol).and_then(|_| source()),
             Topic::Source => asked.source(symbol).and_then(|_| source()),
-            Topic::Summary => {
-                callee().map(|callee| of_item(summary_fingerprint(db, callee.item, callee.stage), callee.stage))
-            }
-            Topic::Callee => {
-                callee().map(|callee| of_item(body_fingerprint(db, callee.item, callee.stage), callee.stage))
-            }
+            Topic::Summary => callee().map(|callee| {
+                of_item(summary_fingerprint(db, callee.item, callee.stage), callee.stage)
+            }),
+            Topic::Callee => callee().map(|callee| {
+                of_item(body_fingerprint(db, callee.item, callee.stage), callee.stage)
+            }),
             Topic::HasOneUser => asked.has_one_user(symbol).then(|| vec![1]),
         };
         answers.string(&answer.unwrap_or_default());

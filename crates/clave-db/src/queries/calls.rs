@@ -1,9 +1,10 @@
 //! The order in which functions are optimized: callees first.
 //!
-//! Each function gets a level, and sees the optimized body only of functions on lower levels, so no query waits for
-//! itself. Recursion is broken inside each strongly connected component (Tarjan's algorithm) by a depth-first search
-//! from the member whose name sorts first. A level thus depends only on what the function can reach: not on the order of
-//! the file, on threads, or on earlier edits.
+//! Each function gets a level, and sees the optimized body only of functions on lower levels, so no
+//! query waits for itself. Recursion is broken inside each strongly connected component (Tarjan's
+//! algorithm) by a depth-first search from the member whose name sorts first. A level thus depends
+//! only on what the function can reach: not on the order of the file, on threads, or on earlier
+//! edits.
 
 use clave_ir::{Stage, Symbol};
 use indexmap::IndexSet;
@@ -28,12 +29,17 @@ pub(crate) fn call_order(db: &dyn Db, module: Module) -> CallOrder<'_> {
     for &symbol in mentioned.chain(module.files(db).iter().flat_map(|&file| kept(db, file))) {
         *user_counts.entry(symbol).or_default() += 1;
     }
-    let mut functions: Vec<_> = items.iter().copied().filter(|&item| header(db, item).is_function()).collect();
+    let mut functions: Vec<_> =
+        items.iter().copied().filter(|&item| header(db, item).is_function()).collect();
     functions.sort_by_cached_key(|item| item.symbol(db).stem().bytes());
-    let numbers: FxHashMap<Symbol, usize> = functions.iter().map(|item| item.symbol(db)).zip(0..).collect();
-    let calls = |&item| callees(db, item).0.iter().filter_map(|symbol| numbers.get(symbol).copied()).collect();
+    let numbers: FxHashMap<Symbol, usize> =
+        functions.iter().map(|item| item.symbol(db)).zip(0..).collect();
+    let calls = |&item| {
+        callees(db, item).0.iter().filter_map(|symbol| numbers.get(symbol).copied()).collect()
+    };
     let by_number = levels(&functions.iter().map(calls).collect::<Vec<_>>());
-    let levels: FxHashMap<_, _> = numbers.iter().map(|(&symbol, &number)| (symbol, by_number[number])).collect();
+    let levels: FxHashMap<_, _> =
+        numbers.iter().map(|(&symbol, &number)| (symbol, by_number[number])).collect();
     items.sort_by_cached_key(|item| levels.get(&item.symbol(db)).copied());
     CallOrder { items, levels, user_counts }
 }
@@ -61,7 +67,11 @@ pub(crate) struct Callee<'db> {
     pub stage: Stage,
 }
 
-pub(super) fn callee_stage<'db>(db: &'db dyn Db, caller: Item<'db>, callee: Symbol) -> Option<Callee<'db>> {
+pub(super) fn callee_stage<'db>(
+    db: &'db dyn Db,
+    caller: Item<'db>,
+    callee: Symbol,
+) -> Option<Callee<'db>> {
     let module = caller.file(db).module(db);
     let is_lower = match callees(db, caller).0.contains(&callee) {
         true => !back_calls(db, caller).contains(&callee),
@@ -79,7 +89,9 @@ fn back_calls<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashSet<Symbol> {
         .0
         .iter()
         .copied()
-        .filter(|&callee| order.levels.contains_key(&callee) && !order.is_lower(callee, item.symbol(db)))
+        .filter(|&callee| {
+            order.levels.contains_key(&callee) && !order.is_lower(callee, item.symbol(db))
+        })
         .collect()
 }
 
@@ -101,7 +113,10 @@ fn is_lower<'db>(db: &'db dyn Db, pair: Pair<'db>) -> bool {
 
 impl CallOrder<'_> {
     fn is_lower(&self, callee: Symbol, caller: Symbol) -> bool {
-        self.levels.get(&callee).zip(self.levels.get(&caller)).is_some_and(|(callee, caller)| callee < caller)
+        self.levels
+            .get(&callee)
+            .zip(self.levels.get(&caller))
+            .is_some_and(|(callee, caller)| callee < caller)
     }
 }
 
@@ -111,7 +126,8 @@ pub(super) fn has_one_user<'db>(db: &'db dyn Db, mention: Mention<'db>) -> bool 
         && call_order(db, mention.module(db)).user_counts.get(&mention.symbol(db)) == Some(&1)
 }
 
-/// For each node, one more than the highest level among its successors, leaving out the edges that close a cycle.
+/// For each node, one more than the highest level among its successors, leaving out the edges that
+/// close a cycle.
 fn levels(successors: &[Vec<usize>]) -> Vec<u32> {
     let mut levels: Vec<Option<u32>> = vec![None; successors.len()];
     let mut entered = vec![false; successors.len()];
@@ -133,12 +149,15 @@ fn levels(successors: &[Vec<usize>]) -> Vec<u32> {
     levels.into_iter().flatten().collect()
 }
 
-/// The smallest node of each strongly connected component. A component comes after those that it reaches.
+/// The smallest node of each strongly connected component. A component comes after those that it
+/// reaches.
 fn first_members(successors: &[Vec<usize>]) -> Vec<usize> {
     const FINISHED: usize = usize::MAX;
     // For a node that is still open: the lowest position in `open` that it is known to reach.
     let mut lowest: Vec<Option<usize>> = vec![None; successors.len()];
-    let (mut open, mut firsts, mut stack) = (Vec::new(), Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut firsts = Vec::new();
+    let mut stack = Vec::new();
     for root in 0..successors.len() {
         let mut next = Some(root).filter(|&root| lowest[root].is_none());
         loop {
@@ -150,7 +169,11 @@ fn first_members(successors: &[Vec<usize>]) -> Vec<usize> {
             let Some((node, position, rest)) = stack.last_mut() else { break };
             next = rest.copied().find(|&next| lowest[next].is_none());
             if next.is_none() {
-                lowest[*node] = successors[*node].iter().chain([&*node]).filter_map(|&other| lowest[other]).min();
+                lowest[*node] = successors[*node]
+                    .iter()
+                    .chain([&*node])
+                    .filter_map(|&other| lowest[other])
+                    .min();
                 if lowest[*node] == Some(*position) {
                     firsts.extend(open[*position..].iter().min());
                     open.drain(*position..).for_each(|member| lowest[member] = Some(FINISHED));

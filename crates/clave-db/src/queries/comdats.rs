@@ -25,19 +25,31 @@ struct Candidate<'db> {
 
 impl Comdats {
     /// Chooses among the comdats of `items`, which are in the order of their files.
-    pub(super) fn choose<'db>(db: &'db dyn Db, items: &[Item<'db>], clashes: &mut Vec<Clash<'db>>) -> Self {
-        let (mut winners, mut latest_files) = (FxHashMap::default(), FxHashMap::default());
+    pub(super) fn choose<'db>(
+        db: &'db dyn Db,
+        items: &[Item<'db>],
+        clashes: &mut Vec<Clash<'db>>,
+    ) -> Self {
+        let mut winners = FxHashMap::default();
+        let mut latest_files = FxHashMap::default();
         for &member in items {
             let file = member.file(db);
-            let Some(name) = comdat(db, member).filter(|&name| latest_files.insert(name, file) != Some(file)) else {
+            let Some(name) =
+                comdat(db, member).filter(|&name| latest_files.insert(name, file) != Some(file))
+            else {
                 continue;
             };
-            let candidate = Candidate { member, selection: selections(db, file).get(&name).copied().unwrap_or("any") };
+            let candidate = Candidate {
+                member,
+                selection: selections(db, file).get(&name).copied().unwrap_or("any"),
+            };
             match winners.entry(name) {
                 Entry::Vacant(entry) => _ = entry.insert(candidate),
                 Entry::Occupied(mut entry) => match select(db, name, *entry.get(), candidate) {
                     Ok(winner) => _ = entry.insert(winner),
-                    Err(error) => clashes.push(Clash { error, items: [member, entry.get().member] }),
+                    Err(error) => {
+                        clashes.push(Clash { error, items: [member, entry.get().member] })
+                    }
                 },
             }
         }
@@ -45,7 +57,8 @@ impl Comdats {
         Self(single.map(|(name, winner)| (name, winner.member.file(db))).collect())
     }
 
-    /// Whether `item` belongs to a copy that does not count. An alias belongs where its target does.
+    /// Whether `item` belongs to a copy that does not count. An alias belongs where its target
+    /// does.
     pub(super) fn gives_way<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> bool {
         let owner = || self.0.get(&comdat(db, aliased(db, item))?);
         !self.0.is_empty() && owner().is_some_and(|&owner| owner != item.file(db))
@@ -69,23 +82,35 @@ fn select<'db>(
     first: Candidate<'db>,
     second: Candidate<'db>,
 ) -> Result<Candidate<'db>, Diagnostic> {
-    let leader =
-        |candidate: Candidate<'db>| Some(aliased(db, in_file(db, candidate.member.file(db), Symbol::external(name))?));
+    let leader = |candidate: Candidate<'db>| {
+        Some(aliased(db, in_file(db, candidate.member.file(db), Symbol::external(name))?))
+    };
     let size = |candidate| {
-        leader(candidate).and_then(|item| layout(db, item.file(db)).allocation_size(header(db, item).operator.subject))
+        leader(candidate).and_then(|item| {
+            layout(db, item.file(db)).allocation_size(header(db, item).operator.subject)
+        })
     };
     let content = |candidate| leader(candidate).and_then(|item| initializer(db, item));
     let problem = match (first.selection, second.selection) {
         ("any", "any") | ("nodeduplicate", "nodeduplicate") => return Ok(first),
-        ("any" | "largest", "any" | "largest") => return Ok(if size(second) > size(first) { second } else { first }),
-        ("samesize", "samesize") if size(first) != size(second) => "must have the same size in every file",
-        ("exactmatch", "exactmatch") if content(first) != content(second) => "must have the same content in every file",
+        ("any" | "largest", "any" | "largest") => {
+            return Ok(if size(second) > size(first) { second } else { first });
+        }
+        ("samesize", "samesize") if size(first) != size(second) => {
+            "must have the same size in every file"
+        }
+        ("exactmatch", "exactmatch") if content(first) != content(second) => {
+            "must have the same content in every file"
+        }
         (one, other) if one == other => return Ok(first),
         _ => "is selected differently in two files",
     };
     let error = Diagnostic::error("clave::link", format!("the comdat `${name}` {problem}"));
     let label = |error: Diagnostic, candidate: Candidate<'db>| {
-        error.at(candidate.member.symbol(db), format!("in a comdat that is `{}`", candidate.selection))
+        error.at(
+            candidate.member.symbol(db),
+            format!("in a comdat that is `{}`", candidate.selection),
+        )
     };
     Err([second, first].into_iter().fold(error, label))
 }
@@ -93,7 +118,8 @@ fn select<'db>(
 /// The item of its own file that `item` is another name for, or else itself.
 fn aliased<'db>(db: &'db dyn Db, item: Item<'db>) -> Item<'db> {
     let target = |&alias: &Item<'db>| {
-        let alias = Some(alias).filter(|&alias| header(db, alias).operator.opcode == Opcode::Alias)?;
+        let alias =
+            Some(alias).filter(|&alias| header(db, alias).operator.opcode == Opcode::Alias)?;
         in_file(db, alias.file(db), *mentions(db, alias, Stage::Source).first()?)
     };
     std::iter::successors(Some(item), target).take(LONGEST_ALIAS_CHAIN).last().unwrap_or(item)

@@ -18,10 +18,14 @@ pub(crate) fn draft<'db>(
     trace: Option<Trace>,
     names_all: bool,
 ) -> String {
-    let (file, frames) = (item.file(db), Frames::new(db, item, trace.as_ref()));
-    let named = names_all.then(|| Named { map: with_names(&parsed(db, item).map), frames: &frames });
+    let file = item.file(db);
+    let frames = Frames::new(db, item, trace.as_ref());
+    let named =
+        names_all.then(|| Named { map: with_names(&parsed(db, item).map), frames: &frames });
     let sources: &dyn Sources = named.as_ref().map_or(&frames, |named| named);
-    let attempt = |format: &'static dyn Format| Ok((format, print(db, item, format, (body, trace.as_ref()), sources)?));
+    let attempt = |format: &'static dyn Format| {
+        Ok((format, print(db, item, format, (body, trace.as_ref()), sources)?))
+    };
     match attempt(file.format(db))
         .or_else(|_: clave_ir::Diagnostic| attempt(file.module(db).output_language(db).format()))
     {
@@ -33,22 +37,33 @@ pub(crate) fn draft<'db>(
     }
 }
 
-/// Fills the holes without a writer. What only a writer would number gets a number that is good within this text.
+/// Fills the holes without a writer. What only a writer would number gets a number that is good
+/// within this text.
 fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String) -> String {
-    let (mut text, mut done, mut unnumbered) = (Vec::new(), 0, IndexSet::new());
+    let mut text = Vec::new();
+    let mut done = 0;
+    let mut unnumbered = IndexSet::new();
     let is_mlir = matches!(format.terms(), Terms::Mlir);
     for &(offset, hole) in printed.holes.iter().take_while(|hole| hole.0 <= printed.end) {
-        text.extend_from_slice(&printed.text[std::mem::replace(&mut done, offset as usize)..offset as usize]);
+        text.extend_from_slice(
+            &printed.text[std::mem::replace(&mut done, offset as usize)..offset as usize],
+        );
         _ = match hole {
             // MLIR writes its own sigil, and its holes for callees only ask for a declaration.
-            Hole::Symbol(symbol) if is_mlir && text.ends_with(b"@") => write!(text, "{}", quoted_if_odd(name(symbol))),
+            Hole::Symbol(symbol) if is_mlir && text.ends_with(b"@") => {
+                write!(text, "{}", quoted_if_odd(name(symbol)))
+            }
             Hole::Symbol(symbol) if is_mlir => write!(text, "{:?}", name(symbol)),
             Hole::Callee(..) if is_mlir => Ok(()),
-            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => write!(text, "@{}", quoted_if_odd(name(symbol))),
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => {
+                write!(text, "@{}", quoted_if_odd(name(symbol)))
+            }
             Hole::Type(ty) => write!(text, "{}", format.type_name(ty)),
             Hole::Node { number, .. } => write!(text, "!{number}"),
             Hole::Attributes(_) => write!(text, "#_"),
-            Hole::Attr(attr) if let Some(spelled) = format.attribute_text(attr) => write!(text, "{spelled}"),
+            Hole::Attr(attr) if let Some(spelled) = format.attribute_text(attr) => {
+                write!(text, "{spelled}")
+            }
             Hole::Attr(_) => write!(text, "!_{}", unnumbered.insert_full(hole).0),
             Hole::Fresh(_) => write!(text, "!_"),
         };
@@ -70,7 +85,12 @@ fn with_names(map: &SourceMap) -> SourceMap {
         other => *other,
     };
     let names: Vec<_> = map.values.values().chain(map.blocks.values()).map(&mut name).collect();
-    named.values.values_mut().chain(named.blocks.values_mut()).zip(names).for_each(|(old, new)| *old = new);
+    named
+        .values
+        .values_mut()
+        .chain(named.blocks.values_mut())
+        .zip(names)
+        .for_each(|(old, new)| *old = new);
     named
 }
 

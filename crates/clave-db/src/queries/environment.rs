@@ -1,10 +1,12 @@
-//! Answers what the verifier, the passes and the printers ask about other items, each through a narrow query.
+//! Answers what the verifier, the passes and the printers ask about other items, each through a
+//! narrow query.
 
 use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 
 use clave_ir::{
-    Attr, Body, Constant, DataLayout, Declaration, Declarations, Flags, Linkage, Opcode, Stage, Symbol, key,
+    Attr, Body, Constant, DataLayout, Declaration, Declarations, Flags, Linkage, Opcode, Stage,
+    Symbol, key,
 };
 use clave_passes::Environment;
 use clave_passes::analysis::Summary;
@@ -17,13 +19,15 @@ use super::link::is_resolved;
 use super::{Db, Item, Mention, Module, body, header, input_language, resolve, summary};
 use crate::Language;
 
-/// One item's view of a module. It remembers the answers, since passes ask the same again and again.
+/// One item's view of a module. It remembers the answers, since passes ask the same again and
+/// again.
 pub(crate) struct Surroundings<'db> {
     db: &'db dyn Db,
     item: Item<'db>,
     module: Module,
     sees_callees: bool,
-    /// Whether an LLVM item looks as the MLIR file of `item` declares it, which it equals only once that is lowered.
+    /// Whether an LLVM item looks as the MLIR file of `item` declares it, which it equals only once
+    /// that is lowered.
     sees_own_declarations: bool,
     layout: OnceCell<DataLayout>,
     declarations: Answers<Symbol, Option<Declaration>>,
@@ -47,12 +51,18 @@ impl<'db> Surroundings<'db> {
     }
 
     pub(super) fn for_verifier(db: &'db dyn Db, item: Item<'db>, module: Module) -> Self {
-        Self { sees_own_declarations: item.file(db).language(db) == Language::Mlir, ..Self::new(db, item, module) }
+        Self {
+            sees_own_declarations: item.file(db).language(db) == Language::Mlir,
+            ..Self::new(db, item, module)
+        }
     }
 
     /// The view of the passes that lead to `stage`.
     pub(crate) fn for_stage(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Self {
-        Self { sees_callees: stage == Stage::Optimized, ..Self::new(db, item, item.file(db).module(db)) }
+        Self {
+            sees_callees: stage == Stage::Optimized,
+            ..Self::new(db, item, item.file(db).module(db))
+        }
     }
 
     fn mention(&self, symbol: Symbol) -> Mention<'db> {
@@ -107,8 +117,9 @@ impl Environment for Surroundings<'_> {
     }
 
     fn summary(&self, symbol: Symbol) -> Option<&Summary> {
-        self.summaries
-            .get(symbol, || self.callee_item(symbol).map(|Callee { item, stage }| summary(self.db, item, stage)))
+        self.summaries.get(symbol, || {
+            self.callee_item(symbol).map(|Callee { item, stage }| summary(self.db, item, stage))
+        })
     }
 
     fn callee(&self, symbol: Symbol) -> Option<(Stage, &Body)> {
@@ -136,9 +147,13 @@ fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaratio
     let item = resolve(db, mention)?;
     let mut header = header(db, item);
     let attributes = header.operator.attributes;
-    let is_preemptible = ![key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY].into_iter().any(|key| attributes.has(key));
-    let is_interposed =
-        || is_preemptible && header.operator.opcode != Opcode::Alias && allows_interposition(db, item.file(db));
+    let is_preemptible =
+        ![key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY].into_iter().any(|key| attributes.has(key));
+    let is_interposed = || {
+        is_preemptible
+            && header.operator.opcode != Opcode::Alias
+            && allows_interposition(db, item.file(db))
+    };
     let awaits_linking = || {
         item.file(db).language(db) == Language::Mlir
             && !is_resolved(db, mention.module(db))
@@ -146,15 +161,16 @@ fn declaration<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Declaratio
     };
     // To a pass, a definition that a later linker may replace is as good as a weak one.
     if header.defined && (is_interposed() || awaits_linking()) {
-        header.operator = header.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Weak.word()));
+        header.operator =
+            header.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Weak.word()));
     }
     Some(header)
 }
 
 #[salsa::tracked]
 fn initializer<'db>(db: &'db dyn Db, mention: Mention<'db>) -> Option<Constant> {
-    let item =
-        resolve(db, mention).filter(|_| declaration(db, mention).is_some_and(|header| is_fixed_constant(&header)))?;
+    let item = resolve(db, mention)
+        .filter(|_| declaration(db, mention).is_some_and(|header| is_fixed_constant(&header)))?;
     super::reading::initializer(db, item).cloned()
 }
 

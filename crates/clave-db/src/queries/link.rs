@@ -1,4 +1,5 @@
-//! The items of a module once its files are linked, its target is picked and its generics are specialized.
+//! The items of a module once its files are linked, its target is picked and its generics are
+//! specialized.
 
 use clave_decorations::{Fit, Target, target_patterns};
 use clave_ir::{Diagnostic, Stage, Symbol};
@@ -12,14 +13,17 @@ use super::{Db, Item, Mention, Module, header, mentions};
 
 #[derive(PartialEq, salsa::SalsaValue)]
 pub(crate) struct Linked<'db> {
-    /// The items that were chosen, in the order of the files. The parts of an appending global are all there.
+    /// The items that were chosen, in the order of the files. The parts of an appending global are
+    /// all there.
     pub items: Vec<Item<'db>>,
     /// Those of the items that are made and not read.
     pub instances: Vec<Item<'db>>,
     positions: FxHashMap<Symbol, usize>,
-    /// Where the other items of a symbol are, if it has several: a library keeps the definitions for all targets.
+    /// Where the other items of a symbol are, if it has several: a library keeps the definitions
+    /// for all targets.
     alternatives: FxHashMap<Symbol, Vec<usize>>,
-    /// Those of the items whose comdat another file supplies. They stay only if something needs them.
+    /// Those of the items whose comdat another file supplies. They stay only if something needs
+    /// them.
     pub(super) spares: FxHashSet<Item<'db>>,
     pub clashes: Vec<Clash<'db>>,
 }
@@ -38,7 +42,8 @@ impl<'db> Linked<'db> {
         let mut alternatives = FxHashMap::<_, Vec<_>>::default();
         for (position, &item) in items.iter().enumerate() {
             let Some(mut other) = positions.insert(item.symbol(db), position) else { continue };
-            // A definition that names a target stands for all, which tells passes that the choice is still open.
+            // A definition that names a target stands for all, which tells passes that the choice
+            // is still open.
             if target_patterns(&header(db, item)).is_empty() {
                 positions.insert(item.symbol(db), std::mem::replace(&mut other, position));
             }
@@ -76,25 +81,37 @@ fn resolved(db: &dyn Db, module: Module) -> Linked<'_> {
     let (items, clash) = expand(db, module, &chosen.items);
     let clashes = clash.into_iter().chain(contested_exports(db, &items)).collect();
     let linked = Linked::new(db, items, clashes).with_spares(chosen.spares.clone());
-    let is_foreign =
-        |item| header(db, item).defined && Target(&db.settings().triple).fit(&header(db, item)) == Fit::Foreign;
+    let is_foreign = |item| {
+        header(db, item).defined
+            && Target(&db.settings().triple).fit(&header(db, item)) == Fit::Foreign
+    };
     if !linked.clashes.is_empty() || !linked.items.iter().any(|&item| is_foreign(item)) {
         return linked;
     }
     let needed = needed_items(db, module, &linked, Stage::Source, |item| !is_foreign(item));
     let missing = |(&user, definition): (&Item<'_>, Item<'_>)| {
-        let message = format!("`@{}` is not defined for the target `{}`", definition.name(db), db.settings().triple);
-        let error = Diagnostic::error("clave::target", message).at(user.symbol(db), "this needs it");
+        let message = format!(
+            "`@{}` is not defined for the target `{}`",
+            definition.name(db),
+            db.settings().triple
+        );
+        let error =
+            Diagnostic::error("clave::target", message).at(user.symbol(db), "this needs it");
         error
             .at(definition.symbol(db), "it is only for other targets")
             .help("add a definition for this target, or one with none")
     };
-    let uses =
-        needed.iter().flat_map(|user| mentions(db, *user, Stage::Source).iter().map(move |&symbol| (user, symbol)));
-    let foreign_uses =
-        uses.filter_map(|(user, symbol)| Some((user, linked.find(symbol).filter(|&item| is_foreign(item))?)));
+    let uses = needed.iter().flat_map(|user| {
+        mentions(db, *user, Stage::Source).iter().map(move |&symbol| (user, symbol))
+    });
+    let foreign_uses = uses.filter_map(|(user, symbol)| {
+        Some((user, linked.find(symbol).filter(|&item| is_foreign(item))?))
+    });
     let clashes = foreign_uses
-        .map(|(user, definition)| Clash { error: missing((user, definition)), items: [*user, definition] })
+        .map(|(user, definition)| Clash {
+            error: missing((user, definition)),
+            items: [*user, definition],
+        })
         .collect();
     Linked::new(db, needed, clashes).with_spares(linked.spares)
 }

@@ -6,11 +6,11 @@
 //!                                          └─ simplified ─ optimized ─ printed ─ output
 //! ```
 //!
-//! A query that gives a large value is followed by narrow ones that pick a part of it. When the part comes out equal,
-//! nothing that read only the part runs again.
+//! A query that gives a large value is followed by narrow ones that pick a part of it. When the
+//! part comes out equal, nothing that read only the part runs again.
 
-/// Defines a query on an item and a stage as one query per stage. A pair as a key would have to be interned, and that
-/// costs more than the rest of checking the memo.
+/// Defines a query on an item and a stage as one query per stage. A pair as a key would have to be
+/// interned, and that costs more than the rest of checking the memo.
 macro_rules! staged {
     ($(#[$doc:meta])* $visibility:vis fn $name:ident($db:ident, $item:ident, $stage:ident) -> $result:ty $body:block) => {
         $(#[$doc])*
@@ -63,8 +63,8 @@ pub(crate) use reading::{header, parsed, text};
 pub(crate) use resolution::redefinitions;
 pub(crate) use staged;
 pub(crate) use stages::{
-    Edited, bisected_step, body, continue_trace, has_passes, input_stage, is_skipped, origins, run_passes, run_stage,
-    summary,
+    Edited, bisected_step, body, continue_trace, has_passes, input_stage, is_skipped, origins,
+    run_passes, run_stage, summary,
 };
 pub(crate) use verification::{dominators, faults};
 pub(crate) use writing::{assemble, frame_item, output, printed, written_items};
@@ -117,8 +117,8 @@ pub(crate) struct Item<'db> {
     pub entry: Entry,
 }
 
-/// A symbol as a module's items see it, whether or not anything defines it. Like the symbol it is never freed, which
-/// spares each query that uses one a dependency.
+/// A symbol as a module's items see it, whether or not anything defines it. Like the symbol it is
+/// never freed, which spares each query that uses one a dependency.
 #[salsa::interned(revisions = usize::MAX)]
 pub(crate) struct Mention<'db> {
     #[returns(copy)]
@@ -158,16 +158,24 @@ impl Module {
         db.options().emit.unwrap_or_else(|| input_language(db, self))
     }
 
-    /// Whether the module is MLIR, in part or whole, that is linked or lowered. Only then are targets picked and generics
-    /// specialized. Otherwise they stay, as a library has them.
+    /// Whether the module is MLIR, in part or whole, that is linked or lowered. Only then are
+    /// targets picked and generics specialized. Otherwise they stay, as a library has them.
     fn is_resolved(self, db: &dyn Db) -> bool {
         let is_final = db.options().link || self.output_language(db) == Language::Llvm;
-        is_final && self.files(db).iter().any(|file| file.module(db) == self && file.language(db) == Language::Mlir)
+        is_final
+            && self
+                .files(db)
+                .iter()
+                .any(|file| file.module(db) == self && file.language(db) == Language::Mlir)
     }
 
     pub(crate) fn output_encoding(self, db: &dyn Db) -> Encoding {
-        let all_bytecode = || db.options().emit.is_none() && self.files(db).iter().all(|file| file.is_bytecode(db));
-        db.options().encoding.unwrap_or_else(|| if all_bytecode() { Encoding::Bytecode } else { Encoding::Text })
+        let all_bytecode = || {
+            db.options().emit.is_none() && self.files(db).iter().all(|file| file.is_bytecode(db))
+        };
+        db.options()
+            .encoding
+            .unwrap_or_else(|| if all_bytecode() { Encoding::Bytecode } else { Encoding::Text })
     }
 }
 
@@ -179,7 +187,8 @@ fn input_language(db: &dyn Db, module: Module) -> Language {
 }
 
 impl<'db> Item<'db> {
-    /// The module that the item is verified in: its file alone, unless it is made from other files too.
+    /// The module that the item is verified in: its file alone, unless it is made from other files
+    /// too.
     pub(crate) fn home(self, db: &'db dyn Db) -> Module {
         let file = self.file(db);
         if self.instance(db).is_some_and(|instance| instance.draws_on_other_files()) {
@@ -196,8 +205,8 @@ impl<'db> Item<'db> {
     }
 }
 
-/// A copy of `value` whose vectors have no spare room. Memos are most of the memory, and fresh memory is slow to get,
-/// while the original's is used again for the next item.
+/// A copy of `value` whose vectors have no spare room. Memos are most of the memory, and fresh
+/// memory is slow to get, while the original's is used again for the next item.
 fn fitted<T: Clone>(value: T) -> T {
     T::clone(&value)
 }

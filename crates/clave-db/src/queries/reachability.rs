@@ -14,7 +14,8 @@ staged! {
     }
 }
 
-/// The items of `module` that are left after `stage`, in order. Unless the unused ones are dropped, that is all.
+/// The items of `module` that are left after `stage`, in order. Unless the unused ones are dropped,
+/// that is all.
 pub(super) fn surviving_items(db: &dyn Db, module: Module, stage: Stage) -> Vec<Item<'_>> {
     let linked = linked(db, module);
     if !db.options().link && !db.options().pipeline.drops_unused_items() {
@@ -23,7 +24,8 @@ pub(super) fn surviving_items(db: &dyn Db, module: Module, stage: Stage) -> Vec<
     needed_items(db, module, linked, stage, |_| true)
 }
 
-/// The items that others outside the module may use, if they pass `may_be_root`, with all that those need after `stage`.
+/// The items that others outside the module may use, if they pass `may_be_root`, with all that
+/// those need after `stage`.
 pub(super) fn needed_items<'db>(
     db: &'db dyn Db,
     module: Module,
@@ -36,7 +38,11 @@ pub(super) fn needed_items<'db>(
     let comdat_of = |item: Item<'db>| Some((comdat(db, item)?, item.file(db)));
     for &item in &linked.items {
         let header = header(db, item);
-        if header.defined && !header.linkage().is_discardable() && may_be_root(item) && !linked.spares.contains(&item) {
+        if header.defined
+            && !header.linkage().is_discardable()
+            && may_be_root(item)
+            && !linked.spares.contains(&item)
+        {
             pending.push(item);
         }
         if let Some(comdat) = comdat_of(item) {
@@ -49,10 +55,13 @@ pub(super) fn needed_items<'db>(
     let mut needed = FxHashSet::default();
     while let Some(item) = pending.pop() {
         if needed.insert(item) {
-            pending.extend(mentions(db, item, stage).iter().filter_map(|&symbol| linked.find(symbol)));
+            pending
+                .extend(mentions(db, item, stage).iter().filter_map(|&symbol| linked.find(symbol)));
             pending.extend(linked.alternatives(item.symbol(db)));
             // The system's linker keeps or drops a comdat as a whole, so none may lose a member.
-            pending.extend(comdat_of(item).and_then(|comdat| comdats.remove(&comdat)).into_iter().flatten());
+            pending.extend(
+                comdat_of(item).and_then(|comdat| comdats.remove(&comdat)).into_iter().flatten(),
+            );
         }
     }
     linked.items.iter().copied().filter(|item| needed.contains(item)).collect()

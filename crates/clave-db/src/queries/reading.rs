@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use clave_ir::format::{Binding, Key, Parsed, Scope, Tables};
-use clave_ir::{Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name};
+use clave_ir::{
+    Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name,
+};
 
 use super::files::{FileTables, bindings, latest_tables, stated_layout};
 use super::{Db, Item, SourceFile, fitted, outline, tables};
@@ -31,7 +33,8 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
     }
     let file = item.file(db);
     let scope = FileScope { db, file, tables: latest_tables(db, file), asked: RefCell::default() };
-    let Parsed { body, mut map, diagnostics } = file.format(db).read(text(db, item), item.symbol(db), &scope);
+    let Parsed { body, mut map, diagnostics } =
+        file.format(db).read(text(db, item), item.symbol(db), &scope);
     if !scope.asked.borrow().is_empty() {
         bindings(db, file, scope.asked.take());
     }
@@ -72,11 +75,14 @@ pub(super) fn without_optnone(function: Operator) -> Operator {
     if !attributes.has(name!("optnone")) {
         return function;
     }
-    function.with_attribute(key::FUNCTION_ATTRIBUTES, attributes.without(name!("optnone")).without(name!("noinline")))
+    function.with_attribute(
+        key::FUNCTION_ATTRIBUTES,
+        attributes.without(name!("optnone")).without(name!("noinline")),
+    )
 }
 
-/// Answers from the tables directly, and notes the names. The item then depends on one query that looks them all up,
-/// which is as exact as a query per name, and far cheaper to run and to check.
+/// Answers from the tables directly, and notes the names. The item then depends on one query that
+/// looks them all up, which is as exact as a query per name, and far cheaper to run and to check.
 struct FileScope<'db> {
     db: &'db dyn Db,
     file: SourceFile,

@@ -1,4 +1,5 @@
-//! Decides which item each symbol of a module stands for: by the rules of `llvm-link`, and by target.
+//! Decides which item each symbol of a module stands for: by the rules of `llvm-link`, and by
+//! target.
 
 use clave_decorations::{Fit, Target, target_patterns};
 use clave_ir::lower::{lowered_signature, lowered_type};
@@ -36,8 +37,10 @@ pub(super) fn chosen(db: &dyn Db, module: Module) -> Linked<'_> {
 #[salsa::tracked]
 pub(crate) fn redefinitions<'db>(db: &'db dyn Db, file: SourceFile) -> Vec<Clash<'db>> {
     let is_sound = |item| parsed(db, item).diagnostics.is_empty();
-    // An item that cannot be read has lost its decorations, so its targets are unknown unless it has none.
-    let has_known_targets = |&item: &Item<'db>| is_sound(item) || memmem::find(text(db, item), b"decorated").is_none();
+    // An item that cannot be read has lost its decorations, so its targets are unknown unless it
+    // has none.
+    let has_known_targets =
+        |&item: &Item<'db>| is_sound(item) || memmem::find(text(db, item), b"decorated").is_none();
     let mut clashes = Vec::new();
     for mut group in repeated(db, file) {
         group.retain(has_known_targets);
@@ -98,9 +101,13 @@ enum Claim {
 
 impl<'db> Linker<'db> {
     fn add(&mut self, item: Item<'db>) {
-        let (db, claim) = (self.db, self.claim(item));
-        let contest =
-            self.contests.entry(item.symbol(db)).or_insert(Contest { winner: item, claim, losers: Vec::new() });
+        let db = self.db;
+        let claim = self.claim(item);
+        let contest = self.contests.entry(item.symbol(db)).or_insert(Contest {
+            winner: item,
+            claim,
+            losers: Vec::new(),
+        });
         if contest.winner == item {
             return;
         }
@@ -116,32 +123,40 @@ impl<'db> Linker<'db> {
 
     /// What `item` is in the linked module, if it has a place there.
     fn survivor(&self, item: Item<'db>) -> Option<Item<'db>> {
-        let (db, Contest { winner, claim, losers }) = (self.db, &self.contests[&item.symbol(self.db)]);
+        let db = self.db;
+        let Contest { winner, claim, losers } = &self.contests[&item.symbol(self.db)];
         let is_llvm = |item: &Item<'db>| item.file(db).language(db) == Language::Llvm;
-        let merge = if *claim == Claim::Appending && header(db, item).linkage() == Linkage::Appending {
-            Merge::of_constructors(db, item, |symbol| self.is_lost(item.file(db), symbol))
-        } else if *winner != item {
-            return None;
-        } else if is_llvm(&item) && !losers.is_empty() {
-            Merge::of_rivals(header(db, item), losers.iter().copied().filter(is_llvm).map(|loser| header(db, loser)))
-        } else {
-            None
-        };
+        let merge =
+            if *claim == Claim::Appending && header(db, item).linkage() == Linkage::Appending {
+                Merge::of_constructors(db, item, |symbol| self.is_lost(item.file(db), symbol))
+            } else if *winner != item {
+                return None;
+            } else if is_llvm(&item) && !losers.is_empty() {
+                Merge::of_rivals(
+                    header(db, item),
+                    losers.iter().copied().filter(is_llvm).map(|loser| header(db, loser)),
+                )
+            } else {
+                None
+            };
         Some(merge.map_or(item, |merge| merged(db, item, merge)))
     }
 
     /// Whether `file` defines `symbol` as one of several copies, and another copy counts.
     fn is_lost(&self, file: SourceFile, symbol: Symbol) -> bool {
-        let Some(contest) = self.contests.get(&symbol).filter(|contest| !contest.losers.is_empty()) else {
+        let Some(contest) = self.contests.get(&symbol).filter(|contest| !contest.losers.is_empty())
+        else {
             return false;
         };
         in_file(self.db, file, symbol).is_some_and(|own| {
-            self.comdats.gives_way(self.db, own) || contest.winner != own && contest.claim == self.claim(own)
+            self.comdats.gives_way(self.db, own)
+                || contest.winner != own && contest.claim == self.claim(own)
         })
     }
 
     fn claim(&self, item: Item<'db>) -> Claim {
-        let (header, file) = (header(self.db, item), item.file(self.db));
+        let header = header(self.db, item);
+        let file = item.file(self.db);
         let fit = Target(&self.db.settings().triple).fit(&header);
         match header.linkage() {
             Linkage::ExternWeak => Claim::WeakReference,
@@ -151,9 +166,9 @@ impl<'db> Linker<'db> {
             Linkage::AvailableExternally => Claim::Copy,
             Linkage::LinkOnce | Linkage::LinkOnceOdr => Claim::LinkOnce,
             Linkage::Weak | Linkage::WeakOdr => Claim::Weak,
-            Linkage::Common => {
-                Claim::Common(layout(self.db, file).allocation_size(header.operator.subject).unwrap_or(0))
-            }
+            Linkage::Common => Claim::Common(
+                layout(self.db, file).allocation_size(header.operator.subject).unwrap_or(0),
+            ),
             Linkage::Appending => Claim::Appending,
             Linkage::External | Linkage::Internal | Linkage::Private => Claim::Strong(fit),
         }
@@ -163,10 +178,16 @@ impl<'db> Linker<'db> {
 fn clash<'db>(db: &'db dyn Db, items: [Item<'db>; 2], claims: [Claim; 2]) -> Option<Diagnostic> {
     if matches!(claims[0], Claim::Strong(_)) && claims[0] == claims[1] {
         let (problem, help) = match claims[0] {
-            Claim::Strong(Fit::Named(_)) => ("has two definitions for this target", "let one name more of the target"),
-            _ => ("is defined in two files", "remove one definition, or make it private to its file"),
+            Claim::Strong(Fit::Named(_)) => {
+                ("has two definitions for this target", "let one name more of the target")
+            }
+            _ => {
+                ("is defined in two files", "remove one definition, or make it private to its file")
+            }
         };
-        return Some(defined_again(items[0].symbol(db), "clave::duplicate_symbol", problem).help(help));
+        return Some(
+            defined_again(items[0].symbol(db), "clave::duplicate_symbol", problem).help(help),
+        );
     }
     let is_constant = |item| header(db, item).operator.flags.contains(Flags::CONSTANT);
     let appends = match claims {
@@ -183,24 +204,31 @@ fn defined_again(symbol: Symbol, code: &'static str, problem: &str) -> Diagnosti
 
 fn mismatch<'db>(db: &'db dyn Db, items: [Item<'db>; 2]) -> Diagnostic {
     let symbol = items[0].symbol(db);
-    let error = Diagnostic::error("clave::mismatched_symbol", format!("`@{}` has two meanings", symbol.stem()));
+    let error = Diagnostic::error(
+        "clave::mismatched_symbol",
+        format!("`@{}` has two meanings", symbol.stem()),
+    );
     items.into_iter().fold(error, |error, item| {
-        let (header, format) = (header(db, item), item.file(db).format(db));
+        let header = header(db, item);
+        let format = item.file(db).format(db);
         let mut words = Vec::new();
         words.extend((header.linkage() == Linkage::Appending).then(|| "appending".to_owned()));
         words.extend(address_space(db, item).map(|space| format!("addrspace({space})")));
-        words.extend(header.operator.flags.contains(Flags::CONSTANT).then(|| "constant".to_owned()));
+        words
+            .extend(header.operator.flags.contains(Flags::CONSTANT).then(|| "constant".to_owned()));
         words.push(format.type_name(header.operator.subject));
         error.at(symbol, format!("here it is `{}`", words.join(" ")))
     })
 }
 
-/// LLVM lets files disagree on a symbol's type, since each use states its own. MLIR does not, and must agree with LLVM
-/// once it is lowered.
+/// LLVM lets files disagree on a symbol's type, since each use states its own. MLIR does not, and
+/// must agree with LLVM once it is lowered.
 fn agree<'db>(db: &'db dyn Db, items: [Item<'db>; 2]) -> bool {
     let [first, second] = items.map(|item| header(db, item));
     let same_types = match items.map(|item| item.file(db).language(db)) {
-        [Language::Llvm, Language::Llvm] => return address_space(db, items[0]) == address_space(db, items[1]),
+        [Language::Llvm, Language::Llvm] => {
+            return address_space(db, items[0]) == address_space(db, items[1]);
+        }
         _ if first.operator.subject == second.operator.subject => true,
         [Language::Mlir, Language::Mlir] => false,
         _ => lowered_subject(db, items[0]) == lowered_subject(db, items[1]),
@@ -209,11 +237,17 @@ fn agree<'db>(db: &'db dyn Db, items: [Item<'db>; 2]) -> bool {
 }
 
 fn address_space<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<i64> {
-    header(db, item).operator.attributes.get(key::ADDRESS_SPACE)?.as_int().filter(|&space| space != 0)
+    header(db, item)
+        .operator
+        .attributes
+        .get(key::ADDRESS_SPACE)?
+        .as_int()
+        .filter(|&space| space != 0)
 }
 
 fn lowered_subject<'db>(db: &'db dyn Db, item: Item<'db>) -> Type {
-    let (header, surroundings) = (header(db, item), Surroundings::new(db, item, item.file(db).alone(db)));
+    let header = header(db, item);
+    let surroundings = Surroundings::new(db, item, item.file(db).alone(db));
     let lower = if header.is_function() { lowered_signature } else { lowered_type };
     lower(header.operator.subject, &surroundings)
 }

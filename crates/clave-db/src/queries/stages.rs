@@ -1,4 +1,5 @@
-//! Runs the passes. Each stage is memoized as a whole, and a body that comes out equal stops the stages after it.
+//! Runs the passes. Each stage is memoized as a whole, and a body that comes out equal stops the
+//! stages after it.
 
 use std::sync::Arc;
 
@@ -14,7 +15,8 @@ use super::{Db, Item, Mention, dominators, fitted, header, linked, parsed, resol
 use crate::cache::{self, Question, Recorder};
 use crate::{Language, Record};
 
-/// The body of `item` after `stage`. Only a module with no faults may be asked for more than its source.
+/// The body of `item` after `stage`. Only a module with no faults may be asked for more than its
+/// source.
 pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Body {
     match last_stage(db, item, stage) {
         Stage::Source => source_body(db, item),
@@ -23,8 +25,8 @@ pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db 
     }
 }
 
-/// Shows `read` the body of `item` after all passes, with its [origins]. It spares a printer the memo of the body alone,
-/// and even that of the stage where nothing else will ask for it.
+/// Shows `read` the body of `item` after all passes, with its [origins]. It spares a printer the
+/// memo of the body alone, and even that of the stage where nothing else will ask for it.
 pub(super) fn with_result<'db, R>(
     db: &'db dyn Db,
     item: Item<'db>,
@@ -34,7 +36,9 @@ pub(super) fn with_result<'db, R>(
     match last_stage(db, item, Stage::Optimized) {
         Stage::Source => read(&parsed(db, item).body, None),
         Stage::Simplified
-            if options.builds_once && options.record == Record::Nothing && !options.needs_call_graph() =>
+            if options.builds_once
+                && options.record == Record::Nothing
+                && !options.needs_call_graph() =>
         {
             let edited = run_stage(db, item, Stage::Simplified, &mut |_, _| {});
             read(&edited.body, Some(&edited.trace))
@@ -71,7 +75,9 @@ pub(crate) fn has_passes<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) ->
 /// Whether `optnone` keeps some pass away from `item`.
 pub(crate) fn is_skipped<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
     let header = header(db, item);
-    header.defined && header.has(name!("optnone")) && !db.options().pipeline.passes.iter().all(applies_to(db, item))
+    header.defined
+        && header.has(name!("optnone"))
+        && !db.options().pipeline.passes.iter().all(applies_to(db, item))
 }
 
 fn applies_to<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Fn(&&'static Pass) -> bool {
@@ -89,7 +95,10 @@ fn applies_to<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Fn(&&'static Pass) 
 /// The last stage, up to `stage`, in which anything happens to `item`.
 fn last_stage<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> Stage {
     let stages = [Stage::Optimized, Stage::Simplified].into_iter();
-    stages.filter(|&later| later <= stage).find(|&stage| has_passes(db, item, stage)).unwrap_or(Stage::Source)
+    stages
+        .filter(|&later| later <= stage)
+        .find(|&stage| has_passes(db, item, stage))
+        .unwrap_or(Stage::Source)
 }
 
 #[derive(PartialEq)]
@@ -102,12 +111,20 @@ pub(crate) struct Edited {
 
 impl Edited {
     fn into_memo(self) -> Arc<Self> {
-        Arc::new(Self { body: Arc::new(fitted(Arc::unwrap_or_clone(self.body))), trace: fitted(self.trace), ..self })
+        Arc::new(Self {
+            body: Arc::new(fitted(Arc::unwrap_or_clone(self.body))),
+            trace: fitted(self.trace),
+            ..self
+        })
     }
 }
 
 fn edited<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Edited {
-    if cache::store(db).is_some() { cache::cached(db, item, stage) } else { run_passes(db, item, stage) }
+    if cache::store(db).is_some() {
+        cache::cached(db, item, stage)
+    } else {
+        run_passes(db, item, stage)
+    }
 }
 
 pub(crate) fn run_passes<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> &'db Arc<Edited> {
@@ -160,21 +177,35 @@ pub(crate) fn run_stage<'db>(
     observe: &mut dyn FnMut(&'static Pass, &Editor),
 ) -> Edited {
     let mut editor = start_edit(db, item, input_stage(stage));
-    let (pipeline, surroundings) = (item.file(db).pipeline(db), Surroundings::for_stage(db, item, stage));
-    let earlier = if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
+    let pipeline = item.file(db).pipeline(db);
+    let surroundings = Surroundings::for_stage(db, item, stage);
+    let earlier =
+        if stage == Stage::Optimized { pipeline.stage(Stage::Simplified).len() } else { 0 };
     let allowed = db.options().bisect.map_or(usize::MAX, |_| bisected_passes(db, item));
-    let allowed = if item.file(db).language(db) == Language::Mlir && has_open_types(db, item) { 0 } else { allowed };
+    let allowed = if item.file(db).language(db) == Language::Mlir && has_open_types(db, item) {
+        0
+    } else {
+        allowed
+    };
     let applies = applies_to(db, item);
     let recorder = Recorder::new(&surroundings);
-    let environment: &dyn Environment = if cache::store(db).is_some() { &recorder } else { &surroundings };
+    let environment: &dyn Environment =
+        if cache::store(db).is_some() { &recorder } else { &surroundings };
     for (pass, position) in pipeline.stage(stage).iter().zip(earlier..) {
-        if applies(pass) && (position < allowed || matches!(pass.reach, Reach::Item | Reach::Mandatory)) {
+        if applies(pass)
+            && (position < allowed || matches!(pass.reach, Reach::Item | Reach::Mandatory))
+        {
             surroundings.poll();
             let before = editor.revision();
             (pass.run)(&mut editor, environment);
             if db.options().verify_each && editor.revision() != before {
                 let faults = faults_after_passes(db, item, &editor.snapshot().0);
-                assert!(faults.is_empty(), "`{}` left invalid IR: {}", pass.name(), faults[0].message);
+                assert!(
+                    faults.is_empty(),
+                    "`{}` left invalid IR: {}",
+                    pass.name(),
+                    faults[0].message
+                );
             }
             observe(pass, &editor);
         }
@@ -186,7 +217,9 @@ pub(crate) fn run_stage<'db>(
 fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {
     let body = body(db, item, input).clone();
     let mut editor = match input {
-        Stage::Source if body.block_count() > 0 => Editor::with_dominators(body, Arc::clone(dominators(db, item))),
+        Stage::Source if body.block_count() > 0 => {
+            Editor::with_dominators(body, Arc::clone(dominators(db, item)))
+        }
         _ => Editor::new(body),
     };
     if db.options().ignore_optnone {
@@ -198,8 +231,10 @@ fn start_edit<'db>(db: &'db dyn Db, item: Item<'db>, input: Stage) -> Editor {
 /// How many of the pipeline's passes `item` gets under [`Options::bisect`](crate::Options::bisect).
 #[salsa::tracked(returns(copy))]
 fn bisected_passes<'db>(db: &'db dyn Db, item: Item<'db>) -> usize {
-    let (file, steps) = (item.file(db), db.options().bisect.unwrap_or(usize::MAX));
-    let earlier = bisected_functions(db, file.module(db)).iter().take_while(|&&other| other != item).count();
+    let file = item.file(db);
+    let steps = db.options().bisect.unwrap_or(usize::MAX);
+    let earlier =
+        bisected_functions(db, file.module(db)).iter().take_while(|&&other| other != item).count();
     steps.saturating_sub(earlier * file.pipeline(db).passes.len())
 }
 
@@ -210,7 +245,10 @@ fn bisected_functions(db: &dyn Db, module: super::Module) -> Vec<Item<'_>> {
 }
 
 /// The last step that bisection lets run in `module`, and the number of all its steps.
-pub(crate) fn bisected_step(db: &dyn Db, module: super::Module) -> Option<(Item<'_>, &'static Pass, usize)> {
+pub(crate) fn bisected_step(
+    db: &dyn Db,
+    module: super::Module,
+) -> Option<(Item<'_>, &'static Pass, usize)> {
     let functions = bisected_functions(db, module);
     let passes = &functions.first()?.file(db).pipeline(db).passes;
     let total = functions.len() * passes.len();

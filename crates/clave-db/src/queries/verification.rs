@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use clave_ir::verify::{Terms, Verifier, Vocabulary};
-use clave_ir::{Block, Body, Cfg, Constant, Diagnostic, DominatorTree, SourceMap, Symbol, Type, Value};
+use clave_ir::{
+    Block, Body, Cfg, Constant, Diagnostic, DominatorTree, SourceMap, Symbol, Type, Value,
+};
 
 use super::environment::Surroundings;
 use super::reading::source_body;
@@ -14,14 +16,21 @@ use crate::Language;
 pub(crate) fn faults<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db [Diagnostic] {
     let first = |faults: &'db [Diagnostic]| Some(faults).filter(|faults| !faults.is_empty());
     // Asking nothing about ownership saves a memo for each item of a format that cannot have any.
-    let ownership =
-        || first(if item.file(db).language(db) == Language::Mlir { ownership_verified(db, item) } else { &[] });
+    let ownership = || {
+        first(if item.file(db).language(db) == Language::Mlir {
+            ownership_verified(db, item)
+        } else {
+            &[]
+        })
+    };
     let parsed = parsed(db, item);
     first(&parsed.diagnostics)
         .or_else(|| super::instances::lacks_a_callee(db, item).then_some(&[][..]))
         .or_else(ownership)
         .or_else(|| first(verified(db, item)))
-        .unwrap_or_else(|| if parsed.map.references.is_empty() { &[] } else { dangling_references(db, item) })
+        .unwrap_or_else(|| {
+            if parsed.map.references.is_empty() { &[] } else { dangling_references(db, item) }
+        })
 }
 
 #[salsa::tracked]
@@ -39,7 +48,8 @@ pub(crate) fn dominators<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Dominator
 fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     static NO_BLOCKS: LazyLock<DominatorTree> =
         LazyLock::new(|| DominatorTree::new(Cfg::from_edges(0, Vec::new(), &[])));
-    let (file, body) = (item.file(db), source_body(db, item));
+    let file = item.file(db);
+    let body = source_body(db, item);
     let dominators = if body.block_count() == 0 { &*NO_BLOCKS } else { dominators(db, item) };
     let surroundings = Surroundings::for_verifier(db, item, item.home(db));
     Verifier::new(body, dominators, &surroundings, &Names { db, item, body, as_read: true })
@@ -47,7 +57,8 @@ fn verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
         .run(|verifier| file.format(db).verify(verifier))
 }
 
-/// The breaches of ownership. In a body that is not well formed, those are the type errors that only a kind causes.
+/// The breaches of ownership. In a body that is not well formed, those are the type errors that
+/// only a kind causes.
 #[salsa::tracked]
 fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     let body = source_body(db, item);
@@ -55,9 +66,18 @@ fn ownership_verified<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> 
         return Vec::new();
     }
     let surroundings = Surroundings::for_verifier(db, item, item.home(db));
-    let check =
-        if verified(db, item).is_empty() { clave_ownership::verify } else { clave_ownership::verify_conventions };
-    Verifier::new(body, dominators(db, item), &surroundings, &Names { db, item, body, as_read: true }).run_only(check)
+    let check = if verified(db, item).is_empty() {
+        clave_ownership::verify
+    } else {
+        clave_ownership::verify_conventions
+    };
+    Verifier::new(
+        body,
+        dominators(db, item),
+        &surroundings,
+        &Names { db, item, body, as_read: true },
+    )
+    .run_only(check)
 }
 
 #[salsa::tracked]
@@ -67,20 +87,26 @@ fn dangling_references<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic>
 }
 
 /// What is wrong with a body that passes have made of `item`.
-pub(super) fn faults_after_passes<'db>(db: &'db dyn Db, item: Item<'db>, body: &Body) -> Vec<Diagnostic> {
-    let (file, dominators) = (item.file(db), DominatorTree::new(Cfg::new(body)));
+pub(super) fn faults_after_passes<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    body: &Body,
+) -> Vec<Diagnostic> {
+    let file = item.file(db);
+    let dominators = DominatorTree::new(Cfg::new(body));
     let surroundings = Surroundings::for_verifier(db, item, file.module(db));
     // A body on its way from one format to the other keeps the rules of neither.
-    let mut faults = Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
-        .of_symbol(item.symbol(db))
-        .run(|verifier| {
-            if !file.pipeline(db).lowers() {
-                file.format(db).verify(verifier);
-            }
-            if verifier.is_clean() {
-                clave_ownership::verify(verifier);
-            }
-        });
+    let mut faults =
+        Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
+            .of_symbol(item.symbol(db))
+            .run(|verifier| {
+                if !file.pipeline(db).lowers() {
+                    file.format(db).verify(verifier);
+                }
+                if verifier.is_clean() {
+                    clave_ownership::verify(verifier);
+                }
+            });
     // A pass may call an intrinsic or the C library, which the writer then declares.
     faults.retain(|fault| fault.code != "clave::undefined");
     faults
@@ -113,11 +139,17 @@ impl Vocabulary for Names<'_, '_> {
         if let Some(constant) = self.body.as_constant(value) {
             return self.constant(constant);
         }
-        format!("%{}", self.map().and_then(|map| map.spell(map.values[value])).unwrap_or_else(|| value.to_string()))
+        format!(
+            "%{}",
+            self.map()
+                .and_then(|map| map.spell(map.values[value]))
+                .unwrap_or_else(|| value.to_string())
+        )
     }
 
     fn block(&self, block: Block) -> String {
-        let unnamed = || if self.body.is_entry(block) { "entry".to_owned() } else { block.to_string() };
+        let unnamed =
+            || if self.body.is_entry(block) { "entry".to_owned() } else { block.to_string() };
         self.map().and_then(|map| map.spell(map.blocks[block])).unwrap_or_else(unnamed)
     }
 

@@ -36,7 +36,8 @@ pub(super) fn print<'db>(
     (body, trace): (&Body, Option<&Trace>),
     sources: &dyn Sources,
 ) -> Result<Printed, Diagnostic> {
-    let (module, options) = (item.file(db).module(db), db.options());
+    let module = item.file(db).module(db);
+    let options = db.options();
     format.print(&Printable {
         symbol: item.symbol(db),
         body,
@@ -57,13 +58,16 @@ pub(crate) fn written_items(db: &dyn Db, module: Module) -> Vec<Item<'_>> {
 /// The output of a module whose items all print.
 #[salsa::tracked(no_eq)]
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
-    let (language, options) = (module.output_language(db), db.options());
-    let text = assemble(db, module, |assembly| language.format().write(assembly)).map(Bytes::from)?;
+    let language = module.output_language(db);
+    let options = db.options();
+    let text =
+        assemble(db, module, |assembly| language.format().write(assembly)).map(Bytes::from)?;
     match module.output_encoding(db) {
         Encoding::Text => Ok(text),
-        Encoding::Bytecode => {
-            language.bytecode().encode(&text, &options.dialects, options.threads.get()).map(Bytes::from)
-        }
+        Encoding::Bytecode => language
+            .bytecode()
+            .encode(&text, &options.dialects, options.threads.get())
+            .map(Bytes::from),
     }
 }
 
@@ -73,11 +77,18 @@ pub(crate) fn assemble<'db>(
     module: Module,
     write: impl FnOnce(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic>,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let (options, written, positions) = (db.options(), written_items(db, module), file_positions(db, module));
+    let options = db.options();
+    let written = written_items(db, module);
+    let positions = file_positions(db, module);
     let output_item = |&item: &Item<'db>| {
         let PrintedItem { declaration, text } = printed(db, item);
         let printed = text.as_ref().map_err(Diagnostic::clone)?;
-        Ok(OutputItem { entry: item.entry(db), file: positions[&item.file(db)], declaration: *declaration, printed })
+        Ok(OutputItem {
+            entry: item.entry(db),
+            file: positions[&item.file(db)],
+            declaration: *declaration,
+            printed,
+        })
     };
     let items = written.iter().map(output_item).collect::<Result<Vec<_>, Diagnostic>>()?;
     write(&Assembly {
@@ -118,15 +129,25 @@ impl<'a, 'db> Frames<'a, 'db> {
 
     fn find(&self, frame: usize) -> &Found<'db> {
         self.found[frame].get_or_init(|| {
-            let (db, item) = (self.db, frame_item(self.db, self.item, self.trace, frame));
+            let db = self.db;
+            let item = frame_item(self.db, self.item, self.trace, frame);
             let file = item.file(db);
-            Found { file, position: file_positions(db, file.module(db))[&file], map: &parsed(db, item).map }
+            Found {
+                file,
+                position: file_positions(db, file.module(db))[&file],
+                map: &parsed(db, item).map,
+            }
         })
     }
 }
 
 /// The item that a frame of the trace of `item` came from.
-pub(crate) fn frame_item<'db>(db: &'db dyn Db, item: Item<'db>, trace: Option<&Trace>, frame: usize) -> Item<'db> {
+pub(crate) fn frame_item<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    trace: Option<&Trace>,
+    frame: usize,
+) -> Item<'db> {
     let Some((trace, index)) = trace.zip(frame.checked_sub(1)) else { return item };
     let callee = Mention::new(db, item.file(db).module(db), trace.frames[index].callee);
     resolve(db, callee).expect("an inlined function is defined")

@@ -24,10 +24,15 @@ fn output(name: &str, input: impl Into<Bytes>, encoding: Encoding) -> Option<Byt
 
 /// The name and contents of each file under `folder` that has one of these extensions.
 fn files(folder: &str, extensions: &[&str]) -> Vec<(String, Bytes)> {
-    let entries = walkdir::WalkDir::new(Path::new(TESTDATA).join(folder)).sort_by_file_name().into_iter();
+    let entries =
+        walkdir::WalkDir::new(Path::new(TESTDATA).join(folder)).sort_by_file_name().into_iter();
     let paths = entries.map(|entry| entry.unwrap().into_path());
-    let wanted = paths.filter(|path| extensions.iter().any(|&extension| path.extension() == Some(extension.as_ref())));
-    wanted.map(|path| (path.to_str().unwrap().to_owned(), std::fs::read(path).unwrap().into())).collect()
+    let wanted = paths.filter(|path| {
+        extensions.iter().any(|&extension| path.extension() == Some(extension.as_ref()))
+    });
+    wanted
+        .map(|path| (path.to_str().unwrap().to_owned(), std::fs::read(path).unwrap().into()))
+        .collect()
 }
 
 #[test]
@@ -48,7 +53,8 @@ fn the_samples_of_version_1_still_open() {
     assert_eq!(samples.len(), 2);
     for (name, bytecode) in samples {
         let source = name.strip_suffix(".clb").unwrap();
-        let expected = output(source, std::fs::read(source).unwrap(), Encoding::Text).expect(source);
+        let expected =
+            output(source, std::fs::read(source).unwrap(), Encoding::Text).expect(source);
         assert_eq!(output(&name, bytecode, Encoding::Text), Some(expected), "{name}");
     }
 }
@@ -57,20 +63,30 @@ fn the_samples_of_version_1_still_open() {
 fn damage_is_refused() {
     for (_, sound) in files("bytecode", &["clb"]) {
         let truncated = (0..sound.len()).step_by(7).map(|length| sound[..length].to_vec());
-        let flipped =
-            (0..sound.len()).step_by(5).map(|at| [&sound[..at], &[sound[at] ^ 0x10], &sound[at + 1..]].concat());
+        let flipped = (0..sound.len())
+            .step_by(5)
+            .map(|at| [&sound[..at], &[sound[at] ^ 0x10], &sound[at + 1..]].concat());
         for damaged in truncated.chain(flipped) {
             let build = convert("module.clb", damaged, Encoding::Text);
-            assert!(matches!(&build.reports[..], [report] if report.code == "clave::bytecode"), "{:?}", build.reports);
+            assert!(
+                matches!(&build.reports[..], [report] if report.code == "clave::bytecode"),
+                "{:?}",
+                build.reports
+            );
         }
         let newer = [&sound[..8], &[2], &sound[9..]].concat();
-        assert!(convert("module.clb", newer, Encoding::Text).reports[0].message.contains("format version 2"));
+        assert!(
+            convert("module.clb", newer, Encoding::Text).reports[0]
+                .message
+                .contains("format version 2")
+        );
     }
 }
 
 #[test]
 fn damage_behind_a_right_checksum_causes_no_panic() {
-    let (mut random, mut refused) = (Rng::with_seed(1), 0);
+    let mut random = Rng::with_seed(1);
+    let mut refused = 0;
     for (_, sound) in files("bytecode", &["clb"]) {
         for _ in 0..1500 {
             let mut damaged = sound.to_vec();
@@ -84,7 +100,11 @@ fn damage_behind_a_right_checksum_causes_no_panic() {
             let checksum = xxhash_rust::xxh3::xxh3_64(&damaged[CHECKSUM.end..]);
             damaged[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
             let build = convert("module.clb", damaged, Encoding::Text);
-            assert!(build.reports.iter().all(|report| report.code != "clave::internal"), "{:?}", build.reports);
+            assert!(
+                build.reports.iter().all(|report| report.code != "clave::internal"),
+                "{:?}",
+                build.reports
+            );
             refused += usize::from(!build.is_ok());
         }
     }

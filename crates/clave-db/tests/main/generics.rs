@@ -7,7 +7,8 @@ use clave_db::{Database, Encoding, Language, Level, Options};
 use crate::options;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/examples/generics");
-const FILES: [&str; 8] = ["letters", "list", "main", "numbers", "ordered", "put", "put_wasm", "sort"];
+const FILES: [&str; 8] =
+    ["letters", "list", "main", "numbers", "ordered", "put", "put_wasm", "sort"];
 
 fn source(name: &str) -> String {
     std::fs::read_to_string(format!("{FOLDER}/{name}.mlir")).unwrap()
@@ -36,9 +37,10 @@ fn every_call_becomes_direct() {
 
 #[test]
 fn the_target_picks_its_definition() {
-    for (target, present, absent) in
-        [("x86_64-unknown-linux-gnu", "@putchar", "@host_put"), ("wasm32-unknown-unknown", "@host_put", "@putchar")]
-    {
+    for (target, present, absent) in [
+        ("x86_64-unknown-linux-gnu", "@putchar", "@host_put"),
+        ("wasm32-unknown-unknown", "@host_put", "@putchar"),
+    ] {
         let text = text(example(Options { target: Some(target.into()), ..options(Level::O1) }));
         assert!(text.contains(present) && !text.contains(absent), "{text}");
     }
@@ -46,10 +48,14 @@ fn the_target_picks_its_definition() {
 
 #[test]
 fn a_definition_for_other_targets_only_is_an_error_where_it_is_needed() {
-    let mut database = example(Options { target: Some("x86_64-unknown-linux-gnu".into()), ..options(Level::O0) });
+    let mut database =
+        example(Options { target: Some("x86_64-unknown-linux-gnu".into()), ..options(Level::O0) });
     database.remove_source("put.mlir");
     let reports = database.build().unwrap().reports;
-    assert!(!reports.is_empty() && reports.iter().all(|report| report.code == "clave::target"), "{reports:?}");
+    assert!(
+        !reports.is_empty() && reports.iter().all(|report| report.code == "clave::target"),
+        "{reports:?}"
+    );
     database.remove_source("main.mlir");
     assert_eq!(database.build().unwrap().reports, []);
 }
@@ -58,7 +64,8 @@ fn a_definition_for_other_targets_only_is_an_error_where_it_is_needed() {
 fn libraries_can_be_shipped_optimized_as_bytecode() {
     let mut program = example(options(Level::O2));
     for name in FILES {
-        let mut library = Database::new(Options { encoding: Some(Encoding::Bytecode), ..options(Level::O2) });
+        let mut library =
+            Database::new(Options { encoding: Some(Encoding::Bytecode), ..options(Level::O2) });
         library.set_source("library.mlir", source(name));
         let mut build = library.build().unwrap();
         assert_eq!(build.reports, []);
@@ -92,14 +99,16 @@ fn what_each_edit_specializes_again() {
             "%one = arith.constant 2 : i64\n  %length",
         ),
     ];
-    let greater =
-        "func.func private @greater(%a: i8, %b: i8) -> i1 {\n  %c = arith.cmpi ugt, %a, %b : i8\n  return %c : i1\n}\n";
+    let greater = "func.func private @greater(%a: i8, %b: i8) -> i1 {\n  %c = arith.cmpi ugt, %a, %b : i8\n  return %c : i1\n}\n";
     let none = "  %null = llvm.mlir.zero : !llvm.ptr\n  %none = gen.cast %null : !llvm.ptr to !gen.apply<@List, f64>\n  %zero =";
     let mut transcript = String::new();
     for (description, name, old, new) in edits {
-        let original = source(name).replacen("  %zero =", if name == "main" { none } else { "  %zero =" }, 1) + greater;
+        let original =
+            source(name).replacen("  %zero =", if name == "main" { none } else { "  %zero =" }, 1)
+                + greater;
         assert!(original.contains(old), "{description}");
-        let (mut database, path) = (example(options(Level::O1)), format!("{name}.mlir"));
+        let mut database = example(options(Level::O1));
+        let path = format!("{name}.mlir");
         database.set_source(&path, original.clone());
         database.build().unwrap();
         database.set_source(&path, original.replace(old, new));

@@ -30,7 +30,8 @@ fn ranks_decide_between_weak_definitions() {
 #[test]
 fn an_edit_reaches_another_file_only_through_inlining() {
     let callee = |answer: u32| format!("define i32 @answer() {{\n  ret i32 {answer}\n}}");
-    let caller = "declare i32 @answer()\ndefine i32 @main() {\n  %x = call i32 @answer()\n  ret i32 %x\n}";
+    let caller =
+        "declare i32 @answer()\ndefine i32 @main() {\n  %x = call i32 @answer()\n  ret i32 %x\n}";
     for (level, expected) in [(Level::O1, &["answer"][..]), (Level::O2, &["answer", "main"])] {
         let mut database = Database::new(linking(level));
         database.set_source("a.ll", callee(1));
@@ -46,7 +47,8 @@ fn an_edit_reaches_another_file_only_through_inlining() {
 /// What linking `files` gives: the output, or else each error's message.
 fn link(files: &[(&str, &str)]) -> String {
     let build = fresh(linking(Level::O0), files.iter().copied());
-    let messages = || build.reports.iter().map(|report| format!("error: {}\n", report.message)).collect();
+    let messages =
+        || build.reports.iter().map(|report| format!("error: {}\n", report.message)).collect();
     build.text().map_or_else(messages, str::to_owned)
 }
 
@@ -54,7 +56,12 @@ fn link(files: &[(&str, &str)]) -> String {
 fn transcript(pairs: &[[&str; 2]]) -> String {
     let case = |pair: &[&str; 2]| {
         let [first, second] = pair.map(|text| text.replace("; ", "\n"));
-        format!("a: {}\nb: {}\n{}\n", pair[0], pair[1], link(&[("a.ll", &first), ("b.ll", &second)]))
+        format!(
+            "a: {}\nb: {}\n{}\n",
+            pair[0],
+            pair[1],
+            link(&[("a.ll", &first), ("b.ll", &second)])
+        )
     };
     pairs.iter().map(case).collect()
 }
@@ -64,7 +71,10 @@ fn the_losers_of_a_symbol_leave_their_demands_to_the_winner() {
     insta::assert_snapshot!(transcript(&[
         ["declare hidden void @x()", "define protected void @x() { ret void }"],
         ["@x = external global i32", "@x = unnamed_addr constant i32 1"],
-        ["@x = weak_odr unnamed_addr constant i32 1", "@x = weak_odr local_unnamed_addr constant i32 1"],
+        [
+            "@x = weak_odr unnamed_addr constant i32 1",
+            "@x = weak_odr local_unnamed_addr constant i32 1"
+        ],
         ["@x = external constant i32; @user = global ptr @x", "@x = external global i32"],
         ["@x = common global i32 0, align 16", "@x = common global i64 0, align 8"],
         ["@x = external addrspace(1) global i32", "@x = global i32 1"],
@@ -74,7 +84,9 @@ fn the_losers_of_a_symbol_leave_their_demands_to_the_winner() {
 
 #[test]
 fn a_comdat_is_selected_as_a_whole() {
-    let copy = |selection: &str, value: &str| format!("$x = comdat {selection}; @x = global {value}, comdat");
+    let copy = |selection: &str, value: &str| {
+        format!("$x = comdat {selection}; @x = global {value}, comdat")
+    };
     let member = |value: u32| {
         format!(
             "$x = comdat any; @x = linkonce_odr global i32 0, comdat; @also = alias i32, ptr @x; \
@@ -111,10 +123,10 @@ fn a_local_symbol_that_assembly_names_keeps_its_name() {
 
 #[test]
 fn module_flags_merge_by_their_behavior() {
-    let flag =
-        |behavior: u32, value: &str| format!("!llvm.module.flags = !{{!0}}; !0 = !{{i32 {behavior}, !\"k\", {value}}}");
-    let required =
-        "!llvm.module.flags = !{!0, !1}; !0 = !{i32 1, !\"k\", i32 1}; !1 = !{i32 3, !\"r\", !{!\"k\", i32 1}}";
+    let flag = |behavior: u32, value: &str| {
+        format!("!llvm.module.flags = !{{!0}}; !0 = !{{i32 {behavior}, !\"k\", {value}}}")
+    };
+    let required = "!llvm.module.flags = !{!0, !1}; !0 = !{i32 1, !\"k\", i32 1}; !1 = !{i32 3, !\"r\", !{!\"k\", i32 1}}";
     let options = "!llvm.linker.options = !{!0}; !0 = !{!\"-lm\"}";
     insta::assert_snapshot!(transcript(&[
         [&flag(1, "i32 1"), &flag(1, "i32 2")],
@@ -133,34 +145,59 @@ fn mlir_must_agree_with_llvm_once_it_is_lowered() {
         func.func @main(%x: !own.ref) { gen.call @drop<i1>(%x) : (!own.ref) -> ()\nreturn }";
     let user = ("a.mlir", source);
     assert!(link(&[user, ("b.ll", "define i64 @size(ptr) { ret i64 0 }")]).starts_with("define"));
-    assert_eq!(link(&[user, ("b.ll", "define i32 @size(ptr) { ret i32 0 }")]), "error: `@size` has two meanings\n");
+    assert_eq!(
+        link(&[user, ("b.ll", "define i32 @size(ptr) { ret i32 0 }")]),
+        "error: `@size` has two meanings\n"
+    );
 }
 
 #[test]
 fn an_exported_symbol_is_never_renamed() {
     let export = ("b.mlir", "func.func private @f() { return } decorated [deco.export]");
-    let local = ("a.mlir", "func.func private @f() { return }\nfunc.func @g() { call @f() : () -> ()\nreturn }");
+    let local = (
+        "a.mlir",
+        "func.func private @f() { return }\nfunc.func @g() { call @f() : () -> ()\nreturn }",
+    );
     assert!(link(&[local, export]).contains("@f() {\n    return\n  } decorated [deco.export]"));
-    assert_eq!(link(&[("a.mlir", "func.func private @f()"), export]), "error: `@f` would name two symbols\n");
+    assert_eq!(
+        link(&[("a.mlir", "func.func private @f()"), export]),
+        "error: `@f` would name two symbols\n"
+    );
 }
 
 #[test]
 fn a_library_keeps_the_definitions_for_every_target() {
     let source = include_str!("../../../../testdata/decorations/targets.mlir");
-    let library = fresh(Options { encoding: Some(Encoding::Bytecode), ..options(Level::O2) }, [("a.mlir", source)]);
+    let library = fresh(
+        Options { encoding: Some(Encoding::Bytecode), ..options(Level::O2) },
+        [("a.mlir", source)],
+    );
     for (target, width) in [("wasm32-unknown-unknown", 4), ("avr", 2), ("x86_64-linux", 8)] {
-        let mut database = Database::new(Options { target: Some(target.to_owned()), ..linking(Level::O2) });
+        let mut database =
+            Database::new(Options { target: Some(target.to_owned()), ..linking(Level::O2) });
         database.set_source("a.clb", library.outputs[0].bytes.clone());
         let linked = database.build().unwrap().outputs[0].bytes.clone();
-        let mut database = Database::new(Options { encoding: Some(Encoding::Text), ..options(Level::O0) });
+        let mut database =
+            Database::new(Options { encoding: Some(Encoding::Text), ..options(Level::O0) });
         database.set_source("b.clb", linked);
-        assert!(database.build().unwrap().text().unwrap().contains(&format!("constant {} : i32", 2 * width)));
+        assert!(
+            database
+                .build()
+                .unwrap()
+                .text()
+                .unwrap()
+                .contains(&format!("constant {} : i32", 2 * width))
+        );
     }
 }
 
 #[test]
 fn different_data_layouts_get_a_warning() {
-    let files = [("a.ll", "target datalayout = \"p:32:32\""), ("b.ll", ""), ("c.ll", "target datalayout = \"E\"")];
+    let files = [
+        ("a.ll", "target datalayout = \"p:32:32\""),
+        ("b.ll", ""),
+        ("c.ll", "target datalayout = \"E\""),
+    ];
     let build = fresh(linking(Level::O0), files);
     assert!(build.is_ok());
     assert_eq!(build.reports[0].message, "a.ll and c.ll have different data layouts");

@@ -13,7 +13,11 @@ const SAMPLES: [&str; 5] = [
 ];
 
 fn options(threads: usize) -> Options {
-    Options { pipeline: Level::O0.into(), threads: NonZeroUsize::new(threads).unwrap(), ..Options::default() }
+    Options {
+        pipeline: Level::O0.into(),
+        threads: NonZeroUsize::new(threads).unwrap(),
+        ..Options::default()
+    }
 }
 
 fn build_on(threads: usize, text: impl Into<Vec<u8>>) -> Build {
@@ -65,10 +69,12 @@ fn the_output_reads_back_as_itself() {
 
 #[test]
 fn damaged_text_is_read_or_refused_at_a_place() {
-    let (mut random, mut database) = (fastrand::Rng::with_seed(7), Database::new(options(1)));
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut database = Database::new(options(1));
     for _ in 0..1500 {
         let mut text = SAMPLES[random.usize(..SAMPLES.len())].as_bytes().to_vec();
-        let (at, from) = (random.usize(..text.len() - 12), random.usize(..text.len() - 12));
+        let at = random.usize(..text.len() - 12);
+        let from = random.usize(..text.len() - 12);
         match random.u8(..4) {
             0 => text.truncate(at),
             1 => text[at] = *random.choice(b"\"{}()[]<>!%@#,;=*0\\\xff\0").unwrap(),
@@ -85,8 +91,11 @@ fn damaged_text_is_read_or_refused_at_a_place() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    let nest = |open: &str, inside: &str, close: &str| open.repeat(50_000) + inside + &close.repeat(50_000);
-    let chain: String = (0..2_000).map(|index| format!("%t{index} = type {{ %t{} }}\n", index + 1)).collect();
+    let nest = |open: &str, inside: &str, close: &str| {
+        open.repeat(50_000) + inside + &close.repeat(50_000)
+    };
+    let chain: String =
+        (0..2_000).map(|index| format!("%t{index} = type {{ %t{} }}\n", index + 1)).collect();
     for text in [
         format!("@a = external global {}", nest("[1 x ", "i8", "]")),
         format!("@a = global i8 {}", nest("xor (i8 1, i8 ", "1", ")")),
@@ -102,7 +111,8 @@ fn deep_nesting_is_refused() {
 fn metadata_is_the_same_on_any_number_of_threads() {
     // The strings hold lines that look like definitions, where a thread might start.
     for string in ["plain", "\n!0 = !{}\n!1 = !{}\n"] {
-        let node = |index| format!("!{index} = !{{!{}, !\"{string} and some more text\"}}\n", index + 1);
+        let node =
+            |index| format!("!{index} = !{{!{}, !\"{string} and some more text\"}}\n", index + 1);
         let text = (0..20_000).map(node).collect::<String>() + "!20000 = !{}\n";
         for threads in [1, 3] {
             assert!(output(&build_on(threads, text.clone())) == text);
@@ -112,7 +122,10 @@ fn metadata_is_the_same_on_any_number_of_threads() {
 
 #[test]
 fn files_of_other_kinds_are_recognized() {
-    assert_eq!(messages(&build_on(1, *b"ML\xefR\x0dMLIR22\0")), ["this is MLIR's bytecode, not text"]);
+    assert_eq!(
+        messages(&build_on(1, *b"ML\xefR\x0dMLIR22\0")),
+        ["this is MLIR's bytecode, not text"]
+    );
     assert_eq!(messages(&build_on(1, *b"\x7fELF\x02")), ["this is machine code, not IR"]);
     let coloured = build_on(1, *b"\x1b[32mdeclare void @f()\x1b[0m");
     assert!(coloured.reports[0].help.as_ref().is_some_and(|help| help.contains("colour code")));
@@ -144,6 +157,11 @@ fn linking_merges_what_the_files_share() {
 
 #[test]
 fn linking_refuses_conflicting_module_flags() {
-    let file = |size: u32| format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"wchar_size\", i32 {size}}}");
-    assert_eq!(messages(&link(&[&file(2), &file(4)])), ["the files disagree on the module flag `wchar_size`"]);
+    let file = |size: u32| {
+        format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"wchar_size\", i32 {size}}}")
+    };
+    assert_eq!(
+        messages(&link(&[&file(2), &file(4)])),
+        ["the files disagree on the module flag `wchar_size`"]
+    );
 }

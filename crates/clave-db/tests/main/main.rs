@@ -11,7 +11,12 @@ mod reruns;
 use clave_db::{Build, Database, Level, Options, Record};
 
 fn options(level: Level) -> Options {
-    Options { pipeline: level.into(), record: Record::Reasons, verify_each: true, ..Options::default() }
+    Options {
+        pipeline: level.into(),
+        record: Record::Reasons,
+        verify_each: true,
+        ..Options::default()
+    }
 }
 
 /// The first build of a new database with these files.

@@ -15,18 +15,27 @@ type Edit = (&'static str, &'static [(&'static str, &'static str)]);
 const EDITS: &[Edit] = &[
     ("a constant", &[("mul nsw i32 %value, 3", "mul nsw i32 %value, 5")]),
     ("a new block", &[("  ret i32 %size", "  br label %last\nlast:\n  ret i32 %size")]),
-    ("a dead instruction", &[("  ret i32 %scaled", "  %dead = add i32 %scaled, 1\n  ret i32 %scaled")]),
+    (
+        "a dead instruction",
+        &[("  ret i32 %scaled", "  %dead = add i32 %scaled, 1\n  ret i32 %scaled")],
+    ),
     ("renamed locals", &[("%scaled", "%tripled"), ("%loop", "%again"), ("loop:", "again:")]),
     (
         "comments and white space",
-        &[("  ret i32 %scaled", "\n\t; done\n\tret   i32 %scaled"), ("declare", "; outside\ndeclare")],
+        &[
+            ("  ret i32 %scaled", "\n\t; done\n\tret   i32 %scaled"),
+            ("declare", "; outside\ndeclare"),
+        ],
     ),
     ("a renumbered string", &[("@.str.1", "@.str.7")]),
     ("a renumbered attribute group", &[("#0", "#4")]),
     ("a renumbered type", &[("%struct.anon.0", "%struct.anon.3")]),
     ("renumbered metadata", &[("!10", "!30"), ("!12", "!32"), ("!20", "!40"), ("!21", "!41")]),
     ("shifted lines", &[("line: 4", "line: 14"), ("line: 5", "line: 15")]),
-    ("a new neighbour", &[("define i32 @main", "define void @extra() {\n  ret void\n}\ndefine i32 @main")]),
+    (
+        "a new neighbour",
+        &[("define i32 @main", "define void @extra() {\n  ret void\n}\ndefine i32 @main")],
+    ),
     ("a signature", &[("declare i32 @puts(ptr)", "declare i32 @puts(ptr, ...)")]),
     ("an attribute", &[("declare i32 @puts(ptr)", "declare i32 @puts(ptr) nounwind")]),
     ("a string", &[("hello", "howdy")]),
@@ -48,7 +57,11 @@ fn reruns(level: Level) -> String {
         database.set_source("program.ll", edited.clone());
         let build = database.build().unwrap();
         assert_eq!(build.reports, []);
-        assert_eq!(build.text(), fresh(options(level), [("program.ll", &*edited)]).text(), "{description}");
+        assert_eq!(
+            build.text(),
+            fresh(options(level), [("program.ll", &*edited)]).text(),
+            "{description}"
+        );
         writeln!(transcript, "{description}").unwrap();
         build.activity.iter().for_each(|activity| writeln!(transcript, "    {activity}").unwrap());
     }
@@ -67,8 +80,11 @@ fn what_each_edit_reruns_at_o2() {
 
 #[test]
 fn a_broken_function_costs_the_others_nothing() {
-    for (old, broken) in [("mul nsw", "mull nsw"), ("ret i32 %scaled", "ret i64 %scaled"), ("%scaled\n}", "%scaled\n")]
-    {
+    for (old, broken) in [
+        ("mul nsw", "mull nsw"),
+        ("ret i32 %scaled", "ret i64 %scaled"),
+        ("%scaled\n}", "%scaled\n"),
+    ] {
         let mut database = Database::new(options(Level::O1));
         database.set_source("program.ll", PROGRAM);
         let before = database.build().unwrap();
@@ -78,7 +94,11 @@ fn a_broken_function_costs_the_others_nothing() {
         database.set_source("program.ll", PROGRAM);
         let mended = database.build().unwrap();
         assert_eq!(mended.outputs, before.outputs);
-        assert!(mended.optimized().iter().all(|&name| name == "scale"), "{broken}: {:?}", mended.optimized());
+        assert!(
+            mended.optimized().iter().all(|&name| name == "scale"),
+            "{broken}: {:?}",
+            mended.optimized()
+        );
     }
 }
 
@@ -88,12 +108,23 @@ fn a_panic_names_its_function_and_the_database_goes_on() {
         names: &["fussy"],
         summary: "Fails on the number 3.",
         reach: Reach::Function,
-        run: |editor, _| assert!(!editor.constants().contains(&clave_ir::Constant::integer(clave_ir::Type::I32, 3))),
+        run: |editor, _| {
+            assert!(
+                !editor.constants().contains(&clave_ir::Constant::integer(clave_ir::Type::I32, 3))
+            )
+        },
     };
-    let mut database = Database::new(Options { pipeline: Pipeline { passes: vec![&FUSSY] }, ..Options::default() });
+    let mut database = Database::new(Options {
+        pipeline: Pipeline { passes: vec![&FUSSY] },
+        ..Options::default()
+    });
     database.set_source("program.ll", PROGRAM);
     let failed = database.build().unwrap();
-    assert!(matches!(&failed.reports[..], [report] if report.message.contains("`@scale`")), "{:?}", failed.reports);
+    assert!(
+        matches!(&failed.reports[..], [report] if report.message.contains("`@scale`")),
+        "{:?}",
+        failed.reports
+    );
     database.set_source("program.ll", PROGRAM.replace("%value, 3", "%value, 4"));
     let mended = database.build().unwrap();
     assert_eq!((mended.is_ok(), mended.optimized()), (true, vec!["scale"]));
@@ -115,5 +146,8 @@ fn a_build_that_is_cancelled_halfway_leaves_the_next_one_right() {
     database.set_source("program.ll", PROGRAM);
     assert_eq!(database.build().err(), Some(Cancelled));
     database.canceller().reset();
-    assert_eq!(database.build().unwrap().outputs, fresh(options, [("program.ll", PROGRAM)]).outputs);
+    assert_eq!(
+        database.build().unwrap().outputs,
+        fresh(options, [("program.ll", PROGRAM)]).outputs
+    );
 }

@@ -9,7 +9,8 @@ use crate::{Attr, Name, key};
 
 static DICTIONARIES: Store<&'static [(Name, Attr)]> = Store::new();
 
-/// Named attributes, in the order in which they were given. The [`key`] module lists the names that have a meaning.
+/// Named attributes, in the order in which they were given. The [`key`] module lists the names that
+/// have a meaning.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attributes(u32);
 
@@ -69,7 +70,8 @@ impl Attributes {
     #[inline]
     pub fn filter(self, mut keep: impl FnMut(Name, Attr) -> bool) -> Self {
         let entries = self.entries();
-        let kept: SmallVec<[_; 16]> = entries.iter().copied().filter(|&(key, value)| keep(key, value)).collect();
+        let kept: SmallVec<[_; 16]> =
+            entries.iter().copied().filter(|&(key, value)| keep(key, value)).collect();
         if kept.len() == entries.len() { self } else { Self::new(&kept) }
     }
 
@@ -89,7 +91,9 @@ impl Attributes {
     }
 
     fn nth_dictionary(self, key: Name, index: usize) -> Self {
-        self.get(key).and_then(|list| list.items().get(index)).map_or(Self::EMPTY, |entry| entry.entries())
+        self.get(key)
+            .and_then(|list| list.items().get(index))
+            .map_or(Self::EMPTY, |entry| entry.entries())
     }
 }
 
@@ -101,6 +105,9 @@ impl Default for Attributes {
 
 impl fmt::Debug for Attributes {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_map().entries(self.entries().iter().map(|(key, value)| (key, value))).finish()
+        formatter
+            .debug_map()
+            .entries(self.entries().iter().map(|(key, value)| (key, value)))
+            .finish()
     }
 }

@@ -1,10 +1,12 @@
 //! The attribute names that formats and passes agree on.
 //!
-//! A metadata attachment's key is its name with the `!`. Acyclic, uniqued metadata outside debug information is held
-//! by content: a tuple is a `List`, a string a `String`, a value a `Constant`, and `null` is `Unit`. All other metadata
-//! is `Opaque`. The debug location is no attribute: it lives in the source map.
+//! A metadata attachment's key is its name with the `!`. Acyclic, uniqued metadata outside debug
+//! information is held by content: a tuple is a `List`, a string a `String`, a value a `Constant`,
+//! and `null` is `Unit`. All other metadata is `Opaque`. The debug location is no attribute: it
+//! lives in the source map.
 //!
-//! Inside the dictionaries of LLVM's function, argument and result attributes, a key is LLVM's own word:
+//! Inside the dictionaries of LLVM's function, argument and result attributes, a key is LLVM's own
+//! word:
 //!
 //! | Written | Key | Value |
 //! |---|---|---|
@@ -29,13 +31,15 @@ macro_rules! keys {
 keys! {
     /// On a function or call: a `Dictionary`. Attribute groups are merged into it.
     FUNCTION_ATTRIBUTES = "$function";
-    /// On a function or call: a `List` with a `Dictionary` per argument. It may be shorter than the arguments.
+    /// On a function or call: a `List` with a `Dictionary` per argument. It may be shorter than the
+    /// arguments.
     ARGUMENT_ATTRIBUTES = "$arguments";
     /// On a function or call: a `List` with a `Dictionary` per result.
     RESULT_ATTRIBUTES = "$results";
     /// On a function or call: `Text` such as `fastcc`. Absent for the C convention.
     CONVENTION = "$convention";
-    /// On a call with `Flags::BUNDLES`: a `List` of `Tagged(tag, [Int(operand count)])`. The operands come last.
+    /// On a call with `Flags::BUNDLES`: a `List` of `Tagged(tag, [Int(operand count)])`. The
+    /// operands come last.
     BUNDLES = "$bundles";
     /// On a symbol: `Text` with LLVM's word for a [`Linkage`](crate::Linkage). Absent if external.
     LINKAGE = "$linkage";
@@ -86,7 +90,8 @@ pub fn is_metadata(key: Name) -> bool {
     key.bytes().starts_with(b"!")
 }
 
-/// Whether `key` names a part of what an operation is, and not a fact that is merely attached to it.
+/// Whether `key` names a part of what an operation is, and not a fact that is merely attached to
+/// it.
 pub fn is_inherent(key: Name) -> bool {
     key.bytes().starts_with(b"$")
 }

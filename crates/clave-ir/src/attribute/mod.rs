@@ -37,10 +37,12 @@ pub enum AttrKind<'a> {
     List(&'a [Attr]),
     /// A dictionary.
     Dictionary(Attributes),
-    /// A named constructor with its arguments, such as `range(i32 0, 4)` or `!DIExpression(DW_OP_deref)`.
+    /// A named constructor with its arguments, such as `range(i32 0, 4)` or
+    /// `!DIExpression(DW_OP_deref)`.
     Tagged(Name, &'a [Attr]),
-    /// The nth [`Reference`](crate::Reference) that the source map holds for the operation's origin. It stands for
-    /// metadata that has identity or line numbers, and means nothing on an operation with another origin.
+    /// The nth [`Reference`](crate::Reference) that the source map holds for the operation's
+    /// origin. It stands for metadata that has identity or line numbers, and means nothing on an
+    /// operation with another origin.
     Opaque(u32),
 }
 
@@ -51,7 +53,9 @@ impl Attr {
 
     /// The one attribute of this kind.
     pub fn new(kind: AttrKind<'_>) -> Self {
-        let intern = |make: &dyn Fn() -> AttrKind<'static>| Self(ATTRS.intern(kind, |stored| *stored == kind, make));
+        let intern = |make: &dyn Fn() -> AttrKind<'static>| {
+            Self(ATTRS.intern(kind, |stored| *stored == kind, make))
+        };
         match kind {
             AttrKind::Unit => Self::UNIT,
             AttrKind::Opaque(index) => Self::opaque(index),
@@ -61,7 +65,9 @@ impl Attr {
             AttrKind::Type(ty) => intern(&|| AttrKind::Type(ty)),
             AttrKind::Symbol(symbol) => intern(&|| AttrKind::Symbol(symbol)),
             AttrKind::Dictionary(entries) => intern(&|| AttrKind::Dictionary(entries)),
-            AttrKind::Constant(constant) => intern(&|| AttrKind::Constant(Box::leak(Box::new(constant.clone())))),
+            AttrKind::Constant(constant) => {
+                intern(&|| AttrKind::Constant(Box::leak(Box::new(constant.clone()))))
+            }
             AttrKind::List(items) => intern(&|| AttrKind::List(leak(items))),
             AttrKind::Tagged(tag, items) => intern(&|| AttrKind::Tagged(tag, leak(items))),
         }
@@ -119,7 +125,11 @@ impl Attr {
 
     /// The string or keyword.
     pub fn as_name(self) -> Option<Name> {
-        if let AttrKind::String(name) | AttrKind::Text(name) = self.kind() { Some(name) } else { None }
+        if let AttrKind::String(name) | AttrKind::Text(name) = self.kind() {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// The type.
@@ -134,7 +144,11 @@ impl Attr {
 
     /// The items of a list or the arguments of a constructor. Other attributes have none.
     pub fn items(self) -> &'static [Attr] {
-        if let AttrKind::List(items) | AttrKind::Tagged(_, items) = self.kind() { items } else { &[] }
+        if let AttrKind::List(items) | AttrKind::Tagged(_, items) = self.kind() {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// The entries of a dictionary. Other attributes have none.

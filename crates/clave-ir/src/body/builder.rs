@@ -7,8 +7,9 @@ use crate::{Attributes, Constant, Flags, Name, Operator, Type};
 
 /// Makes a [`Body`] by appending. It keeps no use lists, so a reader pays only for what it stores.
 ///
-/// For a value that is not known yet, pass [`Value::PENDING`] and [fill](Self::fill) the slot later. A block can be
-/// [declared](Self::declare_block) long before it is [appended](Self::append_block).
+/// For a value that is not known yet, pass [`Value::PENDING`] and [fill](Self::fill) the slot
+/// later. A block can be [declared](Self::declare_block) long before it is
+/// [appended](Self::append_block).
 pub struct Builder {
     body: Body,
     constants: ConstantIndex,
@@ -35,7 +36,12 @@ impl Builder {
 
     /// A new operation that stands nowhere yet.
     #[inline]
-    pub fn create(&mut self, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Op {
+    pub fn create(
+        &mut self,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Op {
         self.body.push_op(operator.into(), operands, results)
     }
 
@@ -47,7 +53,13 @@ impl Builder {
 
     /// A new operation at the end of `block`.
     #[inline]
-    pub fn append(&mut self, block: Block, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Op {
+    pub fn append(
+        &mut self,
+        block: Block,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Op {
         let op = self.create(operator, operands, results);
         self.place(op, block);
         op

@@ -28,7 +28,8 @@ handles! {
     pub Region "region";
     /// One way from a terminator to a block. It carries that block's arguments.
     pub Edge "edge";
-    /// One operand of an operation or argument of an edge. It is void once the owner's operands are added or removed.
+    /// One operand of an operation or argument of an edge. It is void once the owner's operands are
+    /// added or removed.
     pub Use "use";
     pub(crate) Children "children";
     pub(crate) Attachment "attachment";
@@ -190,7 +191,8 @@ pub(crate) struct OpList {
     pub last: PackedOption<Op>,
 }
 
-/// The decorations of one operation. They point here and not at the host, so that they change hosts in one step.
+/// The decorations of one operation. They point here and not at the host, so that they change hosts
+/// in one step.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct AttachmentData {
     /// Empty while they wait at the end of a block for the next operation.

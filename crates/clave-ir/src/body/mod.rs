@@ -22,8 +22,8 @@ use crate::{Attributes, Constant, Flags, Int, Name, Opcode, Operator, Type};
 
 /// One top-level operation, the [root](Self::root), with everything nested in it.
 ///
-/// It is flat vectors indexed by handles, so it is cheap to clone and compare. It holds nothing that changes when other
-/// items of its file do. Methods panic on a handle from another body.
+/// It is flat vectors indexed by handles, so it is cheap to clone and compare. It holds nothing
+/// that changes when other items of its file do. Methods panic on a handle from another body.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Body {
     pub(crate) ops: PrimaryMap<Op, OpData>,
@@ -41,7 +41,8 @@ pub struct Body {
 }
 
 impl Body {
-    /// The operation that the body is: a function, a global, or whatever else stands at the top of a module.
+    /// The operation that the body is: a function, a global, or whatever else stands at the top of
+    /// a module.
     pub fn root(&self) -> Op {
         Op::from_u32(0)
     }
@@ -127,7 +128,10 @@ impl Body {
     /// The regions of `op`.
     #[inline]
     pub fn regions(&self, op: Op) -> Run<Region> {
-        self.ops[op].children.expand().map_or(Run::EMPTY, |children| self.children[children].regions)
+        self.ops[op]
+            .children
+            .expand()
+            .map_or(Run::EMPTY, |children| self.children[children].regions)
     }
 
     /// The terminator that `edge` leaves.
@@ -171,7 +175,8 @@ impl Body {
         self.argument_details.get(&argument).copied().unwrap_or_default()
     }
 
-    /// The label of a block whose address is taken. Such a block must stay, as the target of the same edges.
+    /// The label of a block whose address is taken. Such a block must stay, as the target of the
+    /// same edges.
     #[inline]
     pub fn label(&self, block: Block) -> Option<Name> {
         self.blocks[block].label
@@ -205,7 +210,8 @@ impl Body {
         }
     }
 
-    /// The constant that `value` is. The result of an [`Opcode::Constant`] is none until it is folded.
+    /// The constant that `value` is. The result of an [`Opcode::Constant`] is none until it is
+    /// folded.
     #[inline]
     pub fn as_constant(&self, value: Value) -> Option<&Constant> {
         if let Definition::Constant(index) = self.definition(value) {

@@ -1,4 +1,5 @@
-//! The raw changes to a body, on which the builder and the editor stand. They know nothing of use lists.
+//! The raw changes to a body, on which the builder and the editor stand. They know nothing of use
+//! lists.
 
 use std::hash::BuildHasher;
 
@@ -10,7 +11,12 @@ use crate::Traits;
 
 impl Body {
     #[inline]
-    pub(crate) fn push_op(&mut self, operator: Operator, operands: &[Value], result_types: &[Type]) -> Op {
+    pub(crate) fn push_op(
+        &mut self,
+        operator: Operator,
+        operands: &[Value],
+        result_types: &[Type],
+    ) -> Op {
         let results = self.push_results(self.ops.next_key(), result_types);
         let operands = self.push_operands(operands);
         self.ops.push(OpData {
@@ -49,7 +55,11 @@ impl Body {
     }
 
     /// Gives `op` new edges without arguments, in place of any that it had.
-    pub(crate) fn push_edges(&mut self, op: Op, targets: impl IntoIterator<Item = Block>) -> Run<Edge> {
+    pub(crate) fn push_edges(
+        &mut self,
+        op: Op,
+        targets: impl IntoIterator<Item = Block>,
+    ) -> Run<Edge> {
         let start = self.edges.len();
         for target in targets {
             self.edges.push(EdgeData { source: op, target, arguments: Run::EMPTY });
@@ -83,7 +93,8 @@ impl Body {
 
     pub(crate) fn push_argument(&mut self, block: Block, ty: Type) -> Value {
         let old = self.blocks[block].arguments;
-        let value = self.values.push(ValueData { ty, definition: Definition::Argument(block, old.length) });
+        let value =
+            self.values.push(ValueData { ty, definition: Definition::Argument(block, old.length) });
         self.blocks[block].arguments = grow(&mut self.arguments, old, value);
         value
     }
@@ -95,14 +106,18 @@ impl Body {
         };
     }
 
-    /// Attaches the detached `decoration` to `host`. Positional decorations stay ahead of the others.
+    /// Attaches the detached `decoration` to `host`. Positional decorations stay ahead of the
+    /// others.
     pub(crate) fn attach(&mut self, decoration: Op, host: Op) {
         let empty = AttachmentData { host: host.into(), ops: OpList::default(), length: 0 };
-        let attachment = self.ops[host].decorations.expand().unwrap_or_else(|| self.attachments.push(empty));
+        let attachment =
+            self.ops[host].decorations.expand().unwrap_or_else(|| self.attachments.push(empty));
         self.ops[host].decorations = attachment.into();
         let positional = |op: Op| self.opcode(op).is(Traits::POSITIONAL);
         let backwards =
-            std::iter::successors(self.attachments[attachment].ops.last.expand(), |&op| self.previous_op(op));
+            std::iter::successors(self.attachments[attachment].ops.last.expand(), |&op| {
+                self.previous_op(op)
+            });
         let next = backwards.take_while(|&op| positional(decoration) && !positional(op)).last();
         self.link_op(decoration, Parent::Attachment(attachment), next);
     }
@@ -164,7 +179,9 @@ impl Body {
 
     pub(crate) fn unlink_block(&mut self, block: Block) {
         let data = &mut self.blocks[block];
-        if let (Some(region), previous, next) = (data.region.take(), data.previous.take(), data.next.take()) {
+        if let (Some(region), previous, next) =
+            (data.region.take(), data.previous.take(), data.next.take())
+        {
             self.join_blocks(region, previous, next);
         }
     }
@@ -181,10 +198,11 @@ impl Body {
     }
 }
 
-/// Appends `value` to a list in `pool`. A list that cannot grow in place moves to the end with as much room again, so
-/// that appending takes constant time on average.
+/// Appends `value` to a list in `pool`. A list that cannot grow in place moves to the end with as
+/// much room again, so that appending takes constant time on average.
 pub(crate) fn grow(pool: &mut Vec<Value>, list: Run<Use>, value: Value) -> Run<Use> {
-    let (old, length) = (list.range(), list.len());
+    let old = list.range();
+    let length = list.len();
     let start = match pool.get(old.end) {
         Some(&Value::VACANT) if length > 0 => old.start,
         None if length > 0 => {
@@ -219,7 +237,8 @@ impl ConstantIndex {
     #[inline]
     pub(crate) fn value(&mut self, body: &mut Body, constant: Constant) -> Value {
         let hash = FxBuildHasher.hash_one(&constant);
-        if let Some(&value) = self.0.find(hash, |&value| body.as_constant(value) == Some(&constant)) {
+        if let Some(&value) = self.0.find(hash, |&value| body.as_constant(value) == Some(&constant))
+        {
             return value;
         }
         let value = body.push_constant(constant);
@@ -234,7 +253,10 @@ fn hash_of(body: &Body, value: Value) -> u64 {
 
 impl Body {
     pub(crate) fn push_constant(&mut self, constant: Constant) -> Value {
-        let data = ValueData { ty: constant.ty, definition: Definition::Constant(self.constants.len() as u32) };
+        let data = ValueData {
+            ty: constant.ty,
+            definition: Definition::Constant(self.constants.len() as u32),
+        };
         self.constants.push(constant);
         self.values.push(data)
     }

@@ -1,8 +1,8 @@
 //! Replaces types, attributes and constants throughout a body.
 //!
-//! They are deduplicated and have no place in a block, so each already stands in the outermost scope that its parts
-//! allow. Replacing a part builds everything around it anew, from the inside out, and whatever has become equal is one
-//! again.
+//! They are deduplicated and have no place in a block, so each already stands in the outermost
+//! scope that its parts allow. Replacing a part builds everything around it anew, from the inside
+//! out, and whatever has become equal is one again.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -10,10 +10,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Body, ConstantIndex, Definition};
-use crate::{Attr, AttrKind, Attributes, Constant, ConstantKind, Expression, Operator, Type, TypeKind};
+use crate::{
+    Attr, AttrKind, Attributes, Constant, ConstantKind, Expression, Operator, Type, TypeKind,
+};
 
-/// A mapping of types, attributes, constants and operators. By default each method replaces only the parts of what it
-/// is given, and an implementation falls back on that through [`Parts`].
+/// A mapping of types, attributes, constants and operators. By default each method replaces only
+/// the parts of what it is given, and an implementation falls back on that through [`Parts`].
 pub trait Substitution: Sized {
     /// Why a replacement may fail.
     type Error;
@@ -38,8 +40,8 @@ pub trait Substitution: Sized {
         Parts(self).operator(operator)
     }
 
-    /// What stands for the operator of an operation whose results now have these types, and a constant that becomes its
-    /// first operand, as when a callee has become known.
+    /// What stands for the operator of an operation whose results now have these types, and a
+    /// constant that becomes its first operand, as when a callee has become known.
     fn operation(
         &mut self,
         operator: Operator,
@@ -58,7 +60,9 @@ impl<S: Substitution> Parts<'_, S> {
         Ok(match ty.kind() {
             TypeKind::Vector { element, .. } => ty.with_scalar(self.0.ty(element)?),
             TypeKind::Array { element, length } => Type::array(self.0.ty(element)?, length),
-            TypeKind::Struct { fields, packed } => Type::new(TypeKind::Struct { fields: &self.types(fields)?, packed }),
+            TypeKind::Struct { fields, packed } => {
+                Type::new(TypeKind::Struct { fields: &self.types(fields)?, packed })
+            }
             TypeKind::Named { stem, ordinal, body: Some(body) } => {
                 Type::new(TypeKind::Named { stem, ordinal, body: Some(self.0.ty(body)?) })
             }
@@ -92,10 +96,12 @@ impl<S: Substitution> Parts<'_, S> {
             ConstantKind::Zero => return Ok(Constant::zero(ty)),
             ConstantKind::Aggregate(members) => ConstantKind::Aggregate(self.constants(members)?),
             ConstantKind::Splat(lane) => ConstantKind::Splat(Arc::new(self.0.constant(lane)?)),
-            ConstantKind::Expression(expression) => ConstantKind::Expression(Arc::new(Expression {
-                operator: self.0.operator(expression.operator)?,
-                operands: self.constants(&expression.operands)?,
-            })),
+            ConstantKind::Expression(expression) => {
+                ConstantKind::Expression(Arc::new(Expression {
+                    operator: self.0.operator(expression.operator)?,
+                    operands: self.constants(&expression.operands)?,
+                }))
+            }
             ConstantKind::Other(attr) => ConstantKind::Other(self.0.attr(*attr)?),
             kind => kind.clone(),
         };
@@ -118,23 +124,35 @@ impl<S: Substitution> Parts<'_, S> {
         attrs.iter().map(|&attr| self.0.attr(attr)).collect()
     }
 
-    fn constants<C: FromIterator<Constant>>(&mut self, constants: &[Constant]) -> Result<C, S::Error> {
+    fn constants<C: FromIterator<Constant>>(
+        &mut self,
+        constants: &[Constant],
+    ) -> Result<C, S::Error> {
         constants.iter().map(|constant| self.0.constant(constant)).collect()
     }
 
     fn dictionary(&mut self, attributes: Attributes) -> Result<Attributes, S::Error> {
-        let entries = attributes.entries().iter().map(|&(key, value)| Ok((key, self.0.attr(value)?)));
+        let entries =
+            attributes.entries().iter().map(|&(key, value)| Ok((key, self.0.attr(value)?)));
         Ok(Attributes::new(&entries.collect::<Result<Vec<_>, _>>()?))
     }
 }
 
 impl Body {
-    /// This body under `substitution`, with the same handles, so that its source map still applies. An error comes with
-    /// the first operation that it concerns.
-    pub fn substituted<S: Substitution>(&self, substitution: &mut S) -> Result<Body, (crate::Op, S::Error)> {
+    /// This body under `substitution`, with the same handles, so that its source map still applies.
+    /// An error comes with the first operation that it concerns.
+    pub fn substituted<S: Substitution>(
+        &self,
+        substitution: &mut S,
+    ) -> Result<Body, (crate::Op, S::Error)> {
         let mut body = Body { constants: Vec::new(), ..self.clone() };
-        let (mut constants, mut replaced) = (ConstantIndex::default(), FxHashMap::default());
-        for value in body.values.values_mut().filter(|value| matches!(value.definition, Definition::Constant(_))) {
+        let mut constants = ConstantIndex::default();
+        let mut replaced = FxHashMap::default();
+        for value in body
+            .values
+            .values_mut()
+            .filter(|value| matches!(value.definition, Definition::Constant(_)))
+        {
             value.definition = Definition::Removed;
         }
         for op in self.ops.keys() {
@@ -147,13 +165,15 @@ impl Body {
                 let Some(constant) = self.as_constant(old) else { continue };
                 body.operands[slot.as_u32() as usize] = match replaced.entry(old) {
                     Entry::Occupied(entry) => *entry.get(),
-                    Entry::Vacant(entry) => {
-                        *entry.insert(constants.value(&mut body, substitution.constant(constant).map_err(at)?))
-                    }
+                    Entry::Vacant(entry) => *entry.insert(
+                        constants.value(&mut body, substitution.constant(constant).map_err(at)?),
+                    ),
                 };
             }
-            let results: Vec<_> = body.results(op).iter().map(|result| body.type_of(result)).collect();
-            let (operator, first) = substitution.operation(*self.operator(op), &results).map_err(at)?;
+            let results: Vec<_> =
+                body.results(op).iter().map(|result| body.type_of(result)).collect();
+            let (operator, first) =
+                substitution.operation(*self.operator(op), &results).map_err(at)?;
             body.ops[op].operator = operator;
             if let Some(first) = first {
                 let operands = [&[constants.value(&mut body, first)], body.operands(op)].concat();

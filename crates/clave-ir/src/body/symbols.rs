@@ -6,14 +6,21 @@ use super::Body;
 use crate::{Attr, AttrKind, Attributes, Constant, ConstantKind, Symbol, recent};
 
 impl Body {
-    /// Every symbol that a constant or an attribute mentions, once each, in an order that the body alone decides.
+    /// Every symbol that a constant or an attribute mentions, once each, in an order that the body
+    /// alone decides.
     pub fn symbols(&self) -> Vec<Symbol> {
         let mut search = Search::default();
         for constant in &self.constants {
             search.constant(constant);
         }
-        let attributes = self.ops.values().map(|op| op.operator.attributes).filter(|attributes| !attributes.is_empty());
-        for attributes in attributes.filter(|&attributes| recent!(Attributes => bool, attributes, has_symbols)) {
+        let attributes = self
+            .ops
+            .values()
+            .map(|op| op.operator.attributes)
+            .filter(|attributes| !attributes.is_empty());
+        for attributes in
+            attributes.filter(|&attributes| recent!(Attributes => bool, attributes, has_symbols))
+        {
             search.attributes(attributes);
         }
         search.found
@@ -43,9 +50,15 @@ impl Search {
 
     fn constant(&mut self, constant: &Constant) {
         match &constant.kind {
-            ConstantKind::Symbol(symbol) | ConstantKind::BlockAddress(symbol, _) => self.symbol(*symbol),
-            ConstantKind::Aggregate(members) => members.iter().for_each(|member| self.constant(member)),
-            ConstantKind::Expression(expression) => expression.operands.iter().for_each(|part| self.constant(part)),
+            ConstantKind::Symbol(symbol) | ConstantKind::BlockAddress(symbol, _) => {
+                self.symbol(*symbol)
+            }
+            ConstantKind::Aggregate(members) => {
+                members.iter().for_each(|member| self.constant(member))
+            }
+            ConstantKind::Expression(expression) => {
+                expression.operands.iter().for_each(|part| self.constant(part))
+            }
             ConstantKind::Splat(lane) => self.constant(lane),
             ConstantKind::Other(attr) => self.attr(*attr),
             _ => {}

@@ -41,8 +41,10 @@ impl Body {
     }
 
     fn call_parts(&self, op: Op) -> Option<Call<'_>> {
-        let (operator, (&callee, rest)) = (self.operator(op), self.operands(op).split_first()?);
-        let bundled = if operator.flags.contains(Flags::BUNDLES) { bundled_operands(operator) } else { 0 };
+        let operator = self.operator(op);
+        let (&callee, rest) = self.operands(op).split_first()?;
+        let bundled =
+            if operator.flags.contains(Flags::BUNDLES) { bundled_operands(operator) } else { 0 };
         let (arguments, bundle_operands) = rest.split_at(rest.len().checked_sub(bundled)?);
         let symbol = self.as_constant(callee).and_then(|constant| constant.as_symbol());
         Some(Call { callee, symbol, arguments, bundle_operands, operator })
@@ -55,8 +57,11 @@ impl Body {
 
     /// What `decoration` makes of `host`.
     pub fn decorated(&self, host: Operator, decoration: Op) -> Operator {
-        let operands: Vec<_> =
-            self.operands(decoration).iter().filter_map(|&operand| self.as_constant(operand)).collect();
+        let operands: Vec<_> = self
+            .operands(decoration)
+            .iter()
+            .filter_map(|&operand| self.as_constant(operand))
+            .collect();
         self.opcode(decoration).definition().map_or(host, |kind| kind.decorate(host, &operands))
     }
 
@@ -65,8 +70,12 @@ impl Body {
     pub fn as_access(&self, op: Op) -> Option<Access<'_>> {
         let operator = self.operator(op);
         let (stored, address, indices) = match (operator.opcode, self.operands(op)) {
-            (Opcode::Load | Opcode::MemRefLoad, [address, indices @ ..]) => (None, *address, indices),
-            (Opcode::Store | Opcode::MemRefStore, [value, address, indices @ ..]) => (Some(*value), *address, indices),
+            (Opcode::Load | Opcode::MemRefLoad, [address, indices @ ..]) => {
+                (None, *address, indices)
+            }
+            (Opcode::Store | Opcode::MemRefStore, [value, address, indices @ ..]) => {
+                (Some(*value), *address, indices)
+            }
             _ => return None,
         };
         let ty = self.type_of(stored.or_else(|| self.results(op).first())?);

@@ -82,7 +82,8 @@ impl Body {
         self.blocks[block].ops.first.expand()
     }
 
-    /// The last operation of `block`. In a valid body that is its terminator, unless the region is a graph.
+    /// The last operation of `block`. In a valid body that is its terminator, unless the region is
+    /// a graph.
     #[inline]
     pub fn terminator(&self, block: Block) -> Option<Op> {
         self.blocks[block].ops.last.expand()
@@ -114,7 +115,10 @@ impl Body {
     /// The decorations of `op`, in the order in which they were attached.
     #[inline]
     pub fn decorations(&self, op: Op) -> impl Iterator<Item = Op> + Clone {
-        let first = self.ops[op].decorations.expand().and_then(|list| self.attachments[list].ops.first.expand());
+        let first = self.ops[op]
+            .decorations
+            .expand()
+            .and_then(|list| self.attachments[list].ops.first.expand());
         successors(first, |&op| self.next_op(op))
     }
 
@@ -131,7 +135,9 @@ impl Body {
 
     /// The slots of the operands of `op`, then those of its edges' arguments.
     pub fn input_uses(&self, op: Op) -> impl Iterator<Item = Use> {
-        self.operand_uses(op).iter().chain(self.edges(op).iter().flat_map(|edge| self.edge_uses(edge)))
+        self.operand_uses(op)
+            .iter()
+            .chain(self.edges(op).iter().flat_map(|edge| self.edge_uses(edge)))
     }
 
     /// The operands of `op`, then its edges' arguments.
@@ -144,7 +150,8 @@ impl Body {
         self.regions(op).iter().flat_map(|region| self.blocks(region))
     }
 
-    /// Every block inside `op`, at any depth. A region's blocks come in order, and before those nested in them.
+    /// Every block inside `op`, at any depth. A region's blocks come in order, and before those
+    /// nested in them.
     pub fn nested_blocks(&self, op: Op) -> Vec<Block> {
         let mut blocks: Vec<Block> = self.child_blocks(op).collect();
         let mut done = if self.regions.len() == self.regions(op).len() { blocks.len() } else { 0 };
@@ -160,9 +167,12 @@ impl Body {
         self.nested_blocks(self.root())
     }
 
-    /// Every operation inside `op`, at any depth, in the order of the text. Decorations are left out.
+    /// Every operation inside `op`, at any depth, in the order of the text. Decorations are left
+    /// out.
     pub fn nested_ops(&self, op: Op) -> impl Iterator<Item = Op> {
-        successors(self.first_op_from(self.regions(op).iter()), move |&current| self.next_in_preorder(current, op))
+        successors(self.first_op_from(self.regions(op).iter()), move |&current| {
+            self.next_in_preorder(current, op)
+        })
     }
 
     /// Every operation of the body but the root and the decorations, in the order of the text.
@@ -177,7 +187,10 @@ impl Body {
     #[inline]
     fn next_in_preorder(&self, op: Op, top: Op) -> Option<Op> {
         let data = &self.ops[op];
-        data.next.expand().filter(|_| data.children.is_none()).or_else(|| self.next_in_another_block(op, top))
+        data.next
+            .expand()
+            .filter(|_| data.children.is_none())
+            .or_else(|| self.next_in_another_block(op, top))
     }
 
     #[inline(never)]
@@ -194,10 +207,12 @@ impl Body {
             let block = self.block_of(op)?;
             let region = self.region_of(block)?;
             op = self.region_parent(region);
-            let mut later_blocks = successors(self.next_block(block), |&block| self.next_block(block));
+            let mut later_blocks =
+                successors(self.next_block(block), |&block| self.next_block(block));
             let later_regions = self.regions(op).iter().filter(|&other| other > region);
-            let next =
-                later_blocks.find_map(|block| self.first_op(block)).or_else(|| self.first_op_from(later_regions));
+            let next = later_blocks
+                .find_map(|block| self.first_op(block))
+                .or_else(|| self.first_op_from(later_regions));
             if next.is_some() {
                 return next;
             }

@@ -47,12 +47,20 @@ impl Int {
     /// The low bits of `value`, sign-extended if `width` is larger.
     #[inline]
     pub fn from_i64(width: u32, value: i64) -> Self {
-        if width <= 64 { Self::from_u64(width, value as u64) } else { Self::from_big(width, &value.into()) }
+        if width <= 64 {
+            Self::from_u64(width, value as u64)
+        } else {
+            Self::from_big(width, &value.into())
+        }
     }
 
     /// The low bits of `value`, zero-extended if `width` is larger.
     pub fn from_u128(width: u32, value: u128) -> Self {
-        if width <= 64 { Self::from_u64(width, value as u64) } else { Self::from_big(width, &value.into()) }
+        if width <= 64 {
+            Self::from_u64(width, value as u64)
+        } else {
+            Self::from_big(width, &value.into())
+        }
     }
 
     /// The low bits of `value` in two's complement.
@@ -131,7 +139,11 @@ impl Int {
 
     /// The value read as signed.
     pub fn signed(&self) -> BigInt {
-        if self.is_negative() { self.unsigned() - (BigInt::one() << self.width()) } else { self.unsigned() }
+        if self.is_negative() {
+            self.unsigned() - (BigInt::one() << self.width())
+        } else {
+            self.unsigned()
+        }
     }
 
     /// Whether the bit at `index` is set.
@@ -219,12 +231,16 @@ impl Int {
     pub fn divide_unsigned(&self, divisor: &Int) -> Option<(Int, Int)> {
         let width = self.width();
         if let (Some(left), Some(right)) = (self.to_u64(), divisor.to_u64()) {
-            return Some((Self::from_u64(width, left.checked_div(right)?), Self::from_u64(width, left % right)));
+            return Some((
+                Self::from_u64(width, left.checked_div(right)?),
+                Self::from_u64(width, left % right),
+            ));
         }
         Self::divide_big(width, &self.unsigned(), &divisor.unsigned())
     }
 
-    /// The signed quotient, rounded to zero, and the remainder, unless the divisor is zero or the quotient overflows.
+    /// The signed quotient, rounded to zero, and the remainder, unless the divisor is zero or the
+    /// quotient overflows.
     pub fn divide_signed(&self, divisor: &Int) -> Option<(Int, Int)> {
         let width = self.width();
         if divisor.is_ones() && *self == Self::signed_min(width) {
@@ -234,7 +250,9 @@ impl Int {
     }
 
     fn divide_big(width: u32, left: &BigInt, right: &BigInt) -> Option<(Int, Int)> {
-        (!right.is_zero()).then(|| (Self::from_big(width, &(left / right)), Self::from_big(width, &(left % right))))
+        (!right.is_zero()).then(|| {
+            (Self::from_big(width, &(left / right)), Self::from_big(width, &(left % right)))
+        })
     }
 
     /// Shifted towards the high bits.
@@ -263,12 +281,18 @@ impl Int {
 
     /// Truncated or zero-extended to `width`.
     pub fn resize_unsigned(&self, width: u32) -> Int {
-        self.to_u64().map_or_else(|| Self::from_big(width, &self.unsigned()), |value| Self::from_u64(width, value))
+        self.to_u64().map_or_else(
+            || Self::from_big(width, &self.unsigned()),
+            |value| Self::from_u64(width, value),
+        )
     }
 
     /// Truncated or sign-extended to `width`.
     pub fn resize_signed(&self, width: u32) -> Int {
-        self.to_i64().map_or_else(|| Self::from_big(width, &self.signed()), |value| Self::from_i64(width, value))
+        self.to_i64().map_or_else(
+            || Self::from_big(width, &self.signed()),
+            |value| Self::from_i64(width, value),
+        )
     }
 
     /// The order of the two, read as unsigned.

@@ -42,7 +42,8 @@ pub enum ConstantKind {
     Splat(Arc<Constant>),
     /// An operation on constants that the linker or loader finishes.
     Expression(Arc<Expression>),
-    /// Whatever only a format understands, such as inline assembly, a metadata operand or a dense tensor.
+    /// Whatever only a format understands, such as inline assembly, a metadata operand or a dense
+    /// tensor.
     Other(Attr),
 }
 
@@ -56,7 +57,8 @@ pub struct Expression {
 }
 
 impl Constant {
-    /// The integer of type `ty` with the low bits of `value`. The type must be a scalar integer or `index`.
+    /// The integer of type `ty` with the low bits of `value`. The type must be a scalar integer or
+    /// `index`.
     pub fn integer(ty: Type, value: i64) -> Self {
         let width = ty.int_width().expect("an integer constant needs an integer type");
         Self::int(ty, Int::from_i64(width, value))
@@ -132,9 +134,13 @@ impl Constant {
         let ty = self.ty.member(index)?;
         match &self.kind {
             ConstantKind::Zero => Some(Self::zero(ty)),
-            ConstantKind::Undef | ConstantKind::Poison => Some(Self { ty, kind: self.kind.clone() }),
+            ConstantKind::Undef | ConstantKind::Poison => {
+                Some(Self { ty, kind: self.kind.clone() })
+            }
             ConstantKind::Aggregate(members) => members.get(index as usize).cloned(),
-            ConstantKind::Bytes(bytes) => Some(Self::integer(ty, (*bytes.get(index as usize)?).into())),
+            ConstantKind::Bytes(bytes) => {
+                Some(Self::integer(ty, (*bytes.get(index as usize)?).into()))
+            }
             ConstantKind::Splat(lane) => Some(Constant::clone(lane)),
             _ => None,
         }

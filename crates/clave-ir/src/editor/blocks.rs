@@ -58,8 +58,8 @@ impl Editor {
         self.graph_changed();
     }
 
-    /// Erases `block` with all that it holds. Whatever still uses one of its values gets `poison`. Edges into it must be
-    /// gone before the edit is finished.
+    /// Erases `block` with all that it holds. Whatever still uses one of its values gets `poison`.
+    /// Edges into it must be gone before the edit is finished.
     pub fn discard_block(&mut self, block: Block) {
         while let Some(op) = self.terminator(block) {
             self.destroy(op);
@@ -77,7 +77,8 @@ impl Editor {
         self.graph_changed();
     }
 
-    /// Moves `first` and all after it in its block to the end of `target`, with their debug records.
+    /// Moves `first` and all after it in its block to the end of `target`, with their debug
+    /// records.
     pub fn move_tail(&mut self, first: Op, target: Block) {
         assert_ne!(self.block_of(first), Some(target));
         let mut cursor = Some(first);
@@ -102,7 +103,8 @@ impl Editor {
 
     /// Puts a new block, which only jumps on, into the middle of `edge`.
     pub fn split_edge(&mut self, edge: Edge) -> Block {
-        let (target, arguments) = (self.edge_target(edge), self.edge_arguments(edge).to_vec());
+        let target = self.edge_target(edge);
+        let arguments = self.edge_arguments(edge).to_vec();
         let middle = self.create_block(BlockPosition::After(self.edge_source_block(edge)));
         let jump = self.jump(middle, target, &arguments);
         self.locate_like(jump, self.edge_source(edge));
@@ -147,7 +149,8 @@ impl Editor {
         argument
     }
 
-    /// Gives `block` one more argument. Each edge into it needs a [value](Self::push_edge_argument) for it.
+    /// Gives `block` one more argument. Each edge into it needs a [value](Self::push_edge_argument)
+    /// for it.
     pub fn add_bare_argument(&mut self, block: Block, ty: Type) -> Value {
         self.revision += 1;
         self.body.push_argument(block, ty)
@@ -156,8 +159,8 @@ impl Editor {
     /// Gives `edge` one more argument.
     pub fn push_edge_argument(&mut self, edge: Edge, value: Value) {
         let old = self.edge_uses(edge);
-        let in_place =
-            !old.is_empty() && self.body.operands.get(old.range().end).is_none_or(|&next| next == Value::VACANT);
+        let in_place = !old.is_empty()
+            && self.body.operands.get(old.range().end).is_none_or(|&next| next == Value::VACANT);
         if !in_place {
             self.unlink_uses(old);
         }
@@ -167,8 +170,9 @@ impl Editor {
         self.revision += 1;
     }
 
-    /// Removes the arguments of `block` that fail `keep`, from the block and from the edges into it. Whatever still uses
-    /// one gets `poison`. It takes time for all arguments, so remove many in one call.
+    /// Removes the arguments of `block` that fail `keep`, from the block and from the edges into
+    /// it. Whatever still uses one gets `poison`. It takes time for all arguments, so remove many
+    /// in one call.
     pub fn retain_arguments(&mut self, block: Block, mut keep: impl FnMut(&Self, Value) -> bool) {
         let old: SmallVec<[Value; 8]> = self.arguments(block).into();
         let kept: SmallVec<[bool; 8]> = old.iter().map(|&argument| keep(self, argument)).collect();
@@ -182,7 +186,8 @@ impl Editor {
             self.set_edge_arguments(edge, &select(self.edge_arguments(edge)));
         }
         old.iter().zip(&kept).filter(|pair| !pair.1).for_each(|pair| self.retire(*pair.0));
-        let (remaining, slots) = (select(&old), self.body.blocks[block].arguments.range());
+        let remaining = select(&old);
+        let slots = self.body.blocks[block].arguments.range();
         self.body.arguments[slots.clone()].fill(Value::VACANT);
         for (index, &argument) in remaining.iter().enumerate() {
             self.body.arguments[slots.start + index] = argument;

@@ -3,7 +3,8 @@
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-/// A list of members for each key. A member is in at most one list, and joins or leaves it in constant time.
+/// A list of members for each key. A member is in at most one list, and joins or leaves it in
+/// constant time.
 pub(super) struct Chains<K: EntityRef, M: EntityRef + ReservedValue> {
     heads: SecondaryMap<K, PackedOption<M>>,
     /// The previous and the next member.

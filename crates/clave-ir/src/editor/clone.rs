@@ -1,7 +1,7 @@
 //! Copies operations and blocks, within a body or from another.
 //!
-//! A copy takes two sweeps: the first makes the operations and blocks, and the second gives them operands and edges. So
-//! a use that is laid out before its definition is mapped too.
+//! A copy takes two sweeps: the first makes the operations and blocks, and the second gives them
+//! operands and edges. So a use that is laid out before its definition is mapped too.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,10 +9,12 @@ use smallvec::SmallVec;
 use super::{BlockPosition, Editor, Position};
 use crate::{Block, Body, Frame, Op, Origin, Stage, Symbol, Type, Value};
 
-/// What stands for what in a copy. A copy reads it and adds to it. Unmapped values and blocks stand for themselves.
+/// What stands for what in a copy. A copy reads it and adds to it. Unmapped values and blocks stand
+/// for themselves.
 #[derive(Clone, Default, Debug)]
 pub struct Mapping {
-    /// The counterpart of each value. A block argument that is mapped beforehand is left out of the copy.
+    /// The counterpart of each value. A block argument that is mapped beforehand is left out of the
+    /// copy.
     pub values: FxHashMap<Value, Value>,
     /// The counterpart of each block.
     pub blocks: FxHashMap<Block, Block>,
@@ -44,13 +46,20 @@ impl Editor {
     }
 
     /// Copies `blocks` to `at`, in order. Edges between them go to the copies.
-    pub fn clone_blocks(&mut self, blocks: &[Block], at: BlockPosition, mapping: &mut Mapping) -> Vec<Block> {
+    pub fn clone_blocks(
+        &mut self,
+        blocks: &[Block],
+        at: BlockPosition,
+        mapping: &mut Mapping,
+    ) -> Vec<Block> {
         Copier::run(self, None, mapping, |copier| copier.blocks(blocks, at))
     }
 
-    /// Copies blocks of `body`, which is that of `callee` at `stage`, to `at`, as inlined by `call`.
+    /// Copies blocks of `body`, which is that of `callee` at `stage`, to `at`, as inlined by
+    /// `call`.
     ///
-    /// The mapping's keys belong to `body`. Whatever the blocks use and do not define, constants aside, must be in it.
+    /// The mapping's keys belong to `body`. Whatever the blocks use and do not define, constants
+    /// aside, must be in it.
     pub fn import_blocks(
         &mut self,
         (callee, stage, body): (Symbol, Stage, &Body),
@@ -82,7 +91,9 @@ impl<'a> Copier<'a> {
     ) -> T {
         let mut copier = Self { editor, foreign, mapping, copies: Vec::new() };
         let result = copy(&mut copier);
-        std::mem::take(&mut copier.copies).into_iter().for_each(|(old, new)| copier.connect(old, new));
+        std::mem::take(&mut copier.copies)
+            .into_iter()
+            .for_each(|(old, new)| copier.connect(old, new));
         result
     }
 
@@ -124,19 +135,27 @@ impl<'a> Copier<'a> {
 
     fn op(&mut self, old: Op, at: Position, deep: bool) -> Op {
         let source = self.source();
-        let (operator, results, regions) = (*source.operator(old), source.results(old), source.regions(old));
-        let types: SmallVec<[Type; 2]> = results.iter().map(|result| source.type_of(result)).collect();
+        let operator = *source.operator(old);
+        let results = source.results(old);
+        let regions = source.regions(old);
+        let types: SmallVec<[Type; 2]> =
+            results.iter().map(|result| source.type_of(result)).collect();
         let decorations: SmallVec<[Op; 4]> = source.decorations(old).collect();
         let new = self.editor.body.push_op(operator, &[], &types);
         self.editor.trace.ops[new] = self.origin(old.as_u32(), self.editor.trace.ops[old]);
         self.mapping.ops.insert(old, new);
         self.copies.push((old, new));
-        results.iter().zip(self.editor.results(new)).for_each(|(old, new)| self.map_value(old, new));
+        results
+            .iter()
+            .zip(self.editor.results(new))
+            .for_each(|(old, new)| self.map_value(old, new));
         for decoration in decorations {
             self.op(decoration, Position::Decorating(new), true);
         }
         if !regions.is_empty() {
-            for (old, new) in regions.iter().zip(self.editor.add_regions(new, regions.len())).filter(|_| deep) {
+            for (old, new) in
+                regions.iter().zip(self.editor.add_regions(new, regions.len())).filter(|_| deep)
+            {
                 let blocks: Vec<Block> = self.source().blocks(old).collect();
                 self.blocks(&blocks, BlockPosition::End(new));
             }
@@ -155,8 +174,10 @@ impl<'a> Copier<'a> {
         self.editor.set_operands(new, &operands);
         let edges = self.source().edges(old);
         if !edges.is_empty() {
-            let targets: Vec<_> =
-                edges.iter().map(|edge| self.mapping.block(self.source().edge_target(edge))).collect();
+            let targets: Vec<_> = edges
+                .iter()
+                .map(|edge| self.mapping.block(self.source().edge_target(edge)))
+                .collect();
             for (old, new) in edges.iter().zip(self.editor.body.push_edges(new, targets)) {
                 let arguments = self.values(self.source().edge_arguments(old).into());
                 self.editor.body.edges[new].arguments = self.editor.body.push_operands(&arguments);
@@ -172,8 +193,14 @@ impl<'a> Copier<'a> {
                 (Some(&mapped), _) => mapped,
                 (None, None) => *value,
                 (None, Some((body, _))) => {
-                    let constant = body.as_constant(*value).expect("a value from outside the blocks is mapped");
-                    *self.mapping.values.entry(*value).or_insert(self.editor.constant(constant.clone()))
+                    let constant = body
+                        .as_constant(*value)
+                        .expect("a value from outside the blocks is mapped");
+                    *self
+                        .mapping
+                        .values
+                        .entry(*value)
+                        .or_insert(self.editor.constant(constant.clone()))
                 }
             };
         }

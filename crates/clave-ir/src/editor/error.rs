@@ -88,11 +88,15 @@ impl Editor {
     }
 
     pub(super) fn check_block(&self, block: Block) -> Result<(), EditError> {
-        require(block.index() < self.block_count() && self.region_of(block).is_some(), EditError::ErasedBlock(block))
+        require(
+            block.index() < self.block_count() && self.region_of(block).is_some(),
+            EditError::ErasedBlock(block),
+        )
     }
 
     pub(super) fn check_region(&self, region: Region) -> Result<(), EditError> {
-        let live = region.index() < self.region_count() && !self.is_erased(self.region_parent(region));
+        let live =
+            region.index() < self.region_count() && !self.is_erased(self.region_parent(region));
         require(live, EditError::ErasedRegion(region))
     }
 
@@ -101,12 +105,20 @@ impl Editor {
             Definition::Result(op) => !self.is_erased(op),
             definition => definition != Definition::Removed,
         };
-        let check =
-            |&value: &Value| require(value.index() < self.value_count() && live(value), EditError::ErasedValue(value));
+        let check = |&value: &Value| {
+            require(
+                value.index() < self.value_count() && live(value),
+                EditError::ErasedValue(value),
+            )
+        };
         values.iter().try_for_each(check)
     }
 
-    pub(super) fn check_successor(&self, target: Block, arguments: &[Value]) -> Result<(), EditError> {
+    pub(super) fn check_successor(
+        &self,
+        target: Block,
+        arguments: &[Value],
+    ) -> Result<(), EditError> {
         self.check_block(target).and_then(|()| self.check_values(arguments))
     }
 
@@ -115,7 +127,8 @@ impl Editor {
     }
 
     pub(super) fn check_placed(&self, op: Op) -> Result<(), EditError> {
-        self.check_movable(op).and_then(|()| require(!self.is_detached(op), EditError::Detached(op)))
+        self.check_movable(op)
+            .and_then(|()| require(!self.is_detached(op), EditError::Detached(op)))
     }
 
     /// Whether `op` has been created or detached, and not inserted since.
@@ -129,12 +142,17 @@ impl Editor {
         let (container, fits) = match at {
             Position::Before(neighbour) | Position::After(neighbour) => {
                 self.check_placed(neighbour)?;
-                let kind = |opcode: Opcode| opcode.info().traits & (Traits::DECORATION | Traits::POSITIONAL);
+                let kind = |opcode: Opcode| {
+                    opcode.info().traits & (Traits::DECORATION | Traits::POSITIONAL)
+                };
                 (self.parent_op(neighbour), kind(opcode) == kind(self.opcode(neighbour)))
             }
             Position::Start(block) | Position::End(block) => {
                 self.check_block(block)?;
-                (self.region_of(block).map(|region| self.region_parent(region)), !opcode.is(Traits::DECORATION))
+                (
+                    self.region_of(block).map(|region| self.region_parent(region)),
+                    !opcode.is(Traits::DECORATION),
+                )
             }
             Position::Decorating(host) => {
                 self.check_op(host)?;
@@ -142,7 +160,10 @@ impl Editor {
             }
             Position::Detached => return Ok(()),
         };
-        require(!container.is_some_and(|container| self.is_within(container, op)), EditError::InsideItself(op))?;
+        require(
+            !container.is_some_and(|container| self.is_within(container, op)),
+            EditError::InsideItself(op),
+        )?;
         require(fits, EditError::WrongPlace(op))
     }
 }

@@ -1,6 +1,7 @@
 //! Ends an edit by renumbering the body in the order of its layout.
 //!
-//! Equal programs then are equal bodies, whatever edits led to them, and that is what lets later stages be skipped.
+//! Equal programs then are equal bodies, whatever edits led to them, and that is what lets later
+//! stages be skipped.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -51,25 +52,34 @@ struct Compactor<'a> {
 }
 
 impl Compactor<'_> {
-    /// Copies `op`. Operands and edge targets keep their old numbers until all is there to [connect](Self::connect).
+    /// Copies `op`. Operands and edge targets keep their old numbers until all is there to
+    /// [connect](Self::connect).
     fn op(&mut self, op: Op) -> Op {
         let old = self.old;
-        let types: SmallVec<[Type; 2]> = old.results(op).iter().map(|result| old.type_of(result)).collect();
+        let types: SmallVec<[Type; 2]> =
+            old.results(op).iter().map(|result| old.type_of(result)).collect();
         let copy = self.new.push_op(*old.operator(op), old.operands(op), &types);
         self.trace.ops[copy] = self.old_trace.ops[op];
-        old.results(op).iter().zip(self.new.results(copy)).for_each(|(old, new)| self.map_value(old, new));
+        old.results(op)
+            .iter()
+            .zip(self.new.results(copy))
+            .for_each(|(old, new)| self.map_value(old, new));
         for decoration in old.decorations(op) {
             let decoration = self.op(decoration);
             self.new.attach(decoration, copy);
         }
         if !old.edges(op).is_empty() {
-            let edges = self.new.push_edges(copy, old.edges(op).iter().map(|edge| old.edge_target(edge)));
+            let edges =
+                self.new.push_edges(copy, old.edges(op).iter().map(|edge| old.edge_target(edge)));
             for (edge, new_edge) in old.edges(op).iter().zip(edges) {
-                self.new.edges[new_edge].arguments = self.new.push_operands(old.edge_arguments(edge));
+                self.new.edges[new_edge].arguments =
+                    self.new.push_operands(old.edge_arguments(edge));
             }
         }
         if !old.regions(op).is_empty() {
-            for (region, new_region) in old.regions(op).iter().zip(self.new.push_regions(copy, old.regions(op).len())) {
+            for (region, new_region) in
+                old.regions(op).iter().zip(self.new.push_regions(copy, old.regions(op).len()))
+            {
                 for block in old.blocks(region) {
                     let block = self.block(block);
                     self.new.link_block(block, new_region, None);
@@ -80,7 +90,8 @@ impl Compactor<'_> {
     }
 
     fn block(&mut self, block: Block) -> Block {
-        let (old, copy) = (self.old, self.new.push_block());
+        let old = self.old;
+        let copy = self.new.push_block();
         self.blocks[block] = copy.into();
         self.trace.blocks[copy] = self.old_trace.blocks[block];
         self.new.blocks[copy].label = old.label(block);
@@ -105,7 +116,8 @@ impl Compactor<'_> {
         for slot in 0..self.new.operands.len() {
             let old = self.new.operands[slot];
             self.new.operands[slot] = self.values[old].expand().unwrap_or_else(|| {
-                let constant = self.old.as_constant(old).expect("a used value is defined in the body");
+                let constant =
+                    self.old.as_constant(old).expect("a used value is defined in the body");
                 let new = self.new.push_constant(constant.clone());
                 self.values[old] = new.into();
                 new

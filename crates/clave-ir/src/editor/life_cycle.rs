@@ -1,4 +1,5 @@
-//! The checked life cycle of an operation. Each method checks all that it needs first, so an error changes nothing.
+//! The checked life cycle of an operation. Each method checks all that it needs first, so an error
+//! changes nothing.
 
 use std::ops::Range;
 
@@ -43,18 +44,28 @@ pub enum Depth {
 /// # Ok::<(), EditError>(())
 /// ```
 impl Editor {
-    /// Makes a detached copy of `op`, and records in `mapping` what became of each value, block and operation.
+    /// Makes a detached copy of `op`, and records in `mapping` what became of each value, block and
+    /// operation.
     ///
-    /// The copy's operands and successors go through the mapping, also those that are defined further on.
-    pub fn duplicate(&mut self, op: Op, depth: Depth, mapping: &mut Mapping) -> Result<Op, EditError> {
+    /// The copy's operands and successors go through the mapping, also those that are defined
+    /// further on.
+    pub fn duplicate(
+        &mut self,
+        op: Op,
+        depth: Depth,
+        mapping: &mut Mapping,
+    ) -> Result<Op, EditError> {
         self.check_op(op)?;
-        let copied = if depth == Depth::Deep { self.contents(op) } else { self.with_decorations(vec![op]) };
+        let copied =
+            if depth == Depth::Deep { self.contents(op) } else { self.with_decorations(vec![op]) };
         let defined: FxHashSet<Value> = copied.iter().flat_map(|&op| self.results(op)).collect();
         for &part in &copied {
             for value in self.inputs(part).filter(|value| !defined.contains(value)) {
                 self.check_values(&[mapping.value(value)])?;
             }
-            self.edges(part).iter().try_for_each(|edge| self.check_block(mapping.block(self.edge_target(edge))))?;
+            self.edges(part)
+                .iter()
+                .try_for_each(|edge| self.check_block(mapping.block(self.edge_target(edge))))?;
         }
         Ok(match depth {
             Depth::Deep => self.clone_op(op, Position::Detached, mapping),
@@ -80,8 +91,8 @@ impl Editor {
         self.move_to(op, Position::Detached)
     }
 
-    /// Makes every use of a result of `old` a use of its counterpart in `new`, and erases `old`. If `new` is detached,
-    /// it takes the place of `old`.
+    /// Makes every use of a result of `old` a use of its counterpart in `new`, and erases `old`. If
+    /// `new` is detached, it takes the place of `old`.
     pub fn replace_op(&mut self, old: Op, new: Op) -> Result<(), EditError> {
         self.check_movable(old)?;
         self.check_movable(new)?;
@@ -108,11 +119,18 @@ impl Editor {
         self.check_values(&[value]).map(|()| self.set_operand(op, index, value))
     }
 
-    /// Puts any number of `values` in the place of a range of operands. An empty range inserts them.
-    pub fn replace_operands(&mut self, op: Op, range: Range<usize>, values: &[Value]) -> Result<(), EditError> {
+    /// Puts any number of `values` in the place of a range of operands. An empty range inserts
+    /// them.
+    pub fn replace_operands(
+        &mut self,
+        op: Op,
+        range: Range<usize>,
+        values: &[Value],
+    ) -> Result<(), EditError> {
         self.check_op(op)?;
         self.check_values(values)?;
-        let (old, count) = (self.operands(op), self.operands(op).len());
+        let old = self.operands(op);
+        let count = self.operands(op).len();
         let index = if range.end > count { range.end } else { range.start };
         require(old.get(range.clone()).is_some(), EditError::OutOfRange { index, count })?;
         let operands = [&old[..range.start], values, &old[range.end..]].concat();
@@ -130,19 +148,26 @@ impl Editor {
     ) -> Result<(), EditError> {
         self.check_op(op)?;
         check_index(index, self.edges(op).len())?;
-        self.check_successor(target, arguments).map(|()| self.redirect(self.edges(op).get(index), target, arguments))
+        self.check_successor(target, arguments)
+            .map(|()| self.redirect(self.edges(op).get(index), target, arguments))
     }
 
     /// Replaces all edges of `op`. Their number may change.
-    pub fn replace_successors(&mut self, op: Op, successors: &[(Block, &[Value])]) -> Result<(), EditError> {
+    pub fn replace_successors(
+        &mut self,
+        op: Op,
+        successors: &[(Block, &[Value])],
+    ) -> Result<(), EditError> {
         self.check_op(op)?;
-        successors.iter().try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
+        successors
+            .iter()
+            .try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
         self.set_successors(op, successors);
         Ok(())
     }
 
-    /// Takes all operands and edges from `op` and from everything in it, so that operations which use each other can
-    /// be erased one by one.
+    /// Takes all operands and edges from `op` and from everything in it, so that operations which
+    /// use each other can be erased one by one.
     pub fn drop_all_references(&mut self, op: Op) -> Result<(), EditError> {
         self.check_op(op)?;
         for part in self.contents(op) {
@@ -154,45 +179,61 @@ impl Editor {
         Ok(())
     }
 
-    /// Makes every use of a value that `op` defines, as a result or anywhere inside, a use of `poison`.
+    /// Makes every use of a value that `op` defines, as a result or anywhere inside, a use of
+    /// `poison`.
     pub fn drop_all_defined_uses(&mut self, op: Op) -> Result<(), EditError> {
         self.check_op(op)?;
         self.defined_values(&self.contents(op)).into_iter().for_each(|value| self.abandon(value));
         Ok(())
     }
 
-    /// Erases `op` with everything in it. Nothing outside may still use what it defines, but for debug records.
+    /// Erases `op` with everything in it. Nothing outside may still use what it defines, but for
+    /// debug records.
     pub fn erase(&mut self, op: Op) -> Result<(), EditError> {
         self.check_movable(op)?;
         self.check_self_contained(op, |_| true).map(|()| self.discard(op))
     }
 
-    /// What [`finish`](Self::finish) gives, unless the body still needs an operation that is detached. The edit can go
-    /// on after either.
+    /// What [`finish`](Self::finish) gives, unless the body still needs an operation that is
+    /// detached. The edit can go on after either.
     pub fn try_finish(&self) -> Result<(Body, Trace), EditError> {
         let parts = self.contents(self.root());
         let values: FxHashSet<Value> = self.defined_values(&parts).into_iter().collect();
         let blocks: FxHashSet<Block> = parts.iter().flat_map(|&op| self.child_blocks(op)).collect();
         for &user in &parts {
             let mut missing = self.inputs(user).filter(|&value| self.as_constant(value).is_none());
-            missing.try_for_each(|value| require(values.contains(&value), EditError::StillUsed { value, user }))?;
+            missing.try_for_each(|value| {
+                require(values.contains(&value), EditError::StillUsed { value, user })
+            })?;
             let mut targets = self.edges(user).iter().map(|edge| self.edge_target(edge));
-            targets.try_for_each(|block| require(blocks.contains(&block), EditError::StillTargeted { block, user }))?;
+            targets.try_for_each(|block| {
+                require(blocks.contains(&block), EditError::StillTargeted { block, user })
+            })?;
         }
         Ok(self.snapshot())
     }
 
-    /// Checks that nothing outside `op` leads to one of its blocks, or uses one of its values that `matters`.
-    fn check_self_contained(&self, op: Op, matters: impl Fn(Value) -> bool) -> Result<(), EditError> {
+    /// Checks that nothing outside `op` leads to one of its blocks, or uses one of its values that
+    /// `matters`.
+    fn check_self_contained(
+        &self,
+        op: Op,
+        matters: impl Fn(Value) -> bool,
+    ) -> Result<(), EditError> {
         let parts = self.contents(op);
-        let stays_behind = |part: Op| self.host(part) == Some(op) && self.opcode(part).is(Traits::POSITIONAL);
+        let stays_behind =
+            |part: Op| self.host(part) == Some(op) && self.opcode(part).is(Traits::POSITIONAL);
         let outside = |&user: &Op| !self.is_within(user, op) || stays_behind(user);
         for value in self.defined_values(&parts).into_iter().filter(|&value| matters(value)) {
-            self.users(value).filter(outside).try_for_each(|user| Err(EditError::StillUsed { value, user }))?;
+            self.users(value)
+                .filter(outside)
+                .try_for_each(|user| Err(EditError::StillUsed { value, user }))?;
         }
         for block in parts.iter().flat_map(|&part| self.child_blocks(part)) {
             let sources = self.incoming(block).map(|edge| self.edge_source(edge));
-            sources.filter(outside).try_for_each(|user| Err(EditError::StillTargeted { block, user }))?;
+            sources
+                .filter(outside)
+                .try_for_each(|user| Err(EditError::StillTargeted { block, user }))?;
         }
         Ok(())
     }

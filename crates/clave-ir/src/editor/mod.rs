@@ -31,8 +31,9 @@ use crate::{Block, Body, Cfg, Constant, DominatorTree, Edge, Op, Trace, Type, Us
 
 /// Changes a [`Body`], and keeps its use lists and predecessors exact at every step.
 ///
-/// It dereferences to the body. Handles stay valid until [`finish`](Self::finish), and none is reused. The editor also
-/// records where each thing came from, which is how names, lines and metadata follow the code.
+/// It dereferences to the body. Handles stay valid until [`finish`](Self::finish), and none is
+/// reused. The editor also records where each thing came from, which is how names, lines and
+/// metadata follow the code.
 pub struct Editor {
     body: Body,
     constants: Option<ConstantIndex>,
@@ -73,19 +74,26 @@ impl Editor {
         Self { dominators: Some(dominators), ..Self::new(body) }
     }
 
-    /// The dominator tree of the body as it is now. It is computed again only after the graph has changed.
+    /// The dominator tree of the body as it is now. It is computed again only after the graph has
+    /// changed.
     pub fn dominators(&mut self) -> Arc<DominatorTree> {
-        Arc::clone(self.dominators.get_or_insert_with(|| Arc::new(DominatorTree::new(Cfg::new(&self.body)))))
+        Arc::clone(
+            self.dominators
+                .get_or_insert_with(|| Arc::new(DominatorTree::new(Cfg::new(&self.body)))),
+        )
     }
 
-    /// A number that grows with every change. Comparing two readings tells whether anything happened between them.
+    /// A number that grows with every change. Comparing two readings tells whether anything
+    /// happened between them.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
     /// The body's one value for `constant`.
     pub fn constant(&mut self, constant: Constant) -> Value {
-        self.constants.get_or_insert_with(|| ConstantIndex::of(&self.body)).value(&mut self.body, constant)
+        self.constants
+            .get_or_insert_with(|| ConstantIndex::of(&self.body))
+            .value(&mut self.body, constant)
     }
 
     /// The integer constant of type `ty` with the low bits of `value`.
@@ -108,7 +116,8 @@ impl Editor {
         self.trace.ops[op] = self.trace.ops[model];
     }
 
-    /// Takes the debug location from `op`, as is right when it moves to a block where its line would mislead.
+    /// Takes the debug location from `op`, as is right when it moves to a block where its line
+    /// would mislead.
     pub fn drop_location(&mut self, op: Op) {
         self.trace.ops[op] = self.trace.ops[op].without_location();
     }

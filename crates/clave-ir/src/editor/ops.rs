@@ -9,7 +9,8 @@ use crate::{Block, Op, Opcode, Operator, Region, Run, Traits, Type, Value};
 /// Where an operation goes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Position {
-    /// Before this operation, and before its debug records. If that is a decoration, among the same decorations.
+    /// Before this operation, and before its debug records. If that is a decoration, among the same
+    /// decorations.
     Before(Op),
     /// After this operation.
     After(Op),
@@ -17,16 +18,23 @@ pub enum Position {
     Start(Block),
     /// At the very end of this block.
     End(Block),
-    /// Attached to this operation, after its other decorations. Positional ones stay ahead of the rest.
+    /// Attached to this operation, after its other decorations. Positional ones stay ahead of the
+    /// rest.
     Decorating(Op),
     /// Nowhere. An operation that is still detached when the edit is finished is dropped.
     Detached,
 }
 
 impl Editor {
-    /// A new operation with the source position of its neighbour. Opaque attributes, which would mean nothing there,
-    /// are left out.
-    pub fn create(&mut self, at: Position, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Op {
+    /// A new operation with the source position of its neighbour. Opaque attributes, which would
+    /// mean nothing there, are left out.
+    pub fn create(
+        &mut self,
+        at: Position,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Op {
         let mut operator = operator.into();
         operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
         let neighbour = match at {
@@ -39,12 +47,19 @@ impl Editor {
     }
 
     /// The result of a new operation that has just one.
-    pub fn compute(&mut self, at: Position, operator: impl Into<Operator>, operands: &[Value], result: Type) -> Value {
+    pub fn compute(
+        &mut self,
+        at: Position,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        result: Type,
+    ) -> Value {
         let op = self.create(at, operator, operands, &[result]);
         self.result(op)
     }
 
-    /// A new operation that stands for `model`: it has that one's source position, and may have its opaque attributes.
+    /// A new operation that stands for `model`: it has that one's source position, and may have its
+    /// opaque attributes.
     pub fn create_like(
         &mut self,
         model: Op,
@@ -103,12 +118,18 @@ impl Editor {
         self.revision += 1;
     }
 
-    /// Gives `op` new results: one in place of each old one that passes `keep`, then one of each `added` type.
-    /// Whatever still uses a result that is not kept gets `poison`.
-    pub fn reshape_results(&mut self, op: Op, mut keep: impl FnMut(Value) -> bool, added: &[Type]) -> Run<Value> {
+    /// Gives `op` new results: one in place of each old one that passes `keep`, then one of each
+    /// `added` type. Whatever still uses a result that is not kept gets `poison`.
+    pub fn reshape_results(
+        &mut self,
+        op: Op,
+        mut keep: impl FnMut(Value) -> bool,
+        added: &[Type],
+    ) -> Run<Value> {
         let old = self.results(op);
         let kept: Vec<Value> = old.iter().filter(|&result| keep(result)).collect();
-        let types: Vec<Type> = kept.iter().map(|&result| self.type_of(result)).chain(added.iter().copied()).collect();
+        let types: Vec<Type> =
+            kept.iter().map(|&result| self.type_of(result)).chain(added.iter().copied()).collect();
         let new = self.body.push_results(op, &types);
         self.body.ops[op].results = new;
         for (old, new) in kept.into_iter().zip(new) {
@@ -166,7 +187,8 @@ impl Editor {
         self.discard(op);
     }
 
-    /// Erases `op` with everything nested in it. Whatever still uses a value that it defines gets `poison`.
+    /// Erases `op` with everything nested in it. Whatever still uses a value that it defines gets
+    /// `poison`.
     pub fn discard(&mut self, op: Op) {
         if !self.is_erased(op) {
             self.leave_decorations_behind(op);
@@ -193,10 +215,13 @@ impl Editor {
         self.body.ops[op].parent = Parent::Erased;
     }
 
-    /// Hands the positional decorations of `op` to the next operation, or to the block until it has one.
+    /// Hands the positional decorations of `op` to the next operation, or to the block until it has
+    /// one.
     #[inline]
     fn leave_decorations_behind(&mut self, op: Op) {
-        let (Some(attachment), Some(block)) = (self.body.ops[op].decorations.expand(), self.block_of(op)) else {
+        let (Some(attachment), Some(block)) =
+            (self.body.ops[op].decorations.expand(), self.block_of(op))
+        else {
             return;
         };
         // Positional decorations come first, so the rest are found without walking them all.
@@ -211,14 +236,18 @@ impl Editor {
         match self.next_op(op) {
             Some(next) => self.prepend_decorations(attachment, next),
             None => {
-                self.body.blocks[block].waiting = self.concatenate(attachment, self.body.blocks[block].waiting, None)
+                self.body.blocks[block].waiting =
+                    self.concatenate(attachment, self.body.blocks[block].waiting, None)
             }
         }
-        own.into_iter().rev().for_each(|decoration| self.carry(decoration, Position::Decorating(op)));
+        own.into_iter()
+            .rev()
+            .for_each(|decoration| self.carry(decoration, Position::Decorating(op)));
     }
 
     fn prepend_decorations(&mut self, earlier: Attachment, host: Op) {
-        self.body.ops[host].decorations = self.concatenate(earlier, self.body.ops[host].decorations, Some(host));
+        self.body.ops[host].decorations =
+            self.concatenate(earlier, self.body.ops[host].decorations, Some(host));
     }
 
     /// Joins two lists of decorations by moving the shorter one.
@@ -234,7 +263,11 @@ impl Editor {
             Some(later) if body.attachments[later].length > body.attachments[earlier].length => {
                 while let Some(last) = body.attachments[earlier].ops.last.expand() {
                     body.unlink_op(last);
-                    body.link_op(last, Parent::Attachment(later), body.attachments[later].ops.first.expand());
+                    body.link_op(
+                        last,
+                        Parent::Attachment(later),
+                        body.attachments[later].ops.first.expand(),
+                    );
                 }
                 kept = later;
             }

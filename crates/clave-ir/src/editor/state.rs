@@ -71,8 +71,8 @@ impl OperationState {
         Self { properties: Some(dictionary.into()), ..self }
     }
 
-    /// Copies the properties of `model`, which must have the same opcode: the fields of its [`Operator`], and the
-    /// attributes that the opcode itself gives a meaning.
+    /// Copies the properties of `model`, which must have the same opcode: the fields of its
+    /// [`Operator`], and the attributes that the opcode itself gives a meaning.
     pub fn properties_of(self, model: Op) -> Self {
         Self { properties_of: Some(model), ..self }
     }
@@ -83,8 +83,11 @@ impl Editor {
     pub fn build(&mut self, state: &OperationState) -> Result<Op, EditError> {
         let operator = self.operator_of(state)?;
         self.check_values(&state.operands)?;
-        let successors: Vec<_> = state.successors.iter().map(|(target, arguments)| (*target, &arguments[..])).collect();
-        successors.iter().try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
+        let successors: Vec<_> =
+            state.successors.iter().map(|(target, arguments)| (*target, &arguments[..])).collect();
+        successors
+            .iter()
+            .try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
         for (index, &source) in state.regions.iter().enumerate() {
             let Some(region) = source else { continue };
             self.check_region(region)?;
@@ -96,7 +99,9 @@ impl Editor {
             self.set_successors(op, &successors);
         }
         if !state.regions.is_empty() {
-            for (region, source) in self.add_regions(op, state.regions.len()).iter().zip(&state.regions) {
+            for (region, source) in
+                self.add_regions(op, state.regions.len()).iter().zip(&state.regions)
+            {
                 while let Some(block) = source.and_then(|source| self.first_block(source)) {
                     self.place_block(block, BlockPosition::End(region));
                 }
@@ -110,15 +115,26 @@ impl Editor {
             (Some(_), Some(_)) => Err(EditError::PropertiesTwice),
             (None, None) => Ok(state.operator),
             (Some(properties), None) => {
-                require(matches!(properties.kind(), AttrKind::Dictionary(_)), EditError::PropertiesNotDictionary)?;
+                require(
+                    matches!(properties.kind(), AttrKind::Dictionary(_)),
+                    EditError::PropertiesNotDictionary,
+                )?;
                 Ok(state.operator.with_attribute(key::PROPERTIES, properties))
             }
             (None, Some(model)) => {
                 self.check_op(model)?;
-                require(self.opcode(model) == state.operator.opcode, EditError::ForeignProperties(model))?;
-                let copy = Operator { attributes: state.operator.attributes, ..*self.operator(model) };
-                let inherent =
-                    self.operator(model).attributes.entries().iter().filter(|entry| key::is_inherent(entry.0));
+                require(
+                    self.opcode(model) == state.operator.opcode,
+                    EditError::ForeignProperties(model),
+                )?;
+                let copy =
+                    Operator { attributes: state.operator.attributes, ..*self.operator(model) };
+                let inherent = self
+                    .operator(model)
+                    .attributes
+                    .entries()
+                    .iter()
+                    .filter(|entry| key::is_inherent(entry.0));
                 Ok(inherent.fold(copy, |copy, &(key, value)| copy.with_attribute(key, value)))
             }
         }

@@ -1,7 +1,7 @@
 //! Use lists, and the changes to operands.
 //!
-//! The operands of a [weak](Traits::WEAK) decoration are in a list of their own. They follow a replaced value, but no
-//! count sees them, so debug information never changes what a pass does.
+//! The operands of a [weak](Traits::WEAK) decoration are in a list of their own. They follow a
+//! replaced value, but no count sees them, so debug information never changes what a pass does.
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 
@@ -109,7 +109,8 @@ impl Editor {
 
     /// Exchanges two operands of `op`.
     pub fn swap_operands(&mut self, op: Op, first: usize, second: usize) {
-        let (left, right) = (self.operands(op)[first], self.operands(op)[second]);
+        let left = self.operands(op)[first];
+        let right = self.operands(op)[second];
         self.set_operand(op, first, right);
         self.set_operand(op, second, left);
     }
@@ -128,14 +129,22 @@ impl Editor {
 
     /// Makes every use of `old`, weak ones included, a use of `new`.
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
-        while let Some(slot) = self.uses.first(old).or_else(|| self.weak_uses.first(old)).filter(|_| old != new) {
+        while let Some(slot) =
+            self.uses.first(old).or_else(|| self.weak_uses.first(old)).filter(|_| old != new)
+        {
             self.set_use(slot, new);
         }
     }
 
     /// Makes those uses of `old` that pass `replace`, weak ones included, uses of `new`.
-    pub fn replace_uses_if(&mut self, old: Value, new: Value, mut replace: impl FnMut(&Self, Use) -> bool) {
-        let slots: Vec<Use> = self.uses(old).chain(self.weak_uses(old)).filter(|&slot| replace(self, slot)).collect();
+    pub fn replace_uses_if(
+        &mut self,
+        old: Value,
+        new: Value,
+        mut replace: impl FnMut(&Self, Use) -> bool,
+    ) {
+        let slots: Vec<Use> =
+            self.uses(old).chain(self.weak_uses(old)).filter(|&slot| replace(self, slot)).collect();
         slots.into_iter().for_each(|slot| self.set_use(slot, new));
     }
 
@@ -154,7 +163,8 @@ impl Editor {
         }
     }
 
-    /// Unlinks the slots of `list`, and stores `values` in them or, if they do not fit, in new ones.
+    /// Unlinks the slots of `list`, and stores `values` in them or, if they do not fit, in new
+    /// ones.
     pub(super) fn rewrite_list(&mut self, list: Run<Use>, values: &[Value]) -> Run<Use> {
         self.unlink_uses(list);
         self.revision += 1;

@@ -26,7 +26,8 @@ pub enum Walk {
 }
 
 impl Body {
-    /// Visits `op` and all that is nested in it, but no decorations. It breaks with the operation that stopped it.
+    /// Visits `op` and all that is nested in it, but no decorations. It breaks with the operation
+    /// that stopped it.
     pub fn walk(&self, op: Op, order: Order, mut visit: impl FnMut(Op) -> Walk) -> ControlFlow<Op> {
         walk(&mut &*self, op, order, |_, op| visit(op))
     }
@@ -35,9 +36,14 @@ impl Body {
 impl Editor {
     /// Like [`Body::walk`], with a visitor that may make any change.
     ///
-    /// The walk lists the children of an operation when it enters that operation. It leaves out those that are erased
-    /// before their turn, and does not see those that are added later.
-    pub fn walk_mut(&mut self, op: Op, order: Order, visit: impl FnMut(&mut Self, Op) -> Walk) -> ControlFlow<Op> {
+    /// The walk lists the children of an operation when it enters that operation. It leaves out
+    /// those that are erased before their turn, and does not see those that are added later.
+    pub fn walk_mut(
+        &mut self,
+        op: Op,
+        order: Order,
+        visit: impl FnMut(&mut Self, Op) -> Walk,
+    ) -> ControlFlow<Op> {
         walk(self, op, order, visit)
     }
 }
@@ -58,7 +64,11 @@ fn walk<B: Deref<Target = Body>>(
             Walk::Advance if moment == Order::Pre => {
                 pending.extend((order == Order::Post).then_some((op, Order::Post)));
                 let first = pending.len();
-                pending.extend(body.child_blocks(op).flat_map(|block| body.ops(block)).map(|op| (op, Order::Pre)));
+                pending.extend(
+                    body.child_blocks(op)
+                        .flat_map(|block| body.ops(block))
+                        .map(|op| (op, Order::Pre)),
+                );
                 pending[first..].reverse();
             }
             Walk::Advance | Walk::Skip => {}

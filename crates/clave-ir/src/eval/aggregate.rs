@@ -38,12 +38,20 @@ pub(super) fn insert(whole: &Constant, member: &Constant, path: &[Attr]) -> Opti
 }
 
 fn replace(whole: &Constant, position: u64, member: &Constant) -> Option<Constant> {
-    build(whole.ty, |index| if index == position { Some(member.clone()) } else { whole.member(index) })
+    build(
+        whole.ty,
+        |index| if index == position { Some(member.clone()) } else { whole.member(index) },
+    )
 }
 
-/// The lane that `index` names among `count`. The inner `None` means that it names none, which gives poison.
+/// The lane that `index` names among `count`. The inner `None` means that it names none, which
+/// gives poison.
 fn lane(index: &Constant, count: u64) -> Option<Option<u64>> {
-    if index.is_undefined() { Some(None) } else { Some(index.as_int()?.to_u64().filter(|&index| index < count)) }
+    if index.is_undefined() {
+        Some(None)
+    } else {
+        Some(index.as_int()?.to_u64().filter(|&index| index < count))
+    }
 }
 
 pub(super) fn extract_lane(vector: &Constant, index: &Constant) -> Option<Constant> {
@@ -53,14 +61,23 @@ pub(super) fn extract_lane(vector: &Constant, index: &Constant) -> Option<Consta
     }
 }
 
-pub(super) fn insert_lane(vector: &Constant, value: &Constant, index: &Constant) -> Option<Constant> {
+pub(super) fn insert_lane(
+    vector: &Constant,
+    value: &Constant,
+    index: &Constant,
+) -> Option<Constant> {
     match lane(index, vector.ty.member_count()?)? {
         Some(index) => replace(vector, index, value),
         None => Some(Constant::poison(vector.ty)),
     }
 }
 
-pub(super) fn shuffle(first: &Constant, second: &Constant, mask: &Constant, result: Type) -> Option<Constant> {
+pub(super) fn shuffle(
+    first: &Constant,
+    second: &Constant,
+    mask: &Constant,
+    result: Type,
+) -> Option<Constant> {
     let count = first.ty.member_count()?;
     build(result, |index| match lane(&mask.member(index)?, count * 2)? {
         Some(source) if source < count => first.member(source),

@@ -6,20 +6,29 @@ use crate::{Constant, ConstantKind, DataLayout, Flags, FloatKind, Int, Opcode, O
 /// The widest vector, in bits, that is taken apart or put together.
 const MAX_BITS: u64 = 4096;
 
-pub(super) fn convert(operator: &Operator, value: &Constant, result: Type, layout: DataLayout) -> Option<Constant> {
+pub(super) fn convert(
+    operator: &Operator,
+    value: &Constant,
+    result: Type,
+    layout: DataLayout,
+) -> Option<Constant> {
     if operator.flags.contains(Flags::NON_NEGATIVE) && value.as_int()?.is_negative() {
         return Some(Constant::poison(result));
     }
     let bits = match operator.opcode {
         Opcode::Trunc => return truncate(operator.flags, value.as_int()?, result),
-        Opcode::ZExt | Opcode::IndexCastUnsigned => value.as_int()?.resize_unsigned(result.int_width()?),
+        Opcode::ZExt | Opcode::IndexCastUnsigned => {
+            value.as_int()?.resize_unsigned(result.int_width()?)
+        }
         Opcode::SExt | Opcode::IndexCast => value.as_int()?.resize_signed(result.int_width()?),
         Opcode::FloatTrunc | Opcode::FloatExt => return float::resize(value, result),
         Opcode::FloatToUnsigned => return float::to_int(value, false, result),
         Opcode::FloatToSigned => return float::to_int(value, true, result),
         Opcode::UnsignedToFloat => return float::from_int(value.as_int()?, false, result),
         Opcode::SignedToFloat => return float::from_int(value.as_int()?, true, result),
-        Opcode::PointerToInt => pointer::address(value, layout)?.resize_unsigned(result.int_width()?),
+        Opcode::PointerToInt => {
+            pointer::address(value, layout)?.resize_unsigned(result.int_width()?)
+        }
         Opcode::IntToPointer => return pointer::from_address(operator, value, result),
         _ => return None,
     };
@@ -28,7 +37,8 @@ pub(super) fn convert(operator: &Operator, value: &Constant, result: Type, layou
 
 fn truncate(flags: Flags, value: &Int, result: Type) -> Option<Constant> {
     let narrow = value.resize_unsigned(result.int_width()?);
-    let wraps = flags.contains(Flags::NO_UNSIGNED_WRAP) && narrow.resize_unsigned(value.width()) != *value
+    let wraps = flags.contains(Flags::NO_UNSIGNED_WRAP)
+        && narrow.resize_unsigned(value.width()) != *value
         || flags.contains(Flags::NO_SIGNED_WRAP) && narrow.resize_signed(value.width()) != *value;
     Some(if wraps { Constant::poison(result) } else { Constant::int(result, narrow) })
 }
@@ -40,10 +50,12 @@ pub(super) fn bitcast(value: &Constant, result: Type, layout: DataLayout) -> Opt
     from_bits(&to_bits(value, layout)?, result, layout)
 }
 
-/// The width of a number or a vector of numbers. A pair of doubles has a byte order of its own, and is left out.
+/// The width of a number or a vector of numbers. A pair of doubles has a byte order of its own, and
+/// is left out.
 fn width_of(ty: Type, layout: DataLayout) -> Option<u32> {
     let lane = ty.scalar();
-    let is_number = lane.is_int() || lane.float_kind().is_some_and(|kind| kind != FloatKind::DoubleDouble);
+    let is_number =
+        lane.is_int() || lane.float_kind().is_some_and(|kind| kind != FloatKind::DoubleDouble);
     layout.bit_size(ty).filter(|&bits| is_number && bits <= MAX_BITS).map(|bits| bits as u32)
 }
 
@@ -68,8 +80,15 @@ fn from_bits(bits: &Int, ty: Type, layout: DataLayout) -> Option<Constant> {
     let bits = bits.resize_unsigned(width_of(ty, layout)?);
     if ty.is_vector() {
         return aggregate::build(ty, |index| {
-            from_bits(&bits.shift_right_unsigned(lane_position(ty, index, layout)?), ty.scalar(), layout)
+            from_bits(
+                &bits.shift_right_unsigned(lane_position(ty, index, layout)?),
+                ty.scalar(),
+                layout,
+            )
         });
     }
-    Some(Constant { ty, kind: if ty.is_int() { ConstantKind::Int(bits) } else { ConstantKind::Float(bits) } })
+    Some(Constant {
+        ty,
+        kind: if ty.is_int() { ConstantKind::Int(bits) } else { ConstantKind::Float(bits) },
+    })
 }

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic in software, so that the host does not matter.
 //!
-//! Whatever depends on the target is refused: the bits of a NaN that arithmetic gives, and subnormal numbers, which a
-//! function may ask to have flushed.
+//! Whatever depends on the target is refused: the bits of a NaN that arithmetic gives, and
+//! subnormal numbers, which a function may ask to have flushed.
 
 use std::cmp::Ordering;
 
@@ -30,7 +30,8 @@ macro_rules! in_format {
 
 pub(super) fn arithmetic(opcode: Opcode, operands: &[&Constant], result: Type) -> Option<Constant> {
     let kind = result.float_kind().filter(|&kind| kind != FloatKind::DoubleDouble)?;
-    let (first, sign) = (bits(operands.first()?)?, Int::signed_min(kind.width()));
+    let first = bits(operands.first()?)?;
+    let sign = Int::signed_min(kind.width());
     let magnitude = first.and(&sign.complement());
     let bits = match opcode {
         Opcode::FNeg => first.xor(&sign),
@@ -50,7 +51,8 @@ pub(super) fn order(left: &Constant, right: &Constant) -> Option<Option<Ordering
 /// A float in another format.
 pub(super) fn resize(value: &Constant, result: Type) -> Option<Constant> {
     // Every format fits in binary128, so this rounds only once.
-    let exact: Quad = in_format!(value.ty, F => Some(decode::<F>(value)?.convert(&mut false).value))?;
+    let exact: Quad =
+        in_format!(value.ty, F => Some(decode::<F>(value)?.convert(&mut false).value))?;
     in_format!(result, F => encode::<F>(exact.convert(&mut false).value, result))
 }
 
@@ -58,7 +60,8 @@ pub(super) fn resize(value: &Constant, result: Type) -> Option<Constant> {
 pub(super) fn to_int(value: &Constant, signed: bool, result: Type) -> Option<Constant> {
     let width = result.int_width().filter(|width| (2..=128).contains(width))?;
     let converted = in_format!(value.ty, F => {
-        let (value, width) = (decode::<F>(value)?, width as usize);
+        let value = decode::<F>(value)?;
+        let width = width as usize;
         Some(if signed { value.to_i128(width).map(|bits| bits as u128) } else { value.to_u128(width) })
     })?;
     Some(if converted.status.contains(Status::INVALID_OP) {
@@ -79,7 +82,8 @@ pub(super) fn from_int(value: &Int, signed: bool, result: Type) -> Option<Consta
 }
 
 fn compute<F: Float>(opcode: Opcode, operands: &[&Constant]) -> Option<F> {
-    let operands = operands.iter().map(|operand| decode::<F>(operand).filter(|value| !value.is_nan()));
+    let operands =
+        operands.iter().map(|operand| decode::<F>(operand).filter(|value| !value.is_nan()));
     let rounded = match (opcode, &operands.collect::<Option<SmallVec<[F; 3]>>>()?[..]) {
         (Opcode::FAdd, &[left, right]) => left + right,
         (Opcode::FSub, &[left, right]) => left - right,
@@ -105,7 +109,8 @@ fn square_root(value: &Constant) -> Option<Int> {
     match value.ty.float_kind()? {
         FloatKind::Single => {
             let value = f32::from_bits(bits as u32);
-            (value.is_normal() || bits == 0).then(|| Int::from_u64(32, value.sqrt().to_bits().into()))
+            (value.is_normal() || bits == 0)
+                .then(|| Int::from_u64(32, value.sqrt().to_bits().into()))
         }
         FloatKind::Double => {
             let value = f64::from_bits(bits);

@@ -8,8 +8,13 @@ enum Fault {
     Undefined,
 }
 
-pub(super) fn arithmetic(operator: &Operator, operands: &[&Constant], result: Type) -> Option<Constant> {
-    let (opcode, flags) = (operator.opcode, operator.flags);
+pub(super) fn arithmetic(
+    operator: &Operator,
+    operands: &[&Constant],
+    result: Type,
+) -> Option<Constant> {
+    let opcode = operator.opcode;
+    let flags = operator.flags;
     let value = match *operands {
         [value] => unary(opcode, flags, value.as_int()?),
         [left, right] => binary(opcode, flags, left.as_int()?, right.as_int()?),
@@ -28,7 +33,11 @@ pub(super) fn compare(operator: &Operator, left: &Int, right: &Int) -> Option<Co
     if operator.flags.contains(Flags::SAME_SIGN) && left.is_negative() != right.is_negative() {
         return Some(Constant::poison(Type::I1));
     }
-    let order = if predicate.is_signed() { left.compare_signed(right) } else { left.compare_unsigned(right) };
+    let order = if predicate.is_signed() {
+        left.compare_signed(right)
+    } else {
+        left.compare_unsigned(right)
+    };
     Some(Constant::bool(predicate.holds(Some(order))))
 }
 
@@ -39,7 +48,8 @@ fn promise(flags: Flags, flag: Flags, holds: impl FnOnce() -> bool) -> Result<()
 
 fn unary(opcode: Opcode, flags: Flags, value: &Int) -> Result<Int, Fault> {
     let width = value.width();
-    let at_edge = || if opcode == Opcode::Abs { *value == Int::signed_min(width) } else { value.is_zero() };
+    let at_edge =
+        || if opcode == Opcode::Abs { *value == Int::signed_min(width) } else { value.is_zero() };
     promise(flags, Flags::POISON_AT_EDGE, || !at_edge())?;
     Ok(match opcode {
         Opcode::Abs if value.is_negative() => value.wrapping_neg(),
@@ -64,7 +74,8 @@ fn binary(opcode: Opcode, flags: Flags, left: &Int, right: &Int) -> Result<Int, 
         Opcode::Mul => wrapping(flags, left, right, Int::wrapping_mul)?,
         Opcode::Shl | Opcode::LShr | Opcode::AShr => shift(opcode, flags, left, right)?,
         Opcode::And => left.and(right),
-        Opcode::Or => promise(flags, Flags::DISJOINT, || left.and(right).is_zero()).map(|()| left.or(right))?,
+        Opcode::Or => promise(flags, Flags::DISJOINT, || left.and(right).is_zero())
+            .map(|()| left.or(right))?,
         Opcode::Xor => left.xor(right),
         Opcode::SMin => pick(left.compare_signed(right).is_le()),
         Opcode::SMax => pick(left.compare_signed(right).is_ge()),
@@ -75,16 +86,26 @@ fn binary(opcode: Opcode, flags: Flags, left: &Int, right: &Int) -> Result<Int, 
 }
 
 /// An operation has wrapped if it gives another answer at twice the width.
-fn wrapping(flags: Flags, left: &Int, right: &Int, apply: fn(&Int, &Int) -> Int) -> Result<Int, Fault> {
-    let (result, wide) = (apply(left, right), left.width() * 2);
-    let fits = |extend: fn(&Int, u32) -> Int| apply(&extend(left, wide), &extend(right, wide)) == extend(&result, wide);
+fn wrapping(
+    flags: Flags,
+    left: &Int,
+    right: &Int,
+    apply: fn(&Int, &Int) -> Int,
+) -> Result<Int, Fault> {
+    let result = apply(left, right);
+    let wide = left.width() * 2;
+    let fits = |extend: fn(&Int, u32) -> Int| {
+        apply(&extend(left, wide), &extend(right, wide)) == extend(&result, wide)
+    };
     promise(flags, Flags::NO_UNSIGNED_WRAP, || fits(Int::resize_unsigned))?;
     promise(flags, Flags::NO_SIGNED_WRAP, || fits(Int::resize_signed))?;
     Ok(result)
 }
 
 fn shift(opcode: Opcode, flags: Flags, value: &Int, amount: &Int) -> Result<Int, Fault> {
-    let amount = amount.to_u64().filter(|&amount| amount < value.width().into()).ok_or(Fault::Poison)? as u32;
+    let amount =
+        amount.to_u64().filter(|&amount| amount < value.width().into()).ok_or(Fault::Poison)?
+            as u32;
     let result = match opcode {
         Opcode::Shl => value.shift_left(amount),
         Opcode::LShr => value.shift_right_unsigned(amount),
@@ -113,7 +134,8 @@ fn divide(opcode: Opcode, flags: Flags, left: &Int, right: &Int) -> Result<Int, 
 
 fn funnel(opcode: Opcode, high: &Int, low: &Int, amount: &Int) -> Result<Int, Fault> {
     let width = high.width();
-    let (_, amount) = amount.divide_unsigned(&Int::from_u64(width, width.into())).ok_or(Fault::Undefined)?;
+    let (_, amount) =
+        amount.divide_unsigned(&Int::from_u64(width, width.into())).ok_or(Fault::Undefined)?;
     let amount = amount.to_u64().ok_or(Fault::Undefined)? as u32;
     let left = if opcode == Opcode::FunnelLeft { amount } else { width - amount };
     Ok(high.shift_left(left).or(&low.shift_right_unsigned(width - left)))

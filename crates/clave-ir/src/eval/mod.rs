@@ -1,7 +1,7 @@
 //! The one constant evaluator, shared by folding and by constant propagation.
 //!
-//! An answer always refines the operation: it is one of the results that the LangRef allows. Where an operand is
-//! `undef` and the result is not, the operand is read as zero.
+//! An answer always refines the operation: it is one of the results that the LangRef allows. Where
+//! an operand is `undef` and the result is not, the operand is read as zero.
 
 mod aggregate;
 mod cast;
@@ -13,12 +13,14 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use crate::{Constant, ConstantKind, DataLayout, Effects, Opcode, Operator, Shape, Type, TypeKind, key};
+use crate::{
+    Constant, ConstantKind, DataLayout, Effects, Opcode, Operator, Shape, Type, TypeKind, key,
+};
 
 /// The one result of an operation on constants.
 ///
-/// There is no answer if the operation is undefined behaviour, if the result is not known before the program is linked
-/// or run, or if the opcode is not built in or does more than compute.
+/// There is no answer if the operation is undefined behaviour, if the result is not known before
+/// the program is linked or run, or if the opcode is not built in or does more than compute.
 ///
 /// ```
 /// use clave_ir::{Constant, DataLayout, Flags, Opcode, Operator, Type, eval};
@@ -30,21 +32,36 @@ use crate::{Constant, ConstantKind, DataLayout, Effects, Opcode, Operator, Shape
 /// assert_eq!(run(add.with_flags(Flags::NO_SIGNED_WRAP), &big), Some(Constant::poison(Type::I8)));
 /// assert_eq!(run(Opcode::UDiv.into(), &zero), None);
 /// ```
-pub fn eval(operator: &Operator, operands: &[&Constant], result: Type, layout: DataLayout) -> Option<Constant> {
+pub fn eval(
+    operator: &Operator,
+    operands: &[&Constant],
+    result: Type,
+    layout: DataLayout,
+) -> Option<Constant> {
     match (operator.opcode, operands) {
         (Opcode::Dialect(_), _) => None,
         (Opcode::Constant, &[value]) => Some(value.clone()),
         // A property that no field holds, such as a rounding mode, may change the result.
         _ if operator.attributes.has(key::PROPERTIES) => None,
         (Opcode::Freeze, &[value]) => freeze(value),
-        (Opcode::Select, &[condition, ..]) if condition.ty == Type::I1 => scalar(operator, operands, result, layout),
+        (Opcode::Select, &[condition, ..]) if condition.ty == Type::I1 => {
+            scalar(operator, operands, result, layout)
+        }
         (Opcode::Bitcast, &[value]) => cast::bitcast(value, result, layout),
-        (Opcode::GetElementPtr, [base, indices @ ..]) => pointer::offset(operator, base, indices, result, layout),
+        (Opcode::GetElementPtr, [base, indices @ ..]) => {
+            pointer::offset(operator, base, indices, result, layout)
+        }
         (Opcode::ExtractValue, &[whole]) => aggregate::extract(whole, aggregate::path(operator)),
-        (Opcode::InsertValue, &[whole, member]) => aggregate::insert(whole, member, aggregate::path(operator)),
+        (Opcode::InsertValue, &[whole, member]) => {
+            aggregate::insert(whole, member, aggregate::path(operator))
+        }
         (Opcode::ExtractElement, &[vector, index]) => aggregate::extract_lane(vector, index),
-        (Opcode::InsertElement, &[vector, lane, index]) => aggregate::insert_lane(vector, lane, index),
-        (Opcode::ShuffleVector, &[first, second, mask]) => aggregate::shuffle(first, second, mask, result),
+        (Opcode::InsertElement, &[vector, lane, index]) => {
+            aggregate::insert_lane(vector, lane, index)
+        }
+        (Opcode::ShuffleVector, &[first, second, mask]) => {
+            aggregate::shuffle(first, second, mask, result)
+        }
         (opcode, _) if opcode != Opcode::Select && opcode.info().shape == Shape::Special => None,
         _ => match result.kind() {
             TypeKind::Vector { element, .. } => aggregate::build(result, |index| {
@@ -60,7 +77,12 @@ pub fn eval(operator: &Operator, operands: &[&Constant], result: Type, layout: D
     }
 }
 
-fn scalar(operator: &Operator, operands: &[&Constant], result: Type, layout: DataLayout) -> Option<Constant> {
+fn scalar(
+    operator: &Operator,
+    operands: &[&Constant],
+    result: Type,
+    layout: DataLayout,
+) -> Option<Constant> {
     if let (Opcode::Select, &[condition, if_true, if_false]) = (operator.opcode, operands) {
         return select(condition, if_true, if_false);
     }
@@ -76,7 +98,9 @@ fn scalar(operator: &Operator, operands: &[&Constant], result: Type, layout: Dat
         (Shape::Cast, &[value]) => cast::convert(operator, value, result, layout),
         (Shape::Compare, &[left, right]) => {
             let order = match (&left.kind, &right.kind) {
-                (ConstantKind::Int(left), ConstantKind::Int(right)) => return int::compare(operator, left, right),
+                (ConstantKind::Int(left), ConstantKind::Int(right)) => {
+                    return int::compare(operator, left, right);
+                }
                 (ConstantKind::Float(_), _) => float::order(left, right)?,
                 _ => Some(pointer::order(operator.predicate?, left, right, layout)?),
             };
@@ -99,10 +123,15 @@ fn with_undefined_operand(
     if operands.iter().any(|operand| operand.kind == ConstantKind::Poison) {
         return Some(Constant::poison(result));
     }
-    if matches!(operator.opcode, Opcode::Add | Opcode::Sub | Opcode::Xor | Opcode::Trunc | Opcode::FNeg) {
+    if matches!(
+        operator.opcode,
+        Opcode::Add | Opcode::Sub | Opcode::Xor | Opcode::Trunc | Opcode::FNeg
+    ) {
         return Some(Constant::undef(result));
     }
-    with_each(operator, operands, result, layout, |operand| operand.is_undefined().then(|| Constant::zero(operand.ty)))
+    with_each(operator, operands, result, layout, |operand| {
+        operand.is_undefined().then(|| Constant::zero(operand.ty))
+    })
 }
 
 /// Evaluates with some operands replaced.
@@ -113,7 +142,8 @@ fn with_each(
     layout: DataLayout,
     replace: impl Fn(&Constant) -> Option<Constant>,
 ) -> Option<Constant> {
-    let chosen: SmallVec<[_; 3]> = operands.iter().map(|&old| replace(old).unwrap_or_else(|| old.clone())).collect();
+    let chosen: SmallVec<[_; 3]> =
+        operands.iter().map(|&old| replace(old).unwrap_or_else(|| old.clone())).collect();
     scalar(operator, &chosen.iter().collect::<SmallVec<[_; 3]>>(), result, layout)
 }
 

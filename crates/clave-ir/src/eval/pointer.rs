@@ -6,16 +6,27 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::{
-    Constant, ConstantKind, DataLayout, Expression, Flags, Int, Opcode, Operator, Predicate, Spelling, Type, TypeKind,
+    Constant, ConstantKind, DataLayout, Expression, Flags, Int, Opcode, Operator, Predicate,
+    Spelling, Type, TypeKind,
 };
 
 /// The order of two pointers, if it is certain.
-pub(super) fn order(predicate: Predicate, left: &Constant, right: &Constant, layout: DataLayout) -> Option<Ordering> {
+pub(super) fn order(
+    predicate: Predicate,
+    left: &Constant,
+    right: &Constant,
+    layout: DataLayout,
+) -> Option<Ordering> {
     if left.ty.is_pointer() && left == right {
         return Some(Ordering::Equal);
     }
-    let (left, right) = (address(left, layout)?, address(right, layout)?);
-    Some(if predicate.is_signed() { left.compare_signed(&right) } else { left.compare_unsigned(&right) })
+    let left = address(left, layout)?;
+    let right = address(right, layout)?;
+    Some(if predicate.is_signed() {
+        left.compare_signed(&right)
+    } else {
+        left.compare_unsigned(&right)
+    })
 }
 
 /// The bits of a pointer that is null or was made from an integer.
@@ -31,7 +42,11 @@ pub(super) fn address(pointer: &Constant, layout: DataLayout) -> Option<Int> {
 }
 
 /// The pointer with these bits.
-pub(super) fn from_address(operator: &Operator, address: &Constant, result: Type) -> Option<Constant> {
+pub(super) fn from_address(
+    operator: &Operator,
+    address: &Constant,
+    result: Type,
+) -> Option<Constant> {
     if address.as_int()?.is_zero() {
         return Some(Constant::zero(result));
     }
@@ -56,7 +71,11 @@ pub(super) fn offset(
         && inner.operator.opcode == Opcode::GetElementPtr
     {
         let (inner_base, inner_indices) = inner.operands.split_first()?;
-        bytes = bytes.checked_add(byte_offset(inner.operator.subject, inner_indices.iter(), layout)?)?;
+        bytes = bytes.checked_add(byte_offset(
+            inner.operator.subject,
+            inner_indices.iter(),
+            layout,
+        )?)?;
         flags &= inner.operator.flags & (Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP);
         base = inner_base;
         if bytes == 0 {
@@ -67,10 +86,15 @@ pub(super) fn offset(
     expression(operator, step, [base.clone(), Constant::integer(index_type, bytes)], result)
 }
 
-fn byte_offset<'a>(subject: Type, mut indices: impl Iterator<Item = &'a Constant>, layout: DataLayout) -> Option<i64> {
+fn byte_offset<'a>(
+    subject: Type,
+    mut indices: impl Iterator<Item = &'a Constant>,
+    layout: DataLayout,
+) -> Option<i64> {
     let scaled = |index: i64, ty| index.checked_mul(layout.allocation_size(ty)?.try_into().ok()?);
     let Some(first) = indices.next() else { return Some(0) };
-    let (mut ty, mut bytes) = (subject, scaled(first.as_int()?.to_i64()?, subject)?);
+    let mut ty = subject;
+    let mut bytes = scaled(first.as_int()?.to_i64()?, subject)?;
     for index in indices {
         let index = index.as_int()?.to_i64()?;
         let member = ty.member(index as u64)?;
@@ -90,6 +114,7 @@ fn expression<const N: usize>(
     operands: [Constant; N],
     ty: Type,
 ) -> Option<Constant> {
-    let kind = || ConstantKind::Expression(Arc::new(Expression { operator, operands: operands.into() }));
+    let kind =
+        || ConstantKind::Expression(Arc::new(Expression { operator, operands: operands.into() }));
     (original.spelling == Spelling::Default).then(|| Constant { ty, kind: kind() })
 }

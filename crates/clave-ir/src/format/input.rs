@@ -4,7 +4,9 @@ use std::any::Any;
 
 use bytes::Bytes;
 
-use crate::{Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol, Type};
+use crate::{
+    Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol, Type,
+};
 
 /// The pieces of a file.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
@@ -26,8 +28,8 @@ pub struct Piece {
     pub kind: u8,
 }
 
-/// The shared bytes of every piece of a file. Two are equal if those bytes are, wherever they stand, so an edit inside a
-/// function leaves it equal. Nothing outside its pieces may be read.
+/// The shared bytes of every piece of a file. Two are equal if those bytes are, wherever they
+/// stand, so an edit inside a function leaves it equal. Nothing outside its pieces may be read.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
     /// The file, as it was when this was made.
@@ -43,7 +45,10 @@ pub struct Interface {
 impl Interface {
     /// The interface of the file with this text and these pieces.
     pub fn new(text: Bytes, pieces: &[Piece], threads: usize, dialects: &Dialects) -> Self {
-        let cut = |piece: &Piece| Piece { span: Span { end: piece.span.start + piece.shared, ..piece.span }, ..*piece };
+        let cut = |piece: &Piece| Piece {
+            span: Span { end: piece.span.start + piece.shared, ..piece.span },
+            ..*piece
+        };
         Self { text, pieces: pieces.iter().map(cut).collect(), threads, dialects: dialects.clone() }
     }
 
@@ -60,8 +65,9 @@ impl PartialEq for Interface {
 
 /// What the items of one file share: its symbols, types, aliases, metadata and target.
 pub trait Tables: Any + Send + Sync {
-    /// The items, in the order in which they are written out. Only in MLIR may two have the same symbol, since they may
-    /// be for different targets. Whoever picks targets must refuse any others.
+    /// The items, in the order in which they are written out. Only in MLIR may two have the same
+    /// symbol, since they may be for different targets. Whoever picks targets must refuse any
+    /// others.
     fn entries(&self) -> &[Entry];
 
     /// What a name means in this file.
@@ -79,8 +85,8 @@ pub trait Tables: Any + Send + Sync {
     /// The target triple.
     fn triple(&self) -> Option<Name>;
 
-    /// Whether the dynamic linker may replace an ordinary definition that is not `dso_local` with one that does
-    /// something else.
+    /// Whether the dynamic linker may replace an ordinary definition that is not `dso_local` with
+    /// one that does something else.
     fn allows_interposition(&self) -> bool {
         false
     }
@@ -90,15 +96,16 @@ pub trait Tables: Any + Send + Sync {
         &[]
     }
 
-    /// The symbols that something outside all items mentions, such as metadata or module assembly. They are never
-    /// dropped.
+    /// The symbols that something outside all items mentions, such as metadata or module assembly.
+    /// They are never dropped.
     fn kept(&self) -> &[Symbol];
 
-    /// Checks what an item's source map refers to, which neither reading nor verifying may depend on. It runs for every
-    /// item whenever the tables change, so it must be quick.
+    /// Checks what an item's source map refers to, which neither reading nor verifying may depend
+    /// on. It runs for every item whenever the tables change, so it must be quick.
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic>;
 
-    /// The tables of the text format that these stand on, if they are bytecode's. Printers and writers get those.
+    /// The tables of the text format that these stand on, if they are bytecode's. Printers and
+    /// writers get those.
     fn underlying(&self) -> Option<&dyn Tables> {
         None
     }
@@ -109,7 +116,8 @@ pub trait Tables: Any + Send + Sync {
 pub struct Entry {
     /// Its identity.
     pub symbol: Symbol,
-    /// What the file calls it, without sigil, quotes or escapes. It is empty if the item has only a number, or nothing.
+    /// What the file calls it, without sigil, quotes or escapes. It is empty if the item has only a
+    /// number, or nothing.
     pub name: Name,
     /// The number of an unnamed global.
     pub number: Option<u32>,
@@ -145,13 +153,14 @@ pub enum Binding {
     Opaque,
 }
 
-/// An item's view of its file while it is read. The item depends on each name that it looks up, and on no other. Each
-/// lookup is noted, so a reader remembers the answers.
+/// An item's view of its file while it is read. The item depends on each name that it looks up, and
+/// on no other. Each lookup is noted, so a reader remembers the answers.
 pub trait Scope {
     /// See [`Tables::lookup`].
     fn lookup(&self, key: Key) -> Option<Binding>;
 
-    /// The file's tables. The item then depends on all that they hold, so this is for reporting errors.
+    /// The file's tables. The item then depends on all that they hold, so this is for reporting
+    /// errors.
     fn tables(&self) -> &dyn Tables;
 
     /// See [`Tables::layout`].
@@ -164,7 +173,8 @@ pub trait Scope {
 /// The result of reading an item.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Parsed {
-    /// The item. After an error it is only as much of the root as was read, and nothing is verified or optimized.
+    /// The item. After an error it is only as much of the root as was read, and nothing is verified
+    /// or optimized.
     pub body: Body,
     /// Its names, spans and references.
     pub map: SourceMap,

@@ -5,10 +5,11 @@
 //!               └─ item text ───────── read ─ verify ─ (passes) ─ print ─ write
 //! ```
 //!
-//! Each step is a pure function, and the database memoizes it. An edit inside one function changes only that item's
-//! text, so the steps that run again are `split`, that item's own, and `write`. Those two must cost little more than
-//! copying the file. No step may use rayon: it runs inside a query, where stolen work would corrupt the database's
-//! state. One that is worth parallelizing calls [`in_parallel`].
+//! Each step is a pure function, and the database memoizes it. An edit inside one function changes
+//! only that item's text, so the steps that run again are `split`, that item's own, and `write`.
+//! Those two must cost little more than copying the file. No step may use rayon: it runs inside a
+//! query, where stolen work would corrupt the database's state. One that is worth parallelizing
+//! calls [`in_parallel`].
 
 mod input;
 mod neighbours;
@@ -25,12 +26,14 @@ use crate::{Attr, Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 
 /// A way to store modules: LLVM's text, MLIR's text, or bytecode.
 pub trait Format: Any + Send + Sync {
-    /// Finds the pieces of a file without building anything. It does not depend on the layout of lines, skips a
-    /// byte-order mark, and confines an unbalanced brace or quote to one piece where it can.
+    /// Finds the pieces of a file without building anything. It does not depend on the layout of
+    /// lines, skips a byte-order mark, and confines an unbalanced brace or quote to one piece where
+    /// it can.
     fn split(&self, text: &[u8]) -> Split;
 
-    /// Reads what the items of a file share. `salt` goes into the tag of every local symbol, and differs between the
-    /// files that are linked together. Spans in the diagnostics are relative to the interface's text.
+    /// Reads what the items of a file share. `salt` goes into the tag of every local symbol, and
+    /// differs between the files that are linked together. Spans in the diagnostics are relative to
+    /// the interface's text.
     fn tables(&self, interface: &Interface, salt: u64) -> (Box<dyn Tables>, Vec<Diagnostic>);
 
     /// Builds the body of `symbol` from the text of its piece. Spans are relative to that text.
@@ -45,7 +48,8 @@ pub trait Format: Any + Send + Sync {
     /// How the format writes `ty`, for a message.
     fn type_name(&self, ty: Type) -> String;
 
-    /// How the format writes an attribute that it leaves a hole for, if that does not depend on the rest of the file.
+    /// How the format writes an attribute that it leaves a hole for, if that does not depend on the
+    /// rest of the file.
     fn attribute_text(&self, _attr: Attr) -> Option<String> {
         None
     }
@@ -55,8 +59,8 @@ pub trait Format: Any + Send + Sync {
         Terms::Mlir
     }
 
-    /// The text of one item, with holes for whatever other items decide. An operation that the format cannot express
-    /// is an error at that operation.
+    /// The text of one item, with holes for whatever other items decide. An operation that the
+    /// format cannot express is an error at that operation.
     fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic>;
 
     /// Joins printed items and what they share into a file.
@@ -66,13 +70,17 @@ pub trait Format: Any + Send + Sync {
 /// Maps `work` over `inputs` on threads of their own, and gives the results in order.
 ///
 /// It suits a few large inputs, such as [`Interface::threads`] parts of one text.
-pub fn in_parallel<I: Send, O: Send>(inputs: impl IntoIterator<Item = I>, work: impl Fn(I) -> O + Sync) -> Vec<O> {
+pub fn in_parallel<I: Send, O: Send>(
+    inputs: impl IntoIterator<Item = I>,
+    work: impl Fn(I) -> O + Sync,
+) -> Vec<O> {
     std::thread::scope(|scope| {
         let mut inputs = inputs.into_iter();
         let own = inputs.next();
         let others: Vec<_> = inputs.map(|input| scope.spawn(|| work(input))).collect();
-        let joined =
-            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         own.map(&work).into_iter().chain(joined).collect()
     })
 }

@@ -1,7 +1,7 @@
 //! Finds the names that a misspelled one may stand for, without a pass over all names per mistake.
 //!
-//! A typo leaves either the start or the end of a name intact. The right name is therefore close to the wrong one when
-//! all are sorted, either forwards or backwards.
+//! A typo leaves either the start or the end of a name intact. The right name is therefore close to
+//! the wrong one when all are sorted, either forwards or backwards.
 
 use std::cmp::Ordering;
 use std::sync::OnceLock;
@@ -29,14 +29,17 @@ impl Neighbours {
     /// The names in the space of `key` that are close to it. `keys` must be the same in every call.
     pub fn around<'a>(&self, key: Key, keys: impl Iterator<Item = &'a Key> + Clone) -> Vec<Name> {
         let sort = |order| {
-            let mut named: Vec<Key> = keys.clone().filter(|key| !key.name.bytes().is_empty()).copied().collect();
+            let mut named: Vec<Key> =
+                keys.clone().filter(|key| !key.name.bytes().is_empty()).copied().collect();
             named.sort_by(order);
             named
         };
-        let close = self.0.get_or_init(|| ORDERS.map(sort)).iter().zip(ORDERS).flat_map(|(sorted, order)| {
-            let middle = sorted.partition_point(|other| order(other, &key).is_lt());
-            sorted[middle.saturating_sub(REACH)..].iter().take(2 * REACH)
-        });
+        let close = self.0.get_or_init(|| ORDERS.map(sort)).iter().zip(ORDERS).flat_map(
+            |(sorted, order)| {
+                let middle = sorted.partition_point(|other| order(other, &key).is_lt());
+                sorted[middle.saturating_sub(REACH)..].iter().take(2 * REACH)
+            },
+        );
         close.filter(|other| other.space == key.space).map(|other| other.name).collect()
     }
 }
@@ -52,7 +55,10 @@ mod tests {
         let neighbours = Neighbours::default();
         for typo in ["poen_1234_file", "open_1234_flie"] {
             let found = neighbours.around(key(typo), keys.iter());
-            assert!(found.contains(&Name::new("open_1234_file")) && found.len() <= 4 * REACH, "{typo}: {found:?}");
+            assert!(
+                found.contains(&Name::new("open_1234_file")) && found.len() <= 4 * REACH,
+                "{typo}: {found:?}"
+            );
         }
     }
 }

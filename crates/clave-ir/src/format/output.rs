@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Entry, Tables};
 use crate::{
-    Attr, Attributes, Body, Declaration, Declarations, Dialects, Linkage, Name, SourceMap, Symbol, Trace, Type,
+    Attr, Attributes, Body, Declaration, Declarations, Dialects, Linkage, Name, SourceMap, Symbol,
+    Trace, Type,
 };
 
 /// Choices about the form of the output.
@@ -42,8 +43,8 @@ pub trait Sources {
     /// The position of the frame's file in [`Assembly::files`].
     fn file(&self, frame: usize) -> u32;
 
-    /// The tables of the frame's file. The text then depends on all that they hold, so ask only for metadata that has to
-    /// be rewritten, such as the locations of inlined code.
+    /// The tables of the frame's file. The text then depends on all that they hold, so ask only for
+    /// metadata that has to be rewritten, such as the locations of inlined code.
     fn tables(&self, frame: usize) -> &dyn Tables;
 }
 
@@ -54,7 +55,8 @@ pub struct Printed {
     pub text: Vec<u8>,
     /// Each hole with its offset in the text, in order.
     pub holes: Vec<(u32, Hole)>,
-    /// Where the item ends in the text. What follows defines its fresh metadata, and goes to the end of the file.
+    /// Where the item ends in the text. What follows defines its fresh metadata, and goes to the
+    /// end of the file.
     pub end: u32,
     /// The number of fresh metadata nodes.
     pub fresh: u32,
@@ -75,8 +77,8 @@ impl Printed {
 pub enum Hole {
     /// The name of a symbol.
     Symbol(Symbol),
-    /// The name of a function that is called with this signature. The writer declares it if no file does, which is how
-    /// passes and lowerings get at intrinsics and the C library.
+    /// The name of a function that is called with this signature. The writer declares it if no file
+    /// does, which is how passes and lowerings get at intrinsics and the C library.
     Callee(Symbol, Type),
     /// A named type.
     Type(Type),
@@ -97,8 +99,8 @@ pub enum Hole {
 
 /// Everything that goes into one output.
 pub struct Assembly<'a> {
-    /// The tables of each input. There are several when linking. They may come from another format than the one that
-    /// writes.
+    /// The tables of each input. There are several when linking. They may come from another format
+    /// than the one that writes.
     pub files: &'a [&'a dyn Tables],
     /// The items to write, in order. Those that nothing needs are already left out.
     pub items: &'a [OutputItem<'a>],
@@ -130,6 +132,7 @@ pub struct OutputItem<'a> {
 impl OutputItem<'_> {
     /// Whether it is `llvm.used` or `llvm.compiler.used`, whose members assembly may name.
     pub fn is_used_list(&self) -> bool {
-        self.declaration.linkage() == Linkage::Appending && self.entry.name.bytes().ends_with(b".used")
+        self.declaration.linkage() == Linkage::Appending
+            && self.entry.name.bytes().ends_with(b".used")
     }
 }

@@ -1,6 +1,7 @@
 //! The dominator tree, by the Lengauer-Tarjan algorithm with path compression.
 //!
-//! Nothing recurses, so a chain of any length is fine. Numbering the tree in preorder makes each query a range check.
+//! Nothing recurses, so a chain of any length is fine. Numbering the tree in preorder makes each
+//! query a range check.
 
 use super::{Adjacency, Cfg, index};
 use crate::{Block, Body, Edge};
@@ -41,13 +42,15 @@ impl DominatorTree {
             let node = &mut nodes[index(block)];
             node.size += 1;
             if parent != 0 {
-                let (size, parent) = (node.size, search.blocks[parent]);
+                let size = node.size;
+                let parent = search.blocks[parent];
                 node.parent = parent.as_u32();
                 nodes[index(parent)].size += size;
             }
         }
         let mut preorder = reverse_postorder.clone();
-        let (mut next_free, mut next_root) = (vec![0; nodes.len()], 0);
+        let mut next_free = vec![0; nodes.len()];
+        let mut next_root = 0;
         for &block in &reverse_postorder {
             let Node { parent, size, .. } = nodes[index(block)];
             let depth = nodes.get(parent as usize).map_or(0, |parent| parent.depth + 1);
@@ -57,8 +60,14 @@ impl DominatorTree {
             nodes[index(block)] = Node { parent, depth, start, size };
             preorder[start as usize] = block;
         }
-        let links = preorder.iter().map(|&block| (nodes[index(block)].parent, block)).filter(|link| link.0 != NONE);
-        let children = Adjacency::new(nodes.len(), links.map(|(parent, block)| (Block::from_u32(parent), block)));
+        let links = preorder
+            .iter()
+            .map(|&block| (nodes[index(block)].parent, block))
+            .filter(|link| link.0 != NONE);
+        let children = Adjacency::new(
+            nodes.len(),
+            links.map(|(parent, block)| (Block::from_u32(parent), block)),
+        );
         Self { cfg, nodes, children, preorder, reverse_postorder }
     }
 
@@ -78,19 +87,28 @@ impl DominatorTree {
         self.node(block).size != 0
     }
 
-    /// Whether `block` is reachable, and only through `dominator`. A reachable block dominates itself.
+    /// Whether `block` is reachable, and only through `dominator`. A reachable block dominates
+    /// itself.
     #[inline]
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
         let outer = self.node(dominator);
         self.node(block).start.wrapping_sub(outer.start) < outer.size
     }
 
-    /// Whether `block` is reachable only along `edge`, which belongs to the body that the tree describes.
+    /// Whether `block` is reachable only along `edge`, which belongs to the body that the tree
+    /// describes.
     pub fn edge_dominates(&self, body: &Body, edge: Edge, block: Block) -> bool {
         let target = body.edge_target(edge);
-        let enters = |&&source: &&Block| self.is_reachable(source) && !self.dominates(target, source);
+        let enters =
+            |&&source: &&Block| self.is_reachable(source) && !self.dominates(target, source);
         self.dominates(target, block)
-            && self.cfg.predecessors(target).iter().filter(enters).take(2).eq([&body.edge_source_block(edge)])
+            && self
+                .cfg
+                .predecessors(target)
+                .iter()
+                .filter(enters)
+                .take(2)
+                .eq([&body.edge_source_block(edge)])
     }
 
     /// The immediate dominator. An entry has none.
@@ -113,11 +131,13 @@ impl DominatorTree {
 
     /// The deepest block that dominates both.
     pub fn common_dominator(&self, first: Block, second: Block) -> Option<Block> {
-        std::iter::successors(Some(first), |&block| self.parent(block)).find(|&block| self.dominates(block, second))
+        std::iter::successors(Some(first), |&block| self.parent(block))
+            .find(|&block| self.dominates(block, second))
     }
 
-    /// The reachable blocks, each directly followed by those that it dominates. Like the reverse postorder, it puts a
-    /// block after all its predecessors in a reducible graph, but for those that close a loop.
+    /// The reachable blocks, each directly followed by those that it dominates. Like the reverse
+    /// postorder, it puts a block after all its predecessors in a reducible graph, but for those
+    /// that close a loop.
     pub fn preorder(&self) -> &[Block] {
         &self.preorder
     }
@@ -176,27 +196,40 @@ impl Search {
     fn immediate_dominators(&self, cfg: &Cfg) -> Vec<u32> {
         let count = self.blocks.len();
         let identity: Vec<u32> = (0..count as u32).collect();
-        let mut forest =
-            Forest { ancestors: vec![NONE; count], best: identity.clone(), semi: identity, path: Vec::new() };
+        let mut forest = Forest {
+            ancestors: vec![NONE; count],
+            best: identity.clone(),
+            semi: identity,
+            path: Vec::new(),
+        };
         let mut is_entry = vec![false; count];
-        cfg.entries().iter().for_each(|&entry| is_entry[self.numbers[index(entry)] as usize] = true);
-        let (mut dominators, mut buckets, mut next_in_bucket) = (vec![0; count], vec![NONE; count], vec![NONE; count]);
+        cfg.entries()
+            .iter()
+            .for_each(|&entry| is_entry[self.numbers[index(entry)] as usize] = true);
+        let mut dominators = vec![0; count];
+        let mut buckets = vec![NONE; count];
+        let mut next_in_bucket = vec![NONE; count];
         for number in (1..count).rev() {
             if is_entry[number] {
                 forest.semi[number] = 0;
             }
-            let sources = cfg.predecessors(self.blocks[number]).iter().map(|&block| self.numbers[index(block)]);
+            let sources = cfg
+                .predecessors(self.blocks[number])
+                .iter()
+                .map(|&block| self.numbers[index(block)]);
             for source in sources.filter(|&source| source != NONE) {
                 let best = forest.evaluate(source);
                 forest.semi[number] = forest.semi[number].min(forest.semi[best as usize]);
             }
-            next_in_bucket[number] = std::mem::replace(&mut buckets[forest.semi[number] as usize], number as u32);
+            next_in_bucket[number] =
+                std::mem::replace(&mut buckets[forest.semi[number] as usize], number as u32);
             let parent = self.parents[number];
             forest.ancestors[number] = parent;
             let mut waiting = std::mem::replace(&mut buckets[parent as usize], NONE);
             while waiting != NONE {
                 let best = forest.evaluate(waiting);
-                dominators[waiting as usize] = if forest.semi[best as usize] < parent { best } else { parent };
+                dominators[waiting as usize] =
+                    if forest.semi[best as usize] < parent { best } else { parent };
                 waiting = next_in_bucket[waiting as usize];
             }
         }
@@ -218,10 +251,13 @@ struct Forest {
 }
 
 impl Forest {
-    /// The node with the smallest semidominator on the path from `node` up to, but without, its root.
+    /// The node with the smallest semidominator on the path from `node` up to, but without, its
+    /// root.
     fn evaluate(&mut self, node: u32) -> u32 {
         let mut current = node as usize;
-        while self.ancestors[current] != NONE && self.ancestors[self.ancestors[current] as usize] != NONE {
+        while self.ancestors[current] != NONE
+            && self.ancestors[self.ancestors[current] as usize] != NONE
+        {
             self.path.push(current);
             current = self.ancestors[current] as usize;
         }

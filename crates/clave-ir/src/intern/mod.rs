@@ -1,7 +1,8 @@
 //! The immortal store behind names, symbols, types and attributes.
 //!
-//! Equal values get equal 32-bit ids, on any thread. Ids follow the order of first use, which differs between runs, so
-//! no handle implements `Ord`, and output must never depend on an id or on the order of a map keyed by one.
+//! Equal values get equal 32-bit ids, on any thread. Ids follow the order of first use, which
+//! differs between runs, so no handle implements `Ord`, and output must never depend on an id or on
+//! the order of a map keyed by one.
 
 mod name;
 mod recent;
@@ -21,8 +22,8 @@ const SHARDS: usize = 32;
 const CACHE_SLOTS: usize = 8192;
 
 thread_local! {
-    /// The id last found for each hash, which spares hot values the lock. A hit is checked against the store, so all
-    /// stores can share it.
+    /// The id last found for each hash, which spares hot values the lock. A hit is checked against
+    /// the store, so all stores can share it.
     static CACHE: [Cell<u32>; CACHE_SLOTS] = const { [const { Cell::new(u32::MAX) }; CACHE_SLOTS] };
 }
 
@@ -33,7 +34,10 @@ pub(crate) struct Store<T> {
 
 impl<T> Store<T> {
     pub(crate) const fn new() -> Self {
-        Self { values: boxcar::Vec::new(), shards: [const { Mutex::new(HashTable::new()) }; SHARDS] }
+        Self {
+            values: boxcar::Vec::new(),
+            shards: [const { Mutex::new(HashTable::new()) }; SHARDS],
+        }
     }
 
     #[inline]
@@ -41,17 +45,29 @@ impl<T> Store<T> {
         &self.values[id as usize]
     }
 
-    /// The id of the stored value that `matches` the key. `make` supplies the value if there is none yet.
+    /// The id of the stored value that `matches` the key. `make` supplies the value if there is
+    /// none yet.
     #[inline]
-    pub(crate) fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
+    pub(crate) fn intern(
+        &self,
+        key: impl Hash,
+        matches: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> T,
+    ) -> u32 {
         let hash = FxBuildHasher.hash_one(key);
         let slot = hash as usize % CACHE_SLOTS;
         let cached = CACHE.with(|cache| cache[slot].get());
         if cached != u32::MAX && self.values.get(cached as usize).is_some_and(&matches) {
             return cached;
         }
-        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = shard.entry(hash, |&(id, other)| other == hash && matches(self.get(id)), |&(_, hash)| hash);
+        let mut shard = self.shards[(hash >> 32) as usize % SHARDS]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let entry = shard.entry(
+            hash,
+            |&(id, other)| other == hash && matches(self.get(id)),
+            |&(_, hash)| hash,
+        );
         let id = entry.or_insert_with(|| (self.values.push(make()) as u32, hash)).get().0;
         CACHE.with(|cache| cache[slot].set(id));
         id

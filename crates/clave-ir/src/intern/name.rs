@@ -47,7 +47,8 @@ impl Name {
 #[macro_export]
 macro_rules! name {
     ($text:expr) => {{
-        static NAME: ::std::sync::LazyLock<$crate::Name> = ::std::sync::LazyLock::new(|| $crate::Name::new($text));
+        static NAME: ::std::sync::LazyLock<$crate::Name> =
+            ::std::sync::LazyLock::new(|| $crate::Name::new($text));
         *NAME
     }};
 }

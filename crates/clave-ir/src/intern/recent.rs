@@ -7,7 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 const SLOTS: usize = 2048;
 
-/// The latest answers of one function, for one thread. [`recent!`](crate::recent) declares and asks it.
+/// The latest answers of one function, for one thread. [`recent!`](crate::recent) declares and asks
+/// it.
 pub struct Recent<K, V>([Cell<Option<(K, V)>>; SLOTS]);
 
 impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
@@ -34,8 +35,9 @@ impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
 
 /// Calls a function, unless this thread has lately called it with the same key.
 ///
-/// The same types and attributes recur throughout a module, so what is derived from one is worth keeping. The function
-/// can capture nothing, so it cannot hide a dependency from an incremental build.
+/// The same types and attributes recur throughout a module, so what is derived from one is worth
+/// keeping. The function can capture nothing, so it cannot hide a dependency from an incremental
+/// build.
 ///
 /// ```
 /// use clave_ir::{Type, recent};

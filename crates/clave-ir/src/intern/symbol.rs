@@ -8,9 +8,10 @@ static SYMBOLS: Store<(Name, u64)> = Store::new();
 
 /// Identifies a function or global in a way that survives renumbering.
 ///
-/// An externally visible symbol is its name. One that is local to its file is the stem of its name (`.str` for
-/// `.str.17`) and a tag, which its format derives from the content and the file. The name to print for a symbol is
-/// therefore known only to the file's [`Tables`](crate::format::Tables).
+/// An externally visible symbol is its name. One that is local to its file is the stem of its name
+/// (`.str` for `.str.17`) and a tag, which its format derives from the content and the file. The
+/// name to print for a symbol is therefore known only to the file's
+/// [`Tables`](crate::format::Tables).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(u32);
 
@@ -35,7 +36,8 @@ impl Symbol {
         SYMBOLS.get(self.0).1
     }
 
-    /// The name, if the symbol is externally visible. Library functions and intrinsics are recognized by it.
+    /// The name, if the symbol is externally visible. Library functions and intrinsics are
+    /// recognized by it.
     pub fn external_name(self) -> Option<&'static [u8]> {
         let &(name, tag) = SYMBOLS.get(self.0);
         (tag == 0).then(|| name.bytes())

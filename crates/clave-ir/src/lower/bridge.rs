@@ -20,7 +20,8 @@ static GATHER_DEFINITION: Bridge = Bridge(OpInfo { mlir: "clave.gather", ..OpInf
 /// Gives its operand another type, which lowers to the same.
 pub(super) static RETYPE: LazyLock<Opcode> = LazyLock::new(|| Opcode::of(&RETYPE_DEFINITION));
 
-/// Makes a buffer from its parts. Users take the parts straight from it, so most descriptors are never built.
+/// Makes a buffer from its parts. Users take the parts straight from it, so most descriptors are
+/// never built.
 pub(super) static GATHER: LazyLock<Opcode> = LazyLock::new(|| Opcode::of(&GATHER_DEFINITION));
 
 /// The parts of `buffer`, if they are at hand.
@@ -36,17 +37,22 @@ pub(super) fn gathered(body: &Body, mut buffer: Value) -> Option<&[Value]> {
     None
 }
 
-/// Removes what [`Emitter`] has left to keep types intact. All values must get their lowered types right after.
+/// Removes what [`Emitter`] has left to keep types intact. All values must get their lowered types
+/// right after.
 pub fn remove_bridges(editor: &mut Editor, declarations: &dyn Declarations) {
     let all = (0..editor.op_count() as u32).map(Op::from_u32);
-    let is_bridge = |&op: &Op| matches!(editor.opcode(op), Opcode::Dialect(_)) && !editor.is_erased(op);
-    let (retypes, others): (Vec<Op>, Vec<Op>) = all.filter(is_bridge).partition(|&op| editor.opcode(op) == *RETYPE);
+    let is_bridge =
+        |&op: &Op| matches!(editor.opcode(op), Opcode::Dialect(_)) && !editor.is_erased(op);
+    let (retypes, others): (Vec<Op>, Vec<Op>) =
+        all.filter(is_bridge).partition(|&op| editor.opcode(op) == *RETYPE);
     for op in retypes {
         editor.replace_with_value(op, editor.operands(op)[0]);
     }
     for op in others {
         match editor.opcode(op) == *GATHER {
-            true if editor.has_used_result(op) => build_descriptor(&mut Emitter::new(editor, op, declarations)),
+            true if editor.has_used_result(op) => {
+                build_descriptor(&mut Emitter::new(editor, op, declarations))
+            }
             true => editor.discard(op),
             false => {}
         }
@@ -54,7 +60,8 @@ pub fn remove_bridges(editor: &mut Editor, declarations: &dyn Declarations) {
 }
 
 fn build_descriptor(emitter: &mut Emitter<'_>) {
-    let (parts, ty) = (emitter.inputs(), emitter.result_type());
+    let parts = emitter.inputs();
+    let ty = emitter.result_type();
     let mut whole = emitter.poison(ty);
     for (index, &part) in parts.iter().enumerate() {
         whole = emitter.insert(whole, &part_path(index, parts.len()), part);

@@ -1,4 +1,5 @@
-//! Buffers as MLIR passes them: a `memref` is a descriptor of two pointers, an offset, its sizes and its strides.
+//! Buffers as MLIR passes them: a `memref` is a descriptor of two pointers, an offset, its sizes
+//! and its strides.
 //!
 //! An unranked buffer is its rank and the address of such a descriptor.
 
@@ -31,10 +32,20 @@ pub struct Buffer {
 impl Buffer {
     /// `ty` as a buffer, unless it is none or has a layout or memory space that cannot be lowered.
     pub fn of(ty: Type, declarations: &dyn Declarations) -> Option<Self> {
-        let TypeKind::MemRef { element, shape, layout, space } = resolved(ty, declarations).kind() else { return None };
-        let space = space.map_or(Some(0), Attr::as_int).filter(|space| (0..1 << 24).contains(space))?;
-        let (element, pointer) = (lowered_type(element, declarations), Type::pointer(space as u32));
-        layout.is_none_or(is_strided).then_some(Self { element, shape, is_contiguous: layout.is_none(), pointer })
+        let TypeKind::MemRef { element, shape, layout, space } = resolved(ty, declarations).kind()
+        else {
+            return None;
+        };
+        let space =
+            space.map_or(Some(0), Attr::as_int).filter(|space| (0..1 << 24).contains(space))?;
+        let element = lowered_type(element, declarations);
+        let pointer = Type::pointer(space as u32);
+        layout.is_none_or(is_strided).then_some(Self {
+            element,
+            shape,
+            is_contiguous: layout.is_none(),
+            pointer,
+        })
     }
 
     /// The structure that describes such a buffer.
@@ -59,7 +70,12 @@ pub(super) fn part_types(ty: Type, declarations: &dyn Declarations) -> Option<Sm
         return Some(smallvec![Type::INDEX, Type::PTR]);
     }
     let buffer = Buffer::of(ty, declarations)?;
-    Some([buffer.pointer; 2].into_iter().chain(std::iter::repeat_n(Type::INDEX, 1 + 2 * buffer.shape.len())).collect())
+    Some(
+        [buffer.pointer; 2]
+            .into_iter()
+            .chain(std::iter::repeat_n(Type::INDEX, 1 + 2 * buffer.shape.len()))
+            .collect(),
+    )
 }
 
 /// Where the part at `index`, of `count` in all, stands in the descriptor.
@@ -96,7 +112,8 @@ impl Emitter<'_> {
         part_types(ty, self.declarations)
     }
 
-    /// The parts of `value`, if it is a buffer, ranked or not. Those that go unused are erased later.
+    /// The parts of `value`, if it is a buffer, ranked or not. Those that go unused are erased
+    /// later.
     pub fn parts(&mut self, value: Value) -> Option<Parts> {
         if let Some(parts) = gathered(self, value) {
             return Some(parts.into());
@@ -118,7 +135,8 @@ impl Emitter<'_> {
 
     /// The descriptor of a ranked buffer, with constants for what its type says.
     pub fn descriptor(&mut self, value: Value) -> Option<Descriptor> {
-        let (buffer, parts) = (self.buffer(value)?, self.parts(value)?);
+        let buffer = self.buffer(value)?;
+        let parts = self.parts(value)?;
         let (sizes, strides) = parts[HEAD..].split_at(buffer.shape.len());
         let mut descriptor = Descriptor {
             allocated: parts[0],
@@ -143,7 +161,8 @@ impl Emitter<'_> {
         Some(descriptor)
     }
 
-    /// Replaces the operation, whose one result is a ranked buffer, with the buffer that `descriptor` describes.
+    /// Replaces the operation, whose one result is a ranked buffer, with the buffer that
+    /// `descriptor` describes.
     pub fn replace_with_buffer(&mut self, descriptor: &Descriptor) {
         let buffer = self.describe(descriptor, self.result_type());
         self.replace(&[buffer]);
@@ -161,13 +180,16 @@ impl Emitter<'_> {
         buffer
             .shape
             .iter()
-            .filter_map(|extent| extent.map_or_else(|| dynamic.next(), |extent| Some(self.index(extent as i64))))
+            .filter_map(|extent| {
+                extent.map_or_else(|| dynamic.next(), |extent| Some(self.index(extent as i64)))
+            })
             .collect()
     }
 
     /// The strides of a contiguous buffer with these sizes, and the number of its elements.
     pub fn contiguous_strides(&mut self, sizes: &[Value]) -> (Parts, Value) {
-        let (mut strides, mut count) = (Parts::from(sizes), self.index(1));
+        let mut strides = Parts::from(sizes);
+        let mut count = self.index(1);
         for (stride, &size) in strides.iter_mut().zip(sizes).rev() {
             (*stride, count) = (count, self.multiply(count, size));
         }
@@ -176,15 +198,19 @@ impl Emitter<'_> {
 
     /// The offset of the element at `indices` from the aligned pointer.
     pub fn offset_of(&mut self, descriptor: &Descriptor, indices: &[Value]) -> Value {
-        indices.iter().zip(&descriptor.strides).fold(descriptor.offset, |offset, (&index, &stride)| {
-            let step = self.multiply(index, stride);
-            self.add(offset, step)
-        })
+        indices.iter().zip(&descriptor.strides).fold(
+            descriptor.offset,
+            |offset, (&index, &stride)| {
+                let step = self.multiply(index, stride);
+                self.add(offset, step)
+            },
+        )
     }
 
     /// The address of the element of the ranked buffer `value` at `indices`.
     pub fn element_address(&mut self, value: Value, indices: &[Value]) -> Option<Value> {
-        let (buffer, descriptor) = (self.buffer(value)?, self.descriptor(value)?);
+        let buffer = self.buffer(value)?;
+        let descriptor = self.descriptor(value)?;
         let offset = self.offset_of(&descriptor, indices);
         Some(self.advance(descriptor.aligned, buffer.element, offset))
     }
@@ -193,7 +219,11 @@ impl Emitter<'_> {
     pub fn advance(&mut self, pointer: Value, element: Type, count: Value) -> Value {
         match self.known(count) {
             Some(0) => pointer,
-            _ => self.binary(Operator::new(Opcode::GetElementPtr).with_subject(element), pointer, count),
+            _ => self.binary(
+                Operator::new(Opcode::GetElementPtr).with_subject(element),
+                pointer,
+                count,
+            ),
         }
     }
 }

@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::bridge::RETYPE;
 use crate::{
-    Attr, Constant, ConstantKind, Declarations, Editor, Name, Op, Opcode, Operator, Position, Predicate, Symbol, Type,
-    Value, key,
+    Attr, Constant, ConstantKind, Declarations, Editor, Name, Op, Opcode, Operator, Position,
+    Predicate, Symbol, Type, Value, key,
 };
 
-/// Creates operations just before one [`op`](Self::op), with its source position. It dereferences to the editor.
+/// Creates operations just before one [`op`](Self::op), with its source position. It dereferences
+/// to the editor.
 pub struct Emitter<'a> {
     editor: &'a mut Editor,
     /// The operation that is being lowered.
@@ -35,8 +36,8 @@ impl<'a> Emitter<'a> {
         self.type_of(self.result(self.op))
     }
 
-    /// Replaces the operation's results with `values`, and erases it. Each value has the type of its result, or one
-    /// that lowers to the same.
+    /// Replaces the operation's results with `values`, and erases it. Each value has the type of
+    /// its result, or one that lowers to the same.
     pub fn replace(&mut self, values: &[Value]) {
         let pairs = values.iter().zip(self.results(self.op));
         let values: SmallVec<[Value; 2]> =
@@ -50,12 +51,22 @@ impl<'a> Emitter<'a> {
     }
 
     /// A new operation with any number of results.
-    pub fn emit_op(&mut self, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Op {
+    pub fn emit_op(
+        &mut self,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Op {
         self.editor.create(Position::Before(self.op), operator, operands, results)
     }
 
     /// The result of a new operation that has just one.
-    pub fn emit(&mut self, operator: impl Into<Operator>, operands: &[Value], result: Type) -> Value {
+    pub fn emit(
+        &mut self,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        result: Type,
+    ) -> Value {
         self.editor.compute(Position::Before(self.op), operator, operands, result)
     }
 
@@ -66,7 +77,11 @@ impl<'a> Emitter<'a> {
 
     /// The result of a new comparison.
     pub fn compare(&mut self, predicate: Predicate, left: Value, right: Value) -> Value {
-        self.emit(Operator::compare(predicate), &[left, right], self.type_of(left).with_scalar(Type::I1))
+        self.emit(
+            Operator::compare(predicate),
+            &[left, right],
+            self.type_of(left).with_scalar(Type::I1),
+        )
     }
 
     /// The result of a new `Select`.
@@ -97,10 +112,13 @@ impl<'a> Emitter<'a> {
         slot
     }
 
-    /// A new call of an intrinsic or a C function, which the writer declares if the module does not.
+    /// A new call of an intrinsic or a C function, which the writer declares if the module does
+    /// not.
     pub fn call(&mut self, name: &str, arguments: &[Value], results: &[Type]) -> Op {
-        let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let operator = Operator::new(Opcode::Call).with_subject(Type::function(&parameters, results, false));
+        let parameters: SmallVec<[Type; 4]> =
+            arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let operator =
+            Operator::new(Opcode::Call).with_subject(Type::function(&parameters, results, false));
         let callee = self.constant(Constant::symbol(Symbol::external(Name::new(name))));
         self.emit_op(operator, &[&[callee], arguments].concat(), results)
     }

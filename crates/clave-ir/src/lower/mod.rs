@@ -1,9 +1,10 @@
 //! What an operation needs to [lower](crate::OpDefinition::lower) itself.
 //!
-//! Operations are lowered first and types last. So a hook finds its operands with the types that the user wrote, and
-//! may use each as if it had its [lowered type](lowered_type) already: a value whose type lowers to `ptr` can be loaded
-//! from, and an `index` can stand where an `i64` is needed. What a hook creates is lowered in turn, so it may use any
-//! operation, structured ones too.
+//! Operations are lowered first and types last. So a hook finds its operands with the types that
+//! the user wrote, and may use each as if it had its [lowered type](lowered_type) already: a value
+//! whose type lowers to `ptr` can be loaded from, and an `index` can stand where an `i64` is
+//! needed. What a hook creates is lowered in turn, so it may use any operation, structured ones
+//! too.
 //!
 //! ```
 //! use clave_ir::lower::Emitter;

@@ -2,8 +2,9 @@
 
 use crate::{Dialects, Symbol, Type};
 
-/// The [interface](crate::Dialect::interfaces) by which a dialect defines a function for its lowered code. The writer
-/// puts it into each output that [calls](super::Emitter::call) it and has no function of that name.
+/// The [interface](crate::Dialect::interfaces) by which a dialect defines a function for its
+/// lowered code. The writer puts it into each output that [calls](super::Emitter::call) it and has
+/// no function of that name.
 pub struct SupportFunction {
     /// The name that it is called by.
     pub name: &'static str,
@@ -17,8 +18,8 @@ impl SupportFunction {
     /// The function that one of `dialects` defines for `symbol`.
     pub fn of(symbol: Symbol, dialects: &Dialects) -> Option<&'static Self> {
         let interfaces = dialects.all().iter().flat_map(|dialect| dialect.interfaces);
-        let mut functions =
-            interfaces.filter_map(|&interface| (interface as &dyn std::any::Any).downcast_ref::<Self>());
+        let mut functions = interfaces
+            .filter_map(|&interface| (interface as &dyn std::any::Any).downcast_ref::<Self>());
         functions.find(|function| symbol.external_name() == Some(function.name.as_bytes()))
     }
 }

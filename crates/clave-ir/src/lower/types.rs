@@ -8,8 +8,9 @@ use crate::{Constant, ConstantKind, Declarations, Type, TypeKind, limits};
 
 /// The [interface](crate::Dialect::interfaces) by which a dialect lowers its types.
 ///
-/// It is asked about the types of all dialects, and answers for its own. Its answer is lowered in turn, so it may be a
-/// `memref` or an `index`. A type with no answer stays, and is reported as impossible to lower.
+/// It is asked about the types of all dialects, and answers for its own. Its answer is lowered in
+/// turn, so it may be a `memref` or an `index`. A type with no answer stays, and is reported as
+/// impossible to lower.
 pub struct TypeLowering(pub fn(Type, &dyn Declarations) -> Option<Type>);
 
 /// What `ty` is once no dialect has more to say about it.
@@ -18,7 +19,10 @@ pub(super) fn resolved(mut ty: Type, declarations: &dyn Declarations) -> Type {
         if !matches!(ty.kind(), TypeKind::Other { .. } | TypeKind::MemRef { layout: Some(_), .. }) {
             break;
         }
-        let mut lowerings = declarations.dialects().iter().filter_map(|dialect| dialect.interface::<TypeLowering>());
+        let mut lowerings = declarations
+            .dialects()
+            .iter()
+            .filter_map(|dialect| dialect.interface::<TypeLowering>());
         match lowerings.find_map(|lowering| lowering.0(ty, declarations)) {
             Some(next) => ty = next,
             None => break,
@@ -39,13 +43,16 @@ pub fn lowered_type(ty: Type, declarations: &dyn Declarations) -> Type {
             let fields: SmallVec<[Type; 8]> = fields.iter().copied().map(lower).collect();
             Type::new(TypeKind::Struct { fields: &fields, packed })
         }
-        TypeKind::MemRef { .. } => Buffer::of(ty, declarations).map_or(ty, |buffer| buffer.descriptor_type()),
+        TypeKind::MemRef { .. } => {
+            Buffer::of(ty, declarations).map_or(ty, |buffer| buffer.descriptor_type())
+        }
         _ if is_unranked(ty) => Type::structure(&[Type::I64, Type::PTR]),
         _ => ty,
     }
 }
 
-/// The signature of a function after lowering: a buffer is passed as its parts, and several results as one structure.
+/// The signature of a function after lowering: a buffer is passed as its parts, and several results
+/// as one structure.
 pub fn lowered_signature(signature: Type, declarations: &dyn Declarations) -> Type {
     let lower = |ty| lowered_type(ty, declarations);
     let mut parameters = SmallVec::<[Type; 16]>::new();
@@ -64,10 +71,13 @@ pub fn lowered_signature(signature: Type, declarations: &dyn Declarations) -> Ty
 
 /// `constant` with its lowered type.
 pub fn lowered_constant(constant: &Constant, declarations: &dyn Declarations) -> Constant {
-    let (ty, lower) = (lowered_type(constant.ty, declarations), |part| lowered_constant(part, declarations));
+    let ty = lowered_type(constant.ty, declarations);
+    let lower = |part| lowered_constant(part, declarations);
     let kind = match &constant.kind {
         _ if ty == constant.ty => constant.kind.clone(),
-        ConstantKind::Aggregate(members) => ConstantKind::Aggregate(members.iter().map(lower).collect()),
+        ConstantKind::Aggregate(members) => {
+            ConstantKind::Aggregate(members.iter().map(lower).collect())
+        }
         ConstantKind::Splat(lane) => ConstantKind::Splat(lower(lane).into()),
         ConstantKind::Zero => return Constant::zero(ty),
         kind => kind.clone(),

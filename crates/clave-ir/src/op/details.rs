@@ -20,7 +20,8 @@ bitflags::bitflags! {
         const SAME_SIGN = 1 << 5;
         /// Poison if the address leaves its object. It implies `nusw`, whether or not that is set.
         const IN_BOUNDS = 1 << 6;
-        /// Poison at the edge case: the smallest integer for `Abs`, and zero for the counts of zeros.
+        /// Poison at the edge case: the smallest integer for `Abs`, and zero for the counts of
+        /// zeros.
         const POISON_AT_EDGE = 1 << 7;
         /// `reassoc`.
         const REASSOCIATE = 1 << 8;
@@ -143,7 +144,11 @@ impl Predicate {
     }
 
     fn sibling(self, bits: u8) -> Self {
-        self.family().iter().find(|entry| entry.0 as u8 == bits).expect("predicates are closed under both").0
+        self.family()
+            .iter()
+            .find(|entry| entry.0 as u8 == bits)
+            .expect("predicates are closed under both")
+            .0
     }
 }
 

@@ -5,8 +5,8 @@ use super::Flags;
 /// What is known about every operation with one opcode.
 #[derive(Clone, Copy, Debug)]
 pub struct OpInfo {
-    /// LLVM's word for it. One that starts with `llvm.` is an intrinsic, which is printed as a call. Empty if there is
-    /// none, and the operation must be lowered first.
+    /// LLVM's word for it. One that starts with `llvm.` is an intrinsic, which is printed as a
+    /// call. Empty if there is none, and the operation must be lowered first.
     pub llvm: &'static str,
     /// MLIR's name for it, outside the `index` and `llvm` dialects. Empty if there is none.
     pub mlir: &'static str,
@@ -32,7 +32,8 @@ impl OpInfo {
     };
 
     /// What must be assumed of an operation that nothing defines.
-    pub const UNKNOWN: Self = Self { effects: Effects::WORST, traits: Traits::UNKNOWN, ..Self::PURE };
+    pub const UNKNOWN: Self =
+        Self { effects: Effects::WORST, traits: Traits::UNKNOWN, ..Self::PURE };
 }
 
 /// The rule for a regular operation's operands and results. Each also applies lane by lane.
@@ -58,7 +59,8 @@ bitflags::bitflags! {
         const READ = 1;
         /// It may write or free memory, or be observed in any other way.
         const WRITE = 1 << 1;
-        /// Each execution gives a distinct result. It can go if unused, but never be merged or moved.
+        /// Each execution gives a distinct result. It can go if unused, but never be merged or
+        /// moved.
         const ALLOCATE = 1 << 2;
         /// It may unwind.
         const UNWIND = 1 << 3;
@@ -102,13 +104,16 @@ bitflags::bitflags! {
         const STRUCTURED = 1 << 10;
         /// A region may run many times.
         const LOOP = 1 << 11;
-        /// Its regions are unordered: they need no terminator, and a use may precede its definition.
+        /// Its regions are unordered: they need no terminator, and a use may precede its
+        /// definition.
         const GRAPH = 1 << 12;
         /// It stands only attached to another operation.
         const DECORATION = 1 << 13;
-        /// A decoration that follows its operands when they are replaced, but does not keep them alive.
+        /// A decoration that follows its operands when they are replaced, but does not keep them
+        /// alive.
         const WEAK = 1 << 14;
-        /// A decoration of the point before its host. It stays at that point when the host moves or goes.
+        /// A decoration of the point before its host. It stays at that point when the host moves or
+        /// goes.
         const POSITIONAL = 1 << 15;
         /// Nothing defines it. It may be a terminator, and its regions may be of any kind.
         const UNKNOWN = 1 << 16;

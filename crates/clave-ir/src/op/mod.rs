@@ -10,7 +10,8 @@ pub use table::Opcode;
 
 use crate::{Attr, Attributes, Name, Type};
 
-/// An opcode with everything that qualifies it. Two operations with equal operators and operands compute the same.
+/// An opcode with everything that qualifies it. Two operations with equal operators and operands
+/// compute the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Operator {
     /// The meaning.
@@ -25,7 +26,8 @@ pub struct Operator {
     pub ordering: AtomicOrdering,
     /// Which MLIR dialect spells the opcode, where several can.
     pub spelling: Spelling,
-    /// The type that the operation is about: what is allocated or indexed, or a signature. Otherwise `void`.
+    /// The type that the operation is about: what is allocated or indexed, or a signature.
+    /// Otherwise `void`.
     pub subject: Type,
     /// Everything else. See [`key`](crate::key).
     pub attributes: Attributes,

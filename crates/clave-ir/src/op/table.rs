@@ -5,7 +5,8 @@ use crate::DialectOp;
 
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident { $($column:ident: $($value:tt $(($arity:literal))?)|+),* })*) => {
-        /// The meaning of an operation. A format only spells it: `add` and `arith.addi` are one opcode.
+        /// The meaning of an operation. A format only spells it: `add` and `arith.addi` are one
+        /// opcode.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum Opcode {
             $($(#[$doc])* $name,)*
@@ -17,7 +18,8 @@ macro_rules! opcodes {
             /// Every opcode but those of dialects.
             pub const BUILT_IN: &[Opcode] = &[$(Opcode::$name),*];
 
-            /// The opcode's place in [`BUILT_IN`](Self::BUILT_IN). Those of dialects share the one after its end.
+            /// The opcode's place in [`BUILT_IN`](Self::BUILT_IN). Those of dialects share the one
+            /// after its end.
             #[inline]
             pub const fn index(self) -> usize {
                 enum Row { $($name,)* Dialect }
@@ -30,7 +32,8 @@ macro_rules! opcodes {
             /// The opcode's row.
             #[inline]
             pub fn info(self) -> &'static OpInfo {
-                // Indexing compiles to one load, where a match over the rows would be a jump that is hard to predict.
+                // Indexing compiles to one load, where a match over the rows would be a jump that
+                // is hard to predict.
                 enum Row { $($name),* }
                 static ROWS: [OpInfo; Opcode::BUILT_IN.len()] =
                     [$(OpInfo { $($column: cell!($column: $($value $(($arity))?)|+),)* ..OpInfo::PURE }),*];
@@ -303,7 +306,8 @@ opcodes! {
     Unreachable { llvm: "unreachable", mlir: "ub.unreachable", effects: UNDEFINED, traits: TERMINATOR }
     /// `condition`, with a region for each outcome. The second may be empty.
     If { mlir: "scf.if", traits: STRUCTURED }
-    /// `lower, upper, step, initial values..`. Its block takes the counter, then the carried values.
+    /// `lower, upper, step, initial values..`. Its block takes the counter, then the carried
+    /// values.
     For { mlir: "scf.for", flags: UNSIGNED, effects: UNDEFINED, traits: STRUCTURED | LOOP }
     /// `initial values..`, with a region that ends in `Condition` and one that yields back to it.
     While { mlir: "scf.while", effects: DIVERGE, traits: STRUCTURED | LOOP }

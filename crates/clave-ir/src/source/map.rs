@@ -7,9 +7,11 @@ use cranelift_entity::SecondaryMap;
 use super::Span;
 use crate::{Block, Body, Op, Value};
 
-/// The names, spans and metadata numbers of one item, indexed by the handles of its body as it was read.
+/// The names, spans and metadata numbers of one item, indexed by the handles of its body as it was
+/// read.
 ///
-/// After passes, a [`Trace`](super::Trace) leads back to those handles. Spans are relative to the item's text.
+/// After passes, a [`Trace`](super::Trace) leads back to those handles. Spans are relative to the
+/// item's text.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct SourceMap {
     /// The site of each operation.
@@ -18,9 +20,11 @@ pub struct SourceMap {
     pub values: SecondaryMap<Value, LocalName>,
     /// The user's name for each block.
     pub blocks: SecondaryMap<Block, LocalName>,
-    /// The sites of block arguments that are more than a name: phis, and MLIR's arguments with a location.
+    /// The sites of block arguments that are more than a name: phis, and MLIR's arguments with a
+    /// location.
     pub arguments: BTreeMap<Value, Site>,
-    /// For a phi whose entries are not in the order of the edges in the layout: the source block of each entry.
+    /// For a phi whose entries are not in the order of the edges in the layout: the source block of
+    /// each entry.
     pub entry_orders: BTreeMap<Value, Box<[Block]>>,
     /// The references of all sites.
     pub references: Vec<Reference>,
@@ -33,7 +37,8 @@ pub struct SourceMap {
 pub struct Site {
     /// The operation's text. For one with regions, only up to the first.
     pub span: Span,
-    /// The index in [`SourceMap::references`] of what `AttrKind::Opaque(0)` stands for. The others follow it.
+    /// The index in [`SourceMap::references`] of what `AttrKind::Opaque(0)` stands for. The others
+    /// follow it.
     pub first_reference: u32,
     /// The index in [`SourceMap::references`] of the debug location.
     pub location: Option<u32>,
@@ -44,7 +49,8 @@ pub struct Site {
 pub enum Reference {
     /// A numbered node of the item's file.
     Node(u32),
-    /// Something written in place, as a span of [`SourceMap::text`] that only the format understands.
+    /// Something written in place, as a span of [`SourceMap::text`] that only the format
+    /// understands.
     Text(Span),
 }
 
@@ -56,12 +62,14 @@ pub enum LocalName {
     None,
     /// A number, as in `%7`.
     Number(u32),
-    /// A span of [`SourceMap::text`], spelled as the format prints it after the sigil, with any quotes and escapes.
+    /// A span of [`SourceMap::text`], spelled as the format prints it after the sigil, with any
+    /// quotes and escapes.
     Text(Span),
 }
 
 impl SourceMap {
-    /// Sizes the tables for about `ops` operations, which is far cheaper than letting each entry grow them.
+    /// Sizes the tables for about `ops` operations, which is far cheaper than letting each entry
+    /// grow them.
     pub fn make_room(&mut self, ops: usize) {
         self.ops.resize(ops.max(self.ops.values().len()));
         self.values.resize(ops.max(self.values.values().len()));

@@ -18,7 +18,8 @@ pub struct Span {
 }
 
 impl Span {
-    /// The span between two offsets, which [the limit on files](crate::limits::FILE_SIZE) keeps within 32 bits.
+    /// The span between two offsets, which [the limit on files](crate::limits::FILE_SIZE) keeps
+    /// within 32 bits.
     #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }

@@ -6,8 +6,9 @@ use crate::{Block, Body, Op, Symbol, Value};
 
 /// Leads from each part of a body back to a part of the bodies that it was made from.
 ///
-/// Frame 0 is the body that the edit started with. Frame n is the callee of `frames[n - 1]`. A trace spans one edit, so
-/// that it stays the same when only earlier stages change, and is [composed](Self::after) for printing.
+/// Frame 0 is the body that the edit started with. Frame n is the callee of `frames[n - 1]`. A
+/// trace spans one edit, so that it stays the same when only earlier stages change, and is
+/// [composed](Self::after) for printing.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Trace {
     /// The origin of each operation.
@@ -72,7 +73,8 @@ impl Origin {
         (self.index != u32::MAX).then(|| E::new(self.index as usize))
     }
 
-    /// Whether the origin's debug location still applies. For a block argument, whether the details of its phi do.
+    /// Whether the origin's debug location still applies. For a block argument, whether the details
+    /// of its phi do.
     #[inline]
     pub fn is_located(self) -> bool {
         self.frame & Self::UNLOCATED == 0
@@ -100,21 +102,40 @@ impl Trace {
         fn identity<E: EntityRef>(count: usize) -> SecondaryMap<E, Origin> {
             let mut origins = SecondaryMap::new();
             origins.resize(count);
-            origins.values_mut().zip(0..).for_each(|(origin, index)| *origin = Origin::new(0, index));
+            origins
+                .values_mut()
+                .zip(0..)
+                .for_each(|(origin, index)| *origin = Origin::new(0, index));
             origins
         }
-        let (ops, values, blocks) = (body.op_count(), body.value_count(), body.block_count());
-        Self { ops: identity(ops), values: identity(values), blocks: identity(blocks), frames: Vec::new() }
+        let ops = body.op_count();
+        let values = body.value_count();
+        let blocks = body.block_count();
+        Self {
+            ops: identity(ops),
+            values: identity(values),
+            blocks: identity(blocks),
+            frames: Vec::new(),
+        }
     }
 
     /// This trace, continued back to the sources.
     ///
-    /// `input` leads there from the body that the edit started with, and `callee` gives the same for a frame. `None`
-    /// stands for a body that is itself a source. Frames that nothing came from are left out.
-    pub fn after<'a>(&self, input: Option<&'a Trace>, callee: impl FnMut(&Frame) -> Option<&'a Trace>) -> Trace {
+    /// `input` leads there from the body that the edit started with, and `callee` gives the same
+    /// for a frame. `None` stands for a body that is itself a source. Frames that nothing came from
+    /// are left out.
+    pub fn after<'a>(
+        &self,
+        input: Option<&'a Trace>,
+        callee: impl FnMut(&Frame) -> Option<&'a Trace>,
+    ) -> Trace {
         let earlier = std::iter::once(input).chain(self.frames.iter().map(callee));
-        let mut composer =
-            Composer { outer: self, earlier: earlier.collect(), numbers: Vec::new(), frames: Vec::new() };
+        let mut composer = Composer {
+            outer: self,
+            earlier: earlier.collect(),
+            numbers: Vec::new(),
+            frames: Vec::new(),
+        };
         composer.numbers.resize(composer.earlier.len(), Vec::new());
         Trace {
             ops: composer.all(&self.ops, |trace| &trace.ops),
@@ -128,7 +149,8 @@ impl Trace {
 struct Composer<'a> {
     outer: &'a Trace,
     earlier: Vec<Option<&'a Trace>>,
-    /// For each outer frame and each frame of its earlier trace, the composed frame, once there is one.
+    /// For each outer frame and each frame of its earlier trace, the composed frame, once there is
+    /// one.
     numbers: Vec<Vec<Option<usize>>>,
     frames: Vec<Frame>,
 }
@@ -136,7 +158,11 @@ struct Composer<'a> {
 type Table<E> = fn(&Trace) -> &SecondaryMap<E, Origin>;
 
 impl Composer<'_> {
-    fn all<E: EntityRef>(&mut self, origins: &SecondaryMap<E, Origin>, table: Table<E>) -> SecondaryMap<E, Origin> {
+    fn all<E: EntityRef>(
+        &mut self,
+        origins: &SecondaryMap<E, Origin>,
+        table: Table<E>,
+    ) -> SecondaryMap<E, Origin> {
         let mut composed = origins.clone();
         composed.values_mut().for_each(|origin| *origin = self.origin(*origin, table));
         composed
@@ -144,13 +170,14 @@ impl Composer<'_> {
 
     fn origin<E: EntityRef>(&mut self, origin: Origin, table: Table<E>) -> Origin {
         let Some(handle) = origin.handle::<E>() else { return origin };
-        let inner = self.earlier[origin.frame()].map_or(Origin::new(0, origin.index), |trace| table(trace)[handle]);
+        let inner = self.earlier[origin.frame()]
+            .map_or(Origin::new(0, origin.index), |trace| table(trace)[handle]);
         let composed = inner.in_frame(self.frame(origin.frame(), inner.frame()));
         if origin.is_located() { composed } else { composed.without_location() }
     }
 
-    /// The composed frame for frame `inner` of what frame `outer` was made from. It recurses as deep as calls were
-    /// inlined into each other, which the inliner bounds.
+    /// The composed frame for frame `inner` of what frame `outer` was made from. It recurses as
+    /// deep as calls were inlined into each other, which the inliner bounds.
     fn frame(&mut self, outer: usize, inner: usize) -> usize {
         if (outer, inner) == (0, 0) {
             return 0;
@@ -158,11 +185,19 @@ impl Composer<'_> {
         if let Some(&Some(number)) = self.numbers[outer].get(inner) {
             return number;
         }
-        let frame = match self.earlier[outer].and_then(|trace| trace.frames.get(inner.checked_sub(1)?)) {
-            Some(frame) => Frame { call: frame.call.in_frame(self.frame(outer, frame.call.frame())), ..*frame },
+        let frame = match self.earlier[outer]
+            .and_then(|trace| trace.frames.get(inner.checked_sub(1)?))
+        {
+            Some(frame) => {
+                Frame { call: frame.call.in_frame(self.frame(outer, frame.call.frame())), ..*frame }
+            }
             None => {
                 let frame = self.outer.frames[outer - 1];
-                Frame { call: self.origin(frame.call, |trace| &trace.ops), stage: Stage::Source, ..frame }
+                Frame {
+                    call: self.origin(frame.call, |trace| &trace.ops),
+                    stage: Stage::Source,
+                    ..frame
+                }
             }
         };
         self.frames.push(frame);

@@ -1,7 +1,8 @@
 //! Checks that each value is defined wherever it is used.
 //!
-//! The sweep goes in the order of the text, so within a block a definition comes first exactly if it has been passed.
-//! For each open region it knows the block that it is in, which is where a nested use counts as standing.
+//! The sweep goes in the order of the text, so within a block a definition comes first exactly if
+//! it has been passed. For each open region it knows the block that it is in, which is where a
+//! nested use counts as standing.
 
 use std::collections::VecDeque;
 
@@ -60,10 +61,20 @@ impl Scopes {
     }
 
     /// Opens `region`, and gives what [`leave`](Self::leave) needs.
-    pub(super) fn enter(&mut self, region: Region, is_graph: bool, isolated: Option<Op>) -> Nesting {
-        let (outer, depth) = (self.nesting, self.nesting.depth + 1);
+    pub(super) fn enter(
+        &mut self,
+        region: Region,
+        is_graph: bool,
+        isolated: Option<Op>,
+    ) -> Nesting {
+        let outer = self.nesting;
+        let depth = self.nesting.depth + 1;
         self.regions[region.index()] = Some(Scope { block: None, depth, is_graph });
-        self.nesting = Nesting { block: None, depth, isolation: isolated.map(|op| (op, depth)).or(outer.isolation) };
+        self.nesting = Nesting {
+            block: None,
+            depth,
+            isolation: isolated.map(|op| (op, depth)).or(outer.isolation),
+        };
         outer
     }
 
@@ -83,7 +94,9 @@ impl Scopes {
         let body = verifier.body;
         // A value that is wrapped as metadata is only mentioned.
         let is_wrapped = |index: usize| {
-            let parameter = index.checked_sub(1).and_then(|index| body.operator(op).subject.parameters().get(index));
+            let parameter = index
+                .checked_sub(1)
+                .and_then(|index| body.operator(op).subject.parameters().get(index));
             parameter == Some(&Type::METADATA)
         };
         for (index, &value) in body.operands(op).iter().enumerate() {
@@ -92,9 +105,16 @@ impl Scopes {
             }
         }
         for edge in body.edges(op) {
-            for (&value, &argument) in body.edge_arguments(edge).iter().zip(body.arguments(body.edge_target(edge))) {
+            for (&value, &argument) in
+                body.edge_arguments(edge).iter().zip(body.arguments(body.edge_target(edge)))
+            {
                 if let Some(fault) = self.fault(verifier, value, Some(edge)) {
-                    return Err(verifier.explain(fault, value, op, Place::Incoming(op, argument, value)));
+                    return Err(verifier.explain(
+                        fault,
+                        value,
+                        op,
+                        Place::Incoming(op, argument, value),
+                    ));
                 }
             }
         }
@@ -104,7 +124,8 @@ impl Scopes {
     /// What is wrong with using `value` here, or on an edge that leaves here.
     #[inline]
     fn fault(&self, verifier: &Verifier<'_>, value: Value, edge: Option<Edge>) -> Option<Fault> {
-        let (body, tree) = (verifier.body, verifier.dominators);
+        let body = verifier.body;
+        let tree = verifier.dominators;
         let (source, definition) = match body.definition(value) {
             Definition::Constant(_) => return None,
             // The root stands in a module, where order means nothing.
@@ -118,7 +139,9 @@ impl Scopes {
             return None;
         }
         let scope = definition.and_then(|block| self.regions[body.region_of(block)?.index()]);
-        let (Some(definition), Some(Scope { block: Some(block), depth, is_graph })) = (definition, scope) else {
+        let (Some(definition), Some(Scope { block: Some(block), depth, is_graph })) =
+            (definition, scope)
+        else {
             return Some(Fault::OutOfScope);
         };
         if let Some((op, _)) = self.nesting.isolation.filter(|isolation| isolation.1 > depth) {
@@ -136,7 +159,8 @@ impl Scopes {
         }
         let invoke = source.filter(|&op| body.opcode(op) == Opcode::Invoke)?;
         let normal = body.edges(invoke).first()?;
-        (edge != Some(normal) && !tree.edge_dominates(body, normal, block)).then_some(Fault::Unwound { invoke })
+        (edge != Some(normal) && !tree.edge_dominates(body, normal, block))
+            .then_some(Fault::Unwound { invoke })
     }
 }
 
@@ -144,7 +168,10 @@ impl Verifier<'_> {
     #[cold]
     fn explain(&self, fault: Fault, value: Value, user: Op, place: Place) -> Diagnostic {
         let error = |complaint: &str, used: &str, defined: &str| {
-            let error = Diagnostic::error("clave::dominance", format!("{} {complaint}", self.describe(value)));
+            let error = Diagnostic::error(
+                "clave::dominance",
+                format!("{} {complaint}", self.describe(value)),
+            );
             self.with_definition(error.at(place, used), value, defined)
         };
         let merge = match self.names.terms() {
@@ -152,29 +179,42 @@ impl Verifier<'_> {
             Terms::Mlir => "a block argument",
         };
         match fault {
-            Fault::OutOfScope => error("is used outside the region that defines it", "used here", "defined here")
-                .help("hand the value out of its region as a result"),
-            Fault::Isolated(op) => {
-                let complaint = format!("is defined outside the `{}` that uses it", self.op_name(op));
-                error(&complaint, "used here", "defined here").help("pass the value in as an argument")
+            Fault::OutOfScope => {
+                error("is used outside the region that defines it", "used here", "defined here")
+                    .help("hand the value out of its region as a result")
             }
-            Fault::Early if self.body.defining_op(value).is_some_and(|op| self.body.is_within(user, op)) => {
+            Fault::Isolated(op) => {
+                let complaint =
+                    format!("is defined outside the `{}` that uses it", self.op_name(op));
+                error(&complaint, "used here", "defined here")
+                    .help("pass the value in as an argument")
+            }
+            Fault::Early
+                if self.body.defining_op(value).is_some_and(|op| self.body.is_within(user, op)) =>
+            {
                 error("is used in its own definition", "used here", "defined here")
                     .help(format!("to use the value of an earlier iteration, carry it in {merge}"))
             }
             Fault::Early => error("is used before it is defined", "used here", "defined later")
                 .help("move the definition above the use"),
             Fault::Bypassed { definition, block } => {
-                let (defined, used) = (self.names.block(definition), self.names.block(block));
+                let defined = self.names.block(definition);
+                let used = self.names.block(block);
                 let labels = (format!("used in `{used}`"), format!("defined in `{defined}`"));
                 let path = self.spell_path(&self.path_around(definition, block));
-                error("is used where it may not be defined", &labels.0, &labels.1)
-                    .help(format!("{path} without passing `{defined}`; merge the value with {merge}"))
+                error("is used where it may not be defined", &labels.0, &labels.1).help(format!(
+                    "{path} without passing `{defined}`; merge the value with {merge}"
+                ))
             }
             Fault::Unwound { invoke } => {
-                let normal = self.names.block(self.body.edge_target(self.body.edges(invoke).get(0)));
-                error("is used where its call may have unwound", "used here", "defined only if the call returns")
-                    .help(format!("use it only where the edge to `{normal}` must have been taken"))
+                let normal =
+                    self.names.block(self.body.edge_target(self.body.edges(invoke).get(0)));
+                error(
+                    "is used where its call may have unwound",
+                    "used here",
+                    "defined only if the call returns",
+                )
+                .help(format!("use it only where the edge to `{normal}` must have been taken"))
             }
         }
     }
@@ -186,14 +226,17 @@ impl Verifier<'_> {
         let mut came_from: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
         let mut pending = VecDeque::from_iter(entry);
         while let Some(block) = pending.pop_front() {
-            for next in body.successors(block).filter(|&next| next != avoided && Some(next) != entry) {
+            for next in
+                body.successors(block).filter(|&next| next != avoided && Some(next) != entry)
+            {
                 if came_from[next].is_none() {
                     came_from[next] = Some(block);
                     pending.push_back(next);
                 }
             }
         }
-        let mut path: Vec<Block> = std::iter::successors(Some(goal), |&block| came_from[block]).collect();
+        let mut path: Vec<Block> =
+            std::iter::successors(Some(goal), |&block| came_from[block]).collect();
         path.reverse();
         path
     }
@@ -204,8 +247,15 @@ impl Verifier<'_> {
             return format!("{} is entered", path.iter().map(name).collect::<String>());
         };
         let mut steps: Vec<String> = between.iter().take(LONGEST_PATH).map(name).collect();
-        steps.extend((between.len() > LONGEST_PATH).then(|| format!("and {} more", between.len() - LONGEST_PATH)));
-        let through = if steps.is_empty() { String::new() } else { format!(" (through {})", steps.join(", ")) };
+        steps.extend(
+            (between.len() > LONGEST_PATH)
+                .then(|| format!("and {} more", between.len() - LONGEST_PATH)),
+        );
+        let through = if steps.is_empty() {
+            String::new()
+        } else {
+            format!(" (through {})", steps.join(", "))
+        };
         format!("{} reaches {}{through}", name(first), name(last))
     }
 }

@@ -1,4 +1,5 @@
-//! The small checks that rules are made of, each with its message. Dialects and formats use them too.
+//! The small checks that rules are made of, each with its message. Dialects and formats use them
+//! too.
 
 use std::fmt::Display;
 
@@ -11,7 +12,9 @@ impl Verifier<'_> {
         let operator = self.body.operator(op);
         match (self.names.terms(), operator.spelling, operator.opcode.info().llvm) {
             (Terms::Llvm, _, word) if !word.is_empty() => word.into(),
-            (_, Spelling::Llvm, word) if !word.is_empty() => format!("llvm.{}", word.replace("llvm.", "intr.")),
+            (_, Spelling::Llvm, word) if !word.is_empty() => {
+                format!("llvm.{}", word.replace("llvm.", "intr."))
+            }
             _ => operator.opcode.name().to_string(),
         }
     }
@@ -31,12 +34,27 @@ impl Verifier<'_> {
     /// Checks that `op` has `expected` of something, such as operands, and not another number.
     #[inline]
     pub fn expect_count(&self, op: Op, noun: &str, found: usize, expected: usize) -> Check {
-        if found == expected { Ok(()) } else { Err(self.wrong_count(op, noun, found, expected, "")) }
+        if found == expected {
+            Ok(())
+        } else {
+            Err(self.wrong_count(op, noun, found, expected, ""))
+        }
     }
 
     #[cold]
-    fn wrong_count(&self, op: Op, noun: &str, found: usize, expected: usize, bound: &str) -> Diagnostic {
-        self.fault("clave::arity", op, format_args!("needs {bound}{}, but has {found}", counted(expected, noun)))
+    fn wrong_count(
+        &self,
+        op: Op,
+        noun: &str,
+        found: usize,
+        expected: usize,
+        bound: &str,
+    ) -> Diagnostic {
+        self.fault(
+            "clave::arity",
+            op,
+            format_args!("needs {bound}{}, but has {found}", counted(expected, noun)),
+        )
     }
 
     /// The operands of `op`, which must be exactly `N`.
@@ -48,7 +66,10 @@ impl Verifier<'_> {
 
     /// The first `N` operands of `op`, and the rest.
     #[inline]
-    pub fn leading_operands<const N: usize>(&self, op: Op) -> Result<([Value; N], &[Value]), Diagnostic> {
+    pub fn leading_operands<const N: usize>(
+        &self,
+        op: Op,
+    ) -> Result<([Value; N], &[Value]), Diagnostic> {
         let operands = self.body.operands(op);
         let parts = operands.split_first_chunk().map(|(first, rest)| (*first, rest));
         parts.ok_or_else(|| self.wrong_count(op, "operand", operands.len(), N, "at least "))
@@ -67,7 +88,9 @@ impl Verifier<'_> {
         let results = self.body.results(op);
         self.expect_count(op, "result", results.len(), expected.len())?;
         match results.iter().zip(expected).find(|&(result, &ty)| self.body.type_of(result) != ty) {
-            Some((result, &ty)) => Err(self.wrong_result(op, self.body.type_of(result), self.quoted(ty))),
+            Some((result, &ty)) => {
+                Err(self.wrong_result(op, self.body.type_of(result), self.quoted(ty)))
+            }
             None => Ok(()),
         }
     }
@@ -75,7 +98,11 @@ impl Verifier<'_> {
     /// The error for a result of type `found`, where `op` gives what is `wanted`.
     #[cold]
     pub fn wrong_result(&self, op: Op, found: Type, wanted: impl Display) -> Diagnostic {
-        self.fault("clave::type", op, format_args!("gives {wanted} here, not {}", self.quoted(found)))
+        self.fault(
+            "clave::type",
+            op,
+            format_args!("gives {wanted} here, not {}", self.quoted(found)),
+        )
     }
 
     /// Checks that the operand `value` has the type `expected`.
@@ -87,10 +114,16 @@ impl Verifier<'_> {
         Err(self.wrong_operand(op, value, self.quoted(expected)))
     }
 
-    /// Checks that the type of the operand `value` passes `test`, unless only a format can tell. `wanted` says what
-    /// passes, such as "an integer".
+    /// Checks that the type of the operand `value` passes `test`, unless only a format can tell.
+    /// `wanted` says what passes, such as "an integer".
     #[inline]
-    pub fn expect_kind(&self, op: Op, value: Value, wanted: &str, test: impl Fn(Type) -> bool) -> Check {
+    pub fn expect_kind(
+        &self,
+        op: Op,
+        value: Value,
+        wanted: &str,
+        test: impl Fn(Type) -> bool,
+    ) -> Check {
         let ty = self.body.type_of(value);
         if test(ty) || is_foreign(ty) { Ok(()) } else { Err(self.wrong_operand(op, value, wanted)) }
     }
@@ -98,10 +131,12 @@ impl Verifier<'_> {
     /// The error for an operand whose type is not what is `wanted`.
     #[cold]
     pub fn wrong_operand(&self, op: Op, value: Value, wanted: impl Display) -> Diagnostic {
-        let (name, found) = (self.describe(value), self.quoted(self.body.type_of(value)));
-        let message = format!("`{}` needs {wanted} here, but {name} has the type {found}", self.op_name(op));
-        let error =
-            Diagnostic::error("clave::type", message).at(Place::Operand(op, value), format!("expected {wanted}"));
+        let name = self.describe(value);
+        let found = self.quoted(self.body.type_of(value));
+        let message =
+            format!("`{}` needs {wanted} here, but {name} has the type {found}", self.op_name(op));
+        let error = Diagnostic::error("clave::type", message)
+            .at(Place::Operand(op, value), format!("expected {wanted}"));
         self.with_definition(error, value, format!("defined as {found}"))
     }
 
@@ -115,16 +150,25 @@ impl Verifier<'_> {
     ) -> Check {
         let count = expected.len();
         if values.len() != count {
-            let complaint = format!("gives {}, but needs to give {count}", counted(values.len(), "value"));
-            return Err(self.fault("clave::arity", op, complaint).at(receiver, format!("expects {count}")));
+            let complaint =
+                format!("gives {}, but needs to give {count}", counted(values.len(), "value"));
+            return Err(self
+                .fault("clave::arity", op, complaint)
+                .at(receiver, format!("expects {count}")));
         }
         values.iter().zip(expected).try_for_each(|(&value, ty)| {
-            self.expect_type(op, value, ty).map_err(|error| error.at(receiver, format!("expects {}", self.quoted(ty))))
+            self.expect_type(op, value, ty)
+                .map_err(|error| error.at(receiver, format!("expects {}", self.quoted(ty))))
         })
     }
 
     /// `error` with one more label at the definition of `value`, unless that is a constant.
-    pub fn with_definition(&self, error: Diagnostic, value: Value, text: impl Into<String>) -> Diagnostic {
+    pub fn with_definition(
+        &self,
+        error: Diagnostic,
+        value: Value,
+        text: impl Into<String>,
+    ) -> Diagnostic {
         if self.body.defining_block(value).is_some() { error.at(value, text) } else { error }
     }
 
@@ -153,7 +197,11 @@ pub(super) fn is_foreign(ty: Type) -> bool {
 
 /// The length of a vector, and whether it scales.
 pub fn lanes(ty: Type) -> Option<(u32, bool)> {
-    if let TypeKind::Vector { length, scalable, .. } = ty.kind() { Some((length, scalable)) } else { None }
+    if let TypeKind::Vector { length, scalable, .. } = ty.kind() {
+        Some((length, scalable))
+    } else {
+        None
+    }
 }
 
 /// `count` and the matching form of `noun`, as in "2 operands".

@@ -11,9 +11,14 @@ impl Verifier<'_> {
         let pointer = |address| self.expect_kind(op, address, "a pointer", Type::is_pointer);
         match self.body.opcode(op) {
             Opcode::Alloca => {
-                let ([count], ty) = (self.operands(op)?, self.result_type(op)?);
+                let [count] = self.operands(op)?;
+                let ty = self.result_type(op)?;
                 self.expect_kind(op, count, "an integer", Type::is_int)?;
-                if ty.is_pointer() || is_foreign(ty) { Ok(()) } else { Err(self.wrong_result(op, ty, "a pointer")) }
+                if ty.is_pointer() || is_foreign(ty) {
+                    Ok(())
+                } else {
+                    Err(self.wrong_result(op, ty, "a pointer"))
+                }
             }
             Opcode::Load | Opcode::VaArg => {
                 let [address] = self.operands(op)?;
@@ -44,7 +49,8 @@ impl Verifier<'_> {
     pub(super) fn check_address(&self, op: Op) -> Check {
         let ([base], indices) = self.leading_operands(op)?;
         self.expect_kind(op, base, "a pointer", |ty| ty.scalar().is_pointer())?;
-        let (mut result, mut member) = (self.body.type_of(base), self.body.operator(op).subject);
+        let mut result = self.body.type_of(base);
+        let mut member = self.body.operator(op).subject;
         for (position, &index) in indices.iter().enumerate() {
             let ty = self.body.type_of(index);
             if !ty.is_int() {
@@ -59,7 +65,8 @@ impl Verifier<'_> {
         }
         let found = self.result_type(op)?;
         // MLIR lets the result name an address space of its own.
-        let fits = found.scalar().is_pointer() && lanes(found) == lanes(result) || is_foreign(found);
+        let fits =
+            found.scalar().is_pointer() && lanes(found) == lanes(result) || is_foreign(found);
         if fits { Ok(()) } else { Err(self.wrong_result(op, found, self.quoted(result))) }
     }
 
@@ -68,7 +75,8 @@ impl Verifier<'_> {
             TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Ok(element),
             TypeKind::Struct { .. } => {
                 let field = self.body.as_constant(index).and_then(field_number);
-                let field = field.ok_or_else(|| self.wrong_operand(op, index, "a constant field number"))?;
+                let field = field
+                    .ok_or_else(|| self.wrong_operand(op, index, "a constant field number"))?;
                 ty.member(field).ok_or_else(|| self.no_member(op, ty, field))
             }
             TypeKind::Other { .. } => Ok(ty),
@@ -93,17 +101,21 @@ impl Verifier<'_> {
             }
             Opcode::MemRefDealloc => {
                 let [buffer] = self.operands(op)?;
-                self.expect_kind(op, buffer, "a `memref`", |ty| matches!(ty.kind(), TypeKind::MemRef { .. }))?;
+                self.expect_kind(op, buffer, "a `memref`", |ty| {
+                    matches!(ty.kind(), TypeKind::MemRef { .. })
+                })?;
                 self.expect_results(op, &[])
             }
             _ => {
-                let (ty, operands) = (self.result_type(op)?, self.body.operands(op));
+                let ty = self.result_type(op)?;
+                let operands = self.body.operands(op);
                 let TypeKind::MemRef { shape, layout, .. } = ty.kind() else {
                     return Err(self.wrong_result(op, ty, "a ranked `memref`"));
                 };
                 // The symbols of a layout follow the sizes.
                 let sizes = shape.iter().filter(|extent| extent.is_none()).count();
-                let found = if layout.is_some() { operands.len().min(sizes) } else { operands.len() };
+                let found =
+                    if layout.is_some() { operands.len().min(sizes) } else { operands.len() };
                 self.expect_count(op, "dynamic size", found, sizes)?;
                 operands.iter().try_for_each(|&size| self.expect_type(op, size, Type::INDEX))
             }

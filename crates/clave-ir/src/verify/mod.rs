@@ -1,8 +1,9 @@
 //! Checks that a body is well formed.
 //!
-//! One sweep in the order of the text checks the rules that every body keeps: its structure, dominance, and the types
-//! that each opcode takes and gives. Only if those hold come the rules of dialects, and then those of the format, which
-//! may therefore index operands and edges freely. A type that only a format understands is left to that format.
+//! One sweep in the order of the text checks the rules that every body keeps: its structure,
+//! dominance, and the types that each opcode takes and gives. Only if those hold come the rules of
+//! dialects, and then those of the format, which may therefore index operands and edges freely. A
+//! type that only a format understands is left to that format.
 
 mod casts;
 mod dominance;
@@ -34,7 +35,8 @@ pub enum Terms {
 
 /// The user's words for the parts of a body.
 ///
-/// A check asks only once it has found a fault, so a valid body's verdict does not depend on its names.
+/// A check asks only once it has found a fault, so a valid body's verdict does not depend on its
+/// names.
 ///
 /// By default they are the handles, which suits a body that no text stands behind.
 pub trait Vocabulary {
@@ -91,11 +93,14 @@ impl<'a> Verifier<'a> {
         Self { symbol: Some(symbol), ..self }
     }
 
-    /// Checks the rules of every body, then those of its dialects, and calls `format_rules` if all of them hold.
+    /// Checks the rules of every body, then those of its dialects, and calls `format_rules` if all
+    /// of them hold.
     pub fn run(mut self, format_rules: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
         let defined_elsewhere = structure::sweep(&mut self);
         if self.is_clean() {
-            defined_elsewhere.into_iter().for_each(|(op, definition)| definition.verify(&mut self, op));
+            defined_elsewhere
+                .into_iter()
+                .for_each(|(op, definition)| definition.verify(&mut self, op));
         }
         if self.is_clean() {
             format_rules(&mut self);

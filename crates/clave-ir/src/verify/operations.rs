@@ -13,17 +13,21 @@ fn is_float(ty: Type) -> bool {
 }
 
 impl Verifier<'_> {
-    /// Checks all that can be said of `op` by looking at it, its parent and the heads of its regions.
+    /// Checks all that can be said of `op` by looking at it, its parent and the heads of its
+    /// regions.
     #[inline]
     pub(super) fn check_operation(&self, op: Op) -> Check {
         let operator = self.body.operator(op);
         let info = operator.opcode.info();
         self.check_children(op)?;
-        let accepted = info.flags.contains(operator.flags) || matches!(operator.opcode, Opcode::Dialect(_));
+        let accepted =
+            info.flags.contains(operator.flags) || matches!(operator.opcode, Opcode::Dialect(_));
         self.require(accepted, "clave::flags", op, "has a flag that means nothing on it")?;
         match info.shape {
             Shape::Int(arity) => self.check_uniform(op, arity, "an integer", is_int),
-            Shape::Float(arity) => self.check_uniform(op, arity, "a floating-point number", is_float),
+            Shape::Float(arity) => {
+                self.check_uniform(op, arity, "a floating-point number", is_float)
+            }
             Shape::Compare => self.check_compare(op),
             Shape::Cast => self.check_cast(op),
             Shape::Special if info.traits.contains(Traits::CALL) => self.check_call(op),
@@ -36,21 +40,34 @@ impl Verifier<'_> {
     fn check_special(&self, op: Op) -> Check {
         use Opcode::*;
         match self.body.opcode(op) {
-            Alloca | Load | Store | Fence | CompareExchange | AtomicRmw | VaArg => self.check_memory(op),
-            GetElementPtr => self.check_address(op),
-            MemRefAlloca | MemRefAlloc | MemRefDealloc | MemRefLoad | MemRefStore => self.check_buffer(op),
-            If | For | While | ExecuteRegion | IndexSwitch | Yield | Condition => self.check_structured(op),
-            Return | Jump | Branch | Switch | IndirectBranch | Unreachable => self.check_control(op),
-            LandingPad | Resume | CatchSwitch | CatchPad | CleanupPad | CatchReturn | CleanupReturn => {
-                self.check_exception(op)
+            Alloca | Load | Store | Fence | CompareExchange | AtomicRmw | VaArg => {
+                self.check_memory(op)
             }
+            GetElementPtr => self.check_address(op),
+            MemRefAlloca | MemRefAlloc | MemRefDealloc | MemRefLoad | MemRefStore => {
+                self.check_buffer(op)
+            }
+            If | For | While | ExecuteRegion | IndexSwitch | Yield | Condition => {
+                self.check_structured(op)
+            }
+            Return | Jump | Branch | Switch | IndirectBranch | Unreachable => {
+                self.check_control(op)
+            }
+            LandingPad | Resume | CatchSwitch | CatchPad | CleanupPad | CatchReturn
+            | CleanupReturn => self.check_exception(op),
             ExtractValue | InsertValue => self.check_member(op),
             ExtractElement | InsertElement | ShuffleVector => self.check_lanes(op),
             Select => self.check_select(op),
-            Freeze => self.expect_results(op, &self.operands::<1>(op)?.map(|value| self.body.type_of(value))),
+            Freeze => self
+                .expect_results(op, &self.operands::<1>(op)?.map(|value| self.body.type_of(value))),
             Constant => {
                 let [value] = self.operands(op)?;
-                self.require(self.body.as_constant(value).is_some(), "clave::constant", op, "needs a constant")?;
+                self.require(
+                    self.body.as_constant(value).is_some(),
+                    "clave::constant",
+                    op,
+                    "needs a constant",
+                )?;
                 self.expect_results(op, &[self.body.type_of(value)])
             }
             Module => self.operands::<0>(op).and_then(|[]| self.expect_results(op, &[])),
@@ -70,18 +87,22 @@ impl Verifier<'_> {
     }
 
     fn check_compare(&self, op: Op) -> Check {
-        let (operator, [left, right]) = (self.body.operator(op), self.operands(op)?);
+        let operator = self.body.operator(op);
+        let [left, right] = self.operands(op)?;
         let compares_floats = match operator.opcode {
             Opcode::IntCompare => {
-                self.expect_kind(op, left, "an integer or a pointer", |ty| is_int(ty) || ty.scalar().is_pointer())?;
+                self.expect_kind(op, left, "an integer or a pointer", |ty| {
+                    is_int(ty) || ty.scalar().is_pointer()
+                })?;
                 Some(false)
             }
-            Opcode::FloatCompare => {
-                self.expect_kind(op, left, "a floating-point number", is_float).map(|()| Some(true))?
-            }
+            Opcode::FloatCompare => self
+                .expect_kind(op, left, "a floating-point number", is_float)
+                .map(|()| Some(true))?,
             _ => None,
         };
-        let fits = compares_floats.is_none() || operator.predicate.map(|found| found.is_float()) == compares_floats;
+        let fits = compares_floats.is_none()
+            || operator.predicate.map(|found| found.is_float()) == compares_floats;
         self.require(fits, "clave::predicate", op, "needs a predicate for its kind of operand")?;
         let ty = self.body.type_of(left);
         self.expect_type(op, right, ty)?;
@@ -104,7 +125,9 @@ impl Verifier<'_> {
     fn check_member(&self, op: Op) -> Check {
         let operator = self.body.operator(op);
         let (aggregate, inserted) = match operator.opcode {
-            Opcode::InsertValue => self.operands(op).map(|[aggregate, member]| (aggregate, Some(member)))?,
+            Opcode::InsertValue => {
+                self.operands(op).map(|[aggregate, member]| (aggregate, Some(member)))?
+            }
             _ => self.operands(op).map(|[aggregate]| (aggregate, None))?,
         };
         let whole = self.body.type_of(aggregate);
@@ -115,18 +138,28 @@ impl Verifier<'_> {
                 return self.result_type(op).map(drop);
             }
             let index = index.as_int().unwrap_or(-1);
-            let exists = member.is_aggregate() && member.member_count().is_some_and(|count| (index as u64) < count);
-            member = member.member(index as u64).filter(|_| exists).ok_or_else(|| self.no_member(op, member, index))?;
+            let exists = member.is_aggregate()
+                && member.member_count().is_some_and(|count| (index as u64) < count);
+            member = member
+                .member(index as u64)
+                .filter(|_| exists)
+                .ok_or_else(|| self.no_member(op, member, index))?;
         }
         match inserted {
-            Some(inserted) => self.expect_type(op, inserted, member).and_then(|()| self.expect_results(op, &[whole])),
+            Some(inserted) => self
+                .expect_type(op, inserted, member)
+                .and_then(|()| self.expect_results(op, &[whole])),
             None => self.expect_results(op, &[member]),
         }
     }
 
     #[cold]
     pub(super) fn no_member(&self, op: Op, ty: Type, index: impl std::fmt::Display) -> Diagnostic {
-        self.fault("clave::index", op, format_args!("asks for member {index} of {}, which has none", self.quoted(ty)))
+        self.fault(
+            "clave::index",
+            op,
+            format_args!("asks for member {index} of {}, which has none", self.quoted(ty)),
+        )
     }
 
     fn check_lanes(&self, op: Op) -> Check {
@@ -157,35 +190,53 @@ impl Verifier<'_> {
 
     fn check_mask(&self, op: Op, mask: Value, source: Type) -> Check {
         let (length, scalable) = lanes(source).unwrap_or_default();
-        let fits = |ty: Type| ty.scalar() == Type::I32 && lanes(ty).is_some_and(|lanes| lanes.1 == scalable);
+        let fits = |ty: Type| {
+            ty.scalar() == Type::I32 && lanes(ty).is_some_and(|lanes| lanes.1 == scalable)
+        };
         self.expect_kind(op, mask, "a vector of `i32` that scales like the operands", fits)?;
-        let mask =
-            self.body.as_constant(mask).ok_or_else(|| self.fault("clave::constant", op, "needs a constant mask"))?;
+        let mask = self
+            .body
+            .as_constant(mask)
+            .ok_or_else(|| self.fault("clave::constant", op, "needs a constant mask"))?;
         if mask.is_zero() || mask.is_undefined() {
             return Ok(());
         }
         let is_valid = |lane: &crate::Constant| {
             lane.is_undefined()
-                || lane.as_int().and_then(|int| int.to_u64()).is_some_and(|at| at < 2 * u64::from(length))
+                || lane
+                    .as_int()
+                    .and_then(|int| int.to_u64())
+                    .is_some_and(|at| at < 2 * u64::from(length))
         };
         let all_valid = match &mask.kind {
             crate::ConstantKind::Splat(lane) => is_valid(lane) && (!scalable || lane.is_zero()),
             crate::ConstantKind::Aggregate(members) => members.iter().all(is_valid),
             _ => false,
         };
-        self.require(all_valid, "clave::index", op, "has a mask that picks a lane which its operands lack")
+        self.require(
+            all_valid,
+            "clave::index",
+            op,
+            "has a mask that picks a lane which its operands lack",
+        )
     }
 
     fn check_call(&self, op: Op) -> Check {
-        let call = self.body.as_call(op).ok_or_else(|| self.fault("clave::arity", op, "has too few operands"))?;
+        let call = self
+            .body
+            .as_call(op)
+            .ok_or_else(|| self.fault("clave::arity", op, "has too few operands"))?;
         let signature = call.operator.subject;
         let TypeKind::Function { parameters, results, variadic } = signature.kind() else {
             return Err(self.fault("clave::type", op, "needs a function's type"));
         };
         let is_callable = |ty: Type| ty.is_pointer() || ty == signature;
         self.expect_kind(op, call.callee, "a function of the call's type", is_callable)?;
-        if call.arguments.len() < parameters.len() || call.arguments.len() > parameters.len() && !variadic {
-            let (given, ty) = (counted(call.arguments.len(), "argument"), self.quoted(signature));
+        if call.arguments.len() < parameters.len()
+            || call.arguments.len() > parameters.len() && !variadic
+        {
+            let given = counted(call.arguments.len(), "argument");
+            let ty = self.quoted(signature);
             return Err(self.fault(
                 "clave::arity",
                 op,
@@ -193,7 +244,8 @@ impl Verifier<'_> {
             ));
         }
         // Any value can be wrapped as metadata.
-        let mut pairs = call.arguments.iter().zip(parameters).filter(|pair| *pair.1 != Type::METADATA);
+        let mut pairs =
+            call.arguments.iter().zip(parameters).filter(|pair| *pair.1 != Type::METADATA);
         pairs.try_for_each(|(&argument, &ty)| self.expect_type(op, argument, ty))?;
         self.expect_results(op, results)
     }
@@ -219,16 +271,22 @@ impl Verifier<'_> {
             Opcode::Return => self.check_return(op),
             Opcode::Branch => self.expect_type(op, self.operands::<1>(op)?[0], Type::I1),
             Opcode::Switch => self.check_cases(op),
-            Opcode::IndirectBranch => self.expect_kind(op, self.operands::<1>(op)?[0], "a pointer", Type::is_pointer),
+            Opcode::IndirectBranch => {
+                self.expect_kind(op, self.operands::<1>(op)?[0], "a pointer", Type::is_pointer)
+            }
             _ => self.operands::<0>(op).map(drop),
         }
     }
 
     fn check_return(&self, op: Op) -> Check {
         match self.body.parent_op(op).map(|parent| (parent, self.body.operator(parent))) {
-            Some((function, operator)) if operator.opcode.is(Traits::FUNCTION) => {
-                self.expect_handed(op, self.body.operands(op), function, operator.subject.results().iter().copied())
-            }
+            Some((function, operator)) if operator.opcode.is(Traits::FUNCTION) => self
+                .expect_handed(
+                    op,
+                    self.body.operands(op),
+                    function,
+                    operator.subject.results().iter().copied(),
+                ),
             // `llvm.return` also ends the initializers of globals.
             _ if self.body.operator(op).spelling == Spelling::Llvm => Ok(()),
             _ => Err(self.fault("clave::parent", op, "must stand directly in a function")),
@@ -250,9 +308,11 @@ impl Verifier<'_> {
         // A body has one value for each constant.
         let mut seen = rustc_hash::FxHashSet::default();
         match self.body.operands(op).iter().skip(1).find(|&&case| !seen.insert(case)) {
-            Some(&case) => {
-                Err(self.fault("clave::switch", op, format_args!("has two cases for {}", self.describe(case))))
-            }
+            Some(&case) => Err(self.fault(
+                "clave::switch",
+                op,
+                format_args!("has two cases for {}", self.describe(case)),
+            )),
             None => Ok(()),
         }
     }
@@ -261,7 +321,9 @@ impl Verifier<'_> {
         let opcode = self.body.opcode(op);
         match opcode {
             Opcode::LandingPad => return self.result_type(op).map(drop),
-            Opcode::Resume => return self.operands::<1>(op).and_then(|_| self.expect_results(op, &[])),
+            Opcode::Resume => {
+                return self.operands::<1>(op).and_then(|_| self.expect_results(op, &[]));
+            }
             Opcode::CatchPad | Opcode::CleanupPad => self.leading_operands::<1>(op).map(drop)?,
             _ => self.operands::<1>(op).map(drop)?,
         }

@@ -34,13 +34,19 @@ impl Sweep<'_, '_> {
         for decoration in body.decorations(op) {
             let is_decoration = body.opcode(decoration).is(Traits::DECORATION | Traits::UNKNOWN);
             let complaint = "is no decoration, so it must stand in a block";
-            self.verifier.record(self.verifier.require(is_decoration, "clave::decoration", decoration, complaint));
+            self.verifier.record(self.verifier.require(
+                is_decoration,
+                "clave::decoration",
+                decoration,
+                complaint,
+            ));
             self.op(decoration);
         }
     }
 
     fn check_op(&self, op: Op) -> Check {
-        let (verifier, body) = (&*self.verifier, self.verifier.body);
+        let verifier = &*self.verifier;
+        let body = self.verifier.body;
         verifier.check_operation(op)?;
         body.edges(op).iter().try_for_each(|edge| verifier.check_edge(edge))?;
         // The root's decorations speak of the item as a whole, parameters included.
@@ -53,12 +59,14 @@ impl Sweep<'_, '_> {
     fn region(&mut self, owner: Op, region: Region) {
         let body = self.verifier.body;
         let Some(entry) = body.first_block(region) else { return };
-        let (opcode, is_single) = (body.opcode(owner), body.next_block(entry).is_none());
+        let opcode = body.opcode(owner);
+        let is_single = body.next_block(entry).is_none();
         let is_graph = opcode.is(Traits::GRAPH) || opcode.is(Traits::UNKNOWN) && is_single;
         if is_graph {
             self.verifier.record(self.verifier.single_block(owner, region).map(drop));
         }
-        let outer = self.scopes.enter(region, is_graph, opcode.is(Traits::ISOLATED).then_some(owner));
+        let outer =
+            self.scopes.enter(region, is_graph, opcode.is(Traits::ISOLATED).then_some(owner));
         for block in body.blocks(region) {
             self.scopes.move_to(region, block);
             for op in body.ops(block) {
@@ -80,12 +88,19 @@ impl Verifier<'_> {
     #[inline]
     fn check_placement(&self, op: Op) -> Check {
         let opcode = self.body.opcode(op);
-        self.require(!opcode.is(Traits::DECORATION), "clave::decoration", op, "must be attached to an operation")?;
+        self.require(
+            !opcode.is(Traits::DECORATION),
+            "clave::decoration",
+            op,
+            "must be attached to an operation",
+        )?;
         match self.body.next_op(op) {
-            Some(next) if opcode.is(Traits::TERMINATOR) || !self.body.edges(op).is_empty() => Err(self
-                .fault("clave::terminator", op, "ends its block, so nothing may follow it")
-                .at(next, "this follows it")
-                .help("start a new block here, or remove what follows")),
+            Some(next) if opcode.is(Traits::TERMINATOR) || !self.body.edges(op).is_empty() => {
+                Err(self
+                    .fault("clave::terminator", op, "ends its block, so nothing may follow it")
+                    .at(next, "this follows it")
+                    .help("start a new block here, or remove what follows"))
+            }
             _ => Ok(()),
         }
     }
@@ -93,11 +108,15 @@ impl Verifier<'_> {
     fn check_terminated(&self, block: Block) -> Check {
         let last = self.body.terminator(block);
         let ends = |op| self.body.opcode(op).is(Traits::TERMINATOR | Traits::UNKNOWN);
-        let ended_early = || self.body.ops(block).any(|op| self.body.opcode(op).is(Traits::TERMINATOR));
+        let ended_early =
+            || self.body.ops(block).any(|op| self.body.opcode(op).is(Traits::TERMINATOR));
         if last.is_some_and(ends) || ended_early() {
             return Ok(());
         }
-        let error = Diagnostic::error("clave::terminator", format!("`{}` has no terminator", self.names.block(block)));
+        let error = Diagnostic::error(
+            "clave::terminator",
+            format!("`{}` has no terminator", self.names.block(block)),
+        );
         let error = match last {
             Some(last) => error.at(last, "this is its last operation"),
             None => error.at(block, "it is empty"),
@@ -107,7 +126,8 @@ impl Verifier<'_> {
 
     fn check_edge(&self, edge: Edge) -> Check {
         let body = self.body;
-        let (op, target) = (body.edge_source(edge), body.edge_target(edge));
+        let op = body.edge_source(edge);
+        let target = body.edge_target(edge);
         let region = body.block_of(op).and_then(|block| body.region_of(block));
         let complain = |complaint: &str| {
             let complaint = format!("leads to `{}`, {complaint}", self.names.block(target));
@@ -117,34 +137,47 @@ impl Verifier<'_> {
             return Err(complain("which is in another region"));
         }
         if body.is_entry(target) {
-            return Err(complain("but nothing may lead to an entry block").help("put a new entry block before it"));
+            return Err(complain("but nothing may lead to an entry block")
+                .help("put a new entry block before it"));
         }
         // Nothing says which operands of an unknown operation go to which successor.
         if body.opcode(op).is(Traits::UNKNOWN) {
             return Ok(());
         }
-        let (values, arguments) = (body.edge_arguments(edge), body.arguments(target));
+        let values = body.edge_arguments(edge);
+        let arguments = body.arguments(target);
         if values.len() != arguments.len() {
             let takes = counted(arguments.len(), "argument");
             return Err(complain(&format!("which takes {takes}, and gives it {}", values.len())));
         }
         let mut pairs = values.iter().zip(arguments);
-        let Some((&value, &argument)) = pairs.find(|pair| body.type_of(*pair.0) != body.type_of(*pair.1)) else {
+        let Some((&value, &argument)) =
+            pairs.find(|pair| body.type_of(*pair.0) != body.type_of(*pair.1))
+        else {
             return Ok(());
         };
-        let (found, expected) = (self.quoted(body.type_of(value)), self.quoted(body.type_of(argument)));
-        let (given, taken) = (self.describe(value), self.describe(argument));
-        Err(Diagnostic::error("clave::type", format!("{given} has the type {found}, but {taken} needs {expected}"))
-            .at(Place::Incoming(op, argument, value), format!("this is {found}"))
-            .at(argument, format!("defined as {expected}")))
+        let found = self.quoted(body.type_of(value));
+        let expected = self.quoted(body.type_of(argument));
+        let given = self.describe(value);
+        let taken = self.describe(argument);
+        Err(Diagnostic::error(
+            "clave::type",
+            format!("{given} has the type {found}, but {taken} needs {expected}"),
+        )
+        .at(Place::Incoming(op, argument, value), format!("this is {found}"))
+        .at(argument, format!("defined as {expected}")))
     }
 
     /// The block of a region of `op` that must have exactly one.
     pub fn single_block(&self, op: Op, region: Region) -> Result<Block, Diagnostic> {
         let mut blocks = self.body.blocks(region);
-        let first = blocks.next().ok_or_else(|| self.fault("clave::region", op, "needs a block in this region"))?;
+        let first = blocks
+            .next()
+            .ok_or_else(|| self.fault("clave::region", op, "needs a block in this region"))?;
         match blocks.next() {
-            Some(second) => Err(self.fault("clave::region", op, "takes one block in a region").at(second, "a second")),
+            Some(second) => Err(self
+                .fault("clave::region", op, "takes one block in a region")
+                .at(second, "a second")),
             None => Ok(first),
         }
     }
@@ -152,7 +185,8 @@ impl Verifier<'_> {
     /// Checks how many edges and regions a built-in operation has.
     #[inline]
     pub(super) fn check_children(&self, op: Op) -> Check {
-        let (edges, regions) = (self.body.edges(op).len(), self.body.regions(op).len());
+        let edges = self.body.edges(op).len();
+        let regions = self.body.regions(op).len();
         let (expected_edges, expected_regions) = match self.body.opcode(op) {
             Opcode::Dialect(_) => return Ok(()),
             Opcode::Jump | Opcode::CatchReturn => (1, 0),

@@ -5,7 +5,8 @@ use crate::{Block, Diagnostic, Op, Opcode, Region, Traits, Type, Value};
 
 impl Verifier<'_> {
     pub(super) fn check_structured(&self, op: Op) -> Check {
-        let (body, regions) = (self.body, self.body.regions(op));
+        let body = self.body;
+        let regions = self.body.regions(op);
         match body.opcode(op) {
             Opcode::If => {
                 self.expect_type(op, self.operands::<1>(op)?[0], Type::I1)?;
@@ -13,7 +14,12 @@ impl Verifier<'_> {
                 if body.first_block(regions.get(1)).is_some() {
                     return self.check_arm(op, regions.get(1));
                 }
-                self.require(body.results(op).is_empty(), "clave::region", op, "has results, so it needs an `else`")
+                self.require(
+                    body.results(op).is_empty(),
+                    "clave::region",
+                    op,
+                    "has results, so it needs an `else`",
+                )
             }
             Opcode::IndexSwitch => {
                 self.expect_type(op, self.leading_operands::<1>(op)?.0[0], Type::INDEX)?;
@@ -23,7 +29,9 @@ impl Verifier<'_> {
             Opcode::ExecuteRegion => {
                 self.operands::<0>(op)?;
                 let entry = body.first_block(regions.get(0));
-                let entry = entry.ok_or_else(|| self.fault("clave::region", op, "needs a block in its region"))?;
+                let entry = entry.ok_or_else(|| {
+                    self.fault("clave::region", op, "needs a block in its region")
+                })?;
                 self.expect_arguments(op, entry, [].into_iter())
             }
             Opcode::For => self.check_for(op),
@@ -52,16 +60,20 @@ impl Verifier<'_> {
         }
         [upper, step].into_iter().try_for_each(|bound| self.expect_type(op, bound, counter))?;
         self.expect_count(op, "result", self.body.results(op).len(), initial.len())?;
-        initial.iter().zip(self.result_types(op)).try_for_each(|(&value, ty)| self.expect_type(op, value, ty))?;
+        initial
+            .iter()
+            .zip(self.result_types(op))
+            .try_for_each(|(&value, ty)| self.expect_type(op, value, ty))?;
         let block = self.block_ending_in(op, self.body.regions(op).get(0), Opcode::Yield)?;
-        let expected =
-            (0..initial.len() + 1).map(|at| at.checked_sub(1).map_or(counter, |at| self.body.type_of(initial[at])));
+        let expected = (0..initial.len() + 1)
+            .map(|at| at.checked_sub(1).map_or(counter, |at| self.body.type_of(initial[at])));
         self.expect_arguments(op, block, expected)
     }
 
     /// Checks a `Yield` or `Condition` against its parent.
     fn check_exit(&self, op: Op) -> Check {
-        let (body, operands) = (self.body, self.body.operands(op));
+        let body = self.body;
+        let operands = self.body.operands(op);
         self.expect_results(op, &[])?;
         let parent = body.parent_op(op).unwrap_or(op);
         match (body.opcode(op), body.opcode(parent)) {
@@ -71,19 +83,30 @@ impl Verifier<'_> {
                 self.expect_type(op, condition, Type::I1)?;
                 self.expect_handed(op, values, parent, self.result_types(parent))
             }
-            (Opcode::Condition, _) => Err(self.fault("clave::parent", op, "must stand directly in an `scf.while`")),
-            (_, Opcode::While) => self.expect_handed(op, operands, parent, self.types(body.operands(parent))),
+            (Opcode::Condition, _) => {
+                Err(self.fault("clave::parent", op, "must stand directly in an `scf.while`"))
+            }
+            (_, Opcode::While) => {
+                self.expect_handed(op, operands, parent, self.types(body.operands(parent)))
+            }
             (_, opcode) if opcode.is(Traits::STRUCTURED) => {
                 self.expect_handed(op, operands, parent, self.result_types(parent))
             }
-            _ => {
-                Err(self.fault("clave::parent", op, "must stand directly in a loop, a condition or a region of `scf`"))
-            }
+            _ => Err(self.fault(
+                "clave::parent",
+                op,
+                "must stand directly in a loop, a condition or a region of `scf`",
+            )),
         }
     }
 
     /// The one block of a region of `op`, which must end in `expected`.
-    pub fn block_ending_in(&self, op: Op, region: Region, expected: Opcode) -> Result<Block, Diagnostic> {
+    pub fn block_ending_in(
+        &self,
+        op: Op,
+        region: Region,
+        expected: Opcode,
+    ) -> Result<Block, Diagnostic> {
         let block = self.single_block(op, region)?;
         match self.body.terminator(block) {
             Some(last) if self.body.opcode(last) != expected => {
@@ -95,18 +118,30 @@ impl Verifier<'_> {
     }
 
     /// Checks that the entry `block` of a region takes what `op` gives it.
-    pub fn expect_arguments(&self, op: Op, block: Block, expected: impl ExactSizeIterator<Item = Type>) -> Check {
+    pub fn expect_arguments(
+        &self,
+        op: Op,
+        block: Block,
+        expected: impl ExactSizeIterator<Item = Type>,
+    ) -> Check {
         let arguments = self.body.arguments(block);
         if arguments.len() != expected.len() {
-            let complaint =
-                format!("gives its region {}, but it takes {}", counted(expected.len(), "value"), arguments.len());
-            return Err(self.fault("clave::arity", op, complaint).at(block, "the region starts here"));
+            let complaint = format!(
+                "gives its region {}, but it takes {}",
+                counted(expected.len(), "value"),
+                arguments.len()
+            );
+            return Err(self
+                .fault("clave::arity", op, complaint)
+                .at(block, "the region starts here"));
         }
-        let Some((&argument, ty)) = arguments.iter().zip(expected).find(|pair| self.body.type_of(*pair.0) != pair.1)
+        let Some((&argument, ty)) =
+            arguments.iter().zip(expected).find(|pair| self.body.type_of(*pair.0) != pair.1)
         else {
             return Ok(());
         };
-        let complaint = format!("gives {} a value of the type {}", self.describe(argument), self.quoted(ty));
+        let complaint =
+            format!("gives {} a value of the type {}", self.describe(argument), self.quoted(ty));
         let defined = format!("defined as {}", self.quoted(self.body.type_of(argument)));
         Err(self.fault("clave::type", op, complaint).at(argument, defined))
     }

@@ -30,16 +30,28 @@ fn for_samples(mut check: impl FnMut(u32, u128, u128, &mut Rng)) {
 fn binary_methods_match_native_arithmetic() {
     for_samples(|width, a, b, _| {
         let int = |bits| Int::from_u128(width, bits);
-        let (left, right, signed_a, signed_b) = (int(a), int(b), signed(a, width), signed(b, width));
+        let left = int(a);
+        let right = int(b);
+        let signed_a = signed(a, width);
+        let signed_b = signed(b, width);
         assert_eq!(left.wrapping_add(&right), int(a.wrapping_add(b)));
         assert_eq!(left.wrapping_sub(&right), int(a.wrapping_sub(b)));
         assert_eq!(left.wrapping_mul(&right), int(a.wrapping_mul(b)));
-        assert_eq!([left.and(&right), left.or(&right), left.xor(&right)], [a & b, a | b, a ^ b].map(int));
+        assert_eq!(
+            [left.and(&right), left.or(&right), left.xor(&right)],
+            [a & b, a | b, a ^ b].map(int)
+        );
         assert_eq!(left.compare_unsigned(&right), a.cmp(&b));
         assert_eq!(left.compare_signed(&right), signed_a.cmp(&signed_b));
-        assert_eq!(left.divide_unsigned(&right), a.checked_div(b).map(|quotient| (int(quotient), int(a % b))));
-        let quotient = signed_a.checked_div(signed_b).filter(|&quotient| signed(quotient as u128, width) == quotient);
-        let expected = quotient.map(|quotient| (int(quotient as u128), int((signed_a % signed_b) as u128)));
+        assert_eq!(
+            left.divide_unsigned(&right),
+            a.checked_div(b).map(|quotient| (int(quotient), int(a % b)))
+        );
+        let quotient = signed_a
+            .checked_div(signed_b)
+            .filter(|&quotient| signed(quotient as u128, width) == quotient);
+        let expected =
+            quotient.map(|quotient| (int(quotient as u128), int((signed_a % signed_b) as u128)));
         assert_eq!(left.divide_signed(&right), expected);
     });
 }
@@ -48,14 +60,25 @@ fn binary_methods_match_native_arithmetic() {
 fn unary_methods_match_native_arithmetic() {
     for_samples(|width, bits, _, rng| {
         let int = |bits| Int::from_u128(width, bits);
-        let (value, as_signed, amount) = (int(bits), signed(bits, width), rng.u32(..width + 70));
+        let value = int(bits);
+        let as_signed = signed(bits, width);
+        let amount = rng.u32(..width + 70);
         assert_eq!((value.to_u128(), value.to_u64()), (Some(bits), bits.try_into().ok()));
-        assert_eq!((value.to_i64(), value.to_string()), (as_signed.try_into().ok(), as_signed.to_string()));
-        assert_eq!((value.is_zero(), value.is_one(), value.is_ones()), (bits == 0, bits == 1, as_signed == -1));
+        assert_eq!(
+            (value.to_i64(), value.to_string()),
+            (as_signed.try_into().ok(), as_signed.to_string())
+        );
+        assert_eq!(
+            (value.is_zero(), value.is_one(), value.is_ones()),
+            (bits == 0, bits == 1, as_signed == -1)
+        );
         assert_eq!((value.is_negative(), value.count_ones()), (as_signed < 0, bits.count_ones()));
         assert_eq!(value.leading_zeros(), bits.leading_zeros() - (128 - width));
         assert_eq!(value.trailing_zeros(), bits.trailing_zeros().min(width));
-        assert_eq!((value.complement(), value.wrapping_neg()), (int(!bits), int(bits.wrapping_neg())));
+        assert_eq!(
+            (value.complement(), value.wrapping_neg()),
+            (int(!bits), int(bits.wrapping_neg()))
+        );
         assert_eq!(value.shift_left(amount), int(bits.unbounded_shl(amount)));
         assert_eq!(value.shift_right_unsigned(amount), int(bits.unbounded_shr(amount)));
         assert_eq!(value.shift_right_signed(amount), int(as_signed.unbounded_shr(amount) as u128));
@@ -67,11 +90,16 @@ fn unary_methods_match_native_arithmetic() {
     });
 }
 
-/// Checks a predicate, its inverse and its mirror image on a pair for which it should be `expected`.
+/// Checks a predicate, its inverse and its mirror image on a pair for which it should be
+/// `expected`.
 fn check_predicate(predicate: Predicate, order: Option<std::cmp::Ordering>, expected: bool) {
     assert_eq!(predicate.holds(order), expected, "{predicate:?} on {order:?}");
     assert_eq!(predicate.inverse().holds(order), !expected, "the inverse of {predicate:?}");
-    assert_eq!(predicate.swapped().holds(order.map(|order| order.reverse())), expected, "{predicate:?} swapped");
+    assert_eq!(
+        predicate.swapped().holds(order.map(|order| order.reverse())),
+        expected,
+        "{predicate:?} swapped"
+    );
     assert_eq!(predicate.inverse().is_signed(), predicate.is_signed());
     assert_eq!(predicate.swapped().is_signed(), predicate.is_signed());
 }

@@ -26,7 +26,8 @@ pub(crate) enum Family {
     Operator,
 }
 
-/// For each family in order: the prefix, the largest number that may stand in place of a keyword, and the keywords.
+/// For each family in order: the prefix, the largest number that may stand in place of a keyword,
+/// and the keywords.
 const FAMILIES: [(&str, u32, &str); 15] = [
     (
         "DW_TAG_",
@@ -124,7 +125,8 @@ impl Family {
     #[inline]
     fn contains(self, word: &[u8]) -> bool {
         static KNOWN: LazyLock<FxHashMap<Box<[u8]>, usize>> = LazyLock::new(|| {
-            let rows = (0..FAMILIES.len()).flat_map(|index| keywords(index).map(move |word| (word, index)));
+            let rows = (0..FAMILIES.len())
+                .flat_map(|index| keywords(index).map(move |word| (word, index)));
             rows.map(|(word, index)| (word.into_bytes().into(), index)).collect()
         });
         KNOWN.get(word) == Some(&(self as usize))
@@ -135,20 +137,28 @@ impl Family {
         if scanner.peek().is_ascii_digit() {
             return scanner.unsigned(FAMILIES[self as usize].1.into()).map(drop);
         }
-        scanner.eat_known(|word| self.contains(word).then_some(())).ok_or_else(|| self.unknown(scanner))
+        scanner
+            .eat_known(|word| self.contains(word).then_some(()))
+            .ok_or_else(|| self.unknown(scanner))
     }
 
     #[cold]
     fn unknown(self, scanner: &Scanner<'_>) -> Box<clave_ir::Diagnostic> {
         let known: Vec<_> = keywords(self as usize).collect();
-        scanner.expected_among(&format!("a keyword such as `{}`", known[1]), known.iter().map(String::as_str))
+        scanner.expected_among(
+            &format!("a keyword such as `{}`", known[1]),
+            known.iter().map(String::as_str),
+        )
     }
 }
 
 fn keywords(family: usize) -> impl Iterator<Item = String> {
     let (prefix, _, words) = FAMILIES[family];
-    let numbered: &[&str] = if family == Family::Operator as usize { &["lit", "reg", "breg"] } else { &[] };
-    let numbered = numbered.iter().flat_map(move |stem| (0..32).map(move |number| format!("{prefix}{stem}{number}")));
+    let numbered: &[&str] =
+        if family == Family::Operator as usize { &["lit", "reg", "breg"] } else { &[] };
+    let numbered = numbered
+        .iter()
+        .flat_map(move |stem| (0..32).map(move |number| format!("{prefix}{stem}{number}")));
     words.split(' ').map(move |word| format!("{prefix}{word}")).chain(numbered)
 }
 
@@ -165,7 +175,11 @@ pub(crate) fn expression_word<'a>(scanner: &mut Scanner<'a>) -> Parse<Option<&'a
 /// The operators of a `DIExpression` that take operands, and how many.
 pub(crate) fn operand_count(operator: &[u8]) -> usize {
     match operator.strip_prefix(b"DW_OP_").unwrap_or_default() {
-        b"LLVM_convert" | b"LLVM_fragment" | b"LLVM_extract_bits_sext" | b"LLVM_extract_bits_zext" | b"bregx" => 2,
+        b"LLVM_convert"
+        | b"LLVM_fragment"
+        | b"LLVM_extract_bits_sext"
+        | b"LLVM_extract_bits_zext"
+        | b"bregx" => 2,
         b"constu" | b"consts" | b"deref_size" | b"plus_uconst" | b"regx" => 1,
         b"LLVM_tag_offset" | b"LLVM_entry_value" | b"LLVM_arg" => 1,
         other => other.starts_with(b"breg").into(),

@@ -1,4 +1,5 @@
-//! Checks the syntax of metadata without building it, and notices whether it is spaced as LLVM prints it.
+//! Checks the syntax of metadata without building it, and notices whether it is spaced as LLVM
+//! prints it.
 
 use clave_ir::{Diagnostic, Span, limits};
 
@@ -12,7 +13,8 @@ pub(crate) struct Checker<'a> {
     pub scanner: Scanner<'a>,
     /// One more than the largest number that was referred to.
     pub reference_bound: u64,
-    /// The typed constants other than plain integers. They can be checked only once all names are known.
+    /// The typed constants other than plain integers. They can be checked only once all names are
+    /// known.
     pub values: Vec<Span>,
     /// The number of spaces that the current node has in LLVM's spelling.
     spaces: usize,
@@ -32,9 +34,11 @@ impl<'a> Checker<'a> {
         if let Some(node) = self.usual_location() {
             return Ok(node);
         }
-        let (start, skipped) = (self.scanner.at, self.scanner.skipped);
+        let start = self.scanner.at;
+        let skipped = self.scanner.skipped;
         (self.spaces, self.regular, self.depth) = (0, true, 0);
-        let number = self.scanner.eat_node().ok_or_else(|| self.scanner.expected("a node's number"))?;
+        let number =
+            self.scanner.eat_node().ok_or_else(|| self.scanner.expected("a node's number"))?;
         self.space();
         self.scanner.expect(b'=')?;
         self.space();
@@ -45,20 +49,35 @@ impl<'a> Checker<'a> {
         let kind = self.node(distinct)?;
         let inner_spaces = self.scanner.skipped - skipped - (self.scanner.at - self.scanner.end);
         let canonical = self.regular && inner_spaces == self.spaces;
-        Ok(Node { number, span: self.scanner.since(start), kind, distinct, canonical, ends_line: self.ends_line() })
+        Ok(Node {
+            number,
+            span: self.scanner.since(start),
+            kind,
+            distinct,
+            canonical,
+            ends_line: self.ends_line(),
+        })
     }
 
     #[inline]
     fn usual_location(&mut self) -> Option<Node> {
         let start = self.scanner.at;
         let (number, end) = self.scanner.digits(start + 1);
-        let number = u32::try_from(number?).ok().filter(|_| self.scanner.text[end..].starts_with(b" = "))?;
+        let number =
+            u32::try_from(number?).ok().filter(|_| self.scanner.text[end..].starts_with(b" = "))?;
         let location = UsualLocation::read(&self.scanner, end + b" = ".len())?;
         let referred = location.scope.max(location.inlined_at.unwrap_or(0));
         self.reference_bound = self.reference_bound.max(u64::from(referred) + 1);
         self.scanner.advance_to(location.end);
         let span = self.scanner.since(start);
-        Some(Node { number, span, kind: Kind::Location, distinct: false, canonical: true, ends_line: self.ends_line() })
+        Some(Node {
+            number,
+            span,
+            kind: Kind::Location,
+            distinct: false,
+            canonical: true,
+            ends_line: self.ends_line(),
+        })
     }
 
     fn ends_line(&self) -> bool {
@@ -101,7 +120,8 @@ impl<'a> Checker<'a> {
     #[inline]
     fn reference(&mut self) -> bool {
         let number = self.scanner.eat_node();
-        self.reference_bound = self.reference_bound.max(number.map_or(0, |number| u64::from(number) + 1));
+        self.reference_bound =
+            self.reference_bound.max(number.map_or(0, |number| u64::from(number) + 1));
         number.is_some()
     }
 
@@ -149,7 +169,8 @@ impl<'a> Checker<'a> {
     }
 
     fn value(&mut self) -> Parse<()> {
-        let (start, mut ahead) = (self.scanner.at, self.scanner);
+        let start = self.scanner.at;
+        let mut ahead = self.scanner;
         if ahead.eat_any(&["i64", "i32", "i16", "i8"]).is_some() && { ahead }.signed().is_ok() {
             self.scanner = ahead;
             self.space();
@@ -168,19 +189,23 @@ impl<'a> Checker<'a> {
         let before = self.scanner;
         let name = self.scanner.metadata_name()?;
         let schema = schemas().iter().find(|schema| schema.name.as_bytes() == name);
-        let schema =
-            schema.ok_or_else(|| before.expected_among("a kind of node", schemas().iter().map(|row| row.name)))?;
+        let schema = schema.ok_or_else(|| {
+            before.expected_among("a kind of node", schemas().iter().map(|row| row.name))
+        })?;
         self.scanner.expect(b'(')?;
         if schema.kind == Kind::Expression {
             return self.list(b')', Self::expression_element).map(|()| Kind::Expression);
         }
-        let (mut seen, mut next) = (0u64, 0);
+        let mut seen = 0u64;
+        let mut next = 0;
         self.list(b')', |checker| {
             next = checker.field(schema, &mut seen, next)? + 1;
             Ok(())
         })?;
         let at_name = |message: String| fault(code::METADATA, before.next_span(), message);
-        if let Some(missing) = schema.fields.get((schema.required & !seen).trailing_zeros() as usize) {
+        if let Some(missing) =
+            schema.fields.get((schema.required & !seen).trailing_zeros() as usize)
+        {
             return Err(at_name(format!("`{}` needs the field `{}`", schema.name, missing.name)));
         }
         let view = View { text: self.scanner.text, span: self.scanner.since(before.at) };
@@ -202,9 +227,12 @@ impl<'a> Checker<'a> {
     fn field(&mut self, schema: &Schema, seen: &mut u64, likely: usize) -> Parse<usize> {
         let word = self.scanner.peek_word();
         let mut indices = (likely..schema.fields.len()).chain(0..likely);
-        let Some(index) = indices.find(|&index| schema.fields[index].name.as_bytes() == word) else {
+        let Some(index) = indices.find(|&index| schema.fields[index].name.as_bytes() == word)
+        else {
             let what = format!("a field of `{}`", schema.name);
-            return Err(self.scanner.expected_among(&what, schema.fields.iter().map(|field| field.name)));
+            return Err(self
+                .scanner
+                .expected_among(&what, schema.fields.iter().map(|field| field.name)));
         };
         if *seen >> index & 1 == 1 {
             return Err(self.refuse(word, "is given twice"));
@@ -228,16 +256,22 @@ impl<'a> Checker<'a> {
             Content::Present | Content::Count if self.scanner.is_word("null") => {
                 Err(self.refuse(field, "cannot be null"))
             }
-            Content::Name if self.scanner.rest().starts_with(b"\"\"") => Err(self.refuse(field, "cannot be empty")),
+            Content::Name if self.scanner.rest().starts_with(b"\"\"") => {
+                Err(self.refuse(field, "cannot be empty"))
+            }
             Content::Count if { self.scanner }.signed().is_ok_and(|count| count < -1) => {
                 Err(self.refuse(field, "cannot be below -1"))
             }
             Content::Bound | Content::Count if is_number => self.scanner.signed().map(drop),
             Content::Size if is_number => self.scanner.unsigned(u64::MAX).map(drop),
-            Content::Node | Content::Present | Content::Bound | Content::Count | Content::Size => self.nullable(),
+            Content::Node | Content::Present | Content::Bound | Content::Count | Content::Size => {
+                self.nullable()
+            }
             Content::String | Content::Name => self.scanner.raw_string().map(drop),
             Content::Unsigned(limit) => self.scanner.unsigned(limit).map(drop),
-            Content::Bool if self.scanner.eat_word("true") || self.scanner.eat_word("false") => Ok(()),
+            Content::Bool if self.scanner.eat_word("true") || self.scanner.eat_word("false") => {
+                Ok(())
+            }
             Content::Bool => Err(self.scanner.expected("`true` or `false`")),
             Content::Integer => {
                 let token = self.scanner.peek_name();
@@ -268,13 +302,21 @@ impl<'a> Checker<'a> {
 fn cross_field_fault(kind: Kind, view: View<'_>, distinct: bool) -> Option<&'static str> {
     let has = |field| view.field(field).is_some();
     match kind {
-        Kind::CompileUnit | Kind::AssignId if !distinct => Some("this kind of node must be `distinct`"),
+        Kind::CompileUnit | Kind::AssignId if !distinct => {
+            Some("this kind of node must be `distinct`")
+        }
         Kind::CompileUnit if has("language") == has("sourceLanguageName") => {
             Some("a compile unit needs either `language` or `sourceLanguageName`")
         }
-        Kind::Subprogram if !distinct && view.is_definition() => Some("a subprogram's definition must be `distinct`"),
-        Kind::File if has("checksum") != has("checksumkind") => Some("`checksum` and `checksumkind` go together"),
-        Kind::Enumerator if view.is("isUnsigned", "true") && view.field("value")?.bytes().starts_with(b"-") => {
+        Kind::Subprogram if !distinct && view.is_definition() => {
+            Some("a subprogram's definition must be `distinct`")
+        }
+        Kind::File if has("checksum") != has("checksumkind") => {
+            Some("`checksum` and `checksumkind` go together")
+        }
+        Kind::Enumerator
+            if view.is("isUnsigned", "true") && view.field("value")?.bytes().starts_with(b"-") =>
+        {
             Some("an unsigned enumerator cannot be negative")
         }
         _ => None,

@@ -2,7 +2,8 @@
 
 use crate::syntax::Scanner;
 
-/// A location that is written exactly as `!DILocation(line: 1, column: 2, scope: !3, inlinedAt: !4)`.
+/// A location that is written exactly as `!DILocation(line: 1, column: 2, scope: !3, inlinedAt:
+/// !4)`.
 #[derive(Clone, Copy)]
 pub(crate) struct UsualLocation {
     /// Where the `!` of the scope is.
@@ -14,7 +15,8 @@ pub(crate) struct UsualLocation {
 }
 
 impl UsualLocation {
-    /// The location at `at`, whose `column` and `inlinedAt` may be absent. Any other spelling gives nothing.
+    /// The location at `at`, whose `column` and `inlinedAt` may be absent. Any other spelling gives
+    /// nothing.
     #[inline]
     pub fn read(scanner: &Scanner<'_>, mut at: usize) -> Option<Self> {
         number_after(scanner, &mut at, b"!DILocation(line: ", u32::MAX)?;
@@ -28,7 +30,12 @@ impl UsualLocation {
 
 /// Moves `at` past `prefix` and a number of at most `limit`, if they are there.
 #[inline(always)]
-fn number_after<const N: usize>(scanner: &Scanner<'_>, at: &mut usize, prefix: &[u8; N], limit: u32) -> Option<u32> {
+fn number_after<const N: usize>(
+    scanner: &Scanner<'_>,
+    at: &mut usize,
+    prefix: &[u8; N],
+    limit: u32,
+) -> Option<u32> {
     scanner.text.get(*at..)?.first_chunk().filter(|&chunk| chunk == prefix)?;
     let (value, end) = scanner.digits(*at + N);
     let value = u32::try_from(value?).ok().filter(|&value| value <= limit)?;

@@ -1,4 +1,5 @@
-//! A file's metadata. It stays text: the nodes are checked and indexed, and looked into only on demand.
+//! A file's metadata. It stays text: the nodes are checked and indexed, and looked into only on
+//! demand.
 
 pub(crate) mod dwarf;
 mod grammar;
@@ -25,7 +26,8 @@ pub(crate) struct Node {
     pub span: Span,
     pub kind: Kind,
     pub distinct: bool,
-    /// Whether it is spaced as LLVM prints it and names no symbol or type, so that its text can be copied.
+    /// Whether it is spaced as LLVM prints it and names no symbol or type, so that its text can be
+    /// copied.
     pub canonical: bool,
     /// Whether a line feed follows it directly.
     pub ends_line: bool,
@@ -48,14 +50,16 @@ pub(crate) struct Metadata {
     pub named: Vec<Named>,
     /// The index of each node whose number is not its index.
     displaced: FxHashMap<u32, u32>,
-    /// The text of all nodes, and whether it is canonical. Canonical nodes on consecutive lines are one run.
+    /// The text of all nodes, and whether it is canonical. Canonical nodes on consecutive lines are
+    /// one run.
     pub runs: Vec<(Span, bool)>,
     /// One more than the largest number.
     pub bound: u64,
 }
 
 impl Metadata {
-    /// Indexes `nodes`, whose references are all below `reference_bound`, and reports repeated and missing numbers.
+    /// Indexes `nodes`, whose references are all below `reference_bound`, and reports repeated and
+    /// missing numbers.
     pub fn new(
         text: Bytes,
         nodes: Vec<Node>,
@@ -63,27 +67,42 @@ impl Metadata {
         reference_bound: u64,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let mut metadata =
-            Self { runs: runs(&nodes), text, bound: nodes.len() as u64, nodes, named, displaced: FxHashMap::default() };
-        for (index, node) in metadata.nodes.iter().enumerate().filter(|(index, node)| node.number as usize != *index) {
+        let mut metadata = Self {
+            runs: runs(&nodes),
+            text,
+            bound: nodes.len() as u64,
+            nodes,
+            named,
+            displaced: FxHashMap::default(),
+        };
+        for (index, node) in
+            metadata.nodes.iter().enumerate().filter(|(index, node)| node.number as usize != *index)
+        {
             metadata.bound = metadata.bound.max(u64::from(node.number) + 1);
             match metadata.node(node.number) {
                 Some(other) => {
-                    let [first, again] = if other.span < node.span { [other, node] } else { [node, other] };
+                    let [first, again] =
+                        if other.span < node.span { [other, node] } else { [node, other] };
                     let [first, again] = [first, again].map(|node| metadata.number_span(node));
                     diagnostics.push(redefined(&metadata.text[again.range()], again, first));
                 }
                 None => drop(metadata.displaced.insert(node.number, index as u32)),
             }
         }
-        if diagnostics.is_empty() && (!metadata.displaced.is_empty() || reference_bound > metadata.bound) {
+        if diagnostics.is_empty()
+            && (!metadata.displaced.is_empty() || reference_bound > metadata.bound)
+        {
             metadata.report_undefined(diagnostics);
         }
         metadata
     }
 
     fn report_undefined(&self, diagnostics: &mut Vec<Diagnostic>) {
-        let spans = self.named.iter().map(|named| named.operands).chain(self.nodes.iter().map(|node| node.span));
+        let spans = self
+            .named
+            .iter()
+            .map(|named| named.operands)
+            .chain(self.nodes.iter().map(|node| node.span));
         let mut reported = rustc_hash::FxHashSet::default();
         for (span, number) in spans.flat_map(|span| self.view(span).references()) {
             if self.index(number).is_none() && reported.insert(number) {
@@ -129,7 +148,10 @@ impl Metadata {
 
     /// The operands of all named metadata called `name`.
     pub fn operands_of(&self, name: &str) -> impl Iterator<Item = View<'_>> {
-        let named = self.named.iter().filter(move |named| &self.text[named.name.range()] == name.as_bytes());
+        let named = self
+            .named
+            .iter()
+            .filter(move |named| &self.text[named.name.range()] == name.as_bytes());
         named.flat_map(|named| self.view(named.operands).operands())
     }
 }
@@ -138,6 +160,8 @@ fn runs(nodes: &[Node]) -> Vec<(Span, bool)> {
     let adjoin = |left: &Node, right: &Node| {
         left.canonical && right.canonical && left.span.end + 1 == right.span.start && left.ends_line
     };
-    let run = |nodes: &[Node]| (Span { end: nodes[nodes.len() - 1].span.end, ..nodes[0].span }, nodes[0].canonical);
+    let run = |nodes: &[Node]| {
+        (Span { end: nodes[nodes.len() - 1].span.end, ..nodes[0].span }, nodes[0].canonical)
+    };
     nodes.chunk_by(adjoin).map(run).collect()
 }

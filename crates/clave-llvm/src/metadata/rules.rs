@@ -1,7 +1,8 @@
 //! What metadata must mean, beyond its syntax.
 //!
-//! LLVM drops faulty debug information with a warning. It fails only on what is left after that, which is what other
-//! named metadata reaches, so only those nodes are checked here. A compiler's output has none.
+//! LLVM drops faulty debug information with a warning. It fails only on what is left after that,
+//! which is what other named metadata reaches, so only those nodes are checked here. A compiler's
+//! output has none.
 
 use clave_ir::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
@@ -13,8 +14,15 @@ use crate::syntax::{code, fault};
 
 type Verdict = Result<(), Box<Diagnostic>>;
 
-const TYPES: &[Kind] =
-    &[BasicType, DerivedType, CompositeType, SubroutineType, StringType, SubrangeType, FixedPointType];
+const TYPES: &[Kind] = &[
+    BasicType,
+    DerivedType,
+    CompositeType,
+    SubroutineType,
+    StringType,
+    SubrangeType,
+    FixedPointType,
+];
 const LOCAL_SCOPES: &[Kind] = &[Subprogram, LexicalBlock, LexicalBlockFile];
 const OUTER_SCOPES: &[Kind] = &[File, CompileUnit, Namespace, Module, CommonBlock];
 const BOUNDS: &[Kind] = &[LocalVariable, GlobalVariable, Expression, DerivedType];
@@ -26,8 +34,12 @@ pub(crate) fn check(metadata: &Metadata, diagnostics: &mut Vec<Diagnostic>) {
         verdicts.extend(metadata.operands_of(name).map(|entry| rules.one_string(name, entry)));
     }
     let mut keys = FxHashSet::default();
-    verdicts.extend(metadata.operands_of("!llvm.module.flags").map(|flag| rules.module_flag(flag, &mut keys)));
-    verdicts.extend(rules.lasting_nodes().into_iter().map(|(node, distinct)| rules.node(node, distinct)));
+    verdicts.extend(
+        metadata.operands_of("!llvm.module.flags").map(|flag| rules.module_flag(flag, &mut keys)),
+    );
+    verdicts.extend(
+        rules.lasting_nodes().into_iter().map(|(node, distinct)| rules.node(node, distinct)),
+    );
     diagnostics.extend(verdicts.into_iter().filter_map(Result::err).map(|error| *error));
 }
 
@@ -51,18 +63,35 @@ impl<'a> Rules<'a> {
             return require(false, flag.span, "a module flag has a behavior, a key and a value");
         };
         let number = behavior.integer().filter(|number| (1..=8).contains(number));
-        require(number.is_some(), behavior.span, "the behavior of a module flag must be an integer from 1 to 8")?;
+        require(
+            number.is_some(),
+            behavior.span,
+            "the behavior of a module flag must be an integer from 1 to 8",
+        )?;
         require(key.string().is_some(), key.span, "the key of a module flag must be a string")?;
-        let (name, node) = (key.string().unwrap_or_default(), self.0.resolve(value));
+        let name = key.string().unwrap_or_default();
+        let node = self.0.resolve(value);
         let is_tuple = node.kind() == Some(Tuple);
         match number {
             Some(3) => return self.requirement(node),
-            Some(5 | 6) => require(is_tuple, value.span, "a flag that is appended to must hold a tuple")?,
-            Some(7) => require(value.integer().is_some(), value.span, "this flag must hold an integer")?,
-            Some(8) => require(value.integer() >= Some(0), value.span, "this flag must hold an unsigned integer")?,
+            Some(5 | 6) => {
+                require(is_tuple, value.span, "a flag that is appended to must hold a tuple")?
+            }
+            Some(7) => {
+                require(value.integer().is_some(), value.span, "this flag must hold an integer")?
+            }
+            Some(8) => require(
+                value.integer() >= Some(0),
+                value.span,
+                "this flag must hold an unsigned integer",
+            )?,
             _ => {}
         }
-        require(keys.insert(name), key.span, &format!("the module flag `{}` is set twice", show(name)))?;
+        require(
+            keys.insert(name),
+            key.span,
+            &format!("the module flag `{}` is set twice", show(name)),
+        )?;
         match name {
             b"wchar_size" | b"SemanticInterposition" => {
                 require(value.integer().is_some(), value.span, "this flag must hold an integer")
@@ -72,7 +101,11 @@ impl<'a> Rules<'a> {
                 let is_function = |part: View<'_>| part.is_null() || part.bytes().contains(&b'@');
                 let holds = matches!(parts[..], [from, to, count]
                     if is_function(from) && is_function(to) && count.bytes().starts_with(b"i"));
-                require(holds, edge.span, "an edge of the call graph profile has two functions and a count")
+                require(
+                    holds,
+                    edge.span,
+                    "an edge of the call graph profile has two functions and a count",
+                )
             }),
             _ => Ok(()),
         }
@@ -91,19 +124,24 @@ impl<'a> Rules<'a> {
         require(is_met, pair.span, "no module flag has this key and value")
     }
 
-    /// The nodes that would be left if all debug information were dropped, and whether each is distinct.
+    /// The nodes that would be left if all debug information were dropped, and whether each is
+    /// distinct.
     fn lasting_nodes(&self) -> Vec<(View<'a>, bool)> {
         let metadata = self.0;
         let lasts = |name: &[u8]| !name.starts_with(b"!llvm.dbg.") && name != b"!llvm.gcov";
         let roots = metadata.named.iter().filter(|named| lasts(&metadata.text[named.name.range()]));
         let mut found: Vec<_> = roots.map(|named| (metadata.view(named.operands), false)).collect();
-        let (mut seen, mut done) = (FxHashSet::default(), 0);
+        let mut seen = FxHashSet::default();
+        let mut done = 0;
         while let Some(&(view, _)) = found.get(done) {
             let is_tuple = view.kind() == Some(Tuple);
-            let values = view.fields().map(|field| field.1).chain(view.operands().filter(|_| is_tuple));
+            let values =
+                view.fields().map(|field| field.1).chain(view.operands().filter(|_| is_tuple));
             for value in values {
                 match value.reference().and_then(|number| metadata.node(number)) {
-                    Some(node) if seen.insert(node.number) => found.push((metadata.body(node), node.distinct)),
+                    Some(node) if seen.insert(node.number) => {
+                        found.push((metadata.body(node), node.distinct))
+                    }
                     None if value.kind().is_some() => found.push((value, false)),
                     _ => {}
                 }
@@ -120,7 +158,11 @@ impl<'a> Rules<'a> {
     fn node(&self, node: View<'a>, distinct: bool) -> Verdict {
         let Some(kind) = node.kind().filter(|&kind| kind != Tuple) else { return Ok(()) };
         if kind == Expression {
-            return require(is_valid_expression(node), node.span, "this expression is not well formed");
+            return require(
+                is_valid_expression(node),
+                node.span,
+                "this expression is not well formed",
+            );
         }
         for (name, value) in node.fields().filter(|field| !field.1.is_null()) {
             let message = format!("this cannot be the `{}` of a `{}`", show(name), kind.name());
@@ -137,15 +179,23 @@ impl<'a> Rules<'a> {
         let is = |kinds: &[Kind]| self.is_among(value, kinds);
         let all = |kinds: &[Kind]| {
             let mut operands = self.0.resolve(value).operands();
-            is(&[Tuple]) && operands.all(|item| self.is_among(item, kinds) || kind == SubroutineType && item.is_null())
+            is(&[Tuple])
+                && operands.all(|item| {
+                    self.is_among(item, kinds) || kind == SubroutineType && item.is_null()
+                })
         };
         match (kind, field) {
             (_, b"tag") => allowed_tags(kind).is_none_or(|tags| {
-                value.bytes().strip_prefix(b"DW_TAG_").is_none_or(|tag| tags.split(' ').any(|ok| ok.as_bytes() == tag))
+                value
+                    .bytes()
+                    .strip_prefix(b"DW_TAG_")
+                    .is_none_or(|tag| tags.split(' ').any(|ok| ok.as_bytes() == tag))
             }),
             (Module | CommonBlock, b"file") | (Module, b"scope") => true,
             (_, b"file") => is(&[File]),
-            (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, b"scope") => is(LOCAL_SCOPES),
+            (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, b"scope") => {
+                is(LOCAL_SCOPES)
+            }
 
             (_, b"scope") => is(TYPES) || is(LOCAL_SCOPES) || is(OUTER_SCOPES),
             (_, b"inlinedAt") => is(&[Location]),
@@ -154,7 +204,9 @@ impl<'a> Rules<'a> {
             (_, b"type" | b"baseType" | b"containingType" | b"vtableHolder") => is(TYPES),
             (_, b"types" | b"thrownTypes") => all(TYPES),
             (_, b"unit") => is(&[CompileUnit]),
-            (Subprogram, b"declaration") => is(&[Subprogram]) && !self.0.resolve(value).is_definition(),
+            (Subprogram, b"declaration") => {
+                is(&[Subprogram]) && !self.0.resolve(value).is_definition()
+            }
             (GlobalVariable, b"declaration") => is(&[DerivedType]),
             (_, b"var") => is(&[GlobalVariable]),
             (_, b"expr") => is(&[Expression]),
@@ -165,15 +217,23 @@ impl<'a> Rules<'a> {
             (_, b"imports") => all(&[ImportedEntity]),
             (_, b"macros" | b"nodes") => all(&[Macro, MacroFile]),
             (_, b"elements" | b"retainedTypes") => is(&[Tuple]),
-            (_, b"count" | b"lowerBound" | b"upperBound" | b"stride") => !value.bytes().starts_with(b"!") || is(BOUNDS),
+            (_, b"count" | b"lowerBound" | b"upperBound" | b"stride") => {
+                !value.bytes().starts_with(b"!") || is(BOUNDS)
+            }
             _ => true,
         }
     }
 
     /// What is wrong with the fields of `node` taken together.
-    fn combination_fault(&self, kind: Kind, node: View<'a>, distinct: bool) -> Option<&'static str> {
+    fn combination_fault(
+        &self,
+        kind: Kind,
+        node: View<'a>,
+        distinct: bool,
+    ) -> Option<&'static str> {
         let has = |field| node.field(field).is_some();
-        let tag_is = |tags: &[&str]| tags.iter().any(|tag| node.is("tag", &format!("DW_TAG_{tag}")));
+        let tag_is =
+            |tags: &[&str]| tags.iter().any(|tag| node.is("tag", &format!("DW_TAG_{tag}")));
         let inner = |field| node.field(field).map(|value| self.0.resolve(value));
         let elements = || inner("elements").into_iter().flat_map(View::operands);
         let array_fields = ["dataLocation", "associated", "allocated", "rank"];
@@ -190,12 +250,20 @@ impl<'a> Rules<'a> {
             CompositeType if has("discriminator") && !tag_is(&["variant_part"]) => {
                 "only a variant part can have a `discriminator`"
             }
-            CompositeType if tag_is(&["array_type"]) && !has("baseType") => "an array needs a `baseType`",
-            CompositeType if node.is("flags", "DIFlagReservedBit4") => "`DIFlagReservedBit4` is no longer supported",
-            _ if node.is("flags", "DIFlagLValueReference") && node.is("flags", "DIFlagRValueReference") => {
+            CompositeType if tag_is(&["array_type"]) && !has("baseType") => {
+                "an array needs a `baseType`"
+            }
+            CompositeType if node.is("flags", "DIFlagReservedBit4") => {
+                "`DIFlagReservedBit4` is no longer supported"
+            }
+            _ if node.is("flags", "DIFlagLValueReference")
+                && node.is("flags", "DIFlagRValueReference") =>
+            {
                 "a reference cannot be both an lvalue and an rvalue"
             }
-            _ if node.is("flags", "DIFlagTypePassByValue") && node.is("flags", "DIFlagTypePassByReference") => {
+            _ if node.is("flags", "DIFlagTypePassByValue")
+                && node.is("flags", "DIFlagTypePassByReference") =>
+            {
                 "a type cannot be passed both by value and by reference"
             }
             Subrange | GenericSubrange if has("count") && has("upperBound") => {
@@ -207,16 +275,22 @@ impl<'a> Rules<'a> {
             Subprogram if distinct && node.is_definition() && !has("unit") => {
                 "a subprogram's definition needs a `unit`"
             }
-            Subprogram if !node.is_definition() && has("unit") => "a subprogram's declaration cannot have a `unit`",
+            Subprogram if !node.is_definition() && has("unit") => {
+                "a subprogram's declaration cannot have a `unit`"
+            }
             Subprogram if !has("file") && node.field("line").and_then(View::integer) > Some(0) => {
                 "a subprogram with a `line` needs a `file`"
             }
-            GlobalVariable if !has("type") && !node.is("isDefinition", "false") => "a global variable needs a `type`",
+            GlobalVariable if !has("type") && !node.is("isDefinition", "false") => {
+                "a global variable needs a `type`"
+            }
             Subprogram if !node.is_definition() && node.is("flags", "DIFlagAllCallsDescribed") => {
                 "only a definition can have `DIFlagAllCallsDescribed`"
             }
             Location
-                if inner("scope").is_some_and(|scope| scope.kind() == Some(Subprogram) && !scope.is_definition()) =>
+                if inner("scope").is_some_and(|scope| {
+                    scope.kind() == Some(Subprogram) && !scope.is_definition()
+                }) =>
             {
                 "a location cannot be in a subprogram's declaration"
             }
@@ -226,7 +300,9 @@ impl<'a> Rules<'a> {
             CompositeType if elements().any(View::is_null) => "`elements` cannot hold `null`",
             CompositeType
                 if node.is("flags", "DIFlagVector")
-                    && !elements().map(|element| self.0.resolve(element).kind()).eq([Some(Subrange)]) =>
+                    && !elements()
+                        .map(|element| self.0.resolve(element).kind())
+                        .eq([Some(Subrange)]) =>
             {
                 "a vector needs exactly one subrange in `elements`"
             }
@@ -237,8 +313,12 @@ impl<'a> Rules<'a> {
             {
                 "a macro must be a `DW_MACINFO_define` or a `DW_MACINFO_undef`"
             }
-            File if !is_valid_checksum(node) => "the checksum must have the hexadecimal digits of its kind",
-            CompileUnit if inner("file")?.field("filename")?.bytes() == b"\"\"" => "a compile unit's file needs a name",
+            File if !is_valid_checksum(node) => {
+                "the checksum must have the hexadecimal digits of its kind"
+            }
+            CompileUnit if inner("file")?.field("filename")?.bytes() == b"\"\"" => {
+                "a compile unit's file needs a name"
+            }
             GlobalVariableExpression if !has("var") => "this needs a variable",
             _ => return None,
         })
@@ -257,18 +337,24 @@ fn allowed_tags(kind: Kind) -> Option<&'static str> {
         CompositeType => {
             "array_type structure_type union_type enumeration_type class_type variant_part variant namelist"
         }
-        TemplateValue => "template_value_parameter GNU_template_template_param GNU_template_parameter_pack",
+        TemplateValue => {
+            "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
+        }
         ImportedEntity => "imported_module imported_declaration",
         _ => return None,
     })
 }
 
 fn is_valid_checksum(file: View<'_>) -> bool {
-    let Some(digits) = file.field("checksum").and_then(|checksum| checksum.scanner().raw_string().ok()) else {
+    let Some(digits) =
+        file.field("checksum").and_then(|checksum| checksum.scanner().raw_string().ok())
+    else {
         return true;
     };
     let lengths = [("CSK_MD5", 32), ("CSK_SHA1", 40), ("CSK_SHA256", 64)];
-    let has_length = lengths.iter().all(|&(kind, length)| !file.is("checksumkind", kind) || digits.len() == length);
+    let has_length = lengths
+        .iter()
+        .all(|&(kind, length)| !file.is("checksumkind", kind) || digits.len() == length);
     has_length && digits.iter().all(u8::is_ascii_hexdigit)
 }
 

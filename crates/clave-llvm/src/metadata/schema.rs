@@ -140,8 +140,16 @@ pub(super) fn schemas() -> &'static [Schema] {
 }
 
 fn schema(&(kind, name, fields): &(Kind, &'static str, &'static str)) -> Schema {
-    let required = fields.split_whitespace().enumerate().map(|(index, text)| u64::from(text.starts_with('*')) << index);
-    Schema { kind, name, fields: fields.split_whitespace().map(field).collect(), required: required.sum() }
+    let required = fields
+        .split_whitespace()
+        .enumerate()
+        .map(|(index, text)| u64::from(text.starts_with('*')) << index);
+    Schema {
+        kind,
+        name,
+        fields: fields.split_whitespace().map(field).collect(),
+        required: required.sum(),
+    }
 }
 
 fn field(text: &'static str) -> Field {

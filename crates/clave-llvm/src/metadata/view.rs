@@ -6,7 +6,8 @@ use memchr::memmem;
 use super::{Kind, UsualLocation};
 use crate::syntax::Scanner;
 
-/// The text of one piece of metadata: a node that is written out, a reference, a string, a constant or a field's value.
+/// The text of one piece of metadata: a node that is written out, a reference, a string, a constant
+/// or a field's value.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub text: &'a [u8],
@@ -79,14 +80,19 @@ impl<'a> View<'a> {
         self.operands().filter_map(|field| {
             let mut scanner = field.scanner();
             let name = scanner.token();
-            scanner.eat(b':').then(|| (name, View { span: Span::new(scanner.at, scanner.text.len()), ..field }))
+            scanner
+                .eat(b':')
+                .then(|| (name, View { span: Span::new(scanner.at, scanner.text.len()), ..field }))
         })
     }
 
     /// The value of a field, unless it is absent or `null`.
     pub fn field(self, name: &str) -> Option<View<'a>> {
         memmem::find(self.bytes(), name.as_bytes())?;
-        self.fields().find(|field| field.0 == name.as_bytes()).map(|field| field.1).filter(|value| !value.is_null())
+        self.fields()
+            .find(|field| field.0 == name.as_bytes())
+            .map(|field| field.1)
+            .filter(|value| !value.is_null())
     }
 
     pub fn is_null(self) -> bool {
@@ -95,7 +101,8 @@ impl<'a> View<'a> {
 
     /// Whether `word` is the value of `field`, or one of its flags.
     pub fn is(self, field: &str, word: &str) -> bool {
-        self.field(field).is_some_and(|value| value.scanner().tokens().any(|token| token.1 == word.as_bytes()))
+        self.field(field)
+            .is_some_and(|value| value.scanner().tokens().any(|token| token.1 == word.as_bytes()))
     }
 
     /// Whether a subprogram is a definition, in the old spelling or the new.

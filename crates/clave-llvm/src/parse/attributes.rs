@@ -74,12 +74,15 @@ impl Parser<'_> {
 
     fn attribute_list(&mut self, in_group: bool) -> Parse<Attributes> {
         let mut entries = Entries::new();
-        let (mut groups, mut memory) = (SmallVec::<[Attributes; 2]>::new(), Memory::ANY);
+        let mut groups = SmallVec::<[Attributes; 2]>::new();
+        let mut memory = Memory::ANY;
         loop {
             if !in_group && self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() {
                 let identifier = self.identifier(b'#')?;
                 // LLVM takes a group that is not defined to be empty.
-                if let Some(Binding::Attributes(group)) = self.remembered(identifier.raw, || key_of(&identifier)) {
+                if let Some(Binding::Attributes(group)) =
+                    self.remembered(identifier.raw, || key_of(&identifier))
+                {
                     groups.push(group);
                 }
             } else if let Some(entry) = self.attribute(FUNCTION, in_group)? {
@@ -114,7 +117,11 @@ impl Parser<'_> {
                 PARAMETER => "a parameter",
                 _ => "a result",
             };
-            return Err(fault(code::ATTRIBUTE, self.next_span(), format!("`{}` cannot stand on {place}", show(word))));
+            return Err(fault(
+                code::ATTRIBUTE,
+                self.next_span(),
+                format!("`{}` cannot stand on {place}", show(word)),
+            ));
         }
         self.take(word);
         Ok(Some(match word {
@@ -132,10 +139,14 @@ impl Parser<'_> {
     fn attribute_value(&mut self, word: &[u8], in_group: bool) -> Parse<Attr> {
         let bytes = |align: Align| Attr::int(align.bytes() as i64);
         match word {
-            b"align" | b"alignstack" if in_group => self.expect(b'=').and_then(|()| self.alignment()).map(bytes),
+            b"align" | b"alignstack" if in_group => {
+                self.expect(b'=').and_then(|()| self.alignment()).map(bytes)
+            }
             b"align" if self.peek() != b'(' => self.alignment().map(bytes),
             b"align" | b"alignstack" => self.parenthesized(Self::alignment).map(bytes),
-            b"dereferenceable" | b"dereferenceable_or_null" => self.parenthesized(Self::dereferenceable_bytes),
+            b"dereferenceable" | b"dereferenceable_or_null" => {
+                self.parenthesized(Self::dereferenceable_bytes)
+            }
             b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype" => {
                 self.parenthesized(Self::ty).map(Attr::from)
             }
@@ -145,7 +156,9 @@ impl Parser<'_> {
             b"nofpclass" => self.parenthesized(Self::float_classes),
             b"initializes" => self.parenthesized(Self::initialized_ranges),
             b"allockind" => self.parenthesized(Self::allocation_kind),
-            b"allocsize" | b"vscale_range" => self.parenthesized(|parser| parser.pair(word == b"allocsize")),
+            b"allocsize" | b"vscale_range" => {
+                self.parenthesized(|parser| parser.pair(word == b"allocsize"))
+            }
             b"uwtable" if self.peek() == b'(' => {
                 self.parenthesized(|parser| match parser.eat_any(&["sync", "async"]) {
                     Some("sync") => Ok(Attr::text("sync")),
@@ -162,14 +175,19 @@ impl Parser<'_> {
     pub fn alignment(&mut self) -> Parse<Align> {
         let start = self.at;
         let bytes = self.unsigned(1 << 32)?;
-        Align::new(bytes)
-            .ok_or_else(|| fault(code::ATTRIBUTE, self.since(start), "an alignment must be a power of two"))
+        Align::new(bytes).ok_or_else(|| {
+            fault(code::ATTRIBUTE, self.since(start), "an alignment must be a power of two")
+        })
     }
 
     fn dereferenceable_bytes(&mut self) -> Parse<Attr> {
         let start = self.at;
         match self.unsigned(u64::MAX)? {
-            0 => Err(fault(code::ATTRIBUTE, self.since(start), "the number of dereferenceable bytes cannot be zero")),
+            0 => Err(fault(
+                code::ATTRIBUTE,
+                self.since(start),
+                "the number of dereferenceable bytes cannot be zero",
+            )),
             bytes => Ok(Attr::int(bytes as i64)),
         }
     }
@@ -177,13 +195,20 @@ impl Parser<'_> {
     fn range(&mut self) -> Parse<Attr> {
         let start = self.at;
         let ty = self.ty()?;
-        let width = ty.int_width().ok_or_else(|| unfit(ty, self.since(start), "the type of a range"))?;
+        let width =
+            ty.int_width().ok_or_else(|| unfit(ty, self.since(start), "the type of a range"))?;
         let bound = |parser: &mut Self| {
-            let (mut wide, start) = (Self::new(parser.scanner, parser.names), parser.at);
+            let mut wide = Self::new(parser.scanner, parser.names);
+            let start = parser.at;
             let value = parser.integer(width)?;
             let exact = if width < 64 { wide.integer(64)? } else { value.clone() };
-            if width < 64 && exact != value.resize_signed(64) && exact != value.resize_unsigned(64) {
-                return Err(fault(code::ATTRIBUTE, parser.since(start), "this bound is too large for its type"));
+            if width < 64 && exact != value.resize_signed(64) && exact != value.resize_unsigned(64)
+            {
+                return Err(fault(
+                    code::ATTRIBUTE,
+                    parser.since(start),
+                    "this bound is too large for its type",
+                ));
             }
             Ok(Constant::int(ty, value))
         };
@@ -191,23 +216,39 @@ impl Parser<'_> {
         self.expect(b',')?;
         let high = bound(self)?;
         if low == high && !low.is_zero() {
-            return Err(fault(code::ATTRIBUTE, self.since(start), "a range with equal bounds must be `0, 0`"));
+            return Err(fault(
+                code::ATTRIBUTE,
+                self.since(start),
+                "a range with equal bounds must be `0, 0`",
+            ));
         }
         Ok(Attr::list(&[Attr::from(&low), Attr::from(&high)]))
     }
 
     /// The one or two numbers of `allocsize` or `vscale_range`.
     fn pair(&mut self, are_indices: bool) -> Parse<Attr> {
-        let (start, first) = (self.at, self.unsigned_32()?);
-        let second = if self.eat(b',') { Some(self.unsigned_32()?) } else { (!are_indices).then_some(first) };
+        let start = self.at;
+        let first = self.unsigned_32()?;
+        let second = if self.eat(b',') {
+            Some(self.unsigned_32()?)
+        } else {
+            (!are_indices).then_some(first)
+        };
         if are_indices && second == Some(first) {
-            return Err(fault(code::ATTRIBUTE, self.since(start), "`allocsize` needs two different parameters"));
+            return Err(fault(
+                code::ATTRIBUTE,
+                self.since(start),
+                "`allocsize` needs two different parameters",
+            ));
         }
-        Ok(Attr::text(second.map_or_else(|| first.to_string(), |second| format!("{first},{second}"))))
+        Ok(Attr::text(
+            second.map_or_else(|| first.to_string(), |second| format!("{first},{second}")),
+        ))
     }
 
     fn initialized_ranges(&mut self) -> Parse<Attr> {
-        let (mut ranges, mut previous) = (Vec::new(), None);
+        let mut ranges = Vec::new();
+        let mut previous = None;
         while ranges.is_empty() || self.eat(b',') {
             let start = self.at;
             let (low, high) = self.parenthesized(|parser| {
@@ -230,10 +271,14 @@ impl Parser<'_> {
         let span = self.next_span();
         let written = show(&self.string()?).into_owned();
         if let Some(unknown) = written.split(',').find(|kind| !KINDS.contains(kind)) {
-            let error = fault(code::ATTRIBUTE, span, format!("`{unknown}` is no kind of allocation"));
+            let error =
+                fault(code::ATTRIBUTE, span, format!("`{unknown}` is no kind of allocation"));
             return Err(Box::new(error.suggest(unknown, KINDS)));
         }
-        let kinds: Vec<_> = KINDS.into_iter().filter(|kind| written.split(',').any(|other| other == *kind)).collect();
+        let kinds: Vec<_> = KINDS
+            .into_iter()
+            .filter(|kind| written.split(',').any(|other| other == *kind))
+            .collect();
         Ok(Attr::text(format!("\"{}\"", kinds.join(","))))
     }
 
@@ -250,7 +295,9 @@ impl Parser<'_> {
             mask |= class;
         }
         if mask == 0 {
-            return Err(before.expected_among("a class of floats such as `nan`", CLASSES.map(|row| row.1)));
+            return Err(
+                before.expected_among("a class of floats such as `nan`", CLASSES.map(|row| row.1))
+            );
         }
         let covered = CLASSES.iter().filter(|&&(class, _)| {
             let covers = mask & class == class;

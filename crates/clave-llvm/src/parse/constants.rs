@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use clave_ir::format::Binding;
-use clave_ir::{Attr, AttrKind, Constant, ConstantKind, Diagnostic, Name, Symbol, Type, TypeKind, name};
+use clave_ir::{
+    Attr, AttrKind, Constant, ConstantKind, Diagnostic, Name, Symbol, Type, TypeKind, name,
+};
 
 use super::{Parser, mismatch};
 use crate::print::type_name;
 use crate::syntax::spelling::{canonical, show};
 use crate::syntax::{Parse, code, fault, words};
 
-const WORDS: [&str; 8] = ["true", "false", "null", "none", "undef", "poison", "zeroinitializer", "blockaddress"];
+const WORDS: [&str; 8] =
+    ["true", "false", "null", "none", "undef", "poison", "zeroinitializer", "blockaddress"];
 
 impl Parser<'_> {
     /// A type, then a constant of that type.
@@ -23,7 +26,9 @@ impl Parser<'_> {
     #[inline]
     pub fn constant(&mut self, ty: Type) -> Parse<Constant> {
         match (self.peek(), ty.int_width()) {
-            (b'0'..=b'9' | b'-', Some(width)) => Ok(Constant { ty, kind: ConstantKind::Int(self.integer(width)?) }),
+            (b'0'..=b'9' | b'-', Some(width)) => {
+                Ok(Constant { ty, kind: ConstantKind::Int(self.integer(width)?) })
+            }
             (b'@', _) => self.symbol(Some(ty)),
             _ => self.nested(|parser| parser.other_constant(ty)),
         }
@@ -67,7 +72,12 @@ impl Parser<'_> {
                 return Ok(Constant::int(ty, self.integer(width)?));
             }
             b"splat" if !ty.is_vector() => return Err(self.cannot_have(ty, "a splat")),
-            b"c" | b"splat" | b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | b"ptrauth" => {
+            b"c"
+            | b"splat"
+            | b"blockaddress"
+            | b"dso_local_equivalent"
+            | b"no_cfi"
+            | b"ptrauth" => {
                 self.take(word);
                 return self.constructed(word, ty);
             }
@@ -90,7 +100,10 @@ impl Parser<'_> {
         Ok(match word {
             b"c" => {
                 let bytes = self.string()?;
-                Constant { ty: Type::array(Type::I8, bytes.len() as u64), kind: ConstantKind::Bytes(bytes.into()) }
+                Constant {
+                    ty: Type::array(Type::I8, bytes.len() as u64),
+                    kind: ConstantKind::Bytes(bytes.into()),
+                }
             }
             b"splat" => {
                 let lane = self.parenthesized(|parser| parser.constant_that_is(ty.scalar()))?;
@@ -124,7 +137,8 @@ impl Parser<'_> {
         };
         match expected {
             Some(expected) if expected != ty => {
-                let error = mismatch(&format!("`{}`", show(identifier.raw)), identifier.span, ty, expected);
+                let error =
+                    mismatch(&format!("`{}`", show(identifier.raw)), identifier.span, ty, expected);
                 Err(Box::new(error.at(symbol, "defined here")))
             }
             _ => Ok(Constant { ty, kind: ConstantKind::Symbol(symbol) }),
@@ -135,14 +149,19 @@ impl Parser<'_> {
         let function = self.symbol(None)?;
         self.expect(b',')?;
         let label = Name::new(canonical(&self.identifier(b'%')?.raw[1..]));
-        let kind = function.as_symbol().map_or(function.kind, |symbol| ConstantKind::BlockAddress(symbol, label));
+        let kind = function
+            .as_symbol()
+            .map_or(function.kind, |symbol| ConstantKind::BlockAddress(symbol, label));
         Ok(Constant { ty: function.ty, kind })
     }
 
-    /// The operands of `ptrauth`: a pointer, a key, a discriminator, an address and a deactivation symbol.
+    /// The operands of `ptrauth`: a pointer, a key, a discriminator, an address and a deactivation
+    /// symbol.
     fn signed_pointer(&mut self) -> Parse<Vec<Constant>> {
         let mut parts = Vec::new();
-        for (index, integer) in [None, Some(Type::I32), Some(Type::I64), None, None].into_iter().enumerate() {
+        for (index, integer) in
+            [None, Some(Type::I32), Some(Type::I64), None, None].into_iter().enumerate()
+        {
             match index {
                 0 => {}
                 1 => self.expect(b',')?,
@@ -151,8 +170,10 @@ impl Parser<'_> {
             }
             let start = self.at;
             let part = self.typed_constant()?;
-            if !integer.map_or(part.ty.is_pointer(), |ty| part.ty == ty && part.as_int().is_some()) {
-                let wanted = integer.map_or("a pointer".to_owned(), |ty| format!("an `{}` number", type_name(ty)));
+            if !integer.map_or(part.ty.is_pointer(), |ty| part.ty == ty && part.as_int().is_some())
+            {
+                let wanted = integer
+                    .map_or("a pointer".to_owned(), |ty| format!("an `{}` number", type_name(ty)));
                 return Err(fault(
                     code::TYPE,
                     self.since(start),
@@ -186,7 +207,11 @@ impl Parser<'_> {
         close[1..].iter().try_for_each(|&byte| self.expect(byte))?;
         let count = ty.member_count().unwrap_or(0);
         if members.len() as u64 != count {
-            let message = format!("`{}` has {count} members, but this constant has {}", type_name(ty), members.len());
+            let message = format!(
+                "`{}` has {count} members, but this constant has {}",
+                type_name(ty),
+                members.len()
+            );
             return Err(fault(code::TYPE, self.since(start), message));
         }
         Ok(ConstantKind::Aggregate(members.into()))
@@ -195,10 +220,14 @@ impl Parser<'_> {
     /// What follows `asm`.
     pub fn inline_assembly(&mut self) -> Parse<Constant> {
         let flags = ["sideeffect", "alignstack", "inteldialect", "unwind"];
-        let flags: Vec<_> = flags.into_iter().filter(|flag| self.eat_word(flag)).map(Attr::text).collect();
+        let flags: Vec<_> =
+            flags.into_iter().filter(|flag| self.eat_word(flag)).map(Attr::text).collect();
         let code = Attr::string(self.string()?);
         self.expect(b',')?;
         let parts = [&[code, Attr::string(self.string()?)], &flags[..]].concat();
-        Ok(Constant { ty: Type::PTR, kind: ConstantKind::Other(Attr::new(AttrKind::Tagged(name!("asm"), &parts))) })
+        Ok(Constant {
+            ty: Type::PTR,
+            kind: ConstantKind::Other(Attr::new(AttrKind::Tagged(name!("asm"), &parts))),
+        })
     }
 }

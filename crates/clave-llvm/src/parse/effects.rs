@@ -6,10 +6,20 @@ use super::Parser;
 use crate::syntax::{Parse, code, fault, words};
 
 const ACCESSES: [(u8, &str); 4] = [(0, "none"), (1, "read"), (2, "write"), (3, "readwrite")];
-const LOCATIONS: [(usize, &str); 5] =
-    [(0, "argmem"), (1, "inaccessiblemem"), (2, "errnomem"), (3, "target_mem0"), (4, "target_mem1")];
-const CAPTURES: [(u8, &str); 5] =
-    [(0, "none"), (3, "address"), (1, "address_is_null"), (12, "provenance"), (4, "read_provenance")];
+const LOCATIONS: [(usize, &str); 5] = [
+    (0, "argmem"),
+    (1, "inaccessiblemem"),
+    (2, "errnomem"),
+    (3, "target_mem0"),
+    (4, "target_mem1"),
+];
+const CAPTURES: [(u8, &str); 5] = [
+    (0, "none"),
+    (3, "address"),
+    (1, "address_is_null"),
+    (12, "provenance"),
+    (4, "read_provenance"),
+];
 
 /// The access to each of [`LOCATIONS`], then to all other memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,31 +46,40 @@ impl Memory {
     }
 
     pub fn attr(self) -> Attr {
-        let (other, word) = (self.0[5], |access: u8| ACCESSES[access as usize].1);
+        let other = self.0[5];
+        let word = |access: u8| ACCESSES[access as usize].1;
         let default = (other != 0 || self.0 == [0; 6]).then(|| word(other).to_owned());
         let special = LOCATIONS.iter().filter(|&&(index, _)| self.0[index] != other);
-        let special = special.map(|&(index, location)| format!("{location}: {}", word(self.0[index])));
+        let special =
+            special.map(|&(index, location)| format!("{location}: {}", word(self.0[index])));
         Attr::text(default.into_iter().chain(special).collect::<Vec<_>>().join(", "))
     }
 }
 
 impl Parser<'_> {
     pub(super) fn memory(&mut self) -> Parse<Memory> {
-        let (mut memory, mut has_location) = (Memory([0; 6]), false);
+        let mut memory = Memory([0; 6]);
+        let mut has_location = false;
         loop {
             let start = self.at;
             let location = self.eat_known(|word| words::meaning(&LOCATIONS, word));
             if location.is_some() {
                 self.expect(b':')?;
             }
-            let access = self.eat_known(|word| words::meaning(&ACCESSES, word)).ok_or_else(|| {
-                let known = ACCESSES.map(|row| row.1).into_iter().chain(LOCATIONS.map(|row| row.1));
-                self.expected_among("an access such as `read` or `argmem: write`", known)
-            })?;
+            let access =
+                self.eat_known(|word| words::meaning(&ACCESSES, word)).ok_or_else(|| {
+                    let known =
+                        ACCESSES.map(|row| row.1).into_iter().chain(LOCATIONS.map(|row| row.1));
+                    self.expected_among("an access such as `read` or `argmem: write`", known)
+                })?;
             match location {
                 Some(index) => (memory.0[index], has_location) = (access, true),
                 None if has_location => {
-                    return Err(fault(code::ATTRIBUTE, self.since(start), "the default access must come first"));
+                    return Err(fault(
+                        code::ATTRIBUTE,
+                        self.since(start),
+                        "the default access must come first",
+                    ));
                 }
                 None => memory = Memory([access; 6]),
             }
@@ -71,7 +90,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn captures(&mut self) -> Parse<Attr> {
-        let (mut other, mut returned, mut count) = (0, None::<u8>, 0);
+        let mut other = 0;
+        let mut returned = None::<u8>;
+        let mut count = 0;
         loop {
             if returned.is_none() && self.eat_word("ret") {
                 self.expect(b':')?;
@@ -79,8 +100,9 @@ impl Parser<'_> {
             }
             let start = self.at;
             let component = self.eat_known(|word| words::meaning(&CAPTURES, word));
-            let component =
-                component.ok_or_else(|| self.expected_among("what is captured", CAPTURES.map(|row| row.1)))?;
+            let component = component.ok_or_else(|| {
+                self.expected_among("what is captured", CAPTURES.map(|row| row.1))
+            })?;
             let components = returned.as_mut().unwrap_or(&mut other);
             if count > 0 && (component == 0 || *components == 0) {
                 return Err(fault(code::ATTRIBUTE, self.since(start), "`none` must stand alone"));

@@ -34,7 +34,11 @@ pub(crate) mod space {
 
 /// The key of `identifier` in the name space of its sigil.
 pub(crate) fn key_of(identifier: &Identifier<'_>) -> Key {
-    Key { space: identifier.raw[0], name: Name::new(identifier.name()), number: identifier.number.unwrap_or(0) }
+    Key {
+        space: identifier.raw[0],
+        name: Name::new(identifier.name()),
+        number: identifier.number.unwrap_or(0),
+    }
 }
 
 /// The key of a node or group.
@@ -93,9 +97,16 @@ impl<'a> Parser<'a> {
     #[cold]
     pub fn undefined(&self, identifier: &Identifier<'_>) -> Box<Diagnostic> {
         let sigil = identifier.raw[0] as char;
-        let similar = if identifier.number.is_some() { Vec::new() } else { self.names.similar(key_of(identifier)) };
-        let candidates = similar.iter().map(|name| format!("{sigil}{}", show(&quoted(name.bytes()))));
-        Box::new(undefined(identifier.raw, identifier.span).suggest(&show(identifier.raw), candidates))
+        let similar = if identifier.number.is_some() {
+            Vec::new()
+        } else {
+            self.names.similar(key_of(identifier))
+        };
+        let candidates =
+            similar.iter().map(|name| format!("{sigil}{}", show(&quoted(name.bytes()))));
+        Box::new(
+            undefined(identifier.raw, identifier.span).suggest(&show(identifier.raw), candidates),
+        )
     }
 
     /// Reads something that may hold more of its kind.
@@ -165,7 +176,8 @@ pub(crate) fn too_deep(span: Span) -> Box<Diagnostic> {
 /// The error for `what`, whose type is not the one that its place needs.
 #[cold]
 pub(crate) fn mismatch(what: &str, span: Span, found: Type, expected: Type) -> Box<Diagnostic> {
-    let (found, expected) = (type_name(found), type_name(expected));
+    let found = type_name(found);
+    let expected = type_name(expected);
     let message = format!("{what} has type `{found}`, but `{expected}` is expected");
     Box::new(Diagnostic::error(code::TYPE, message).at(span, format!("expected `{expected}`")))
 }

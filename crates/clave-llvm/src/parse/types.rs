@@ -16,7 +16,9 @@ impl Parser<'_> {
     pub fn ty(&mut self) -> Parse<Type> {
         let start = self.at;
         match self.type_or_void()? {
-            Type::VOID => Err(fault(code::TYPE, self.since(start), "only a function's result can be `void`")),
+            Type::VOID => {
+                Err(fault(code::TYPE, self.since(start), "only a function's result can be `void`"))
+            }
             ty => Ok(ty),
         }
     }
@@ -64,9 +66,12 @@ impl Parser<'_> {
             b"target" => return self.nested(Self::target_type),
             [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
                 match self.digits(self.at + 1).0 {
-                    Some(width) if (1..=limits::INTEGER_WIDTH.into()).contains(&width) => Type::int(width as u32),
+                    Some(width) if (1..=limits::INTEGER_WIDTH.into()).contains(&width) => {
+                        Type::int(width as u32)
+                    }
                     _ => {
-                        let message = format!("an integer has from 1 to {} bits", limits::INTEGER_WIDTH);
+                        let message =
+                            format!("an integer has from 1 to {} bits", limits::INTEGER_WIDTH);
                         return Err(fault(code::TYPE, self.next_span(), message));
                     }
                 }
@@ -74,7 +79,11 @@ impl Parser<'_> {
             _ => match words::meaning(&FLOATS, word) {
                 Some(kind) => Type::float(kind),
                 None => {
-                    let known = FLOATS.iter().map(|row| row.1).chain(OTHER_WORDS).chain(words::qualifiers());
+                    let known = FLOATS
+                        .iter()
+                        .map(|row| row.1)
+                        .chain(OTHER_WORDS)
+                        .chain(words::qualifiers());
                     return Err(self.expected_among("a type", known));
                 }
             },
@@ -100,7 +109,9 @@ impl Parser<'_> {
                     || is_tile(ty)
                     || matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
                 {
-                    return Err(Box::new(unfit(ty, self.since(start), "pointed to").help("write `ptr`")));
+                    return Err(Box::new(
+                        unfit(ty, self.since(start), "pointed to").help("write `ptr`"),
+                    ));
                 }
                 ty = Type::pointer(space);
             } else {
@@ -113,7 +124,11 @@ impl Parser<'_> {
     /// An optional `addrspace(1)`.
     #[inline]
     pub fn address_space(&mut self) -> Parse<Option<u32>> {
-        if self.eat_word("addrspace") { self.parenthesized(Self::address_space_number).map(Some) } else { Ok(None) }
+        if self.eat_word("addrspace") {
+            self.parenthesized(Self::address_space_number).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn address_space_number(&mut self) -> Parse<u32> {
@@ -123,12 +138,17 @@ impl Parser<'_> {
         let span = self.next_span();
         match *self.string()? {
             [letter @ (b'A' | b'G' | b'P')] => Ok(self.layout().default_space(letter)),
-            _ => Err(fault(code::SYNTAX, span, "the address spaces with a name are \"A\", \"G\" and \"P\"")),
+            _ => Err(fault(
+                code::SYNTAX,
+                span,
+                "the address spaces with a name are \"A\", \"G\" and \"P\"",
+            )),
         }
     }
 
     fn signature(&mut self, result: Type, result_span: Span) -> Parse<Type> {
-        let (mut parameters, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
+        let mut parameters = SmallVec::<[Type; 8]>::new();
+        let mut variadic = false;
         self.expect(b'(')?;
         self.list(b')', |parser| {
             if variadic {
@@ -149,17 +169,28 @@ impl Parser<'_> {
     }
 
     /// The signature with these parts, if `result` can be returned.
-    pub fn function_type(result: Type, result_span: Span, parameters: &[Type], variadic: bool) -> Parse<Type> {
+    pub fn function_type(
+        result: Type,
+        result_span: Span,
+        parameters: &[Type],
+        variadic: bool,
+    ) -> Parse<Type> {
         if matches!(result, Type::LABEL | Type::METADATA) || is_function(result) {
             return Err(unfit(result, result_span, "a function's result"));
         }
-        Ok(Type::function(parameters, if result == Type::VOID { &[] } else { std::slice::from_ref(&result) }, variadic))
+        Ok(Type::function(
+            parameters,
+            if result == Type::VOID { &[] } else { std::slice::from_ref(&result) },
+            variadic,
+        ))
     }
 
     /// A type that a value can have.
     #[inline]
     pub fn value_type(&mut self) -> Parse<Type> {
-        self.type_for("the type of a value", |ty| !matches!(ty, Type::LABEL | Type::METADATA) && !is_function(ty))
+        self.type_for("the type of a value", |ty| {
+            !matches!(ty, Type::LABEL | Type::METADATA) && !is_function(ty)
+        })
     }
 
     #[inline]
@@ -175,7 +206,8 @@ impl Parser<'_> {
             let length = self.unsigned(u64::MAX)?;
             self.expect_word("x")?;
 
-            let element = self.type_for("an array's element", |ty| is_member(ty) && !is_tile(ty))?;
+            let element =
+                self.type_for("an array's element", |ty| is_member(ty) && !is_tile(ty))?;
             self.expect(b']')?;
             return Ok(Type::array(element, length));
         }
@@ -189,7 +221,9 @@ impl Parser<'_> {
 
     fn structure_type(&mut self, packed: bool) -> Parse<Type> {
         let mut fields = SmallVec::<[Type; 16]>::new();
-        self.list(b'}', |parser| parser.type_for("a field", is_member).map(|field| fields.push(field)))?;
+        self.list(b'}', |parser| {
+            parser.type_for("a field", is_member).map(|field| fields.push(field))
+        })?;
         Ok(Type::new(TypeKind::Struct { fields: &fields, packed }))
     }
 
@@ -216,7 +250,9 @@ impl Parser<'_> {
         self.expect_word("target")?;
         self.expect(b'(')?;
         let name = self.string()?;
-        let (mut parameters, mut types, mut integers) = (vec![Attr::string(&name)], 0, 0);
+        let mut parameters = vec![Attr::string(&name)];
+        let mut types = 0;
+        let mut integers = 0;
         while self.separator(b')')? {
             if integers > 0 || self.peek().is_ascii_digit() {
                 parameters.push(Attr::int(self.unsigned_32()?.into()));
@@ -233,7 +269,8 @@ impl Parser<'_> {
             _ => (types, integers),
         };
         if wanted != (types, integers) {
-            let message = format!("this target type takes {} types and {} integers", wanted.0, wanted.1);
+            let message =
+                format!("this target type takes {} types and {} integers", wanted.0, wanted.1);
             return Err(fault(code::TYPE, self.since(start), message));
         }
         Ok(Type::new(TypeKind::Other { name: name!("target"), parameters: &parameters }))

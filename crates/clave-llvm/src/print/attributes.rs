@@ -38,10 +38,15 @@ impl Text {
             AttrKind::Int(number) => self.number(number as u64),
             AttrKind::Type(ty) => self.ty(ty),
             AttrKind::Text(text) => self.raw(text.bytes()),
-            AttrKind::List([low, high]) if let (Some(low), Some(high)) = (low.as_constant(), high.as_constant()) => {
+            AttrKind::List([low, high])
+                if let (Some(low), Some(high)) = (low.as_constant(), high.as_constant()) =>
+            {
                 self.ty(low.ty);
                 self.byte(b' ');
-                self.list([low, high].into_iter().filter_map(|bound| bound.as_int()), Self::integer);
+                self.list(
+                    [low, high].into_iter().filter_map(|bound| bound.as_int()),
+                    Self::integer,
+                );
             }
             _ => self.refuse(format!("this value of the attribute `{key}`")),
         }
@@ -80,14 +85,19 @@ impl Text {
         }
     }
 
-    /// Metadata from the text of a `file`, spaced as LLVM prints it. Its `tables` are asked only for names.
+    /// Metadata from the text of a `file`, spaced as LLVM prints it. Its `tables` are asked only
+    /// for names.
     pub fn respell<'t>(&mut self, view: View<'_>, file: u32, tables: &dyn Fn() -> &'t dyn Tables) {
-        let (mut scanner, mut previous) = (view.scanner(), b'(');
+        let mut scanner = view.scanner();
+        let mut previous = b'(';
         // The function of the block address that is being written.
-        let (mut in_block_address, mut function) = (false, None);
+        let mut in_block_address = false;
+        let mut function = None;
         while !scanner.is_done() {
             let opens = matches!(previous, b'(' | b'[' | b'{' | b'<' | b'!');
-            if !opens && !matches!(scanner.peek(), b',' | b':' | b'*' | b'(' | b')' | b']' | b'}' | b'>') {
+            if !opens
+                && !matches!(scanner.peek(), b',' | b':' | b'*' | b'(' | b')' | b']' | b'}' | b'>')
+            {
                 self.byte(b' ');
             }
             if let Some(number) = scanner.eat_node() {
@@ -95,7 +105,8 @@ impl Text {
                 previous = b'0';
                 continue;
             }
-            let name = matches!(scanner.peek(), b'@' | b'%').then(|| { scanner }.identifier(scanner.peek()));
+            let name = matches!(scanner.peek(), b'@' | b'%')
+                .then(|| { scanner }.identifier(scanner.peek()));
             let token = scanner.token();
             match name.and_then(|name| tables().lookup(key_of(&name.ok()?))) {
                 _ if let Some(function) = function.take_if(|_| token[0] == b'%') => {

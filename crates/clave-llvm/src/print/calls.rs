@@ -2,8 +2,8 @@
 
 use clave_ir::format::Hole;
 use clave_ir::{
-    Attr, AttrKind, Attributes, Constant, ConstantKind, Flags, FloatKind, Name, Op, Opcode, Operator, Symbol, Type,
-    TypeKind, Value, key,
+    Attr, AttrKind, Attributes, Constant, ConstantKind, Flags, FloatKind, Name, Op, Opcode,
+    Operator, Symbol, Type, TypeKind, Value, key,
 };
 use smallvec::SmallVec;
 
@@ -13,7 +13,9 @@ use crate::syntax::words::TAILS;
 
 impl Printer<'_> {
     pub(super) fn call(&mut self, op: Op) {
-        let Some(call) = self.body.as_call(op) else { return self.text.refuse("a call with no callee".to_owned()) };
+        let Some(call) = self.body.as_call(op) else {
+            return self.text.refuse("a call with no callee".to_owned());
+        };
         let Operator { opcode, flags, subject: signature, attributes, .. } = *call.operator;
         if let Some((_, word)) = TAILS.iter().find(|row| flags.contains(row.0)) {
             self.text.push(word);
@@ -37,14 +39,21 @@ impl Printer<'_> {
         }
         self.text.byte(b' ');
         match call.symbol {
-            // What the user left undeclared stays so, since LLVM may know the intrinsic under several types.
-            Some(symbol) if !self.sources.is_untouched() => self.text.hole(Hole::Callee(symbol, signature)),
+            // What the user left undeclared stays so, since LLVM may know the intrinsic under
+            // several types.
+            Some(symbol) if !self.sources.is_untouched() => {
+                self.text.hole(Hole::Callee(symbol, signature))
+            }
             _ => self.value(call.callee),
         }
         self.arguments(op, call.operator, call.arguments);
         self.text.group(attributes.of_function());
         if flags.contains(Flags::BUNDLES) {
-            self.bundles(op, attributes.get(key::BUNDLES).map_or(&[][..], Attr::items), call.bundle_operands);
+            self.bundles(
+                op,
+                attributes.get(key::BUNDLES).map_or(&[][..], Attr::items),
+                call.bundle_operands,
+            );
         }
         let mut edges = self.body.edges(op).iter();
         if let Some(normal) = edges.next() {
@@ -57,20 +66,27 @@ impl Printer<'_> {
     }
 
     fn arguments(&mut self, op: Op, operator: &Operator, arguments: &[Value]) {
-        let dictionaries = operator.attributes.get(key::ARGUMENT_ATTRIBUTES).map_or(&[][..], Attr::items);
+        let dictionaries =
+            operator.attributes.get(key::ARGUMENT_ATTRIBUTES).map_or(&[][..], Attr::items);
         let parameters = operator.subject.parameters();
         self.text.byte(b'(');
         for (index, &argument) in arguments.iter().enumerate() {
             if index > 0 {
                 self.text.push(", ");
             }
-            if parameters.get(index) == Some(&Type::METADATA) && self.body.type_of(argument) != Type::METADATA {
+            if parameters.get(index) == Some(&Type::METADATA)
+                && self.body.type_of(argument) != Type::METADATA
+            {
                 self.text.push("metadata ");
             }
-            self.argument(op, argument, dictionaries.get(index).map_or(Attributes::EMPTY, |entry| entry.entries()));
+            self.argument(
+                op,
+                argument,
+                dictionaries.get(index).map_or(Attributes::EMPTY, |entry| entry.entries()),
+            );
         }
-        let forwards =
-            operator.flags.contains(Flags::MUST_TAIL) && self.body.operator(self.body.root()).subject.is_variadic();
+        let forwards = operator.flags.contains(Flags::MUST_TAIL)
+            && self.body.operator(self.body.root()).subject.is_variadic();
         self.text.close_parameters(forwards, arguments.len());
     }
 
@@ -86,7 +102,9 @@ impl Printer<'_> {
     /// An operand of `op` whose type is `metadata`.
     pub(super) fn metadata_value(&mut self, op: Op, value: Value) {
         match constant_of(self.body, value) {
-            Some(&Constant { kind: ConstantKind::Other(attr), .. }) => self.node(attr, self.sources.op(op)),
+            Some(&Constant { kind: ConstantKind::Other(attr), .. }) => {
+                self.node(attr, self.sources.op(op))
+            }
             _ => self.value(value),
         }
     }
@@ -115,7 +133,8 @@ impl Printer<'_> {
         let info = operator.opcode.info();
         let has_edge_case = info.flags.contains(Flags::POISON_AT_EDGE);
         let types = operands.iter().map(|&operand| self.body.type_of(operand));
-        let parameters: SmallVec<[Type; 3]> = types.chain(has_edge_case.then_some(Type::I1)).collect();
+        let parameters: SmallVec<[Type; 3]> =
+            types.chain(has_edge_case.then_some(Type::I1)).collect();
         let callee = Symbol::external(Name::new(format!("{}.{}", info.llvm, mangled(result))));
         self.text.push("call");
         self.text.flags(Opcode::Call, operator.flags & info.flags & Flags::FAST);
@@ -124,9 +143,16 @@ impl Printer<'_> {
         self.text.byte(b' ');
         self.text.hole(Hole::Callee(callee, Type::function(&parameters, &[result], false)));
         self.text.byte(b'(');
-        operands.iter().enumerate().for_each(|(index, &value)| self.operand(if index == 0 { "" } else { ", " }, value));
+        operands
+            .iter()
+            .enumerate()
+            .for_each(|(index, &value)| self.operand(if index == 0 { "" } else { ", " }, value));
         if has_edge_case {
-            self.text.push(if operator.flags.contains(Flags::POISON_AT_EDGE) { ", i1 true" } else { ", i1 false" });
+            self.text.push(if operator.flags.contains(Flags::POISON_AT_EDGE) {
+                ", i1 true"
+            } else {
+                ", i1 false"
+            });
         }
         self.text.byte(b')');
     }

@@ -2,8 +2,8 @@
 
 use clave_ir::format::Hole;
 use clave_ir::{
-    Attr, AttrKind, Constant, ConstantKind, Expression, Flags, FloatKind, Int, Name, Opcode, Shape, Symbol, Type,
-    TypeKind, name,
+    Attr, AttrKind, Constant, ConstantKind, Expression, Flags, FloatKind, Int, Name, Opcode, Shape,
+    Symbol, Type, TypeKind, name,
 };
 
 use super::{Text, name_bytes};
@@ -11,15 +11,21 @@ use crate::keys;
 use crate::parse::numbers::widen;
 use crate::syntax::words::{self, FLAGS};
 
-/// The hole for the label of a numbered block of `function`. Whether the number lasts is known only to the function.
+/// The hole for the label of a numbered block of `function`. Whether the number lasts is known only
+/// to the function.
 pub(crate) fn label_hole(function: Symbol, label: Name) -> Hole {
-    Hole::Attr(Attr::new(AttrKind::Tagged(name!("label"), &[function.into(), Attr::text(label.bytes())])))
+    Hole::Attr(Attr::new(AttrKind::Tagged(
+        name!("label"),
+        &[function.into(), Attr::text(label.bytes())],
+    )))
 }
 
-/// The hole, filled with nothing, that starts a function whose numbered labels are spelled as [`named_label`].
+/// The hole, filled with nothing, that starts a function whose numbered labels are spelled as
+/// [`named_label`].
 pub(crate) const RENUMBERED: Hole = Hole::Attr(Attr::UNIT);
 
-/// The name of a block whose address is taken under a number, once its function has been renumbered.
+/// The name of a block whose address is taken under a number, once its function has been
+/// renumbered.
 pub(crate) fn named_label(number: &[u8]) -> Vec<u8> {
     [b"\"label ", number, b"\""].concat()
 }
@@ -39,7 +45,9 @@ impl Text {
     #[inline]
     pub fn constant(&mut self, constant: &Constant) {
         match &constant.kind {
-            ConstantKind::Int(value) if value.width() == 1 => self.push(if value.is_zero() { "false" } else { "true" }),
+            ConstantKind::Int(value) if value.width() == 1 => {
+                self.push(if value.is_zero() { "false" } else { "true" })
+            }
             ConstantKind::Int(value) => self.integer(value),
             ConstantKind::Symbol(symbol) => self.hole(Hole::Symbol(*symbol)),
             _ => self.uncommon_constant(constant),
@@ -92,12 +100,18 @@ impl Text {
 
     pub fn label(&mut self, function: Symbol, label: Name) {
         self.byte(b'%');
-        if is_numbered(label) { self.hole(label_hole(function, label)) } else { self.raw(label.bytes()) }
+        if is_numbered(label) {
+            self.hole(label_hole(function, label))
+        } else {
+            self.raw(label.bytes())
+        }
     }
 
     fn aggregate(&mut self, ty: Type, members: &[Constant]) {
         let [open, close] = match ty.structural_kind() {
-            TypeKind::Struct { packed, .. } => return self.braced(packed, members.iter(), Self::typed_constant),
+            TypeKind::Struct { packed, .. } => {
+                return self.braced(packed, members.iter(), Self::typed_constant);
+            }
             TypeKind::Array { .. } => *b"[]",
             _ => *b"<>",
         };
@@ -107,7 +121,8 @@ impl Text {
     }
 
     fn float(&mut self, kind: FloatKind, bits: u128) {
-        let (low, high) = (bits as u64, (bits >> 64) as u64);
+        let low = bits as u64;
+        let high = (bits >> 64) as u64;
         self.push(&match kind {
             FloatKind::Half => format!("0xH{low:04X}"),
             FloatKind::BFloat => format!("0xR{low:04X}"),
@@ -186,7 +201,9 @@ impl Text {
                 self.list(parts.iter().filter_map(|part| part.as_constant()), Self::typed_constant);
                 self.byte(b')');
             }
-            (b"dso_local_equivalent" | b"no_cfi", [symbol]) if let Some(symbol) = symbol.as_constant() => {
+            (b"dso_local_equivalent" | b"no_cfi", [symbol])
+                if let Some(symbol) = symbol.as_constant() =>
+            {
                 self.byte(b' ');
                 self.constant(symbol);
             }
@@ -198,8 +215,13 @@ impl Text {
 /// A double in seven digits if that is exact, and else by its bits.
 fn double(bits: u64) -> String {
     let short = format!("{:.6e}", f64::from_bits(bits));
-    match short.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if short.parse().map(f64::to_bits) == Ok(bits) => format!("{digits}e{exponent:+03}"),
+    match short
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
+        Some((digits, exponent)) if short.parse().map(f64::to_bits) == Ok(bits) => {
+            format!("{digits}e{exponent:+03}")
+        }
         _ => format!("0x{bits:016X}"),
     }
 }

@@ -15,12 +15,16 @@ impl Printer<'_> {
 
     pub(super) fn bracketed_targets(&mut self, edges: impl Iterator<Item = Edge>) {
         self.text.push(" [");
-        edges.enumerate().for_each(|(index, edge)| self.target(if index == 0 { "" } else { ", " }, edge));
+        edges
+            .enumerate()
+            .for_each(|(index, edge)| self.target(if index == 0 { "" } else { ", " }, edge));
         self.text.byte(b']');
     }
 
     pub(super) fn control(&mut self, op: Op, result: Type) {
-        let (operator, operands, edges) = (self.body.operator(op), self.body.operands(op), self.body.edges(op));
+        let operator = self.body.operator(op);
+        let operands = self.body.operands(op);
+        let edges = self.body.edges(op);
         self.text.push(operator.opcode.info().llvm);
         match (operator.opcode, operands) {
             (Opcode::Jump, _) => self.target(" ", edges.get(0)),
@@ -49,8 +53,12 @@ impl Printer<'_> {
                 self.text.ty(result);
                 self.flag(operator, Flags::CLEANUP, "\n          cleanup");
                 for &clause in clauses {
-                    let is_filter = matches!(self.body.type_of(clause).kind(), TypeKind::Array { .. });
-                    self.operand(if is_filter { "\n          filter " } else { "\n          catch " }, clause);
+                    let is_filter =
+                        matches!(self.body.type_of(clause).kind(), TypeKind::Array { .. });
+                    self.operand(
+                        if is_filter { "\n          filter " } else { "\n          catch " },
+                        clause,
+                    );
                 }
             }
             (Opcode::Return | Opcode::Resume | Opcode::Unreachable, _) => self.operands(operands),
@@ -59,7 +67,8 @@ impl Printer<'_> {
     }
 
     fn funclet(&mut self, op: Op) {
-        let (operator, edges) = (self.body.operator(op), self.body.edges(op));
+        let operator = self.body.operator(op);
+        let edges = self.body.edges(op);
         let Some((&pad, arguments)) = self.body.operands(op).split_first() else { return };
         let leaves = matches!(operator.opcode, Opcode::CatchReturn | Opcode::CleanupReturn);
         self.text.push(if leaves { " from " } else { " within " });
@@ -68,7 +77,10 @@ impl Printer<'_> {
             Opcode::CatchReturn => return self.target(" to ", edges.get(0)),
             Opcode::CleanupReturn => edges.first(),
             Opcode::CatchSwitch => {
-                let unwind = edges.iter().next_back().filter(|_| operator.flags.contains(Flags::UNWIND_EDGE));
+                let unwind = edges
+                    .iter()
+                    .next_back()
+                    .filter(|_| operator.flags.contains(Flags::UNWIND_EDGE));
                 self.bracketed_targets(edges.iter().filter(|&edge| Some(edge) != unwind));
                 unwind
             }

@@ -46,12 +46,21 @@ impl Printer<'_> {
     }
 
     pub(super) fn global(&mut self) {
-        let (root, attributes) = (self.body.root(), self.root_attributes());
+        let root = self.body.root();
+        let attributes = self.root_attributes();
         let operator = self.body.operator(root);
-        let operand = self.body.operands(root).first().and_then(|&value| self.body.as_constant(value));
+        let operand =
+            self.body.operands(root).first().and_then(|&value| self.body.as_constant(value));
         self.text.hole(Hole::Symbol(self.item.symbol));
-        self.text.push(if operand.is_none() && !attributes.has(key::LINKAGE) { " = external" } else { " =" });
-        self.text.keywords(attributes, &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()]);
+        self.text.push(if operand.is_none() && !attributes.has(key::LINKAGE) {
+            " = external"
+        } else {
+            " ="
+        });
+        self.text.keywords(
+            attributes,
+            &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()],
+        );
         self.text.keywords(attributes, &[key::THREAD_LOCAL, key::UNNAMED_ADDRESS]);
         let is_variable = operator.opcode == Opcode::Global;
         if is_variable && self.root_address_space() != 0 {
@@ -60,15 +69,19 @@ impl Printer<'_> {
         }
         self.text.keywords(attributes, &[key::EXTERNALLY_INITIALIZED]);
         self.text.byte(b' ');
-        self.text.push(if operator.flags.contains(Flags::CONSTANT) { "constant" } else { operator.opcode.info().llvm });
+        self.text.push(if operator.flags.contains(Flags::CONSTANT) {
+            "constant"
+        } else {
+            operator.opcode.info().llvm
+        });
         self.text.byte(b' ');
         self.text.ty(operator.subject);
         if let Some(operand) = operand {
             self.text.push(if is_variable { " " } else { ", " });
             // LLVM takes an alias's cast or offset only without its type.
             let is_address = |inner: &Expression| inner.operator.opcode != Opcode::ExtractElement;
-            let is_typed =
-                !is_variable && !matches!(&operand.kind, ConstantKind::Expression(inner) if is_address(inner));
+            let is_typed = !is_variable
+                && !matches!(&operand.kind, ConstantKind::Expression(inner) if is_address(inner));
             if is_typed { self.text.typed_constant(operand) } else { self.text.constant(operand) }
         }
         self.string_property(", section ", key::SECTION);
@@ -84,7 +97,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn function_header(&mut self) {
-        let (attributes, entry) = (self.root_attributes(), self.body.entry());
+        let attributes = self.root_attributes();
+        let entry = self.body.entry();
         let signature = self.body.operator(self.body.root()).subject;
         if self.names.renumbers_labels {
             self.text.hole(RENUMBERED);
@@ -106,7 +120,8 @@ impl Printer<'_> {
         self.text.list(signature.parameters().iter().enumerate(), |text, (index, &ty)| {
             text.ty(ty);
             text.attributes(attributes.of_argument(index));
-            if let Some(&parameter) = entry.and_then(|entry| self.body.arguments(entry).get(index)) {
+            if let Some(&parameter) = entry.and_then(|entry| self.body.arguments(entry).get(index))
+            {
                 text.byte(b' ');
                 self.names.push_value(parameter, &mut text.bytes);
             }
@@ -127,8 +142,11 @@ impl Printer<'_> {
         self.string_property(" partition ", keys::partition());
         self.comdat_and_alignment(" ");
         self.string_property(" gc ", key::GARBAGE_COLLECTOR);
-        let data =
-            [(" prefix ", keys::prefix()), (" prologue ", keys::prologue()), (" personality ", key::PERSONALITY)];
+        let data = [
+            (" prefix ", keys::prefix()),
+            (" prologue ", keys::prologue()),
+            (" personality ", key::PERSONALITY),
+        ];
         for (word, key) in data {
             if let Some(constant) = attributes.get(key).and_then(Attr::as_constant) {
                 self.text.push(word);
@@ -147,7 +165,9 @@ impl Text {
                 key::DSO_LOCAL => self.push("dso_local"),
                 key::EXTERNALLY_INITIALIZED => self.push("externally_initialized"),
                 key::THREAD_LOCAL if value == Attr::UNIT => self.push("thread_local"),
-                key::THREAD_LOCAL => self.raw(&[b"thread_local(", name_bytes(value), b")"].concat()),
+                key::THREAD_LOCAL => {
+                    self.raw(&[b"thread_local(", name_bytes(value), b")"].concat())
+                }
                 _ => self.word(value),
             }
         }

@@ -1,8 +1,8 @@
 //! Blocks, phis, and the instructions that compute or access memory.
 
 use clave_ir::{
-    AtomicOrdering, Block, Body, Constant, Diagnostic, Edge, Flags, Int, Op, Opcode, Operator, Shape, Traits, Type,
-    Value, key,
+    AtomicOrdering, Block, Body, Constant, Diagnostic, Edge, Flags, Int, Op, Opcode, Operator,
+    Shape, Traits, Type, Value, key,
 };
 
 use super::{Printer, Text, name_bytes};
@@ -11,7 +11,8 @@ use crate::syntax::words::ORDERINGS;
 
 impl Printer<'_> {
     pub(super) fn code(&mut self) -> Result<(), Diagnostic> {
-        let (body, mut incoming) = (self.body, None);
+        let body = self.body;
+        let mut incoming = None;
         self.prepare_locations();
         self.text.push(" {\n");
         for block in body.child_blocks(body.root()) {
@@ -38,7 +39,8 @@ impl Printer<'_> {
     }
 
     fn phi(&mut self, block: Block, index: usize, edges: &[Edge]) {
-        let (body, argument) = (self.body, self.body.arguments(block)[index]);
+        let body = self.body;
+        let argument = self.body.arguments(block)[index];
         let (flags, attributes) = body.argument_details(argument);
         self.text.push("  ");
         self.value(argument);
@@ -46,8 +48,15 @@ impl Printer<'_> {
         self.text.flags(Opcode::Select, flags);
         self.text.byte(b' ');
         self.text.ty(body.type_of(argument));
-        let entries = edges.iter().map(|&edge| (body.edge_source_block(edge), body.edge_arguments(edge)[index]));
-        match self.sources.is_untouched().then(|| self.sources.frames[0].map.entry_orders.get(&argument)).flatten() {
+        let entries = edges
+            .iter()
+            .map(|&edge| (body.edge_source_block(edge), body.edge_arguments(edge)[index]));
+        match self
+            .sources
+            .is_untouched()
+            .then(|| self.sources.frames[0].map.entry_orders.get(&argument))
+            .flatten()
+        {
             Some(order) => {
                 let values: rustc_hash::FxHashMap<_, _> = entries.collect();
                 self.phi_entries(order.iter().map(|source| (*source, values[source])));
@@ -61,8 +70,13 @@ impl Printer<'_> {
         let mut previous = None;
         for (source, value) in entries {
             self.text.push(if previous.is_none() { " [ " } else { ", [ " });
-            if previous.replace((source, value)).is_some_and(|previous| previous.0 == source && previous.1 != value) {
-                self.text.refuse("two edges between the same blocks with different arguments".to_owned());
+            if previous
+                .replace((source, value))
+                .is_some_and(|previous| previous.0 == source && previous.1 != value)
+            {
+                self.text.refuse(
+                    "two edges between the same blocks with different arguments".to_owned(),
+                );
             }
             self.value(value);
             self.text.push(", ");
@@ -111,8 +125,10 @@ impl Printer<'_> {
     }
 
     fn instruction(&mut self, op: Op) {
-        let (operator, results) = (self.body.operator(op), self.body.results(op));
-        let (opcode, word) = (operator.opcode, operator.opcode.info().llvm);
+        let operator = self.body.operator(op);
+        let results = self.body.results(op);
+        let opcode = operator.opcode;
+        let word = operator.opcode.info().llvm;
         if opcode == Opcode::Constant {
             return;
         }
@@ -130,7 +146,9 @@ impl Printer<'_> {
             Opcode::Load | Opcode::Store => self.access(operator, operands, result),
             Opcode::Call | Opcode::Invoke | Opcode::CallBranch => self.call(op),
             Opcode::Alloca => self.alloca(operator, operands, result),
-            Opcode::Fence | Opcode::CompareExchange | Opcode::AtomicRmw => self.atomic(operator, operands),
+            Opcode::Fence | Opcode::CompareExchange | Opcode::AtomicRmw => {
+                self.atomic(operator, operands)
+            }
             _ if opcode.is(Traits::TERMINATOR | Traits::PAD) => self.control(op, result),
             _ if word.starts_with("llvm.") => self.intrinsic(operator, operands, result),
             _ => self.computation(operator, operands, result),
@@ -174,7 +192,9 @@ impl Printer<'_> {
         self.flag(operator, Flags::SWIFT_ERROR, "swifterror ");
         self.text.ty(operator.subject);
         for &count in operands {
-            if self.body.type_of(count) != Type::I32 || !self.body.as_int(count).is_some_and(Int::is_one) {
+            if self.body.type_of(count) != Type::I32
+                || !self.body.as_int(count).is_some_and(Int::is_one)
+            {
                 self.operand(", ", count);
             }
         }
@@ -228,8 +248,12 @@ impl Printer<'_> {
             self.text.string(name_bytes(scope));
             self.text.byte(b')');
         }
-        let success = ORDERINGS.iter().find(|row| row.0 == operator.ordering).map(|row| row.1.as_bytes());
-        for word in success.into_iter().chain(operator.attributes.get(key::FAILURE_ORDERING).map(name_bytes)) {
+        let success =
+            ORDERINGS.iter().find(|row| row.0 == operator.ordering).map(|row| row.1.as_bytes());
+        for word in success
+            .into_iter()
+            .chain(operator.attributes.get(key::FAILURE_ORDERING).map(name_bytes))
+        {
             self.text.byte(b' ');
             self.text.raw(word);
         }

@@ -1,7 +1,8 @@
 //! Debug locations and attachments, which inlining has to rewrite.
 //!
-//! An inlined instruction keeps its line and scope, and gets the call as the end of its `inlinedAt` chain. The links of
-//! a chain are distinct nodes, made once per inlined call, so that two copies of a callee stay apart in a debugger.
+//! An inlined instruction keeps its line and scope, and gets the call as the end of its `inlinedAt`
+//! chain. The links of a chain are distinct nodes, made once per inlined call, so that two copies
+//! of a callee stay apart in a debugger.
 
 use clave_ir::format::Hole;
 use clave_ir::{Attr, Attributes, Name, Opcode, Reference, Traits, key};
@@ -50,18 +51,25 @@ pub(super) enum Node {
 }
 
 impl<'a> Printer<'a> {
-    /// Makes the location of each inlined call. A call is always in an earlier frame than its callee.
+    /// Makes the location of each inlined call. A call is always in an earlier frame than its
+    /// callee.
     pub(super) fn prepare_locations(&mut self) {
-        let Some(trace) = self.sources.trace.filter(|_| self.sources.subprogram(0).is_some()) else { return };
+        let Some(trace) = self.sources.trace.filter(|_| self.sources.subprogram(0).is_some())
+        else {
+            return;
+        };
         self.locations.is_rewritten = true;
         for frame in &trace.frames {
             let call = self.sources.of_op_origin(frame.call);
             let written = self.sources.location(call).filter(|_| call.is_located);
-            let location = match written.and_then(|reference| self.location_node(call.frame, reference)) {
-                Some(view) => self.copy_location(call.frame, view, true),
-                None if call.frame > 0 && self.sources.subprogram(call.frame).is_none() => self.call_of(call.frame),
-                None => self.line_zero_in(call.frame, true),
-            };
+            let location =
+                match written.and_then(|reference| self.location_node(call.frame, reference)) {
+                    Some(view) => self.copy_location(call.frame, view, true),
+                    None if call.frame > 0 && self.sources.subprogram(call.frame).is_none() => {
+                        self.call_of(call.frame)
+                    }
+                    None => self.line_zero_in(call.frame, true),
+                };
             self.locations.calls.push(location);
         }
     }
@@ -129,22 +137,33 @@ impl<'a> Printer<'a> {
     fn inlined_at(&self, frame: usize, location: View<'a>) -> Option<View<'a>> {
         match location.as_usual_location() {
             Some(usual) => self.location_node(frame, Reference::Node(usual.inlined_at?)),
-            None => self.sources.resolve(frame, location.field("inlinedAt")?).filter(|link| link.is_location()),
+            None => self
+                .sources
+                .resolve(frame, location.field("inlinedAt")?)
+                .filter(|link| link.is_location()),
         }
     }
 
     /// A fresh node with the fields of `location`, but for its `inlinedAt` if another is given.
-    fn define_location(&mut self, frame: usize, location: View<'_>, distinct: bool, inlined_at: Option<u32>) -> u32 {
+    fn define_location(
+        &mut self,
+        frame: usize,
+        location: View<'_>,
+        distinct: bool,
+        inlined_at: Option<u32>,
+    ) -> u32 {
         self.define(distinct, |printer, _| {
-            if let Some(usual) =
-                location.as_usual_location().filter(|usual| inlined_at.is_some() || usual.inlined_at.is_none())
+            if let Some(usual) = location
+                .as_usual_location()
+                .filter(|usual| inlined_at.is_some() || usual.inlined_at.is_none())
             {
                 printer.text.raw(&location.text[location.span.start as usize..usual.scope_at]);
                 printer.write_node(Node::Read(frame, Reference::Node(usual.scope)));
                 return printer.close_location(inlined_at);
             }
             printer.text.push("!DILocation(");
-            let fields = location.fields().filter(|field| inlined_at.is_none() || field.0 != b"inlinedAt");
+            let fields =
+                location.fields().filter(|field| inlined_at.is_none() || field.0 != b"inlinedAt");
             for (index, (name, value)) in fields.enumerate() {
                 printer.text.push(if index == 0 { "" } else { ", " });
                 printer.text.raw(name);
@@ -163,7 +182,9 @@ impl<'a> Printer<'a> {
     }
 
     fn inlined_location(&mut self, frame: usize, view: View<'a>) -> Node {
-        self.copy_once(original(frame, Role::Location, view), |printer| printer.copy_location(frame, view, false))
+        self.copy_once(original(frame, Role::Location, view), |printer| {
+            printer.copy_location(frame, view, false)
+        })
     }
 
     /// What a location that was read in `frame` is in the printed function.
@@ -180,12 +201,17 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn location(&mut self, provenance: Provenance<'_>, opcode: Opcode) -> Option<Node> {
-        let (frame, written) = (provenance.frame, self.sources.location(provenance).filter(|_| provenance.is_located));
+        let frame = provenance.frame;
+        let written = self.sources.location(provenance).filter(|_| provenance.is_located);
         let location = written.and_then(|reference| self.relocated(frame, reference));
         if location.is_some() || !self.locations.is_rewritten {
             return location;
         }
-        if frame > 0 && provenance.is_located && opcode != Opcode::Alloca && self.sources.subprogram(frame).is_none() {
+        if frame > 0
+            && provenance.is_located
+            && opcode != Opcode::Alloca
+            && self.sources.subprogram(frame).is_none()
+        {
             return Some(Node::Fresh(self.call_of(frame)));
         }
         // LLVM requires a location on any call that could be inlined.
@@ -197,14 +223,19 @@ impl<'a> Printer<'a> {
 
     /// A loop of an inlined function, with an identity of its own.
     fn inlined_loop(&mut self, frame: usize, reference: Reference) -> Option<Node> {
-        let view = self.sources.node(frame, reference).filter(|view| view.kind() == Some(Kind::Tuple))?;
+        let view =
+            self.sources.node(frame, reference).filter(|view| view.kind() == Some(Kind::Tuple))?;
         Some(self.copy_once(original(frame, Role::Loop, view), |printer| {
-            let is_identity = |operand: &View<'_>| operand.reference().map(Reference::Node) == Some(reference);
+            let is_identity =
+                |operand: &View<'_>| operand.reference().map(Reference::Node) == Some(reference);
             let mut operands = Vec::new();
             for operand in view.operands().filter(|operand| !is_identity(operand)) {
                 match printer.sources.resolve(frame, operand).filter(|node| node.is_location()) {
                     Some(_) if !printer.locations.is_rewritten => {}
-                    location => operands.push((operand, location.map(|view| printer.inlined_location(frame, view)))),
+                    location => operands.push((
+                        operand,
+                        location.map(|view| printer.inlined_location(frame, view)),
+                    )),
                 }
             }
             printer.define(true, |printer, fresh| {
@@ -262,7 +293,12 @@ impl<'a> Printer<'a> {
 
     /// Ends an instruction with its location and attachments.
     #[inline]
-    pub(super) fn finish_line(&mut self, attributes: Attributes, provenance: Provenance<'_>, opcode: Opcode) {
+    pub(super) fn finish_line(
+        &mut self,
+        attributes: Attributes,
+        provenance: Provenance<'_>,
+        opcode: Opcode,
+    ) {
         if let Some(location) = self.location(provenance, opcode) {
             self.text.push(", !dbg ");
             self.write_node(location);
@@ -273,19 +309,31 @@ impl<'a> Printer<'a> {
         self.text.byte(b'\n');
     }
 
-    pub(super) fn attachments(&mut self, attributes: Attributes, provenance: Provenance<'_>, separator: &str) {
-        for &(key, value) in
-            attributes.entries().iter().filter(|entry| !is_structural(entry.0) && key::is_metadata(entry.0))
+    pub(super) fn attachments(
+        &mut self,
+        attributes: Attributes,
+        provenance: Provenance<'_>,
+        separator: &str,
+    ) {
+        for &(key, value) in attributes
+            .entries()
+            .iter()
+            .filter(|entry| !is_structural(entry.0) && key::is_metadata(entry.0))
         {
             let node = match self.sources.reference(provenance, value) {
                 Some(reference) if provenance.frame == 0 => Some(Node::Read(0, reference)),
-                Some(reference) if key == key::LOOP => self.inlined_loop(provenance.frame, reference),
-                None if key == key::LOOP && matches!(value.kind(), clave_ir::AttrKind::Tagged(..)) => {
+                Some(reference) if key == key::LOOP => {
+                    self.inlined_loop(provenance.frame, reference)
+                }
+                None if key == key::LOOP
+                    && matches!(value.kind(), clave_ir::AttrKind::Tagged(..)) =>
+                {
                     Some(self.hinted_loop(value))
                 }
                 _ => None,
             };
-            if node.is_none() && (value.is_opaque() || provenance.frame > 0 && holds_per_call(key)) {
+            if node.is_none() && (value.is_opaque() || provenance.frame > 0 && holds_per_call(key))
+            {
                 continue;
             }
             self.text.push(separator);
@@ -305,7 +353,11 @@ fn is_structural(key: Name) -> bool {
     matches!(key, key::ARGUMENT_ATTRIBUTES | key::FUNCTION_ATTRIBUTES | key::RESULT_ATTRIBUTES)
 }
 
-/// Whether an attachment speaks of one execution of its function, and so would be wrong between two inlined copies.
+/// Whether an attachment speaks of one execution of its function, and so would be wrong between two
+/// inlined copies.
 fn holds_per_call(key: Name) -> bool {
-    matches!(key.bytes(), b"!alias.scope" | b"!noalias" | b"!llvm.access.group" | b"!llvm.mem.parallel_loop_access")
+    matches!(
+        key.bytes(),
+        b"!alias.scope" | b"!noalias" | b"!llvm.access.group" | b"!llvm.mem.parallel_loop_access"
+    )
 }

@@ -36,7 +36,8 @@ struct Printer<'a> {
 }
 
 pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
-    let (body, sources) = (item.body, sources::Sources::new(item));
+    let body = item.body;
+    let sources = sources::Sources::new(item);
     let mut printer = Printer {
         item,
         body,
@@ -50,8 +51,10 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
     printer.text.holes.reserve(body.op_count());
     printer.item()?;
     if let Some(wrapper) = c_wrapper(item.symbol, body.operator(body.root()), item.declarations) {
-        let (symbol, trace) = (c_symbol(item.symbol), Some(&Trace::default()));
-        let Printed { text, holes, .. } = print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
+        let symbol = c_symbol(item.symbol);
+        let trace = Some(&Trace::default());
+        let Printed { text, holes, .. } =
+            print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
         printer.text.byte(b'\n');
         printer.text.append(&Text { bytes: text, holes, ..Text::default() });
     }
@@ -91,13 +94,14 @@ impl Printer<'_> {
     fn verdict(&self, op: Op) -> Result<(), Diagnostic> {
         let Some(what) = &self.text.unspellable else { return Ok(()) };
         // Lowering puts casts around an operation that it has to leave, and that one is to blame.
-        let is_cast = |op| self.body.opcode(op).name().bytes() == b"builtin.unrealized_conversion_cast";
-        let culprit = self
-            .body
-            .all_ops()
-            .find(|&other| is_cast(op) && !is_cast(other) && self.body.opcode(other).info().llvm.is_empty());
-        let (op, what) =
-            culprit.map_or((op, what.to_string()), |op| (op, format!("`{}`", self.body.opcode(op).name())));
+        let is_cast =
+            |op| self.body.opcode(op).name().bytes() == b"builtin.unrealized_conversion_cast";
+        let culprit = self.body.all_ops().find(|&other| {
+            is_cast(op) && !is_cast(other) && self.body.opcode(other).info().llvm.is_empty()
+        });
+        let (op, what) = culprit.map_or((op, what.to_string()), |op| {
+            (op, format!("`{}`", self.body.opcode(op).name()))
+        });
         Err(Diagnostic::error(code::UNPRINTABLE, format!("LLVM IR has no way to write {what}"))
             .at(op, "here")
             .help("lower it first, or write MLIR with `--emit mlir`"))
@@ -106,7 +110,10 @@ impl Printer<'_> {
     /// Writes an address space after a space, unless it is zero and so is the target's for code.
     #[inline]
     fn code_address_space(&mut self, space: u32) {
-        if space != 0 || *self.code_space.get_or_init(|| self.item.declarations.layout().default_space(b'P')) != 0 {
+        if space != 0
+            || *self.code_space.get_or_init(|| self.item.declarations.layout().default_space(b'P'))
+                != 0
+        {
             self.text.byte(b' ');
             self.text.address_space(space);
         }

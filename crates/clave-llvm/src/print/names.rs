@@ -1,7 +1,8 @@
 //! Names the values and blocks of a function.
 //!
-//! A body that is as it was read keeps its names and numbers. Otherwise each name goes to the first that claims it,
-//! with the function's own values ahead of inlined ones, and everything else is numbered in order.
+//! A body that is as it was read keeps its names and numbers. Otherwise each name goes to the first
+//! that claims it, with the function's own values ahead of inlined ones, and everything else is
+//! numbered in order.
 
 use std::borrow::Cow;
 
@@ -53,9 +54,11 @@ impl Names {
         if body.entry().is_none() {
             return Self::default();
         }
-        let (first_block, count) = (body.value_count(), body.value_count() + body.block_count());
+        let first_block = body.value_count();
+        let count = body.value_count() + body.block_count();
         let bytes = Vec::with_capacity(count * 5 + sources.frames[0].map.text.len() + CHUNK);
-        let mut names = Self { bytes, spans: vec![(0, 0); count], first_block, renumbers_labels: false };
+        let mut names =
+            Self { bytes, spans: vec![(0, 0); count], first_block, renumbers_labels: false };
         if sources.is_untouched() {
             names.keep(sources);
         } else {
@@ -86,7 +89,8 @@ impl Names {
 
     #[inline]
     fn set(&mut self, local: Local, spell: impl FnOnce(&mut Vec<u8>)) {
-        let (index, start) = (self.index(local), self.bytes.len());
+        let index = self.index(local);
+        let start = self.bytes.len();
         self.bytes.push(b'%');
         spell(&mut self.bytes);
         self.spans[index] = (start as u32, (self.bytes.len() - start) as u32);
@@ -97,7 +101,9 @@ impl Names {
         let mut keep = |local, name| match name {
             LocalName::None => {}
             LocalName::Number(number) => self.set(local, |bytes| push_number(bytes, number)),
-            LocalName::Text(span) => self.set(local, |bytes| bytes.extend_from_slice(map.bytes(span))),
+            LocalName::Text(span) => {
+                self.set(local, |bytes| bytes.extend_from_slice(map.bytes(span)))
+            }
         };
         map.values.iter().for_each(|(value, &name)| keep(Local::Value(value), name));
         map.blocks.iter().for_each(|(block, &name)| keep(Local::Block(block), name));
@@ -105,16 +111,22 @@ impl Names {
 
     fn claim(&mut self, body: &Body, sources: &Sources<'_>, locals: &[Local]) {
         let mut taken = FxHashSet::<Cow<'_, [u8]>>::default();
-        for (block, label) in body.child_blocks(body.root()).filter_map(|block| Some((block, body.label(block)?))) {
+        for (block, label) in
+            body.child_blocks(body.root()).filter_map(|block| Some((block, body.label(block)?)))
+        {
             self.renumbers_labels |= is_numbered(label);
-            let name =
-                if is_numbered(label) { Cow::Owned(named_label(label.bytes())) } else { Cow::Borrowed(label.bytes()) };
+            let name = if is_numbered(label) {
+                Cow::Owned(named_label(label.bytes()))
+            } else {
+                Cow::Borrowed(label.bytes())
+            };
             self.set(Local::Block(block), |bytes| bytes.extend_from_slice(&name));
             taken.insert(name);
         }
         let own = sources.frames[0];
         if taken.is_empty() && sources.frames.len() == 1 && own.is_native {
-            // The names were distinct when they were read, so their places in the map tell them apart with no hashing.
+            // The names were distinct when they were read, so their places in the map tell them
+            // apart with no hashing.
             let mut claimed = vec![false; own.map.text.len()];
             for &local in locals {
                 if let (_, LocalName::Text(span)) = written_name(sources, local)
@@ -125,14 +137,19 @@ impl Names {
             }
             return;
         }
-        for (inlined, &local) in
-            [false, true].into_iter().flat_map(|inlined| locals.iter().map(move |local| (inlined, local)))
+        for (inlined, &local) in [false, true]
+            .into_iter()
+            .flat_map(|inlined| locals.iter().map(move |local| (inlined, local)))
         {
             let (origin, LocalName::Text(span)) = written_name(sources, local) else { continue };
             if (origin.frame() > 0) == inlined && !self.has(local) && !span.is_empty() {
                 let source = sources.frames[origin.frame()];
                 let written = source.map.bytes(span);
-                let name = if source.is_native { Cow::Borrowed(written) } else { Cow::Owned(quoted(written)) };
+                let name = if source.is_native {
+                    Cow::Borrowed(written)
+                } else {
+                    Cow::Owned(quoted(written))
+                };
                 if taken.insert(name.clone()) {
                     self.set(local, |bytes| bytes.extend_from_slice(&name));
                 }
@@ -142,7 +159,8 @@ impl Names {
 
     #[inline]
     fn push(&self, index: usize, output: &mut Vec<u8>) -> bool {
-        let (start, length) = (self.spans[index].0 as usize, self.spans[index].1 as usize);
+        let start = self.spans[index].0 as usize;
+        let length = self.spans[index].1 as usize;
         if length <= CHUNK {
             let end = output.len() + length;
             output.extend_from_slice(&self.bytes[start..start + CHUNK]);
@@ -169,12 +187,19 @@ impl Names {
         &self.bytes[start as usize + 1..(start + length) as usize]
     }
 
-    /// The label to write before `block`. An entry block needs none if it has the number that comes next anyway.
+    /// The label to write before `block`. An entry block needs none if it has the number that comes
+    /// next anyway.
     pub fn label(&self, body: &Body, block: Block) -> Option<&[u8]> {
         let label = self.bare(Local::Block(block));
-        let number = |name: &[u8]| str::from_utf8(name).ok().filter(|name| !name.starts_with('-'))?.parse::<u32>().ok();
+        let number = |name: &[u8]| {
+            str::from_utf8(name).ok().filter(|name| !name.starts_with('-'))?.parse::<u32>().ok()
+        };
         let next = || {
-            let last = body.arguments(block).iter().rev().find_map(|&value| number(self.bare(Local::Value(value))));
+            let last = body
+                .arguments(block)
+                .iter()
+                .rev()
+                .find_map(|&value| number(self.bare(Local::Value(value))));
             last.map_or(0, |last| last + 1)
         };
         (!body.is_entry(block) || number(label) != Some(next())).then_some(label)

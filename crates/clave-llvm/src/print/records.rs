@@ -13,9 +13,12 @@ const LONGEST_TYPE_CHAIN: usize = 64;
 impl Printer<'_> {
     /// Writes `op` if it is a debug record that still has a variable and a location.
     pub(super) fn record(&mut self, op: Op) {
-        let (operator, provenance) = (self.body.operator(op), self.sources.op(op));
-        let (attributes, frame) = (operator.attributes, provenance.frame);
-        let Some(variable) = attributes.get(key::VARIABLE).and_then(|attr| self.sources.reference(provenance, attr))
+        let operator = self.body.operator(op);
+        let provenance = self.sources.op(op);
+        let attributes = operator.attributes;
+        let frame = provenance.frame;
+        let Some(variable) =
+            attributes.get(key::VARIABLE).and_then(|attr| self.sources.reference(provenance, attr))
         else {
             return;
         };
@@ -24,11 +27,14 @@ impl Printer<'_> {
             let Some(fitted) = self.fitted(written, frame, variable) else { return };
             expression = Some(fitted);
         }
-        let Some(location) = self.sources.location(provenance).and_then(|written| self.relocated(frame, written))
+        let Some(location) =
+            self.sources.location(provenance).and_then(|written| self.relocated(frame, written))
         else {
             return;
         };
-        let (mut opcode, mut values, mut address) = (operator.opcode, self.body.operands(op), None);
+        let mut opcode = operator.opcode;
+        let mut values = self.body.operands(op);
+        let mut address = None;
         if let (Opcode::DebugAssign, [rest @ .., last]) = (opcode, values) {
             // Inlined stores lose their identifiers, so nothing is tied to them.
             (values, address) = (rest, (frame == 0).then_some(*last));
@@ -62,7 +68,9 @@ impl Printer<'_> {
     fn described(&mut self, op: Op, values: &[Value], is_list: bool) {
         match *values {
             [] if !is_list => self.text.push("!{}"),
-            [value] if !is_list && self.body.type_of(value) == Type::METADATA => self.metadata_value(op, value),
+            [value] if !is_list && self.body.type_of(value) == Type::METADATA => {
+                self.metadata_value(op, value)
+            }
             [value] if !is_list => self.operand("", value),
             _ => {
                 self.text.push("!DIArgList(");
@@ -73,7 +81,8 @@ impl Printer<'_> {
         self.text.push(", ");
     }
 
-    /// `expression`, without its fragment if that is the whole variable. Nothing if the fragment lies outside.
+    /// `expression`, without its fragment if that is the whole variable. Nothing if the fragment
+    /// lies outside.
     ///
     /// Passes split slots without knowing the variables in them, and LLVM refuses both cases.
     fn fitted(&self, expression: Attr, frame: usize, variable: Reference) -> Option<Attr> {
@@ -91,12 +100,16 @@ impl Printer<'_> {
     }
 
     fn variable_size(&self, frame: usize, variable: Reference) -> Option<i64> {
-        let mut ty = self.sources.resolve(frame, self.sources.node(frame, variable)?.field("type")?)?;
+        let mut ty =
+            self.sources.resolve(frame, self.sources.node(frame, variable)?.field("type")?)?;
         for _ in 0..LONGEST_TYPE_CHAIN {
             if let Some(size @ 1..) = ty.field("size").and_then(|size| size.integer()) {
                 return Some(size);
             }
-            ty = self.sources.resolve(frame, ty.field("baseType").filter(|_| ty.kind() == Some(Kind::DerivedType))?)?;
+            ty = self.sources.resolve(
+                frame,
+                ty.field("baseType").filter(|_| ty.kind() == Some(Kind::DerivedType))?,
+            )?;
         }
         None
     }

@@ -36,7 +36,11 @@ impl<'a> Sources<'a> {
     pub fn new(item: &'a Printable<'a>) -> Self {
         let source = |frame| {
             let map = item.sources.map(frame);
-            Source { map, file: item.sources.file(frame), is_native: map.text.starts_with(SIGNATURE) }
+            Source {
+                map,
+                file: item.sources.file(frame),
+                is_native: map.text.starts_with(SIGNATURE),
+            }
         };
         let frames = (0..=item.trace.map_or(0, |trace| trace.frames.len())).map(source).collect();
         Self { item, trace: item.trace, frames }
@@ -69,11 +73,17 @@ impl<'a> Sources<'a> {
 
     pub fn phi(&self, argument: Value) -> Provenance<'a> {
         let origin = self.value(argument);
-        self.provenance(origin, |map| map.arguments.get(&origin.handle().filter(|_| origin.is_located())?))
+        self.provenance(origin, |map| {
+            map.arguments.get(&origin.handle().filter(|_| origin.is_located())?)
+        })
     }
 
     #[inline]
-    fn provenance(&self, origin: Origin, site: impl FnOnce(&'a SourceMap) -> Option<&'a Site>) -> Provenance<'a> {
+    fn provenance(
+        &self,
+        origin: Origin,
+        site: impl FnOnce(&'a SourceMap) -> Option<&'a Site>,
+    ) -> Provenance<'a> {
         let source = self.frames[origin.frame()];
         let site = if source.is_native { site(source.map) } else { None };
         Provenance { frame: origin.frame(), site, is_located: origin.is_located() }
@@ -88,7 +98,9 @@ impl<'a> Sources<'a> {
     /// What an opaque attribute stands for at a site.
     #[inline]
     pub fn reference(&self, provenance: Provenance<'_>, attr: Attr) -> Option<Reference> {
-        let AttrKind::Opaque(index) = Some(attr).filter(|attr| attr.is_opaque())?.kind() else { return None };
+        let AttrKind::Opaque(index) = Some(attr).filter(|attr| attr.is_opaque())?.kind() else {
+            return None;
+        };
         let references = &self.frames[provenance.frame].map.references;
         references.get((provenance.site?.first_reference + index) as usize).copied()
     }

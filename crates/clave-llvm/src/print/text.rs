@@ -67,7 +67,11 @@ impl Text {
 
     /// Writes each item, with commas between them.
     #[inline]
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.push(", ");
@@ -78,7 +82,8 @@ impl Text {
 
     /// The text, with stems in place of the names that only a file knows.
     pub fn approximate(self) -> String {
-        let (mut bytes, mut done) = (Vec::new(), 0);
+        let mut bytes = Vec::new();
+        let mut done = 0;
         for (at, hole) in self.holes {
             bytes.extend_from_slice(&self.bytes[done..at as usize]);
             done = at as usize;
@@ -125,17 +130,26 @@ impl Text {
                 self.address_space(space);
             }
             TypeKind::Vector { element, length, scalable } => {
-                self.sequence(if scalable { "<vscale x " } else { "<" }, length.into(), element, b'>');
+                self.sequence(
+                    if scalable { "<vscale x " } else { "<" },
+                    length.into(),
+                    element,
+                    b'>',
+                );
             }
             TypeKind::Array { element, length } => self.sequence("[", length, element, b']'),
-            TypeKind::Struct { fields, packed } => self.braced(packed, fields.iter().copied(), Self::ty),
+            TypeKind::Struct { fields, packed } => {
+                self.braced(packed, fields.iter().copied(), Self::ty)
+            }
             TypeKind::Named { .. } => self.hole(Hole::Type(ty)),
             TypeKind::Function { .. } => {
                 self.result_type(ty);
                 self.byte(b' ');
                 self.parameters(ty);
             }
-            TypeKind::Other { name, parameters: [] } if name.bytes() == b"x86_amx" => self.push("x86_amx"),
+            TypeKind::Other { name, parameters: [] } if name.bytes() == b"x86_amx" => {
+                self.push("x86_amx")
+            }
             TypeKind::Other { name, parameters } if name.bytes() == b"target" => {
                 self.push("target(");
                 self.list(parameters, |text, parameter| match parameter.kind() {

@@ -1,4 +1,5 @@
-//! Metadata that an item mentions. What has identity goes into the source map, and the rest into the body.
+//! Metadata that an item mentions. What has identity goes into the source map, and the rest into
+//! the body.
 
 use clave_ir::{Attr, Name, Reference, key, name};
 
@@ -20,13 +21,16 @@ impl Reader<'_> {
                     self.input.take(b"!tbaa");
                     Some(key::TBAA)
                 }
-                _ => Some(self.input.metadata_name()?).filter(|name| name != b"!dbg").map(Name::new),
+                _ => {
+                    Some(self.input.metadata_name()?).filter(|name| name != b"!dbg").map(Name::new)
+                }
             };
             let Some(key) = key else {
                 self.location()?;
                 continue;
             };
-            // A place in the front end's source moves with every edit above it, as a debug location does.
+            // A place in the front end's source moves with every edit above it, as a debug location
+            // does.
             let node = if key == name!("!srcloc") { self.opaque_node()? } else { self.node()? };
             if !self.entries.is_empty() {
                 self.entries.retain(|entry| entry.0 != key);
@@ -38,7 +42,8 @@ impl Reader<'_> {
 
     /// One attachment of a function or global, which may have several of a kind.
     ///
-    /// A `!dbg` is also the root's location, which tells the printer that an inlined function had debug information.
+    /// A `!dbg` is also the root's location, which tells the printer that an inlined function had
+    /// debug information.
     pub(super) fn symbol_attachment(&mut self) -> Parse<()> {
         let key = Name::new(self.input.metadata_name()?);
         let node = if key == name!("!dbg") {
@@ -91,7 +96,8 @@ impl Reader<'_> {
     }
 
     fn written_node(&mut self) -> Parse<Reference> {
-        let (start, mut checker) = (self.input.at, Checker::new(self.input.scanner));
+        let start = self.input.at;
+        let mut checker = Checker::new(self.input.scanner);
         checker.node(false)?;
         for span in checker.values {
             self.input.advance_to(span.start as usize);

@@ -1,6 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
-use clave_ir::{Attr, AttrKind, Constant, ConstantKind, Flags, Name, Opcode, Operator, Type, TypeKind, key};
+use clave_ir::{
+    Attr, AttrKind, Constant, ConstantKind, Flags, Name, Opcode, Operator, Type, TypeKind, key,
+};
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -16,8 +18,12 @@ impl Reader<'_> {
         self.convention_and_result_attributes()?;
         let space = self.code_address_space()?;
         let start = self.input.at;
-        let (written, written_span) = (self.input.type_or_void()?, self.input.since(start));
-        if self.input.rest().starts_with(b"@llvm.dbg.") && operator.opcode == Opcode::Call && self.old_record()? {
+        let written = self.input.type_or_void()?;
+        let written_span = self.input.since(start);
+        if self.input.rest().starts_with(b"@llvm.dbg.")
+            && operator.opcode == Opcode::Call
+            && self.old_record()?
+        {
             return Ok(None);
         }
         if self.input.eat_word("asm") {
@@ -28,9 +34,12 @@ impl Reader<'_> {
         }
         let signature = matches!(written.kind(), TypeKind::Function { .. }).then_some(written);
         let types = self.arguments(operator, signature)?;
-        operator.subject = signature.map_or_else(|| Parser::function_type(written, written_span, &types, false), Ok)?;
+        operator.subject = signature
+            .map_or_else(|| Parser::function_type(written, written_span, &types, false), Ok)?;
         let attributes = self.input.function_attributes()?;
-        self.entries.extend((!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())));
+        self.entries.extend(
+            (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
+        );
         if self.input.peek() == b'[' {
             operator.flags |= Flags::BUNDLES;
             self.bundles()?;
@@ -43,12 +52,19 @@ impl Reader<'_> {
                 _ => self.bracketed(*b"[]", Self::target)?,
             }
         }
-        Ok(Some(signature.map_or(written, |signature| signature.results().first().copied().unwrap_or(Type::VOID))))
+        Ok(Some(signature.map_or(written, |signature| {
+            signature.results().first().copied().unwrap_or(Type::VOID)
+        })))
     }
 
     /// The arguments, checked against the `signature` if one is written. Gives their written types.
-    fn arguments(&mut self, operator: &Operator, signature: Option<Type>) -> Parse<SmallVec<[Type; 8]>> {
-        let (mut types, mut attributes) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 8]>::new());
+    fn arguments(
+        &mut self,
+        operator: &Operator,
+        signature: Option<Type>,
+    ) -> Parse<SmallVec<[Type; 8]>> {
+        let mut types = SmallVec::<[_; 8]>::new();
+        let mut attributes = SmallVec::<[_; 8]>::new();
         let parameters = signature.map_or(&[][..], Type::parameters);
         let forwards = operator.flags.contains(Flags::MUST_TAIL)
             && self.builder.operator(self.builder.root()).subject.is_variadic();
@@ -65,20 +81,28 @@ impl Reader<'_> {
             let ty = reader.input.parameter_type()?;
             attributes.push(reader.input.value_attributes(PARAMETER)?);
             reader.argument(ty)?;
-            if let Some(&expected) = parameters.get(types.len()).filter(|&&expected| expected != ty) {
+            if let Some(&expected) = parameters.get(types.len()).filter(|&&expected| expected != ty)
+            {
                 return Err(mismatch("this argument", reader.input.since(start), ty, expected));
             }
             types.push(ty);
             Ok(())
         })?;
         if forwards && !has_ellipsis {
-            return Err(self.ill_typed("a `musttail` call in a variadic function must end with `...`"));
+            return Err(
+                self.ill_typed("a `musttail` call in a variadic function must end with `...`")
+            );
         }
         if let Some(signature) = signature
-            && (types.len() < parameters.len() || types.len() > parameters.len() && !signature.is_variadic())
+            && (types.len() < parameters.len()
+                || types.len() > parameters.len() && !signature.is_variadic())
         {
-            let (name, wanted, given) = (type_name(signature), parameters.len(), types.len());
-            return Err(self.ill_typed(format!("`{name}` takes {wanted} arguments, but this call has {given}")));
+            let name = type_name(signature);
+            let wanted = parameters.len();
+            let given = types.len();
+            return Err(self.ill_typed(format!(
+                "`{name}` takes {wanted} arguments, but this call has {given}"
+            )));
         }
         self.argument_attributes(&attributes);
         Ok(types)
@@ -110,9 +134,15 @@ impl Reader<'_> {
     fn bundles(&mut self) -> Parse<()> {
         let mut bundles = Vec::new();
         self.bracketed(*b"[]", |reader| {
-            let (tag, first) = (Name::new(reader.input.string()?), reader.operands.len());
-            reader.bracketed(*b"()", |reader| reader.input.parameter_type().and_then(|ty| reader.argument(ty)))?;
-            bundles.push(Attr::new(AttrKind::Tagged(tag, &[Attr::int((reader.operands.len() - first) as i64)])));
+            let tag = Name::new(reader.input.string()?);
+            let first = reader.operands.len();
+            reader.bracketed(*b"()", |reader| {
+                reader.input.parameter_type().and_then(|ty| reader.argument(ty))
+            })?;
+            bundles.push(Attr::new(AttrKind::Tagged(
+                tag,
+                &[Attr::int((reader.operands.len() - first) as i64)],
+            )));
             Ok(())
         })?;
         if bundles.is_empty() {

@@ -47,7 +47,9 @@ impl Reader<'_> {
     pub(super) fn control(&mut self, operator: &mut Operator) -> Parse<Type> {
         match operator.opcode {
             Opcode::LandingPad => return self.landing_pad(operator),
-            Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad => return self.funclet_pad(operator),
+            Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad => {
+                return self.funclet_pad(operator);
+            }
             Opcode::Return => match self.input.type_or_void()? {
                 Type::VOID => {}
                 ty => self.operand(ty)?,
@@ -103,7 +105,9 @@ impl Reader<'_> {
             self.bracketed(*b"[]", Self::target)?;
             operator.flags.set(Flags::UNWIND_EDGE, self.unwind_target()?);
         } else {
-            self.bracketed(*b"[]", |reader| reader.input.parameter_type().and_then(|ty| reader.argument(ty)))?;
+            self.bracketed(*b"[]", |reader| {
+                reader.input.parameter_type().and_then(|ty| reader.argument(ty))
+            })?;
         }
         Ok(Type::TOKEN)
     }

@@ -1,7 +1,9 @@
 //! A function's header, and the order of its blocks and instructions.
 
 use clave_ir::format::{Binding, Key};
-use clave_ir::{Align, Attr, Attributes, Block, Opcode, Operator, Region, Span, Traits, Type, key, name};
+use clave_ir::{
+    Align, Attr, Attributes, Block, Opcode, Operator, Region, Span, Traits, Type, key, name,
+};
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -35,7 +37,9 @@ impl<'a> Reader<'a> {
         if is_defined {
             return self.code(region, &name, parameters);
         }
-        parameters.into_iter().try_for_each(|parameter| self.declare_parameter(parameter.name, parameter.span))
+        parameters
+            .into_iter()
+            .try_for_each(|parameter| self.declare_parameter(parameter.name, parameter.span))
     }
 
     /// From the linkage to the end of the parameters.
@@ -43,9 +47,12 @@ impl<'a> Reader<'a> {
         self.input.linkage(&mut self.entries);
         self.convention_and_result_attributes()?;
         let start = self.input.at;
-        let (result, result_span) = (self.input.type_or_void()?, self.input.since(start));
+        let result = self.input.type_or_void()?;
+        let result_span = self.input.since(start);
         let name = self.input.identifier(b'@')?;
-        let (mut parameters, mut attributes, mut variadic) = (Vec::new(), SmallVec::<[_; 8]>::new(), false);
+        let mut parameters = Vec::new();
+        let mut attributes = SmallVec::<[_; 8]>::new();
+        let mut variadic = false;
         self.input.expect(b'(')?;
         self.input.list(b')', |input| {
             if variadic {
@@ -53,7 +60,8 @@ impl<'a> Reader<'a> {
             }
             variadic = input.eat_ellipsis();
             if !variadic {
-                let (start, ty) = (input.at, input.parameter_type()?);
+                let start = input.at;
+                let ty = input.parameter_type()?;
                 attributes.push(input.value_attributes(PARAMETER)?);
                 let name = (input.peek() == b'%').then(|| Local::read(input)).transpose()?;
                 parameters.push(Parameter { ty, name, span: input.since(start) });
@@ -80,7 +88,8 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn argument_attributes(&mut self, attributes: &[Attributes]) {
         if let Some(last) = attributes.iter().rposition(|attributes| !attributes.is_empty()) {
-            let dictionaries: SmallVec<[Attr; 8]> = attributes[..=last].iter().copied().map(dictionary).collect();
+            let dictionaries: SmallVec<[Attr; 8]> =
+                attributes[..=last].iter().copied().map(dictionary).collect();
             self.entries.push((key::ARGUMENT_ATTRIBUTES, Attr::list(&dictionaries)));
         }
     }
@@ -94,7 +103,9 @@ impl<'a> Reader<'a> {
             operator.align = align.as_int().and_then(|bytes| Align::new(bytes as u64));
             attributes = attributes.without(name!("align"));
         }
-        self.entries.extend((!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())));
+        self.entries.extend(
+            (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
+        );
         for (word, key) in [("section", key::SECTION), ("partition", keys::partition())] {
             if self.input.eat_word(word) {
                 self.string_entry(key)?;
@@ -105,16 +116,21 @@ impl<'a> Reader<'a> {
         }
         if self.input.eat_word("align") {
             let has_parentheses = self.input.peek() == b'(';
-            let align =
-                if has_parentheses { self.input.parenthesized(Parser::alignment) } else { self.input.alignment() };
+            let align = if has_parentheses {
+                self.input.parenthesized(Parser::alignment)
+            } else {
+                self.input.alignment()
+            };
             operator.align = Some(align?);
         }
         if self.input.eat_word("gc") {
             self.string_entry(key::GARBAGE_COLLECTOR)?;
         }
-        for (word, key) in
-            [("prefix", keys::prefix()), ("prologue", keys::prologue()), ("personality", key::PERSONALITY)]
-        {
+        for (word, key) in [
+            ("prefix", keys::prefix()),
+            ("prologue", keys::prologue()),
+            ("personality", key::PERSONALITY),
+        ] {
             if self.input.eat_word(word) {
                 self.entries.push((key, Attr::from(&self.input.typed_constant()?)));
             }
@@ -122,13 +138,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The address space of a function or callee: the one that is written, or else the target's own for code.
+    /// The address space of a function or callee: the one that is written, or else the target's own
+    /// for code.
     #[inline]
     pub(super) fn code_address_space(&mut self) -> Parse<u32> {
         Ok(self.input.address_space()?.unwrap_or_else(|| self.input.layout().default_space(b'P')))
     }
 
-    fn code(&mut self, region: Region, name: &Identifier<'_>, parameters: Vec<Parameter<'a>>) -> Parse<()> {
+    fn code(
+        &mut self,
+        region: Region,
+        name: &Identifier<'_>,
+        parameters: Vec<Parameter<'a>>,
+    ) -> Parse<()> {
         if !self.input.eat(b'{') {
             return Err(self.input.expected_among("`{`", crate::syntax::words::attributes()));
         }
@@ -154,8 +176,14 @@ impl<'a> Reader<'a> {
         }
         self.input.expect(b'}')?;
         self.resolve_locals();
-        if let Some(Binding::Attr(labels)) = self.input.lookup(Key { space: space::LABELS, ..key_of(name) }) {
-            labels.items().iter().filter_map(|label| label.as_name()).for_each(|label| self.label(label, name.span));
+        if let Some(Binding::Attr(labels)) =
+            self.input.lookup(Key { space: space::LABELS, ..key_of(name) })
+        {
+            labels
+                .items()
+                .iter()
+                .filter_map(|label| label.as_name())
+                .for_each(|label| self.label(label, name.span));
         }
         if self.diagnostics.is_empty() {
             self.connect_phis();
@@ -208,19 +236,35 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn name_result(&mut self, name: Option<Local<'a>>, value: Option<clave_ir::Value>) -> Parse<()> {
+    fn name_result(
+        &mut self,
+        name: Option<Local<'a>>,
+        value: Option<clave_ir::Value>,
+    ) -> Parse<()> {
         match (value, name) {
-            (Some(value), name) => self.define_value(name, self.input.since(self.site.span.start as usize), value),
-            (None, Some(name)) => Err(fault(code::TYPE, name.span, "this instruction has no result to name")),
+            (Some(value), name) => {
+                self.define_value(name, self.input.since(self.site.span.start as usize), value)
+            }
+            (None, Some(name)) => {
+                Err(fault(code::TYPE, name.span, "this instruction has no result to name"))
+            }
             (None, None) => Ok(()),
         }
     }
 }
 
-/// About how many instructions `code` has, if it is laid out as LLVM does. The chunks let the count use byte lanes.
+/// About how many instructions `code` has, if it is laid out as LLVM does. The chunks let the count
+/// use byte lanes.
 fn indented_lines(code: &[u8]) -> usize {
     let count = |(chunk, next): (&[u8], &[u8])| {
-        chunk.iter().zip(next).fold(0u8, |count, (&byte, &next)| count + u8::from((byte == b'\n') & (next == b' ')))
+        chunk
+            .iter()
+            .zip(next)
+            .fold(0u8, |count, (&byte, &next)| count + u8::from((byte == b'\n') & (next == b' ')))
     };
-    code.chunks(256).zip(code.get(1..).unwrap_or_default().chunks(256)).map(count).map(usize::from).sum()
+    code.chunks(256)
+        .zip(code.get(1..).unwrap_or_default().chunks(256))
+        .map(count)
+        .map(usize::from)
+        .sum()
 }

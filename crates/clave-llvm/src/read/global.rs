@@ -23,13 +23,19 @@ impl Reader<'_> {
         let linkage = self.input.linkage(&mut self.entries);
         self.input.global_qualifiers(&mut self.entries)?;
         let (mut operator, operand) = match self.input.eat_any(&KINDS[2..]) {
-            Some(word) => self.alias(if word == "alias" { Opcode::Alias } else { Opcode::IndirectFunction })?,
-            None => self.variable(!matches!(linkage, Some(Linkage::External | Linkage::ExternWeak)))?,
+            Some(word) => {
+                self.alias(if word == "alias" { Opcode::Alias } else { Opcode::IndirectFunction })?
+            }
+            None => {
+                self.variable(!matches!(linkage, Some(Linkage::External | Linkage::ExternWeak)))?
+            }
         };
         self.properties(&mut operator, &name)?;
         if operator.opcode == Opcode::Global && !self.input.is_done() {
             let attributes = self.input.function_attributes()?;
-            self.entries.extend((!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())));
+            self.entries.extend(
+                (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
+            );
         }
         self.set_root(operator);
         let operand = operand.map(|operand| self.builder.constant(operand));
@@ -54,7 +60,11 @@ impl Reader<'_> {
         let flags = match self.input.eat_any(&KINDS[..2]) {
             Some("constant") => Flags::CONSTANT,
             Some(_) => Flags::empty(),
-            None => return Err(self.input.expected_among("`global` or `constant`", words::qualifiers().chain(KINDS))),
+            None => {
+                return Err(self
+                    .input
+                    .expected_among("`global` or `constant`", words::qualifiers().chain(KINDS)));
+            }
         };
         let start = self.input.at;
         let ty = self.input.value_type()?;
@@ -71,7 +81,8 @@ impl Reader<'_> {
     }
 
     fn properties(&mut self, operator: &mut Operator, name: &Identifier<'_>) -> Parse<()> {
-        let (mut sanitizers, is_variable) = (Vec::new(), operator.opcode == Opcode::Global);
+        let mut sanitizers = Vec::new();
+        let is_variable = operator.opcode == Opcode::Global;
         while self.input.eat(b',') {
             match self.input.eat_any(if is_variable { &PROPERTIES } else { &["partition"] }) {
                 Some("align") => operator.align = Some(self.input.alignment()?),
@@ -84,14 +95,22 @@ impl Reader<'_> {
                     }
                     self.string_entry(keys::code_model())?;
                 }
-                None if self.input.peek() == b'!' && operator.opcode != Opcode::Alias => self.symbol_attachment()?,
+                None if self.input.peek() == b'!' && operator.opcode != Opcode::Alias => {
+                    self.symbol_attachment()?
+                }
                 None => {
-                    let sanitizer = self.input.eat_any(&SANITIZERS).filter(|_| is_variable).map(Attr::text);
-                    sanitizers.push(sanitizer.ok_or_else(|| self.input.expected_among("a property", PROPERTIES))?);
+                    let sanitizer =
+                        self.input.eat_any(&SANITIZERS).filter(|_| is_variable).map(Attr::text);
+                    sanitizers.push(
+                        sanitizer
+                            .ok_or_else(|| self.input.expected_among("a property", PROPERTIES))?,
+                    );
                 }
             }
         }
-        self.entries.extend((!sanitizers.is_empty()).then(|| (keys::sanitizers(), Attr::list(&sanitizers))));
+        self.entries.extend(
+            (!sanitizers.is_empty()).then(|| (keys::sanitizers(), Attr::list(&sanitizers))),
+        );
         Ok(())
     }
 
@@ -104,7 +123,10 @@ impl Reader<'_> {
         } else {
             let key = Key { space: space::COMDAT, ..key_of(owner) };
             if self.input.lookup(key).is_none() {
-                let message = format!("there is no comdat `${}` for this symbol", show(&quoted(key.name.bytes())));
+                let message = format!(
+                    "there is no comdat `${}` for this symbol",
+                    show(&quoted(key.name.bytes()))
+                );
                 return Err(fault(code::UNDEFINED, owner.span, message));
             }
             key.name

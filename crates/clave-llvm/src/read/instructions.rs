@@ -8,7 +8,8 @@ use crate::print::type_name;
 use crate::syntax::{Parse, code, fault, words};
 
 impl Reader<'_> {
-    /// An instruction without its name and attachments: what it is, and its result's type or `void`.
+    /// An instruction without its name and attachments: what it is, and its result's type or
+    /// `void`.
     ///
     /// A call that stands for a debug record gives nothing.
     #[inline]
@@ -26,7 +27,9 @@ impl Reader<'_> {
                 return Ok(self.call(&mut operator)?.map(|result| (operator, result)));
             }
             Opcode::Alloca => self.alloca(&mut operator),
-            Opcode::Fence | Opcode::CompareExchange | Opcode::AtomicRmw => self.atomic(&mut operator),
+            Opcode::Fence | Opcode::CompareExchange | Opcode::AtomicRmw => {
+                self.atomic(&mut operator)
+            }
             opcode if opcode.is(Traits::TERMINATOR | Traits::PAD) => self.control(&mut operator),
             _ => self.computation(&mut operator),
         }?;
@@ -34,8 +37,10 @@ impl Reader<'_> {
     }
 
     fn tail_call(&mut self) -> Parse<Operator> {
-        let flags =
-            self.input.eat_known(|word| words::meaning(&words::TAILS, word)).ok_or_else(|| self.no_instruction())?;
+        let flags = self
+            .input
+            .eat_known(|word| words::meaning(&words::TAILS, word))
+            .ok_or_else(|| self.no_instruction())?;
         self.input.expect_word("call")?;
         Ok(Operator::new(Opcode::Call).with_flags(flags))
     }
@@ -46,10 +51,14 @@ impl Reader<'_> {
         let is_next_block = ahead.token() == b"}" || ahead.peek() == b':';
         if is_next_block && self.input.at == self.site.span.start as usize {
             let error = self.input.expected("an instruction");
-            return Box::new(error.help("every block must end with a terminator such as `br` or `ret`"));
+            return Box::new(
+                error.help("every block must end with a terminator such as `br` or `ret`"),
+            );
         }
-        self.input
-            .expected_among("an instruction", words::instructions().map(|opcode| opcode.info().llvm).chain(["phi"]))
+        self.input.expected_among(
+            "an instruction",
+            words::instructions().map(|opcode| opcode.info().llvm).chain(["phi"]),
+        )
     }
 
     /// An error in the types of the instruction so far.
@@ -64,9 +73,11 @@ impl Reader<'_> {
             operator.flags = self.input.flags(opcode);
         }
         if opcode.info().shape == Shape::Compare {
-            let family: &[_] = if opcode == Opcode::IntCompare { &Predicate::INT } else { &Predicate::FLOAT };
+            let family: &[_] =
+                if opcode == Opcode::IntCompare { &Predicate::INT } else { &Predicate::FLOAT };
             let predicate = self.input.eat_known(|word| words::meaning(family, word));
-            let unknown = || self.input.expected_among("a predicate", family.iter().map(|row| row.1));
+            let unknown =
+                || self.input.expected_among("a predicate", family.iter().map(|row| row.1));
             operator.predicate = Some(predicate.ok_or_else(unknown)?);
         }
         let first = self.typed_operand()?;
@@ -90,8 +101,8 @@ impl Reader<'_> {
             Opcode::ExtractValue => self.indices(first),
             Opcode::InsertValue => {
                 let start = self.input.at + 1;
-                let (inserted, span) =
-                    (self.next_operand()?, crate::syntax::Scanner::new(self.input.text, start).next_span());
+                let inserted = self.next_operand()?;
+                let span = crate::syntax::Scanner::new(self.input.text, start).next_span();
                 match self.indices(first)? {
                     member if member == inserted => Ok(first),
                     member => Err(mismatch("the inserted value", span, inserted, member)),
@@ -99,13 +110,13 @@ impl Reader<'_> {
             }
             Opcode::ExtractElement => self.next_operand().map(|_| first.scalar()),
             _ => {
-                let (second, third) = (self.next_operand()?, self.next_operand()?);
+                let second = self.next_operand()?;
+                let third = self.next_operand()?;
                 match opcode {
                     Opcode::Select => Ok(second),
                     Opcode::InsertElement => Ok(first),
-                    _ => {
-                        shuffle_type(first, third).ok_or_else(|| self.ill_typed("`shufflevector` takes three vectors"))
-                    }
+                    _ => shuffle_type(first, third)
+                        .ok_or_else(|| self.ill_typed("`shufflevector` takes three vectors")),
                 }
             }
         }
@@ -118,9 +129,15 @@ impl Reader<'_> {
         while indices.is_empty() || self.more() {
             let start = self.input.at;
             let index = u64::from(self.input.unsigned_32()?);
-            let member = ty.member(index).filter(|_| ty.is_aggregate() && Some(index) < ty.member_count());
-            let absent =
-                || fault(code::TYPE, self.input.since(start), format!("`{}` has no member {index}", type_name(ty)));
+            let member =
+                ty.member(index).filter(|_| ty.is_aggregate() && Some(index) < ty.member_count());
+            let absent = || {
+                fault(
+                    code::TYPE,
+                    self.input.since(start),
+                    format!("`{}` has no member {index}", type_name(ty)),
+                )
+            };
             ty = member.ok_or_else(absent)?;
             indices.push(Attr::int(index as i64));
         }

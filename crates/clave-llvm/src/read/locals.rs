@@ -31,7 +31,11 @@ impl<'a> Local<'a> {
 
     fn bare(raw: &'a [u8], span: Span) -> Self {
         let is_number = raw.iter().all(u8::is_ascii_digit);
-        Self { raw, number: is_number.then(|| str::from_utf8(raw).ok()?.parse().ok()).flatten(), span }
+        Self {
+            raw,
+            number: is_number.then(|| str::from_utf8(raw).ok()?.parse().ok()).flatten(),
+            span,
+        }
     }
 
     /// Takes a label with its colon.
@@ -49,7 +53,9 @@ impl<'a> Local<'a> {
     #[inline]
     fn spelling(&self) -> Cow<'a, [u8]> {
         match self.raw {
-            [b'0'..=b'9', ..] if self.number.is_none() => Cow::Owned([b"\"", self.raw, b"\""].concat()),
+            [b'0'..=b'9', ..] if self.number.is_none() => {
+                Cow::Owned([b"\"", self.raw, b"\""].concat())
+            }
             raw => canonical(raw),
         }
     }
@@ -115,7 +121,9 @@ impl<'a> Reader<'a> {
                 }
                 &mut self.locals.numbered[number]
             }
-            Some(number) => self.locals.named.entry(Cow::Owned(number.to_string().into_bytes())).or_default(),
+            Some(number) => {
+                self.locals.named.entry(Cow::Owned(number.to_string().into_bytes())).or_default()
+            }
             None => self.named_slot(name),
         }
     }
@@ -155,7 +163,8 @@ impl<'a> Reader<'a> {
         self.operands.push(self.builder.constant(constant));
     }
 
-    /// A value of type `ty`. If it is not defined yet, it is pending, and goes to `destination` later.
+    /// A value of type `ty`. If it is not defined yet, it is pending, and goes to `destination`
+    /// later.
     #[inline]
     pub(super) fn value(&mut self, ty: Type, destination: Destination) -> Parse<Value> {
         if self.input.peek() != b'%' {
@@ -182,15 +191,22 @@ impl<'a> Reader<'a> {
             Meaning::Awaited(_) => (Type::LABEL, "used as a block here"),
             _ => (Type::LABEL, "defined here"),
         };
-        Box::new(mismatch(&format!("`{}`", name.spelled()), name.span, found, expected).at(slot.span, remark))
+        Box::new(
+            mismatch(&format!("`{}`", name.spelled()), name.span, found, expected)
+                .at(slot.span, remark),
+        )
     }
 
-    /// Tells the forward uses among the operands of `op` where they are. Operands are in the order of the text.
+    /// Tells the forward uses among the operands of `op` where they are. Operands are in the order
+    /// of the text.
     #[inline]
     pub(super) fn place_forward_uses(&mut self, op: Op) {
         if std::mem::take(&mut self.locals.has_unplaced) {
-            let slots =
-                self.builder.operand_uses(op).iter().filter(|&slot| self.builder.used_value(slot) == Value::PENDING);
+            let slots = self
+                .builder
+                .operand_uses(op)
+                .iter()
+                .filter(|&slot| self.builder.used_value(slot) == Value::PENDING);
             for (slot, forward) in slots.rev().zip(self.locals.forward.iter_mut().rev()) {
                 forward.destination = Destination::Operand(slot);
             }
@@ -218,7 +234,11 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn take_name(&mut self, name: Option<Local<'a>>, span: Span) -> Parse<(Local<'a>, LocalName)> {
         let next = self.locals.next_number;
-        let name = name.filter(|name| name.raw != b"\"\"").unwrap_or(Local { raw: &[], number: Some(next), span });
+        let name = name.filter(|name| name.raw != b"\"\"").unwrap_or(Local {
+            raw: &[],
+            number: Some(next),
+            span,
+        });
         match name.number {
             Some(number) if number < next || number == u32::MAX => Err(self.misnumbered(&name)),
             Some(number) => {
@@ -231,24 +251,37 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn misnumbered(&mut self, name: &Local<'a>) -> Box<Diagnostic> {
-        let (next, slot) = (self.locals.next_number, *self.slot(name));
+        let next = self.locals.next_number;
+        let slot = *self.slot(name);
         let error = match slot.meaning {
             Meaning::Block(_) if slot.span.is_empty() => *fault(
                 code::REDEFINED,
                 name.span,
                 format!("`{}` is the number of a block that has no label", name.spelled()),
             ),
-            Meaning::Value(_) | Meaning::Block(_) => redefined(name.spelled().as_bytes(), name.span, slot.span),
+            Meaning::Value(_) | Meaning::Block(_) => {
+                redefined(name.spelled().as_bytes(), name.span, slot.span)
+            }
             _ => *fault(code::SYNTAX, name.span, format!("`{}` is out of order", name.spelled())),
         };
-        Box::new(error.help(format!("the next number is {next}; parameters, blocks and results share one counter")))
+        Box::new(error.help(format!(
+            "the next number is {next}; parameters, blocks and results share one counter"
+        )))
     }
 
     #[inline]
-    pub(super) fn define_value(&mut self, name: Option<Local<'a>>, span: Span, value: Value) -> Parse<()> {
+    pub(super) fn define_value(
+        &mut self,
+        name: Option<Local<'a>>,
+        span: Span,
+        value: Value,
+    ) -> Parse<()> {
         let (name, stored) = self.take_name(name, span)?;
         self.map.values[value] = stored;
-        let old = std::mem::replace(self.slot(&name), Slot { meaning: Meaning::Value(value), span: name.span });
+        let old = std::mem::replace(
+            self.slot(&name),
+            Slot { meaning: Meaning::Value(value), span: name.span },
+        );
         match old.meaning {
             Meaning::Unknown => Ok(()),
             Meaning::Awaited(_) => {
@@ -292,7 +325,9 @@ impl<'a> Reader<'a> {
         match self.slot(&name).meaning {
             Meaning::Block(block) => self.builder.set_label(block, label),
             _ => {
-                let message = format!("the address of `%{label}` is taken, but this function has no such block");
+                let message = format!(
+                    "the address of `%{label}` is taken, but this function has no such block"
+                );
                 self.diagnostics.push(*fault(code::UNDEFINED, function, message));
             }
         }
@@ -304,10 +339,14 @@ impl<'a> Reader<'a> {
         for Forward { name, ty, destination } in std::mem::take(&mut self.locals.forward) {
             let slot = *self.slot(&name);
             match (slot.meaning, destination) {
-                (Meaning::Value(value), Destination::Operand(slot)) if self.builder.type_of(value) == ty => {
+                (Meaning::Value(value), Destination::Operand(slot))
+                    if self.builder.type_of(value) == ty =>
+                {
                     self.builder.fill(slot, value);
                 }
-                (Meaning::Value(value), Destination::Incoming(index)) if self.builder.type_of(value) == ty => {
+                (Meaning::Value(value), Destination::Incoming(index))
+                    if self.builder.type_of(value) == ty =>
+                {
                     self.phis.fill(index, value);
                 }
                 (Meaning::Unknown, _) => missing.push((name, false)),
@@ -315,19 +354,26 @@ impl<'a> Reader<'a> {
             }
         }
         for name in std::mem::take(&mut self.locals.awaited) {
-            missing.extend(matches!(self.slot(&name).meaning, Meaning::Awaited(_)).then_some((name, true)));
+            missing.extend(
+                matches!(self.slot(&name).meaning, Meaning::Awaited(_)).then_some((name, true)),
+            );
         }
         missing.sort_by_key(|(name, _)| name.span);
         let mut seen = FxHashSet::default();
-        for (name, is_block) in missing.iter().filter(|(name, _)| seen.insert(name.spelling())).take(MOST_UNDEFINED) {
+        for (name, is_block) in
+            missing.iter().filter(|(name, _)| seen.insert(name.spelling())).take(MOST_UNDEFINED)
+        {
             let candidates = self.locals.named.iter().filter(|(_, slot)| match slot.meaning {
                 Meaning::Value(_) => !is_block,
                 Meaning::Block(_) => *is_block,
                 _ => false,
             });
-            let candidates = candidates.filter(|_| name.number.is_none()).map(|(name, _)| format!("%{}", show(name)));
+            let candidates = candidates
+                .filter(|_| name.number.is_none())
+                .map(|(name, _)| format!("%{}", show(name)));
             let spelled = name.spelled();
-            self.diagnostics.push(undefined(spelled.as_bytes(), name.span).suggest(&spelled, candidates));
+            self.diagnostics
+                .push(undefined(spelled.as_bytes(), name.span).suggest(&spelled, candidates));
         }
     }
 }

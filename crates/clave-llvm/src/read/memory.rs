@@ -34,7 +34,8 @@ impl Reader<'_> {
         if self.operands.is_empty() {
             self.constant_operand(Constant::integer(Type::I32, 1));
         }
-        operator.align = operator.align.or_else(|| self.input.layout().preferred_align(operator.subject));
+        operator.align =
+            operator.align.or_else(|| self.input.layout().preferred_align(operator.subject));
         Ok(Type::pointer(space.unwrap_or(0)))
     }
 
@@ -62,7 +63,9 @@ impl Reader<'_> {
             operator.ordering = self.scope_and_ordering()?;
         }
         operator.align = match self.optional_alignment()? {
-            None if is_atomic => return Err(self.ill_typed("an atomic load or store needs an `align`")),
+            None if is_atomic => {
+                return Err(self.ill_typed("an atomic load or store needs an `align`"));
+            }
             None => self.input.layout().align(ty),
             written => written,
         };
@@ -71,8 +74,9 @@ impl Reader<'_> {
 
     #[inline]
     fn optional_alignment(&mut self) -> Parse<Option<Align>> {
-        if let Some(&[b',', b' ', b'a', b'l', b'i', b'g', b'n', b' ', digit @ b'1'..=b'8', b',' | b'\n']) =
-            self.input.rest().first_chunk()
+        if let Some(
+            &[b',', b' ', b'a', b'l', b'i', b'g', b'n', b' ', digit @ b'1'..=b'8', b',' | b'\n'],
+        ) = self.input.rest().first_chunk()
             && let Some(align) = Align::new((digit - b'0').into())
         {
             self.input.take(b", align 8");
@@ -96,7 +100,9 @@ impl Reader<'_> {
 
     fn ordering(&mut self) -> Parse<AtomicOrdering> {
         let ordering = self.input.eat_known(|word| words::meaning(&ORDERINGS, word));
-        ordering.ok_or_else(|| self.input.expected_among("an ordering such as `seq_cst`", ORDERINGS.map(|row| row.1)))
+        ordering.ok_or_else(|| {
+            self.input.expected_among("an ordering such as `seq_cst`", ORDERINGS.map(|row| row.1))
+        })
     }
 
     /// `fence`, `cmpxchg` or `atomicrmw`.
@@ -112,7 +118,8 @@ impl Reader<'_> {
         self.flag(operator, "volatile", Flags::VOLATILE);
         if !is_exchange {
             let operation = self.input.eat_any(&ATOMIC_OPERATIONS);
-            let operation = operation.ok_or_else(|| self.input.expected_among("an operation", ATOMIC_OPERATIONS))?;
+            let operation = operation
+                .ok_or_else(|| self.input.expected_among("an operation", ATOMIC_OPERATIONS))?;
             self.entries.push((key::OPERATION, Attr::text(operation)));
         }
         self.typed_operand()?;
@@ -126,7 +133,9 @@ impl Reader<'_> {
             self.ordering()?;
             self.entries.push((key::FAILURE_ORDERING, Attr::text(word)));
         }
-        operator.align = self.optional_alignment()?.or_else(|| self.input.layout().store_size(ty).and_then(Align::new));
+        operator.align = self
+            .optional_alignment()?
+            .or_else(|| self.input.layout().store_size(ty).and_then(Align::new));
         Ok(if is_exchange { Type::structure(&[ty, Type::I1]) } else { ty })
     }
 
@@ -138,8 +147,11 @@ impl Reader<'_> {
         while self.more() {
             self.typed_operand()?;
         }
-        let constant = |&value: &Value| (value != Value::PENDING).then(|| self.builder.as_constant(value)).flatten();
+        let constant = |&value: &Value| {
+            (value != Value::PENDING).then(|| self.builder.as_constant(value)).flatten()
+        };
         let indices = self.types[1..].iter().copied().zip(self.operands[1..].iter().map(constant));
-        element_address_type(operator.subject, base, indices).map_err(|message| self.ill_typed(message))
+        element_address_type(operator.subject, base, indices)
+            .map_err(|message| self.ill_typed(message))
     }
 }

@@ -15,15 +15,16 @@ use std::hash::BuildHasher;
 
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{
-    Attr, Attributes, Block, Body, Builder, DataLayout, Diagnostic, Name, Op, Opcode, Operator, Site, SourceMap, Type,
-    Value,
+    Attr, Attributes, Block, Body, Builder, DataLayout, Diagnostic, Name, Op, Opcode, Operator,
+    Site, SourceMap, Type, Value,
 };
 use rustc_hash::FxBuildHasher;
 
 use crate::parse::{Entries, Names, Parser};
 use crate::syntax::{Parse, Scanner};
 
-/// What the text of this format's source maps starts with. The printer trusts the names and references of no others.
+/// What the text of this format's source maps starts with. The printer trusts the names and
+/// references of no others.
 pub(crate) const SIGNATURE: &[u8] = b"\0llvm";
 
 const RECENT: usize = 32;
@@ -57,7 +58,8 @@ struct Reader<'a> {
     types: Vec<Type>,
     targets: Vec<Block>,
     entries: Entries,
-    /// Some dictionaries of one entry, such as a `!tbaa`, which spare most instructions the interning.
+    /// Some dictionaries of one entry, such as a `!tbaa`, which spare most instructions the
+    /// interning.
     recent: [Option<((Name, Attr), Attributes)>; RECENT],
     /// The faults that did not stop the reading.
     diagnostics: Vec<Diagnostic>,
@@ -105,15 +107,22 @@ fn header_only(body: &Body) -> Body {
 impl Reader<'_> {
     fn item(&mut self) -> Parse<()> {
         if self.input.peek() == b'@' { self.global() } else { self.function() }?;
-        if self.input.is_done() { Ok(()) } else { Err(self.input.expected("a definition or declaration")) }
+        if self.input.is_done() {
+            Ok(())
+        } else {
+            Err(self.input.expected("a definition or declaration"))
+        }
     }
 
     /// Starts an operation at the next token.
     #[inline]
     fn begin(&mut self) {
         let start = self.input.at;
-        self.site =
-            Site { span: self.input.since(start), first_reference: self.map.references.len() as u32, location: None };
+        self.site = Site {
+            span: self.input.since(start),
+            first_reference: self.map.references.len() as u32,
+            location: None,
+        };
         self.operands.clear();
         self.types.clear();
         self.entries.clear();

@@ -66,11 +66,19 @@ impl Reader<'_> {
         self.instruction_attachments()?;
         let site = self.end();
         if let Some(op) = self.builder.first_op(block).or(self.records.first().copied()) {
-            let error = fault(code::PHI, site.span, "a phi must come before the other instructions of its block");
+            let error = fault(
+                code::PHI,
+                site.span,
+                "a phi must come before the other instructions of its block",
+            );
             return Err(Box::new(error.at(self.map.ops[op].span, "move it above this")));
         }
         if self.builder.is_entry(block) {
-            return Err(fault(code::PHI, site.span, "the entry block has no predecessors, so it cannot have a phi"));
+            return Err(fault(
+                code::PHI,
+                site.span,
+                "the entry block has no predecessors, so it cannot have a phi",
+            ));
         }
         let argument = self.builder.add_argument(block, ty);
         if !flags.is_empty() || !self.entries.is_empty() {
@@ -88,17 +96,24 @@ impl Reader<'_> {
             return;
         }
         let incoming = Incoming::new(&self.builder);
-        let (mut tallies, mut values) = (SecondaryMap::new(), Vec::new());
+        let mut tallies = SecondaryMap::new();
+        let mut values = Vec::new();
         for phis in phis.chunk_by(|left, right| left.block == right.block) {
             let edges = incoming.of(phis[0].block);
             values.clear();
             for phi in phis {
                 let entries = &entries[phi.entries.clone()];
                 let sources = edges.iter().map(|&edge| self.builder.edge_source_block(edge));
-                let agree = |pair: &[Entry]| pair[0].source != pair[1].source || pair[0].value == pair[1].value;
-                if sources.eq(entries.iter().map(|entry| entry.source)) && entries.windows(2).all(agree) {
+                let agree = |pair: &[Entry]| {
+                    pair[0].source != pair[1].source || pair[0].value == pair[1].value
+                };
+                if sources.eq(entries.iter().map(|entry| entry.source))
+                    && entries.windows(2).all(agree)
+                {
                     values.extend(entries.iter().map(|entry| entry.value));
-                } else if let Err(error) = self.match_entries(phi, entries, edges, &mut tallies, &mut values) {
+                } else if let Err(error) =
+                    self.match_entries(phi, entries, edges, &mut tallies, &mut values)
+                {
                     return self.diagnostics.push(*error);
                 }
             }
@@ -110,7 +125,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Appends the value for each of `edges` to `values`, for a phi whose entries are in another order.
+    /// Appends the value for each of `edges` to `values`, for a phi whose entries are in another
+    /// order.
     fn match_entries(
         &mut self,
         phi: &Phi,
@@ -125,7 +141,8 @@ impl Reader<'_> {
             let first = entries[*tally.entry.get_or_insert(index)];
             tally.surplus += 1;
             if first.value != entry.value {
-                let message = format!("this phi has two different values for `%{}`", name(entry.source));
+                let message =
+                    format!("this phi has two different values for `%{}`", name(entry.source));
                 let error = Diagnostic::error(code::PHI, message).at(entry.span, "this one");
                 return Err(Box::new(error.at(first.span, "and this one")));
             }
@@ -136,24 +153,37 @@ impl Reader<'_> {
             tally.surplus -= 1;
             let Some(entry) = tally.entry.filter(|_| tally.surplus >= 0) else {
                 let lack = if tally.entry.is_some() { "too few entries" } else { "no entry" };
-                let error = Diagnostic::error(code::PHI, format!("this phi has {lack} for `%{}`", name(source)))
-                    .at(self.map.arguments[&phi.argument].span, "this phi")
-                    .at(self.map.ops[self.builder.edge_source(edge)].span, "this leads to its block");
-                return Err(Box::new(error.help("a phi needs one entry for each edge into its block")));
+                let error = Diagnostic::error(
+                    code::PHI,
+                    format!("this phi has {lack} for `%{}`", name(source)),
+                )
+                .at(self.map.arguments[&phi.argument].span, "this phi")
+                .at(self.map.ops[self.builder.edge_source(edge)].span, "this leads to its block");
+                return Err(Box::new(
+                    error.help("a phi needs one entry for each edge into its block"),
+                ));
             };
             values.push(entries[entry].value);
         }
         for entry in entries {
             if std::mem::take(&mut tallies[entry.source]).surplus > 0 {
-                let (source, target) = (name(entry.source), name(phi.block));
-                let message = match edges.iter().any(|&edge| self.builder.edge_source_block(edge) == entry.source) {
-                    true => format!("this phi has more entries for `%{source}` than there are edges from it"),
+                let source = name(entry.source);
+                let target = name(phi.block);
+                let message = match edges
+                    .iter()
+                    .any(|&edge| self.builder.edge_source_block(edge) == entry.source)
+                {
+                    true => format!(
+                        "this phi has more entries for `%{source}` than there are edges from it"
+                    ),
                     false => format!("`%{source}` is not a predecessor of `%{target}`"),
                 };
                 return Err(fault(code::PHI, entry.span, message));
             }
         }
-        self.map.entry_orders.insert(phi.argument, entries.iter().map(|entry| entry.source).collect());
+        self.map
+            .entry_orders
+            .insert(phi.argument, entries.iter().map(|entry| entry.source).collect());
         Ok(())
     }
 }

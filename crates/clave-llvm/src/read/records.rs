@@ -6,13 +6,22 @@ use super::Reader;
 use crate::keys;
 use crate::syntax::Parse;
 
-const RECORDS: [Opcode; 5] =
-    [Opcode::DebugDeclare, Opcode::DebugValue, Opcode::DebugAssign, Opcode::DebugLabel, Opcode::DebugDeclareValue];
+const RECORDS: [Opcode; 5] = [
+    Opcode::DebugDeclare,
+    Opcode::DebugValue,
+    Opcode::DebugAssign,
+    Opcode::DebugLabel,
+    Opcode::DebugDeclareValue,
+];
 
 impl Reader<'_> {
     pub(super) fn record(&mut self) -> Parse<()> {
-        let Some(opcode) = RECORDS.into_iter().find(|opcode| self.input.is_word(opcode.info().llvm)) else {
-            return Err(self.input.expected_among("a debug record", RECORDS.map(|opcode| opcode.info().llvm)));
+        let Some(opcode) =
+            RECORDS.into_iter().find(|opcode| self.input.is_word(opcode.info().llvm))
+        else {
+            return Err(self
+                .input
+                .expected_among("a debug record", RECORDS.map(|opcode| opcode.info().llvm)));
         };
         self.input.take(opcode.info().llvm.as_bytes());
         let (operator, _) = self.record_operands(opcode, false)?;
@@ -28,8 +37,12 @@ impl Reader<'_> {
     pub(super) fn old_record(&mut self) -> Parse<bool> {
         let mut ahead = self.input.scanner;
         let word = &ahead.token()[b"@llvm.dbg.".len()..];
-        let named = RECORDS.into_iter().find(|opcode| &opcode.info().llvm.as_bytes()[b"#dbg_".len()..] == word);
-        let Some(opcode) = named.or((word == b"addr").then_some(Opcode::DebugValue)) else { return Ok(false) };
+        let named = RECORDS
+            .into_iter()
+            .find(|opcode| &opcode.info().llvm.as_bytes()[b"#dbg_".len()..] == word);
+        let Some(opcode) = named.or((word == b"addr").then_some(Opcode::DebugValue)) else {
+            return Ok(false);
+        };
         self.input.scanner = ahead;
         self.entries.clear();
         let (operator, has_offset) = self.record_operands(opcode, true)?;
@@ -51,9 +64,11 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    /// From the opening parenthesis to the last operand before the location. Also gives whether there is an offset.
+    /// From the opening parenthesis to the last operand before the location. Also gives whether
+    /// there is an offset.
     fn record_operands(&mut self, opcode: Opcode, is_call: bool) -> Parse<(Operator, bool)> {
-        let (mut operator, mut has_offset) = (Operator::new(opcode), false);
+        let mut operator = Operator::new(opcode);
+        let mut has_offset = false;
         let next = |reader: &mut Self, punctuation: u8| {
             reader.input.expect(punctuation)?;
 
@@ -80,12 +95,14 @@ impl Reader<'_> {
             let id = next(self, b',').and_then(|()| self.opaque_node())?;
             next(self, b',').and_then(|()| self.described_value())?;
             let expression = next(self, b',').and_then(|()| self.node())?;
-            self.entries.extend([(keys::assign_id(), id), (keys::address_expression(), expression)]);
+            self.entries
+                .extend([(keys::assign_id(), id), (keys::address_expression(), expression)]);
         }
         Ok((operator, has_offset))
     }
 
-    /// Reads the offset that the oldest `llvm.dbg.value` had, and gives whether it is there and not zero.
+    /// Reads the offset that the oldest `llvm.dbg.value` had, and gives whether it is there and not
+    /// zero.
     fn old_offset(&mut self) -> Parse<bool> {
         let mut ahead = self.input.scanner;
         if !ahead.eat(b',') || !ahead.is_word("i64") {
@@ -96,13 +113,23 @@ impl Reader<'_> {
     }
 
     fn described_value(&mut self) -> Parse<()> {
-        if self.input.peek() == b'!' { self.metadata_operand() } else { self.typed_operand().map(drop) }
+        if self.input.peek() == b'!' {
+            self.metadata_operand()
+        } else {
+            self.typed_operand().map(drop)
+        }
     }
 }
 
 /// `expression` with a load at its end, before any fragment.
 fn dereferenced(expression: Attr) -> Attr {
     let AttrKind::Tagged(tag, items) = expression.kind() else { return expression };
-    let end = items.iter().position(|&item| item == Attr::text("DW_OP_LLVM_fragment")).unwrap_or(items.len());
-    Attr::new(AttrKind::Tagged(tag, &[&items[..end], &[Attr::text("DW_OP_deref")], &items[end..]].concat()))
+    let end = items
+        .iter()
+        .position(|&item| item == Attr::text("DW_OP_LLVM_fragment"))
+        .unwrap_or(items.len());
+    Attr::new(AttrKind::Tagged(
+        tag,
+        &[&items[..end], &[Attr::text("DW_OP_deref")], &items[end..]].concat(),
+    ))
 }

@@ -1,8 +1,8 @@
 //! Finds the items of a file at close to the speed of `memchr`.
 //!
-//! Every item has an `@name` that is followed by `=` or `(`, so the search is for that, outside strings and comments.
-//! Whatever stands between two items is one shared piece, which the tables take apart. A function ends where its braces
-//! balance, so its instructions are never looked at.
+//! Every item has an `@name` that is followed by `=` or `(`, so the search is for that, outside
+//! strings and comments. Whatever stands between two items is one shared piece, which the tables
+//! take apart. A function ends where its braces balance, so its instructions are never looked at.
 
 mod code;
 
@@ -25,7 +25,8 @@ pub(crate) mod kind {
 }
 
 pub(crate) fn split(text: &[u8]) -> Split {
-    let mut splitter = Splitter { text, pieces: Vec::new(), finder: Finder::new("blockaddress"), damaged: false };
+    let mut splitter =
+        Splitter { text, pieces: Vec::new(), finder: Finder::new("blockaddress"), damaged: false };
     let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
     loop {
         let from = Scanner::new(text, at).at;
@@ -34,7 +35,9 @@ pub(crate) fn split(text: &[u8]) -> Split {
         if from < start {
             splitter.push(kind::SHARED, from, start, start);
         }
-        let Some((_, kind)) = item else { return Split { pieces: splitter.pieces, diagnostics: Vec::new() } };
+        let Some((_, kind)) = item else {
+            return Split { pieces: splitter.pieces, diagnostics: Vec::new() };
+        };
         at = splitter.item(kind, start);
     }
 }
@@ -75,7 +78,8 @@ struct Splitter<'a> {
     text: &'a [u8],
     pieces: Vec<Piece>,
     finder: Finder<'static>,
-    /// Whether some function's braces did not balance. Later searches are then bounded, to keep the time linear.
+    /// Whether some function's braces did not balance. Later searches are then bounded, to keep the
+    /// time linear.
     damaged: bool,
 }
 
@@ -96,7 +100,10 @@ impl Splitter<'_> {
 
     /// The end of what the tables need from a function's header, and the end of the function.
     fn definition(&mut self, mut header: Scanner<'_>) -> (usize, usize) {
-        let (mut named, mut depth, mut shared, mut has_data) = (false, 0usize, None, false);
+        let mut named = false;
+        let mut depth = 0usize;
+        let mut shared = None;
+        let mut has_data = false;
         loop {
             match header.peek() {
                 b'{' if named && depth == 0 => break,
@@ -106,9 +113,14 @@ impl Splitter<'_> {
                 b')' => depth = depth.saturating_sub(1),
                 b'#' | b'!' => {
                     shared.get_or_insert(header.end);
-                    has_data |= header.peek() == b'!' && { header }.eat_node().is_none() && !header.is_metadata_name();
+                    has_data |= header.peek() == b'!'
+                        && { header }.eat_node().is_none()
+                        && !header.is_metadata_name();
                 }
-                b'p' => has_data |= matches!(header.peek_word(), b"prefix" | b"prologue" | b"personality"),
+                b'p' => {
+                    has_data |=
+                        matches!(header.peek_word(), b"prefix" | b"prologue" | b"personality")
+                }
                 _ => {}
             }
             code::skip_token(&mut header);
@@ -121,16 +133,24 @@ impl Splitter<'_> {
         (shared.unwrap_or(header.end), end)
     }
 
-    /// Where a function with unbalanced braces probably ends: before the first line that starts something else.
+    /// Where a function with unbalanced braces probably ends: before the first line that starts
+    /// something else.
     fn likely_end(&self, from: usize) -> usize {
         let lines = memchr::memchr_iter(b'\n', &self.text[from..]).map(|offset| from + offset + 1);
-        let mut starts = lines.filter(|&line| matches!(self.text.get(line), Some(b'd' | b'a' | b'@' | b'!' | b'$')));
-        let end = starts.find(|&line| Scanner::new(self.text, line).is_top_level()).unwrap_or(self.text.len());
+        let mut starts = lines
+            .filter(|&line| matches!(self.text.get(line), Some(b'd' | b'a' | b'@' | b'!' | b'$')));
+        let end = starts
+            .find(|&line| Scanner::new(self.text, line).is_top_level())
+            .unwrap_or(self.text.len());
         self.text[..end].trim_ascii_end().len()
     }
 
     fn push(&mut self, kind: u8, start: usize, shared: usize, end: usize) {
-        self.pieces.push(Piece { span: Span::new(start, end), shared: (shared - start) as u32, kind });
+        self.pieces.push(Piece {
+            span: Span::new(start, end),
+            shared: (shared - start) as u32,
+            kind,
+        });
         if self.finder.find(&self.text[start..end]).is_some() {
             self.block_addresses(Span::new(start, end));
         }
@@ -142,17 +162,26 @@ impl Splitter<'_> {
         while let Some(start) = code::find(text, at, b'b', b'b') {
             at = start + 1;
             let mut scanner = Scanner::new(text, start);
-            let is_token = start > 0 && !is_name_byte(text[start - 1]) && !b"%@!".contains(&text[start - 1]);
+            let is_token =
+                start > 0 && !is_name_byte(text[start - 1]) && !b"%@!".contains(&text[start - 1]);
             let mut next_starts_with = |&first: &u8| scanner.token().first() == Some(&first);
-            if is_token && text[start..].starts_with(b"blockaddress") && b"b(@,%)".iter().all(&mut next_starts_with) {
+            if is_token
+                && text[start..].starts_with(b"blockaddress")
+                && b"b(@,%)".iter().all(&mut next_starts_with)
+            {
                 let span = scanner.since(start);
-                self.pieces.push(Piece { span, shared: span.len() as u32, kind: kind::BLOCK_ADDRESS });
+                self.pieces.push(Piece {
+                    span,
+                    shared: span.len() as u32,
+                    kind: kind::BLOCK_ADDRESS,
+                });
             }
         }
     }
 }
 
-/// The end of the function whose first brace is at `at`. If its header `has_data`, braces may come before the code.
+/// The end of the function whose first brace is at `at`. If its header `has_data`, braces may come
+/// before the code.
 fn closing_brace(text: &[u8], mut at: usize, has_data: bool) -> Option<usize> {
     let mut depth = 0usize;
     loop {

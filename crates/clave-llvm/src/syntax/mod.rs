@@ -41,7 +41,8 @@ pub(crate) fn redefined(name: &[u8], again: Span, first: Span) -> Diagnostic {
 /// The error for a use of `name`, which nothing defines.
 #[cold]
 pub(crate) fn undefined(name: &[u8], span: Span) -> Diagnostic {
-    Diagnostic::error(code::UNDEFINED, format!("`{}` is not defined", spelling::show(name))).at(span, "used here")
+    Diagnostic::error(code::UNDEFINED, format!("`{}` is not defined", spelling::show(name)))
+        .at(span, "used here")
 }
 
 /// The words of assembly code that may be names.

@@ -38,8 +38,12 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 /// The end of the comment that starts at `at`, if one does.
 pub(crate) fn comment_end(text: &[u8], at: usize) -> Option<usize> {
     match &text[at..] {
-        [b';', rest @ ..] => Some(memchr2(b'\n', b'\r', rest).map_or(text.len(), |length| at + 1 + length)),
-        [b'/', b'*', rest @ ..] => Some(memmem::find(rest, b"*/").map_or(text.len(), |length| at + 4 + length)),
+        [b';', rest @ ..] => {
+            Some(memchr2(b'\n', b'\r', rest).map_or(text.len(), |length| at + 1 + length))
+        }
+        [b'/', b'*', rest @ ..] => {
+            Some(memmem::find(rest, b"*/").map_or(text.len(), |length| at + 4 + length))
+        }
         _ => None,
     }
 }
@@ -122,7 +126,10 @@ impl<'a> Scanner<'a> {
     #[inline(never)]
     fn skip_comments(&self, mut at: usize) -> usize {
         while let Some(end) = comment_end(self.text, at) {
-            if end == self.text.len() && self.text[at] == b'/' && !self.text[at + 2..].ends_with(b"*/") {
+            if end == self.text.len()
+                && self.text[at] == b'/'
+                && !self.text[at + 2..].ends_with(b"*/")
+            {
                 break;
             }
             at = self.run_end(end, SPACE);
@@ -228,7 +235,8 @@ impl<'a> Scanner<'a> {
     /// The value of the digits at `at`, unless it overflows, and their end.
     #[inline(always)]
     pub fn digits(&self, start: usize) -> (Option<u64>, usize) {
-        let (mut at, mut value) = (start, 0u64);
+        let mut at = start;
+        let mut value = 0u64;
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             value = value.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;
@@ -236,7 +244,10 @@ impl<'a> Scanner<'a> {
         match at - start {
             0 => (None, at),
             1..=19 => (Some(value), at),
-            _ => (str::from_utf8(&self.text[start..at]).ok().and_then(|digits| digits.parse().ok()), at),
+            _ => (
+                str::from_utf8(&self.text[start..at]).ok().and_then(|digits| digits.parse().ok()),
+                at,
+            ),
         }
     }
 
@@ -255,14 +266,20 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn unusual_unsigned(&mut self, limit: u64) -> Parse<u64> {
         let word = self.peek_word();
-        let value = word.strip_prefix(b"u0x").and_then(|digits| u64::from_str_radix(&show(digits), 16).ok());
+        let value = word
+            .strip_prefix(b"u0x")
+            .and_then(|digits| u64::from_str_radix(&show(digits), 16).ok());
         match value {
             Some(value) if value <= limit => {
                 self.take(word);
                 Ok(value)
             }
             None if !self.peek().is_ascii_digit() => Err(self.expected("an unsigned integer")),
-            _ => Err(fault(code::SYNTAX, self.next_span(), format!("this number is too large: the limit is {limit}"))),
+            _ => Err(fault(
+                code::SYNTAX,
+                self.next_span(),
+                format!("this number is too large: the limit is {limit}"),
+            )),
         }
     }
 
@@ -283,7 +300,9 @@ impl<'a> Scanner<'a> {
     fn quote_end(&self, open: usize) -> Parse<usize> {
         match memchr(b'"', &self.text[open + 1..]) {
             Some(length) => Ok(open + length + 2),
-            None => Err(fault(code::SYNTAX, Span::new(open, open + 1), "this string is never closed")),
+            None => {
+                Err(fault(code::SYNTAX, Span::new(open, open + 1), "this string is never closed"))
+            }
         }
     }
 
@@ -292,7 +311,8 @@ impl<'a> Scanner<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let (start, end) = (self.at, self.quote_end(self.at)?);
+        let start = self.at;
+        let end = self.quote_end(self.at)?;
         self.advance_to(end);
         Ok(&self.text[start + 1..end - 1])
     }
@@ -323,7 +343,11 @@ impl<'a> Scanner<'a> {
     fn quoted_name_end(&self, open: usize) -> Parse<usize> {
         let end = self.quote_end(open)?;
         if unescape(&self.text[open..end]).contains(&0) {
-            return Err(fault(code::SYNTAX, Span::new(open, end), "a name cannot hold a zero byte"));
+            return Err(fault(
+                code::SYNTAX,
+                Span::new(open, end),
+                "a name cannot hold a zero byte",
+            ));
         }
         Ok(end)
     }
@@ -380,14 +404,20 @@ impl<'a> Scanner<'a> {
             (b'"', _) => string(start),
             (b'%' | b'@' | b'$' | b'c', b'"') => string(start + 1),
             (b'%' | b'@' | b'#' | b'^', _) => self.run_end(start + 1, NAME),
-            (b'!', _) if self.is_metadata_name() => return self.metadata_name().unwrap_or_default(),
+            (b'!', _) if self.is_metadata_name() => {
+                return self.metadata_name().unwrap_or_default();
+            }
             (b'/', b'*') => self.text.len(),
             (b'0'..=b'9' | b'-' | b'+', _) => match self.run_end(start + 1, NAME) {
                 end if self.byte(end) == b'+' => self.run_end(end + 1, NAME),
                 end => end,
             },
             (first, _) if is_name_byte(first) => self.run_end(start, NAME),
-            _ => start + 1 + self.text[start + 1..].iter().take_while(|&&byte| byte & 0xc0 == 0x80).count(),
+            _ => {
+                start
+                    + 1
+                    + self.text[start + 1..].iter().take_while(|&&byte| byte & 0xc0 == 0x80).count()
+            }
         };
         self.advance_to(end);
         &self.text[start..end]
@@ -397,7 +427,9 @@ impl<'a> Scanner<'a> {
     pub fn tokens(mut self) -> impl Iterator<Item = (Span, &'a [u8])> {
         std::iter::from_fn(move || {
             let start = self.at;
-            Some(self.token()).filter(|token| !token.is_empty()).map(|token| (self.since(start), token))
+            Some(self.token())
+                .filter(|token| !token.is_empty())
+                .map(|token| (self.since(start), token))
         })
     }
 
@@ -426,7 +458,12 @@ impl<'a> Scanner<'a> {
             b'm' => ahead.eat_word("module") && ahead.peek() != b':',
             b'd' | b'a' | b's' | b'u' => matches!(
                 self.peek_name(),
-                b"define" | b"declare" | b"attributes" | b"source_filename" | b"uselistorder" | b"uselistorder_bb"
+                b"define"
+                    | b"declare"
+                    | b"attributes"
+                    | b"source_filename"
+                    | b"uselistorder"
+                    | b"uselistorder_bb"
             ),
             _ => self.is_done(),
         }
@@ -457,16 +494,25 @@ impl<'a> Scanner<'a> {
         Box::new(error.at(span, format!("expected {what}")))
     }
 
-    /// The error for a character that looks like white space and is none, as the next token or the one after.
+    /// The error for a character that looks like white space and is none, as the next token or the
+    /// one after.
     fn invisible_character(&self) -> Option<Box<Diagnostic>> {
-        let (span, character) = self.tokens().take(2).find_map(|(span, token)| Some((span, invisible(token)?)))?;
-        let message = format!("the invisible character U+{:04X} is not white space in LLVM IR", character as u32);
+        let (span, character) =
+            self.tokens().take(2).find_map(|(span, token)| Some((span, invisible(token)?)))?;
+        let message = format!(
+            "the invisible character U+{:04X} is not white space in LLVM IR",
+            character as u32
+        );
         Some(Box::new(fault(code::SYNTAX, span, message).help("replace it with a plain space")))
     }
 
     /// Like [`expected`](Self::expected), with a suggestion from the keywords that would do.
     #[cold]
-    pub fn expected_among<'k>(&self, what: &str, words: impl IntoIterator<Item = &'k str>) -> Box<Diagnostic> {
+    pub fn expected_among<'k>(
+        &self,
+        what: &str,
+        words: impl IntoIterator<Item = &'k str>,
+    ) -> Box<Diagnostic> {
         Box::new(self.expected(what).suggest(&show({ *self }.token()), words))
     }
 

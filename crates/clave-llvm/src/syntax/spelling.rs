@@ -14,7 +14,8 @@ pub(crate) fn show(bytes: &[u8]) -> Cow<'_, str> {
 /// The character that `token` is, if an editor shows it as a space or not at all.
 pub(crate) fn invisible(token: &[u8]) -> Option<char> {
     let first = str::from_utf8(token).ok()?.chars().next()?;
-    (first.is_whitespace() || matches!(first, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')).then_some(first)
+    (first.is_whitespace() || matches!(first, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
+        .then_some(first)
 }
 
 /// The bytes that the inside of a string stands for.
@@ -47,7 +48,11 @@ pub(crate) fn push_string(output: &mut Vec<u8>, bytes: &[u8]) {
         match byte {
             b'\\' => output.extend_from_slice(b"\\\\"),
             b' '..=b'~' if byte != b'"' => output.push(byte),
-            _ => output.extend_from_slice(&[b'\\', DIGITS[byte as usize >> 4], DIGITS[byte as usize & 15]]),
+            _ => output.extend_from_slice(&[
+                b'\\',
+                DIGITS[byte as usize >> 4],
+                DIGITS[byte as usize & 15],
+            ]),
         }
     }
     output.push(b'"');
@@ -87,7 +92,8 @@ pub(crate) fn push_number(output: &mut Vec<u8>, number: impl itoa::Integer + Try
         return output.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
     };
     // Up to eight digits are gathered in a register and stored at once, which takes no call.
-    let (mut digits, mut end) = (0u64, output.len());
+    let mut digits = 0u64;
+    let mut end = output.len();
     loop {
         digits = digits << 8 | u64::from(u32::from(b'0') + rest % 10);
         (rest, end) = (rest / 10, end + 1);

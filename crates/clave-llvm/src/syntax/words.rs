@@ -44,7 +44,9 @@ const ATTRIBUTES: [(u8, &str); 5] = [
 #[inline]
 pub(crate) fn attribute(word: &[u8]) -> Option<(Name, u8)> {
     static KNOWN: LazyLock<FxHashMap<&[u8], (Name, u8)>> = LazyLock::new(|| {
-        let rows = ATTRIBUTES.iter().flat_map(|&(places, words)| words.split(' ').map(move |word| (word, places)));
+        let rows = ATTRIBUTES
+            .iter()
+            .flat_map(|&(places, words)| words.split(' ').map(move |word| (word, places)));
         rows.map(|(word, places)| (word.as_bytes(), (Name::new(word), places))).collect()
     });
     KNOWN.get(word).copied()
@@ -60,7 +62,10 @@ pub(crate) fn qualifiers() -> impl Iterator<Item = &'static str> {
     const OF_SYMBOLS: &str = "dso_local dso_preemptable hidden protected dllimport dllexport thread_local unnamed_addr \
         local_unnamed_addr externally_initialized";
     let listed = [OF_SYMBOLS, CONVENTIONS].into_iter().flat_map(|words| words.split(' '));
-    listed.chain(attributes()).chain(FLAGS.map(|row| row.1)).chain(clave_ir::Linkage::WORDS.map(|row| row.1))
+    listed
+        .chain(attributes())
+        .chain(FLAGS.map(|row| row.1))
+        .chain(clave_ir::Linkage::WORDS.map(|row| row.1))
 }
 
 /// The calling conventions that have a name.
@@ -76,11 +81,13 @@ const CONVENTIONS: &str = "ccc fastcc coldcc tailcc ghccc anyregcc swiftcc swift
 /// Whether `word` names a calling convention.
 #[inline]
 pub(crate) fn is_convention(word: &[u8]) -> bool {
-    static KNOWN: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| CONVENTIONS.split(' ').map(str::as_bytes).collect());
+    static KNOWN: LazyLock<FxHashSet<&[u8]>> =
+        LazyLock::new(|| CONVENTIONS.split(' ').map(str::as_bytes).collect());
     (word.ends_with(b"cc") || word.len() >= "spir_func".len()) && KNOWN.contains(word)
 }
 
-/// The flags that follow an opcode, in the order in which they are printed. `nusw` shares its bit with `nsw`.
+/// The flags that follow an opcode, in the order in which they are printed. `nusw` shares its bit
+/// with `nsw`.
 pub(crate) const FLAGS: [(Flags, &str); 15] = [
     (Flags::FAST, "fast"),
     (Flags::REASSOCIATE, "reassoc"),
@@ -152,8 +159,9 @@ pub(crate) fn meaning<T: Copy>(table: &[(T, &str)], word: &[u8]) -> Option<T> {
 /// The opcode of the instruction `word`. `br` gives [`Opcode::Branch`].
 #[inline]
 pub(crate) fn opcode(word: &[u8]) -> Option<Opcode> {
-    static KNOWN: LazyLock<FxHashMap<&[u8], Opcode>> =
-        LazyLock::new(|| instructions().map(|opcode| (opcode.info().llvm.as_bytes(), opcode)).collect());
+    static KNOWN: LazyLock<FxHashMap<&[u8], Opcode>> = LazyLock::new(|| {
+        instructions().map(|opcode| (opcode.info().llvm.as_bytes(), opcode)).collect()
+    });
     match word {
         b"load" => Some(Opcode::Load),
         b"store" => Some(Opcode::Store),
@@ -168,7 +176,10 @@ pub(crate) fn opcode(word: &[u8]) -> Option<Opcode> {
 pub(crate) fn instructions() -> impl Iterator<Item = Opcode> {
     Opcode::BUILT_IN.iter().copied().filter(|&opcode| {
         let word = opcode.info().llvm;
-        let is_symbol = matches!(opcode, Opcode::Function | Opcode::Global | Opcode::Alias | Opcode::IndirectFunction);
+        let is_symbol = matches!(
+            opcode,
+            Opcode::Function | Opcode::Global | Opcode::Alias | Opcode::IndirectFunction
+        );
         !is_symbol && !word.is_empty() && !word.starts_with('#') && !word.starts_with("llvm.")
     })
 }
@@ -176,6 +187,11 @@ pub(crate) fn instructions() -> impl Iterator<Item = Opcode> {
 /// Whether LLVM has constant expressions with this opcode.
 pub(crate) fn is_constant_opcode(opcode: Opcode) -> bool {
     use Opcode::*;
-    matches!(opcode, Add | Sub | Xor | GetElementPtr | ExtractElement | InsertElement | ShuffleVector)
-        || matches!(opcode, Trunc | PointerToInt | PointerToAddress | IntToPointer | Bitcast | AddressSpaceCast)
+    matches!(
+        opcode,
+        Add | Sub | Xor | GetElementPtr | ExtractElement | InsertElement | ShuffleVector
+    ) || matches!(
+        opcode,
+        Trunc | PointerToInt | PointerToAddress | IntToPointer | Bitcast | AddressSpaceCast
+    )
 }

@@ -1,12 +1,15 @@
 //! Checks the nodes that an item refers to through its source map.
 
-use clave_ir::{AttrKind, Attributes, Body, Diagnostic, Opcode, Reference, Site, SourceMap, key, name};
+use clave_ir::{
+    AttrKind, Attributes, Body, Diagnostic, Opcode, Reference, Site, SourceMap, key, name,
+};
 
 use crate::metadata::{Kind, Metadata, View};
 use crate::syntax::{code, undefined};
 
 pub(super) fn check(metadata: &Metadata, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
-    let (mut missing, mut has_tuples) = (Vec::new(), false);
+    let mut missing = Vec::new();
+    let mut has_tuples = false;
     for (index, &reference) in map.references.iter().enumerate() {
         let mut require = |number| match metadata.node(number) {
             Some(node) => has_tuples |= node.kind == Kind::Tuple,
@@ -14,14 +17,18 @@ pub(super) fn check(metadata: &Metadata, body: &Body, map: &SourceMap) -> Vec<Di
         };
         match reference {
             Reference::Node(number) => require(number),
-            Reference::Text(span) => View { text: &map.text, span }.references().for_each(|inner| require(inner.1)),
+            Reference::Text(span) => {
+                View { text: &map.text, span }.references().for_each(|inner| require(inner.1))
+            }
         }
     }
     let mut diagnostics = report_missing(map, &missing);
     if has_tuples && diagnostics.is_empty() {
         for (op, site) in map.ops.iter().take(body.op_count()) {
             let fault = attachment_fault(metadata, map, site, body.operator(op).attributes);
-            diagnostics.extend(fault.map(|message| Diagnostic::error(code::METADATA, message).at(op, "here")));
+            diagnostics.extend(
+                fault.map(|message| Diagnostic::error(code::METADATA, message).at(op, "here")),
+            );
         }
     }
     diagnostics.extend(subprogram_warning(metadata, body, map));
@@ -42,7 +49,12 @@ fn report_missing(map: &SourceMap, missing: &[(u32, u32)]) -> Vec<Diagnostic> {
 }
 
 /// What is wrong with the opaque attachments among `attributes`.
-fn attachment_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attributes: Attributes) -> Option<&'static str> {
+fn attachment_fault(
+    metadata: &Metadata,
+    map: &SourceMap,
+    site: &Site,
+    attributes: Attributes,
+) -> Option<&'static str> {
     attributes.entries().iter().filter(|entry| entry.1.is_opaque()).find_map(|&(key, value)| {
         let AttrKind::Opaque(index) = value.kind() else { return None };
         let Reference::Node(number) = map.reference(site, index) else { return None };
@@ -50,7 +62,8 @@ fn attachment_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attribute
         let operands = || metadata.body(node).operands();
         if key == name!("!alias.scope") || key == name!("!noalias") {
             let is_valid = operands().all(|scope| is_scope(metadata, scope));
-            return (!is_valid).then_some("an alias scope needs an identity and a domain, and may have a name");
+            return (!is_valid)
+                .then_some("an alias scope needs an identity and a domain, and may have a name");
         }
         let is_location = |operand| metadata.resolve(operand).is_location();
         if key::is_metadata(key) && node.kind == Kind::Tuple && operands().any(is_location) {
@@ -58,7 +71,9 @@ fn attachment_fault(metadata: &Metadata, map: &SourceMap, site: &Site, attribute
         }
         let is_group = |group: View<'_>| {
             let group = group.reference().and_then(|number| metadata.node(number));
-            group.is_some_and(|group| group.distinct && metadata.body(group).operands().next().is_none())
+            group.is_some_and(|group| {
+                group.distinct && metadata.body(group).operands().next().is_none()
+            })
         };
         (key == name!("!llvm.access.group") && !operands().all(is_group))
             .then_some("an access group must be a distinct node with no operands")
@@ -69,7 +84,8 @@ fn is_scope(metadata: &Metadata, scope: View<'_>) -> bool {
     // An identity, then `fixed` operands, then perhaps a name.
     let is_well_formed = |node: View<'_>, fixed: usize| {
         let mut operands = metadata.resolve(node).operands();
-        let is_identity = |first: View<'_>| first.string().is_some() || first.reference() == node.reference();
+        let is_identity =
+            |first: View<'_>| first.string().is_some() || first.reference() == node.reference();
         operands.next().is_some_and(is_identity)
             && operands.by_ref().take(fixed).count() == fixed
             && operands.next().is_none_or(|name| name.string().is_some())
@@ -84,12 +100,13 @@ fn subprogram_warning(metadata: &Metadata, body: &Body, map: &SourceMap) -> Opti
     let root = body.root();
     let Reference::Node(number) = map.location(&map.ops[root])? else { return None };
     let kind = metadata.node(number)?.kind;
-    (body.opcode(root) == Opcode::Function && !matches!(kind, Kind::Subprogram | Kind::Generic)).then(|| {
-        Diagnostic::warning(
-            code::METADATA,
-            format!("the `!dbg` of a function must be a subprogram, not `{}`", kind.name()),
-        )
-        .at(root, "here")
-        .help("LLVM will drop this file's debug information")
-    })
+    (body.opcode(root) == Opcode::Function && !matches!(kind, Kind::Subprogram | Kind::Generic))
+        .then(|| {
+            Diagnostic::warning(
+                code::METADATA,
+                format!("the `!dbg` of a function must be a subprogram, not `{}`", kind.name()),
+            )
+            .at(root, "here")
+            .help("LLVM will drop this file's debug information")
+        })
 }

@@ -8,15 +8,18 @@ use crate::parse::{numbered_key, space};
 
 /// Deeper metadata is left opaque.
 const DEEPEST: u8 = 64;
-/// In place of a height: the node has identity, or is being resolved and so is part of a cycle if it is met again.
+/// In place of a height: the node has identity, or is being resolved and so is part of a cycle if
+/// it is met again.
 const OPAQUE: u8 = u8::MAX;
 const UNKNOWN: u8 = 0;
 
 impl Loader<'_> {
     pub(super) fn contents(&mut self) {
-        let has_content = |node: &Node| matches!(node.kind, Kind::Tuple | Kind::Expression) && !node.distinct;
+        let has_content =
+            |node: &Node| matches!(node.kind, Kind::Tuple | Kind::Expression) && !node.distinct;
         let nodes = &self.tables.metadata.nodes;
-        let mut heights: Vec<u8> = nodes.iter().map(|node| if has_content(node) { UNKNOWN } else { OPAQUE }).collect();
+        let mut heights: Vec<u8> =
+            nodes.iter().map(|node| if has_content(node) { UNKNOWN } else { OPAQUE }).collect();
         for index in 0..heights.len() {
             if heights[index] == UNKNOWN {
                 self.resolve(index, &mut heights, 0);
@@ -31,12 +34,15 @@ impl Loader<'_> {
         }
         heights[index] = OPAQUE;
         let node = self.tables.metadata.nodes[index];
-        let body = crate::metadata::View { text: self.text, span: self.tables.metadata.body(&node).span };
+        let body =
+            crate::metadata::View { text: self.text, span: self.tables.metadata.body(&node).span };
         let mut height = 1;
         for (_, number) in body.references() {
-            height = height.max(self.resolve(self.tables.metadata.index(number)?, heights, depth + 1)? + 1);
+            height = height
+                .max(self.resolve(self.tables.metadata.index(number)?, heights, depth + 1)? + 1);
         }
-        let content = read_all(self.text, body.span, &self.tables, |parser| parser.content()).ok()??;
+        let content =
+            read_all(self.text, body.span, &self.tables, |parser| parser.content()).ok()??;
         self.tables.bindings.insert(numbered_key(space::NODE, node.number), Binding::Attr(content));
         self.tables.nodes_by_content.entry(content).or_insert(node.number);
         heights[index] = height;

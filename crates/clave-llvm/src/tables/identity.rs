@@ -1,9 +1,9 @@
 //! Gives local symbols an identity that survives renumbering.
 //!
-//! Front ends number their private constants in order of appearance, so one new string renames all later ones. A local
-//! symbol is therefore known by the stem of its name, by its content if it is a constant, and by its position among
-//! the symbols that agree in both. Any choice here is correct, since positions keep all symbols apart; a poor one only
-//! makes a rebuild do more.
+//! Front ends number their private constants in order of appearance, so one new string renames all
+//! later ones. A local symbol is therefore known by the stem of its name, by its content if it is a
+//! constant, and by its position among the symbols that agree in both. Any choice here is correct,
+//! since positions keep all symbols apart; a poor one only makes a rebuild do more.
 
 use clave_ir::format::Key;
 use clave_ir::{Name, Span, Symbol};
@@ -21,7 +21,10 @@ const DEEPEST: usize = 16;
 /// The symbol of each header.
 pub(super) fn symbols(text: &[u8], headers: &[Header<'_>], salt: u64) -> Vec<Symbol> {
     let is_tagged = |header: &Header<'_>| header.is_local || header.is_numbered;
-    let constants = headers.iter().enumerate().filter(|(_, header)| is_tagged(header) && header.constant.is_some());
+    let constants = headers
+        .iter()
+        .enumerate()
+        .filter(|(_, header)| is_tagged(header) && header.constant.is_some());
     let constants = constants.map(|(index, header)| (header.key, index)).collect();
     let mut hasher = Hasher { text, headers, constants, hashes: vec![None; headers.len()] };
     let mut ordinals = FxHashMap::<u64, u64>::default();
@@ -37,9 +40,11 @@ pub(super) fn symbols(text: &[u8], headers: &[Header<'_>], salt: u64) -> Vec<Sym
     headers.iter().enumerate().map(symbol).collect()
 }
 
-/// What stays of a name when its front end runs again. rustc counts in base 36, and puts a hash in some names.
+/// What stays of a name when its front end runs again. rustc counts in base 36, and puts a hash in
+/// some names.
 fn stem(name: &[u8]) -> &[u8] {
-    let counted = ["anon.", "vtable.", "str."].into_iter().find(|prefix| name.starts_with(prefix.as_bytes()));
+    let counted =
+        ["anon.", "vtable.", "str."].into_iter().find(|prefix| name.starts_with(prefix.as_bytes()));
     counted.map_or_else(|| without_numeric_suffix(name), |prefix| &name[..prefix.len() - 1])
 }
 
@@ -79,7 +84,9 @@ impl Hasher<'_> {
             hash = match token[0] {
                 sigil @ (b'@' | b'%') if let Ok(name) = ahead.identifier(sigil) => {
                     match (sigil == b'@').then(|| self.constants.get(&key_of(&name))).flatten() {
-                        Some(&index) => xxh3_64_with_seed(&self.hash(index, depth + 1).to_le_bytes(), hash),
+                        Some(&index) => {
+                            xxh3_64_with_seed(&self.hash(index, depth + 1).to_le_bytes(), hash)
+                        }
                         None => xxh3_64_with_seed(stem(&name.name()), hash),
                     }
                 }

@@ -16,7 +16,8 @@ const TARGET_SETTINGS: [&str; 2] = ["triple", "datalayout"];
 const SMALLEST_PART: usize = 1 << 18;
 const SELECTIONS: [&str; 5] = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
 
-const SUMMARY_ENTRIES: [&str; 6] = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
+const SUMMARY_ENTRIES: [&str; 6] =
+    ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
 
 /// The definitions and directives in some shared text, each kind in the order of the file.
 #[derive(Default)]
@@ -45,7 +46,8 @@ pub(super) struct Index<'a> {
 pub(super) fn index(interface: &Interface) -> Index<'_> {
     let mut index = Index::default();
     for piece in interface.pieces.iter().filter(|piece| piece.kind == kind::SHARED) {
-        let (text, start) = (&interface.text[..piece.span.end as usize], piece.span.start as usize);
+        let text = &interface.text[..piece.span.end as usize];
+        let start = piece.span.start as usize;
         match in_parts(text, start, interface.threads) {
             Some(parts) => parts.into_iter().for_each(|part| index.append(part)),
             None => drop(index.scan(text, start, text.len())),
@@ -56,16 +58,19 @@ pub(super) fn index(interface: &Interface) -> Index<'_> {
 
 /// Indexes a long text on several threads.
 ///
-/// The parts start at lines that look like definitions. That was right if each part ends where the next starts. Texts
-/// with faults are left to one thread, so that the diagnostics do not depend on the number of threads.
+/// The parts start at lines that look like definitions. That was right if each part ends where the
+/// next starts. Texts with faults are left to one thread, so that the diagnostics do not depend on
+/// the number of threads.
 fn in_parts(text: &[u8], start: usize, threads: usize) -> Option<Vec<Index<'_>>> {
-    let count = Some(threads.min((text.len() - start) / SMALLEST_PART)).filter(|&count| count > 1)?;
+    let count =
+        Some(threads.min((text.len() - start) / SMALLEST_PART)).filter(|&count| count > 1)?;
     let guesses = (1..count).map(|part| start + (text.len() - start) / count * part);
     let cuts = guesses.filter_map(|guess| Some(guess + memmem::find(&text[guess..], b"\n!")? + 1));
     let bounds: Vec<_> = [start].into_iter().chain(cuts).chain([text.len()]).collect();
     let parts = in_parallel(bounds.windows(2), |part| {
         let mut index = Index::default();
-        (index.scan(text, part[0], part[1]) == part[1] && index.diagnostics.is_empty()).then_some(index)
+        (index.scan(text, part[0], part[1]) == part[1] && index.diagnostics.is_empty())
+            .then_some(index)
     });
     parts.into_iter().collect()
 }
@@ -114,9 +119,17 @@ impl<'a> Index<'a> {
 
     /// Keeps a faulty node defined, so that its users report nothing more.
     fn stand_in_for_node(&mut self, mut scanner: Scanner<'_>, end: usize) {
-        let (span, kind) = (Span::new(scanner.at, end), crate::metadata::Kind::Generic);
+        let span = Span::new(scanner.at, end);
+        let kind = crate::metadata::Kind::Generic;
         if let Some(number) = scanner.eat_node().filter(|_| scanner.peek() == b'=') {
-            self.nodes.push(Node { number, span, kind, distinct: true, canonical: false, ends_line: false });
+            self.nodes.push(Node {
+                number,
+                span,
+                kind,
+                distinct: true,
+                canonical: false,
+                ends_line: false,
+            });
         }
     }
 
@@ -130,8 +143,14 @@ impl<'a> Index<'a> {
     }
 
     fn directive(&mut self, scanner: &mut Scanner<'a>) -> Parse<()> {
-        const WORDS: [&str; 6] =
-            ["attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
+        const WORDS: [&str; 6] = [
+            "attributes",
+            "target",
+            "source_filename",
+            "module",
+            "uselistorder",
+            "uselistorder_bb",
+        ];
         match (scanner.peek(), scanner.eat_any(&WORDS)) {
             (b'%', _) => {
                 let name = definition_of(scanner, b'%', "type")?;
@@ -140,14 +159,20 @@ impl<'a> Index<'a> {
             (b'$', _) => {
                 let name = definition_of(scanner, b'$', "comdat")?;
                 let selection = scanner.eat_any(&SELECTIONS);
-                self.comdats.push((name, selection.ok_or_else(|| scanner.expected_among("a selection", SELECTIONS))?));
+                self.comdats.push((
+                    name,
+                    selection.ok_or_else(|| scanner.expected_among("a selection", SELECTIONS))?,
+                ));
             }
-            // A summary for link-time optimization describes the module as it was, so it is dropped.
+            // A summary for link-time optimization describes the module as it was, so it is
+            // dropped.
             (b'^', _) => {
                 scanner.identifier(b'^')?;
                 scanner.expect(b'=')?;
 
-                scanner.eat_any(&SUMMARY_ENTRIES).ok_or_else(|| scanner.expected_among("an entry", SUMMARY_ENTRIES))?;
+                scanner
+                    .eat_any(&SUMMARY_ENTRIES)
+                    .ok_or_else(|| scanner.expected_among("an entry", SUMMARY_ENTRIES))?;
                 skip_to_next(scanner);
             }
             (_, Some("attributes")) => {
@@ -164,8 +189,11 @@ impl<'a> Index<'a> {
             (_, Some("uselistorder")) => self.use_orders.push(skip_to_next(scanner)),
             (_, Some("uselistorder_bb")) => self.block_use_orders.push(skip_to_next(scanner)),
             (_, Some(word)) => {
-                let word = if word == "target" { scanner.eat_any(&TARGET_SETTINGS) } else { Some(word) };
-                let word = word.ok_or_else(|| scanner.expected_among("`triple` or `datalayout`", TARGET_SETTINGS))?;
+                let word =
+                    if word == "target" { scanner.eat_any(&TARGET_SETTINGS) } else { Some(word) };
+                let word = word.ok_or_else(|| {
+                    scanner.expected_among("`triple` or `datalayout`", TARGET_SETTINGS)
+                })?;
                 scanner.expect(b'=')?;
                 self.settings.push((word, spanned(scanner, Scanner::raw_string)?));
             }
@@ -185,7 +213,10 @@ fn definition_of<'a>(scanner: &mut Scanner<'a>, sigil: u8, word: &str) -> Parse<
     scanner.expect_word(word).map(|()| name)
 }
 
-fn spanned<'a, T>(scanner: &mut Scanner<'a>, read: impl FnOnce(&mut Scanner<'a>) -> Parse<T>) -> Parse<Span> {
+fn spanned<'a, T>(
+    scanner: &mut Scanner<'a>,
+    read: impl FnOnce(&mut Scanner<'a>) -> Parse<T>,
+) -> Parse<Span> {
     let start = scanner.at;
     read(scanner).map(|_| scanner.since(start))
 }

@@ -1,7 +1,8 @@
 //! What the items of one file share.
 //!
-//! The shared text is first [indexed](index) with no names known, in parallel. Then come the target, the types, the
-//! symbols, the attribute groups and the metadata that is held by content, each read with the names of those before.
+//! The shared text is first [indexed](index) with no names known, in parallel. Then come the
+//! target, the types, the symbols, the attribute groups and the metadata that is held by content,
+//! each read with the names of those before.
 
 mod check;
 mod contents;
@@ -14,7 +15,9 @@ mod types;
 
 use bytes::Bytes;
 use clave_ir::format::{Binding, Entry, Interface, Key, Neighbours, Tables};
-use clave_ir::{Attr, Attributes, Body, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type};
+use clave_ir::{
+    Attr, Attributes, Body, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type,
+};
 use rustc_hash::FxHashMap;
 
 use crate::metadata::{self, Metadata};
@@ -66,12 +69,24 @@ struct Loader<'a> {
 }
 
 pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnostic>) {
-    let (text, mut index) = (&interface.text, index::index(interface));
+    let text = &interface.text;
+    let mut index = index::index(interface);
     let mut diagnostics = std::mem::take(&mut index.diagnostics);
     let nodes = std::mem::take(&mut index.nodes);
-    let metadata = Metadata::new(text.clone(), nodes, index.named.clone(), index.reference_bound, &mut diagnostics);
+    let metadata = Metadata::new(
+        text.clone(),
+        nodes,
+        index.named.clone(),
+        index.reference_bound,
+        &mut diagnostics,
+    );
     let is_sound = diagnostics.is_empty();
-    let tables = FileTables { text: text.clone(), metadata, assembly: index.assembly.clone(), ..FileTables::default() };
+    let tables = FileTables {
+        text: text.clone(),
+        metadata,
+        assembly: index.assembly.clone(),
+        ..FileTables::default()
+    };
     let mut loader = Loader { text, tables, definitions: FxHashMap::default(), diagnostics };
     loader.target(&index);
     loader.types(&index.types);
@@ -123,12 +138,16 @@ impl Loader<'_> {
     fn groups(&mut self, groups: &[(u32, Span)]) {
         for &(number, span) in groups {
             if let Some(group) = self.read(span, |parser| parser.group()) {
-                self.tables.bindings.insert(numbered_key(space::GROUP, number), Binding::Attributes(group));
+                self.tables
+                    .bindings
+                    .insert(numbered_key(space::GROUP, number), Binding::Attributes(group));
             }
         }
         // A later definition replaces an earlier one, so only now is each number's content known.
         for &(number, _) in groups {
-            if let Some(&Binding::Attributes(group)) = self.tables.bindings.get(&numbered_key(space::GROUP, number)) {
+            if let Some(&Binding::Attributes(group)) =
+                self.tables.bindings.get(&numbered_key(space::GROUP, number))
+            {
                 self.tables.groups.entry(group).or_insert(number);
             }
         }
@@ -136,7 +155,12 @@ impl Loader<'_> {
 }
 
 /// Reads `span`, which must hold nothing more.
-fn read_all<T>(text: &[u8], span: Span, names: &dyn Names, read: impl FnOnce(&mut Parser<'_>) -> Parse<T>) -> Parse<T> {
+fn read_all<T>(
+    text: &[u8],
+    span: Span,
+    names: &dyn Names,
+    read: impl FnOnce(&mut Parser<'_>) -> Parse<T>,
+) -> Parse<T> {
     let mut parser = Parser::new(Scanner::within(text, span), names);
     let result = read(&mut parser)?;
     if parser.is_done() { Ok(result) } else { Err(parser.expected("nothing more")) }
@@ -150,7 +174,8 @@ impl FileTables {
 
     /// The content of a node that has no identity.
     pub fn content(&self, number: u32) -> Option<Attr> {
-        if let Some(&Binding::Attr(content)) = self.bindings.get(&numbered_key(space::NODE, number)) {
+        if let Some(&Binding::Attr(content)) = self.bindings.get(&numbered_key(space::NODE, number))
+        {
             Some(content)
         } else {
             None
@@ -182,8 +207,11 @@ impl Tables for FileTables {
     }
 
     fn lookup(&self, key: Key) -> Option<Binding> {
-        let opaque_node =
-            || (key.space == space::NODE).then(|| self.metadata.node(key.number))?.map(|_| Binding::Opaque);
+        let opaque_node = || {
+            (key.space == space::NODE)
+                .then(|| self.metadata.node(key.number))?
+                .map(|_| Binding::Opaque)
+        };
         self.bindings.get(&key).copied().or_else(opaque_node)
     }
 

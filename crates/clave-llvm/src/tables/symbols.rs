@@ -1,4 +1,5 @@
-//! Finds the name, linkage and address space of every item, and the symbols that the shared text mentions.
+//! Finds the name, linkage and address space of every item, and the symbols that the shared text
+//! mentions.
 
 use clave_ir::format::{Binding, Entry, Key, Piece, Tables};
 use clave_ir::{Attr, DataLayout, Linkage, Name, Span, Symbol, Type};
@@ -39,26 +40,34 @@ impl Names for BeforeSymbols<'_> {
 
 impl<'a> Loader<'a> {
     pub(super) fn symbols(&mut self, pieces: &[Piece], salt: u64) {
-        let (mut headers, mut next_number) = (Vec::with_capacity(pieces.len()), 0);
+        let mut headers = Vec::with_capacity(pieces.len());
+        let mut next_number = 0;
         self.definitions.reserve(pieces.len());
         self.tables.bindings.reserve(pieces.len());
         let is_item = |piece: &Piece| !matches!(piece.kind, kind::SHARED | kind::BLOCK_ADDRESS);
         for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| is_item(piece)) {
             let header = self.header(index, piece, &mut next_number);
-            if let Some(header) = self.report(header).filter(|header| self.define(header.key, header.name.span)) {
+            if let Some(header) =
+                self.report(header).filter(|header| self.define(header.key, header.name.span))
+            {
                 headers.push(header);
             }
         }
         for (header, symbol) in headers.iter().zip(identity::symbols(self.text, &headers, salt)) {
-            let (name, Span { start, end }) = (header.name.span, pieces[header.piece].span);
+            let name = header.name.span;
+            let Span { start, end } = pieces[header.piece].span;
             let linked_name = match symbol.external_name() {
-                Some(_) if salt != 0 => {
-                    older_forms::linked_name(header.key.name, Scanner::within(self.text, Span { start: name.end, end }))
-                }
+                Some(_) if salt != 0 => older_forms::linked_name(
+                    header.key.name,
+                    Scanner::within(self.text, Span { start: name.end, end }),
+                ),
                 _ => header.key.name,
             };
-            let symbol = if linked_name == header.key.name { symbol } else { Symbol::external(linked_name) };
-            self.tables.bindings.insert(header.key, Binding::Symbol(symbol, Type::pointer(header.space)));
+            let symbol =
+                if linked_name == header.key.name { symbol } else { Symbol::external(linked_name) };
+            self.tables
+                .bindings
+                .insert(header.key, Binding::Symbol(symbol, Type::pointer(header.space)));
             self.tables.entries.push(Entry {
                 symbol,
                 name: linked_name,
@@ -80,7 +89,11 @@ impl<'a> Loader<'a> {
             let before = scanner;
             while scanner.peek() != b'@' {
                 if scanner.token().is_empty() {
-                    return Err(fault(code::SYNTAX, before.since(piece.span.start as usize), "this needs an `@name`"));
+                    return Err(fault(
+                        code::SYNTAX,
+                        before.since(piece.span.start as usize),
+                        "this needs an `@name`",
+                    ));
                 }
             }
         }
@@ -135,23 +148,29 @@ impl<'a> Loader<'a> {
                 entry.1.push(Name::new(canonical(&block.raw[1..])));
             }
         }
-        let defined =
-            headers.iter().filter(|header| pieces[header.piece].kind == kind::DEFINITION && !labels.is_empty());
+        let defined = headers
+            .iter()
+            .filter(|header| pieces[header.piece].kind == kind::DEFINITION && !labels.is_empty());
         let defined: FxHashSet<_> = defined.map(|header| header.key).collect();
         for (key, (function, mut blocks)) in labels {
             if !defined.contains(&key) && self.tables.bindings.contains_key(&key) {
                 let message = format!("`{}` is not a function with blocks", show(function.raw));
-                self.diagnostics
-                    .push(fault(code::UNDEFINED, function.span, message).at(self.definitions[&key], "it is this"));
+                self.diagnostics.push(
+                    fault(code::UNDEFINED, function.span, message)
+                        .at(self.definitions[&key], "it is this"),
+                );
             }
             blocks.sort_by_key(|label| label.bytes());
             blocks.dedup();
             let blocks: Vec<_> = blocks.iter().map(|label| Attr::text(label.bytes())).collect();
-            self.tables.bindings.insert(Key { space: space::LABELS, ..key }, Binding::Attr(Attr::list(&blocks)));
+            self.tables
+                .bindings
+                .insert(Key { space: space::LABELS, ..key }, Binding::Attr(Attr::list(&blocks)));
         }
     }
 
-    /// Checks the constants in the shared text, and keeps the symbols that they and module assembly name.
+    /// Checks the constants in the shared text, and keeps the symbols that they and module assembly
+    /// name.
     pub(super) fn keep_mentioned(&mut self, index: &Index<'_>) {
         for &span in &index.use_orders {
             self.read(span, |parser| parser.typed_constant().and_then(|_| parser.use_order()));
@@ -162,8 +181,10 @@ impl<'a> Loader<'a> {
         let mut kept = Vec::new();
         for &span in &index.values {
             self.read(span, |parser| parser.typed_constant());
-            let names = Scanner::within(self.text, span).tokens().filter(|token| token.1.starts_with(b"@"));
-            let keys = names.filter_map(|token| Scanner::within(self.text, token.0).identifier(b'@').ok());
+            let names =
+                Scanner::within(self.text, span).tokens().filter(|token| token.1.starts_with(b"@"));
+            let keys =
+                names.filter_map(|token| Scanner::within(self.text, token.0).identifier(b'@').ok());
             kept.extend(keys.filter_map(|name| match self.tables.bindings.get(&key_of(&name)) {
                 Some(&Binding::Symbol(symbol, _)) => Some(symbol),
                 _ => None,
@@ -181,11 +202,14 @@ impl<'a> Loader<'a> {
         let lines = self.tables.assembly.iter().map(|span| &self.text[span.range()]);
         let lines: Vec<_> = lines.filter(|line| !line.starts_with(b"\".asci")).collect();
         let entries = self.tables.entries.iter().filter(|_| !lines.is_empty());
-        let symbols: FxHashMap<_, _> = entries.map(|entry| (entry.name.bytes(), entry.symbol)).collect();
+        let symbols: FxHashMap<_, _> =
+            entries.map(|entry| (entry.name.bytes(), entry.symbol)).collect();
         let mut found = Vec::new();
         for line in lines.into_iter().filter_map(|line| Scanner::new(line, 0).string().ok()) {
-            found
-                .extend(assembly_words(&line).filter_map(|word| symbols.get(word).or_else(|| symbols.get(&word[1..]))));
+            found.extend(
+                assembly_words(&line)
+                    .filter_map(|word| symbols.get(word).or_else(|| symbols.get(&word[1..]))),
+            );
         }
         found
     }

@@ -1,8 +1,8 @@
 //! Gives named types their identity.
 //!
-//! A structure's identity includes its body, and a body may name later structures. So bodies are first read with a
-//! placeholder for each structure. Old typed pointers erase their placeholders then, and a cycle that remains is a
-//! structure that contains itself.
+//! A structure's identity includes its body, and a body may name later structures. So bodies are
+//! first read with a placeholder for each structure. Old typed pointers erase their placeholders
+//! then, and a cycle that remains is a structure that contains itself.
 
 use clave_ir::format::{Binding, Key};
 use clave_ir::{Attr, Name, Span, Type, TypeKind, limits, name};
@@ -13,7 +13,8 @@ use crate::parse::{Parser, key_of, too_deep};
 use crate::syntax::spelling::{show, without_numeric_suffix};
 use crate::syntax::{Identifier, Parse, Scanner, code, fault};
 
-/// The most types that may be spelled out in place of one name. It keeps aliases of aliases from exploding.
+/// The most types that may be spelled out in place of one name. It keeps aliases of aliases from
+/// exploding.
 const LARGEST_EXPANSION: usize = 1 << 20;
 
 struct Definition<'a> {
@@ -47,21 +48,30 @@ fn placeholder(index: usize) -> Type {
 
 impl<'a> Loader<'a> {
     pub(super) fn types(&mut self, written: &[(Identifier<'a>, Span)]) {
-        let (mut definitions, mut spans) = (Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut spans = Vec::new();
         for &(name, span) in written {
-            let (key, mut scanner) = (key_of(&name), Scanner::within(self.text, span));
+            let key = key_of(&name);
+            let mut scanner = Scanner::within(self.text, span);
             scanner.eat(b'<');
             let is_structure = scanner.peek() == b'{' || scanner.is_word("opaque");
             if self.define(key, name.span) {
                 if is_structure {
                     self.tables.bindings.insert(key, Binding::Type(placeholder(definitions.len())));
                 }
-                definitions.push(Definition { name, key, is_structure, body: None, state: State::Waiting });
+                definitions.push(Definition {
+                    name,
+                    key,
+                    is_structure,
+                    body: None,
+                    state: State::Waiting,
+                });
                 spans.push(span);
             }
         }
         for (definition, span) in definitions.iter_mut().zip(spans) {
-            definition.body = self.read(span, |parser| body(parser, definition.is_structure)).flatten();
+            definition.body =
+                self.read(span, |parser| body(parser, definition.is_structure)).flatten();
             if let Some(ty) = definition.body.filter(|_| !definition.is_structure) {
                 self.tables.bindings.insert(definition.key, Binding::Type(ty));
             }
@@ -69,7 +79,9 @@ impl<'a> Loader<'a> {
         let mut resolver = Resolver { definitions, ordinals: FxHashMap::default(), budget: 0 };
         for index in 0..resolver.definitions.len() {
             let resolved = resolver.resolve(index, 0);
-            let ty = self.report(resolved).map_or_else(|| resolver.name(index, None, 0).0, |resolved| resolved.0);
+            let ty = self
+                .report(resolved)
+                .map_or_else(|| resolver.name(index, None, 0).0, |resolved| resolved.0);
             let Definition { key, is_structure, .. } = resolver.definitions[index];
             self.tables.bindings.insert(key, Binding::Type(ty));
             self.tables.types.extend(is_structure.then_some((key, ty)));
@@ -86,12 +98,19 @@ fn body(parser: &mut Parser<'_>, is_structure: bool) -> Parse<Option<Type>> {
 }
 
 impl Resolver<'_> {
-    /// The type of a definition, and how deeply it nests. A faulty one becomes opaque, so it is reported once.
+    /// The type of a definition, and how deeply it nests. A faulty one becomes opaque, so it is
+    /// reported once.
     fn resolve(&mut self, index: usize, depth: usize) -> Parse<(Type, usize)> {
         let Definition { name, body, state, is_structure, .. } = self.definitions[index];
         match state {
             State::Done(ty, height) => return Ok((ty, height)),
-            State::Active => return Err(fault(code::TYPE, name.span, format!("`{}` contains itself", show(name.raw)))),
+            State::Active => {
+                return Err(fault(
+                    code::TYPE,
+                    name.span,
+                    format!("`{}` contains itself", show(name.raw)),
+                ));
+            }
             State::Waiting => self.definitions[index].state = State::Active,
         }
         let budget = std::mem::replace(&mut self.budget, LARGEST_EXPANSION);
@@ -99,7 +118,9 @@ impl Resolver<'_> {
         self.budget = budget;
         match filled {
             Ok(Some((ty, height))) if !is_structure => Ok((ty, height)),
-            Ok(filled) => Ok(self.name(index, filled.map(|body| body.0), filled.map_or(0, |body| body.1))),
+            Ok(filled) => {
+                Ok(self.name(index, filled.map(|body| body.0), filled.map_or(0, |body| body.1)))
+            }
             Err(error) => {
                 self.name(index, None, 0);
                 Err(error)
@@ -122,7 +143,10 @@ impl Resolver<'_> {
 
     /// `ty` with structures in place of placeholders, and how deeply it nests.
     fn fill(&mut self, ty: Type, span: Span, depth: usize) -> Parse<(Type, usize)> {
-        self.budget = self.budget.checked_sub(1).ok_or_else(|| fault(code::LIMIT, span, "this type is too large"))?;
+        self.budget = self
+            .budget
+            .checked_sub(1)
+            .ok_or_else(|| fault(code::LIMIT, span, "this type is too large"))?;
         if depth > limits::NESTING {
             return Err(too_deep(span));
         }
@@ -135,15 +159,19 @@ impl Resolver<'_> {
             height = height.max(inner + 1);
             Ok(filled)
         };
-        let mut parts = |parts: &[Type]| parts.iter().copied().map(&mut part).collect::<Parse<Vec<_>>>();
+        let mut parts =
+            |parts: &[Type]| parts.iter().copied().map(&mut part).collect::<Parse<Vec<_>>>();
         let filled = match ty.kind() {
             TypeKind::Array { element, length } => Type::array(part(element)?, length),
-            TypeKind::Struct { fields, packed } => Type::new(TypeKind::Struct { fields: &parts(fields)?, packed }),
+            TypeKind::Struct { fields, packed } => {
+                Type::new(TypeKind::Struct { fields: &parts(fields)?, packed })
+            }
             TypeKind::Function { parameters, results, variadic } => {
                 Type::function(&parts(parameters)?, &parts(results)?, variadic)
             }
             TypeKind::Other { name, parameters } => {
-                let fill = |&attr: &Attr| attr.as_type().map_or(Ok(attr), |ty| part(ty).map(Attr::from));
+                let fill =
+                    |&attr: &Attr| attr.as_type().map_or(Ok(attr), |ty| part(ty).map(Attr::from));
                 Type::new(TypeKind::Other {
                     name,
                     parameters: &parameters.iter().map(fill).collect::<Parse<Vec<_>>>()?,

@@ -37,12 +37,17 @@ pub(super) fn constraints_of(constant: &Constant) -> Option<&'static str> {
 }
 
 pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) -> Check {
-    ensure!(subject, !call.operator.subject.is_variadic(), "is inline assembly, so it cannot be variadic");
+    ensure!(
+        subject,
+        !call.operator.subject.is_variadic(),
+        "is inline assembly, so it cannot be variadic"
+    );
     let mut parsed: Vec<Constraint> = Vec::new();
     for written in constraints.split(',').filter(|_| !constraints.is_empty()) {
         let constraint = parse(written, &mut parsed);
-        let constraint = constraint
-            .ok_or_else(|| subject.complain(CODE, format_args!("has the malformed constraint `{written}`")))?;
+        let constraint = constraint.ok_or_else(|| {
+            subject.complain(CODE, format_args!("has the malformed constraint `{written}`"))
+        })?;
         let latest = if constraint.role == Role::Input { Role::Label } else { constraint.role };
         let is_in_order = parsed.last().is_none_or(|previous| previous.role <= latest);
         ensure!(
@@ -53,7 +58,8 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) ->
         parsed.push(constraint);
     }
 
-    let outputs = parsed.iter().filter(|found| found.role == Role::Output && !found.is_indirect).count();
+    let outputs =
+        parsed.iter().filter(|found| found.role == Role::Output && !found.is_indirect).count();
     let fits = match subject.output().structural_kind() {
         TypeKind::Void => outputs <= 1,
         TypeKind::Struct { fields, .. } => outputs > 1 && outputs == fields.len(),
@@ -67,10 +73,19 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) ->
         subject.quoted(subject.output())
     );
 
-    let inputs =
-        || parsed.iter().filter(|found| found.role == Role::Input || found.role == Role::Output && found.is_indirect);
-    let (wanted, given) = (inputs().count(), call.arguments.len());
-    ensure!(subject, wanted == given, "has constraints for {}, but passes {given}", counted(wanted, "input"));
+    let inputs = || {
+        parsed.iter().filter(|found| {
+            found.role == Role::Input || found.role == Role::Output && found.is_indirect
+        })
+    };
+    let wanted = inputs().count();
+    let given = call.arguments.len();
+    ensure!(
+        subject,
+        wanted == given,
+        "has constraints for {}, but passes {given}",
+        counted(wanted, "input")
+    );
     for (index, (constraint, &argument)) in inputs().zip(call.arguments).enumerate() {
         let has_type = call.operator.attributes.of_argument(index).has(name!("elementtype"));
         let fits = has_type == constraint.is_indirect;
@@ -83,7 +98,11 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) ->
     }
 
     let labels = parsed.iter().filter(|found| found.role == Role::Label).count();
-    let targets = if call.operator.opcode == Opcode::CallBranch { subject.body.edges(subject.op).len() - 1 } else { 0 };
+    let targets = if call.operator.opcode == Opcode::CallBranch {
+        subject.body.edges(subject.op).len() - 1
+    } else {
+        0
+    };
     ensure!(
         subject,
         labels == targets,
@@ -113,7 +132,9 @@ fn parse(written: &str, earlier: &mut [Constraint]) -> Option<Constraint> {
         return None;
     }
     if let Ok(index) = codes.parse::<usize>() {
-        let output = earlier.get_mut(index).filter(|output| output.role == Role::Output && role == Role::Input)?;
+        let output = earlier
+            .get_mut(index)
+            .filter(|output| output.role == Role::Output && role == Role::Input)?;
         if std::mem::replace(&mut output.is_tied, true) {
             return None;
         }

@@ -2,7 +2,8 @@
 
 use clave_ir::verify::{Check, Verifier, cast_fault, lanes};
 use clave_ir::{
-    AttrKind, Constant, ConstantKind, Definition, Diagnostic, Expression, Opcode, Place, Shape, Traits, Type, Value,
+    AttrKind, Constant, ConstantKind, Definition, Diagnostic, Expression, Opcode, Place, Shape,
+    Traits, Type, Value,
 };
 
 use super::assembly::constraints_of;
@@ -29,22 +30,29 @@ impl Constants {
     pub fn new(verifier: &Verifier<'_>) -> Self {
         let judge = |constant: &Constant| match lacks_address(verifier, constant) {
             true => Verdict::OnlyCalled,
-            false => fault(verifier, constant).map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into())),
+            false => fault(verifier, constant)
+                .map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into())),
         };
         let verdicts: Vec<Verdict> = verifier.body.constants().iter().map(judge).collect();
-        if verdicts.iter().all(|verdict| *verdict == Verdict::Free) { Self::default() } else { Self(verdicts) }
+        if verdicts.iter().all(|verdict| *verdict == Verdict::Free) {
+            Self::default()
+        } else {
+            Self(verdicts)
+        }
     }
 
     #[inline]
     pub fn check(&self, subject: Subject<'_>) -> Check {
-        let (body, op) = (subject.body, subject.op);
+        let body = subject.body;
+        let op = subject.op;
         let is_free = |&value: &Value| match body.definition(value) {
             Definition::Constant(index) => self.0[index as usize] == Verdict::Free,
             _ => true,
         };
         let are_free = |values: &[Value]| values.iter().all(is_free);
         if self.0.is_empty()
-            || are_free(body.operands(op)) && body.edges(op).iter().all(|edge| are_free(body.edge_arguments(edge)))
+            || are_free(body.operands(op))
+                && body.edges(op).iter().all(|edge| are_free(body.edge_arguments(edge)))
         {
             return Ok(());
         }
@@ -54,7 +62,9 @@ impl Constants {
             let Definition::Constant(index) = body.definition(value) else { continue };
             let message = match &self.0[index as usize] {
                 Verdict::Free => continue,
-                Verdict::OnlyCalled if Some(slot) == callee || bundles::has(subject, "clang.arc.attachedcall") => {
+                Verdict::OnlyCalled
+                    if Some(slot) == callee || bundles::has(subject, "clang.arc.attachedcall") =>
+                {
                     continue;
                 }
                 Verdict::OnlyCalled => NO_ADDRESS,
@@ -68,7 +78,9 @@ impl Constants {
 
 fn lacks_address(verifier: &Verifier<'_>, constant: &Constant) -> bool {
     match constant.as_symbol().filter(|&symbol| intrinsic_name(symbol).is_some()) {
-        Some(symbol) => verifier.declarations.declaration(symbol).is_none_or(|found| found.is_function()),
+        Some(symbol) => {
+            verifier.declarations.declaration(symbol).is_none_or(|found| found.is_function())
+        }
         None => constraints_of(constant).is_some(),
     }
 }
@@ -81,13 +93,13 @@ fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
         _ if is_tile(constant.ty) => Some("there are no constants of the type `x86_amx`".into()),
         ConstantKind::Aggregate(members) => first(members),
         ConstantKind::Splat(lane) => fault(verifier, lane),
-        ConstantKind::Expression(expression) => {
-            first(&expression.operands).or_else(|| expression_fault(verifier, expression, constant.ty))
-        }
+        ConstantKind::Expression(expression) => first(&expression.operands)
+            .or_else(|| expression_fault(verifier, expression, constant.ty)),
         ConstantKind::Other(attr) => match attr.kind() {
-            AttrKind::Tagged(tag, parts) if tag.bytes() == b"ptrauth" => {
-                signing_fault(&parts.iter().filter_map(|part| part.as_constant()).collect::<Vec<_>>()).map(String::from)
-            }
+            AttrKind::Tagged(tag, parts) if tag.bytes() == b"ptrauth" => signing_fault(
+                &parts.iter().filter_map(|part| part.as_constant()).collect::<Vec<_>>(),
+            )
+            .map(String::from),
             _ => None,
         },
         _ => lacks_address(verifier, constant).then(|| NO_ADDRESS.into()),
@@ -95,12 +107,15 @@ fn fault(verifier: &Verifier<'_>, constant: &Constant) -> Option<String> {
 }
 
 fn expression_fault(verifier: &Verifier<'_>, expression: &Expression, ty: Type) -> Option<String> {
-    let (opcode, subject) = (expression.operator.opcode, expression.operator.subject);
-    let (word, types) = (opcode.info().llvm, || expression.operands.iter().map(|operand| operand.ty));
+    let opcode = expression.operator.opcode;
+    let subject = expression.operator.subject;
+    let word = opcode.info().llvm;
+    let types = || expression.operands.iter().map(|operand| operand.ty);
     let from = types().next()?;
     match (opcode, opcode.info().shape) {
         (_, Shape::Cast) => {
-            let rule = cast_fault(opcode, from, ty).or_else(|| instructions::cast_fault(verifier, opcode, from, ty))?;
+            let rule = cast_fault(opcode, from, ty)
+                .or_else(|| instructions::cast_fault(verifier, opcode, from, ty))?;
             Some(format!(
                 "`{word}` cannot convert {} to {}; it converts {rule}",
                 verifier.quoted(from),
@@ -112,12 +127,19 @@ fn expression_fault(verifier: &Verifier<'_>, expression: &Expression, ty: Type) 
         }
         (Opcode::GetElementPtr, _) => {
             let mut widths = types().filter_map(lanes);
-            let (first, needs_size) = (widths.next(), expression.operands.len() > 1);
+            let first = widths.next();
+            let needs_size = expression.operands.len() > 1;
             let reason = match () {
                 () if !from.scalar().is_pointer() => "needs a pointer to start from",
-                () if !types().skip(1).all(|index| index.scalar().is_int()) => "needs integers as indices",
-                () if widths.any(|other| Some(other) != first) => "needs the same number of lanes in all its vectors",
-                () if needs_size && !is_sized(subject) || is_scalable(subject) => "needs a type of a fixed size",
+                () if !types().skip(1).all(|index| index.scalar().is_int()) => {
+                    "needs integers as indices"
+                }
+                () if widths.any(|other| Some(other) != first) => {
+                    "needs the same number of lanes in all its vectors"
+                }
+                () if needs_size && !is_sized(subject) || is_scalable(subject) => {
+                    "needs a type of a fixed size"
+                }
                 () => return None,
             };
             Some(format!("a constant `getelementptr` {reason}"))

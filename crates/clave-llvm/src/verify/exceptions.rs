@@ -27,9 +27,13 @@ impl Exceptions {
         }
         match opcode {
             Opcode::LandingPad => self.check_exception_type(subject, subject.output())?,
-            Opcode::Resume => self.check_exception_type(subject, subject.body.type_of(subject.inputs()[0]))?,
+            Opcode::Resume => {
+                self.check_exception_type(subject, subject.body.type_of(subject.inputs()[0]))?
+            }
             Opcode::CatchReturn => check_parent(subject, &[Opcode::CatchPad], "a `catchpad`")?,
-            Opcode::CleanupReturn => check_parent(subject, &[Opcode::CleanupPad], "a `cleanuppad`")?,
+            Opcode::CleanupReturn => {
+                check_parent(subject, &[Opcode::CleanupPad], "a `cleanuppad`")?
+            }
             _ => {}
         }
         if !opcode.is(Traits::TERMINATOR) {
@@ -37,9 +41,12 @@ impl Exceptions {
         }
         subject.body.edges(subject.op).iter().try_for_each(|edge| check_edge(subject, edge))?;
         let lands = || {
-            unwind_target(subject.body, subject.op).is_some_and(|pad| subject.body.opcode(pad) == Opcode::LandingPad)
+            unwind_target(subject.body, subject.op)
+                .is_some_and(|pad| subject.body.opcode(pad) == Opcode::LandingPad)
         };
-        if matches!(opcode, Opcode::Invoke | Opcode::CatchSwitch | Opcode::CleanupReturn) && !lands() {
+        if matches!(opcode, Opcode::Invoke | Opcode::CatchSwitch | Opcode::CleanupReturn)
+            && !lands()
+        {
             self.unwinders.push(subject.op);
         }
         Ok(())
@@ -51,36 +58,55 @@ impl Exceptions {
         if ty == expected {
             return Ok(());
         }
-        let (ty, expected) = (subject.quoted(ty), subject.quoted(expected));
-        let error =
-            subject.complain(CODE, format_args!("has the type {ty}, but the function's exceptions are {expected}"));
+        let ty = subject.quoted(ty);
+        let expected = subject.quoted(expected);
+        let error = subject.complain(
+            CODE,
+            format_args!("has the type {ty}, but the function's exceptions are {expected}"),
+        );
         Err(error.at(first, format!("this one is {expected}")))
     }
 
-    /// Checks that each unwind edge enters one pad, that all ways out of a pad agree, and that none leads round.
+    /// Checks that each unwind edge enters one pad, that all ways out of a pad agree, and that none
+    /// leads round.
     pub fn check_unwinding(&self, verifier: &Verifier<'_>) -> Check {
         let body = verifier.body;
         // For each pad, the first terminator that unwinds out of it.
         let mut exits: FxHashMap<Op, Op> = FxHashMap::default();
         for &op in &self.unwinders {
-            let (subject, target) = (Subject::new(verifier, op), unwind_target(body, op));
+            let subject = Subject::new(verifier, op);
+            let target = unwind_target(body, op);
             let is_call_of_intrinsic =
                 body.as_call(op).is_some_and(|call| call.symbol.and_then(intrinsic_name).is_some());
             let stop = target.and_then(|pad| parent_pad(body, pad));
             // A `catchswitch` that says it unwinds to the caller may mean that it never unwinds.
             let is_silent = body.opcode(op) == Opcode::CatchSwitch && target.is_none();
-            let (mut current, mut is_recorded) = (home_pad(subject), !is_call_of_intrinsic);
+            let mut current = home_pad(subject);
+            let mut is_recorded = !is_call_of_intrinsic;
             for depth in 0.. {
-                ensure!(subject, target.is_none() || current != target, "unwinds to a pad that it stands in");
+                ensure!(
+                    subject,
+                    target.is_none() || current != target,
+                    "unwinds to a pad that it stands in"
+                );
                 if current == stop || is_call_of_intrinsic {
                     break;
                 }
-                let pad = current.ok_or_else(|| subject.complain(CODE, "unwinds into more than one pad at once"))?;
-                ensure!(subject, depth <= body.block_count(), "stands in pads that are nested in each other");
+                let pad = current.ok_or_else(|| {
+                    subject.complain(CODE, "unwinds into more than one pad at once")
+                })?;
+                ensure!(
+                    subject,
+                    depth <= body.block_count(),
+                    "stands in pads that are nested in each other"
+                );
                 if is_recorded {
                     let first = *exits.entry(pad).or_insert(op);
                     if unwind_target(body, first) != target {
-                        let error = subject.complain(CODE, "unwinds to another place than the rest of its funclet");
+                        let error = subject.complain(
+                            CODE,
+                            "unwinds to another place than the rest of its funclet",
+                        );
                         return Err(error.at(first, "this unwinds elsewhere"));
                     }
                 }
@@ -98,7 +124,11 @@ impl Exceptions {
             let mut current = unwind_target(verifier.body, start);
             while let Some(pad) = current {
                 if let Some(earlier) = reached.insert(pad, start) {
-                    ensure!(Subject::new(verifier, pad), earlier != start, "unwinds to a pad that unwinds back to it");
+                    ensure!(
+                        Subject::new(verifier, pad),
+                        earlier != start,
+                        "unwinds to a pad that unwinds back to it"
+                    );
                     break;
                 }
                 current = exits.get(&pad).and_then(|&exit| unwind_target(verifier.body, exit));
@@ -119,7 +149,8 @@ fn check_personality(subject: Subject<'_>) -> Check {
 }
 
 fn check_pad(pad: Subject<'_>) -> Check {
-    let (body, operator) = (pad.body, pad.operator());
+    let body = pad.body;
+    let operator = pad.operator();
     check_personality(pad)?;
     if let Some(previous) = body.previous_op(pad.op) {
         return Err(pad
@@ -130,8 +161,9 @@ fn check_pad(pad: Subject<'_>) -> Check {
     match operator.opcode {
         Opcode::LandingPad => {
             let is_clause = |&clause: &Value| {
-                body.as_constant(clause)
-                    .is_some_and(|clause| clause.ty.is_pointer() || matches!(clause.ty.kind(), TypeKind::Array { .. }))
+                body.as_constant(clause).is_some_and(|clause| {
+                    clause.ty.is_pointer() || matches!(clause.ty.kind(), TypeKind::Array { .. })
+                })
             };
             ensure!(
                 pad,
@@ -147,12 +179,21 @@ fn check_pad(pad: Subject<'_>) -> Check {
         }
         Opcode::CatchPad => check_parent(pad, &[Opcode::CatchSwitch], "a `catchswitch`"),
         _ => {
-            let handlers = body.edges(pad.op).len() - usize::from(operator.flags.contains(Flags::UNWIND_EDGE));
-            ensure!(pad, operator.opcode != Opcode::CatchSwitch || handlers > 0, "needs at least one handler");
+            let handlers =
+                body.edges(pad.op).len() - usize::from(operator.flags.contains(Flags::UNWIND_EDGE));
+            ensure!(
+                pad,
+                operator.opcode != Opcode::CatchSwitch || handlers > 0,
+                "needs at least one handler"
+            );
             if body.as_constant(pad.inputs()[0]).is_some_and(|parent| parent.is_zero()) {
                 return Ok(());
             }
-            check_parent(pad, &[Opcode::CatchPad, Opcode::CleanupPad], "`none`, a `catchpad` or a `cleanuppad`")
+            check_parent(
+                pad,
+                &[Opcode::CatchPad, Opcode::CleanupPad],
+                "`none`, a `catchpad` or a `cleanuppad`",
+            )
         }
     }
 }
@@ -162,23 +203,27 @@ fn check_parent(subject: Subject<'_>, allowed: &[Opcode], wanted: &str) -> Check
     if allowed.iter().any(|&opcode| subject.comes_from(parent, opcode)) {
         return Ok(());
     }
-    let error = subject.complain(CODE, format_args!("needs {wanted}, which {} is not", subject.describe(parent)));
+    let error = subject
+        .complain(CODE, format_args!("needs {wanted}, which {} is not", subject.describe(parent)));
     Err(subject.with_definition(error, parent, "defined here"))
 }
 
 fn check_edge(terminator: Subject<'_>, edge: Edge) -> Check {
-    let (body, opcode) = (terminator.body, terminator.operator().opcode);
+    let body = terminator.body;
+    let opcode = terminator.operator().opcode;
     let target = body.edge_target(edge);
     let pad = body.first_op(target).filter(|&op| body.opcode(op).is(Traits::PAD));
     let found = pad.map(|pad| body.opcode(pad));
     let starts_funclet = matches!(found, Some(Opcode::CleanupPad | Opcode::CatchSwitch));
     let (fits, rule) = match (opcode, unwind_edge(body, terminator.op) == Some(edge)) {
-        (Opcode::Invoke, true) => {
-            (starts_funclet || found == Some(Opcode::LandingPad), "which must start with an exception pad")
-        }
+        (Opcode::Invoke, true) => (
+            starts_funclet || found == Some(Opcode::LandingPad),
+            "which must start with an exception pad",
+        ),
         (_, true) => (starts_funclet, "which must start with a `cleanuppad` or a `catchswitch`"),
         (Opcode::CatchSwitch, false) => (
-            found == Some(Opcode::CatchPad) && pad.and_then(|pad| parent_pad(body, pad)) == Some(terminator.op),
+            found == Some(Opcode::CatchPad)
+                && pad.and_then(|pad| parent_pad(body, pad)) == Some(terminator.op),
             "which must start with a `catchpad` within it",
         ),
         _ => (found.is_none(), "which starts with an exception pad, and so can only be unwound to"),
@@ -212,6 +257,8 @@ fn home_pad(terminator: Subject<'_>) -> Option<Op> {
     match terminator.operator().opcode {
         Opcode::CatchSwitch => Some(terminator.op),
         Opcode::CleanupReturn => parent_pad(terminator.body, terminator.op),
-        _ => terminator.body.defining_op(*bundles::of(terminator).find(|bundle| bundle.0 == "funclet")?.1.first()?),
+        _ => terminator
+            .body
+            .defining_op(*bundles::of(terminator).find(|bundle| bundle.0 == "funclet")?.1.first()?),
     }
 }

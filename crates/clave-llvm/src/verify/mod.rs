@@ -1,7 +1,7 @@
 //! LLVM's own rules, beyond those that every body keeps.
 //!
-//! They run only on a body that keeps the common rules, so each operation has the operands and edges of its opcode.
-//! Metadata with an identity is opaque here, and the tables check it.
+//! They run only on a body that keeps the common rules, so each operation has the operands and
+//! edges of its opcode. Metadata with an identity is opaque here, and the tables check it.
 
 mod assembly;
 mod attributes;
@@ -32,7 +32,9 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
     let body = verifier.body;
     let mut sweep = Sweep { constants: Constants::new(verifier), ..Sweep::default() };
     let root = Subject::new(verifier, body.root());
-    let check = symbols::check(root).and_then(|()| sweep.constants.check(root)).and_then(|()| metadata::check(root));
+    let check = symbols::check(root)
+        .and_then(|()| sweep.constants.check(root))
+        .and_then(|()| metadata::check(root));
     verifier.record(check);
     for op in body.all_ops() {
         let check = sweep.check(Subject::new(verifier, op));
@@ -42,7 +44,10 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
         }
     }
     if verifier.is_clean() {
-        let check = sweep.exceptions.check_unwinding(verifier).and_then(|()| instructions::check_error_slots(verifier));
+        let check = sweep
+            .exceptions
+            .check_unwinding(verifier)
+            .and_then(|()| instructions::check_error_slots(verifier));
         verifier.record(check);
     }
 }
@@ -52,7 +57,8 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
 struct Sweep {
     constants: Constants,
     exceptions: Exceptions,
-    /// The attributes that have been found right for a signature or an accessed type. Most repeat many times.
+    /// The attributes that have been found right for a signature or an accessed type. Most repeat
+    /// many times.
     checked: FxHashSet<(Attributes, Type)>,
 }
 
@@ -71,13 +77,19 @@ impl Sweep {
         }
         let is_known = match subject.body.as_access(subject.op) {
             _ if operator.attributes.is_empty() => true,
-            Some(access) if access.stored.is_none() => !self.checked.insert((operator.attributes, access.ty)),
+            Some(access) if access.stored.is_none() => {
+                !self.checked.insert((operator.attributes, access.ty))
+            }
             Some(_) => !self.checked.insert((operator.attributes, Type::VOID)),
             None => false,
         };
         if !is_known {
             metadata::check(subject)?;
         }
-        if operator.opcode.is(Traits::TERMINATOR) { instructions::check_block(subject) } else { Ok(()) }
+        if operator.opcode.is(Traits::TERMINATOR) {
+            instructions::check_block(subject)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! The signatures of intrinsics, as patterns. `intrinsics.txt` lists them and explains the notation.
+//! The signatures of intrinsics, as patterns. `intrinsics.txt` lists them and explains the
+//! notation.
 
 use std::sync::LazyLock;
 
@@ -49,19 +50,23 @@ static INTRINSICS: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
     table
 });
 
-/// The intrinsic called `name`, which lacks the `llvm.` and may have a suffix if the intrinsic is overloaded.
+/// The intrinsic called `name`, which lacks the `llvm.` and may have a suffix if the intrinsic is
+/// overloaded.
 pub(super) fn find(name: &str) -> Option<&'static Intrinsic> {
-    let stable =
-        name.strip_prefix("experimental.").filter(|rest| STABILIZED.iter().any(|start| rest.starts_with(start)));
+    let stable = name
+        .strip_prefix("experimental.")
+        .filter(|rest| STABILIZED.iter().any(|start| rest.starts_with(start)));
     let name = stable.unwrap_or(name);
     let mut stems = std::iter::successors(Some(name), |stem| Some(stem.rsplit_once('.')?.0));
     let found = stems.find_map(|stem| INTRINSICS.get(stem))?;
-    (found.name == name || found.forms[0].words().any(|word| chosen_kind(word).is_some())).then_some(found)
+    (found.name == name || found.forms[0].words().any(|word| chosen_kind(word).is_some()))
+        .then_some(found)
 }
 
 impl Form {
     fn words(self) -> impl Iterator<Item = &'static str> {
-        let words = self.results.split_ascii_whitespace().chain(self.parameters.split_ascii_whitespace());
+        let words =
+            self.results.split_ascii_whitespace().chain(self.parameters.split_ascii_whitespace());
         words.map(|word| word.trim_end_matches('!')).filter(|&word| word != "...")
     }
 
@@ -85,7 +90,9 @@ impl Form {
             return Some(Mismatch::Result);
         }
         let expected = self.words().count() - count;
-        if signature.parameters().len() != expected || signature.is_variadic() != self.parameters.ends_with("...") {
+        if signature.parameters().len() != expected
+            || signature.is_variadic() != self.parameters.ends_with("...")
+        {
             return Some(Mismatch::Count(expected, self.parameters.ends_with("...")));
         }
         let pairs = || self.words().zip(results.iter().chain(signature.parameters()).copied());
@@ -129,7 +136,8 @@ fn matches(word: &str, ty: Type, chosen: &[Type]) -> bool {
         ("same", _) => ty == model,
         ("lane", _) => model.is_vector() && ty == model.scalar(),
         (_, Some(parts)) => {
-            let whole = lanes(ty).and_then(|(length, scalable)| Some((length.checked_mul(parts)?, scalable)));
+            let whole = lanes(ty)
+                .and_then(|(length, scalable)| Some((length.checked_mul(parts)?, scalable)));
             ty.scalar() == model.scalar() && whole.is_some() && whole == lanes(model)
         }
         _ => ty == model.with_scalar(fixed_type(relation)),
@@ -154,7 +162,8 @@ mod tests {
     fn every_row_can_be_read() {
         let vector = Type::new(TypeKind::Vector { element: Type::I1, length: 3, scalable: true });
         for form in INTRINSICS.values().flat_map(|intrinsic| &intrinsic.forms) {
-            let chosen = vec![vector; form.words().filter(|word| chosen_kind(word).is_some()).count()];
+            let chosen =
+                vec![vector; form.words().filter(|word| chosen_kind(word).is_some()).count()];
             assert!(form.words().all(|word| word == "any" || !matches(word, Type::LABEL, &chosen)));
         }
     }

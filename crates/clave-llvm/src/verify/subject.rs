@@ -13,8 +13,8 @@ pub(super) struct Subject<'a> {
     pub op: Op,
 }
 
-/// Returns an error unless a rule holds. The message is the subject's name and then the complaint, and the code is the
-/// `CODE` of the module that states the rule.
+/// Returns an error unless a rule holds. The message is the subject's name and then the complaint,
+/// and the code is the `CODE` of the module that states the rule.
 macro_rules! ensure {
     ($subject:expr, $holds:expr, $($complaint:tt)+) => {{
         let holds: bool = $holds;

@@ -1,4 +1,5 @@
-//! Checks an access tag of type-based alias analysis: a base type, the accessed type, and the offset of one in the other.
+//! Checks an access tag of type-based alias analysis: a base type, the accessed type, and the
+//! offset of one in the other.
 
 use clave_ir::{Attr, recent};
 
@@ -19,11 +20,15 @@ fn fault_in(items: &[Attr]) -> Option<&'static str> {
     let has_sizes = access.items().len() >= 3 && is_list(&access.items()[0]);
     let is_flag = |&flag: &Attr| int(flag).is_some_and(|flag| flag.is_zero() || flag.is_one());
     let fits = match (has_sizes, rest) {
-        (true, [size, flag @ ..]) => int(*size).is_some() && flag.len() <= 1 && flag.iter().all(is_flag),
+        (true, [size, flag @ ..]) => {
+            int(*size).is_some() && flag.len() <= 1 && flag.iter().all(is_flag)
+        }
         (true, []) => false,
         (false, flag) => flag.len() <= 1 && flag.iter().all(is_flag),
     };
-    let Some(offset) = int(*offset).and_then(|offset| offset.to_u64()).filter(|_| fits && is_list(access)) else {
+    let Some(offset) =
+        int(*offset).and_then(|offset| offset.to_u64()).filter(|_| fits && is_list(access))
+    else {
         return Some("two types, an offset, and perhaps a flag that is 0 or 1");
     };
     if has_sizes {
@@ -32,15 +37,20 @@ fn fault_in(items: &[Attr]) -> Option<&'static str> {
     if !is_scalar(*access) {
         return Some("a scalar as the accessed type");
     }
-    let mut path = std::iter::successors(Some((*base, offset)), |&(ty, offset)| member_at(ty, offset));
-    (!path.any(|step| step == (*access, 0))).then_some("a base type that holds the accessed type at its offset")
+    let mut path =
+        std::iter::successors(Some((*base, offset)), |&(ty, offset)| member_at(ty, offset));
+    (!path.any(|step| step == (*access, 0)))
+        .then_some("a base type that holds the accessed type at its offset")
 }
 
 fn is_scalar(mut ty: Attr) -> bool {
     loop {
         match ty.items() {
-            [name, parent, offset @ ..] if is_string(name) && is_list(parent) && offset.len() <= 1 => {
-                if !offset.iter().all(|&offset| int(offset).is_some_and(|offset| offset.is_zero())) {
+            [name, parent, offset @ ..]
+                if is_string(name) && is_list(parent) && offset.len() <= 1 =>
+            {
+                if !offset.iter().all(|&offset| int(offset).is_some_and(|offset| offset.is_zero()))
+                {
                     return false;
                 }
                 ty = *parent;
@@ -53,7 +63,8 @@ fn is_scalar(mut ty: Attr) -> bool {
     }
 }
 
-/// The last member of a well-formed type that starts at or before `offset`, and the offset within that member.
+/// The last member of a well-formed type that starts at or before `offset`, and the offset within
+/// that member.
 fn member_at(ty: Attr, offset: u64) -> Option<(Attr, u64)> {
     let (name, members) = ty.items().split_first()?;
     if let &[parent] = members {

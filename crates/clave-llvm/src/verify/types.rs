@@ -7,8 +7,14 @@ use smallvec::SmallVec;
 use super::subject::text;
 
 /// The beginnings of the names of those target types that have a size.
-const SIZED_TARGET_TYPES: [&str; 6] =
-    ["spirv.", "dx.", "aarch64.svcount", "riscv.vector.tuple", "amdgcn.named.barrier", "llvm.test."];
+const SIZED_TARGET_TYPES: [&str; 6] = [
+    "spirv.",
+    "dx.",
+    "aarch64.svcount",
+    "riscv.vector.tuple",
+    "amdgcn.named.barrier",
+    "llvm.test.",
+];
 
 /// Whether values of `ty` take a number of bytes, though perhaps one that the hardware decides.
 #[inline]
@@ -19,7 +25,8 @@ pub(super) fn is_sized(ty: Type) -> bool {
 fn lacks_size(ty: Type) -> bool {
     match ty.structural_kind() {
         TypeKind::Struct { fields, .. } => {
-            fields.iter().any(|&field| is_scalable_vector(field)) && fields.iter().any(|&field| field != fields[0])
+            fields.iter().any(|&field| is_scalable_vector(field))
+                && fields.iter().any(|&field| field != fields[0])
         }
         TypeKind::Other { parameters: [name, ..], .. } => {
             !SIZED_TARGET_TYPES.iter().any(|start| text(*name).starts_with(start))
@@ -53,13 +60,14 @@ fn contains(ty: Type, test: impl Fn(Type) -> bool) -> bool {
     if !ty.is_aggregate() {
         return test(ty);
     }
-    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_elem(ty, 1), FxHashSet::default());
+    let mut pending = SmallVec::<[Type; 8]>::from_elem(ty, 1);
+    let mut seen = FxHashSet::default();
     while let Some(ty) = pending.pop() {
         match ty.structural_kind() {
             _ if test(ty) => return true,
-            TypeKind::Struct { fields, .. } => {
-                pending.extend(fields.iter().copied().filter(|&field| !field.is_aggregate() || seen.insert(field)))
-            }
+            TypeKind::Struct { fields, .. } => pending.extend(
+                fields.iter().copied().filter(|&field| !field.is_aggregate() || seen.insert(field)),
+            ),
             TypeKind::Array { element, .. } => pending.push(element),
             _ => {}
         }

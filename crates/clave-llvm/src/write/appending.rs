@@ -29,16 +29,30 @@ impl Writer<'_> {
             self.spellings.fill_item(&mut text, part.printed);
             Array::of(&text)
         };
-        let arrays: Vec<_> = parts.iter().map(take_apart).collect::<Option<_>>().unwrap_or_default();
-        let Some(first) = arrays.first().filter(|first| arrays.iter().all(|array| array.element == first.element))
+        let arrays: Vec<_> =
+            parts.iter().map(take_apart).collect::<Option<_>>().unwrap_or_default();
+        let Some(first) = arrays
+            .first()
+            .filter(|first| arrays.iter().all(|array| array.element == first.element))
         else {
-            let message = format!("the files' arrays called `@{}` have different element types", parts[0].entry.name);
-            return Err(Diagnostic::error(code::LINK, message).at(parts[0].entry.symbol, "this cannot be appended to"));
+            let message = format!(
+                "the files' arrays called `@{}` have different element types",
+                parts[0].entry.name
+            );
+            return Err(Diagnostic::error(code::LINK, message)
+                .at(parts[0].entry.symbol, "this cannot be appended to"));
         };
-        let members: Vec<_> = arrays.iter().filter(|array| array.length > 0).map(|array| &array.members[..]).collect();
+        let members: Vec<_> = arrays
+            .iter()
+            .filter(|array| array.length > 0)
+            .map(|array| &array.members[..])
+            .collect();
         self.output.extend_from_slice(&first.head);
         push_number(&mut self.output, arrays.iter().map(|array| array.length).sum::<u64>());
-        self.output.extend([b" x ", &first.element[..], b"] [", &members.join(&b", "[..]), b"]", &first.tail].concat());
+        self.output.extend(
+            [b" x ", &first.element[..], b"] [", &members.join(&b", "[..]), b"]", &first.tail]
+                .concat(),
+        );
         Ok(())
     }
 }
@@ -55,7 +69,12 @@ impl Array {
             [b'[', members @ .., b']'] => members.to_vec(),
             [b'c', string @ ..] => {
                 let bytes = Scanner::new(string, 0).string().ok()?;
-                bytes.iter().map(|byte| format!("i8 {byte}")).collect::<Vec<_>>().join(", ").into_bytes()
+                bytes
+                    .iter()
+                    .map(|byte| format!("i8 {byte}"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+                    .into_bytes()
             }
             _ if length > LONGEST_FILLER => return None,
             filler => vec![[element, b" ", filler].concat(); length as usize].join(&b", "[..]),

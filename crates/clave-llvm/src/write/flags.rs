@@ -32,7 +32,8 @@ type Merged<'a> = IndexMap<&'a [u8], Flag<'a>, FxBuildHasher>;
 
 /// Writes the operands of `!llvm.module.flags` from `flags`, which are the files' own, in order.
 pub(super) fn merge(flags: &[Excerpt<'_>], text: &mut Text) -> Result<(), Diagnostic> {
-    let (mut merged, mut requirements) = (Merged::default(), Vec::new());
+    let mut merged = Merged::default();
+    let mut requirements = Vec::new();
     for &written in flags {
         let mut operands = written.tables.metadata.resolve(written.view).operands();
         let behavior = operands.next().and_then(|view| view.integer()).unwrap_or(ERROR);
@@ -42,7 +43,8 @@ pub(super) fn merge(flags: &[Excerpt<'_>], text: &mut Text) -> Result<(), Diagno
         match merged.get_mut(key) {
             _ if behavior == REQUIRE => requirements.push(flag),
             Some(earlier) => {
-                let combined = combine(*earlier, flag).ok_or_else(|| conflict(key, earlier, &flag))?;
+                let combined =
+                    combine(*earlier, flag).ok_or_else(|| conflict(key, earlier, &flag))?;
                 *earlier = Flag { files: earlier.files + 1, ..combined };
             }
             None => drop(merged.insert(key, flag)),
@@ -66,20 +68,32 @@ pub(super) fn merge(flags: &[Excerpt<'_>], text: &mut Text) -> Result<(), Diagno
 
 /// Checks that the flag that `requirement` names has ended up with the value that it asks for.
 fn check(requirement: &Flag<'_>, merged: &Merged<'_>) -> Result<(), Diagnostic> {
-    let Some(&[key, value]) = requirement.content.map(|content| content[2].items()) else { return Ok(()) };
+    let Some(&[key, value]) = requirement.content.map(|content| content[2].items()) else {
+        return Ok(());
+    };
     let key = key.as_name().map_or(&b""[..], Name::bytes);
     match merged.get(key) {
-        Some(flag) if flag.content.is_some_and(|content| content[2] != value) => Err(conflict(key, requirement, flag)),
+        Some(flag) if flag.content.is_some_and(|content| content[2] != value) => {
+            Err(conflict(key, requirement, flag))
+        }
         _ => Ok(()),
     }
 }
 
 /// The flag that stands for both, unless they conflict.
 fn combine<'a>(first: Flag<'a>, second: Flag<'a>) -> Option<Flag<'a>> {
-    let (Some([_, key, one]), Some([_, _, other])) = (first.content, second.content) else { return Some(first) };
-    let with = |flag: Flag<'a>, value| Flag { content: flag.content.map(|old| [old[0], key, value]), ..flag };
+    let (Some([_, key, one]), Some([_, _, other])) = (first.content, second.content) else {
+        return Some(first);
+    };
+    let with = |flag: Flag<'a>, value| Flag {
+        content: flag.content.map(|old| [old[0], key, value]),
+        ..flag
+    };
     let extreme = |flag: Flag<'a>| {
-        with(flag, if (one.as_int() < other.as_int()) == (flag.behavior == MAXIMUM) { other } else { one })
+        with(
+            flag,
+            if (one.as_int() < other.as_int()) == (flag.behavior == MAXIMUM) { other } else { one },
+        )
     };
     match (first.behavior, second.behavior) {
         (OVERRIDE, OVERRIDE) | (ERROR, ERROR) => (one == other).then_some(first),
@@ -88,7 +102,8 @@ fn combine<'a>(first: Flag<'a>, second: Flag<'a>) -> Option<Flag<'a>> {
         (MAXIMUM, MAXIMUM | WARNING) | (MINIMUM, MINIMUM | WARNING) => Some(extreme(first)),
         (WARNING, MAXIMUM | MINIMUM) => Some(extreme(second)),
         (APPEND, APPEND) | (APPEND_UNIQUE, APPEND_UNIQUE) => {
-            let (mut items, mut seen) = ([one.items(), other.items()].concat(), FxHashSet::default());
+            let mut items = [one.items(), other.items()].concat();
+            let mut seen = FxHashSet::default();
             items.retain(|&item| first.behavior == APPEND || seen.insert(item));
             Some(with(first, Attr::list(&items)))
         }
@@ -99,12 +114,16 @@ fn combine<'a>(first: Flag<'a>, second: Flag<'a>) -> Option<Flag<'a>> {
 fn conflict(key: &[u8], first: &Flag<'_>, second: &Flag<'_>) -> Diagnostic {
     let describe = |flag: &Flag<'_>| {
         let Excerpt { file, tables, view } = flag.written;
-        let source = tables.target.source.map_or_else(|| format!("input {}", file + 1), |name| name.to_string());
+        let source = tables
+            .target
+            .source
+            .map_or_else(|| format!("input {}", file + 1), |name| name.to_string());
         format!("{source} has `{}`", show(tables.metadata.resolve(view).bytes()))
     };
-    Diagnostic::error(code::LINK, format!("the files disagree on the module flag `{}`", show(key))).help(format!(
-        "{}, and {}; compile them with the same options",
-        describe(first),
-        describe(second)
-    ))
+    Diagnostic::error(code::LINK, format!("the files disagree on the module flag `{}`", show(key)))
+        .help(format!(
+            "{}, and {}; compile them with the same options",
+            describe(first),
+            describe(second)
+        ))
 }

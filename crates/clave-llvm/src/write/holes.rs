@@ -30,7 +30,8 @@ pub(super) struct Spellings<'a> {
     renumbered: FxHashSet<Symbol>,
     /// The callees that are no item, in the order of their first call.
     undeclared: Vec<(Symbol, Type)>,
-    /// The name of each intrinsic that is no item, and its signature if all calls are known to agree on one.
+    /// The name of each intrinsic that is no item, and its signature if all calls are known to
+    /// agree on one.
     intrinsics: FxHashMap<Symbol, (Span, Option<Type>)>,
     pub groups: FxHashMap<Attributes, u64>,
     next_group: u64,
@@ -41,8 +42,8 @@ pub(super) struct Spellings<'a> {
     /// The number of the first fresh node of all.
     pub lowest_fresh: u64,
     nodes: FxHashMap<Hole, u64>,
-    /// The nodes that got a number of their own and are not written yet: content that no file has a node for, and in a
-    /// unit all.
+    /// The nodes that got a number of their own and are not written yet: content that no file has a
+    /// node for, and in a unit all.
     pub new_nodes: VecDeque<Hole>,
     next_new: u64,
     /// The module that this is one unit of.
@@ -53,7 +54,8 @@ pub(super) struct Spellings<'a> {
 
 impl<'a> Spellings<'a> {
     pub fn new(assembly: &Assembly<'_>, files: &[(u32, &'a FileTables)]) -> Self {
-        let (mut offsets, mut lowest_fresh) = (vec![0; assembly.files.len()], 0);
+        let mut offsets = vec![0; assembly.files.len()];
+        let mut lowest_fresh = 0;
         for &(file, tables) in files {
             offsets[file as usize] = lowest_fresh;
             lowest_fresh += tables.metadata.bound;
@@ -78,7 +80,8 @@ impl<'a> Spellings<'a> {
 
     /// For one unit, which takes no name or number from its files.
     pub fn of_unit(assembly: &Assembly<'_>, units: &'a Units<'a>) -> Self {
-        let (renumbered, next_new) = (units.renumbered.clone(), fresh_count(assembly));
+        let renumbered = units.renumbered.clone();
+        let next_new = fresh_count(assembly);
         let mut spellings = Self { units: Some(units), renumbered, next_new, ..Self::default() };
         for symbol in assembly.items.iter().map(|item| item.entry.symbol) {
             let span = spellings.store(b'@', units.name(symbol).bytes(), 0);
@@ -131,7 +134,8 @@ impl<'a> Spellings<'a> {
     #[inline]
     fn type_name(&mut self, ty: Type) -> Span {
         self.types.get(&ty).copied().unwrap_or_else(|| {
-            let stem = if let TypeKind::Named { stem, .. } = ty.kind() { stem.bytes() } else { &[] };
+            let stem =
+                if let TypeKind::Named { stem, .. } = ty.kind() { stem.bytes() } else { &[] };
             self.name_type(ty, stem, 0)
         })
     }
@@ -147,11 +151,22 @@ impl<'a> Spellings<'a> {
 
     /// Appends the fresh nodes of an item.
     pub fn fill_fresh(&mut self, output: &mut Vec<u8>, printed: &Printed) {
-        self.fill(output, &printed.text, split_holes(printed).1, printed.end as usize..printed.text.len());
+        self.fill(
+            output,
+            &printed.text,
+            split_holes(printed).1,
+            printed.end as usize..printed.text.len(),
+        );
     }
 
     /// Appends the `range` of `text` to `output`, with the `holes` in it filled.
-    fn fill(&mut self, output: &mut Vec<u8>, text: &[u8], holes: &[(u32, Hole)], range: Range<usize>) {
+    fn fill(
+        &mut self,
+        output: &mut Vec<u8>,
+        text: &[u8],
+        holes: &[(u32, Hole)],
+        range: Range<usize>,
+    ) {
         let mut done = range.start;
         for &(at, hole) in holes {
             output.extend_from_slice(&text[done..at as usize]);
@@ -165,7 +180,11 @@ impl<'a> Spellings<'a> {
     fn hole(&mut self, output: &mut Vec<u8>, hole: Hole) {
         let (sigil, number) = match hole {
             Hole::Symbol(symbol) | Hole::Callee(symbol, _) => {
-                let span = self.symbols.get(&symbol).copied().unwrap_or_else(|| self.name_stranger(symbol, hole));
+                let span = self
+                    .symbols
+                    .get(&symbol)
+                    .copied()
+                    .unwrap_or_else(|| self.name_stranger(symbol, hole));
                 return output.extend_from_slice(&self.names[span.range()]);
             }
             Hole::Type(ty) => {
@@ -178,7 +197,9 @@ impl<'a> Spellings<'a> {
             Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
             Hole::Attr(attr) => match self.nodes.get(&hole) {
                 Some(&number) => (b'!', number),
-                None if matches!(attr.kind(), AttrKind::List(_)) => (b'!', self.number_content(attr)),
+                None if matches!(attr.kind(), AttrKind::List(_)) => {
+                    (b'!', self.number_content(attr))
+                }
                 None => return self.label(output, attr),
             },
         };
@@ -193,7 +214,11 @@ impl<'a> Spellings<'a> {
             *agreed = agreed.filter(|&agreed| Some(agreed) == signature);
             return *span;
         }
-        let span = self.store(b'@', self.units.map_or(symbol.stem(), |units| units.name(symbol)).bytes(), 0);
+        let span = self.store(
+            b'@',
+            self.units.map_or(symbol.stem(), |units| units.name(symbol)).bytes(),
+            0,
+        );
         if self.units.is_some_and(|units| units.has(symbol)) {
             self.mentioned.push(symbol);
         } else {
@@ -209,15 +234,19 @@ impl<'a> Spellings<'a> {
     /// The callees that a dialect defines, which then need no declaration.
     pub fn take_support_functions(&mut self, dialects: &Dialects) -> Vec<&'static SupportFunction> {
         let mut functions = Vec::new();
-        self.undeclared
-            .retain(|&(symbol, _)| SupportFunction::of(symbol, dialects).map(|found| functions.push(found)).is_none());
+        self.undeclared.retain(|&(symbol, _)| {
+            SupportFunction::of(symbol, dialects).map(|found| functions.push(found)).is_none()
+        });
         functions
     }
 
-    /// The callees to declare. An intrinsic that may be called under several types is left for LLVM to declare.
+    /// The callees to declare. An intrinsic that may be called under several types is left for LLVM
+    /// to declare.
     pub fn take_undeclared(&mut self) -> Vec<(Symbol, Type)> {
         let mut undeclared = std::mem::take(&mut self.undeclared);
-        undeclared.retain(|(symbol, _)| self.intrinsics.get(symbol).is_none_or(|(_, agreed)| agreed.is_some()));
+        undeclared.retain(|(symbol, _)| {
+            self.intrinsics.get(symbol).is_none_or(|(_, agreed)| agreed.is_some())
+        });
         undeclared
     }
 
@@ -236,7 +265,10 @@ impl<'a> Spellings<'a> {
 
     fn number_content(&mut self, content: Attr) -> u64 {
         let in_file = |&(file, tables): &(u32, &FileTables)| {
-            tables.nodes_by_content.get(&content).map(|&number| self.offsets[file as usize] + u64::from(number))
+            tables
+                .nodes_by_content
+                .get(&content)
+                .map(|&number| self.offsets[file as usize] + u64::from(number))
         };
         match self.files.iter().find_map(in_file) {
             Some(number) => *self.nodes.entry(Hole::Attr(content)).or_insert(number),
@@ -266,7 +298,8 @@ impl<'a> Spellings<'a> {
 
 /// The functions whose numbered labels have become names.
 pub(super) fn renumbered(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
-    let items = assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
+    let items =
+        assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
     items.map(|item| item.entry.symbol).collect()
 }
 

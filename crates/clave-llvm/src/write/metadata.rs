@@ -1,4 +1,5 @@
-//! The metadata at the end of the file: named nodes, each file's numbered nodes, and those that passes have made.
+//! The metadata at the end of the file: named nodes, each file's numbered nodes, and those that
+//! passes have made.
 
 use clave_ir::format::Hole;
 use clave_ir::{Attr, Diagnostic};
@@ -48,13 +49,16 @@ impl Writer<'_> {
 
     pub(super) fn fresh_nodes(&mut self) {
         self.spellings.first_fresh = self.spellings.lowest_fresh;
-        for printed in self.assembly.items.iter().map(|item| item.printed).filter(|printed| printed.fresh > 0) {
+        for printed in
+            self.assembly.items.iter().map(|item| item.printed).filter(|printed| printed.fresh > 0)
+        {
             self.spellings.fill_fresh(&mut self.output, printed);
             self.spellings.first_fresh += u64::from(printed.fresh);
         }
     }
 
-    /// Defines the nodes that have been given a number and no text yet. `copy` writes one that a file has.
+    /// Defines the nodes that have been given a number and no text yet. `copy` writes one that a
+    /// file has.
     pub(super) fn new_nodes(&mut self, mut copy: impl FnMut(&FileTables, &mut Text, u32, u32)) {
         let mut text = Text::default();
         while let Some(node) = self.spellings.new_nodes.pop_front() {
@@ -78,16 +82,25 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn named_metadata(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<(), Diagnostic> {
+    pub(super) fn named_metadata(
+        &mut self,
+        is_wanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<(), Diagnostic> {
         let mut all = IndexMap::<&[u8], Vec<Excerpt<'_>>, FxBuildHasher>::default();
         for &(file, tables) in &self.files {
-            for named in tables.metadata.named.iter().filter(|named| is_wanted(tables.text(named.name))) {
-                let operands =
-                    tables.metadata.view(named.operands).operands().map(|view| Excerpt { file, tables, view });
+            for named in
+                tables.metadata.named.iter().filter(|named| is_wanted(tables.text(named.name)))
+            {
+                let operands = tables
+                    .metadata
+                    .view(named.operands)
+                    .operands()
+                    .map(|view| Excerpt { file, tables, view });
                 all.entry(tables.text(named.name)).or_default().extend(operands);
             }
         }
-        let (mut text, is_linked) = (Text::default(), self.files.len() > 1);
+        let mut text = Text::default();
+        let is_linked = self.files.len() > 1;
         for (name, mut operands) in all {
             text.raw(name);
             text.push(" = !{");
@@ -95,7 +108,9 @@ impl Writer<'_> {
                 flags::merge(&operands, &mut text)?;
             } else {
                 let mut seen = FxHashSet::default();
-                operands.retain(|operand| !is_linked || operand.content().is_none_or(|content| seen.insert(content)));
+                operands.retain(|operand| {
+                    !is_linked || operand.content().is_none_or(|content| seen.insert(content))
+                });
                 text.list(operands, |text, operand| operand.write(text));
             }
             text.push("}\n");
@@ -104,7 +119,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The nodes of one file. Runs of them that are already in their final spelling are copied whole.
+    /// The nodes of one file. Runs of them that are already in their final spelling are copied
+    /// whole.
     fn nodes(&mut self, file: u32, tables: &FileTables) {
         let mut text = Text::default();
         for &(span, is_canonical) in &tables.metadata.runs {
@@ -124,7 +140,9 @@ impl Writer<'_> {
 
 /// Copies canonical `nodes`, with `offset` added to their numbers.
 fn renumber(output: &mut Vec<u8>, nodes: &[u8], offset: u64) {
-    let (scanner, mut done, mut in_string) = (Scanner::new(nodes, 0), 0, false);
+    let scanner = Scanner::new(nodes, 0);
+    let mut done = 0;
+    let mut in_string = false;
     for at in memchr::memchr2_iter(b'!', b'"', nodes) {
         in_string ^= nodes[at] == b'"';
         if !in_string

@@ -16,8 +16,8 @@ pub use units::Units;
 use crate::print::Text;
 use crate::tables::FileTables;
 
-/// More bytes than the average hole is filled with, even among mangled names. Room that is never written costs nothing,
-/// while too little means a copy of the whole output.
+/// More bytes than the average hole is filled with, even among mangled names. Room that is never
+/// written costs nothing, while too little means a copy of the whole output.
 const BYTES_PER_HOLE: usize = 128;
 
 struct Writer<'a> {
@@ -31,11 +31,13 @@ struct Writer<'a> {
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     units::check_names(assembly)?;
     let mut writer = Writer::new(assembly, |files| Spellings::new(assembly, files));
-    let items = assembly.items.iter().map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
-    let shared = writer
-        .files
+    let items = assembly
+        .items
         .iter()
-        .flat_map(|(_, file)| file.metadata.runs.iter().map(|run| run.0).chain(file.assembly.iter().copied()));
+        .map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
+    let shared = writer.files.iter().flat_map(|(_, file)| {
+        file.metadata.runs.iter().map(|run| run.0).chain(file.assembly.iter().copied())
+    });
     writer.output.reserve(items.chain(shared.map(|span| span.len() + BYTES_PER_HOLE)).sum());
     writer.preamble();
     writer.items()?;
@@ -46,8 +48,13 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(assembly: &'a Assembly<'a>, spellings: impl FnOnce(&[(u32, &'a FileTables)]) -> Spellings<'a>) -> Self {
-        let native = (0..).zip(assembly.files).filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
+    fn new(
+        assembly: &'a Assembly<'a>,
+        spellings: impl FnOnce(&[(u32, &'a FileTables)]) -> Spellings<'a>,
+    ) -> Self {
+        let native = (0..)
+            .zip(assembly.files)
+            .filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
         let files: Vec<_> = native.collect();
         Self { assembly, spellings: spellings(&files), files, output: Vec::new() }
     }
@@ -73,7 +80,8 @@ impl<'a> Writer<'a> {
 
     fn items(&mut self) -> Result<(), Diagnostic> {
         let is_linked = self.assembly.files.len() > 1;
-        let is_appending = |item: &&OutputItem<'_>| is_linked && item.declaration.linkage() == Linkage::Appending;
+        let is_appending =
+            |item: &&OutputItem<'_>| is_linked && item.declaration.linkage() == Linkage::Appending;
         let appending: Vec<_> = self.assembly.items.iter().filter(is_appending).collect();
         let mut after_function = true;
         for item in self.assembly.items {
@@ -81,8 +89,11 @@ impl<'a> Writer<'a> {
             if std::mem::replace(&mut after_function, is_function) || is_function {
                 self.blank_line();
             }
-            let parts: Vec<_> =
-                appending.iter().copied().filter(|part| part.entry.symbol == item.entry.symbol).collect();
+            let parts: Vec<_> = appending
+                .iter()
+                .copied()
+                .filter(|part| part.entry.symbol == item.entry.symbol)
+                .collect();
             let start = self.output.len();
             match parts[..] {
                 [first, _, ..] if std::ptr::eq(first, item) => self.join(&parts)?,
@@ -120,13 +131,17 @@ impl<'a> Writer<'a> {
         // Spelling a callee is what gets it declared.
         let mut callees = Text::default();
         for &(name, parameters, results) in function.callees {
-            callees.hole(Hole::Callee(Symbol::external(Name::new(name)), Type::function(parameters, results, false)));
+            callees.hole(Hole::Callee(
+                Symbol::external(Name::new(name)),
+                Type::function(parameters, results, false),
+            ));
         }
         self.spellings.fill_text(&mut Vec::new(), &callees);
     }
 
     fn groups(&mut self) {
-        let mut groups: Vec<_> = self.spellings.groups.iter().map(|(&group, &number)| (number, group)).collect();
+        let mut groups: Vec<_> =
+            self.spellings.groups.iter().map(|(&group, &number)| (number, group)).collect();
         groups.sort_by_key(|group| group.0);
         let mut text = Text::default();
         for (number, group) in groups {

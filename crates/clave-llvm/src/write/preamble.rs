@@ -24,10 +24,15 @@ impl Writer<'_> {
         let settings = [
             ("source_filename = ", source.map(Name::bytes)),
             ("target datalayout = ", layout.map(Name::bytes)),
-            ("target triple = ", self.assembly.target.map(str::as_bytes).or(triple.map(Name::bytes))),
+            (
+                "target triple = ",
+                self.assembly.target.map(str::as_bytes).or(triple.map(Name::bytes)),
+            ),
         ];
         let mut text = Text::default();
-        for (prefix, value) in settings.into_iter().filter_map(|(prefix, value)| Some((prefix, value?))) {
+        for (prefix, value) in
+            settings.into_iter().filter_map(|(prefix, value)| Some((prefix, value?)))
+        {
             text.push(prefix);
             text.string(value);
             text.byte(b'\n');
@@ -41,7 +46,9 @@ impl Writer<'_> {
         }
         for (_, tables) in &self.files {
             for &line in &tables.assembly {
-                [b"module asm ", tables.text(line), b"\n"].iter().for_each(|part| self.output.extend_from_slice(part));
+                [b"module asm ", tables.text(line), b"\n"]
+                    .iter()
+                    .for_each(|part| self.output.extend_from_slice(part));
             }
         }
     }
@@ -81,11 +88,16 @@ impl Writer<'_> {
     /// The comdats that some item is in.
     pub(super) fn comdats(&mut self) {
         let selections: FxHashMap<_, _> = (self.files.iter())
-            .flat_map(|&(file, tables)| tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection)))
+            .flat_map(|&(file, tables)| {
+                tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection))
+            })
             .collect();
-        let (mut text, mut written) = (Text::default(), FxHashSet::default());
+        let mut text = Text::default();
+        let mut written = FxHashSet::default();
         for item in self.assembly.items {
-            let Some(name) = item.declaration.operator.attributes.get(key::COMDAT).and_then(Attr::as_name) else {
+            let Some(name) =
+                item.declaration.operator.attributes.get(key::COMDAT).and_then(Attr::as_name)
+            else {
                 continue;
             };
             if written.insert(name) {

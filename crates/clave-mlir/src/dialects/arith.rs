@@ -11,7 +11,8 @@ use crate::types::{self, Shaped};
 use crate::verify::Checked;
 use crate::{Parser, Printer, Result};
 
-pub(super) const OVERFLOW_WORDS: &[(&str, Flags)] = &[("nsw", Flags::NO_SIGNED_WRAP), ("nuw", Flags::NO_UNSIGNED_WRAP)];
+pub(super) const OVERFLOW_WORDS: &[(&str, Flags)] =
+    &[("nsw", Flags::NO_SIGNED_WRAP), ("nuw", Flags::NO_UNSIGNED_WRAP)];
 
 const FAST_MATH_WORDS: &[(&str, Flags)] = &[
     ("fast", Flags::FAST),
@@ -37,8 +38,11 @@ pub(super) const fn predicate(name: &'static str, takes: Takes) -> Property {
     Property::required(name, takes).kept_in(Home::Predicate)
 }
 
-pub(super) const fn words<const N: usize>(predicates: [(Predicate, &'static str); N]) -> [&'static str; N] {
-    let (mut words, mut index) = ([""; N], 0);
+pub(super) const fn words<const N: usize>(
+    predicates: [(Predicate, &'static str); N],
+) -> [&'static str; N] {
+    let mut words = [""; N];
+    let mut index = 0;
     while index < N {
         words[index] = predicates[index].1;
         index += 1;
@@ -50,15 +54,20 @@ pub(super) const INT_PREDICATES: &[&str] = &words(Predicate::INT);
 pub(super) const FAST_MATH: Property = fast_math("fastmath", "#arith.fastmath<");
 const OPTIONAL_FAST_MATH: Property = FAST_MATH.kept_in(Home::OptionalFlags);
 const OVERFLOW: Property =
-    Property::optional("overflowFlags", Takes::Flags("#arith.overflow<", OVERFLOW_WORDS)).kept_in(Home::Flags);
-const ROUNDING_MODES: &[&str] = &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
+    Property::optional("overflowFlags", Takes::Flags("#arith.overflow<", OVERFLOW_WORDS))
+        .kept_in(Home::Flags);
+const ROUNDING_MODES: &[&str] =
+    &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
 const ROUNDING: Property =
     Property::optional("roundingmode", Takes::Enum(Type::I32, ROUNDING_MODES)).kept_in(Home::Veto);
 
-pub(super) const INT: Syntax = Syntax::new("lhs: T, rhs: T -> T where T: int-like").format("%lhs, %rhs attr-dict : T");
-const WRAPPING: Syntax = INT.properties(&[OVERFLOW]).format("%lhs, %rhs{ overflow$overflowFlags} attr-dict : T");
-const EXACT: Syntax =
-    INT.properties(&[flag("isExact", Flags::EXACT)]).format("%lhs, %rhs{ exact$isExact} attr-dict : T");
+pub(super) const INT: Syntax =
+    Syntax::new("lhs: T, rhs: T -> T where T: int-like").format("%lhs, %rhs attr-dict : T");
+const WRAPPING: Syntax =
+    INT.properties(&[OVERFLOW]).format("%lhs, %rhs{ overflow$overflowFlags} attr-dict : T");
+const EXACT: Syntax = INT
+    .properties(&[flag("isExact", Flags::EXACT)])
+    .format("%lhs, %rhs{ exact$isExact} attr-dict : T");
 const WIDENING: Syntax = INT.signature("lhs: T, rhs: T -> T, T where T: int-like");
 pub(super) const UNARY_FLOAT: Syntax = Syntax::new("operand: T -> T where T: float-like")
     .properties(&[FAST_MATH])
@@ -76,7 +85,8 @@ const FLOAT_CAST: Syntax = cast("in: F -> T where F: float-like, T: float-like")
 const TO_FLOAT: Syntax = cast("in: F -> T where F: signless-like, T: float-like");
 const FROM_FLOAT: Syntax = cast("in: F -> T where F: float-like, T: signless-like");
 const INDEX_CAST: Syntax = cast("in: F -> T where F: int-shaped, T: int-shaped");
-const SCALING: Syntax = Syntax::new("in: F, scale: S -> T where F: float-like, S: float-like, T: float-like");
+const SCALING: Syntax =
+    Syntax::new("in: F, scale: S -> T where F: float-like, S: float-like, T: float-like");
 
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Add, "arith.addi", WRAPPING),
@@ -103,7 +113,8 @@ pub(super) static ROWS: &[Row] = &[
     Row::new("arith.mului_extended", WIDENING).traits(Traits::COMMUTATIVE),
     Row::new(
         "arith.addui_extended",
-        Syntax::new("lhs: T, rhs: T -> T, B where T: int-like, B: bool-like").format("%lhs, %rhs attr-dict : T, B"),
+        Syntax::new("lhs: T, rhs: T -> T, B where T: int-like, B: bool-like")
+            .format("%lhs, %rhs attr-dict : T, B"),
     )
     .traits(Traits::COMMUTATIVE)
     .rule(|op| same_shape(op, op.result(0), op.result(1))),
@@ -128,13 +139,17 @@ pub(super) static ROWS: &[Row] = &[
         FloatCompare,
         "arith.cmpf",
         Syntax::new("lhs: T, rhs: T -> bool(T) where T: float-like")
-            .properties(&[predicate("predicate", Takes::Enum(Type::I64, &words(Predicate::FLOAT))), FAST_MATH])
+            .properties(&[
+                predicate("predicate", Takes::Enum(Type::I64, &words(Predicate::FLOAT))),
+                FAST_MATH,
+            ])
             .format("$predicate, %lhs, %rhs{ fastmath$fastmath} attr-dict : T"),
     ),
     Row::built_in(
         Select,
         "arith.select",
-        Syntax::new("condition: C, yes: T, no: T -> T where C: bool-like").custom(read_select, print_select),
+        Syntax::new("condition: C, yes: T, no: T -> T where C: bool-like")
+            .custom(read_select, print_select),
     )
     .rule(|op| same_shape(op, op.operand(0), op.result(0))),
     Row::built_in(ZExt, "arith.extui", INT_CAST).rule(|op| resizes(op, Ordering::Less)),
@@ -148,7 +163,9 @@ pub(super) static ROWS: &[Row] = &[
     Row::built_in(
         FloatExt,
         "arith.extf",
-        FLOAT_CAST.properties(&[OPTIONAL_FAST_MATH]).format("%in{ fastmath$fastmath} attr-dict : F to T"),
+        FLOAT_CAST
+            .properties(&[OPTIONAL_FAST_MATH])
+            .format("%in{ fastmath$fastmath} attr-dict : F to T"),
     )
     .rule(|op| resizes(op, Ordering::Less)),
     Row::built_in(
@@ -161,7 +178,9 @@ pub(super) static ROWS: &[Row] = &[
     .rule(|op| resizes(op, Ordering::Greater)),
     Row::new(
         "arith.scaling_extf",
-        SCALING.properties(&[OPTIONAL_FAST_MATH]).format("%in, %scale{ fastmath$fastmath} attr-dict : F, S to T"),
+        SCALING
+            .properties(&[OPTIONAL_FAST_MATH])
+            .format("%in, %scale{ fastmath$fastmath} attr-dict : F, S to T"),
     )
     .rule(|op| resizes(op, Ordering::Less)),
     Row::new(
@@ -177,8 +196,12 @@ pub(super) static ROWS: &[Row] = &[
     Row::built_in(FloatToSigned, "arith.fptosi", FROM_FLOAT).rule(keeps_shape),
     Row::built_in(IndexCast, "arith.index_cast", INDEX_CAST).rule(casts_index),
     Row::built_in(IndexCastUnsigned, "arith.index_castui", INDEX_CAST).rule(casts_index),
-    Row::built_in(Bitcast, "arith.bitcast", cast("in: F -> T where F: number-shaped, T: number-shaped"))
-        .rule(|op| resizes(op, Ordering::Equal)),
+    Row::built_in(
+        Bitcast,
+        "arith.bitcast",
+        cast("in: F -> T where F: number-shaped, T: number-shaped"),
+    )
+    .rule(|op| resizes(op, Ordering::Equal)),
 ];
 
 fn read_select(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
@@ -222,10 +245,12 @@ fn resizes(op: &Checked<'_, '_>, order: Ordering) -> Check {
         Ordering::Equal => "a type of the same width",
         Ordering::Greater => "a narrower type",
     };
-    op.require(from.cmp(&to) == order, format_args!("converts only to {wanted}")).and_then(|()| keeps_shape(op))
+    op.require(from.cmp(&to) == order, format_args!("converts only to {wanted}"))
+        .and_then(|()| keeps_shape(op))
 }
 
 pub(super) fn casts_index(op: &Checked<'_, '_>) -> Check {
     let [from, to] = [op.operand(0), op.result(0)].map(|ty| types::element(ty) == Type::INDEX);
-    op.require(from != to, "converts only between `index` and an integer").and_then(|()| keeps_shape(op))
+    op.require(from != to, "converts only between `index` and an integer")
+        .and_then(|()| keeps_shape(op))
 }

@@ -12,8 +12,9 @@ const LOOP: Property = Property::optional("loop_annotation", Takes::Any);
 const CASES: Property = Property::optional("case_values", Takes::Any);
 
 const JUMP: Syntax = Syntax::new("").successors(1).format("^ attr-dict");
-const BRANCH: Syntax =
-    Syntax::new("condition: i1").successors(2).format("%condition{ weights($branch_weights)}, ^, ^ attr-dict");
+const BRANCH: Syntax = Syntax::new("condition: i1")
+    .successors(2)
+    .format("%condition{ weights($branch_weights)}, ^, ^ attr-dict");
 const SWITCH: Syntax = Syntax::new("flag: T where T: signless").successors(Syntax::ANY);
 const UNREACHABLE: Syntax = Syntax::new("").format("attr-dict");
 const CASES_AS_OPERANDS: Conversion = Conversion { to_ir: switch_to_ir, from_ir: switch_from_ir };
@@ -21,8 +22,12 @@ const CASES_AS_OPERANDS: Conversion = Conversion { to_ir: switch_to_ir, from_ir:
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Opcode::Jump, "cf.br", JUMP),
     Row::built_in(Opcode::Branch, "cf.cond_br", BRANCH.properties(&[WEIGHTS])),
-    Row::built_in(Opcode::Switch, "cf.switch", SWITCH.properties(&[CASES]).custom(read_switch, print_switch))
-        .conversion(CASES_AS_OPERANDS),
+    Row::built_in(
+        Opcode::Switch,
+        "cf.switch",
+        SWITCH.properties(&[CASES]).custom(read_switch, print_switch),
+    )
+    .conversion(CASES_AS_OPERANDS),
     Row::new(
         "cf.assert",
         Syntax::new("condition: i1")
@@ -40,7 +45,11 @@ pub(super) static ROWS: &[Row] = &[
         SWITCH.properties(&[CASES, WEIGHTS]).custom(read_llvm_switch, print_llvm_switch),
     )
     .conversion(CASES_AS_OPERANDS),
-    Row::built_in(Opcode::Return, "llvm.return", super::func::RETURN.signature("values?: V where V: llvm")),
+    Row::built_in(
+        Opcode::Return,
+        "llvm.return",
+        super::func::RETURN.signature("values?: V where V: llvm"),
+    ),
     Row::built_in(Opcode::Unreachable, "llvm.unreachable", UNREACHABLE),
 ];
 
@@ -51,7 +60,8 @@ fn drop_true_assertion(editor: &mut Editor, op: Op) {
 }
 
 fn read_switch(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    let (ty, mut cases) = (read_flag(parser, written)?, Vec::new());
+    let ty = read_flag(parser, written)?;
+    let mut cases = Vec::new();
     ["[", "default", ":"].into_iter().try_for_each(|token| parser.expect(token))?;
     written.successors.push(parser.successor()?);
     while parser.eat(",") {
@@ -63,7 +73,8 @@ fn read_switch(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn read_llvm_switch(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    let (ty, mut cases) = (read_flag(parser, written)?, Vec::new());
+    let ty = read_flag(parser, written)?;
+    let mut cases = Vec::new();
     written.successors.push(parser.successor()?);
     parser.list("[", "]", |parser| read_case(parser, written, ty).map(|case| cases.push(case)))?;
     set_cases(written, cases);
@@ -89,7 +100,10 @@ fn read_case(parser: &mut Parser<'_>, written: &mut Written, ty: Type) -> Result
 fn set_cases(written: &mut Written, cases: Vec<Constant>) {
     if let Some(first) = cases.first() {
         let ty = Shaped::new(Container::Vector, first.ty, &[cases.len() as i64]).to_type();
-        written.set(name!("case_values"), &Constant { ty, kind: ConstantKind::Aggregate(cases.into()) });
+        written.set(
+            name!("case_values"),
+            &Constant { ty, kind: ConstantKind::Aggregate(cases.into()) },
+        );
     }
 }
 
@@ -119,10 +133,14 @@ fn print_flag(printer: &mut Printer<'_>, written: &Written) {
 
 fn print_cases(printer: &mut Printer<'_>, written: &mut Written, mut separator: &str) -> bool {
     let cases = written.take(name!("case_values")).and_then(elements).unwrap_or_default();
-    for (case, successor) in cases.iter().filter_map(Constant::as_int).zip(&written.successors[1..]) {
+    for (case, successor) in cases.iter().filter_map(Constant::as_int).zip(&written.successors[1..])
+    {
         printer.write(std::mem::replace(&mut separator, ","));
         printer.new_line(1);
-        printer.write_all([&if case.width() == 1 { case.unsigned() } else { case.signed() }.to_string(), ": "]);
+        printer.write_all([
+            &if case.width() == 1 { case.unsigned() } else { case.signed() }.to_string(),
+            ": ",
+        ]);
         printer.successor(successor);
     }
     printer.new_line(0);
@@ -132,24 +150,32 @@ fn print_cases(printer: &mut Printer<'_>, written: &mut Written, mut separator: 
 }
 
 fn switch_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    let (ty, count) = (parser.type_of(written.operands[0]), written.successors.len() - 1);
+    let ty = parser.type_of(written.operands[0]);
+    let count = written.successors.len() - 1;
     let values = written.take(name!("case_values"));
-    let written_count =
-        values.and_then(crate::attributes::type_of).and_then(Shaped::of).and_then(|shaped| shaped.element_count());
+    let written_count = values
+        .and_then(crate::attributes::type_of)
+        .and_then(Shaped::of)
+        .and_then(|shaped| shaped.element_count());
     let cases = values.and_then(elements).unwrap_or_default();
     if written_count.unwrap_or(0) != count as u64
         || cases.len().min(1) != count.min(1)
         || cases.iter().any(|case| case.ty != ty)
     {
-        return Err(parser
-            .op_error(format_args!("needs a value of type `{}` for each of its {count} cases", crate::type_name(ty))));
+        return Err(parser.op_error(format_args!(
+            "needs a value of type `{}` for each of its {count} cases",
+            crate::type_name(ty)
+        )));
     }
-    written.operands.extend(cases.iter().cycle().take(count).map(|case| parser.constant(case.clone())));
+    written
+        .operands
+        .extend(cases.iter().cycle().take(count).map(|case| parser.constant(case.clone())));
     Ok(true)
 }
 
 fn switch_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
-    let cases = written.operands.drain(1..).filter_map(|case| printer.as_constant(case).cloned()).collect();
+    let cases =
+        written.operands.drain(1..).filter_map(|case| printer.as_constant(case).cloned()).collect();
     set_cases(written, cases);
 }
 
@@ -158,15 +184,21 @@ pub(super) const INDEX_CASES: Conversion = Conversion {
     to_ir: |parser, written| {
         let cases = written.take(name!("cases")).map(crate::attributes::ints).unwrap_or_default();
         if cases.len() + 1 != written.regions.len() {
-            return Err(
-                parser.op_error(format_args!("has {} cases, so it needs as many regions and a default", cases.len()))
-            );
+            return Err(parser.op_error(format_args!(
+                "has {} cases, so it needs as many regions and a default",
+                cases.len()
+            )));
         }
-        written.operands.extend(cases.into_iter().map(|case| parser.constant(Constant::integer(Type::INDEX, case))));
+        written.operands.extend(
+            cases.into_iter().map(|case| parser.constant(Constant::integer(Type::INDEX, case))),
+        );
         Ok(true)
     },
     from_ir: |printer, written| {
-        let cases = written.operands.drain(1..).filter_map(|case| printer.as_constant(case)?.as_int()?.to_i64());
+        let cases = written
+            .operands
+            .drain(1..)
+            .filter_map(|case| printer.as_constant(case)?.as_int()?.to_i64());
         let cases: Attr = crate::attributes::int_array(Type::I64, cases);
         written.set(name!("cases"), cases);
     },

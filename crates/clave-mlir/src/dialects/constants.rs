@@ -11,12 +11,20 @@ use crate::{Parser, Printer, Result};
 const VALUE: &[Property] = &[Property::required("value", Takes::Any)];
 const TYPE_ONLY: Syntax = Syntax::new("-> T where T: llvm").format("attr-dict : T");
 
-const fn row(name: &'static str, syntax: Syntax, to_ir: fn(&mut Parser<'_>, &mut Written) -> Result<bool>) -> Row {
+const fn row(
+    name: &'static str,
+    syntax: Syntax,
+    to_ir: fn(&mut Parser<'_>, &mut Written) -> Result<bool>,
+) -> Row {
     Row::built_in(Opcode::Constant, name, syntax).conversion(Conversion { to_ir, from_ir })
 }
 
 pub(super) static ROWS: &[Row] = &[
-    row("arith.constant", Syntax::new("-> T").properties(VALUE).custom(read_typed, print_typed), typed_value),
+    row(
+        "arith.constant",
+        Syntax::new("-> T").properties(VALUE).custom(read_typed, print_typed),
+        typed_value,
+    ),
     row(
         "index.constant",
         Syntax::new("-> index")
@@ -26,14 +34,19 @@ pub(super) static ROWS: &[Row] = &[
     ),
     row(
         "index.bool.constant",
-        Syntax::new("-> i1").properties(&[Property::required("value", Takes::Bool)]).format("attr-dict $value"),
+        Syntax::new("-> i1")
+            .properties(&[Property::required("value", Takes::Bool)])
+            .format("attr-dict $value"),
         typed_value,
     ),
     row(
         "ub.poison",
-        Syntax::new("-> T").properties(&[Property::optional("value", Takes::Any)]).format("attr-dict{ <$value>} : T"),
+        Syntax::new("-> T")
+            .properties(&[Property::optional("value", Takes::Any)])
+            .format("attr-dict{ <$value>} : T"),
         |parser, written| {
-            let is_plain = written.get(name!("value")).is_none_or(|value| value == verbatim("#ub.poison"));
+            let is_plain =
+                written.get(name!("value")).is_none_or(|value| value == verbatim("#ub.poison"));
             Ok(is_plain && hold(parser, written, Constant::poison(written.results[0])))
         },
     ),
@@ -51,8 +64,14 @@ pub(super) static ROWS: &[Row] = &[
             .format("$global_name attr-dict : T"),
         |parser, written| Ok(address(parser, written, name!("global_name"))),
     ),
-    row("llvm.mlir.constant", Syntax::new("-> T").properties(VALUE).format("($value) attr-dict : T"), llvm_value),
-    row("llvm.mlir.undef", TYPE_ONLY, |parser, written| Ok(hold(parser, written, Constant::undef(written.results[0])))),
+    row(
+        "llvm.mlir.constant",
+        Syntax::new("-> T").properties(VALUE).format("($value) attr-dict : T"),
+        llvm_value,
+    ),
+    row("llvm.mlir.undef", TYPE_ONLY, |parser, written| {
+        Ok(hold(parser, written, Constant::undef(written.results[0])))
+    }),
     row("llvm.mlir.poison", TYPE_ONLY, |parser, written| {
         Ok(hold(parser, written, Constant::poison(written.results[0])))
     }),
@@ -68,7 +87,8 @@ fn zero_key() -> clave_ir::Name {
     name!("$zero")
 }
 
-/// Reads the rest of an `arith.constant` if it is a plain number, which most are. That interns nothing.
+/// Reads the rest of an `arith.constant` if it is a plain number, which most are. That interns
+/// nothing.
 #[inline]
 pub(crate) fn read_number(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
     if !parser.at_number() {
@@ -89,10 +109,13 @@ pub(crate) fn read_number(parser: &mut Parser<'_>, written: &mut Written) -> Res
 /// The counterpart of [`read_number`].
 #[inline]
 pub(crate) fn print_number(printer: &mut Printer<'_>, written: &Written) -> bool {
-    let is_plain =
-        written.operator == Opcode::Constant.into() && !printer.item.options.generic && !printer.prefers_llvm();
+    let is_plain = written.operator == Opcode::Constant.into()
+        && !printer.item.options.generic
+        && !printer.prefers_llvm();
     let constant = is_plain.then(|| printer.as_constant(written.operands[0])).flatten();
-    let Some(number) = constant.filter(|constant| is_number(constant)).cloned() else { return false };
+    let Some(number) = constant.filter(|constant| is_number(constant)).cloned() else {
+        return false;
+    };
     printer.write("arith.constant ");
     printer.constant(&number);
     true
@@ -117,9 +140,10 @@ fn read_typed(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     parser.optional_dictionary(&mut written.attributes)?;
     let start = parser.position();
     let value = parser.attribute()?;
-    written
-        .results
-        .push(attributes::type_of(value).ok_or_else(|| parser.error_from(start, "expected a value with a type"))?);
+    written.results.push(
+        attributes::type_of(value)
+            .ok_or_else(|| parser.error_from(start, "expected a value with a type"))?,
+    );
     written.set(name!("value"), value);
     Ok(())
 }
@@ -145,9 +169,13 @@ fn address(parser: &mut Parser<'_>, written: &mut Written, property: clave_ir::N
 }
 
 fn typed_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    let (value, ty) = (written.get(name!("value")).expect("the property was checked"), written.results[0]);
+    let value = written.get(name!("value")).expect("the property was checked");
+    let ty = written.results[0];
     if attributes::type_of(value) != Some(ty) {
-        return Err(parser.op_error(format_args!("needs a value of its result's type, `{}`", crate::type_name(ty))));
+        return Err(parser.op_error(format_args!(
+            "needs a value of its result's type, `{}`",
+            crate::type_name(ty)
+        )));
     }
     if matches!(types::integer(ty), Some((Sign::Signed | Sign::Unsigned, _))) {
         return Err(parser.op_error("needs an integer type without a sign"));
@@ -156,22 +184,33 @@ fn typed_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
         return Err(parser.op_error("needs a number, or the elements of a vector or tensor"));
     }
     let is_scalable = matches!(ty.kind(), TypeKind::Vector { scalable: true, .. });
-    if is_scalable && attributes::elements(value).is_some_and(|lanes| lanes.iter().any(|lane| *lane != lanes[0])) {
+    if is_scalable
+        && attributes::elements(value)
+            .is_some_and(|lanes| lanes.iter().any(|lane| *lane != lanes[0]))
+    {
         return Err(parser.op_error("needs one value for all lanes of a scalable vector"));
     }
-    let known = value.as_constant().cloned().or_else(|| ty.is_vector().then(|| aggregate(value, ty)).flatten());
+    let known = value
+        .as_constant()
+        .cloned()
+        .or_else(|| ty.is_vector().then(|| aggregate(value, ty)).flatten());
     Ok(hold(parser, written, known.unwrap_or(Constant { ty, kind: ConstantKind::Other(value) })))
 }
 
 /// The text's own value is kept beside the constant, since it may have another type.
 fn llvm_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    let (value, ty) = (written.get(name!("value")).expect("the property was checked"), written.results[0]);
+    let value = written.get(name!("value")).expect("the property was checked");
+    let ty = written.results[0];
     let is_int = value.as_constant().is_some_and(|constant| constant.as_int().is_some());
     if is_int && types::integer(ty).is_none() && ty != Type::INDEX {
         return Err(parser.op_error("needs an integer type for an integer"));
     }
-    let float = value.as_constant().map(|constant| constant.ty).filter(|float| float.float_kind().is_some());
-    let is_held = |float| float == ty.scalar() || ty.is_int() && types::width(ty) == types::width(float);
+    let float = value
+        .as_constant()
+        .map(|constant| constant.ty)
+        .filter(|float| float.float_kind().is_some());
+    let is_held =
+        |float| float == ty.scalar() || ty.is_int() && types::width(ty) == types::width(float);
     if !float.is_none_or(is_held) {
         return Err(parser.op_error("needs a float of its result's type"));
     }
@@ -188,7 +227,14 @@ pub(super) fn llvm_constant(value: Attr, ty: Type) -> Constant {
     let known = match (value.kind(), ty.kind()) {
         (AttrKind::Constant(constant), _) if constant.ty == ty => Some(constant.clone()),
         (AttrKind::Constant(constant), TypeKind::Int(width)) => constant.as_int().map(|int| {
-            Constant::int(ty, if int.width() == 1 { int.resize_unsigned(width) } else { int.resize_signed(width) })
+            Constant::int(
+                ty,
+                if int.width() == 1 {
+                    int.resize_unsigned(width)
+                } else {
+                    int.resize_signed(width)
+                },
+            )
         }),
         (AttrKind::String(text), _) if ty == Type::array(Type::I8, text.bytes().len() as u64) => {
             Some(Constant { ty, kind: ConstantKind::Bytes(text.bytes().into()) })
@@ -212,11 +258,14 @@ pub(super) fn attribute(constant: &Constant) -> Option<Attr> {
 
 /// Which operation writes the constant.
 pub(super) fn spelling(printer: &Printer<'_>, written: &Written) -> Option<&'static str> {
-    let (constant, asked) = (printer.as_constant(written.operands[0])?, written.operator.spelling);
+    let constant = printer.as_constant(written.operands[0])?;
+    let asked = written.operator.spelling;
     let is_llvm = asked == Spelling::Llvm || printer.prefers_llvm() && suits_llvm(constant.ty);
     Some(match constant.kind {
         _ if written.operator.attributes.has(zero_key()) => "llvm.mlir.zero",
-        _ if asked == Spelling::Llvm && written.get(name!("value")).is_some() => "llvm.mlir.constant",
+        _ if asked == Spelling::Llvm && written.get(name!("value")).is_some() => {
+            "llvm.mlir.constant"
+        }
         _ if is_address(constant) => {
             if constant.ty.is_pointer() {
                 "llvm.mlir.addressof"
@@ -229,7 +278,9 @@ pub(super) fn spelling(printer: &Printer<'_>, written: &Written) -> Option<&'sta
         ConstantKind::Undef if constant.ty.scalar() == Type::INDEX => "arith.constant",
         ConstantKind::Poison | ConstantKind::Undef => "ub.poison",
         ConstantKind::Zero if is_llvm || !is_literal(constant) => "llvm.mlir.zero",
-        ConstantKind::Other(attr) if attributes::type_of(attr) != Some(constant.ty) => "llvm.mlir.constant",
+        ConstantKind::Other(attr) if attributes::type_of(attr) != Some(constant.ty) => {
+            "llvm.mlir.constant"
+        }
         _ if is_llvm || is_from_dialect(constant.ty) => "llvm.mlir.constant",
         _ if asked == Spelling::Index && constant.ty == Type::INDEX => "index.constant",
         _ if asked == Spelling::Index && constant.ty == Type::I1 => "index.bool.constant",
@@ -243,7 +294,10 @@ fn is_address(constant: &Constant) -> bool {
 
 fn from_ir(printer: &mut Printer<'_>, written: &mut Written) {
     let name = spelling(printer, written);
-    let Some(constant) = written.operands.pop().and_then(|operand| printer.as_constant(operand)) else { return };
+    let Some(constant) = written.operands.pop().and_then(|operand| printer.as_constant(operand))
+    else {
+        return;
+    };
     let property = match name {
         Some("llvm.mlir.addressof") => name!("global_name"),
         Some("llvm.mlir.zero" | "llvm.mlir.undef" | "llvm.mlir.poison") => return,
@@ -254,7 +308,11 @@ fn from_ir(printer: &mut Printer<'_>, written: &mut Written) {
         _ => name!("value"),
     };
     // Any value can stand for `undef`.
-    let value = if constant.is_undefined() { attribute(&Constant::zero(constant.ty)) } else { attribute(constant) };
+    let value = if constant.is_undefined() {
+        attribute(&Constant::zero(constant.ty))
+    } else {
+        attribute(constant)
+    };
     match written.get(property).or(value) {
         Some(value) => written.set(property, value),
         None => printer.fail("MLIR cannot write this constant".into()),

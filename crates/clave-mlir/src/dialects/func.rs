@@ -99,9 +99,11 @@ fn print_module(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 /// A function that a pass has made says whether it is private only by its linkage.
 fn function_from_ir(_: &mut Printer<'_>, written: &mut Written) {
     let linkage = written.operator.attributes.get(key::LINKAGE).and_then(Attr::as_name);
-    let is_local =
-        linkage.and_then(|word| clave_ir::Linkage::from_word(word.bytes())).is_some_and(|linkage| linkage.is_local());
-    if (is_local || written.regions[0].is_empty()) && written.get(name!("sym_visibility")).is_none() {
+    let is_local = linkage
+        .and_then(|word| clave_ir::Linkage::from_word(word.bytes()))
+        .is_some_and(|linkage| linkage.is_local());
+    if (is_local || written.regions[0].is_empty()) && written.get(name!("sym_visibility")).is_none()
+    {
         written.set(name!("sym_visibility"), Attr::string("private"));
     }
 }
@@ -111,7 +113,8 @@ pub(super) fn call_to_ir(parser: &mut Parser<'_>, written: &mut Written) {
     if let Some(callee) = written.take(name!("callee")).and_then(as_symbol) {
         written.operands.insert(0, parser.address(callee, Type::PTR));
     }
-    let parameters: Types = written.operands.iter().skip(1).map(|&argument| parser.type_of(argument)).collect();
+    let parameters: Types =
+        written.operands.iter().skip(1).map(|&argument| parser.type_of(argument)).collect();
     written.operator.subject = Type::function(&parameters, &written.results, false);
     if !written.properties.is_empty() {
         mirror_hints(written);
@@ -124,7 +127,10 @@ pub(super) fn call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
         if printer.item.trace.is_some() && callee.tag() == 0 {
             let signature = written.operator.subject;
             let is_llvm = written.operator.spelling == Spelling::Llvm || signature.is_variadic();
-            printer.hole(Hole::Callee(callee, if is_llvm { llvm_function_type(signature) } else { signature }));
+            printer.hole(Hole::Callee(
+                callee,
+                if is_llvm { llvm_function_type(signature) } else { signature },
+            ));
         }
         written.operands.remove(0);
         written.set(name!("callee"), callee);
@@ -133,15 +139,22 @@ pub(super) fn call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
 
 /// The symbol whose address `constant` is, whether or not the passes may know.
 pub(super) fn symbol_of(constant: &Constant) -> Option<Symbol> {
-    if let ConstantKind::Other(attr) = constant.kind { as_symbol(attr) } else { constant.as_symbol() }
+    if let ConstantKind::Other(attr) = constant.kind {
+        as_symbol(attr)
+    } else {
+        constant.as_symbol()
+    }
 }
 
-/// The callee, if the call can be written as a direct one. Folding may have put any symbol in its place.
+/// The callee, if the call can be written as a direct one. Folding may have put any symbol in its
+/// place.
 fn direct_callee(printer: &Printer<'_>, written: &Written) -> Option<Symbol> {
     let constant = printer.as_constant(written.operands[0])?;
     let is_suspect = printer.item.trace.is_some() && written.operator.spelling == Spelling::Llvm;
-    let callee =
-        constant.as_symbol().filter(|_| is_suspect).and_then(|symbol| printer.item.declarations.declaration(symbol));
+    let callee = constant
+        .as_symbol()
+        .filter(|_| is_suspect)
+        .and_then(|symbol| printer.item.declarations.declaration(symbol));
     let fits = |callee: clave_ir::Declaration| {
         callee.operator.subject == written.operator.subject
             || !callee.is_function() && callee.operator.opcode != Opcode::Global
@@ -151,7 +164,11 @@ fn direct_callee(printer: &Printer<'_>, written: &Written) -> Option<Symbol> {
 
 pub(super) fn call_spelling(printer: &Printer<'_>, written: &Written) -> &'static str {
     match direct_callee(printer, written) {
-        _ if written.operator.spelling == Spelling::Llvm || written.operator.subject.is_variadic() => "llvm.call",
+        _ if written.operator.spelling == Spelling::Llvm
+            || written.operator.subject.is_variadic() =>
+        {
+            "llvm.call"
+        }
         Some(_) => "func.call",
         None if printer.type_of(written.operands[0]).is_pointer() => "llvm.call",
         None => "func.call_indirect",
@@ -159,7 +176,8 @@ pub(super) fn call_spelling(printer: &Printer<'_>, written: &Written) -> &'stati
 }
 
 fn read_indirect_call(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    let (callee, arguments) = (parser.operand()?, parser.operands_in("(", ")")?);
+    let callee = parser.operand()?;
+    let arguments = parser.operands_in("(", ")")?;
     parser.optional_dictionary(&mut written.attributes)?;
     parser.expect(":")?;
     let (parameters, results) = parser.signature()?;

@@ -5,7 +5,8 @@ use clave_ir::Opcode::*;
 use super::arith::{INT_PREDICATES, cast, casts_index, predicate};
 use crate::syntax::{Row, Syntax, Takes};
 
-const BINARY: Syntax = Syntax::new("lhs: index, rhs: index -> index").format("%lhs, %rhs attr-dict");
+const BINARY: Syntax =
+    Syntax::new("lhs: index, rhs: index -> index").format("%lhs, %rhs attr-dict");
 const CAST: Syntax = cast("in: F -> T where F: any-int, T: any-int");
 
 pub(super) static ROWS: &[Row] = &[
@@ -35,7 +36,10 @@ pub(super) static ROWS: &[Row] = &[
         IntCompare,
         "index.cmp",
         Syntax::new("lhs: index, rhs: index -> i1")
-            .properties(&[predicate("pred", Takes::Keyword("#index<cmp_predicate ", INT_PREDICATES))])
+            .properties(&[predicate(
+                "pred",
+                Takes::Keyword("#index<cmp_predicate ", INT_PREDICATES),
+            )])
             .format("$pred(%lhs, %rhs) attr-dict"),
     ),
     Row::new("index.sizeof", Syntax::new("-> index").format("attr-dict")),

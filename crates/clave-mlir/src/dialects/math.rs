@@ -5,10 +5,12 @@ use clave_ir::Opcode::*;
 use super::arith::{FLOAT, INT, UNARY_FLOAT, same_shape};
 use crate::syntax::{Row, Syntax};
 
-const UNARY_INT: Syntax = Syntax::new("operand: T -> T where T: int-like").format("%operand attr-dict : T");
+const UNARY_INT: Syntax =
+    Syntax::new("operand: T -> T where T: int-like").format("%operand attr-dict : T");
 const TERNARY: Syntax = UNARY_FLOAT.signature("a: T, b: T, c: T -> T where T: float-like");
-const TEST: Syntax =
-    UNARY_FLOAT.signature("operand: T -> bool(T) where T: float-like").format("%operand attr-dict : T");
+const TEST: Syntax = UNARY_FLOAT
+    .signature("operand: T -> bool(T) where T: float-like")
+    .format("%operand attr-dict : T");
 
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Abs, "math.absi", UNARY_INT),

@@ -1,4 +1,5 @@
-//! The operations of the dialects that this crate knows, and the choice among those that mean the same.
+//! The operations of the dialects that this crate knows, and the choice among those that mean the
+//! same.
 
 mod arith;
 mod cf;
@@ -39,7 +40,9 @@ pub(crate) fn special_spelling(printer: &Printer<'_>, written: &Written) -> Opti
     match written.operator.opcode {
         Opcode::Constant => constants::spelling(printer, written),
         Opcode::Call => Some(func::call_spelling(printer, written)),
-        Opcode::Return if printer.item.trace.is_some() && printer.parent()?.opcode == Opcode::Function => {
+        Opcode::Return
+            if printer.item.trace.is_some() && printer.parent()?.opcode == Opcode::Function =>
+        {
             Some(if printer.function == Spelling::Llvm { "llvm.return" } else { "func.return" })
         }
         _ => None,
@@ -59,11 +62,15 @@ pub(crate) fn suits(printer: &Printer<'_>, kind: &Kind, written: &Written) -> bo
                 .map(|&value| printer.type_of(value));
             operands().chain(passed).chain(written.results.iter().copied()).all(types::suits_llvm)
         }
-        (Spelling::Index, Opcode::IndexCast | Opcode::IndexCastUnsigned) => operands().all(Type::is_int),
+        (Spelling::Index, Opcode::IndexCast | Opcode::IndexCastUnsigned) => {
+            operands().all(Type::is_int)
+        }
         (Spelling::Index, _) => operands().all(|ty| ty == Type::INDEX),
         (Spelling::Default, Opcode::IntCompare) => operands().all(|ty| !ty.scalar().is_pointer()),
-        (Spelling::Default, Opcode::Bitcast) => operands()
-            .all(|ty| !ty.scalar().is_pointer() && ty.with_scalar(written.results[0].scalar()) == written.results[0]),
+        (Spelling::Default, Opcode::Bitcast) => operands().all(|ty| {
+            !ty.scalar().is_pointer()
+                && ty.with_scalar(written.results[0].scalar()) == written.results[0]
+        }),
         (Spelling::Default, _) => true,
     }
 }

@@ -56,19 +56,24 @@ fn custom_clues(mut scanner: Scanner<'_>) -> Clues<'_> {
     clues
 }
 
-/// Looks at the entries of the operation's own properties and attributes, which stand inside one brace and nothing
-/// else.
+/// Looks at the entries of the operation's own properties and attributes, which stand inside one
+/// brace and nothing else.
 fn generic_clues(mut scanner: Scanner<'_>) -> Clues<'_> {
-    let (mut clues, mut depth, mut starts_entry) = (Clues::default(), 0isize, false);
+    let mut clues = Clues::default();
+    let mut depth = 0isize;
+    let mut starts_entry = false;
     while !scanner.at_end() {
         if std::mem::take(&mut starts_entry)
             && let Ok(key) = scanner.key("")
         {
             clues.has_value |= *key == *b"initial_value";
             let has_value = scanner.eat("=");
-            let (start, mut value) = (scanner.position(), scanner.clone());
+            let start = scanner.position();
+            let mut value = scanner.clone();
             match &*key {
-                b"sym_name" if has_value => clues.name = value.string().ok().map(|name| (name, value.span_from(start))),
+                b"sym_name" if has_value => {
+                    clues.name = value.string().ok().map(|name| (name, value.span_from(start)))
+                }
                 b"sym_visibility" => clues.is_private = value.is_at("\"private\""),
                 b"linkage" if value.eat("#llvm.linkage") && value.eat("<") => {
                     clues.has_local_linkage =

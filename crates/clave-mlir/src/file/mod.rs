@@ -1,7 +1,7 @@
 //! A file as a whole: its pieces, what they share, and putting them together again.
 //!
-//! The items are the top-level operations of the file, or of the one module that it consists of. If one of them has
-//! results, which others could use, the whole module is a single item.
+//! The items are the top-level operations of the file, or of the one module that it consists of. If
+//! one of them has results, which others could use, the whole module is a single item.
 
 mod heading;
 mod split;
@@ -73,7 +73,8 @@ pub(crate) fn is_nested(symbol: Symbol) -> bool {
     symbol.tag() == NESTED
 }
 
-/// The symbol that only the file with this salt knows, told apart by `ordinal` from others of its stem.
+/// The symbol that only the file with this salt knows, told apart by `ordinal` from others of its
+/// stem.
 fn local_symbol(stem: Name, salt: u64, ordinal: u64) -> Symbol {
     Symbol::tagged(stem, xxhash_rust::xxh3::xxh3_64_with_seed(&ordinal.to_le_bytes(), salt) | 2)
 }

@@ -1,7 +1,8 @@
 //! Finds the top-level operations of a file without reading them.
 //!
-//! Nothing marks the end of an operation, so this looks for the start of the next: outside all brackets, that is a word
-//! with a dot, `module`, a string before a parenthesis, or a value. Regions are skipped by counting braces.
+//! Nothing marks the end of an operation, so this looks for the start of the next: outside all
+//! brackets, that is a word with a dot, `module`, a string before a parenthesis, or a value.
+//! Regions are skipped by counting braces.
 
 use clave_ir::Span;
 use clave_ir::format::{Piece, Split};
@@ -12,7 +13,8 @@ use crate::scanner::{Scanner, string_end};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Functions that are indented further are not told apart by layout, which bounds the searches that find nothing.
+/// Functions that are indented further are not told apart by layout, which bounds the searches that
+/// find nothing.
 const DEEPEST_INDENTATION: usize = 16;
 
 pub(crate) fn split(text: &[u8]) -> Split {
@@ -22,9 +24,14 @@ pub(crate) fn split(text: &[u8]) -> Split {
         let mut splitter = Splitter::new(scanner, by_layout);
         splitter.file(enters_module).then_some(splitter)
     };
-    let attempt =
-        |by_layout| attempt(by_layout, true).or_else(|| attempt(by_layout, false)).expect("only entering can fail");
-    let splitter = Some(attempt(false)).filter(|splitter| splitter.is_balanced).unwrap_or_else(|| attempt(true));
+    let attempt = |by_layout| {
+        attempt(by_layout, true)
+            .or_else(|| attempt(by_layout, false))
+            .expect("only entering can fail")
+    };
+    let splitter = Some(attempt(false))
+        .filter(|splitter| splitter.is_balanced)
+        .unwrap_or_else(|| attempt(true));
     Split { pieces: splitter.finish(), diagnostics: Vec::new() }
 }
 
@@ -39,7 +46,8 @@ pub(crate) fn skip_shared(scanner: &mut Scanner<'_>) -> bool {
 struct Splitter<'a> {
     scanner: Scanner<'a>,
     pieces: Vec<Piece>,
-    /// Whether a function also ends where a line starts like it. That confines a missing brace to one function.
+    /// Whether a function also ends where a line starts like it. That confines a missing brace to
+    /// one function.
     by_layout: bool,
     is_balanced: bool,
     angles_close: bool,
@@ -63,7 +71,8 @@ impl<'a> Splitter<'a> {
 
     /// Fails if it is to enter a module that turns out not to be alone.
     fn file(&mut self, enters_module: bool) -> bool {
-        let (mut ops, mut has_entered) = (0, false);
+        let mut ops = 0;
+        let mut has_entered = false;
         while !self.scanner.at_end() {
             if self.shared() {
                 continue;
@@ -84,7 +93,8 @@ impl<'a> Splitter<'a> {
         if self.has_results {
             let is_shared = |piece: &Piece| [piece::ALIAS, piece::RESOURCES].contains(&piece.kind);
             let ops: Vec<_> = self.pieces.extract_if(.., |piece| !is_shared(piece)).collect();
-            let kind = if ops[0].kind == piece::HEADER { piece::WHOLE_MODULE } else { piece::LOOSE_OPS };
+            let kind =
+                if ops[0].kind == piece::HEADER { piece::WHOLE_MODULE } else { piece::LOOSE_OPS };
             self.pieces.push(Piece {
                 span: Span { start: ops[0].span.start, end: ops[ops.len() - 1].span.end },
                 shared: 0,
@@ -110,17 +120,22 @@ impl<'a> Splitter<'a> {
     }
 
     fn at_module(&self) -> bool {
-        ["module", "builtin.module", "\"builtin.module\""].iter().any(|name| self.scanner.is_at(name))
+        ["module", "builtin.module", "\"builtin.module\""]
+            .iter()
+            .any(|name| self.scanner.is_at(name))
     }
 
-    /// Splits a module into its header, its items and its footer, unless it is written in an unusual way.
+    /// Splits a module into its header, its items and its footer, unless it is written in an
+    /// unusual way.
     fn module(&mut self) -> bool {
-        let (before, start) = (self.scanner.clone(), self.scanner.position());
+        let before = self.scanner.clone();
+        let start = self.scanner.position();
         if !self.module_header() {
             self.scanner = before;
             return false;
         }
-        let (first, had_results) = (self.pieces.len(), self.has_results);
+        let first = self.pieces.len();
+        let had_results = self.has_results;
         self.push(start, piece::HEADER);
         while !self.scanner.at_end() && !matches!(self.scanner.peek(), b'}' | b'^') {
             self.item();
@@ -153,12 +168,14 @@ impl<'a> Splitter<'a> {
         let scanner = &mut self.scanner;
         is_usual
             && scanner.eat("{")
-            && (scanner.suffixed(b'^', "").is_err() || (!scanner.eat("(") || scanner.eat(")")) && scanner.eat(":"))
+            && (scanner.suffixed(b'^', "").is_err()
+                || (!scanner.eat("(") || scanner.eat(")")) && scanner.eat(":"))
     }
 
     fn item(&mut self) {
         let start = self.scanner.position();
-        let limit = if self.by_layout { self.next_sibling().unwrap_or(usize::MAX) } else { usize::MAX };
+        let limit =
+            if self.by_layout { self.next_sibling().unwrap_or(usize::MAX) } else { usize::MAX };
         self.has_results |= self.scanner.peek() == b'%';
         let is_generic = self.scanner.peek() == b'"';
         self.token();
@@ -175,17 +192,25 @@ impl<'a> Splitter<'a> {
 
     /// The start of the next line that has the indentation and the first word of this one.
     fn next_sibling(&self) -> Option<usize> {
-        let (text, start) = (self.scanner.text, self.scanner.position());
-        let indentation = text[..start].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+        let text = self.scanner.text;
+        let start = self.scanner.position();
+        let indentation =
+            text[..start].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
         let line = &text[start - indentation..start + self.scanner.token_length()];
-        let is_function =
-            indentation <= DEEPEST_INDENTATION && line.strip_suffix(b"\"").unwrap_or(line).ends_with(b".func");
-        is_function.then(|| memmem::find(&text[start..], &[b"\n", line].concat())).flatten().map(|at| start + at)
+        let is_function = indentation <= DEEPEST_INDENTATION
+            && line.strip_suffix(b"\"").unwrap_or(line).ends_with(b".func");
+        is_function
+            .then(|| memmem::find(&text[start..], &[b"\n", line].concat()))
+            .flatten()
+            .map(|at| start + at)
     }
 
-    /// Goes on to the next piece, but not past `limit`. Gives where the first region with code opens.
+    /// Goes on to the next piece, but not past `limit`. Gives where the first region with code
+    /// opens.
     fn rest_of_piece(&mut self, limit: usize) -> Option<usize> {
-        let (mut depth, mut code, mut previous) = (0usize, None, &b""[..]);
+        let mut depth = 0usize;
+        let mut code = None;
+        let mut previous = &b""[..];
         while !self.scanner.at_end() && self.scanner.position() < limit {
             let start = self.scanner.position();
             match self.scanner.peek() {
@@ -197,11 +222,15 @@ impl<'a> Splitter<'a> {
                     code = code.or((opens_region && !is_empty).then_some(start));
                     self.is_balanced &= self.braces(limit);
                 }
-                // After one that is never closed, looking for the end of each would take quadratic time.
-                b'<' if depth == 0 && self.angles_close => self.angles_close = self.scanner.balanced().is_ok(),
+                // After one that is never closed, looking for the end of each would take quadratic
+                // time.
+                b'<' if depth == 0 && self.angles_close => {
+                    self.angles_close = self.scanner.balanced().is_ok()
+                }
                 byte => {
-                    depth = depth
-                        .saturating_add_signed(isize::from(b"([".contains(&byte)) - isize::from(b")]".contains(&byte)));
+                    depth = depth.saturating_add_signed(
+                        isize::from(b"([".contains(&byte)) - isize::from(b")]".contains(&byte)),
+                    );
                     self.token();
                 }
             }
@@ -234,21 +263,33 @@ impl<'a> Splitter<'a> {
 
     /// Skips from an opening brace to its partner, and says whether there is one before `limit`.
     fn braces(&mut self, limit: usize) -> bool {
-        let (start, whole) = (self.scanner.position(), self.scanner.text);
-        let (text, mut position, mut depth) = (&whole[..limit.min(whole.len())], start, 0);
-        while let Some(found) =
-            text.get(position..).and_then(|rest| memchr3(b'{', b'}', b'"', rest)).map(|at| position + at)
+        let start = self.scanner.position();
+        let whole = self.scanner.text;
+        let text = &whole[..limit.min(whole.len())];
+        let mut position = start;
+        let mut depth = 0;
+        while let Some(found) = text
+            .get(position..)
+            .and_then(|rest| memchr3(b'{', b'}', b'"', rest))
+            .map(|at| position + at)
         {
             if self.next_slash < position {
-                self.next_slash = memchr(b'/', &whole[position..]).map_or(usize::MAX, |at| position + at);
+                self.next_slash =
+                    memchr(b'/', &whole[position..]).map_or(usize::MAX, |at| position + at);
             }
             if self.next_slash < found {
                 let rest = &text[self.next_slash..];
-                let comment = rest.starts_with(b"//").then(|| memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
+                let comment = rest
+                    .starts_with(b"//")
+                    .then(|| memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
                 position = self.next_slash + comment.unwrap_or(1);
                 continue;
             }
-            position = if text[found] == b'"' { string_end(text, found).unwrap_or(found + 1) } else { found + 1 };
+            position = if text[found] == b'"' {
+                string_end(text, found).unwrap_or(found + 1)
+            } else {
+                found + 1
+            };
             depth += isize::from(text[found] == b'{') - isize::from(text[found] == b'}');
             if depth <= 0 {
                 self.scanner.advance(position - start);

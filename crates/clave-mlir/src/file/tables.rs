@@ -2,7 +2,8 @@
 
 use clave_ir::format::{Binding, Entry, Interface, Key, Neighbours, Piece, Tables};
 use clave_ir::{
-    Attr, Body, DataLayout, Diagnostic, Dialects, Name, Op, Place, Reference, SourceMap, Span, Symbol, Type, name,
+    Attr, Body, DataLayout, Diagnostic, Dialects, Name, Op, Place, Reference, SourceMap, Span,
+    Symbol, Type, name,
 };
 use rustc_hash::FxHashMap;
 
@@ -59,7 +60,8 @@ struct Loader<'a> {
 
 impl FileTables {
     pub(crate) fn new(interface: &Interface, salt: u64) -> (Self, Vec<Diagnostic>) {
-        let (tables, diagnostics) = (Self::default(), Vec::new());
+        let tables = Self::default();
+        let diagnostics = Vec::new();
         let mut loader = Loader {
             tables,
             interface,
@@ -108,15 +110,26 @@ impl<'a> Loader<'a> {
                 piece::LOOSE_OPS => (loose_ops(), None),
                 _ => continue,
             };
-            let entry = match heading.filter(|heading| self.admits(heading, heading.span.shifted(piece.span.start))) {
+            let entry = match heading
+                .filter(|heading| self.admits(heading, heading.span.shifted(piece.span.start)))
+            {
                 Some(heading) => {
                     let symbol = if heading.is_local {
                         local_symbol(heading.name, salt, 0)
                     } else {
                         Symbol::external(heading.name)
                     };
-                    self.tables.bindings.insert(key(b'@', heading.name.bytes()), Binding::Symbol(symbol, Type::PTR));
-                    Entry { symbol, name: heading.name, number: None, piece: index, name_span: heading.span }
+                    self.tables.bindings.insert(
+                        key(b'@', heading.name.bytes()),
+                        Binding::Symbol(symbol, Type::PTR),
+                    );
+                    Entry {
+                        symbol,
+                        name: heading.name,
+                        number: None,
+                        piece: index,
+                        name_span: heading.span,
+                    }
                 }
                 None => {
                     anonymous += 1;
@@ -138,7 +151,8 @@ impl<'a> Loader<'a> {
     fn admits(&mut self, &Heading { name, is_local, .. }: &Heading, span: Span) -> bool {
         let (first, was_local) = *self.places.entry(name).or_insert((span, is_local));
         if was_local != is_local {
-            let fault = Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
+            let fault =
+                Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice"));
             self.diagnostics.push(fault.at(span, "defined again").at(first, "first defined here"));
         }
         was_local == is_local
@@ -157,7 +171,8 @@ impl<'a> Loader<'a> {
             ));
         }
         scanner.expect("=")?;
-        let (value, is_location) = (scanner.rest(), sigil == b'#' && scanner.is_at("loc"));
+        let value = scanner.rest();
+        let is_location = sigil == b'#' && scanner.is_at("loc");
         let is_new = if is_location {
             self.tables.locations.insert(name.into())
         } else {
@@ -172,9 +187,12 @@ impl<'a> Loader<'a> {
         }
         let line = scanner.flattened(span.range());
         let text = &mut self.tables.definition_text;
-        self.tables.definitions.push((Span::new(text.len(), text.len() + line.len() + 1), is_location));
+        self.tables
+            .definitions
+            .push((Span::new(text.len(), text.len() + line.len() + 1), is_location));
         text.extend(line.iter().chain(b"\n"));
-        let mut parser = Parser::new(scanner, Symbol::external(name!("")), &self.tables, self.dialects);
+        let mut parser =
+            Parser::new(scanner, Symbol::external(name!("")), &self.tables, self.dialects);
         let binding = match sigil {
             _ if is_location => parser.location().map(|_| Binding::Opaque)?,
             b'#' => Binding::Attr(parser.attribute()?),
@@ -187,13 +205,17 @@ impl<'a> Loader<'a> {
         drop(parser);
         self.tables.kept.extend(symbols);
         match is_location {
-            true => self.tables.undefined_alias(value).map_or(Ok(()), |fault| Err(fault.at(span, "").into())),
+            true => self
+                .tables
+                .undefined_alias(value)
+                .map_or(Ok(()), |fault| Err(fault.at(span, "").into())),
             false => self.bind(key(sigil, name), binding, value, name_span),
         }
     }
 
     fn bind(&mut self, alias: Key, binding: Binding, value: &[u8], span: Span) -> Result<()> {
-        let (mut depth, mut length) = (0, value.len());
+        let mut depth = 0;
+        let mut length = value.len();
         for mention in mentions(value).map(|range| &value[range]) {
             let (inner_depth, inner_length) =
                 self.expansions.get(&key(mention[0], &mention[1..])).copied().unwrap_or_default();
@@ -201,8 +223,9 @@ impl<'a> Loader<'a> {
             self.tables.needs_locations |= self.tables.locations.contains(&mention[1..]);
         }
         let nesting = value.iter().scan(0usize, |open, byte| {
-            *open =
-                open.saturating_add_signed(isize::from(b"([{<".contains(byte)) - isize::from(b")]}>".contains(byte)));
+            *open = open.saturating_add_signed(
+                isize::from(b"([{<".contains(byte)) - isize::from(b")]}>".contains(byte)),
+            );
             Some(*open)
         });
         depth += nesting.max().unwrap_or(0).min(clave_ir::limits::NESTING);
@@ -225,8 +248,10 @@ impl<'a> Loader<'a> {
     }
 
     fn resources(&mut self, span: Span) -> Result<()> {
-        let (mut resources, tables) = (Vec::new(), &self.tables);
-        let mut parser = Parser::new(self.scanner(span), Symbol::external(name!("")), tables, self.dialects);
+        let mut resources = Vec::new();
+        let tables = &self.tables;
+        let mut parser =
+            Parser::new(self.scanner(span), Symbol::external(name!("")), tables, self.dialects);
         let key = |parser: &mut Parser<'_>, what| {
             parser.key(what).map(Name::new).and_then(|key| parser.expect(":").map(|()| key))
         };
@@ -238,7 +263,8 @@ impl<'a> Loader<'a> {
                 let group = key(parser, "the name of a group of resources")?;
                 parser.list("{", "}", |parser| {
                     let path = [Name::new(section), group, key(parser, "the name of a resource")?];
-                    resource_value(parser, section == SECTIONS[0]).map(|value| resources.push(Resource { path, value }))
+                    resource_value(parser, section == SECTIONS[0])
+                        .map(|value| resources.push(Resource { path, value }))
                 })
             })
         })?;
@@ -251,20 +277,30 @@ impl<'a> Loader<'a> {
     fn module(&mut self, header: &Piece, footer: &Piece) {
         let [start, end] = [header, footer].map(|piece| &self.interface.text[piece.span.range()]);
         let is_labelled = start.ends_with(b":");
-        let text = [start, if is_labelled || !start.starts_with(b"\"") { b"" } else { b"^bb0:" }, end].concat();
-        let mut parser =
-            Parser::new(Scanner::new(&text, 0), local_symbol(whole_module(), 0, 0), &self.tables, self.dialects);
+        let text =
+            [start, if is_labelled || !start.starts_with(b"\"") { b"" } else { b"^bb0:" }, end]
+                .concat();
+        let mut parser = Parser::new(
+            Scanner::new(&text, 0),
+            local_symbol(whole_module(), 0, 0),
+            &self.tables,
+            self.dialects,
+        );
         let outcome = parser.item();
         let Parser { builder, map, symbols_read, .. } = parser;
         let footer_start = (text.len() - end.len()) as u32;
         let moved = |span: Span| match span.start.checked_sub(footer_start) {
-            Some(offset) => Span { start: offset, end: span.end - footer_start }.shifted(footer.span.start),
+            Some(offset) => {
+                Span { start: offset, end: span.end - footer_start }.shifted(footer.span.start)
+            }
             None => Span { start: span.start.min(header.shared), end: span.end.min(header.shared) }
                 .shifted(header.span.start),
         };
         if let Err(mut fault) = outcome {
             for label in &mut fault.labels {
-                label.place = if let Place::Text(span) = label.place { moved(span) } else { header.span }.into();
+                label.place =
+                    if let Place::Text(span) = label.place { moved(span) } else { header.span }
+                        .into();
             }
             return self.diagnostics.push(*fault);
         }
@@ -299,7 +335,10 @@ fn resource_value(parser: &mut Parser<'_>, is_blob: bool) -> Result<Box<[u8]>> {
     if is_blob || parser.eat_one_of(&["true", "false"]).is_none() {
         let string = parser.string()?;
         if is_blob && hex_bytes(&string).is_none_or(|bytes| bytes.len() < ALIGNMENT_SIZE) {
-            return Err(parser.error_from(start, "expected `0x`, then the alignment and the data in hexadecimal"));
+            return Err(parser.error_from(
+                start,
+                "expected `0x`, then the alignment and the data in hexadecimal",
+            ));
         }
     }
     Ok(parser.scanner.text[parser.span_from(start).range()].into())
@@ -313,8 +352,12 @@ impl FileTables {
                 || self.locations.contains(&mention[1..])
                 || self.bindings.contains_key(&key(b'#', &mention[1..]))
         };
-        let mention = mentions(text).map(|range| &text[range]).find(|mention| !is_defined(mention))?;
-        Some(Diagnostic::error("clave::undefined", format!("the alias `{}` is not defined", shown(mention))))
+        let mention =
+            mentions(text).map(|range| &text[range]).find(|mention| !is_defined(mention))?;
+        Some(Diagnostic::error(
+            "clave::undefined",
+            format!("the alias `{}` is not defined", shown(mention)),
+        ))
     }
 }
 
@@ -324,7 +367,10 @@ impl Tables for FileTables {
     }
 
     fn lookup(&self, key: Key) -> Option<Binding> {
-        let location = || (key.space == b'#' && self.locations.contains(key.name.bytes())).then_some(Binding::Opaque);
+        let location = || {
+            (key.space == b'#' && self.locations.contains(key.name.bytes()))
+                .then_some(Binding::Opaque)
+        };
         self.bindings.get(&key).copied().or_else(location)
     }
 
@@ -352,10 +398,21 @@ impl Tables for FileTables {
         let faults = map.references.iter().zip(0..).filter_map(|(reference, index)| {
             let Reference::Text(span) = *reference else { return None };
             let fault = self.undefined_alias(map.bytes(span))?;
-            let op = map.ops.iter().find(|(_, site)| site.location == Some(index)).map(|(op, _): (Op, _)| op.into());
-            let argument =
-                || map.arguments.values().find(|site| site.location == Some(index)).map(|site| Place::Text(site.span));
-            Some(fault.at(op.or_else(argument).unwrap_or(Span::default().into()), "in the location of this"))
+            let op = map
+                .ops
+                .iter()
+                .find(|(_, site)| site.location == Some(index))
+                .map(|(op, _): (Op, _)| op.into());
+            let argument = || {
+                map.arguments
+                    .values()
+                    .find(|site| site.location == Some(index))
+                    .map(|site| Place::Text(site.span))
+            };
+            Some(fault.at(
+                op.or_else(argument).unwrap_or(Span::default().into()),
+                "in the location of this",
+            ))
         });
         faults.take(1).collect()
     }

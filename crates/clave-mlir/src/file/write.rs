@@ -14,16 +14,26 @@ use crate::read::llvm_signature;
 use crate::scanner::{Scanner, mentions};
 
 pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-    let files = assembly.files.iter().map(|&tables| (tables as &dyn Any).downcast_ref()).collect::<Option<_>>();
+    let files = assembly
+        .files
+        .iter()
+        .map(|&tables| (tables as &dyn Any).downcast_ref())
+        .collect::<Option<_>>();
     let files = files.ok_or_else(|| {
         Diagnostic::error("clave::emit", "LLVM IR cannot be written as MLIR")
             .help("write LLVM IR with `--emit llvm`, or convert the input with `mlir-translate --import-llvm`")
     })?;
     let has_whole = assembly.items.iter().any(|item| is_whole(item.entry.symbol));
     if has_whole && assembly.files.len() > 1 {
-        let whole = assembly.items.iter().find(|item| is_whole(item.entry.symbol)).map(|item| item.entry.symbol);
-        let fault =
-            Diagnostic::error("clave::link", "a module that defines values outside its functions cannot be linked");
+        let whole = assembly
+            .items
+            .iter()
+            .find(|item| is_whole(item.entry.symbol))
+            .map(|item| item.entry.symbol);
+        let fault = Diagnostic::error(
+            "clave::link",
+            "a module that defines values outside its functions cannot be linked",
+        );
         return Err(whole
             .into_iter()
             .fold(fault, |fault, symbol| fault.at(symbol, ""))
@@ -38,7 +48,12 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         callees: Vec::new(),
     };
     writer.output.bytes.reserve(
-        assembly.items.iter().map(|item| item.printed.text.len() + 16 * item.printed.holes.len()).sum::<usize>() + 4096,
+        assembly
+            .items
+            .iter()
+            .map(|item| item.printed.text.len() + 16 * item.printed.holes.len())
+            .sum::<usize>()
+            + 4096,
     );
     writer.aliases(!assembly.options.omit_locations);
     let start = writer.output.bytes.len();
@@ -53,9 +68,14 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     Ok(writer.output.bytes)
 }
 
-/// Copies text of the file at position `file`. Its aliases get names that no other file's have, and `symbol` gives the
-/// new name of a symbol.
-pub(crate) fn copy_renaming(text: &[u8], file: u32, symbol: impl Fn(&[u8]) -> Option<Name>, output: &mut Text) {
+/// Copies text of the file at position `file`. Its aliases get names that no other file's have, and
+/// `symbol` gives the new name of a symbol.
+pub(crate) fn copy_renaming(
+    text: &[u8],
+    file: u32,
+    symbol: impl Fn(&[u8]) -> Option<Name>,
+    output: &mut Text,
+) {
     let mut done = 0;
     for range in mentions(text) {
         output.bytes.extend_from_slice(&text[done..range.start]);
@@ -85,19 +105,23 @@ struct Writer<'a> {
     /// Where the output has each type and attribute that was a hole.
     spelled: FxHashMap<Hole, std::ops::Range<usize>>,
     needs_locations: bool,
-    /// What the items call, as a function type or an `!llvm.func`. A hole for one of these has no text of its own.
+    /// What the items call, as a function type or an `!llvm.func`. A hole for one of these has no
+    /// text of its own.
     callees: Vec<(Symbol, Type)>,
 }
 
 impl Writer<'_> {
     fn aliases(&mut self, with_locations: bool) {
         for (tables, file) in self.files.iter().zip(0..) {
-            let renamed = |name: &[u8]| match clave_ir::format::Tables::lookup(*tables, key(b'@', name))? {
-                Binding::Symbol(symbol, _) => self.assembly.renamed.get(&symbol).copied(),
-                _ => None,
-            };
-            for &(span, _) in
-                tables.definitions.iter().filter(|entry| !entry.1 || with_locations || tables.needs_locations)
+            let renamed =
+                |name: &[u8]| match clave_ir::format::Tables::lookup(*tables, key(b'@', name))? {
+                    Binding::Symbol(symbol, _) => self.assembly.renamed.get(&symbol).copied(),
+                    _ => None,
+                };
+            for &(span, _) in tables
+                .definitions
+                .iter()
+                .filter(|entry| !entry.1 || with_locations || tables.needs_locations)
             {
                 let text = &tables.definition_text[span.range()];
                 match self.files.len() {
@@ -109,7 +133,8 @@ impl Writer<'_> {
     }
 
     fn module(&mut self, is_printed: bool) {
-        let (mut header, mut footer) = (Text::default(), Text::default());
+        let mut header = Text::default();
+        let mut footer = Text::default();
         if !is_printed {
             self.module_ends(&mut header, &mut footer);
         }
@@ -124,10 +149,12 @@ impl Writer<'_> {
 
     /// Declares the functions that are called and that no item is.
     fn declarations(&self) -> Text {
-        let mut known: FxHashSet<_> = self.assembly.items.iter().map(|item| item.entry.symbol).collect();
+        let mut known: FxHashSet<_> =
+            self.assembly.items.iter().map(|item| item.entry.symbol).collect();
         let mut text = Text::default();
         for &(symbol, ty) in self.callees.iter().filter(|callee| known.insert(callee.0)) {
-            let (start, signature) = llvm_signature(ty).map_or(("  func.func private ", ty), |it| ("  llvm.func ", it));
+            let (start, signature) =
+                llvm_signature(ty).map_or(("  func.func private ", ty), |it| ("  llvm.func ", it));
             let is_variadic = signature.is_variadic();
             text.write(start);
             text.symbol(symbol);
@@ -143,11 +170,12 @@ impl Writer<'_> {
         text
     }
 
-    /// Prints what stands around the items. The module has the first name that a file gives it, and all their
-    /// attributes.
+    /// Prints what stands around the items. The module has the first name that a file gives it, and
+    /// all their attributes.
     fn module_ends(&self, header: &mut Text, footer: &mut Text) {
         let modules = || self.files.iter().filter_map(|tables| tables.module.as_ref());
-        let find = |name| modules().find_map(|(body, _)| Some((name, property(body, body.root(), name)?)));
+        let find =
+            |name| modules().find_map(|(body, _)| Some((name, property(body, body.root(), name)?)));
         let (name, visibility) = (find(symbol_name_key()), find(name!("sym_visibility")));
         let mut attributes: Vec<_> = modules()
             .flat_map(|(body, _)| body.operator(body.root()).attributes.entries())
@@ -178,8 +206,9 @@ impl Writer<'_> {
             footer.write("}");
         }
         if let Some((body, map)) = self.files.first().and_then(|tables| tables.module.as_ref())
-            && let Some(Reference::Text(span)) =
-                map.location(&map.ops[body.root()]).filter(|_| !self.assembly.options.omit_locations)
+            && let Some(Reference::Text(span)) = map
+                .location(&map.ops[body.root()])
+                .filter(|_| !self.assembly.options.omit_locations)
         {
             footer.bytes.extend([b" loc(", map.bytes(span), b")"].concat());
         }
@@ -196,7 +225,11 @@ impl Writer<'_> {
                 Hole::Callee(symbol, signature) => self.callees.push((symbol, signature)),
                 Hole::Attr(attr) if is_location_alias(attr) => {
                     self.needs_locations = true;
-                    let name = attr.items().first().and_then(|name| name.as_name()).map_or(&b""[..], Name::bytes);
+                    let name = attr
+                        .items()
+                        .first()
+                        .and_then(|name| name.as_name())
+                        .map_or(&b""[..], Name::bytes);
                     copy_renaming(name, file, |_| None, &mut self.output);
                 }
                 _ => self.shared(hole, file),
@@ -208,7 +241,11 @@ impl Writer<'_> {
     /// Writes the name of `symbol`: after an `@` as a reference, and else as a string.
     fn symbol(&mut self, symbol: Symbol) {
         let name = self.assembly.renamed.get(&symbol).copied().unwrap_or(symbol.stem());
-        if self.output.bytes.ends_with(b"@") { self.output.key(name.bytes()) } else { self.output.string(name.bytes()) }
+        if self.output.bytes.ends_with(b"@") {
+            self.output.key(name.bytes())
+        } else {
+            self.output.string(name.bytes())
+        }
     }
 
     /// Writes a type or an attribute, as an alias if a file has one for it.
@@ -216,14 +253,18 @@ impl Writer<'_> {
         if let Some(range) = self.spelled.get(&hole) {
             return self.output.bytes.extend_from_within(range.clone());
         }
-        let (start, mut text) = (self.output.bytes.len(), Text::default());
+        let start = self.output.bytes.len();
+        let mut text = Text::default();
         let (sigil, binding) = match hole {
             Hole::Type(ty) => (b'!', Binding::Type(ty)),
             Hole::Attr(attr) => (b'#', Binding::Attr(attr)),
             _ => return,
         };
         match (
-            self.files.iter().zip(0..).find_map(|(tables, file)| Some((*tables.aliases.get(&binding)?, file))),
+            self.files
+                .iter()
+                .zip(0..)
+                .find_map(|(tables, file)| Some((*tables.aliases.get(&binding)?, file))),
             binding,
         ) {
             (Some((name, file)), _) => alias(sigil, name.bytes(), file, &mut text),
@@ -236,18 +277,21 @@ impl Writer<'_> {
     }
 
     fn resources(&mut self) -> Result<(), Diagnostic> {
-        let (mut resources, mut seen) = (Vec::<&Resource>::new(), FxHashMap::default());
+        let mut resources = Vec::<&Resource>::new();
+        let mut seen = FxHashMap::default();
         let files = self.files.iter().enumerate();
-        for (file, resource) in
-            files.flat_map(|(file, tables)| tables.resources.iter().map(move |resource| (file, resource)))
-        {
+        for (file, resource) in files.flat_map(|(file, tables)| {
+            tables.resources.iter().map(move |resource| (file, resource))
+        }) {
             match seen.get(&resource.path).copied() {
                 None => {
                     seen.insert(resource.path, (file, resources.len()));
                     resources.push(resource);
                 }
                 // Within one file, the later value counts.
-                Some((first, index)) if first == file || resources[index] == resource => resources[index] = resource,
+                Some((first, index)) if first == file || resources[index] == resource => {
+                    resources[index] = resource
+                }
                 Some(_) => {
                     return Err(Diagnostic::error(
                         "clave::link",
@@ -269,7 +313,9 @@ impl Writer<'_> {
 /// Writes resources whose paths agree before `level`.
 fn write_resources(resources: &[&Resource], level: usize, output: &mut Text) {
     let indentation = "  ".repeat(level + 1);
-    for (index, group) in resources.chunk_by(|left, right| left.path[level] == right.path[level]).enumerate() {
+    for (index, group) in
+        resources.chunk_by(|left, right| left.path[level] == right.path[level]).enumerate()
+    {
         output.write_all([if index > 0 { ",\n" } else { "" }, &indentation]);
         output.key(group[0].path[level].bytes());
         if level + 1 == group[0].path.len() {

@@ -17,18 +17,24 @@ const INTRINSICS: [&str; 15] = [
 const LIBRARY: [&str; 6] = ["acosh", "asinh", "atanh", "cbrt", "erf", "erfc"];
 
 /// The classes that `llvm.is.fpclass` is asked for.
-const CLASSES: [(&str, i64); 4] = [("isnan", 0x3), ("isinf", 0x204), ("isfinite", 0x1f8), ("isnormal", 0x108)];
+const CLASSES: [(&str, i64); 4] =
+    [("isnan", 0x3), ("isinf", 0x204), ("isfinite", 0x1f8), ("isnormal", 0x108)];
 
 pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
     let ty = emitter.type_of(*inputs.first()?);
-    let (suffix, flags) = (mangled(ty).filter(|_| !ty.scalar().is_int())?, emitter.operator(emitter.op).flags);
+    let suffix = mangled(ty).filter(|_| !ty.scalar().is_int())?;
+    let flags = emitter.operator(emitter.op).flags;
     let fast = |opcode| Operator::new(opcode).with_flags(flags);
     let intrinsic = |emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]| {
         call(emitter, &format!("llvm.{name}.{suffix}"), arguments)
     };
-    let one =
-        eval(&Opcode::UnsignedToFloat.into(), &[&Constant::bool(true)], ty.scalar(), emitter.declarations.layout());
+    let one = eval(
+        &Opcode::UnsignedToFloat.into(),
+        &[&Constant::bool(true)],
+        ty.scalar(),
+        emitter.declarations.layout(),
+    );
     let one = one.map(|one| emitter.splat(ty, one));
     let result = match (word, &inputs[..]) {
         _ if INTRINSICS.contains(&word) => intrinsic(emitter, word, &inputs),
@@ -57,7 +63,9 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
             emitter.replace(&results);
             return Some(());
         }
-        _ if LIBRARY.contains(&word) && ty == Type::F32 => call(emitter, &format!("{word}f"), &inputs),
+        _ if LIBRARY.contains(&word) && ty == Type::F32 => {
+            call(emitter, &format!("{word}f"), &inputs)
+        }
         _ if LIBRARY.contains(&word) && ty == Type::F64 => call(emitter, word, &inputs),
         _ if LIBRARY.contains(&word) && ty.float_kind().is_some_and(|kind| kind.width() < 32) => {
             let wide = emitter.emit(Opcode::FloatExt, &inputs, Type::F32);
@@ -66,7 +74,8 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
             emitter.emit(Opcode::FloatTrunc, &[result], ty)
         }
         _ => {
-            let classes = emitter.integer(Type::I32, CLASSES.iter().find(|entry| entry.0 == word)?.1);
+            let classes =
+                emitter.integer(Type::I32, CLASSES.iter().find(|entry| entry.0 == word)?.1);
             intrinsic(emitter, "is.fpclass", &[inputs[0], classes])
         }
     };
@@ -75,15 +84,19 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 
 /// Squares and multiplies once for each bit. A negative power is zero, unless the base is 1 or -1.
 pub(super) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (ty, [base, power]) = (emitter.result_type(), <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?);
+    let ty = emitter.result_type();
+    let [base, power] = <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?;
     let width = ty.scalar().int_width().filter(|&width| width > 1)?;
-    let [zero, one] = [0, 1].map(|number| emitter.splat(ty, Constant::integer(ty.scalar(), number)));
-    let (bounds, declarations) = ([0, width.into(), 1].map(|number| emitter.index(number)), emitter.declarations);
+    let [zero, one] =
+        [0, 1].map(|number| emitter.splat(ty, Constant::integer(ty.scalar(), number)));
+    let bounds = [0, width.into(), 1].map(|number| emitter.index(number));
+    let declarations = emitter.declarations;
     let nest = nest(emitter, std::iter::once(bounds), &[one, base, power]);
 
     let [product, factor, bits] = nest.carried[..].try_into().ok()?;
     let mut round = Emitter::new(emitter, nest.end, declarations);
-    let (lowest, multiplied) = (round.binary(Opcode::And, bits, one), round.binary(Opcode::Mul, product, factor));
+    let lowest = round.binary(Opcode::And, bits, one);
+    let multiplied = round.binary(Opcode::Mul, product, factor);
     let is_odd = round.compare(Predicate::Ne, lowest, zero);
     let next = [
         round.select(is_odd, multiplied, product),
@@ -93,15 +106,16 @@ pub(super) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
     emitter.set_operands(nest.end, &next);
 
     let size = emitter.emit(Opcode::Abs, &[base], ty);
-    let (is_large, is_negative) =
-        (emitter.compare(Predicate::Ugt, size, one), emitter.compare(Predicate::Slt, power, zero));
+    let is_large = emitter.compare(Predicate::Ugt, size, one);
+    let is_negative = emitter.compare(Predicate::Slt, power, zero);
     let vanishes = emitter.binary(Opcode::And, is_large, is_negative);
     let result = emitter.select(vanishes, zero, nest.results[0]);
     finish(emitter, result)
 }
 
 pub(super) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {
-    let [left, right] = emitter.inputs()[..].try_into().ok().filter(|_| emitter.result_type().scalar().is_int())?;
+    let [left, right] =
+        emitter.inputs()[..].try_into().ok().filter(|_| emitter.result_type().scalar().is_int())?;
     let sum = emitter.binary(Opcode::Add, left, right);
     let carry = emitter.compare(Predicate::Ult, sum, left);
     emitter.replace(&[sum, carry]);
@@ -109,14 +123,16 @@ pub(super) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {
 }
 
 pub(super) fn wide_product(emitter: &mut Emitter<'_>, extension: Opcode) -> Option<()> {
-    let (ty, operands) = (emitter.result_type(), <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?);
-    let width = ty.scalar().int_width().filter(|width| 2 * width <= clave_ir::limits::INTEGER_WIDTH)?;
+    let ty = emitter.result_type();
+    let operands = <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?;
+    let width =
+        ty.scalar().int_width().filter(|width| 2 * width <= clave_ir::limits::INTEGER_WIDTH)?;
     let wide = ty.with_scalar(Type::int(2 * width));
     let [left, right] = operands.map(|operand| emitter.emit(extension, &[operand], wide));
-    let (product, shift) =
-        (emitter.binary(Opcode::Mul, left, right), emitter.splat(wide, Constant::integer(wide.scalar(), width.into())));
-    let halves =
-        [product, emitter.binary(Opcode::LShr, product, shift)].map(|half| emitter.emit(Opcode::Trunc, &[half], ty));
+    let product = emitter.binary(Opcode::Mul, left, right);
+    let shift = emitter.splat(wide, Constant::integer(wide.scalar(), width.into()));
+    let halves = [product, emitter.binary(Opcode::LShr, product, shift)]
+        .map(|half| emitter.emit(Opcode::Trunc, &[half], ty));
     emitter.replace(&halves);
     Some(())
 }

@@ -1,7 +1,10 @@
-//! Lowers the atomic updates of a buffer's element: to one instruction if LLVM has it, and else to a loop.
+//! Lowers the atomic updates of a buffer's element: to one instruction if LLVM has it, and else to
+//! a loop.
 
 use clave_ir::lower::Emitter;
-use clave_ir::{AtomicOrdering, Attr, BlockPosition, Constant, Opcode, Operator, Position, Type, Value, key};
+use clave_ir::{
+    AtomicOrdering, Attr, BlockPosition, Constant, Opcode, Operator, Position, Type, Value, key,
+};
 
 use super::control::splice;
 use super::{finish, get};
@@ -14,20 +17,30 @@ const ATOMIC_OPERATIONS: [&str; 16] = [
 ];
 
 pub(super) fn update(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (inputs, ty) = (emitter.inputs(), emitter.result_type());
+    let inputs = emitter.inputs();
+    let ty = emitter.result_type();
     let word = ATOMIC_OPERATIONS.get(get(emitter, "kind")?.as_int()? as usize)?;
-    let (value, address) = (inputs[0], emitter.element_address(inputs[1], &inputs[2..])?);
+    let value = inputs[0];
+    let address = emitter.element_address(inputs[1], &inputs[2..])?;
     if word.is_empty() {
         let product = if ty.is_int() { Opcode::Mul } else { Opcode::FMul };
-        return exchange_in_loop(emitter, address, |round, old| Some(round.binary(product, old, value)));
+        return exchange_in_loop(emitter, address, |round, old| {
+            Some(round.binary(product, old, value))
+        });
     }
-    let operator = Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::AtomicRmw.into() };
-    let old = emitter.emit(operator.with_attribute(key::OPERATION, Attr::text(word)), &[address, value], ty);
+    let operator =
+        Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::AtomicRmw.into() };
+    let old = emitter.emit(
+        operator.with_attribute(key::OPERATION, Attr::text(word)),
+        &[address, value],
+        ty,
+    );
     finish(emitter, old)
 }
 
 pub(super) fn generic_update(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (inputs, region) = (emitter.inputs(), emitter.regions(emitter.op).first()?);
+    let inputs = emitter.inputs();
+    let region = emitter.regions(emitter.op).first()?;
     let address = emitter.element_address(inputs[0], &inputs[1..])?;
     exchange_in_loop(emitter, address, |round, old| {
         let end = splice(round, region, &[old], round.op)?;
@@ -35,14 +48,15 @@ pub(super) fn generic_update(emitter: &mut Emitter<'_>) -> Option<()> {
     })
 }
 
-/// Tries to replace the value at `address` with what `compute` makes of it, until no other thread has come between.
-/// The operation's result is the value that was replaced.
+/// Tries to replace the value at `address` with what `compute` makes of it, until no other thread
+/// has come between. The operation's result is the value that was replaced.
 fn exchange_in_loop(
     emitter: &mut Emitter<'_>,
     address: Value,
     compute: impl FnOnce(&mut Emitter<'_>, Value) -> Option<Value>,
 ) -> Option<()> {
-    let (ty, declarations) = (emitter.result_type(), emitter.declarations);
+    let ty = emitter.result_type();
+    let declarations = emitter.declarations;
     // The instruction compares only integers.
     let bits = Type::int(
         ty.int_width()
@@ -53,23 +67,31 @@ fn exchange_in_loop(
         true => emitter.retype(value, to),
         false => emitter.emit(Opcode::Bitcast, &[value], to),
     };
-    let first = emitter.emit(Operator { ordering: AtomicOrdering::Monotonic, ..Opcode::Load.into() }, &[address], bits);
+    let first = emitter.emit(
+        Operator { ordering: AtomicOrdering::Monotonic, ..Opcode::Load.into() },
+        &[address],
+        bits,
+    );
     let repeat = emitter.emit_op(Opcode::While, &[first], &[bits]);
     let regions = emitter.add_regions(repeat, 2);
-    let [(test, expected), _] = [(0, Opcode::Condition), (1, Opcode::Yield)].map(|(index, opcode)| {
-        let block = emitter.create_block(BlockPosition::End(regions.get(index)));
-        let argument = emitter.add_bare_argument(block, bits);
-        (emitter.create_like(repeat, Position::End(block), opcode, &[argument], &[]), argument)
-    });
+    let [(test, expected), _] =
+        [(0, Opcode::Condition), (1, Opcode::Yield)].map(|(index, opcode)| {
+            let block = emitter.create_block(BlockPosition::End(regions.get(index)));
+            let argument = emitter.add_bare_argument(block, bits);
+            (emitter.create_like(repeat, Position::End(block), opcode, &[argument], &[]), argument)
+        });
 
     let mut round = Emitter::new(emitter, test, declarations);
     let old = convert(&mut round, expected, ty);
     let new = compute(&mut round, old)?;
     let new = convert(&mut round, new, bits);
-    let exchange = Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::CompareExchange.into() };
+    let exchange =
+        Operator { ordering: AtomicOrdering::AcquireRelease, ..Opcode::CompareExchange.into() };
     let exchange = exchange.with_attribute(key::FAILURE_ORDERING, Attr::text("monotonic"));
-    let outcome = round.emit(exchange, &[address, expected, new], Type::structure(&[bits, Type::I1]));
-    let (found, succeeded) = (round.extract(outcome, &[0], bits), round.extract(outcome, &[1], Type::I1));
+    let outcome =
+        round.emit(exchange, &[address, expected, new], Type::structure(&[bits, Type::I1]));
+    let found = round.extract(outcome, &[0], bits);
+    let succeeded = round.extract(outcome, &[1], Type::I1);
     let always = round.constant(Constant::bool(true));
     let failed = round.binary(Opcode::Xor, succeeded, always);
     emitter.set_operands(test, &[failed, found]);

@@ -1,7 +1,10 @@
 //! Lowers the operations that ask about buffers, convert them, or work on their contents.
 
 use clave_ir::lower::{Buffer, Descriptor, Emitter, Parts};
-use clave_ir::{Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key, name};
+use clave_ir::{
+    Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key,
+    name,
+};
 
 use super::control::nest;
 use super::{finish, get, unranked, views};
@@ -29,8 +32,12 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
         ("realloc", [buffer, size @ ..]) => reallocate(emitter, *buffer, size)?,
         _ => {
             let results = match (word, &inputs[..]) {
-                ("copy", &[source, target]) => copy(emitter, source, target).map(|()| Parts::new())?,
-                ("prefetch", [buffer, indices @ ..]) => prefetch(emitter, *buffer, indices).map(|()| Parts::new())?,
+                ("copy", &[source, target]) => {
+                    copy(emitter, source, target).map(|()| Parts::new())?
+                }
+                ("prefetch", [buffer, indices @ ..]) => {
+                    prefetch(emitter, *buffer, indices).map(|()| Parts::new())?
+                }
                 ("extract_strided_metadata", &[buffer]) => metadata(emitter, buffer)?,
                 ("distinct_objects", _) => inputs.clone(),
                 _ => return views::lower(emitter, word),
@@ -43,12 +50,19 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 }
 
 pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (op, written) = (emitter.op, *emitter.operator(emitter.op));
+    let op = emitter.op;
+    let written = *emitter.operator(emitter.op);
     let buffer = Buffer::of(get(emitter, "type")?.as_type()?, emitter.declarations)?;
-    let ty = buffer.shape.iter().rev().try_fold(buffer.element, |ty, &extent| Some(Type::array(ty, extent?)));
-    let (ty, value) = (ty.filter(|_| buffer.is_contiguous)?, get(emitter, "initial_value"));
-    let literal =
-        value.and_then(as_typed).map(|(elements, tensor)| typed(elements, with_element(tensor, buffer.element)));
+    let ty = buffer
+        .shape
+        .iter()
+        .rev()
+        .try_fold(buffer.element, |ty, &extent| Some(Type::array(ty, extent?)));
+    let ty = ty.filter(|_| buffer.is_contiguous)?;
+    let value = get(emitter, "initial_value");
+    let literal = value
+        .and_then(as_typed)
+        .map(|(elements, tensor)| typed(elements, with_element(tensor, buffer.element)));
     let initializer = match value {
         None => None,
         Some(Attr::UNIT) => Some(Constant::undef(ty)),
@@ -61,9 +75,13 @@ pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
         operator = operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()));
     }
     // MLIR's text can write an array only as the elements of a tensor.
-    let literal = literal.filter(|_| !buffer.shape.is_empty()).map(|literal| (name!("value"), literal));
-    let properties: Vec<_> =
-        get(emitter, "sym_name").map(|name| (symbol_name_key(), name)).into_iter().chain(literal).collect();
+    let literal =
+        literal.filter(|_| !buffer.shape.is_empty()).map(|literal| (name!("value"), literal));
+    let properties: Vec<_> = get(emitter, "sym_name")
+        .map(|name| (symbol_name_key(), name))
+        .into_iter()
+        .chain(literal)
+        .collect();
     operator = operator.with_attribute(key::PROPERTIES, dictionary(&properties));
     if let Some(space @ 1..) = buffer.pointer.address_space() {
         operator = operator.with_attribute(key::ADDRESS_SPACE, Attr::int(space.into()));
@@ -75,8 +93,10 @@ pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
 }
 
 fn address_of_global(emitter: &mut Emitter<'_>) -> Option<()> {
-    let (buffer, symbol) = (emitter.buffer(emitter.result(emitter.op))?, as_symbol(get(emitter, "name")?)?);
-    let address = emitter.constant(Constant { ty: buffer.pointer, kind: ConstantKind::Symbol(symbol) });
+    let buffer = emitter.buffer(emitter.result(emitter.op))?;
+    let symbol = as_symbol(get(emitter, "name")?)?;
+    let address =
+        emitter.constant(Constant { ty: buffer.pointer, kind: ConstantKind::Symbol(symbol) });
     let sizes = emitter.sizes(buffer, &[]);
     views::contiguous(emitter, [address; 2], sizes)
 }
@@ -95,12 +115,16 @@ pub(super) fn pointers(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Valu
 
 fn extent(emitter: &mut Emitter<'_>, buffer: Value, dimension: Value) -> Option<Value> {
     let Some(Descriptor { sizes, .. }) = emitter.descriptor(buffer) else {
-        let (descriptor, one) = (emitter.parts(buffer)?[1], emitter.index(1));
-        let sizes = emitter.advance(descriptor, Type::structure(&[Type::PTR, Type::PTR, Type::I64]), one);
+        let descriptor = emitter.parts(buffer)?[1];
+        let one = emitter.index(1);
+        let sizes =
+            emitter.advance(descriptor, Type::structure(&[Type::PTR, Type::PTR, Type::I64]), one);
         let address = emitter.advance(sizes, Type::I64, dimension);
         return Some(emitter.emit(Opcode::Load, &[address], Type::INDEX));
     };
-    if let Some(&size) = emitter.known(dimension).and_then(|dimension| sizes.get(dimension as usize)) {
+    if let Some(&size) =
+        emitter.known(dimension).and_then(|dimension| sizes.get(dimension as usize))
+    {
         return Some(size);
     }
     let beyond = emitter.poison(Type::INDEX);
@@ -133,12 +157,20 @@ fn metadata(emitter: &mut Emitter<'_>, buffer: Value) -> Option<Parts> {
     let mut descriptor = emitter.descriptor(buffer)?;
     // A dimension of size one may have any stride, so the type has the last word.
     let (written, _) = Shaped::of(emitter.type_of(buffer))?.strides()?;
-    for (stride, written) in descriptor.strides.iter_mut().zip(written).filter(|pair| pair.1 != DYNAMIC) {
+    for (stride, written) in
+        descriptor.strides.iter_mut().zip(written).filter(|pair| pair.1 != DYNAMIC)
+    {
         *stride = emitter.index(written);
     }
     let parts = [descriptor.allocated, descriptor.aligned, emitter.index(0)];
     let base = emitter.gather(&parts, emitter.result_type());
-    Some([base, descriptor.offset].into_iter().chain(descriptor.sizes).chain(descriptor.strides).collect())
+    Some(
+        [base, descriptor.offset]
+            .into_iter()
+            .chain(descriptor.sizes)
+            .chain(descriptor.strides)
+            .collect(),
+    )
 }
 
 fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
@@ -150,23 +182,33 @@ fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
         let (_, count) = emitter.contiguous_strides(&sizes);
         return copy_elements(emitter, source, target, count);
     }
-    let (zero, one, declarations) = (emitter.index(0), emitter.index(1), emitter.declarations);
+    let zero = emitter.index(0);
+    let one = emitter.index(1);
+    let declarations = emitter.declarations;
     let nest = nest(emitter, sizes.iter().map(|&size| [zero, size, one]), &[]);
     let mut inner = Emitter::new(emitter, nest.end, declarations);
-    let (source, target) =
-        (inner.element_address(source, &nest.counters)?, inner.element_address(target, &nest.counters)?);
+    let source = inner.element_address(source, &nest.counters)?;
+    let target = inner.element_address(target, &nest.counters)?;
     let element = inner.emit(Opcode::Load, &[source], from.element);
     inner.emit_op(Opcode::Store, &[element, target], &[]);
     Some(())
 }
 
 /// Copies the first `count` elements of one contiguous buffer to another.
-fn copy_elements(emitter: &mut Emitter<'_>, source: Value, target: Value, count: Value) -> Option<()> {
+fn copy_elements(
+    emitter: &mut Emitter<'_>,
+    source: Value,
+    target: Value,
+    count: Value,
+) -> Option<()> {
     let size = emitter.declarations.layout().allocation_size(emitter.buffer(source)?.element)?;
-    let (from, to, size) =
-        (emitter.descriptor(source)?.aligned, emitter.descriptor(target)?.aligned, emitter.index(size as i64));
-    let arguments = [to, from, emitter.multiply(count, size), emitter.constant(Constant::bool(false))];
-    let [to, from] = [to, from].map(|pointer| emitter.type_of(pointer).address_space().unwrap_or(0));
+    let from = emitter.descriptor(source)?.aligned;
+    let to = emitter.descriptor(target)?.aligned;
+    let size = emitter.index(size as i64);
+    let arguments =
+        [to, from, emitter.multiply(count, size), emitter.constant(Constant::bool(false))];
+    let [to, from] =
+        [to, from].map(|pointer| emitter.type_of(pointer).address_space().unwrap_or(0));
     emitter.call(&format!("llvm.memcpy.p{to}.p{from}.i64"), &arguments, &[]);
     Some(())
 }
@@ -174,7 +216,8 @@ fn copy_elements(emitter: &mut Emitter<'_>, source: Value, target: Value, count:
 fn reallocate(emitter: &mut Emitter<'_>, old: Value, size: &[Value]) -> Option<Value> {
     let old_size = *emitter.descriptor(old)?.sizes.first()?;
     let align = emitter.operator(emitter.op).align;
-    let new = emitter.emit(Operator { align, ..Opcode::MemRefAlloc.into() }, size, emitter.result_type());
+    let new =
+        emitter.emit(Operator { align, ..Opcode::MemRefAlloc.into() }, size, emitter.result_type());
     let new_size = *emitter.descriptor(new)?.sizes.first()?;
     let kept = emitter.binary(Opcode::UMin, old_size, new_size);
     copy_elements(emitter, old, new, kept)?;

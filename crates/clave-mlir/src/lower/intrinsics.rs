@@ -11,7 +11,8 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let result = emitter.results(emitter.op).first();
     let values: Vec<Value> = result.into_iter().chain(arguments.iter().copied()).collect();
     let (name, overloaded) = spelling(word);
-    let suffix = |&position: &usize| Some(format!(".{}", mangled(emitter.type_of(*values.get(position)?))?));
+    let suffix =
+        |&position: &usize| Some(format!(".{}", mangled(emitter.type_of(*values.get(position)?))?));
     let name = format!("llvm.{name}{}", overloaded.iter().map(suffix).collect::<Option<String>>()?);
     if let Some(truth) = get(emitter, "isVolatile") {
         arguments.push(emitter.constant(Constant::bool(truth.as_int()? != 0)));
@@ -25,7 +26,8 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     Some(())
 }
 
-/// LLVM's name for an intrinsic, and the values whose types end that name. The result counts first, if there is one.
+/// LLVM's name for an intrinsic, and the values whose types end that name. The result counts first,
+/// if there is one.
 fn spelling(word: &str) -> (&str, &'static [usize]) {
     match word {
         "vastart" => ("va_start", &[0]),
@@ -42,7 +44,8 @@ fn spelling(word: &str) -> (&str, &'static [usize]) {
 
 /// Calls a function that gives what the operation does, with its fast-math flags.
 pub(super) fn call(emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]) -> Value {
-    let (ty, flags) = (emitter.result_type(), emitter.operator(emitter.op).flags);
+    let ty = emitter.result_type();
+    let flags = emitter.operator(emitter.op).flags;
     let call = emitter.call(name, arguments, &[ty]);
     if ty.scalar().float_kind().is_some() {
         let operator = emitter.operator(call).with_flags(flags);

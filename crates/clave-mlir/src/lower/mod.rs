@@ -1,6 +1,7 @@
 //! Lowers those operations of the built-in dialects that have no opcode of their own.
 //!
-//! Each function gives `None` if it has left its operation alone, which the LLVM printer then reports.
+//! Each function gives `None` if it has left its operation alone, which the LLVM printer then
+//! reports.
 
 mod arithmetic;
 mod atomics;
@@ -17,14 +18,17 @@ use crate::attributes::{self, ints, property, tag};
 use crate::types::{self, DYNAMIC, Extents, Shaped};
 
 /// Lowers the built-in types that the IR has no kind for. It defines no operations.
-pub static BUILT_IN_TYPES: Dialect = Dialect { name: "builtin", ops: &[], interfaces: &[&TypeLowering(lower_type)] };
+pub static BUILT_IN_TYPES: Dialect =
+    Dialect { name: "builtin", ops: &[], interfaces: &[&TypeLowering(lower_type)] };
 
 fn lower_type(ty: Type, _: &dyn Declarations) -> Option<Type> {
     if let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind() {
         let shaped = Shaped::of(ty).filter(|_| attributes::as_strided(layout).is_none())?;
         let (strides, offset) = shaped.strides()?;
         let numbers: Vec<Attr> = std::iter::once(offset).chain(strides).map(Attr::int).collect();
-        return Some(Shaped { layout: Some(attributes::tagged(tag::STRIDED, &numbers)), ..shaped }.to_type());
+        return Some(
+            Shaped { layout: Some(attributes::tagged(tag::STRIDED, &numbers)), ..shaped }.to_type(),
+        );
     }
     match types::complex_part(ty) {
         Some(part) => Some(Type::structure(&[part, part])),
@@ -61,10 +65,18 @@ fn get(emitter: &Emitter<'_>, name: &str) -> Option<Attr> {
     property(emitter, emitter.op, Name::new(name))
 }
 
-/// The indices that the property `name` lists, with the next of `dynamic` for each that is not a number.
-fn mixed(emitter: &mut Emitter<'_>, name: &str, dynamic: &mut impl Iterator<Item = Value>) -> Option<Parts> {
+/// The indices that the property `name` lists, with the next of `dynamic` for each that is not a
+/// number.
+fn mixed(
+    emitter: &mut Emitter<'_>,
+    name: &str,
+    dynamic: &mut impl Iterator<Item = Value>,
+) -> Option<Parts> {
     let numbers: Extents = ints(get(emitter, name)?);
-    numbers.iter().map(|&number| if number == DYNAMIC { dynamic.next() } else { Some(emitter.index(number)) }).collect()
+    numbers
+        .iter()
+        .map(|&number| if number == DYNAMIC { dynamic.next() } else { Some(emitter.index(number)) })
+        .collect()
 }
 
 /// Replaces the operation with the one value that stands for it.

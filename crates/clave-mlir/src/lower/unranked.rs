@@ -10,7 +10,9 @@ use crate::types::Shaped;
 
 /// The rank of any buffer, and the address of its descriptor.
 pub(super) fn parts(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
-    let Some(descriptor) = emitter.descriptor(buffer) else { return emitter.parts(buffer)?[..].try_into().ok() };
+    let Some(descriptor) = emitter.descriptor(buffer) else {
+        return emitter.parts(buffer)?[..].try_into().ok();
+    };
     let whole = emitter.describe(&descriptor, emitter.type_of(buffer));
     Some([emitter.index(descriptor.sizes.len() as i64), emitter.spill(whole)])
 }
@@ -29,13 +31,16 @@ pub(super) fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> O
     Some(())
 }
 
-/// A contiguous buffer with the memory of `source` and the sizes that `shape` lists. Its descriptor is on the stack.
+/// A contiguous buffer with the memory of `source` and the sizes that `shape` lists. Its descriptor
+/// is on the stack.
 pub(super) fn reshape(emitter: &mut Emitter<'_>, source: Value, shape: Value) -> Option<Value> {
-    let (rank, [allocated, aligned]) = (*emitter.descriptor(shape)?.sizes.first()?, pointers(emitter, source)?);
+    let rank = *emitter.descriptor(shape)?.sizes.first()?;
+    let [allocated, aligned] = pointers(emitter, source)?;
     let [zero, one, head] = [0, 1, 3].map(|number| emitter.index(number));
     let before_strides = emitter.add(head, rank);
     let words = emitter.add(before_strides, rank);
-    let descriptor = emitter.emit(Operator::new(Opcode::Alloca).with_subject(Type::I64), &[words], Type::PTR);
+    let descriptor =
+        emitter.emit(Operator::new(Opcode::Alloca).with_subject(Type::I64), &[words], Type::PTR);
     let store = |emitter: &mut Emitter<'_>, word, value| {
         let address = emitter.advance(descriptor, Type::I64, word);
         emitter.emit_op(Opcode::Store, &[value, address], &[]);
@@ -46,10 +51,12 @@ pub(super) fn reshape(emitter: &mut Emitter<'_>, source: Value, shape: Value) ->
     }
 
     // From the last dimension to the first, since each stride is the product of the later sizes.
-    let (last, declarations) = (emitter.binary(Opcode::Sub, rank, one), emitter.declarations);
+    let last = emitter.binary(Opcode::Sub, rank, one);
+    let declarations = emitter.declarations;
     let nest = nest(emitter, std::iter::once([zero, rank, one]), &[one]);
     let mut round = Emitter::new(emitter, nest.end, declarations);
-    let (dimension, stride) = (round.binary(Opcode::Sub, last, nest.counters[0]), nest.carried[0]);
+    let dimension = round.binary(Opcode::Sub, last, nest.counters[0]);
+    let stride = nest.carried[0];
     let size = listed_size(&mut round, shape, dimension)?;
     for (first, value) in [(head, size), (before_strides, stride)] {
         let word = round.add(first, dimension);

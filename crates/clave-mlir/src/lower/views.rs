@@ -1,4 +1,5 @@
-//! Lowers the operations that give another view of a buffer's memory. Each only computes a new descriptor.
+//! Lowers the operations that give another view of a buffer's memory. Each only computes a new
+//! descriptor.
 
 use clave_ir::lower::{Descriptor, Emitter, Parts};
 use clave_ir::{Opcode, Predicate, Type, Value};
@@ -9,7 +10,8 @@ use crate::attributes::ints;
 use crate::types::{DYNAMIC, Shaped};
 
 pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
-    let (inputs, result) = (emitter.inputs(), emitter.buffer(emitter.results(emitter.op).first()?)?);
+    let inputs = emitter.inputs();
+    let result = emitter.buffer(emitter.results(emitter.op).first()?)?;
     let (&source, rest) = inputs.split_first()?;
     let dynamic = &mut rest.iter().copied();
     let descriptor = match word {
@@ -18,27 +20,36 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
         "collapse_shape" => collapse(emitter, source)?,
         "transpose" => transpose(emitter, source)?,
         "reinterpret_cast" => {
-            let ([offsets, sizes, strides], [allocated, aligned]) =
-                (window(emitter, dynamic)?, pointers(emitter, source)?);
+            let [offsets, sizes, strides] = window(emitter, dynamic)?;
+            let [allocated, aligned] = pointers(emitter, source)?;
             Descriptor { allocated, aligned, offset: *offsets.first()?, sizes, strides }
         }
         "memory_space_cast" => {
             let old = emitter.descriptor(source)?;
             let is_same = emitter.type_of(old.aligned) == result.pointer;
             let [allocated, aligned] = [old.allocated, old.aligned].map(|pointer| {
-                if is_same { pointer } else { emitter.emit(Opcode::AddressSpaceCast, &[pointer], result.pointer) }
+                if is_same {
+                    pointer
+                } else {
+                    emitter.emit(Opcode::AddressSpaceCast, &[pointer], result.pointer)
+                }
             });
             Descriptor { allocated, aligned, ..old }
         }
         "view" => {
-            let ((&shift, sizes), [allocated, aligned]) = (rest.split_first()?, pointers(emitter, source)?);
-            let (aligned, sizes) = (emitter.advance(aligned, Type::I8, shift), emitter.sizes(result, sizes));
+            let (&shift, sizes) = rest.split_first()?;
+            let [allocated, aligned] = pointers(emitter, source)?;
+            let aligned = emitter.advance(aligned, Type::I8, shift);
+            let sizes = emitter.sizes(result, sizes);
             return contiguous(emitter, [allocated, aligned], sizes);
         }
         "reshape" => {
-            let indices: Parts = (0..result.shape.len()).map(|index| emitter.index(index as i64)).collect();
-            let sizes =
-                indices.into_iter().map(|index| listed_size(emitter, *rest.first()?, index)).collect::<Option<_>>()?;
+            let indices: Parts =
+                (0..result.shape.len()).map(|index| emitter.index(index as i64)).collect();
+            let sizes = indices
+                .into_iter()
+                .map(|index| listed_size(emitter, *rest.first()?, index))
+                .collect::<Option<_>>()?;
             let pointers = pointers(emitter, source)?;
             return contiguous(emitter, pointers, sizes);
         }
@@ -49,16 +60,24 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 }
 
 /// Replaces the operation with a buffer that has no offset and no gaps.
-pub(super) fn contiguous(emitter: &mut Emitter<'_>, [allocated, aligned]: [Value; 2], sizes: Parts) -> Option<()> {
-    let (offset, (strides, _)) = (emitter.index(0), emitter.contiguous_strides(&sizes));
+pub(super) fn contiguous(
+    emitter: &mut Emitter<'_>,
+    [allocated, aligned]: [Value; 2],
+    sizes: Parts,
+) -> Option<()> {
+    let offset = emitter.index(0);
+    let (strides, _) = emitter.contiguous_strides(&sizes);
     emitter.replace_with_buffer(&Descriptor { allocated, aligned, offset, sizes, strides });
     Some(())
 }
 
 /// The offsets, sizes and strides that the operation gives.
-fn window(emitter: &mut Emitter<'_>, dynamic: &mut impl Iterator<Item = Value>) -> Option<[Parts; 3]> {
-    let [offsets, sizes, strides] =
-        ["static_offsets", "static_sizes", "static_strides"].map(|name| mixed(emitter, name, dynamic));
+fn window(
+    emitter: &mut Emitter<'_>,
+    dynamic: &mut impl Iterator<Item = Value>,
+) -> Option<[Parts; 3]> {
+    let [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"]
+        .map(|name| mixed(emitter, name, dynamic));
     Some([offsets?, sizes?, strides?])
 }
 
@@ -68,12 +87,21 @@ fn subview(
     shape: &[Option<u64>],
     dynamic: &mut impl Iterator<Item = Value>,
 ) -> Option<Descriptor> {
-    let ([offsets, sizes, steps], old) = (window(emitter, dynamic)?, emitter.descriptor(source)?);
-    let mut new =
-        Descriptor { offset: emitter.offset_of(&old, &offsets), sizes: Parts::new(), strides: Parts::new(), ..old };
-    // The result may leave out dimensions of size one. Which of two neighbours it is makes no difference to an address.
+    let [offsets, sizes, steps] = window(emitter, dynamic)?;
+    let old = emitter.descriptor(source)?;
+    let mut new = Descriptor {
+        offset: emitter.offset_of(&old, &offsets),
+        sizes: Parts::new(),
+        strides: Parts::new(),
+        ..old
+    };
+    // The result may leave out dimensions of size one. Which of two neighbours it is makes no
+    // difference to an address.
     for (index, written) in ints(get(emitter, "static_sizes")?).into_iter().enumerate() {
-        if shape.get(new.sizes.len()).is_some_and(|extent| extent.map_or(DYNAMIC, |extent| extent as i64) == written) {
+        if shape
+            .get(new.sizes.len())
+            .is_some_and(|extent| extent.map_or(DYNAMIC, |extent| extent as i64) == written)
+        {
             new.sizes.push(sizes[index]);
             new.strides.push(emitter.multiply(*old.strides.get(index)?, *steps.get(index)?));
         }
@@ -86,9 +114,15 @@ fn group_lengths(emitter: &Emitter<'_>) -> Option<impl Iterator<Item = usize> + 
     Some(get(emitter, "reassociation")?.items().iter().map(|group| group.items().len()))
 }
 
-fn expand(emitter: &mut Emitter<'_>, source: Value, dynamic: &mut impl Iterator<Item = Value>) -> Option<Descriptor> {
-    let (old, sizes) = (emitter.descriptor(source)?, mixed(emitter, "static_output_shape", dynamic)?);
-    let (mut rest, mut strides) = (&sizes[..], Parts::new());
+fn expand(
+    emitter: &mut Emitter<'_>,
+    source: Value,
+    dynamic: &mut impl Iterator<Item = Value>,
+) -> Option<Descriptor> {
+    let old = emitter.descriptor(source)?;
+    let sizes = mixed(emitter, "static_output_shape", dynamic)?;
+    let mut rest = &sizes[..];
+    let mut strides = Parts::new();
     for (length, &unit) in group_lengths(emitter)?.zip(&old.strides) {
         let (within, _) = emitter.contiguous_strides(rest.split_off(..length)?);
         strides.extend(within.into_iter().map(|stride| emitter.multiply(stride, unit)));
@@ -99,7 +133,8 @@ fn expand(emitter: &mut Emitter<'_>, source: Value, dynamic: &mut impl Iterator<
 }
 
 fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
-    let (old, one) = (emitter.descriptor(source)?, emitter.index(1));
+    let old = emitter.descriptor(source)?;
+    let one = emitter.index(1);
     let mut new = Descriptor { sizes: Parts::new(), strides: Parts::new(), ..old };
     let mut dimensions = old.sizes.iter().zip(&old.strides);
     for length in group_lengths(emitter)? {
@@ -123,9 +158,11 @@ fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
 }
 
 fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
-    let (old, order) =
-        (emitter.descriptor(source)?, crate::read::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?);
-    let permuted = |values: &[Value]| order.iter().map(|&index| values.get(index).copied()).collect::<Option<Parts>>();
+    let old = emitter.descriptor(source)?;
+    let order = crate::read::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
+    let permuted = |values: &[Value]| {
+        order.iter().map(|&index| values.get(index).copied()).collect::<Option<Parts>>()
+    };
     Some(Descriptor { sizes: permuted(&old.sizes)?, strides: permuted(&old.strides)?, ..old })
 }
 

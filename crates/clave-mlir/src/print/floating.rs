@@ -1,7 +1,8 @@
 //! Gives a place to the constants that stand in no block.
 //!
-//! Each is defined at the start of the innermost region that may be isolated. Which ones a region uses is known only
-//! once it has been printed, so their definitions are printed last and then moved to the front.
+//! Each is defined at the start of the innermost region that may be isolated. Which ones a region
+//! uses is known only once it has been printed, so their definitions are printed last and then
+//! moved to the front.
 
 use clave_ir::{Attr, Constant, ConstantKind, Opcode, Operator, Span, Type, TypeKind, Value, key};
 use cranelift_entity::EntityRef;
@@ -32,20 +33,28 @@ impl Printer<'_> {
 
     /// Starts a region that sees no constant from outside.
     pub(super) fn isolate(&mut self) -> Outer {
-        Outer(self.floating.drain(..).map(|value| (value, std::mem::take(&mut self.names.values[value]))).collect())
+        Outer(
+            self.floating
+                .drain(..)
+                .map(|value| (value, std::mem::take(&mut self.names.values[value])))
+                .collect(),
+        )
     }
 
     /// Defines the constants of the region at `start`, and goes back to those from `outer`.
     pub(super) fn define_constants(&mut self, start: usize, outer: Outer) {
-        let (end, old_holes) = (self.bytes.len(), self.holes.len());
+        let end = self.bytes.len();
+        let old_holes = self.holes.len();
         let used = std::mem::take(&mut self.floating);
         for &value in &used {
             let constant = self.as_constant(value).expect("only constants float").clone();
             self.define_constant(value, &constant);
         }
         used.into_iter().for_each(|value| self.names.values[value] = Span::default());
-        let (bytes, holes) = (&mut self.text.bytes, &mut self.text.holes);
-        let (added, added_holes) = (bytes.len() - end, holes.len() - old_holes);
+        let bytes = &mut self.text.bytes;
+        let holes = &mut self.text.holes;
+        let added = bytes.len() - end;
+        let added_holes = holes.len() - old_holes;
         let first_moved = holes[..old_holes].partition_point(|hole| (hole.0 as usize) < start);
         bytes[start..].rotate_right(added);
         holes[first_moved..old_holes].iter_mut().for_each(|hole| hole.0 += added as u32);
@@ -65,7 +74,11 @@ impl Printer<'_> {
         }
         match &constant.kind {
             ConstantKind::Expression(expression) => {
-                let operands = expression.operands.iter().map(|operand| self.invent_defined(operand)).collect();
+                let operands = expression
+                    .operands
+                    .iter()
+                    .map(|operand| self.invent_defined(operand))
+                    .collect();
                 self.define(value, expression.operator, operands);
             }
             ConstantKind::Aggregate(members) if !crate::dialects::is_literal(constant) => {
@@ -93,7 +106,8 @@ impl Printer<'_> {
                 operands.push(self.invent_defined(&Constant::integer(Type::I64, index as i64)));
                 Operator::new(Opcode::InsertElement)
             } else {
-                Operator::new(Opcode::InsertValue).with_attribute(key::INDICES, Attr::list(&[Attr::int(index as i64)]))
+                Operator::new(Opcode::InsertValue)
+                    .with_attribute(key::INDICES, Attr::list(&[Attr::int(index as i64)]))
             };
             partial = if index + 1 == members.len() { value } else { self.invent(&whole) };
             self.define(partial, operator, operands);

@@ -36,9 +36,10 @@ impl<'a> Printer<'a> {
     fn location(&mut self, own: Option<&'a [u8]>, origin: Origin) {
         let frames = self.item.trace.map_or(&[][..], |trace| &trace.frames);
         let caller = |origin: &Origin| Some(frames.get(origin.frame().checked_sub(1)?)?.call);
-        let callers =
-            std::iter::successors(caller(&origin), caller).filter_map(|call| Some((self.op_site(call)?, call)));
-        let chain: smallvec::SmallVec<[_; 2]> = own.map(|text| (text, origin)).into_iter().chain(callers).collect();
+        let callers = std::iter::successors(caller(&origin), caller)
+            .filter_map(|call| Some((self.op_site(call)?, call)));
+        let chain: smallvec::SmallVec<[_; 2]> =
+            own.map(|text| (text, origin)).into_iter().chain(callers).collect();
         for (index, &(text, origin)) in chain.iter().enumerate() {
             self.write_all([
                 if index == 0 { " loc(" } else { " at " },

@@ -11,7 +11,9 @@ use std::ops::{Deref, DerefMut};
 
 use clave_ir::format::{Printable, Printed};
 use clave_ir::lower::{c_symbol, c_wrapper};
-use clave_ir::{Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Trace, Type, Value};
+use clave_ir::{
+    Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Trace, Type, Value,
+};
 use names::Names;
 pub use regions::RegionStyle;
 use smallvec::SmallVec;
@@ -54,9 +56,11 @@ pub struct Printer<'a> {
 }
 
 pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
-    let (body, map) = (item.body, item.sources.map(0));
+    let body = item.body;
+    let map = item.sources.map(0);
     let depth = usize::from(!file::is_whole(item.symbol));
-    let has_locations = !map.references.is_empty() || item.trace.is_some_and(|trace| !trace.frames.is_empty());
+    let has_locations =
+        !map.references.is_empty() || item.trace.is_some_and(|trace| !trace.frames.is_empty());
     let mut printer = Printer {
         body,
         item,
@@ -88,8 +92,11 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
 
 /// Prints the function through which C calls a lowered function, if it asks for one.
 fn append_c_wrapper(item: &Printable<'_>, text: &mut Text) -> Result<(), Diagnostic> {
-    if let Some(wrapper) = c_wrapper(item.symbol, item.body.operator(item.body.root()), item.declarations) {
-        let (symbol, trace) = (c_symbol(item.symbol), Some(&Trace::default()));
+    if let Some(wrapper) =
+        c_wrapper(item.symbol, item.body.operator(item.body.root()), item.declarations)
+    {
+        let symbol = c_symbol(item.symbol);
+        let trace = Some(&Trace::default());
         let printed = print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
         let start = text.bytes.len() as u32;
         text.holes.extend(printed.holes.into_iter().map(|(offset, hole)| (start + offset, hole)));
@@ -149,7 +156,8 @@ impl Printer<'_> {
         self.signature(&operands, results);
     }
 
-    /// Prints ` {..}` with the attributes and the properties that have not been taken, unless there are none.
+    /// Prints ` {..}` with the attributes and the properties that have not been taken, unless there
+    /// are none.
     pub fn attributes(&mut self, written: &Written) {
         self.other_attributes(written, &[], false);
     }
@@ -164,9 +172,12 @@ impl Printer<'_> {
         if written.properties.is_empty() && written.attributes.is_empty() {
             return;
         }
-        let properties =
-            written.properties.iter().filter(|entry| !printed.contains(&entry.0) && entry.0 != segments_key());
-        let mut entries: SmallVec<[(Name, Attr); 8]> = properties.chain(&written.attributes).copied().collect();
+        let properties = written
+            .properties
+            .iter()
+            .filter(|entry| !printed.contains(&entry.0) && entry.0 != segments_key());
+        let mut entries: SmallVec<[(Name, Attr); 8]> =
+            properties.chain(&written.attributes).copied().collect();
         if !entries.is_empty() {
             entries.sort_by_key(|entry| entry.0.bytes());
             self.write(if keyword { " attributes " } else { " " });
@@ -174,7 +185,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Whether what the passes have made should be written in the `llvm` dialect, so that a function stays in it.
+    /// Whether what the passes have made should be written in the `llvm` dialect, so that a
+    /// function stays in it.
     #[inline]
     pub(crate) fn prefers_llvm(&self) -> bool {
         self.function == Spelling::Llvm && self.item.trace.is_some()
@@ -188,7 +200,8 @@ impl Printer<'_> {
     /// Gives up on the item, with an error at the operation.
     #[cold]
     pub(crate) fn fail(&mut self, message: String) {
-        self.fault.get_or_insert_with(|| Diagnostic::error("clave::print", message).at(self.op, ""));
+        self.fault
+            .get_or_insert_with(|| Diagnostic::error("clave::print", message).at(self.op, ""));
     }
 
     #[inline]

@@ -15,7 +15,8 @@ pub(super) struct Names {
     /// The spelling of each value, with its sigil. It is empty until the value is met.
     pub values: SecondaryMap<Value, Span>,
     blocks: SecondaryMap<Block, Span>,
-    /// The hash of each name that was ever given, and whether it is still visible. A collision only costs a suffix.
+    /// The hash of each name that was ever given, and whether it is still visible. A collision only
+    /// costs a suffix.
     given: FxHashMap<u64, bool>,
     /// The names that end with their region.
     scoped: Vec<u64>,
@@ -64,7 +65,11 @@ impl Names {
         };
         self.text.extend_from_slice(wanted);
         let mut hash = FxBuildHasher.hash_one(wanted);
-        while self.given.insert(hash, true).is_some_and(|visible| visible || reach == Reach::Everywhere) {
+        while self
+            .given
+            .insert(hash, true)
+            .is_some_and(|visible| visible || reach == Reach::Everywhere)
+        {
             self.text.truncate(start + 1 + wanted.len());
             self.text.push(b'_');
             self.text.extend_from_slice(itoa::Buffer::new().format(self.suffixes).as_bytes());
@@ -84,7 +89,8 @@ fn usable(map: &SourceMap, name: LocalName) -> Option<&[u8]> {
     let LocalName::Text(span) = name else { return None };
     let text = map.bytes(span);
     let length = suffix_length(text);
-    (length > 0 && !text[0].is_ascii_digit() && matches!(text.get(length), None | Some(b'#'))).then_some(text)
+    (length > 0 && !text[0].is_ascii_digit() && matches!(text.get(length), None | Some(b'#')))
+        .then_some(text)
 }
 
 fn without_number(name: &[u8]) -> &[u8] {
@@ -124,7 +130,8 @@ impl<'a> Printer<'a> {
         } else if let Some(op) = self.body.defining_op(value) {
             self.name_results(self.body.results(op), Reach::Onward);
         } else {
-            self.names.values[value] = self.names.claim(self.users_name(value).map(without_number), Reach::Onward);
+            self.names.values[value] =
+                self.names.claim(self.users_name(value).map(without_number), Reach::Onward);
         }
     }
 
@@ -137,7 +144,8 @@ impl<'a> Printer<'a> {
             Some(number) => {
                 name.push(b'c');
                 name.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-                if let Some(width) = constant.ty.int_width().filter(|_| constant.ty != Type::INDEX) {
+                if let Some(width) = constant.ty.int_width().filter(|_| constant.ty != Type::INDEX)
+                {
                     name.extend_from_slice(b"_i");
                     name.extend_from_slice(itoa::Buffer::new().format(width).as_bytes());
                 }
@@ -172,7 +180,8 @@ impl<'a> Printer<'a> {
             self.names.values[results.get(0)] = self.names.claim(first.map(without_number), reach);
         } else if first.is_some_and(|name| !name.contains(&b'#')) {
             for result in results {
-                self.names.values[result] = self.names.claim(self.users_name(result).map(without_number), reach);
+                self.names.values[result] =
+                    self.names.claim(self.users_name(result).map(without_number), reach);
             }
         } else {
             let stem = self.names.claim(first.map(without_number), reach);
@@ -194,15 +203,22 @@ impl<'a> Printer<'a> {
 
     /// Names the blocks of one region.
     pub(super) fn name_blocks(&mut self, blocks: &[Block]) {
-        let (mut taken, mut number) = (FxHashSet::default(), 0);
+        let mut taken = FxHashSet::default();
+        let mut number = 0;
         for &block in blocks.iter().skip(1).chain(blocks.first()) {
             let source = self.source::<Block>(self.origin(block, |trace| &trace.blocks));
-            let (start, text) = (self.names.text.len(), &mut self.names.text);
-            let mut candidate = source.and_then(|(map, source)| usable(map, map.blocks[source])).map(<[u8]>::to_vec);
-            while !candidate.as_ref().is_some_and(|name| taken.insert(FxBuildHasher.hash_one(name))) {
+            let start = self.names.text.len();
+            let text = &mut self.names.text;
+            let mut candidate = source
+                .and_then(|(map, source)| usable(map, map.blocks[source]))
+                .map(<[u8]>::to_vec);
+            while !candidate.as_ref().is_some_and(|name| taken.insert(FxBuildHasher.hash_one(name)))
+            {
                 number += 1;
-                candidate =
-                    Some(format!("bb{}", if block == blocks[0] && number == 1 { 0 } else { number }).into_bytes());
+                candidate = Some(
+                    format!("bb{}", if block == blocks[0] && number == 1 { 0 } else { number })
+                        .into_bytes(),
+                );
             }
             text.push(b'^');
             text.extend(candidate.unwrap_or_default());
@@ -227,6 +243,9 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn source<E: EntityRef>(&self, origin: Origin) -> Option<(&'a SourceMap, E)> {
         let handle = origin.handle()?;
-        Some((if origin.frame() == 0 { self.map } else { self.item.sources.map(origin.frame()) }, handle))
+        Some((
+            if origin.frame() == 0 { self.map } else { self.item.sources.map(origin.frame()) },
+            handle,
+        ))
     }
 }

@@ -9,7 +9,8 @@ use crate::{dialects, file};
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op) {
-        let (body, outer) = (self.body, self.function);
+        let body = self.body;
+        let outer = self.function;
         let operator = body.operator(op);
         if operator.opcode.is(Traits::FUNCTION) {
             self.function = operator.spelling;
@@ -38,9 +39,10 @@ impl Printer<'_> {
         written.operands.extend_from_slice(body.operands(op));
         written.results.extend(body.results(op).iter().map(|result| body.type_of(result)));
         for edge in body.edges(op) {
-            written
-                .successors
-                .push(Successor { block: body.edge_target(edge), arguments: body.edge_arguments(edge).into() });
+            written.successors.push(Successor {
+                block: body.edge_target(edge),
+                arguments: body.edge_arguments(edge).into(),
+            });
         }
         for region in body.regions(op) {
             written.regions.push(body.blocks(region).collect());
@@ -48,7 +50,9 @@ impl Printer<'_> {
         for &(key, value) in written.operator.attributes.entries() {
             match discardable_name(key) {
                 Some(name) => written.attributes.push((name, value)),
-                None if key == key::PROPERTIES => written.properties.extend(value.entries().entries()),
+                None if key == key::PROPERTIES => {
+                    written.properties.extend(value.entries().entries())
+                }
                 None => {}
             }
         }
@@ -62,7 +66,10 @@ impl Printer<'_> {
                 None if matches!(written.operator.opcode, Opcode::Dialect(_)) => {
                     self.generic(written.operator.opcode.name().bytes(), &mut written);
                 }
-                None => self.fail(format!("MLIR has no `{}` for these types", written.operator.opcode.name())),
+                None => self.fail(format!(
+                    "MLIR has no `{}` for these types",
+                    written.operator.opcode.name()
+                )),
             }
         }
         written.clear();
@@ -72,31 +79,41 @@ impl Printer<'_> {
     /// The spelling that the operation asks for, unless only another suits its types.
     #[inline]
     fn kind_of(&self, written: &Written) -> Option<&'static Kind> {
-        let (opcode, asked) = (written.operator.opcode, written.operator.spelling);
+        let opcode = written.operator.opcode;
+        let asked = written.operator.spelling;
         if let Some(name) = dialects::special_spelling(self, written) {
             return catalog().own(name.as_bytes());
         }
-        let first = if asked == Spelling::Default && self.prefers_llvm() { Spelling::Llvm } else { asked };
+        let first =
+            if asked == Spelling::Default && self.prefers_llvm() { Spelling::Llvm } else { asked };
         [first, Spelling::Default, Spelling::Llvm].into_iter().find_map(|spelling| {
             let is_as_read = self.item.trace.is_none() || matches!(opcode, Opcode::Dialect(_));
-            catalog().spelled(opcode, spelling).filter(|kind| is_as_read || dialects::suits(self, kind, written))
+            catalog()
+                .spelled(opcode, spelling)
+                .filter(|kind| is_as_read || dialects::suits(self, kind, written))
         })
     }
 
     fn known(&mut self, kind: &'static Kind, written: &mut Written) {
-        if self.item.trace.is_some() && written.operator.opcode != kind.fallback && !written.properties.is_empty() {
+        if self.item.trace.is_some()
+            && written.operator.opcode != kind.fallback
+            && !written.properties.is_empty()
+        {
             // A pass may have made this operation from one of another kind, or changed its edges.
-            let (weights, edges) = (name!("branch_weights"), written.successors.len());
-            written
-                .properties
-                .retain(|&(name, value)| kind.knows(name) && (name != weights || value.items().len() == edges + 1));
+            let weights = name!("branch_weights");
+            let edges = written.successors.len();
+            written.properties.retain(|&(name, value)| {
+                kind.knows(name) && (name != weights || value.items().len() == edges + 1)
+            });
         }
         kind.extract(written);
         let is_root = self.op == self.body.root() && self.depth == self.root_depth;
         if is_root && kind.defines_symbol() && !file::is_anonymous(self.item.symbol) {
             written.set(symbol_name_key(), tagged(tag::DEFINED, &[self.item.symbol.into()]));
         }
-        if let Some(conversion) = kind.conversion.filter(|_| written.operator.opcode != kind.fallback) {
+        if let Some(conversion) =
+            kind.conversion.filter(|_| written.operator.opcode != kind.fallback)
+        {
             (conversion.from_ir)(self, written);
         }
         if let Some(syntax) = kind.syntax.constant {
@@ -117,7 +134,8 @@ impl Printer<'_> {
         let name = match kind.opcode {
             Opcode::Module => "module",
             Opcode::Return | Opcode::Call
-                if self.custom_function.is_some() && self.body.parent_op(self.op) == self.custom_function =>
+                if self.custom_function.is_some()
+                    && self.body.parent_op(self.op) == self.custom_function =>
             {
                 kind.name.strip_prefix("func.").unwrap_or(kind.name)
             }
@@ -139,11 +157,15 @@ impl Printer<'_> {
     }
 
     fn generic(&mut self, name: &[u8], written: &mut Written) {
-        written.operands.extend(written.successors.iter().flat_map(|successor| &successor.arguments));
+        written
+            .operands
+            .extend(written.successors.iter().flat_map(|successor| &successor.arguments));
         self.string(name);
         self.list("(", &written.operands, ")", |printer, &operand| printer.value(operand));
         if !written.successors.is_empty() {
-            self.list("[", &written.successors, "]", |printer, successor| printer.block_name(successor.block));
+            self.list("[", &written.successors, "]", |printer, successor| {
+                printer.block_name(successor.block)
+            });
         }
         written.properties.sort_by_key(|entry| entry.0.bytes());
         if !written.properties.is_empty() {
@@ -155,7 +177,9 @@ impl Printer<'_> {
             self.write(">");
         }
         if !written.regions.is_empty() {
-            self.list(" (", &written.regions, ")", |printer, blocks| printer.region(blocks, RegionStyle::PLAIN));
+            self.list(" (", &written.regions, ")", |printer, blocks| {
+                printer.region(blocks, RegionStyle::PLAIN)
+            });
         }
         written.properties.clear();
         self.attributes(written);
@@ -169,7 +193,9 @@ impl Printer<'_> {
             printer.describe(decoration, &mut written);
             printer.key(written.operator.opcode.name().bytes());
             if !written.operands.is_empty() {
-                printer.list("(", &written.operands, ")", |printer, &operand| printer.decoration_operand(operand));
+                printer.list("(", &written.operands, ")", |printer, &operand| {
+                    printer.decoration_operand(operand)
+                });
             }
             printer.attributes(&written);
         });

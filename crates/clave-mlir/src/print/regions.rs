@@ -34,10 +34,13 @@ impl<'a> Printer<'a> {
 
     /// Prints a region with its braces.
     pub fn region(&mut self, blocks: &[Block], style: RegionStyle) {
-        let (owner, mark) = (self.op, self.op_mark);
+        let owner = self.op;
+        let mark = self.op_mark;
         let outer = self.may_be_isolated(owner, blocks).then(|| self.isolate());
-        let needs_label = |entry| !self.body.arguments(entry).is_empty() || self.body.first_op(entry).is_none();
-        let labels_entry = !style.named_arguments && blocks.first().is_some_and(|&entry| needs_label(entry));
+        let needs_label =
+            |entry| !self.body.arguments(entry).is_empty() || self.body.first_op(entry).is_none();
+        let labels_entry =
+            !style.named_arguments && blocks.first().is_some_and(|&entry| needs_label(entry));
         if labels_entry || blocks.len() > 1 {
             self.name_blocks(blocks);
         }
@@ -49,9 +52,14 @@ impl<'a> Printer<'a> {
                 start = if index == 0 { self.bytes.len() } else { start };
             }
             self.depth += 1;
-            let left_out =
-                self.body.terminator(block).filter(|&last| blocks.len() == 1 && self.is_implicit(last, style));
-            self.body.ops(block).filter(|&op| Some(op) != left_out).for_each(|op| self.operation(op));
+            let left_out = self
+                .body
+                .terminator(block)
+                .filter(|&last| blocks.len() == 1 && self.is_implicit(last, style));
+            self.body
+                .ops(block)
+                .filter(|&op| Some(op) != left_out)
+                .for_each(|op| self.operation(op));
             self.depth -= 1;
         }
         (self.op, self.op_mark) = (owner, mark);
@@ -67,12 +75,14 @@ impl<'a> Printer<'a> {
         self.write("}");
     }
 
-    /// Whether the region with these blocks, which is about to be printed, might be refused a value from outside. That
-    /// of an unknown operation might, unless it already uses one.
+    /// Whether the region with these blocks, which is about to be printed, might be refused a value
+    /// from outside. That of an unknown operation might, unless it already uses one.
     fn may_be_isolated(&self, owner: Op, blocks: &[Block]) -> bool {
         let body = self.body;
-        let is_from_outside = |value| body.as_constant(value).is_none() && !self.names.values[value].is_empty();
-        let mut inputs = blocks.iter().flat_map(|&block| body.ops(block)).flat_map(|op| body.inputs(op));
+        let is_from_outside =
+            |value| body.as_constant(value).is_none() && !self.names.values[value].is_empty();
+        let mut inputs =
+            blocks.iter().flat_map(|&block| body.ops(block)).flat_map(|op| body.inputs(op));
         owner == body.root()
             || body.opcode(owner).is(Traits::ISOLATED)
             || body.opcode(owner).is(Traits::UNKNOWN) && !inputs.any(is_from_outside)
@@ -92,7 +102,9 @@ impl<'a> Printer<'a> {
         self.indentation();
         self.block_name(block);
         if !self.body.arguments(block).is_empty() {
-            self.list("(", self.body.arguments(block), ")", |printer, &argument| printer.argument(argument));
+            self.list("(", self.body.arguments(block), ")", |printer, &argument| {
+                printer.argument(argument)
+            });
         }
         self.write(":\n");
     }

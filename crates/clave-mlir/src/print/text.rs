@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, AttrKind, Constant, ConstantKind, FloatKind, Int, Name, Symbol, Type, TypeKind};
+use clave_ir::{
+    Attr, AttrKind, Constant, ConstantKind, FloatKind, Int, Name, Symbol, Type, TypeKind,
+};
 
 use crate::attributes::{as_strided, as_typed, is_verbatim, tag, untagged};
 use crate::read::{float_bits, float_value, llvm_signature};
@@ -64,15 +66,19 @@ impl Text {
 
     /// Prints a name, in quotes unless it is a word.
     pub(crate) fn key(&mut self, name: &[u8]) {
-        let is_word =
-            name.first().is_some_and(|&first| starts_word(first)) && name.iter().all(|&byte| is_word_byte(byte));
+        let is_word = name.first().is_some_and(|&first| starts_word(first))
+            && name.iter().all(|&byte| is_word_byte(byte));
         if is_word { self.bytes.extend_from_slice(name) } else { self.string(name) }
     }
 
     /// Prints a reference to a symbol.
     pub fn symbol(&mut self, symbol: Symbol) {
         self.bytes.push(b'@');
-        if self.is_final { self.key(symbol.stem().bytes()) } else { self.hole(Hole::Symbol(symbol)) }
+        if self.is_final {
+            self.key(symbol.stem().bytes())
+        } else {
+            self.hole(Hole::Symbol(symbol))
+        }
     }
 
     /// Prints the property `sym_name` as `@name`.
@@ -91,7 +97,9 @@ impl Text {
             Type::I32 => self.write("i32"),
             Type::I64 => self.write("i64"),
             Type::INDEX => self.write("index"),
-            _ if !self.is_final && types::is_from_dialect(ty) && !ty.is_pointer() => self.hole(Hole::Type(ty)),
+            _ if !self.is_final && types::is_from_dialect(ty) && !ty.is_pointer() => {
+                self.hole(Hole::Type(ty))
+            }
             _ => self.spelled_type(ty),
         }
     }
@@ -132,10 +140,14 @@ impl Text {
             }
             TypeKind::Index => self.write("index"),
             TypeKind::Float(kind) => self.write(FLOATS[kind as usize].0),
-            TypeKind::Function { parameters, results, variadic: false } => self.signature(parameters, results),
+            TypeKind::Function { parameters, results, variadic: false } => {
+                self.signature(parameters, results)
+            }
             TypeKind::MemRef { element, shape, layout: None, space: None } => {
                 self.write("memref<");
-                shape.iter().for_each(|extent| self.extent(extent.map_or(DYNAMIC, |extent| extent as i64)));
+                shape
+                    .iter()
+                    .for_each(|extent| self.extent(extent.map_or(DYNAMIC, |extent| extent as i64)));
                 self.ty(element);
                 self.write(">");
             }
@@ -151,10 +163,15 @@ impl Text {
     }
 
     fn shaped(&mut self, shaped: &Shaped) {
-        self.write_all([&shaped.container.name().text(), if shaped.shape.is_some() { "<" } else { "<*x" }]);
+        self.write_all([
+            &shaped.container.name().text(),
+            if shaped.shape.is_some() { "<" } else { "<*x" },
+        ]);
         for &extent in shaped.extents() {
             match shaped.container {
-                Container::Vector if extent < 0 => self.between("[", "]x", |text| text.integer(-extent)),
+                Container::Vector if extent < 0 => {
+                    self.between("[", "]x", |text| text.integer(-extent))
+                }
                 _ => self.extent(extent),
             }
         }
@@ -189,18 +206,24 @@ impl Text {
     /// Prints a type of the `llvm` dialect without its prefix.
     fn llvm_type(&mut self, ty: Type) {
         let inner = |text: &mut Self, &ty: &Type| match ty.kind() {
-            TypeKind::Pointer(_) | TypeKind::Token | TypeKind::Label | TypeKind::Metadata => text.llvm_type(ty),
+            TypeKind::Pointer(_) | TypeKind::Token | TypeKind::Label | TypeKind::Metadata => {
+                text.llvm_type(ty)
+            }
             _ => text.ty(ty),
         };
         let body = |text: &mut Self, ty: Option<Type>| match ty.map(Type::kind) {
             Some(TypeKind::Struct { fields, packed }) => {
-                text.between(if packed { "packed (" } else { "(" }, ")>", |text| text.each(fields, inner));
+                text.between(if packed { "packed (" } else { "(" }, ")>", |text| {
+                    text.each(fields, inner)
+                });
             }
             _ => text.write("opaque>"),
         };
         match ty.kind() {
             TypeKind::Pointer(0) => self.write("ptr"),
-            TypeKind::Pointer(space) => self.between("ptr<", ">", |text| text.integer(space.into())),
+            TypeKind::Pointer(space) => {
+                self.between("ptr<", ">", |text| text.integer(space.into()))
+            }
             TypeKind::Token => self.write("token"),
             TypeKind::Label => self.write("label"),
             TypeKind::Metadata => self.write("metadata"),
@@ -228,7 +251,11 @@ impl Text {
 
     /// Prints an attribute.
     pub fn attribute(&mut self, attr: Attr) {
-        if !self.is_final && is_verbatim(attr) { self.hole(Hole::Attr(attr)) } else { self.spelled_attribute(attr) }
+        if !self.is_final && is_verbatim(attr) {
+            self.hole(Hole::Attr(attr))
+        } else {
+            self.spelled_attribute(attr)
+        }
     }
 
     /// Prints an attribute whose type the reader knows.
@@ -258,9 +285,9 @@ impl Text {
             AttrKind::Type(ty) => self.ty(ty),
             AttrKind::Symbol(symbol) => self.symbol(symbol),
             AttrKind::Constant(constant) => self.constant(constant),
-            AttrKind::List(items) => {
-                self.between("[", "]", |text| text.each(items, |text, &item| text.listed_attribute(item)))
-            }
+            AttrKind::List(items) => self.between("[", "]", |text| {
+                text.each(items, |text, &item| text.listed_attribute(item))
+            }),
             AttrKind::Dictionary(entries) => self.dictionary(entries.entries()),
             AttrKind::Tagged(name, items) => self.tagged(attr, name, items),
         }
@@ -286,13 +313,19 @@ impl Text {
             (tag::VERBATIM, _) => items.iter().for_each(|&part| self.verbatim_part(part)),
             (tag::PATH, [symbol, names @ ..]) => {
                 self.attribute(*symbol);
-                names.iter().for_each(|&name| self.between("::", "", |text| text.symbol_name(name)));
+                names
+                    .iter()
+                    .for_each(|&name| self.between("::", "", |text| text.symbol_name(name)));
             }
-            (tag::DEFINED, [symbol]) if let AttrKind::Symbol(symbol) = symbol.kind() => self.hole(Hole::Symbol(symbol)),
+            (tag::DEFINED, [symbol]) if let AttrKind::Symbol(symbol) = symbol.kind() => {
+                self.hole(Hole::Symbol(symbol))
+            }
             (tag::LOCATION, &[alias]) => self.attribute(alias),
             (sign @ (b":" | b"="), &[word, value]) => {
                 self.attribute(word);
-                self.between(if sign == b":" { ": " } else { " = " }, "", |text| text.parameter(value));
+                self.between(if sign == b":" { ": " } else { " = " }, "", |text| {
+                    text.parameter(value)
+                });
             }
             (name, _) => {
                 self.bytes.extend_from_slice(name);
@@ -303,7 +336,8 @@ impl Text {
         }
     }
 
-    /// What an alias stood for is written as that alias again, since a dialect may take nothing else there.
+    /// What an alias stood for is written as that alias again, since a dialect may take nothing
+    /// else there.
     fn verbatim_part(&mut self, part: Attr) {
         match part.kind() {
             AttrKind::Text(_) | AttrKind::Symbol(_) => self.spelled_attribute(part),
@@ -349,33 +383,52 @@ impl Text {
     fn literal(&mut self, constant: &Constant) {
         match (&constant.kind, constant.ty.float_kind()) {
             (ConstantKind::Int(value), _) => match value.to_i64() {
-                Some(value) if constant.ty == Type::I1 => self.write(if value == 0 { "false" } else { "true" }),
+                Some(value) if constant.ty == Type::I1 => {
+                    self.write(if value == 0 { "false" } else { "true" })
+                }
                 Some(value) => self.integer(value),
                 None => self.formatted(format_args!("{}", value.signed())),
             },
             (ConstantKind::Float(bits), Some(kind)) => self.float(bits, kind),
-            (ConstantKind::Splat(lane), _) => self.between("dense<", ">", |text| text.literal(lane)),
+            (ConstantKind::Splat(lane), _) => {
+                self.between("dense<", ">", |text| text.literal(lane))
+            }
             (ConstantKind::Zero, _) if constant.ty.is_vector() => {
-                self.between("dense<", ">", |text| text.literal(&Constant::zero(constant.ty.scalar())));
+                self.between("dense<", ">", |text| {
+                    text.literal(&Constant::zero(constant.ty.scalar()))
+                });
             }
             _ => {
-                let lanes = (0..constant.ty.member_count().unwrap_or(0)).filter_map(|index| constant.member(index));
-                self.between("dense<[", "]>", |text| text.each(lanes, |text, lane| text.literal(&lane)));
+                let lanes = (0..constant.ty.member_count().unwrap_or(0))
+                    .filter_map(|index| constant.member(index));
+                self.between("dense<[", "]>", |text| {
+                    text.each(lanes, |text, lane| text.literal(&lane))
+                });
             }
         }
     }
 
-    /// Prints the usual six digits if they read back as `bits`, else as many as it takes, else the bits themselves.
+    /// Prints the usual six digits if they read back as `bits`, else as many as it takes, else the
+    /// bits themselves.
     fn float(&mut self, bits: &Int, kind: FloatKind) {
-        let reads_back =
-            |text: &String| text.parse().ok().and_then(|value| float_bits(value, kind)).as_ref() == Some(bits);
+        let reads_back = |text: &String| {
+            text.parse().ok().and_then(|value| float_bits(value, kind)).as_ref() == Some(bits)
+        };
         let value = float_value(bits, kind).filter(|value| value.is_finite());
-        let digits = value.and_then(|value| (6..=16).map(|digits| format!("{value:.digits$e}")).find(reads_back));
+        let digits = value
+            .and_then(|value| (6..=16).map(|digits| format!("{value:.digits$e}")).find(reads_back));
         match digits.as_ref().and_then(|text| text.split_once('e')) {
             Some((mantissa, exponent)) => {
-                self.formatted(format_args!("{mantissa}e{:+03}", exponent.parse::<i32>().unwrap_or_default()));
+                self.formatted(format_args!(
+                    "{mantissa}e{:+03}",
+                    exponent.parse::<i32>().unwrap_or_default()
+                ));
             }
-            None => self.formatted(format_args!("0x{:01$X}", bits.unsigned(), kind.width() as usize / 4)),
+            None => self.formatted(format_args!(
+                "0x{:01$X}",
+                bits.unsigned(),
+                kind.width() as usize / 4
+            )),
         }
     }
 

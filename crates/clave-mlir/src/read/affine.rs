@@ -1,4 +1,5 @@
-//! Affine maps and integer sets. They are kept as text, with the usual names and spacing so that equal ones are equal.
+//! Affine maps and integer sets. They are kept as text, with the usual names and spacing so that
+//! equal ones are equal.
 
 use std::io::Write;
 
@@ -28,8 +29,9 @@ impl AffineMap {
     /// The dimension that each result is, if each is one.
     pub(crate) fn picked_dimensions(&self) -> Option<Vec<usize>> {
         let picked = |result: &Option<Linear>| {
-            let factors =
-                result.as_ref().filter(|factors| factors.iter().filter(|&&factor| factor != 0).count() == 1)?;
+            let factors = result
+                .as_ref()
+                .filter(|factors| factors.iter().filter(|&&factor| factor != 0).count() == 1)?;
             factors[..self.dimensions].iter().position(|&factor| factor == 1)
         };
         self.results.iter().map(picked).collect()
@@ -91,7 +93,11 @@ impl<'s, 'a> Reader<'s, 'a> {
         self.operator("->")?;
         let mut results = Vec::new();
         self.list("(", ")", |reader| reader.expression(0).map(|result| results.push(result)))?;
-        Ok(AffineMap { dimensions: self.dimensions, symbols: self.names.len() - self.dimensions, results })
+        Ok(AffineMap {
+            dimensions: self.dimensions,
+            symbols: self.names.len() - self.dimensions,
+            results,
+        })
     }
 
     fn variables(&mut self) -> Result<()> {
@@ -102,7 +108,9 @@ impl<'s, 'a> Reader<'s, 'a> {
 
     fn declare(&mut self) -> Result<()> {
         if self.names.len() > limits::NESTING {
-            return Err(self.scanner.error_here(format_args!("an affine map may have {} variables", limits::NESTING)));
+            return Err(self
+                .scanner
+                .error_here(format_args!("an affine map may have {} variables", limits::NESTING)));
         }
         if self.names.contains(&self.scanner.peek_word()) {
             return Err(self.scanner.error_here("this name is already taken"));
@@ -114,21 +122,29 @@ impl<'s, 'a> Reader<'s, 'a> {
 
     fn expression(&mut self, depth: usize) -> Result<Option<Linear>> {
         let mut total = self.term(depth)?;
-        while let Some((operator, sign)) = [("+", 1), ("-", -1)].into_iter().find(|entry| self.scanner.is_at(entry.0)) {
+        while let Some((operator, sign)) =
+            [("+", 1), ("-", -1)].into_iter().find(|entry| self.scanner.is_at(entry.0))
+        {
             self.operator(operator)?;
             total = total.zip(self.term(depth)?).map(|(left, right)| {
-                left.iter().zip(scaled(right, sign)).map(|(&left, right)| sum(left, right)).collect()
+                left.iter()
+                    .zip(scaled(right, sign))
+                    .map(|(&left, right)| sum(left, right))
+                    .collect()
             });
         }
         Ok(total)
     }
 
     fn term(&mut self, depth: usize) -> Result<Option<Linear>> {
-        let (start, dimensions) = (self.scanner.position(), self.dimensions);
-        let scalar =
-            |factors: &Linear| factors[..dimensions].iter().all(|&factor| factor == 0).then(|| factors[dimensions]);
+        let start = self.scanner.position();
+        let dimensions = self.dimensions;
+        let scalar = |factors: &Linear| {
+            factors[..dimensions].iter().all(|&factor| factor == 0).then(|| factors[dimensions])
+        };
         let mut total = self.factor(depth)?;
-        while let Some(operator) = ["*", "mod", "floordiv", "ceildiv"].into_iter().find(|word| self.scanner.is_at(word))
+        while let Some(operator) =
+            ["*", "mod", "floordiv", "ceildiv"].into_iter().find(|word| self.scanner.is_at(word))
         {
             self.operator(operator)?;
             let Some((left, right)) = total.zip(self.factor(depth)?) else {
@@ -139,7 +155,11 @@ impl<'s, 'a> Reader<'s, 'a> {
                 ("*", _, Some(factor)) => Some(scaled(left, factor)),
                 ("*", Some(factor), _) => Some(scaled(right, factor)),
                 (_, _, Some(_)) => None,
-                _ => return Err(self.scanner.error_from(start, "this is not affine: its right side has a dimension")),
+                _ => {
+                    return Err(self
+                        .scanner
+                        .error_from(start, "this is not affine: its right side has a dimension"));
+                }
             };
         }
         Ok(total)
@@ -169,14 +189,20 @@ impl<'s, 'a> Reader<'s, 'a> {
         let start = self.scanner.position();
         let name = self.scanner.word("an affine expression")?;
         let index = self.names.iter().position(|&other| other == name);
-        let index =
-            index.ok_or_else(|| self.scanner.error_from(start, format_args!("`{}` is not declared", shown(name))))?;
+        let index = index.ok_or_else(|| {
+            self.scanner.error_from(start, format_args!("`{}` is not declared", shown(name)))
+        })?;
         self.write_variable(index);
         factors[index.min(self.dimensions)] = if index < self.dimensions { 1 } else { DYNAMIC };
         Ok(Some(factors))
     }
 
-    fn list(&mut self, open: &str, close: &str, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    fn list(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.scanner.expect(open)?;
         self.text.extend(open.bytes());
         if !self.scanner.is_at(close) {

@@ -54,14 +54,19 @@ impl Parser<'_> {
             if name.is_empty() {
                 return Err(parser.error_from(start, "the name of an attribute cannot be empty"));
             }
-            entries.push((Name::new(name), if parser.eat("=") { parser.attribute()? } else { Attr::UNIT }));
+            entries.push((
+                Name::new(name),
+                if parser.eat("=") { parser.attribute()? } else { Attr::UNIT },
+            ));
             Ok(())
         })?;
         entries.sort_by_key(|entry| entry.0.bytes());
         match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => {
-                Err(error("clave::redefined", self.span_from(start), format!("`{}` is given twice", pair[0].0)))
-            }
+            Some(pair) => Err(error(
+                "clave::redefined",
+                self.span_from(start),
+                format!("`{}` is given twice", pair[0].0),
+            )),
             None => Ok(()),
         }
     }
@@ -86,7 +91,10 @@ impl Parser<'_> {
             }
             b'"' => {
                 let string = Attr::string(self.string()?);
-                Ok(self.trailing_type(known)?.filter(|&ty| ty != types::none()).map_or(string, |ty| typed(string, ty)))
+                Ok(self
+                    .trailing_type(known)?
+                    .filter(|&ty| ty != types::none())
+                    .map_or(string, |ty| typed(string, ty)))
             }
             b'[' => {
                 let mut items = Vec::new();
@@ -140,16 +148,26 @@ impl Parser<'_> {
                 self.expect("[")?;
                 let number = self.integer()?;
                 self.expect("]")?;
-                let inner =
-                    self.angled(|parser| if parser.is_at(">") { Ok(Attr::UNIT) } else { parser.attribute() })?;
-                Ok(tagged(tag::VERBATIM, &[Attr::text(format!("distinct[{number}]<")), inner, Attr::text(">")]))
+                let inner = self.angled(|parser| {
+                    if parser.is_at(">") { Ok(Attr::UNIT) } else { parser.attribute() }
+                })?;
+                Ok(tagged(
+                    tag::VERBATIM,
+                    &[Attr::text(format!("distinct[{number}]<")), inner, Attr::text(">")],
+                ))
             }
             word => self.elements_attribute(start, word, known),
         }
     }
 
-    /// Reads the rest of a `dense`, `sparse` or `dense_resource` attribute. The literal is read once its type is known.
-    fn elements_attribute(&mut self, start: usize, word: &[u8], known: Option<Type>) -> Result<Attr> {
+    /// Reads the rest of a `dense`, `sparse` or `dense_resource` attribute. The literal is read
+    /// once its type is known.
+    fn elements_attribute(
+        &mut self,
+        start: usize,
+        word: &[u8],
+        known: Option<Type>,
+    ) -> Result<Attr> {
         self.expect("<")?;
         let literal = self.scanner.clone();
         while !self.at_end() && self.peek() != b'>' {
@@ -159,11 +177,16 @@ impl Parser<'_> {
         }
         self.expect(">")?;
         let text = self.span_from(start).range();
-        let is_fixed = |shaped: &Shaped| shaped.shape.as_ref().is_some_and(|shape| !shape.contains(&DYNAMIC));
-        let fits = |ty| Shaped::of(ty).is_some_and(|shaped| is_fixed(&shaped) || word == b"dense_resource");
+        let is_fixed =
+            |shaped: &Shaped| shaped.shape.as_ref().is_some_and(|shape| !shape.contains(&DYNAMIC));
+        let fits = |ty| {
+            Shaped::of(ty).is_some_and(|shaped| is_fixed(&shaped) || word == b"dense_resource")
+        };
         let ty = match known {
             Some(ty) => ty,
-            None => self.expect(":").and_then(|()| self.type_that("a vector or tensor with a fixed shape", fits))?,
+            None => self
+                .expect(":")
+                .and_then(|()| self.type_that("a vector or tensor with a fixed shape", fits))?,
         };
         match Shaped::of(ty).filter(|_| fits(ty)) {
             Some(shaped) if word == b"dense" => dense::dense(literal, ty, shaped),
@@ -197,7 +220,9 @@ impl Parser<'_> {
     }
 
     fn strided(&mut self) -> Result<Attr> {
-        let entry = |parser: &mut Self| if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer() }.map(Attr::int);
+        let entry = |parser: &mut Self| {
+            if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer() }.map(Attr::int)
+        };
         let mut numbers = vec![Attr::int(0)];
         self.list("[", "]", |parser| entry(parser).map(|stride| numbers.push(stride)))?;
         if self.eat(",") {
@@ -208,8 +233,11 @@ impl Parser<'_> {
         Ok(tagged(tag::STRIDED, &numbers))
     }
 
-    /// Reads the initial value of a memref, which is written as a tensor of the same shape without its type.
+    /// Reads the initial value of a memref, which is written as a tensor of the same shape without
+    /// its type.
     pub(crate) fn initial_value(&mut self, memref: &Shaped) -> Result<Attr> {
-        self.attribute_of_type(Shaped::new(Container::Tensor, memref.element, memref.extents()).to_type())
+        self.attribute_of_type(
+            Shaped::new(Container::Tensor, memref.element, memref.extents()).to_type(),
+        )
     }
 }

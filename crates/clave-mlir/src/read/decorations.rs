@@ -10,20 +10,27 @@ use crate::{attributes, types};
 impl Parser<'_> {
     pub(super) fn decorations(&mut self, host: Op) -> Result<()> {
         self.expect("decorated")?;
-        self.list("[", "]", |parser| parser.decoration().map(|decoration| parser.builder.decorate(host, decoration)))
+        self.list("[", "]", |parser| {
+            parser.decoration().map(|decoration| parser.builder.decorate(host, decoration))
+        })
     }
 
     fn decoration(&mut self) -> Result<Op> {
         let start = self.position();
         let name = self.key("a decoration")?;
-        let known = self.dialects.opcode(&name).or_else(|| Some(catalog().find(&name, self.dialects)?.opcode));
+        let known = self
+            .dialects
+            .opcode(&name)
+            .or_else(|| Some(catalog().find(&name, self.dialects)?.opcode));
         if known.is_some_and(|opcode| !opcode.is(Traits::DECORATION)) {
             return Err(self.error_from(start, format_args!("`{}` is no decoration", shown(&name))));
         }
         let opcode = known.unwrap_or_else(|| Opcode::unknown(Name::new(&name)));
         let mut written = Written { operator: Operator::new(opcode), ..Written::default() };
         if self.is_at("(") {
-            self.list("(", ")", |parser| parser.decoration_operand().map(|operand| written.operands.push(operand)))?;
+            self.list("(", ")", |parser| {
+                parser.decoration_operand().map(|operand| written.operands.push(operand))
+            })?;
         }
         self.optional_dictionary(&mut written.attributes)?;
         let decoration = self.build(&mut written, false);

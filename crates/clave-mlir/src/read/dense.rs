@@ -1,4 +1,5 @@
-//! The literals inside `dense<..>` and `sparse<..>`. They are checked and kept as text, and decoded only on request.
+//! The literals inside `dense<..>` and `sparse<..>`. They are checked and kept as text, and decoded
+//! only on request.
 
 use clave_ir::{Attr, Constant, ConstantKind, Int, Type, limits};
 use num_bigint::{BigInt, Sign};
@@ -8,16 +9,22 @@ use crate::print::type_name;
 use crate::scanner::{Result, Scanner, error, hex_byte};
 use crate::types::{self, Container, Extents, Shaped};
 
-/// The elements of a `dense` attribute in row-major order, or only one if it is a splat. There are none unless they
-/// are signless integers, indices or floats that have arithmetic.
+/// The elements of a `dense` attribute in row-major order, or only one if it is a splat. There are
+/// none unless they are signless integers, indices or floats that have arithmetic.
 pub fn elements(attr: Attr) -> Option<Vec<Constant>> {
     if let Some(vector) = attr.as_constant() {
         return (0..vector.ty.member_count()?).map(|index| vector.member(index)).collect();
     }
     let (literal, ty) = as_typed(attr)?;
     let literal = literal.as_name()?.bytes().strip_prefix(b"dense")?.strip_prefix(b"<")?;
-    let shaped = Shaped::of(ty).filter(|shaped| shaped.element.is_int() || shaped.element.float_kind().is_some())?;
-    let mut reader = Reader { scanner: Scanner::new(literal, 0), shaped, text: Vec::new(), values: Some(Vec::new()) };
+    let shaped = Shaped::of(ty)
+        .filter(|shaped| shaped.element.is_int() || shaped.element.float_kind().is_some())?;
+    let mut reader = Reader {
+        scanner: Scanner::new(literal, 0),
+        shaped,
+        text: Vec::new(),
+        values: Some(Vec::new()),
+    };
     reader.literal().ok()?;
     reader.values
 }
@@ -32,9 +39,11 @@ pub(super) fn dense(scanner: Scanner<'_>, ty: Type, shaped: Shaped) -> Result<At
 
 /// Checks the indices and values at `scanner`, which stands after `sparse<`, against `shaped`.
 pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> {
-    let (start, extents) = (scanner.position(), shaped.extents());
+    let start = scanner.position();
+    let extents = shaped.extents();
     let of_indices = Shaped { element: Type::I64, ..shaped.clone() };
-    let mut reader = Reader { scanner, shaped: of_indices, text: Vec::new(), values: Some(Vec::new()) };
+    let mut reader =
+        Reader { scanner, shaped: of_indices, text: Vec::new(), values: Some(Vec::new()) };
     if reader.scanner.is_at(">") {
         return Ok(());
     }
@@ -46,9 +55,13 @@ pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> 
     };
     let indices = reader.values.take().unwrap_or_default();
     let is_inside = |(index, &extent): (&Constant, &i64)| {
-        index.as_int().and_then(Int::to_i64).is_some_and(|index| (0..extent.wrapping_abs()).contains(&index))
+        index
+            .as_int()
+            .and_then(Int::to_i64)
+            .is_some_and(|index| (0..extent.wrapping_abs()).contains(&index))
     };
-    let Some(count) = count.filter(|_| indices.iter().zip(extents.iter().cycle()).all(is_inside)) else {
+    let Some(count) = count.filter(|_| indices.iter().zip(extents.iter().cycle()).all(is_inside))
+    else {
         let message = format!("these are not indices of `{}`", type_name(shaped.to_type()));
         return Err(error("clave::constant", reader.scanner.span_from(start), message));
     };
@@ -57,7 +70,11 @@ pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> 
     if reader.scanner.is_at("\"") {
         reader.copy_string()?;
     } else if reader.list_or_splat()?.is_some_and(|shape| shape[..] != [count]) {
-        return Err(error("clave::constant", reader.scanner.span_from(start), "each index needs one value"));
+        return Err(error(
+            "clave::constant",
+            reader.scanner.span_from(start),
+            "each index needs one value",
+        ));
     }
     reader.scanner.expect(">")
 }
@@ -73,7 +90,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn literal(&mut self) -> Result<()> {
         let start = self.scanner.position();
-        let extents: Extents = self.shaped.extents().iter().map(|extent| extent.wrapping_abs()).collect();
+        let extents: Extents =
+            self.shaped.extents().iter().map(|extent| extent.wrapping_abs()).collect();
         let fits = match self.scanner.peek() {
             b'>' => self.shaped.element_count() == Some(0),
             b'"' if self.is_numeric() => self.blob()?,
@@ -81,7 +99,10 @@ impl Reader<'_> {
             _ => self.element().map(|()| true)?,
         };
         if !fits {
-            let message = format!("these elements do not have the shape of `{}`", type_name(self.shaped.to_type()));
+            let message = format!(
+                "these elements do not have the shape of `{}`",
+                type_name(self.shaped.to_type())
+            );
             return Err(error("clave::constant", self.scanner.span_from(start), message));
         }
         self.scanner.expect(">")
@@ -102,7 +123,8 @@ impl Reader<'_> {
             return Err(super::too_deep(&self.scanner));
         }
         self.copy("[")?;
-        let (mut count, mut inner) = (0, Extents::new());
+        let mut count = 0;
+        let mut inner = Extents::new();
         while !self.scanner.is_at("]") {
             if count > 0 {
                 self.copy(",")?;
@@ -114,7 +136,9 @@ impl Reader<'_> {
                 self.element().map(|()| Extents::new())?
             };
             if count > 0 && shape != inner {
-                return Err(self.scanner.error_from(start, "this has another shape than the elements before it"));
+                return Err(self
+                    .scanner
+                    .error_from(start, "this has another shape than the elements before it"));
             }
             (count, inner) = (count + 1, shape);
         }
@@ -123,7 +147,9 @@ impl Reader<'_> {
     }
 
     fn element(&mut self) -> Result<()> {
-        let Some(part) = types::complex_part(self.shaped.element) else { return self.scalar(self.shaped.element) };
+        let Some(part) = types::complex_part(self.shaped.element) else {
+            return self.scalar(self.shaped.element);
+        };
         self.copy("(")?;
         self.scalar(part)?;
         self.copy(",")?;
@@ -148,25 +174,32 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads elements that are given as their bytes, and says whether there are as many as the type has.
+    /// Reads elements that are given as their bytes, and says whether there are as many as the type
+    /// has.
     fn blob(&mut self) -> Result<bool> {
         let start = self.scanner.position();
         let bytes = hex_bytes(&self.copy_string()?);
-        let bytes =
-            bytes.ok_or_else(|| self.scanner.error_from(start, "expected `0x` and pairs of hexadecimal digits"))?;
-        let (element, count) = (self.shaped.element, self.shaped.element_count().unwrap_or(1) as usize);
+        let bytes = bytes.ok_or_else(|| {
+            self.scanner.error_from(start, "expected `0x` and pairs of hexadecimal digits")
+        })?;
+        let element = self.shaped.element;
+        let count = self.shaped.element_count().unwrap_or(1) as usize;
         let part = types::complex_part(element);
         let width = types::width(part.unwrap_or(element)).unwrap_or(64);
         let size = width.div_ceil(8).max(1) as usize * if part.is_some() { 2 } else { 1 };
         if width == 1 && part.is_none() {
             let count = if matches!(bytes[..], [0 | 0xff]) { 1 } else { count };
-            let bits = bytes.iter().flat_map(|byte| (0..8).map(move |bit| Constant::bool(byte >> bit & 1 == 1)));
+            let bits = bytes
+                .iter()
+                .flat_map(|byte| (0..8).map(move |bit| Constant::bool(byte >> bit & 1 == 1)));
             self.values.iter_mut().for_each(|values| values.extend(bits.clone().take(count)));
             return Ok(bytes.len() == count.div_ceil(8));
         }
         if let Some(values) = &mut self.values {
             let kind = if element.is_int() { ConstantKind::Int } else { ConstantKind::Float };
-            let bits = bytes.chunks(size).map(|chunk| Int::from_big(width, &BigInt::from_bytes_le(Sign::Plus, chunk)));
+            let bits = bytes
+                .chunks(size)
+                .map(|chunk| Int::from_big(width, &BigInt::from_bytes_le(Sign::Plus, chunk)));
             values.extend(bits.map(|bits| Constant { ty: element, kind: kind(bits) }));
         }
         Ok(bytes.len() == size || Some(bytes.len()) == count.checked_mul(size))
@@ -194,19 +227,24 @@ pub(crate) fn hex_bytes(text: &[u8]) -> Option<Vec<u8>> {
 pub(crate) fn aggregate(attr: Attr, ty: Type) -> Option<Constant> {
     /// The most elements that a splat is spread over.
     const LARGEST_SPLAT: u64 = 1 << 20;
-    let shaped =
-        Shaped::of(crate::attributes::type_of(attr)?).filter(|shaped| shaped.container != Container::MemRef)?;
+    let shaped = Shaped::of(crate::attributes::type_of(attr)?)
+        .filter(|shaped| shaped.container != Container::MemRef)?;
     let values = elements(attr)?;
     if let ([lane], true) = (&values[..], ty.is_vector()) {
-        return (lane.ty == ty.scalar()).then(|| Constant { ty, kind: ConstantKind::Splat(lane.clone().into()) });
+        return (lane.ty == ty.scalar())
+            .then(|| Constant { ty, kind: ConstantKind::Splat(lane.clone().into()) });
     }
-    let count = shaped.element_count().filter(|&count| count == values.len() as u64 || count <= LARGEST_SPLAT)?;
+    let count = shaped
+        .element_count()
+        .filter(|&count| count == values.len() as u64 || count <= LARGEST_SPLAT)?;
     let mut values = values.iter().cycle().take(count as usize);
     fill(ty, &mut values).filter(|_| values.next().is_none())
 }
 
 fn fill<'a>(ty: Type, values: &mut impl Iterator<Item = &'a Constant>) -> Option<Constant> {
-    let Some(count) = ty.member_count() else { return values.next().filter(|value| value.ty == ty).cloned() };
+    let Some(count) = ty.member_count() else {
+        return values.next().filter(|value| value.ty == ty).cloned();
+    };
     let members = (0..count).map(|index| fill(ty.member(index)?, values)).collect::<Option<_>>()?;
     (count > 0).then_some(Constant { ty, kind: ConstantKind::Aggregate(members) })
 }

@@ -1,7 +1,7 @@
 //! Reads the types and attributes of other dialects.
 //!
-//! Those of an added dialect are read as lists of parameters. The rest are kept as they were written, cut into pieces
-//! wherever they mention an alias or a symbol.
+//! Those of an added dialect are read as lists of parameters. The rest are kept as they were
+//! written, cut into pieces wherever they mention an alias or a symbol.
 
 use clave_ir::format::Binding;
 use clave_ir::{Attr, Dialect, LinearTypes, Name, Type};
@@ -13,11 +13,14 @@ use crate::syntax::TypeSyntax;
 use crate::{file, types};
 
 /// The dialects whose types and attributes are all known, and those that they have.
-const CLOSED_DIALECTS: [&str; 9] = ["arith", "builtin", "cf", "func", "index", "math", "memref", "scf", "ub"];
-const THEIR_ATTRIBUTES: [&str; 4] = ["arith.fastmath", "arith.overflow", "index.cmp_predicate", "ub.poison"];
+const CLOSED_DIALECTS: [&str; 9] =
+    ["arith", "builtin", "cf", "func", "index", "math", "memref", "scf", "ub"];
+const THEIR_ATTRIBUTES: [&str; 4] =
+    ["arith.fastmath", "arith.overflow", "index.cmp_predicate", "ub.poison"];
 
 impl Parser<'_> {
-    /// Whether `name`, which has just been read after a `!` or `#`, belongs to a dialect and is no alias.
+    /// Whether `name`, which has just been read after a `!` or `#`, belongs to a dialect and is no
+    /// alias.
     pub(super) fn names_dialect(&self, name: &[u8]) -> bool {
         name.contains(&b'.') || self.is_adjacent() && self.peek() == b'<'
     }
@@ -25,23 +28,33 @@ impl Parser<'_> {
     pub(super) fn other_dialect_type(&mut self, start: usize, name: &[u8]) -> Result<Type> {
         let Some(dialect) = self.added_dialect(name) else {
             self.check_closed(start, name, &[])?;
-            let (mentioned, body) = (self.symbols_read.len(), self.verbatim_body()?);
+            let mentioned = self.symbols_read.len();
+            let body = self.verbatim_body()?;
             self.symbols_in_types.extend_from_slice(&self.symbols_read[mentioned..]);
             return Ok(types::other(Name::new(name), body.as_slice()));
         };
-        let (mentioned, parameters) = (self.symbols_read.len(), self.parameters()?);
+        let mentioned = self.symbols_read.len();
+        let parameters = self.parameters()?;
         self.symbols_in_types.extend_from_slice(&self.symbols_read[mentioned..]);
-        let known =
-            dialect.interfaces.iter().filter_map(|&found| (found as &dyn std::any::Any).downcast_ref::<TypeSyntax>());
+        let known = dialect
+            .interfaces
+            .iter()
+            .filter_map(|&found| (found as &dyn std::any::Any).downcast_ref::<TypeSyntax>());
         let span = self.span_from(start);
         match known.clone().find(|syntax| syntax.name.as_bytes() == name) {
-            Some(syntax) => (syntax.check)(&parameters).map_err(|message| error("clave::type", span, message))?,
+            Some(syntax) => (syntax.check)(&parameters)
+                .map_err(|message| error("clave::type", span, message))?,
             None => {
-                let fault = error("clave::undefined", span, format_args!("there is no type `!{}`", shown(name)));
+                let fault = error(
+                    "clave::undefined",
+                    span,
+                    format_args!("there is no type `!{}`", shown(name)),
+                );
                 return Err(fault.suggest(&shown(name), known.map(|syntax| syntax.name)).into());
             }
         }
-        let make = if dialect.interface::<LinearTypes>().is_some() { Type::linear } else { types::other };
+        let make =
+            if dialect.interface::<LinearTypes>().is_some() { Type::linear } else { types::other };
         Ok(make(Name::new(name), &parameters))
     }
 
@@ -57,10 +70,12 @@ impl Parser<'_> {
         Ok(self.verbatim(start))
     }
 
-    /// Refuses a `name` that belongs to one of the [`CLOSED_DIALECTS`], and is not among the `known`.
+    /// Refuses a `name` that belongs to one of the [`CLOSED_DIALECTS`], and is not among the
+    /// `known`.
     fn check_closed(&self, start: usize, name: &[u8], known: &[&str]) -> Result<()> {
-        let is_owner =
-            |dialect: &&&str| name.strip_prefix(dialect.as_bytes()).is_some_and(|rest| rest.starts_with(b"."));
+        let is_owner = |dialect: &&&str| {
+            name.strip_prefix(dialect.as_bytes()).is_some_and(|rest| rest.starts_with(b"."))
+        };
         match CLOSED_DIALECTS.iter().find(is_owner) {
             Some(dialect) if !known.iter().any(|known| known.as_bytes() == name) => {
                 let message = format!("the dialect `{dialect}` has no `{}`", shown(name));
@@ -77,12 +92,18 @@ impl Parser<'_> {
 
     /// Reads `<parameters>`, if that comes next.
     fn parameters(&mut self) -> Result<Vec<Attr>> {
-        if self.is_adjacent() && self.is_at("<") { self.parameter_list("<", ">") } else { Ok(Vec::new()) }
+        if self.is_adjacent() && self.is_at("<") {
+            self.parameter_list("<", ">")
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn parameter_list(&mut self, open: &str, close: &str) -> Result<Vec<Attr>> {
         let mut parameters = Vec::new();
-        self.list(open, close, |parser| parser.nested(Self::parameter).map(|parameter| parameters.push(parameter)))?;
+        self.list(open, close, |parser| {
+            parser.nested(Self::parameter).map(|parameter| parameters.push(parameter))
+        })?;
         Ok(parameters)
     }
 
@@ -102,7 +123,9 @@ impl Parser<'_> {
         }
         let word = self.word("a parameter")?;
         match self.eat_one_of(&[":", "="]) {
-            Some(sign) => Ok(tagged([b":", b"="][sign], &[Attr::text(word), self.nested(Self::parameter)?])),
+            Some(sign) => {
+                Ok(tagged([b":", b"="][sign], &[Attr::text(word), self.nested(Self::parameter)?]))
+            }
             None => Ok(Attr::text(word)),
         }
     }
@@ -120,8 +143,11 @@ impl Parser<'_> {
     /// What was read since `start`.
     pub(super) fn verbatim(&mut self, start: usize) -> Attr {
         let text = &self.scanner.text[self.span_from(start).range()];
-        let literal = |text: &[u8]| Attr::text(text.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>());
-        let (mut parts, mut done) = (Vec::new(), 0);
+        let literal = |text: &[u8]| {
+            Attr::text(text.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>())
+        };
+        let mut parts = Vec::new();
+        let mut done = 0;
         for range in mentions(text) {
             let is_inner_name = text[..range.start].ends_with(b"::");
             if !is_inner_name && let Some(part) = self.mention(&text[range.clone()]) {
@@ -133,7 +159,8 @@ impl Parser<'_> {
         tagged(tag::VERBATIM, &parts)
     }
 
-    /// What `text` stands for, if the file defines it. It may as well be a part of the dialect's own syntax.
+    /// What `text` stands for, if the file defines it. It may as well be a part of the dialect's
+    /// own syntax.
     fn mention(&mut self, text: &[u8]) -> Option<Attr> {
         if text[0] == b'@' {
             let name = Scanner::new(text, 0).symbol_name().ok()?;

@@ -1,4 +1,5 @@
-//! Reads the generic form: `"name"(operands)[successors] <{properties}> (regions) {attributes} : signature`.
+//! Reads the generic form: `"name"(operands)[successors] <{properties}> (regions) {attributes} :
+//! signature`.
 
 use clave_ir::{Name, Opcode};
 
@@ -14,23 +15,32 @@ impl Parser<'_> {
         if name.is_empty() || name.contains(&0) {
             return Err(self.error_from(start, "this cannot be the name of an operation"));
         }
-        let kind = catalog().find(&name, self.dialects).filter(|kind| kind.name.as_bytes() == &*name);
+        let kind =
+            catalog().find(&name, self.dialects).filter(|kind| kind.name.as_bytes() == &*name);
         match kind {
             Some(kind) => self.begin(written, kind.name.as_bytes(), kind.opcode),
             None => {
                 let interned = Name::new(&name);
-                let opcode = self.dialects.opcode(&name).unwrap_or_else(|| Opcode::unknown(interned));
+                let opcode =
+                    self.dialects.opcode(&name).unwrap_or_else(|| Opcode::unknown(interned));
                 self.begin(written, interned.bytes(), opcode);
-                if catalog().is_complete_dialect(&name, self.dialects) && opcode.definition().is_none() {
+                if catalog().is_complete_dialect(&name, self.dialects)
+                    && opcode.definition().is_none()
+                {
                     let fault = self.op_error("is no operation of its dialect");
-                    return Err(fault.suggest(&interned.text(), catalog().names(self.dialects)).into());
+                    return Err(fault
+                        .suggest(&interned.text(), catalog().names(self.dialects))
+                        .into());
                 }
             }
         }
         written.operands.extend(self.operands_in("(", ")")?);
         if self.eat("[") {
             self.separated(|parser| {
-                written.successors.push(Successor { block: parser.block_reference()?, arguments: Default::default() });
+                written.successors.push(Successor {
+                    block: parser.block_reference()?,
+                    arguments: Default::default(),
+                });
                 Ok(())
             })?;
             self.expect("]")?;
@@ -63,7 +73,8 @@ impl Parser<'_> {
     }
 
     fn generic_regions(&mut self, written: &mut Written) -> Result<()> {
-        let (opcode, outer) = (written.operator.opcode, self.symbol_table);
+        let opcode = written.operator.opcode;
+        let outer = self.symbol_table;
         if opcode == Opcode::Module {
             self.symbol_table = SymbolTable::Nested;
         } else if opcode.is(clave_ir::Traits::UNKNOWN) && outer == SymbolTable::File {

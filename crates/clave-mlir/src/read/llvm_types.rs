@@ -50,7 +50,9 @@ impl Parser<'_> {
         let start = self.position();
         let ty = self.llvm_inner_type()?;
         if ty == llvm_void() || [Type::LABEL, Type::TOKEN].contains(&ty) {
-            return Err(self.error_from(start, format_args!("`{}` cannot stand here", type_name(ty))));
+            return Err(
+                self.error_from(start, format_args!("`{}` cannot stand here", type_name(ty)))
+            );
         }
         Ok(ty)
     }
@@ -72,14 +74,16 @@ impl Parser<'_> {
     }
 
     fn structure_body(&mut self) -> Result<Type> {
-        let (packed, mut fields) = (self.eat("packed"), Types::new());
+        let packed = self.eat("packed");
+        let mut fields = Types::new();
         self.list("(", ")", |parser| parser.llvm_member().map(|field| fields.push(field)))?;
         Ok(Type::new(TypeKind::Struct { fields: &fields, packed }))
     }
 
     fn llvm_signature(&mut self) -> Result<Type> {
         let result = Some(self.llvm_inner_type()?).filter(|&ty| ty != llvm_void());
-        let (mut parameters, mut variadic) = (Types::new(), false);
+        let mut parameters = Types::new();
+        let mut variadic = false;
         self.list("(", ")", |parser| {
             if variadic {
                 return Err(parser.error_here("nothing can follow `...`"));

@@ -1,4 +1,5 @@
-//! Reads locations. They are checked and kept as text beside the body, with their aliases unresolved.
+//! Reads locations. They are checked and kept as text beside the body, with their aliases
+//! unresolved.
 
 use clave_ir::{Reference, Span};
 

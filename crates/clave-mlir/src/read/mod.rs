@@ -19,7 +19,9 @@ use std::ops::{Deref, DerefMut};
 
 pub(crate) use affine::AffineMap;
 use clave_ir::format::{Binding, Key, Parsed, Scope};
-use clave_ir::{Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits};
+use clave_ir::{
+    Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits,
+};
 pub use dense::elements;
 pub(crate) use dense::{aggregate, hex_bytes};
 pub(crate) use llvm_types::{llvm_function_type, llvm_signature, llvm_void};
@@ -93,9 +95,12 @@ pub struct Parser<'a> {
 
 pub(crate) fn read(text: &[u8], symbol: Symbol, scope: &dyn Scope) -> Parsed {
     let mut parser = Parser::new(Scanner::new(text, 0), symbol, &scope, scope.dialects());
-    parser.reserve(memchr::memchr_iter(b'\n', text).count().min(text.len() / LEAST_BYTES_PER_OP) + 1);
+    parser
+        .reserve(memchr::memchr_iter(b'\n', text).count().min(text.len() / LEAST_BYTES_PER_OP) + 1);
     match parser.item() {
-        Ok(()) => Parsed { body: parser.builder.finish(), map: parser.map, diagnostics: Vec::new() },
+        Ok(()) => {
+            Parsed { body: parser.builder.finish(), map: parser.map, diagnostics: Vec::new() }
+        }
         Err(fault) => {
             let root = Builder::new(*parser.builder.operator(parser.builder.root()));
             Parsed { body: root.finish(), map: SourceMap::default(), diagnostics: vec![*fault] }
@@ -150,7 +155,8 @@ impl<'a> Parser<'a> {
         self.fill_placeholders()
     }
 
-    /// Reads a whole file as the region of a module. What the tables have read stands between its operations.
+    /// Reads a whole file as the region of a module. What the tables have read stands between its
+    /// operations.
     fn loose_ops(&mut self) -> Result<()> {
         self.symbol_table = SymbolTable::Nested;
         let region = self.builder.add_regions(self.builder.root(), 1).get(0);
@@ -163,7 +169,10 @@ impl<'a> Parser<'a> {
         }
         match self.labels.is_empty() {
             true => Ok(()),
-            false => Err(self.error_from(self.op_start, "there are no blocks to branch to outside a region")),
+            false => {
+                Err(self
+                    .error_from(self.op_start, "there are no blocks to branch to outside a region"))
+            }
         }
     }
 
@@ -179,7 +188,12 @@ impl<'a> Parser<'a> {
 
     /// Reads any number of items between two brackets.
     #[inline]
-    pub fn list(&mut self, open: &str, close: &str, item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.expect(open)?;
         if !self.is_at(close) {
             self.separated(item)?;
@@ -194,7 +208,8 @@ impl<'a> Parser<'a> {
         self.expect(">").map(|()| value)
     }
 
-    /// Runs `inner` one level deeper. Every recursion goes through here, so that the stack cannot overflow.
+    /// Runs `inner` one level deeper. Every recursion goes through here, so that the stack cannot
+    /// overflow.
     #[inline]
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
@@ -229,8 +244,8 @@ impl<'a> Parser<'a> {
         symbol
     }
 
-    /// The address of `symbol`. Where an unknown operation may give the name another meaning, it is a constant that
-    /// keeps the symbol alive but that no pass looks through.
+    /// The address of `symbol`. Where an unknown operation may give the name another meaning, it is
+    /// a constant that keeps the symbol alive but that no pass looks through.
     pub(crate) fn address(&mut self, symbol: Symbol, ty: clave_ir::Type) -> Value {
         let kind = match self.symbol_table {
             SymbolTable::Unsure => clave_ir::ConstantKind::Other(symbol.into()),
@@ -249,9 +264,16 @@ impl<'a> Parser<'a> {
         let text = &self.scanner.text[span.range()];
         let key = file::key(text[0], &text[1..]);
         self.find(key).ok_or_else(|| {
-            let known =
-                self.surroundings.alternatives(key).into_iter().map(|name| format!("{}{name}", text[0] as char));
-            let fault = error("clave::undefined", span, format_args!("the alias `{}` is not defined", shown(text)));
+            let known = self
+                .surroundings
+                .alternatives(key)
+                .into_iter()
+                .map(|name| format!("{}{name}", text[0] as char));
+            let fault = error(
+                "clave::undefined",
+                span,
+                format_args!("the alias `{}` is not defined", shown(text)),
+            );
             fault.suggest(&shown(text), known).into()
         })
     }
@@ -260,16 +282,22 @@ impl<'a> Parser<'a> {
         self.op_header.unwrap_or(self.span_from(self.op_start))
     }
 
-    /// An error at the operation that is being read, whose message is its name and then `complaint`.
+    /// An error at the operation that is being read, whose message is its name and then
+    /// `complaint`.
     #[cold]
     pub fn op_error(&self, complaint: impl Display) -> Box<Diagnostic> {
-        error("clave::operation", self.op_span(), format_args!("`{}` {complaint}", shown(self.op_name)))
+        error(
+            "clave::operation",
+            self.op_span(),
+            format_args!("`{}` {complaint}", shown(self.op_name)),
+        )
     }
 }
 
 #[cold]
 fn too_deep(scanner: &Scanner<'_>) -> Box<Diagnostic> {
-    let fault = scanner.error_here(format_args!("this is nested deeper than the limit of {}", limits::NESTING));
+    let fault = scanner
+        .error_here(format_args!("this is nested deeper than the limit of {}", limits::NESTING));
     Diagnostic { code: "clave::limit", ..*fault }.into()
 }
 

@@ -38,17 +38,24 @@ impl<'a> Scanner<'a> {
         let start = self.position();
         let negative = self.eat("-");
         let rest = self.rest();
-        let run = |from: usize| from + rest[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let run = |from: usize| {
+            from + rest[from..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+        };
         let (length, notation) = match (rest, run(0)) {
             (_, 0) => return Err(self.expected("a number")),
             ([b'0', b'x', digits @ ..], _) if digits.first().is_some_and(u8::is_ascii_hexdigit) => {
-                (2 + digits.iter().take_while(|byte| byte.is_ascii_hexdigit()).count(), Notation::Hexadecimal)
+                (
+                    2 + digits.iter().take_while(|byte| byte.is_ascii_hexdigit()).count(),
+                    Notation::Hexadecimal,
+                )
             }
             (_, whole) if rest.get(whole) == Some(&b'.') => {
                 let end = run(whole + 1);
                 match rest[end..] {
                     [b'e' | b'E', b'0'..=b'9', ..] => (run(end + 1), Notation::Fraction),
-                    [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => (run(end + 2), Notation::Fraction),
+                    [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+                        (run(end + 2), Notation::Fraction)
+                    }
                     _ => (end, Notation::Fraction),
                 }
             }
@@ -68,9 +75,13 @@ impl<'a> Scanner<'a> {
     /// Reads an integer that fits in 64 bits.
     pub fn integer(&mut self) -> Result<i64> {
         let number = self.number()?;
-        let value = number.magnitude().map(|value| if number.negative { -i128::from(value) } else { value.into() });
+        let value = number
+            .magnitude()
+            .map(|value| if number.negative { -i128::from(value) } else { value.into() });
         let value = value.and_then(|value| value.try_into().ok());
-        value.ok_or_else(|| error("clave::syntax", number.span, "expected an integer that fits in 64 bits"))
+        value.ok_or_else(|| {
+            error("clave::syntax", number.span, "expected an integer that fits in 64 bits")
+        })
     }
 }
 
@@ -86,7 +97,9 @@ impl Number<'_> {
 
     /// The number as an attribute of type `ty`.
     pub(crate) fn attribute(&self, ty: Type) -> Result<Attr> {
-        Ok(self.constant(ty)?.map_or_else(|| typed(self.text(), ty), |constant| Attr::from(&constant)))
+        Ok(self
+            .constant(ty)?
+            .map_or_else(|| typed(self.text(), ty), |constant| Attr::from(&constant)))
     }
 
     pub(crate) fn text(&self) -> Attr {
@@ -119,11 +132,17 @@ impl Number<'_> {
                 return Err(self.fault("a float needs a decimal point".into()).help(help).into());
             }
         };
-        Ok(bits.filter(|_| ty.float_kind().is_some()).map(|bits| Constant { ty, kind: ConstantKind::Float(bits) }))
+        Ok(bits
+            .filter(|_| ty.float_kind().is_some())
+            .map(|bits| Constant { ty, kind: ConstantKind::Float(bits) }))
     }
 
     fn radix(&self) -> (&[u8], u32) {
-        if self.notation == Notation::Hexadecimal { (&self.digits[2..], 16) } else { (self.digits, 10) }
+        if self.notation == Notation::Hexadecimal {
+            (&self.digits[2..], 16)
+        } else {
+            (self.digits, 10)
+        }
     }
 
     #[inline]
@@ -142,7 +161,10 @@ impl Number<'_> {
     #[inline]
     fn check_range(&self, ty: Type, sign: Sign, width: u32) -> Result<()> {
         if self.notation == Notation::Fraction {
-            return Err(self.fault(format!("a number of type `{}` cannot have a decimal point", type_name(ty))));
+            return Err(self.fault(format!(
+                "a number of type `{}` cannot have a decimal point",
+                type_name(ty)
+            )));
         }
         let (length, is_power_of_two) = match self.magnitude() {
             Some(value) => (u64::from(64 - value.leading_zeros()), value.is_power_of_two()),
@@ -158,7 +180,11 @@ impl Number<'_> {
             (false, Sign::Signed) => length < width.into(),
             (false, _) => length <= width.into(),
         };
-        if fits { Ok(()) } else { Err(self.fault(format!("this number does not fit in `{}`", type_name(ty)))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(self.fault(format!("this number does not fit in `{}`", type_name(ty))))
+        }
     }
 
     #[inline]
@@ -177,7 +203,8 @@ impl Number<'_> {
     }
 }
 
-/// `value` rounded to `kind`. MLIR reads every decimal as a double first, so rounding twice is right.
+/// `value` rounded to `kind`. MLIR reads every decimal as a double first, so rounding twice is
+/// right.
 pub(crate) fn float_bits(value: f64, kind: FloatKind) -> Option<Int> {
     fn convert<T: Float>(value: f64) -> u128
     where

@@ -19,7 +19,11 @@ impl<'a> Parser<'a> {
         let mut names = ResultNames::new();
         self.result_names(&mut names)?;
         let mut written = self.spare.pop().unwrap_or_default();
-        let kind = if self.peek() == b'"' { self.generic_form(&mut written)? } else { self.custom_form(&mut written)? };
+        let kind = if self.peek() == b'"' {
+            self.generic_form(&mut written)?
+        } else {
+            self.custom_form(&mut written)?
+        };
         if let Some(kind) = kind {
             kind.adopt(self, &mut written)?;
         }
@@ -49,7 +53,9 @@ impl<'a> Parser<'a> {
             let count = u32::try_from(count).ok().filter(|&count| count > 0);
             names.push((
                 name,
-                count.ok_or_else(|| parser.error_from(name.start as usize, "a name needs at least one result"))?,
+                count.ok_or_else(|| {
+                    parser.error_from(name.start as usize, "a name needs at least one result")
+                })?,
             ));
             Ok(())
         })?;
@@ -61,7 +67,8 @@ impl<'a> Parser<'a> {
     fn custom_form(&mut self, written: &mut Written) -> Result<Option<&'static Kind>> {
         let start = self.position();
         let name = self.word("an operation")?;
-        let kind = catalog().find(name, self.dialects).ok_or_else(|| self.unknown_syntax(start, name))?;
+        let kind =
+            catalog().find(name, self.dialects).ok_or_else(|| self.unknown_syntax(start, name))?;
         self.begin(written, kind.name.as_bytes(), kind.opcode);
         if kind.opcode == Opcode::Constant
             && kind.name == "arith.constant"
@@ -71,7 +78,9 @@ impl<'a> Parser<'a> {
         }
         match kind.syntax.form {
             Form::Format(_) => kind.read_format(self, written)?,
-            Form::Custom { read, .. } => read(self, written).and_then(|()| kind.check_signature(self, written))?,
+            Form::Custom { read, .. } => {
+                read(self, written).and_then(|()| kind.check_signature(self, written))?
+            }
             Form::Generic => return Err(self.unknown_syntax(start, name)),
         }
         Ok(Some(kind))
@@ -84,7 +93,8 @@ impl<'a> Parser<'a> {
         self.announce(written.operator);
     }
 
-    /// Says what the operation is so far. If it is the root and has an error, that is all that other items see of it.
+    /// Says what the operation is so far. If it is the root and has an error, that is all that
+    /// other items see of it.
     #[inline]
     pub(crate) fn announce(&mut self, operator: Operator) {
         if self.depth == 0 {
@@ -102,23 +112,32 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn unknown_syntax(&self, start: usize, name: &[u8]) -> Box<Diagnostic> {
-        let (name, span) = (shown(name), self.span_from(start));
-        let fault = error("clave::unknown_operation", span, format_args!("the syntax of `{name}` is not known"));
+        let name = shown(name);
+        let span = self.span_from(start);
+        let fault = error(
+            "clave::unknown_operation",
+            span,
+            format_args!("the syntax of `{name}` is not known"),
+        );
         let dialect = name.split('.').next();
-        let siblings = catalog().names(self.dialects).filter(|known| known.split('.').next() == dialect);
-        let help =
-            "clave reads any operation in the generic form; convert the file with `mlir-opt --mlir-print-op-generic`";
+        let siblings =
+            catalog().names(self.dialects).filter(|known| known.split('.').next() == dialect);
+        let help = "clave reads any operation in the generic form; convert the file with `mlir-opt --mlir-print-op-generic`";
         let is_misspelled = catalog().is_complete_dialect(name.as_bytes(), self.dialects);
         fault.help(help).suggest(&name, siblings.filter(|_| is_misspelled)).into()
     }
 
     /// Takes the name out of the root, since the writer decides it, and marks a private one.
     fn name_root(&mut self, written: &mut Written, kind: Option<&Kind>) {
-        if kind.is_none() || file::is_anonymous(self.symbol) || written.take(symbol_name_key()).is_none() {
+        if kind.is_none()
+            || file::is_anonymous(self.symbol)
+            || written.take(symbol_name_key()).is_none()
+        {
             return;
         }
         if self.symbol.tag() != 0 && !written.operator.attributes.has(key::LINKAGE) {
-            written.operator = written.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Internal.word()));
+            written.operator =
+                written.operator.with_attribute(key::LINKAGE, Attr::text(Linkage::Internal.word()));
         }
     }
 
@@ -141,13 +160,17 @@ impl<'a> Parser<'a> {
             self.builder.create(written.operator, &written.operands, &written.results)
         };
         if !written.successors.is_empty() {
-            let edges = self.builder.add_edges(op, written.successors.iter().map(|successor| successor.block));
+            let edges = self
+                .builder
+                .add_edges(op, written.successors.iter().map(|successor| successor.block));
             for (edge, successor) in edges.iter().zip(&written.successors) {
                 self.builder.set_edge_arguments(edge, &successor.arguments);
             }
         }
         if !written.regions.is_empty() {
-            for (region, blocks) in self.builder.add_regions(op, written.regions.len()).iter().zip(&written.regions) {
+            for (region, blocks) in
+                self.builder.add_regions(op, written.regions.len()).iter().zip(&written.regions)
+            {
                 blocks.iter().for_each(|&block| self.builder.append_block(region, block));
             }
         }
@@ -155,16 +178,19 @@ impl<'a> Parser<'a> {
     }
 
     fn all_attributes(&mut self, written: &Written) -> Attributes {
-        let mut entries = SmallVec::<[(Name, Attr); 8]>::from_slice(written.operator.attributes.entries());
+        let mut entries =
+            SmallVec::<[(Name, Attr); 8]>::from_slice(written.operator.attributes.entries());
         if !written.properties.is_empty() {
             entries.push((key::PROPERTIES, dictionary(&written.properties)));
         }
         let noted = std::mem::replace(&mut self.symbols_noted, self.symbols_in_types.len());
         if noted < self.symbols_noted {
-            let symbols: Vec<_> = self.symbols_in_types[noted..].iter().map(|&symbol| symbol.into()).collect();
+            let symbols: Vec<_> =
+                self.symbols_in_types[noted..].iter().map(|&symbol| symbol.into()).collect();
             entries.push((mentioned_key(), Attr::list(&symbols)));
         }
-        entries.extend(written.attributes.iter().map(|&(name, value)| (discardable_key(name), value)));
+        entries
+            .extend(written.attributes.iter().map(|&(name, value)| (discardable_key(name), value)));
         Attributes::new(&entries)
     }
 
@@ -173,9 +199,10 @@ impl<'a> Parser<'a> {
         let results = self.builder.results(op);
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if named != results.len() && named > 0 {
-            return Err(
-                self.op_error(format_args!("has {}, but the text names {named}", counted(results.len(), "result")))
-            );
+            return Err(self.op_error(format_args!(
+                "has {}, but the text names {named}",
+                counted(results.len(), "result")
+            )));
         }
         let mut next = 0;
         for &(name, count) in names {

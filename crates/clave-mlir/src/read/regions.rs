@@ -60,12 +60,15 @@ impl<'a> Parser<'a> {
 
     /// Reads what stands between the braces of a region.
     pub(super) fn blocks(&mut self, arguments: &[Argument<'a>]) -> Result<Blocks> {
-        let (outer_labels, mark) = (std::mem::take(&mut self.labels), self.values.mark());
+        let outer_labels = std::mem::take(&mut self.labels);
+        let mark = self.values.mark();
         let outer_op = (self.op_start, self.op_name, self.op_header);
         let mut blocks = Blocks::new();
         if !arguments.is_empty() || !self.at_block_end() {
             if self.peek() == b'^' {
-                return Err(self.error_here("the entry block has its arguments already, so it takes no label"));
+                return Err(self.error_here(
+                    "the entry block has its arguments already, so it takes no label",
+                ));
             }
             blocks.push(self.builder.declare_block());
             arguments.iter().try_for_each(|&argument| self.add_argument(blocks[0], argument))?;
@@ -77,11 +80,19 @@ impl<'a> Parser<'a> {
             self.operations(block)?;
         }
         let labels = std::mem::replace(&mut self.labels, outer_labels);
-        if let Some((name, label)) = labels.iter().filter(|entry| !entry.1.is_defined).min_by_key(|entry| entry.1.span)
+        if let Some((name, label)) =
+            labels.iter().filter(|entry| !entry.1.is_defined).min_by_key(|entry| entry.1.span)
         {
             let name = format!("^{}", shown(name));
-            let known = labels.iter().filter(|entry| entry.1.is_defined).map(|entry| format!("^{}", shown(entry.0)));
-            let fault = error("clave::undefined", label.span, format_args!("this region has no block `{name}`"));
+            let known = labels
+                .iter()
+                .filter(|entry| entry.1.is_defined)
+                .map(|entry| format!("^{}", shown(entry.0)));
+            let fault = error(
+                "clave::undefined",
+                label.span,
+                format_args!("this region has no block `{name}`"),
+            );
             return Err(fault.suggest(&name, known).into());
         }
         self.values.close(mark);
@@ -109,7 +120,8 @@ impl<'a> Parser<'a> {
 
     /// Reads `^label`, and `(%values : types)` if that follows.
     pub fn successor(&mut self) -> Result<Successor> {
-        let mut successor = Successor { block: self.block_reference()?, arguments: Default::default() };
+        let mut successor =
+            Successor { block: self.block_reference()?, arguments: Default::default() };
         if self.eat("(") {
             successor.arguments = self.operands()?;
             if !successor.arguments.is_empty() {
@@ -142,14 +154,21 @@ impl<'a> Parser<'a> {
         let text = self.scanner.text;
         let (span, label) = self.label()?;
         if label.is_defined {
-            let fault =
-                Diagnostic::error("clave::redefined", format!("`{}` is defined twice", shown(&text[span.range()])));
-            return Err(fault.at(span, "defined again").at(label.span, "first defined here").into());
+            let fault = Diagnostic::error(
+                "clave::redefined",
+                format!("`{}` is defined twice", shown(&text[span.range()])),
+            );
+            return Err(fault
+                .at(span, "defined again")
+                .at(label.span, "first defined here")
+                .into());
         }
         (label.span, label.is_defined) = (span, true);
         let block = label.block;
         if self.is_at("(") {
-            self.list("(", ")", |parser| parser.argument().and_then(|argument| parser.add_argument(block, argument)))?;
+            self.list("(", ")", |parser| {
+                parser.argument().and_then(|argument| parser.add_argument(block, argument))
+            })?;
         }
         self.expect(":").map(|()| block)
     }
@@ -157,9 +176,10 @@ impl<'a> Parser<'a> {
     fn add_argument(&mut self, block: Block, argument: Argument<'a>) -> Result<()> {
         let value = self.builder.add_argument(block, argument.ty);
         if argument.location.is_some() {
-            self.map
-                .arguments
-                .insert(value, Site { span: argument.name.span(), location: argument.location, ..Site::default() });
+            self.map.arguments.insert(
+                value,
+                Site { span: argument.name.span(), location: argument.location, ..Site::default() },
+            );
         }
         self.define(argument.name, value, 1)
     }

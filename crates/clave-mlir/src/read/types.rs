@@ -43,7 +43,11 @@ impl Parser<'_> {
 
     /// Reads what follows an arrow: one type, or any number in parentheses.
     pub fn result_types(&mut self) -> Result<Types> {
-        if self.is_at("(") { self.parenthesized_types() } else { Ok(Types::from_elem(self.ty()?, 1)) }
+        if self.is_at("(") {
+            self.parenthesized_types()
+        } else {
+            Ok(Types::from_elem(self.ty()?, 1))
+        }
     }
 
     /// Reads `-> results`, if that comes next.
@@ -54,7 +58,9 @@ impl Parser<'_> {
     /// Reads `(parameters) -> results`.
     pub fn signature(&mut self) -> Result<(Types, Types)> {
         if self.peek() == b'!' {
-            let ty = self.type_that("a function type", |ty| matches!(ty.kind(), TypeKind::Function { .. }))?;
+            let ty = self.type_that("a function type", |ty| {
+                matches!(ty.kind(), TypeKind::Function { .. })
+            })?;
             return Ok((ty.parameters().into(), ty.results().into()));
         }
         let parameters = self.parenthesized_types()?;
@@ -75,7 +81,11 @@ impl Parser<'_> {
         if test(ty) {
             return Ok(ty);
         }
-        Err(error("clave::type", self.span_from(start), format_args!("expected {what}, but found `{}`", type_name(ty))))
+        Err(error(
+            "clave::type",
+            self.span_from(start),
+            format_args!("expected {what}, but found `{}`", type_name(ty)),
+        ))
     }
 
     /// Whether a type comes next.
@@ -89,15 +99,18 @@ impl Parser<'_> {
     fn rare_type(&mut self) -> Result<Type> {
         let word = self.peek_word();
         match (self.peek(), word) {
-            (b'(', _) => self.signature().map(|(parameters, results)| Type::function(&parameters, &results, false)),
+            (b'(', _) => self
+                .signature()
+                .map(|(parameters, results)| Type::function(&parameters, &results, false)),
             (b'!', _) => self.dialect_type(),
             (_, b"memref") => self.shaped_type(Container::MemRef),
             (_, b"tensor") => self.shaped_type(Container::Tensor),
             (_, b"vector") => self.shaped_type(Container::Vector),
             (_, b"complex") => {
                 self.advance(word.len());
-                let part =
-                    self.angled(|parser| parser.type_that("an integer or a float", |ty| types::width(ty).is_some()))?;
+                let part = self.angled(|parser| {
+                    parser.type_that("an integer or a float", |ty| types::width(ty).is_some())
+                })?;
                 Ok(types::other(name!("complex"), &[part.into()]))
             }
             (_, b"tuple") => {
@@ -118,7 +131,9 @@ impl Parser<'_> {
         let start = self.position();
         let name = self.suffixed(b'!', "a type")?;
         if !self.names_dialect(name) {
-            let Binding::Type(ty) = self.alias(start)? else { return Err(self.error_from(start, "expected a type")) };
+            let Binding::Type(ty) = self.alias(start)? else {
+                return Err(self.error_from(start, "expected a type"));
+            };
             return Ok(ty);
         }
         match name.strip_prefix(b"llvm.") {
@@ -136,7 +151,8 @@ impl Parser<'_> {
         } else {
             Some(self.extents(container)?)
         };
-        let element = self.type_that("a type that an element can have", |ty| is_element(container, ty))?;
+        let element =
+            self.type_that("a type that an element can have", |ty| is_element(container, ty))?;
         let mut shaped = Shaped { container, element, shape, layout: None, space: None };
         while container != Container::Vector && self.eat(",") {
             let attr = self.attribute()?;
@@ -149,17 +165,25 @@ impl Parser<'_> {
     /// Makes `attr` the encoding, layout or memory space of `shaped`.
     fn qualify(&self, shaped: &mut Shaped, attr: Attr) -> std::result::Result<(), &'static str> {
         let map = AffineMap::of(attr);
-        let rank = map.as_ref().map(|map| map.dimensions).or_else(|| Some(as_strided(attr)?.0.len()));
+        let rank =
+            map.as_ref().map(|map| map.dimensions).or_else(|| Some(as_strided(attr)?.0.len()));
         match (shaped.container, rank) {
             (Container::Tensor, _) if shaped.shape.is_none() => {
                 return Err("an unranked tensor cannot have an encoding");
             }
-            (Container::Tensor, _) if shaped.layout.is_some() => return Err("a tensor can have only one encoding"),
+            (Container::Tensor, _) if shaped.layout.is_some() => {
+                return Err("a tensor can have only one encoding");
+            }
             (Container::Tensor, _) => shaped.layout = Some(attr),
-            (_, None) if shaped.layout.is_none() && shaped.space.is_some_and(crate::attributes::is_verbatim) => {
+            (_, None)
+                if shaped.layout.is_none()
+                    && shaped.space.is_some_and(crate::attributes::is_verbatim) =>
+            {
                 (shaped.layout, shaped.space) = (shaped.space, Some(attr));
             }
-            _ if shaped.space.is_some() => return Err("the memory space must come last, and only once"),
+            _ if shaped.space.is_some() => {
+                return Err("the memory space must come last, and only once");
+            }
             (_, None) => shaped.space = Some(attr).filter(|space| space.as_int() != Some(0)),
             (_, rank) if rank != shaped.shape.as_ref().map(SmallVec::len) => {
                 return Err("the layout has another number of dimensions than the memref");
@@ -175,7 +199,9 @@ impl Parser<'_> {
             let start = self.position();
             let extent = match (self.peek(), container) {
                 (b'0'..=b'9', _) => self.extent()?,
-                (b'?', Container::Tensor | Container::MemRef) => self.expect("?").map(|()| DYNAMIC)?,
+                (b'?', Container::Tensor | Container::MemRef) => {
+                    self.expect("?").map(|()| DYNAMIC)?
+                }
                 (b'[', Container::Vector) => {
                     self.expect("[")?;
                     let extent = self.extent()?;
@@ -193,9 +219,11 @@ impl Parser<'_> {
 
     /// Reads decimal digits only, so that `0xf32` is an extent and a type.
     pub(super) fn extent(&mut self) -> Result<i64> {
-        let digits = &self.rest()[..self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count()];
-        let extent =
-            decimal(digits).and_then(|extent| extent.try_into().ok()).ok_or_else(|| self.expected("an extent"))?;
+        let digits =
+            &self.rest()[..self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count()];
+        let extent = decimal(digits)
+            .and_then(|extent| extent.try_into().ok())
+            .ok_or_else(|| self.expected("an extent"))?;
         self.advance(digits.len());
         Ok(extent)
     }
@@ -213,26 +241,30 @@ impl Parser<'_> {
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
     digits.first()?;
-    digits
-        .iter()
-        .try_fold(0u64, |value, &digit| value.checked_mul(10)?.checked_add((digit as char).to_digit(10)?.into()))
+    digits.iter().try_fold(0u64, |value, &digit| {
+        value.checked_mul(10)?.checked_add((digit as char).to_digit(10)?.into())
+    })
 }
 
 fn scalar_type(word: &[u8]) -> Option<Type> {
-    let (prefix, digits) = word.split_at(word.iter().position(u8::is_ascii_digit).unwrap_or(word.len()));
+    let (prefix, digits) =
+        word.split_at(word.iter().position(u8::is_ascii_digit).unwrap_or(word.len()));
     match prefix {
         b"i" | b"si" | b"ui" => match decimal(digits)?.try_into().ok()? {
             width @ 1..=limits::INTEGER_WIDTH if prefix == b"i" => Some(Type::int(width)),
-            width @ ..=WIDEST_INTEGER => Some(types::other(Name::new(prefix), &[Attr::int(width.into())])),
+            width @ ..=WIDEST_INTEGER => {
+                Some(types::other(Name::new(prefix), &[Attr::int(width.into())]))
+            }
             _ => None,
         },
         _ if word == b"index" => Some(Type::INDEX),
         _ if word == b"none" => Some(types::none()),
         _ => match FLOATS.iter().find(|entry| entry.0.as_bytes() == word) {
             Some(entry) => Some(Type::float(entry.1)),
-            None => {
-                OTHER_FLOATS.iter().any(|entry| entry.0.as_bytes() == word).then(|| types::other(Name::new(word), &[]))
-            }
+            None => OTHER_FLOATS
+                .iter()
+                .any(|entry| entry.0.as_bytes() == word)
+                .then(|| types::other(Name::new(word), &[])),
         },
     }
 }

@@ -1,7 +1,7 @@
 //! The names of values.
 //!
-//! A name is visible from its definition to the end of its region. A use that comes first gets a placeholder, which is
-//! replaced when the item is finished.
+//! A name is visible from its definition to the end of its region. A use that comes first gets a
+//! placeholder, which is replaced when the item is finished.
 
 use clave_ir::{Diagnostic, LocalName, Op, Span, Type, Value};
 use rustc_hash::FxHashMap;
@@ -150,7 +150,8 @@ impl<'a> Parser<'a> {
 
     fn result_number(&mut self) -> Result<u32> {
         let start = self.position();
-        let number = decimal(self.suffixed(b'#', "the number of a result")?).and_then(|number| number.try_into().ok());
+        let number = decimal(self.suffixed(b'#', "the number of a result")?)
+            .and_then(|number| number.try_into().ok());
         number.ok_or_else(|| self.error_from(start, "expected the number of a result"))
     }
 
@@ -203,7 +204,12 @@ impl<'a> Parser<'a> {
         let name = name.split('#').next().unwrap_or_default().as_bytes();
         let op = self.span_from(self.op_start);
         let start = find_name(self.scanner.text, op, b'%', name).next().unwrap_or(op).start;
-        Err(mismatch(ValueName { text: name, start }, ty, self.values.get(name), self.builder.type_of(value)))
+        Err(mismatch(
+            ValueName { text: name, start },
+            ty,
+            self.values.get(name),
+            self.builder.type_of(value),
+        ))
     }
 
     /// Gives `name` to `count` values from `first` on.
@@ -212,16 +218,24 @@ impl<'a> Parser<'a> {
         let group = Group { first: first.as_u32(), count, start: name.start };
         let earlier = std::mem::replace(self.values.slot(name.text), group);
         if earlier.count > 0 {
-            let fault = Diagnostic::error("clave::redefined", format!("`%{}` is defined twice", shown(name.text)));
+            let fault = Diagnostic::error(
+                "clave::redefined",
+                format!("`%{}` is defined twice", shown(name.text)),
+            );
             let first = ValueName { start: earlier.start, ..name };
-            return Err(fault.at(name.span(), "defined again").at(first.span(), "first defined here").into());
+            return Err(fault
+                .at(name.span(), "defined again")
+                .at(first.span(), "first defined here")
+                .into());
         }
         self.values.visible.push(name.text);
         match (count, small_number(name.text)) {
             (1, Some(number)) => self.map.values[first] = LocalName::Number(number as u32),
             (1, None) => self.map.values[first] = LocalName::Text(self.map.store(name.text)),
             _ => (0..count).for_each(|index| {
-                let spelled = self.map.store(&[name.text, b"#", itoa::Buffer::new().format(index).as_bytes()].concat());
+                let spelled = self.map.store(
+                    &[name.text, b"#", itoa::Buffer::new().format(index).as_bytes()].concat(),
+                );
                 self.map.values[Value::from_u32(group.first + index)] = LocalName::Text(spelled);
             }),
         }
@@ -251,9 +265,13 @@ impl<'a> Parser<'a> {
             }
             values.push(value);
         }
-        for op in (0..if values.is_empty() { 0 } else { self.builder.op_count() as u32 }).map(Op::from_u32) {
+        for op in (0..if values.is_empty() { 0 } else { self.builder.op_count() as u32 })
+            .map(Op::from_u32)
+        {
             for slot in self.builder.input_uses(op).collect::<SmallVec<[_; 8]>>() {
-                if let Some(number) = self.builder.used_value(slot).as_u32().checked_sub(FIRST_PLACEHOLDER) {
+                if let Some(number) =
+                    self.builder.used_value(slot).as_u32().checked_sub(FIRST_PLACEHOLDER)
+                {
                     self.builder.fill(slot, values[number as usize]);
                 }
             }
@@ -264,9 +282,14 @@ impl<'a> Parser<'a> {
     #[cold]
     fn undefined(&self, name: ValueName<'_>) -> Box<Diagnostic> {
         let spelled = format!("%{}", shown(name.text));
-        let known = self.map.values.values().filter_map(|&name| Some(format!("%{}", self.map.spell(name)?)));
+        let known = self
+            .map
+            .values
+            .values()
+            .filter_map(|&name| Some(format!("%{}", self.map.spell(name)?)));
         match self.values.get(name.text).start {
-            0 => error("clave::undefined", name.span(), format!("`{spelled}` is not defined")).suggest(&spelled, known),
+            0 => error("clave::undefined", name.span(), format!("`{spelled}` is not defined"))
+                .suggest(&spelled, known),
             start => error(
                 "clave::dominance",
                 name.span(),
@@ -280,14 +303,19 @@ impl<'a> Parser<'a> {
 
 #[cold]
 fn no_such_result(name: ValueName<'_>, index: u32, group: Group) -> Box<Diagnostic> {
-    let fault = error("clave::undefined", name.span(), format!("`%{}` has no result #{index}", shown(name.text)));
+    let fault = error(
+        "clave::undefined",
+        name.span(),
+        format!("`%{}` has no result #{index}", shown(name.text)),
+    );
     let defined = format!("names {}", clave_ir::verify::counted(group.count as usize, "result"));
     fault.at(ValueName { start: group.start, ..name }.span(), defined).into()
 }
 
 #[cold]
 fn mismatch(name: ValueName<'_>, stated: Type, group: Group, actual: Type) -> Box<Diagnostic> {
-    let (stated, actual) = (type_name(stated), type_name(actual));
+    let stated = type_name(stated);
+    let actual = type_name(actual);
     Diagnostic::error(
         "clave::type",
         format!("`%{}` has the type `{actual}`, but is used as `{stated}`", shown(name.text)),

@@ -5,8 +5,8 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use clave_ir::lower::Emitter;
 use clave_ir::{
-    Body, Constant, Declarations, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition, OpInfo, Opcode, Spelling,
-    Traits,
+    Body, Constant, Declarations, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition,
+    OpInfo, Opcode, Spelling, Traits,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,8 @@ use crate::verify::Rule;
 use crate::{Parser, Printer, Result};
 
 /// The dialects of which every operation is known.
-const COMPLETE_DIALECTS: [&str; 9] = ["builtin", "func", "arith", "cf", "scf", "memref", "math", "index", "ub"];
+const COMPLETE_DIALECTS: [&str; 9] =
+    ["builtin", "func", "arith", "cf", "scf", "memref", "math", "index", "ub"];
 
 /// One operation of the dialects that this crate knows.
 #[derive(Clone, Copy)]
@@ -90,10 +91,15 @@ impl Row {
             mlir: self.name,
             flags: Flags::all(),
             effects: self.effects | built_in.effects,
-            traits: self.traits | built_in.traits & (Traits::TERMINATOR | Traits::ISOLATED | Traits::UNIQUE),
+            traits: self.traits
+                | built_in.traits & (Traits::TERMINATOR | Traits::ISOLATED | Traits::UNIQUE),
             ..OpInfo::PURE
         };
-        let fallback = Opcode::of(Box::leak(Box::new(Definition { info, row: self, interfaces: [&self.syntax] })));
+        let fallback = Opcode::of(Box::leak(Box::new(Definition {
+            info,
+            row: self,
+            interfaces: [&self.syntax],
+        })));
         let mut kind = Kind::new(self.name, self.built_in.unwrap_or(fallback), self.syntax);
         kind.spelling = match self.name.split('.').next() {
             Some("llvm") => Spelling::Llvm,
@@ -151,7 +157,9 @@ pub(crate) fn catalog() -> &'static Catalog {
             catalog.by_name.insert(kind.name.as_bytes(), kind);
             catalog.by_opcode.entry((kind.opcode, kind.spelling)).or_insert(kind);
             catalog.by_opcode.insert((kind.fallback, Spelling::Default), kind);
-            if let Some(short) = kind.name.strip_prefix("builtin.").or(kind.name.strip_prefix("func.")) {
+            if let Some(short) =
+                kind.name.strip_prefix("builtin.").or(kind.name.strip_prefix("func."))
+            {
                 catalog.by_name.insert(short.as_bytes(), kind);
             }
         }
@@ -176,9 +184,11 @@ impl Catalog {
     #[inline]
     pub(crate) fn spelled(&self, opcode: Opcode, spelling: Spelling) -> Option<&'static Kind> {
         match opcode {
-            Opcode::Dialect(_) => {
-                self.by_opcode.get(&(opcode, Spelling::Default)).copied().or_else(|| self.of_added(opcode))
-            }
+            Opcode::Dialect(_) => self
+                .by_opcode
+                .get(&(opcode, Spelling::Default))
+                .copied()
+                .or_else(|| self.of_added(opcode)),
             _ => self.by_opcode.get(&(opcode, spelling)).copied(),
         }
     }
@@ -188,11 +198,9 @@ impl Catalog {
         let known = self.added.read().unwrap_or_else(PoisonError::into_inner).get(&opcode).copied();
         known.or_else(|| {
             let mut added = self.added.write().unwrap_or_else(PoisonError::into_inner);
-            Some(
-                *added
-                    .entry(opcode)
-                    .or_insert_with(|| Box::leak(Box::new(Kind::new(opcode.info().mlir, opcode, *syntax)))),
-            )
+            Some(*added.entry(opcode).or_insert_with(|| {
+                Box::leak(Box::new(Kind::new(opcode.info().mlir, opcode, *syntax)))
+            }))
         })
     }
 
@@ -204,7 +212,10 @@ impl Catalog {
 
     /// Whether `name` has the prefix of a dialect whose operations are all known.
     pub(crate) fn is_complete_dialect(&self, name: &[u8], dialects: &Dialects) -> bool {
-        let mut prefixes = COMPLETE_DIALECTS.into_iter().chain(dialects.all().iter().map(|dialect| dialect.name));
-        prefixes.any(|prefix| name.strip_prefix(prefix.as_bytes()).is_some_and(|rest| rest.starts_with(b".")))
+        let mut prefixes =
+            COMPLETE_DIALECTS.into_iter().chain(dialects.all().iter().map(|dialect| dialect.name));
+        prefixes.any(|prefix| {
+            name.strip_prefix(prefix.as_bytes()).is_some_and(|rest| rest.starts_with(b"."))
+        })
     }
 }

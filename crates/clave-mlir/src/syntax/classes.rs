@@ -2,7 +2,9 @@
 
 use clave_ir::{Type, TypeKind};
 
-use crate::types::{self, Container, Shaped, element, float_width, is_memref, is_signless, lane, suits_llvm};
+use crate::types::{
+    self, Container, Shaped, element, float_width, is_memref, is_signless, lane, suits_llvm,
+};
 
 pub(super) struct Class {
     pub name: &'static str,
@@ -52,7 +54,8 @@ fn is_strided(ty: Type) -> bool {
 }
 
 fn is_ranked_tensor(ty: Type) -> bool {
-    Shaped::of(ty).is_some_and(|shaped| shaped.container == Container::Tensor && shaped.shape.is_some())
+    Shaped::of(ty)
+        .is_some_and(|shaped| shaped.container == Container::Tensor && shaped.shape.is_some())
 }
 
 fn is_float(ty: Type) -> bool {

@@ -15,10 +15,14 @@ pub(crate) struct ConstantSyntax {
 impl ConstantSyntax {
     /// Turns the property into the operand.
     pub(crate) fn adopt(self, parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-        let value = written.take(name!("value")).ok_or_else(|| parser.op_error("needs the property `value`"))?;
+        let value = written
+            .take(name!("value"))
+            .ok_or_else(|| parser.op_error("needs the property `value`"))?;
         let constant = (self.read)(value).map_err(|complaint| parser.op_error(complaint))?;
         if written.results != [constant.ty] {
-            return Err(parser.op_error(format_args!("gives `{}` for this value", type_name(constant.ty))));
+            return Err(
+                parser.op_error(format_args!("gives `{}` for this value", type_name(constant.ty)))
+            );
         }
         written.operands.push(parser.constant(constant));
         Ok(())
@@ -26,9 +30,15 @@ impl ConstantSyntax {
 
     /// Turns the operand into the property.
     pub(crate) fn spell(self, printer: &mut Printer<'_>, written: &mut Written) {
-        match written.operands.pop().and_then(|operand| printer.as_constant(operand)).and_then(self.print) {
+        match written
+            .operands
+            .pop()
+            .and_then(|operand| printer.as_constant(operand))
+            .and_then(self.print)
+        {
             Some(value) => written.set(name!("value"), value),
-            None => printer.fail(format!("`{}` cannot write this constant", written.operator.opcode.name())),
+            None => printer
+                .fail(format!("`{}` cannot write this constant", written.operator.opcode.name())),
         }
     }
 }
@@ -36,6 +46,9 @@ impl ConstantSyntax {
 /// The operation of an added dialect that can write `constant`.
 pub(crate) fn constant_opcode(constant: &Constant, dialects: &Dialects) -> Option<Opcode> {
     let ops = dialects.all().iter().flat_map(|dialect| dialect.ops);
-    let mut opcodes = ops.filter(|op| op.info().traits.contains(Traits::CONSTANT)).map(|&op| Opcode::of(op));
-    opcodes.find(|opcode| opcode.interface::<Syntax>().and_then(|syntax| (syntax.constant?.print)(constant)).is_some())
+    let mut opcodes =
+        ops.filter(|op| op.info().traits.contains(Traits::CONSTANT)).map(|&op| Opcode::of(op));
+    opcodes.find(|opcode| {
+        opcode.interface::<Syntax>().and_then(|syntax| (syntax.constant?.print)(constant)).is_some()
+    })
 }

@@ -11,7 +11,8 @@ use crate::{Parser, Printer, RegionStyle, Result, Values};
 
 /// One part of a format. Operands and variables are numbered as in the signature.
 pub(super) enum Part {
-    /// A keyword or punctuation, and its text with the spaces around it. It may be nothing but a space.
+    /// A keyword or punctuation, and its text with the spaces around it. It may be nothing but a
+    /// space.
     Literal(&'static str, &'static str),
     Operands(usize),
     Property(Name, Takes),
@@ -42,7 +43,9 @@ pub(super) struct Compiler<'a> {
 impl Compiler<'_> {
     pub(super) fn format(&mut self) -> Vec<Part> {
         let is_spaced = !self.rest.is_empty()
-            && !["(", "{", " ", "attr-dict", "arrow"].iter().any(|start| self.rest.starts_with(start));
+            && !["(", "{", " ", "attr-dict", "arrow"]
+                .iter()
+                .any(|start| self.rest.starts_with(start));
         is_spaced.then_some(Part::Literal("", " ")).into_iter().chain(self.parts()).collect()
     }
 
@@ -59,8 +62,10 @@ impl Compiler<'_> {
     }
 
     fn word(&mut self) -> &'static str {
-        let length =
-            self.rest.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(self.rest.len());
+        let length = self
+            .rest
+            .find(|next: char| !next.is_ascii_alphanumeric() && next != '_')
+            .unwrap_or(self.rest.len());
         let word;
         (word, self.rest) = self.rest.split_at(length);
         word
@@ -119,8 +124,11 @@ impl Compiler<'_> {
             "region" => Part::Region(next(&mut self.regions)),
             "regions" => Part::Regions,
             "mixed" => {
-                let (_, group, _, (name, _), _) =
-                    (self.eat("(%"), self.group(), self.eat(" $"), self.property(), self.eat(")"));
+                let _ = self.eat("(%");
+                let group = self.group();
+                let _ = self.eat(" $");
+                let (name, _) = self.property();
+                let _ = self.eat(")");
                 Part::Mixed(group, name)
             }
             "" if self.eat("%") => Part::Operands(self.group()),
@@ -131,11 +139,13 @@ impl Compiler<'_> {
                 Part::Property(name, takes)
             }
             _ => {
-                let (variable, mut groups) =
-                    (self.signature.variable(word), self.signature.operands.iter().chain(&self.signature.results));
+                let variable = self.signature.variable(word);
+                let mut groups = self.signature.operands.iter().chain(&self.signature.results);
                 Part::Types(
                     variable,
-                    groups.any(|group| group.term == Term::Variable(variable) && group.count != Count::One),
+                    groups.any(|group| {
+                        group.term == Term::Variable(variable) && group.count != Count::One
+                    }),
                 )
             }
         }
@@ -161,22 +171,32 @@ impl Kind {
         }
         written.operands.extend(found.operands.iter().map(|entry| entry.1));
         if self.signature.has_segments() {
-            let size = |group| found.operands.iter().filter(|entry| entry.0 as usize == group).count();
+            let size =
+                |group| found.operands.iter().filter(|entry| entry.0 as usize == group).count();
             written.set_group_sizes((0..self.signature.operands.len()).map(size));
         }
-        let Some(functional) = &found.functional else { return self.infer_types(parser, written, &found) };
+        let Some(functional) = &found.functional else {
+            return self.infer_types(parser, written, &found);
+        };
         parser.resolve_all(&written.operands, &functional.0)?;
         written.results.extend(&functional.1);
         self.check_signature(parser, written)
     }
 
     #[inline]
-    fn infer_types(&self, parser: &mut Parser<'_>, written: &mut Written, found: &Found) -> Result<()> {
-        let (bindings, mut rest) = (&found.bindings, &found.operands[..]);
+    fn infer_types(
+        &self,
+        parser: &mut Parser<'_>,
+        written: &mut Written,
+        found: &Found,
+    ) -> Result<()> {
+        let bindings = &found.bindings;
+        let mut rest = &found.operands[..];
         self.signature.check_classes(bindings).map_err(|complaint| parser.op_error(complaint))?;
         for (group, number) in self.signature.operands.iter().zip(0..) {
             let operands;
-            (operands, rest) = rest.split_at(rest.iter().take_while(|entry| entry.0 == number).count());
+            (operands, rest) =
+                rest.split_at(rest.iter().take_while(|entry| entry.0 == number).count());
             if let Term::Variable(variable) = group.term
                 && bindings.get(variable).len() != operands.len()
             {
@@ -211,15 +231,17 @@ impl Kind {
                 Part::Literal("", _) => {}
                 Part::Literal(token, _) => parser.expect(token)?,
                 Part::Operands(group) => match self.signature.operands[group].count {
-                    Count::Any => parser.each_operand(|operand| found.operands.push((group as u32, operand)))?,
+                    Count::Any => parser
+                        .each_operand(|operand| found.operands.push((group as u32, operand)))?,
                     Count::Optional if parser.peek() != b'%' => {}
                     _ => found.operands.push((group as u32, parser.operand()?)),
                 },
                 Part::Types(variable, false) => found.bindings.push(variable, parser.ty()?),
-                Part::Types(variable, true) => {
-                    parser.separated(|parser| parser.ty().map(|ty| found.bindings.push(variable, ty)))?
+                Part::Types(variable, true) => parser
+                    .separated(|parser| parser.ty().map(|ty| found.bindings.push(variable, ty)))?,
+                Part::Attributes { keyword: false } => {
+                    parser.optional_dictionary(&mut written.attributes)?
                 }
-                Part::Attributes { keyword: false } => parser.optional_dictionary(&mut written.attributes)?,
                 Part::Optional(ref parts) if self.is_next(parts, parser) => {
                     self.read_parts(parts, parser, written, found)?
                 }
@@ -240,9 +262,10 @@ impl Kind {
         match *part {
             Part::Property(name, takes) => written.set(name, takes.read(parser)?),
             Part::Functional => found.functional = Some(Box::new(parser.signature()?)),
-            Part::Arrow(variable) => {
-                parser.optional_results()?.into_iter().for_each(|ty| found.bindings.push(variable, ty))
-            }
+            Part::Arrow(variable) => parser
+                .optional_results()?
+                .into_iter()
+                .for_each(|ty| found.bindings.push(variable, ty)),
             Part::Mixed(group, name) => {
                 let (operands, numbers) = if parser.at_number() || parser.peek() == b'%' {
                     parser.mixed_items()?
@@ -255,7 +278,9 @@ impl Kind {
             Part::Successor(_) => written.successors.push(parser.successor()?),
             Part::Region(_) => written.regions.push(self.read_region(parser)?),
             Part::Regions if parser.is_at("{") => {
-                parser.separated(|parser| self.read_region(parser).map(|blocks| written.regions.push(blocks)))?;
+                parser.separated(|parser| {
+                    self.read_region(parser).map(|blocks| written.regions.push(blocks))
+                })?;
             }
             Part::Attributes { .. } => parser.keyword_dictionary(&mut written.attributes)?,
             _ => {}
@@ -265,7 +290,8 @@ impl Kind {
 
     fn read_region(&self, parser: &mut Parser<'_>) -> Result<Blocks> {
         let mut blocks = parser.region(&[])?;
-        if let Some(terminator) = catalog().find(self.syntax.terminator.as_bytes(), parser.dialects) {
+        if let Some(terminator) = catalog().find(self.syntax.terminator.as_bytes(), parser.dialects)
+        {
             parser.ensure_terminator(&mut blocks, terminator.opcode);
         }
         Ok(blocks)
@@ -280,15 +306,21 @@ impl Kind {
             Some(Part::Types(..)) => parser.at_type(),
             Some(Part::Successor(_)) => parser.peek() == b'^',
             Some(Part::Region(_) | Part::Regions) => parser.peek() == b'{',
-            _ => panic!("an optional part of `{}` starts with something that cannot be looked for", self.name),
+            _ => panic!(
+                "an optional part of `{}` starts with something that cannot be looked for",
+                self.name
+            ),
         }
     }
 
     /// Prints `written`, unless it does not fit the format.
     #[inline]
     pub(crate) fn print_format(&self, printer: &mut Printer<'_>, written: &Written) -> bool {
-        let segments = if self.signature.has_segments() { written.get(segments_key()) } else { None };
-        let Some(ranges) = self.signature.operand_ranges(written.operands.len(), segments) else { return false };
+        let segments =
+            if self.signature.has_segments() { written.get(segments_key()) } else { None };
+        let Some(ranges) = self.signature.operand_ranges(written.operands.len(), segments) else {
+            return false;
+        };
         Writer { kind: self, written, ranges }.parts(&self.parts, printer);
         true
     }
@@ -319,12 +351,19 @@ impl Writer<'_> {
                     let types = self.types(variable, printer);
                     printer.optional_results(&types);
                 }
-                Part::Mixed(group, name) => printer.mixed("", self.operands(group), written.get(name), ""),
+                Part::Mixed(group, name) => {
+                    printer.mixed("", self.operands(group), written.get(name), "")
+                }
                 Part::Successor(index) => printer.successor(&written.successors[index]),
                 Part::Region(index) => self.region(printer, &written.regions[index]),
-                Part::Regions => printer.list("", &written.regions, "", |printer, blocks| self.region(printer, blocks)),
-                Part::Attributes { keyword } => printer.other_attributes(written, &self.kind.in_format, keyword),
-                Part::Optional(ref parts) if self.is_present(parts, printer) => self.parts(parts, printer),
+                Part::Regions => printer
+                    .list("", &written.regions, "", |printer, blocks| self.region(printer, blocks)),
+                Part::Attributes { keyword } => {
+                    printer.other_attributes(written, &self.kind.in_format, keyword)
+                }
+                Part::Optional(ref parts) if self.is_present(parts, printer) => {
+                    self.parts(parts, printer)
+                }
                 Part::Optional(_) => {}
             }
         }
@@ -338,20 +377,28 @@ impl Writer<'_> {
     #[inline]
     fn types(&self, variable: usize, printer: &Printer<'_>) -> crate::Types {
         let signature = &self.kind.signature;
-        if let Some(group) = signature.operands.iter().position(|group| group.term == Term::Variable(variable)) {
+        if let Some(group) =
+            signature.operands.iter().position(|group| group.term == Term::Variable(variable))
+        {
             return printer.types_of(self.operands(group));
         }
-        let group = signature.results.iter().position(|group| group.term == Term::Variable(variable));
-        let range =
-            group.zip(signature.result_ranges(self.written.results.len())).map(|(group, ranges)| ranges[group].clone());
+        let group =
+            signature.results.iter().position(|group| group.term == Term::Variable(variable));
+        let range = group
+            .zip(signature.result_ranges(self.written.results.len()))
+            .map(|(group, ranges)| ranges[group].clone());
         self.written.results[range.unwrap_or_default()].into()
     }
 
     fn region(&self, printer: &mut Printer<'_>, blocks: &Blocks) {
-        let terminator = catalog().find(self.kind.syntax.terminator.as_bytes(), printer.item.dialects);
+        let terminator =
+            catalog().find(self.kind.syntax.terminator.as_bytes(), printer.item.dialects);
         printer.region(
             blocks,
-            RegionStyle { implicit_terminator: terminator.map(|kind| kind.opcode), ..RegionStyle::PLAIN },
+            RegionStyle {
+                implicit_terminator: terminator.map(|kind| kind.opcode),
+                ..RegionStyle::PLAIN
+            },
         );
     }
 
@@ -362,7 +409,9 @@ impl Writer<'_> {
             Part::Property(name, _) => self.written.get(name).is_some(),
             Part::Types(variable, _) => !self.types(variable, printer).is_empty(),
             Part::Successor(index) => index < self.written.successors.len(),
-            Part::Region(index) => self.written.regions.get(index).is_some_and(|blocks| !blocks.is_empty()),
+            Part::Region(index) => {
+                self.written.regions.get(index).is_some_and(|blocks| !blocks.is_empty())
+            }
             Part::Regions => !self.written.regions.is_empty(),
             Part::Optional(ref parts) => self.is_present(parts, printer),
             _ => false,
@@ -371,7 +420,8 @@ impl Writer<'_> {
 }
 
 impl Parser<'_> {
-    /// Reads numbers and operands between two brackets. Each operand leaves a dynamic number in its place.
+    /// Reads numbers and operands between two brackets. Each operand leaves a dynamic number in its
+    /// place.
     pub fn mixed(&mut self, open: &str, close: &str) -> Result<(Values, Extents)> {
         self.expect(open)?;
         let items = if self.is_at(close) { Default::default() } else { self.mixed_items()? };
@@ -379,7 +429,8 @@ impl Parser<'_> {
     }
 
     fn mixed_items(&mut self) -> Result<(Values, Extents)> {
-        let (mut operands, mut numbers) = (Values::new(), Extents::new());
+        let mut operands = Values::new();
+        let mut numbers = Extents::new();
         self.separated(|parser| {
             let is_dynamic = parser.peek() == b'%';
             operands.extend(is_dynamic.then(|| parser.operand()).transpose()?);

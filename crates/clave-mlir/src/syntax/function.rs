@@ -1,4 +1,5 @@
-//! The syntax that all functions share: `@name(%a: i32 {attributes}) -> i32 attributes {..} { body }`.
+//! The syntax that all functions share: `@name(%a: i32 {attributes}) -> i32 attributes {..} { body
+//! }`.
 
 use clave_ir::{Attr, Name, Type, name};
 
@@ -18,8 +19,10 @@ pub(crate) const FUNCTION_PROPERTIES: [Property; 6] = [
 ];
 
 impl Syntax {
-    /// The syntax of `func.func`, for any operation with [`Traits::FUNCTION`](clave_ir::Traits::FUNCTION).
-    pub const FUNCTION: Self = Self::new("").properties(&FUNCTION_PROPERTIES).regions(1).custom(read, print);
+    /// The syntax of `func.func`, for any operation with
+    /// [`Traits::FUNCTION`](clave_ir::Traits::FUNCTION).
+    pub const FUNCTION: Self =
+        Self::new("").properties(&FUNCTION_PROPERTIES).regions(1).custom(read, print);
 }
 
 fn read(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
@@ -57,10 +60,13 @@ impl<'a> Parser<'a> {
         self.symbol_name().map(|name| written.set(symbol_name_key(), Attr::string(name)))
     }
 
-    /// Reads `(parameters) -> results`. Their attributes go into the properties `arg_attrs` and `res_attrs`.
+    /// Reads `(parameters) -> results`. Their attributes go into the properties `arg_attrs` and
+    /// `res_attrs`.
     pub fn function_header(&mut self, written: &mut Written) -> Result<FunctionHeader<'a>> {
-        let (mut arguments, mut parameters, mut attributes, mut variadic) =
-            (Vec::new(), Types::new(), Vec::new(), false);
+        let mut arguments = Vec::new();
+        let mut parameters = Types::new();
+        let mut attributes = Vec::new();
+        let mut variadic = false;
         self.list("(", ")", |parser| {
             if variadic {
                 return Err(parser.error_here("nothing can follow `...`"));
@@ -69,9 +75,11 @@ impl<'a> Parser<'a> {
             if variadic {
                 return Ok(());
             }
-            let is_named = if parameters.is_empty() { parser.peek() == b'%' } else { !arguments.is_empty() };
-            let name =
-                is_named.then(|| parser.value_name().and_then(|name| parser.expect(":").map(|()| name))).transpose()?;
+            let is_named =
+                if parameters.is_empty() { parser.peek() == b'%' } else { !arguments.is_empty() };
+            let name = is_named
+                .then(|| parser.value_name().and_then(|name| parser.expect(":").map(|()| name)))
+                .transpose()?;
             let ty = parser.ty()?;
             parameters.push(ty);
             attributes.push(parser.dictionary_attribute()?);
@@ -91,11 +99,20 @@ impl<'a> Parser<'a> {
 
     /// Reads one type, or `(type {attributes}, ..)` with the attributes going into `res_attrs`.
     pub(crate) fn attributed_results(&mut self, written: &mut Written) -> Result<Types> {
-        if self.is_at("(") { self.attributed_types(written, name!("res_attrs")) } else { self.result_types() }
+        if self.is_at("(") {
+            self.attributed_types(written, name!("res_attrs"))
+        } else {
+            self.result_types()
+        }
     }
 
-    pub(crate) fn attributed_types(&mut self, written: &mut Written, property: Name) -> Result<Types> {
-        let (mut types, mut attributes) = (Types::new(), Vec::new());
+    pub(crate) fn attributed_types(
+        &mut self,
+        written: &mut Written,
+        property: Name,
+    ) -> Result<Types> {
+        let mut types = Types::new();
+        let mut attributes = Vec::new();
         self.list("(", ")", |parser| {
             types.push(parser.ty()?);
             parser.dictionary_attribute().map(|dictionary| attributes.push(dictionary))
@@ -105,16 +122,24 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a function's attributes and its region, which a declaration leaves out.
-    pub fn function_body(&mut self, written: &mut Written, header: &FunctionHeader<'a>) -> Result<()> {
+    pub fn function_body(
+        &mut self,
+        written: &mut Written,
+        header: &FunctionHeader<'a>,
+    ) -> Result<()> {
         self.keyword_dictionary(&mut written.attributes)?;
-        let is_repeated = |entry: &&(Name, Attr)| [symbol_name_key(), name!("function_type")].contains(&entry.0);
+        let is_repeated =
+            |entry: &&(Name, Attr)| [symbol_name_key(), name!("function_type")].contains(&entry.0);
         if let Some((name, _)) = written.attributes.iter().find(is_repeated) {
             return Err(self.op_error(format_args!("cannot repeat `{name}` among its attributes")));
         }
         let has_body = self.is_at("{") && !self.is_at("{-#");
         let blocks = if has_body { self.region(&header.arguments)? } else { Default::default() };
         if has_body && blocks.is_empty() {
-            return Err(self.op_error("has an empty body").help("a declaration has no braces").into());
+            return Err(self
+                .op_error("has an empty body")
+                .help("a declaration has no braces")
+                .into());
         }
         written.regions.push(blocks);
         Ok(())
@@ -128,9 +153,14 @@ fn set_dictionaries(written: &mut Written, property: Name, dictionaries: &[Attr]
 }
 
 /// Takes the dictionaries of `property` if they can be written beside `count` types.
-pub(crate) fn take_dictionaries(written: &mut Written, property: Name, count: usize) -> &'static [Attr] {
+pub(crate) fn take_dictionaries(
+    written: &mut Written,
+    property: Name,
+    count: usize,
+) -> &'static [Attr] {
     let dictionaries = written.get(property).map_or(&[][..], Attr::items);
-    let fits = dictionaries.len() == count && dictionaries.iter().any(|dictionary| !dictionary.entries().is_empty());
+    let fits = dictionaries.len() == count
+        && dictionaries.iter().any(|dictionary| !dictionary.entries().is_empty());
     if fits { written.take(property).map_or(&[], Attr::items) } else { &[] }
 }
 
@@ -146,18 +176,23 @@ impl Printer<'_> {
         }
     }
 
-    /// Prints what [`Parser::function_header`] reads, for the signature that is the operation's subject.
+    /// Prints what [`Parser::function_header`] reads, for the signature that is the operation's
+    /// subject.
     pub fn function_header(&mut self, written: &mut Written) {
         let signature = written.operator.subject;
         let arguments = self.entry_arguments(&written.regions[0]);
-        let attributes = take_dictionaries(written, name!("arg_attrs"), signature.parameters().len());
+        let attributes =
+            take_dictionaries(written, name!("arg_attrs"), signature.parameters().len());
         self.list("(", signature.parameters().iter().enumerate(), "", |printer, (index, &ty)| {
             if let Some(&argument) = arguments.get(index) {
                 printer.argument_name(argument);
                 printer.write(": ");
             }
             printer.attributed_type(ty, attributes.get(index));
-            arguments.get(index).into_iter().for_each(|&argument| printer.argument_location(argument));
+            arguments
+                .get(index)
+                .into_iter()
+                .for_each(|&argument| printer.argument_location(argument));
         });
         if signature.is_variadic() {
             self.write(if signature.parameters().is_empty() { "..." } else { ", ..." });
@@ -172,9 +207,11 @@ impl Printer<'_> {
     pub(crate) fn attributed_results(&mut self, written: &mut Written, results: &[Type]) {
         match take_dictionaries(written, name!("res_attrs"), results.len()) {
             [] => self.result_types(results),
-            attributes => self.list("(", results.iter().zip(attributes), ")", |printer, (&ty, own)| {
-                printer.attributed_type(ty, Some(own))
-            }),
+            attributes => {
+                self.list("(", results.iter().zip(attributes), ")", |printer, (&ty, own)| {
+                    printer.attributed_type(ty, Some(own))
+                })
+            }
         }
     }
 
@@ -187,7 +224,8 @@ impl Printer<'_> {
 
     fn attributed_type(&mut self, ty: Type, attributes: Option<&Attr>) {
         self.ty(ty);
-        if let Some(&attributes) = attributes.filter(|attributes| !attributes.entries().is_empty()) {
+        if let Some(&attributes) = attributes.filter(|attributes| !attributes.entries().is_empty())
+        {
             self.write(" ");
             self.attribute(attributes);
         }

@@ -43,7 +43,8 @@ impl Kind {
             successors: 0,
             regions: 0,
         };
-        let (parts, in_format) = (compiler.format(), compiler.written);
+        let parts = compiler.format();
+        let in_format = compiler.written;
         Self {
             name,
             opcode,
@@ -53,7 +54,11 @@ impl Kind {
             signature,
             conversion: None,
             rule: None,
-            properties: syntax.properties.iter().map(|&property| (Name::new(property.name), property)).collect(),
+            properties: syntax
+                .properties
+                .iter()
+                .map(|&property| (Name::new(property.name), property))
+                .collect(),
             has_required: syntax.properties.iter().any(|property| property.required),
             parts,
             in_format,
@@ -71,7 +76,8 @@ impl Kind {
     /// Whether the operation has a property called `name`.
     pub(crate) fn knows(&self, name: Name) -> bool {
         self.property(name).is_some()
-            || name == segments_key() && (self.signature.has_segments() || self.syntax.successors > 1)
+            || name == segments_key()
+                && (self.signature.has_segments() || self.syntax.successors > 1)
             || name == case_segments_key() && self.syntax.successors == Syntax::ANY
     }
 
@@ -91,16 +97,21 @@ impl Kind {
         if let Some((noun, found, expected)) =
             counts.into_iter().find(|count| count.1 != count.2 && count.2 != Syntax::ANY)
         {
-            return Err(
-                parser.op_error(format!("needs {}, but has {found}", clave_ir::verify::counted(expected, noun)))
-            );
+            return Err(parser.op_error(format!(
+                "needs {}, but has {found}",
+                clave_ir::verify::counted(expected, noun)
+            )));
         }
         if self.syntax.successors > 0 && self.distribute(written).is_none() {
-            return Err(parser.op_error("has operands that its segment sizes and successors do not add up to"));
+            return Err(parser
+                .op_error("has operands that its segment sizes and successors do not add up to"));
         }
         if self.signature.has_segments()
             && written.get(segments_key()).is_none()
-            && !self.signature.operand_ranges(written.operands.len(), None).is_some_and(|_| written.operands.is_empty())
+            && !self
+                .signature
+                .operand_ranges(written.operands.len(), None)
+                .is_some_and(|_| written.operands.is_empty())
         {
             return Err(parser.op_error("needs the property `operandSegmentSizes`"));
         }
@@ -108,9 +119,13 @@ impl Kind {
     }
 
     pub(crate) fn check_signature(&self, parser: &Parser<'_>, written: &Written) -> Result<()> {
-        let operands: Types = written.operands.iter().map(|&operand| parser.type_of(operand)).collect();
-        let segments = if self.signature.has_segments() { written.get(segments_key()) } else { None };
-        self.signature.check(&operands, &written.results, segments).map_err(|complaint| parser.op_error(complaint))
+        let operands: Types =
+            written.operands.iter().map(|&operand| parser.type_of(operand)).collect();
+        let segments =
+            if self.signature.has_segments() { written.get(segments_key()) } else { None };
+        self.signature
+            .check(&operands, &written.results, segments)
+            .map_err(|complaint| parser.op_error(complaint))
     }
 
     /// Hands the last operands to the successors, as the generic form lists them all together.
@@ -121,7 +136,8 @@ impl Kind {
             _ => crate::types::Extents::from(ints(written.take(segments_key())?).get(own..)?),
         };
         if self.syntax.successors == Syntax::ANY {
-            let (total, cases) = (sizes.pop()?, ints(written.take(case_segments_key())?));
+            let total = sizes.pop()?;
+            let cases = ints(written.take(case_segments_key())?);
             sizes.extend((cases.iter().sum::<i64>() == total).then_some(cases)?);
         }
         if sizes.len() != written.successors.len() {
@@ -134,20 +150,27 @@ impl Kind {
         Some(())
     }
 
-    /// Adds the properties that only the generic form spells out, and takes the operands back from the successors.
+    /// Adds the properties that only the generic form spells out, and takes the operands back from
+    /// the successors.
     pub(crate) fn make_generic(&self, written: &mut Written) {
         for (name, property) in &self.properties {
             if written.get(*name).is_none() {
-                written.properties.extend(property.extract(&written.operator, true).map(|value| (*name, value)));
+                written
+                    .properties
+                    .extend(property.extract(&written.operator, true).map(|value| (*name, value)));
             }
         }
-        let ranges = self.signature.operand_ranges(written.operands.len(), written.get(segments_key()));
+        let ranges =
+            self.signature.operand_ranges(written.operands.len(), written.get(segments_key()));
         let mut sizes: Vec<_> = ranges.into_iter().flatten().map(|range| range.len()).collect();
         sizes.extend(written.successors.iter().map(|successor| successor.arguments.len()));
         if self.syntax.successors == Syntax::ANY {
             let cases = sizes.split_off(sizes.len().min(self.signature.operands.len() + 1));
             sizes.push(cases.iter().sum());
-            written.set(case_segments_key(), int_array(Type::I32, cases.into_iter().map(|size| size as i64)));
+            written.set(
+                case_segments_key(),
+                int_array(Type::I32, cases.into_iter().map(|size| size as i64)),
+            );
         }
         if self.knows(segments_key()) {
             written.set_group_sizes(sizes);
@@ -169,7 +192,8 @@ impl Kind {
     #[inline]
     pub(crate) fn adopt(&self, parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
         self.take_inherent(written);
-        let mut is_built_in = self.opcode != self.fallback && self.has_native_types(parser, written);
+        let mut is_built_in =
+            self.opcode != self.fallback && self.has_native_types(parser, written);
         if self.has_required || !written.properties.is_empty() {
             is_built_in &= self.check_properties(parser, written)?;
         }
@@ -196,7 +220,10 @@ impl Kind {
         match self.opcode.info().shape {
             Shape::Special => {
                 ![Opcode::Select, Opcode::MemRefDealloc].contains(&self.opcode)
-                    || !matches!(parser.type_of(written.operands[0]).kind(), clave_ir::TypeKind::Other { .. })
+                    || !matches!(
+                        parser.type_of(written.operands[0]).kind(),
+                        clave_ir::TypeKind::Other { .. }
+                    )
             }
             Shape::Cast => first() && types::is_native(written.results[0]),
             _ => first(),
@@ -214,7 +241,9 @@ impl Kind {
                     }
                     is_harmless &= property.home != Home::Veto;
                 }
-                None if property.required => return Err(parser.op_error(format_args!("needs the property `{name}`"))),
+                None if property.required => {
+                    return Err(parser.op_error(format_args!("needs the property `{name}`")));
+                }
                 None => {}
             }
         }
@@ -229,9 +258,9 @@ impl Kind {
             }
         }
         let operator = &mut written.operator;
-        written
-            .properties
-            .retain(|&(name, value)| !self.property(name).is_some_and(|property| property.absorb(value, operator)));
+        written.properties.retain(|&(name, value)| {
+            !self.property(name).is_some_and(|property| property.absorb(value, operator))
+        });
     }
 
     /// Adds the properties that the fields of the operator hold.

@@ -21,23 +21,28 @@ use smallvec::SmallVec;
 
 use crate::{Parser, Printer, Result, Values};
 
-/// The syntax of an operation. A dialect offers it among the [interfaces](clave_ir::OpDefinition::interfaces) of the
-/// operation's definition. An operation with none is read and printed in the generic form.
+/// The syntax of an operation. A dialect offers it among the
+/// [interfaces](clave_ir::OpDefinition::interfaces) of the operation's definition. An operation
+/// with none is read and printed in the generic form.
 ///
 /// # The signature
 ///
-/// `"lhs: T, rhs: T -> bool(T) where T: int-like"` lists the operands, the results, and what the type variables may be.
+/// `"lhs: T, rhs: T -> bool(T) where T: int-like"` lists the operands, the results, and what the
+/// type variables may be.
 ///
-/// - An operand is `name: type`. `name*` stands for any number of them, and `name?` for at most one.
+/// - An operand is `name: type`. `name*` stands for any number of them, and `name?` for at most
+///   one.
 /// - A result is a type. `*R` stands for any number.
-/// - A type is a capital letter, `index`, `i1`, `element(T)`, or `bool(T)`, which is `i1` in the shape of `T`. The
-///   variable of a `*` or `?` holds one type per value.
-/// - The classes are `int`, `signless`, `float`, `number`, `memref`, `any-memref`, `tensor`, `pointer` and `function`,
-///   and for scalars, vectors and tensors alike `int-like`, `signless-like`, `float-like` and `bool-like`.
+/// - A type is a capital letter, `index`, `i1`, `element(T)`, or `bool(T)`, which is `i1` in the
+///   shape of `T`. The variable of a `*` or `?` holds one type per value.
+/// - The classes are `int`, `signless`, `float`, `number`, `memref`, `any-memref`, `tensor`,
+///   `pointer` and `function`, and for scalars, vectors and tensors alike `int-like`,
+///   `signless-like`, `float-like` and `bool-like`.
 ///
 /// # The format
 ///
-/// `"%lhs, %rhs{ exact$isExact} attr-dict : T"` is what follows the operation's name. It is printed with this spacing.
+/// `"%lhs, %rhs{ exact$isExact} attr-dict : T"` is what follows the operation's name. It is printed
+/// with this spacing.
 ///
 /// | Part | Stands for |
 /// |---|---|
@@ -68,8 +73,8 @@ pub struct Syntax {
 /// Reads what follows an operation's name.
 pub type Read = fn(&mut Parser<'_>, &mut Written) -> Result<()>;
 
-/// Prints what follows an operation's name. It may return `false` before it prints anything, to ask for the generic
-/// form.
+/// Prints what follows an operation's name. It may return `false` before it prints anything, to ask
+/// for the generic form.
 pub type Print = fn(&mut Printer<'_>, &mut Written) -> bool;
 
 #[derive(Clone, Copy)]
@@ -83,7 +88,8 @@ impl Syntax {
     /// Any number of regions or successors.
     pub const ANY: usize = usize::MAX;
 
-    /// An operation with this signature, which has no properties, regions, successors or custom form yet.
+    /// An operation with this signature, which has no properties, regions, successors or custom
+    /// form yet.
     pub const fn new(signature: &'static str) -> Self {
         Self {
             signature,
@@ -126,17 +132,19 @@ impl Syntax {
         Self { form: Form::Format(format), ..self }
     }
 
-    /// The same with a custom form that two functions read and print. Whatever they read is checked against the
-    /// signature and the properties.
+    /// The same with a custom form that two functions read and print. Whatever they read is checked
+    /// against the signature and the properties.
     pub const fn custom(self, read: Read, print: Print) -> Self {
         Self { form: Form::Custom { read, print }, ..self }
     }
 
-    /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text has a required
-    /// property `value` where the IR has the operand, which the signature leaves out.
+    /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text
+    /// has a required property `value` where the IR has the operand, which the signature leaves
+    /// out.
     ///
-    /// `read` gives the constant or a complaint. `print` gives the property, or nothing for a constant that the
-    /// operation cannot write. A folded constant of a dialect's type is written with the first operation that can.
+    /// `read` gives the constant or a complaint. `print` gives the property, or nothing for a
+    /// constant that the operation cannot write. A folded constant of a dialect's type is written
+    /// with the first operation that can.
     pub const fn constant(
         self,
         read: fn(Attr) -> std::result::Result<Constant, String>,
@@ -148,8 +156,9 @@ impl Syntax {
 
 /// One type of a dialect, offered among the [dialect's interfaces](clave_ir::Dialect::interfaces).
 ///
-/// It is written `!name` or `!name<parameters>`, and held as the [`TypeKind::Other`](clave_ir::TypeKind::Other) of that
-/// name. The attributes of the dialect take parameters in the same way.
+/// It is written `!name` or `!name<parameters>`, and held as the
+/// [`TypeKind::Other`](clave_ir::TypeKind::Other) of that name. The attributes of the dialect take
+/// parameters in the same way.
 ///
 /// | Parameter | Held as |
 /// |---|---|
@@ -209,7 +218,8 @@ impl Written {
         self.properties.push((name, value.into()));
     }
 
-    /// Removes the property called `name`. What a printing function does not take, it prints among the attributes.
+    /// Removes the property called `name`. What a printing function does not take, it prints among
+    /// the attributes.
     #[inline]
     pub fn take(&mut self, name: Name) -> Option<Attr> {
         let index = self.properties.iter().position(|entry| entry.0 == name)?;

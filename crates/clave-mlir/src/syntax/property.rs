@@ -1,6 +1,8 @@
 //! Properties: what each takes, how a custom form writes it, and where the IR keeps it.
 
-use clave_ir::{Align, AtomicOrdering, Attr, AttrKind, Constant, Flags, Name, Operator, Predicate, Type};
+use clave_ir::{
+    Align, AtomicOrdering, Attr, AttrKind, Constant, Flags, Name, Operator, Predicate, Type,
+};
 
 use crate::attributes::{self, array_element, ints, keywords, verbatim};
 use crate::read::{llvm_function_type, llvm_signature};
@@ -46,10 +48,11 @@ pub enum Takes {
     Enum(Type, &'static [&'static str]),
     /// Like an `Enum` of `i64`, with the word in quotes.
     Quoted(&'static [&'static str]),
-    /// One of these words inside an attribute that starts with the prefix, such as `#llvm.linkage<`. Only the word is
-    /// written.
+    /// One of these words inside an attribute that starts with the prefix, such as
+    /// `#llvm.linkage<`. Only the word is written.
     Keyword(&'static str, &'static [&'static str]),
-    /// Any of these flags inside an attribute that starts with the prefix. They are written `<a, b>`.
+    /// Any of these flags inside an attribute that starts with the prefix. They are written `<a,
+    /// b>`.
     Flags(&'static str, &'static [(&'static str, Flags)]),
     /// An `i32` with a bit for each of these flags. They are written `<a, b>`.
     Bits(&'static [(&'static str, Flags)]),
@@ -79,7 +82,16 @@ pub(crate) enum Home {
 /// The orderings by the numbers that MLIR gives them.
 const ORDERINGS: [AtomicOrdering; 8] = {
     use AtomicOrdering::*;
-    [NotAtomic, Unordered, Monotonic, NotAtomic, Acquire, Release, AcquireRelease, SequentiallyConsistent]
+    [
+        NotAtomic,
+        Unordered,
+        Monotonic,
+        NotAtomic,
+        Acquire,
+        Release,
+        AcquireRelease,
+        SequentiallyConsistent,
+    ]
 };
 
 impl Property {
@@ -93,7 +105,8 @@ impl Property {
         Self { required: false, ..Self::required(name, takes) }
     }
 
-    /// The same, held as the operator's [subject](clave_ir::Operator::subject). It must take a type.
+    /// The same, held as the operator's [subject](clave_ir::Operator::subject). It must take a
+    /// type.
     pub const fn as_subject(self) -> Self {
         self.kept_in(Home::Subject)
     }
@@ -114,25 +127,34 @@ impl Property {
             }
             Home::Flag(flag) => operator.flags.set(flag, value.as_int() != Some(0)),
             Home::Predicate => operator.predicate = Some(self.predicates()[index()].0),
-            Home::Align => operator.align = value.as_int().and_then(|bytes| Align::new(bytes as u64)),
+            Home::Align => {
+                operator.align = value.as_int().and_then(|bytes| Align::new(bytes as u64))
+            }
             Home::Ordering => operator.ordering = ORDERINGS[index()],
             Home::Subject => operator.subject = value.as_type().unwrap_or(Type::VOID),
-            Home::LlvmSignature => operator.subject = value.as_type().and_then(llvm_signature).unwrap_or(Type::VOID),
+            Home::LlvmSignature => {
+                operator.subject = value.as_type().and_then(llvm_signature).unwrap_or(Type::VOID)
+            }
             Home::Key(key) => *operator = operator.with_attribute(key, value),
         }
         true
     }
 
-    /// The opposite of [`absorb`](Self::absorb). The default value is given only if it is to be `explicit`.
+    /// The opposite of [`absorb`](Self::absorb). The default value is given only if it is to be
+    /// `explicit`.
     #[inline]
     pub(super) fn extract(&self, operator: &Operator, explicit: bool) -> Option<Attr> {
         match self.home {
             Home::Kept | Home::Veto => None,
             Home::Flags | Home::OptionalFlags => {
-                let flags = operator.flags & self.takes.words().iter().fold(Flags::empty(), |all, entry| all | entry.1);
-                (!flags.is_empty() || explicit && self.home == Home::Flags).then(|| self.takes.with_flags(flags))
+                let flags = operator.flags
+                    & self.takes.words().iter().fold(Flags::empty(), |all, entry| all | entry.1);
+                (!flags.is_empty() || explicit && self.home == Home::Flags)
+                    .then(|| self.takes.with_flags(flags))
             }
-            Home::Flag(flag) if self.required => Some(Attr::from(&Constant::bool(operator.flags.contains(flag)))),
+            Home::Flag(flag) if self.required => {
+                Some(Attr::from(&Constant::bool(operator.flags.contains(flag))))
+            }
             Home::Flag(flag) => operator.flags.contains(flag).then_some(Attr::UNIT),
             Home::Predicate => self
                 .predicates()
@@ -151,7 +173,11 @@ impl Property {
     }
 
     fn predicates(&self) -> &'static [(Predicate, &'static str)] {
-        if self.takes.choices().len() == Predicate::INT.len() { &Predicate::INT } else { &Predicate::FLOAT }
+        if self.takes.choices().len() == Predicate::INT.len() {
+            &Predicate::INT
+        } else {
+            &Predicate::FLOAT
+        }
     }
 }
 
@@ -165,7 +191,9 @@ impl Takes {
         let (holds, wanted) = match *self {
             Self::Any => return None,
             Self::Unit => (value == Attr::UNIT, "given without a value"),
-            Self::String | Self::SymbolName => (matches!(value.kind(), AttrKind::String(_)), "a string"),
+            Self::String | Self::SymbolName => {
+                (matches!(value.kind(), AttrKind::String(_)), "a string")
+            }
             Self::Symbol => (attributes::as_symbol(value).is_some(), "a symbol"),
             Self::Type => (value.as_type().is_some(), "a type"),
             Self::Bool => (is_int(Type::I1), "`true` or `false`"),
@@ -174,26 +202,46 @@ impl Takes {
                 let bytes = value.as_int().and_then(|bytes| Align::new(bytes.try_into().ok()?));
                 (is_int(Type::I64) && bytes.is_some(), "a power of two of type `i64`")
             }
-            Self::Ints(ty) => return (array_element(value) != Some(ty)).then(|| format!("an `array<{ty:?}>`")),
+            Self::Ints(ty) => {
+                return (array_element(value) != Some(ty)).then(|| format!("an `array<{ty:?}>`"));
+            }
             Self::Groups => (
-                is_list(|group| matches!(group.kind(), AttrKind::List(items) if ints(group).len() == items.len())),
+                is_list(
+                    |group| matches!(group.kind(), AttrKind::List(items) if ints(group).len() == items.len()),
+                ),
                 "lists of integers",
             ),
-            Self::Dictionaries => {
-                (is_list(|item| matches!(item.kind(), AttrKind::Dictionary(_))), "a list of dictionaries")
-            }
+            Self::Dictionaries => (
+                is_list(|item| matches!(item.kind(), AttrKind::Dictionary(_))),
+                "a list of dictionaries",
+            ),
             Self::Enum(..) | Self::Quoted(_) | Self::Keyword(..) => {
-                let words =
-                    || self.choices().iter().filter(|word| !word.is_empty()).copied().collect::<Vec<_>>().join(", ");
-                return self.index(value).is_none().then(|| format!("the value for one of {}", words()));
+                let words = || {
+                    self.choices()
+                        .iter()
+                        .filter(|word| !word.is_empty())
+                        .copied()
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                };
+                return self
+                    .index(value)
+                    .is_none()
+                    .then(|| format!("the value for one of {}", words()));
             }
-            Self::Flags(..) | Self::Bits(_) => (self.flags(value).is_some(), "a set of flags that the operation has"),
+            Self::Flags(..) | Self::Bits(_) => {
+                (self.flags(value).is_some(), "a set of flags that the operation has")
+            }
         };
         (!holds).then(|| wanted.into())
     }
 
     fn choices(&self) -> &'static [&'static str] {
-        if let Self::Enum(_, words) | Self::Quoted(words) | Self::Keyword(_, words) = *self { words } else { &[] }
+        if let Self::Enum(_, words) | Self::Quoted(words) | Self::Keyword(_, words) = *self {
+            words
+        } else {
+            &[]
+        }
     }
 
     /// Which of the choices `value` is.
@@ -201,7 +249,9 @@ impl Takes {
         let index = match *self {
             Self::Keyword(prefix, words) => {
                 let found = keywords(value, prefix)?;
-                words.iter().position(|word| word.as_bytes() == found.strip_suffix(b"\"").unwrap_or(found))?
+                words.iter().position(|word| {
+                    word.as_bytes() == found.strip_suffix(b"\"").unwrap_or(found)
+                })?
             }
             Self::Enum(ty, _) if value.as_constant()?.ty != ty => return None,
             _ => value.as_constant()?.as_int()?.to_u64()?.try_into().ok()?,
@@ -233,7 +283,8 @@ impl Takes {
     }
 
     fn flag(&self, word: &[u8]) -> Option<Flags> {
-        let found = self.words().iter().find(|entry| entry.0.as_bytes() == word).map(|entry| entry.1);
+        let found =
+            self.words().iter().find(|entry| entry.0.as_bytes() == word).map(|entry| entry.1);
         found.or((word == b"none").then_some(Flags::empty()))
     }
 
@@ -245,14 +296,25 @@ impl Takes {
                 .collect();
         }
         let bits = value.as_int().filter(|bits| bits >> self.words().len() == 0)?;
-        Some(self.words().iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1).map(|(entry, _)| entry.1).collect())
+        Some(
+            self.words()
+                .iter()
+                .zip(0..)
+                .filter(|(_, bit)| bits >> bit & 1 == 1)
+                .map(|(entry, _)| entry.1)
+                .collect(),
+        )
     }
 
     fn with_flags(&self, flags: Flags) -> Attr {
         if let Self::Flags(prefix, _) = self {
             return verbatim([prefix, &*self.spell(flags), ">"].concat());
         }
-        let bits = self.words().iter().zip(0..).map(|(entry, bit)| i64::from(flags.contains(entry.1)) << bit);
+        let bits = self
+            .words()
+            .iter()
+            .zip(0..)
+            .map(|(entry, bit)| i64::from(flags.contains(entry.1)) << bit);
         attributes::int(Type::I32, bits.sum())
     }
 
@@ -311,8 +373,10 @@ impl Takes {
             }
             Self::Enum(..) | Self::Keyword(..) | Self::Quoted(_) if parser.peek() == b'"' => {
                 let word = parser.string()?;
-                self.called(&word)
-                    .ok_or_else(|| parser.error_from(start, format!("expected one of {}", self.choices().join(", "))))
+                self.called(&word).ok_or_else(|| {
+                    parser
+                        .error_from(start, format!("expected one of {}", self.choices().join(", ")))
+                })
             }
             Self::Enum(..) | Self::Keyword(..) | Self::Quoted(_) => {
                 parser.one_of(self.choices()).map(|index| self.at(index))
@@ -334,16 +398,21 @@ impl Takes {
     /// Prints a value as a format has it.
     pub fn print(&self, printer: &mut Printer<'_>, value: Attr) {
         match *self {
-            Self::Any | Self::Dictionaries | Self::Bool | Self::String | Self::Symbol | Self::Type => {
-                printer.attribute(value)
-            }
+            Self::Any
+            | Self::Dictionaries
+            | Self::Bool
+            | Self::String
+            | Self::Symbol
+            | Self::Type => printer.attribute(value),
             Self::Unit => {}
             Self::SymbolName => printer.symbol_name(value),
             Self::Int(_) | Self::Alignment => printer.integer(value.as_int().unwrap_or_default()),
-            Self::Ints(_) => printer.list("[", ints(value), "]", |printer, value| printer.integer(value)),
-            Self::Groups => {
-                printer.list("[", value.items(), "]", |printer, &group| Self::Ints(Type::I64).print(printer, group))
+            Self::Ints(_) => {
+                printer.list("[", ints(value), "]", |printer, value| printer.integer(value))
             }
+            Self::Groups => printer.list("[", value.items(), "]", |printer, &group| {
+                Self::Ints(Type::I64).print(printer, group)
+            }),
             Self::Enum(..) | Self::Keyword(..) => printer.write(self.word(value)),
             Self::Quoted(_) => printer.string(self.word(value).as_bytes()),
             Self::Flags(..) | Self::Bits(_) => {

@@ -64,7 +64,8 @@ impl Bindings {
     /// Gives `variable` one more type. Its types must be given one after the other.
     #[inline]
     pub(super) fn push(&mut self, variable: usize, ty: Type) {
-        let (length, range) = (self.types.len() as u32, &mut self.ranges[variable]);
+        let length = self.types.len() as u32;
+        let range = &mut self.ranges[variable];
         *range = (if range.1 == 0 { length } else { range.0 }, length + 1);
         self.types.push(ty);
     }
@@ -76,18 +77,26 @@ impl Bindings {
             Term::Fixed(ty) => Some(ty),
             Term::Variable(variable) => self.get(variable).get(index).copied(),
             Term::Element(variable) => self.get(variable).first().map(|&ty| types::element(ty)),
-            Term::Bool(variable) => self.get(variable).first().map(|&ty| types::with_element(ty, Type::I1)),
+            Term::Bool(variable) => {
+                self.get(variable).first().map(|&ty| types::with_element(ty, Type::I1))
+            }
         }
     }
 }
 
 impl Signature {
     pub(super) fn new(text: &'static str) -> Self {
-        let list = |text: &'static str| text.split(',').map(str::trim).filter(|part| !part.is_empty());
+        let list =
+            |text: &'static str| text.split(',').map(str::trim).filter(|part| !part.is_empty());
         let (text, classes) = text.split_once("where").unwrap_or((text, ""));
         let (operands, results) = text.split_once("->").unwrap_or((text, ""));
-        let mut this =
-            Self { operands: Vec::new(), results: Vec::new(), variables: Vec::new(), classes: Vec::new(), varying: 0 };
+        let mut this = Self {
+            operands: Vec::new(),
+            results: Vec::new(),
+            variables: Vec::new(),
+            classes: Vec::new(),
+            varying: 0,
+        };
         for operand in list(operands) {
             let (name, term) = operand.split_once(':').expect("an operand is `name: type`");
             let group = this.new_group(name, term.trim());
@@ -100,7 +109,8 @@ impl Signature {
             this.results.push(group);
         }
         for constraint in list(classes) {
-            let (variable, class) = constraint.split_once(": ").expect("a constraint is `T: class`");
+            let (variable, class) =
+                constraint.split_once(": ").expect("a constraint is `T: class`");
             let class = CLASSES.iter().find(|known| known.name == class).expect("the class exists");
             this.classes.push((this.variable(variable), class));
         }
@@ -147,8 +157,8 @@ impl Signature {
         self.varying > 1
     }
 
-    /// How `count` operands fall into groups. Without `segments`, the first group that can vary takes all that are
-    /// left.
+    /// How `count` operands fall into groups. Without `segments`, the first group that can vary
+    /// takes all that are left.
     #[inline]
     pub(crate) fn operand_ranges(&self, count: usize, segments: Option<Attr>) -> Option<Ranges> {
         ranges(&self.operands, count, segments.filter(|_| self.has_segments()))
@@ -159,15 +169,25 @@ impl Signature {
     }
 
     /// Says what is wrong with an operation that has these types.
-    pub(crate) fn check(&self, operands: &[Type], results: &[Type], segments: Option<Attr>) -> Result<(), String> {
-        let operand_ranges = self.operand_ranges(operands.len(), segments).ok_or_else(|| match segments {
-            Some(_) => {
-                format!("has {}, which `operandSegmentSizes` does not add up to", counted(operands.len(), "operand"))
-            }
-            None => wrong_count(&self.operands, operands.len(), "operand"),
-        })?;
-        let result_ranges =
-            self.result_ranges(results.len()).ok_or_else(|| wrong_count(&self.results, results.len(), "result"))?;
+    pub(crate) fn check(
+        &self,
+        operands: &[Type],
+        results: &[Type],
+        segments: Option<Attr>,
+    ) -> Result<(), String> {
+        let operand_ranges =
+            self.operand_ranges(operands.len(), segments).ok_or_else(|| match segments {
+                Some(_) => {
+                    format!(
+                        "has {}, which `operandSegmentSizes` does not add up to",
+                        counted(operands.len(), "operand")
+                    )
+                }
+                None => wrong_count(&self.operands, operands.len(), "operand"),
+            })?;
+        let result_ranges = self
+            .result_ranges(results.len())
+            .ok_or_else(|| wrong_count(&self.results, results.len(), "result"))?;
         let sides = [
             ("operand", &self.operands, &operand_ranges, operands),
             ("result", &self.results, &result_ranges, results),
@@ -192,11 +212,15 @@ impl Signature {
                     return Err(format!("needs {} here, not {found}", counted(expected, noun)));
                 }
                 for index in range.clone() {
-                    if let Some(expected) =
-                        bindings.evaluate(group.term, index - range.start).filter(|&ty| ty != types[index])
+                    if let Some(expected) = bindings
+                        .evaluate(group.term, index - range.start)
+                        .filter(|&ty| ty != types[index])
                     {
-                        let (expected, found) = (type_name(expected), type_name(types[index]));
-                        return Err(format!("needs the type `{expected}` for {noun} #{index}, not `{found}`"));
+                        let expected = type_name(expected);
+                        let found = type_name(types[index]);
+                        return Err(format!(
+                            "needs the type `{expected}` for {noun} #{index}, not `{found}`"
+                        ));
                     }
                 }
             }
@@ -221,8 +245,10 @@ fn ranges(groups: &[Group], count: usize, segments: Option<Attr>) -> Option<Rang
     if sizes.as_ref().is_some_and(|sizes| sizes.len() != groups.len()) {
         return None;
     }
-    let mut spare = count.checked_sub(groups.iter().filter(|group| group.count == Count::One).count())?;
-    let (mut ranges, mut start) = (Ranges::new(), 0);
+    let mut spare =
+        count.checked_sub(groups.iter().filter(|group| group.count == Count::One).count())?;
+    let mut ranges = Ranges::new();
+    let mut start = 0;
     for (index, group) in groups.iter().enumerate() {
         let size = match (&sizes, group.count) {
             (Some(sizes), _) => usize::try_from(sizes[index]).ok()?,

@@ -32,18 +32,24 @@ static WRAP: Definition = Definition(
         .properties(&[Property::optional("by", Takes::Symbol)])
         .format("%value{[%extra]}{ by $by} attr-dict : T into B")],
 );
-static STOP: Definition = Definition(info("toy.stop", Traits::TERMINATOR), [&Syntax::new("").format("attr-dict")]);
+static STOP: Definition =
+    Definition(info("toy.stop", Traits::TERMINATOR), [&Syntax::new("").format("attr-dict")]);
 static TOY: Dialect = Dialect {
     name: "toy",
     ops: &[&FUNCTION, &WRAP, &STOP],
     interfaces: &[&TypeSyntax {
         name: "toy.box",
-        check: |parameters| if parameters.is_empty() { Err("a box needs a content".into()) } else { Ok(()) },
+        check: |parameters| {
+            if parameters.is_empty() { Err("a box needs a content".into()) } else { Ok(()) }
+        },
     }],
 };
 
 fn run(source: &str) -> Result<String, String> {
-    outcome(&build(Options { dialects: Dialects::default().with(&TOY), ..options(Level::O0) }, &[source.as_bytes()]))
+    outcome(&build(
+        Options { dialects: Dialects::default().with(&TOY), ..options(Level::O0) },
+        &[source.as_bytes()],
+    ))
 }
 
 #[test]
@@ -68,10 +74,20 @@ module {
 
 #[test]
 fn its_signatures_and_types_are_checked() {
-    let in_function = |op: &str| run(&format!("toy.func @f(%x: f32) {{ {op} toy.stop }}")).unwrap_err();
-    assert_eq!(in_function("toy.wrap %x : f32 into i1"), "`toy.wrap` needs a signless integer or `index`, not `f32`");
-    assert_eq!(in_function("\"toy.wrap\"() : () -> i1"), "`toy.wrap` needs at least 1 operand, but has 0");
-    assert_eq!(in_function("\"toy.warp\"() : () -> ()"), "`toy.warp` is no operation of its dialect");
+    let in_function =
+        |op: &str| run(&format!("toy.func @f(%x: f32) {{ {op} toy.stop }}")).unwrap_err();
+    assert_eq!(
+        in_function("toy.wrap %x : f32 into i1"),
+        "`toy.wrap` needs a signless integer or `index`, not `f32`"
+    );
+    assert_eq!(
+        in_function("\"toy.wrap\"() : () -> i1"),
+        "`toy.wrap` needs at least 1 operand, but has 0"
+    );
+    assert_eq!(
+        in_function("\"toy.warp\"() : () -> ()"),
+        "`toy.warp` is no operation of its dialect"
+    );
     assert_eq!(in_function("ub.poison : !toy.box"), "a box needs a content");
     assert_eq!(in_function("ub.poison : !toy.bag"), "there is no type `!toy.bag`");
 }

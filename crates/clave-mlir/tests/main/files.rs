@@ -17,8 +17,9 @@ fn the_output_reads_back_as_itself() {
 fn the_generic_form_means_the_same() {
     for sample in SAMPLES {
         let print = PrintOptions { generic: true, ..PrintOptions::default() };
-        let generic =
-            |source: &str| outcome(&build(Options { print, ..options(Level::O0) }, &[source.as_bytes()])).unwrap();
+        let generic = |source: &str| {
+            outcome(&build(Options { print, ..options(Level::O0) }, &[source.as_bytes()])).unwrap()
+        };
         let first = generic(sample);
         assert!(!first.contains(" func.func") && !first.contains("= arith."));
         assert_eq!(generic(&round_trip(&first).unwrap()), first);
@@ -66,8 +67,10 @@ fn linking_keeps_private_names_and_aliases_apart() {
             func.func @{name}() {{ call @helper() {{note = #note}} : () -> () loc(#place) return }}"
         )
     };
-    let linked =
-        build(Options { link: true, ..options(Level::O0) }, &[file("first").as_bytes(), file("second").as_bytes()]);
+    let linked = build(
+        Options { link: true, ..options(Level::O0) },
+        &[file("first").as_bytes(), file("second").as_bytes()],
+    );
     let output = outcome(&linked).unwrap();
     let call = output.lines().rfind(|line| line.contains("call @")).unwrap();
     let renamed = call.split(['@', '(']).nth(1).unwrap();

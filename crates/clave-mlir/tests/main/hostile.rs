@@ -30,10 +30,18 @@ fn deep_nesting_is_refused() {
 #[test]
 fn aliases_cannot_blow_up() {
     let chain = |length, value: fn(usize) -> String| {
-        (0..length).fold("#a0 = 1\n".to_owned(), |text, index| format!("{text}#a{} = {}\n", index + 1, value(index)))
+        (0..length).fold("#a0 = 1\n".to_owned(), |text, index| {
+            format!("{text}#a{} = {}\n", index + 1, value(index))
+        })
     };
-    assert!(round_trip(chain(60, |index| format!("[#a{index}, #a{index}]"))).unwrap_err().contains("too large"));
-    assert!(round_trip(chain(600, |index| format!("[#a{index}]"))).unwrap_err().contains("too deep"));
+    assert!(
+        round_trip(chain(60, |index| format!("[#a{index}, #a{index}]")))
+            .unwrap_err()
+            .contains("too large")
+    );
+    assert!(
+        round_trip(chain(600, |index| format!("[#a{index}]"))).unwrap_err().contains("too deep")
+    );
 }
 
 #[test]
@@ -42,7 +50,8 @@ fn damaged_text_is_read_or_refused_at_a_place() {
     for _ in 0..600 {
         let sample = SAMPLES[random.usize(..SAMPLES.len())];
         let mut words: Vec<_> = sample.split_inclusive([' ', '<', '(', '[', ',']).collect();
-        let (at, other) = (random.usize(..words.len()), words[random.usize(..words.len())]);
+        let at = random.usize(..words.len());
+        let other = words[random.usize(..words.len())];
         match random.u8(..4) {
             0 => drop(words.remove(at)),
             1 => words.insert(at, other),
@@ -52,7 +61,11 @@ fn damaged_text_is_read_or_refused_at_a_place() {
         let source = words.concat();
         let build = build(options(Level::O0), &[source.as_bytes()]);
         for report in &build.reports {
-            assert!(!report.excerpts.is_empty() && !report.message.contains("panic"), "{}\n{source}", report.message);
+            assert!(
+                !report.excerpts.is_empty() && !report.message.contains("panic"),
+                "{}\n{source}",
+                report.message
+            );
         }
         if let Some(output) = build.text() {
             assert!(round_trip(output).is_ok(), "{source}\n{output}");

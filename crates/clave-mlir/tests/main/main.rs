@@ -1,4 +1,5 @@
-//! Tests of the format through the database. What it prints for each construct is in `testdata/mlir`.
+//! Tests of the format through the database. What it prints for each construct is in
+//! `testdata/mlir`.
 
 mod dialects;
 mod files;

@@ -1,7 +1,8 @@
 //! A function as a graph of the events that matter to lifetimes.
 //!
-//! A node is a straight run of operations, or one link between two runs. Structured regions are spliced in, so nothing
-//! after this needs to know about them. Any other region is a graph of its own. Unreachable code is left out.
+//! A node is a straight run of operations, or one link between two runs. Structured regions are
+//! spliced in, so nothing after this needs to know about them. Any other region is a graph of its
+//! own. Unreachable code is left out.
 
 use std::ops::Range;
 
@@ -64,7 +65,10 @@ pub(crate) enum Misuse {
 impl Misuse {
     /// The operation at fault.
     pub(crate) fn op(self) -> Op {
-        let (Self::Refused(op, ..) | Self::Ended(op, _) | Self::Captured(op, ..) | Self::Returned(op, _)) = self;
+        let (Self::Refused(op, ..)
+        | Self::Ended(op, _)
+        | Self::Captured(op, ..)
+        | Self::Returned(op, _)) = self;
         op
     }
 }
@@ -120,9 +124,13 @@ impl Flow {
     }
 
     fn reverse_postorder(&self) -> Vec<usize> {
-        let (mut order, mut seen) = (Vec::with_capacity(self.nodes.len()), vec![false; self.nodes.len()]);
-        let mut stack: Vec<_> =
-            self.entries.iter().map(|&entry| (entry, self.nodes[entry].successors.iter())).collect();
+        let mut order = Vec::with_capacity(self.nodes.len());
+        let mut seen = vec![false; self.nodes.len()];
+        let mut stack: Vec<_> = self
+            .entries
+            .iter()
+            .map(|&entry| (entry, self.nodes[entry].successors.iter()))
+            .collect();
         while let Some((node, successors)) = stack.last_mut() {
             match successors.next_back() {
                 Some(&next) if std::mem::replace(&mut seen[next], true) => {}
@@ -149,7 +157,8 @@ struct FlowBuilder<'a> {
 }
 
 impl FlowBuilder<'_> {
-    /// Notes the frame of `block`, and starts a graph if the block starts a frame. Outer blocks must come first.
+    /// Notes the frame of `block`, and starts a graph if the block starts a frame. Outer blocks
+    /// must come first.
     fn frame(&mut self, block: Block) {
         let Some(region) = self.body.region_of(block) else { return };
         let owner = self.body.region_parent(region);
@@ -159,7 +168,10 @@ impl FlowBuilder<'_> {
                 self.frames[block] = Some(region);
                 if self.body.is_entry(block) {
                     let first = self.flow.steps.len();
-                    self.body.arguments(block).iter().for_each(|&parameter| self.define(owner, parameter));
+                    self.body
+                        .arguments(block)
+                        .iter()
+                        .for_each(|&parameter| self.define(owner, parameter));
                     let entry = self.finish_node(first, Target::Block(block), None);
                     self.flow.entries.push(entry);
                 }
@@ -188,21 +200,28 @@ impl FlowBuilder<'_> {
 
     /// Fills `node` with the operations from `start` to the next one that has links.
     fn run(&mut self, node: usize, start: Target) {
-        let (body, first) = (self.body, self.flow.steps.len());
+        let body = self.body;
+        let first = self.flow.steps.len();
         let mut cursor = match start {
             Target::Block(block) => body.first_op(block),
             Target::After(op) => body.next_op(op),
         };
         while let Some(op) = cursor {
             let links = links(body, op);
-            let carried = links.first().filter(|link| link.edge.is_none()).map_or(0, |link| link.arguments.len());
+            let carried = links
+                .first()
+                .filter(|link| link.edge.is_none())
+                .map_or(0, |link| link.arguments.len());
             let operands = &body.operands(op)[..body.operands(op).len() - carried];
             self.uses(op, operands, |index| operand_constraint(body, op, index));
             self.effects(op);
             if !links.is_empty() {
                 self.flow.nodes[node].steps = first..self.flow.steps.len();
-                self.flow.nodes[node].successors =
-                    links.iter().enumerate().map(|(index, link)| self.link(op, index, link)).collect();
+                self.flow.nodes[node].successors = links
+                    .iter()
+                    .enumerate()
+                    .map(|(index, link)| self.link(op, index, link))
+                    .collect();
                 return;
             }
             body.results(op).iter().for_each(|result| self.define(op, result));
@@ -216,8 +235,11 @@ impl FlowBuilder<'_> {
 
     /// The node for a link. A terminator's results exist on its first edge only.
     fn link(&mut self, op: Op, index: usize, link: &Link<'_>) -> usize {
-        let (body, first) = (self.body, self.flow.steps.len());
-        self.uses(op, link.arguments, |position| Constraint::of_block_argument(body.type_of(link.arguments[position])));
+        let body = self.body;
+        let first = self.flow.steps.len();
+        self.uses(op, link.arguments, |position| {
+            Constraint::of_block_argument(body.type_of(link.arguments[position]))
+        });
         if index == 0 && link.edge.is_some() {
             body.results(op).iter().for_each(|result| self.define(op, result));
         }
@@ -225,22 +247,27 @@ impl FlowBuilder<'_> {
         self.finish_node(first, link.target, Some((op, index)))
     }
 
-    /// Scopes are checked before anything ends, and what must stay live is checked afterwards. So one operation may end
-    /// a scope together with its owner, but may not consume a value that it also borrows.
+    /// Scopes are checked before anything ends, and what must stay live is checked afterwards. So
+    /// one operation may end a scope together with its owner, but may not consume a value that it
+    /// also borrows.
     fn uses(&mut self, op: Op, values: &[Value], constraint: impl Fn(usize) -> Constraint) {
-        let (mut ended, mut live) = (SmallVec::<[Value; 4]>::new(), SmallVec::<[Value; 4]>::new());
+        let mut ended = SmallVec::<[Value; 4]>::new();
+        let mut live = SmallVec::<[Value; 4]>::new();
         for (index, &value) in values.iter().enumerate() {
             let kind = Kind::of(self.body, value);
             if kind == Kind::Trivial {
                 continue;
             }
-            let (constraint, role) = (constraint(index), self.role(value));
+            let constraint = constraint(index);
+            let role = self.role(value);
             match (self.capturing_op(op, value), constraint.demand(kind)) {
                 (Some(owner), _) => self.flow.misuses.push(Misuse::Captured(op, value, owner)),
                 (_, None) => self.flow.misuses.push(Misuse::Refused(op, value, constraint)),
                 _ if role == Role::Untracked => {}
                 (_, Some(Demand::Live)) => live.push(value),
-                _ if role.is_lifetime() && !is_address(self.body.type_of(value)) => ended.push(value),
+                _ if role.is_lifetime() && !is_address(self.body.type_of(value)) => {
+                    ended.push(value)
+                }
                 _ => self.flow.misuses.push(Misuse::Ended(op, value)),
             }
         }
@@ -255,7 +282,8 @@ impl FlowBuilder<'_> {
 
     /// Whatever is not of the dialect may write to each address that it is given.
     fn effects(&mut self, op: Op) {
-        let (body, sort) = (self.body, OwnOp::of(self.body, op));
+        let body = self.body;
+        let sort = OwnOp::of(self.body, op);
         if sort.is_none_or(OwnOp::writes) {
             for &operand in body.operands(op) {
                 if is_address(body.type_of(operand)) {
@@ -280,7 +308,8 @@ impl FlowBuilder<'_> {
 
     fn capturing_op(&self, op: Op, value: Value) -> Option<Op> {
         let frame = self.frames[self.body.block_of(op)?]?;
-        (self.frames[self.body.defining_block(value)?] != Some(frame)).then(|| self.body.region_parent(frame))
+        (self.frames[self.body.defining_block(value)?] != Some(frame))
+            .then(|| self.body.region_parent(frame))
     }
 
     fn role(&mut self, value: Value) -> Role {

@@ -1,8 +1,10 @@
-//! Which lifetimes are under way at each point of a function. The verifier and the optimizer share it.
+//! Which lifetimes are under way at each point of a function. The verifier and the optimizer share
+//! it.
 //!
-//! [`Flow`] reduces the function to a graph of events. Each owned value and each borrow scope is a lifetime with a
-//! number. [`Lifetimes`] works out which of them each guaranteed value relies on, and then which are live at each event.
-//! All these sets share structure, so the cost of a lifetime does not grow with the number of blocks that it spans.
+//! [`Flow`] reduces the function to a graph of events. Each owned value and each borrow scope is a
+//! lifetime with a number. [`Lifetimes`] works out which of them each guaranteed value relies on,
+//! and then which are live at each event. All these sets share structure, so the cost of a lifetime
+//! does not grow with the number of blocks that it spans.
 
 mod flow;
 mod lifetimes;

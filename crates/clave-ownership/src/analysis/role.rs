@@ -26,12 +26,17 @@ impl Role {
         match (Kind::of(body, value), body.definition(value)) {
             (Kind::Owned, _) => Self::Owner,
             (Kind::Guaranteed, Definition::Result(op)) => {
-                let opens_scope = is_structured(op) || OwnOp::of(body, op).is_some_and(OwnOp::opens_scope);
+                let opens_scope =
+                    is_structured(op) || OwnOp::of(body, op).is_some_and(OwnOp::opens_scope);
                 if opens_scope { Self::Scope } else { Self::Projection }
             }
             (Kind::Guaranteed, Definition::Argument(block, _)) => {
                 let owner = body.region_of(block).map(|region| body.region_parent(region));
-                if body.is_entry(block) && !owner.is_some_and(is_structured) { Self::Parameter } else { Self::Scope }
+                if body.is_entry(block) && !owner.is_some_and(is_structured) {
+                    Self::Parameter
+                } else {
+                    Self::Scope
+                }
             }
             _ => Self::Untracked,
         }

@@ -1,8 +1,8 @@
 //! Sets of lifetimes as hash-consed tries.
 //!
-//! A set is a handle, equal sets have equal handles, and changing one member costs the height of the trie. Combining
-//! two sets skips what they share and remembers the rest, so it costs about as much as what has changed since a like
-//! pair was combined.
+//! A set is a handle, equal sets have equal handles, and changing one member costs the height of
+//! the trie. Combining two sets skips what they share and remembers the rest, so it costs about as
+//! much as what has changed since a like pair was combined.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -19,7 +19,8 @@ impl Set {
     pub(crate) const EMPTY: Self = Self(0);
 }
 
-/// Four children, or in a leaf the two halves of the certain members and those of the possible ones.
+/// Four children, or in a leaf the two halves of the certain members and those of the possible
+/// ones.
 type Node = [u32; 4];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +41,8 @@ pub(crate) struct Sets {
 impl Sets {
     /// A store for sets of the numbers below `count`.
     pub(crate) fn new(count: usize) -> Self {
-        let height = count.next_power_of_two().ilog2().saturating_sub(LEAF_BITS).div_ceil(BRANCH_BITS);
+        let height =
+            count.next_power_of_two().ilog2().saturating_sub(LEAF_BITS).div_ceil(BRANCH_BITS);
         Self { height, nodes: IndexSet::from_iter([[0; 4]]), combined: FxHashMap::default() }
     }
 
@@ -64,7 +66,8 @@ impl Sets {
         self.update(set, self.height, member, false)
     }
 
-    /// What holds where two paths meet: a member is certain if it is on both, and possible if it is on either.
+    /// What holds where two paths meet: a member is certain if it is on both, and possible if it is
+    /// on either.
     pub(crate) fn merge(&mut self, left: Set, right: Set) -> Set {
         self.combine(Operation::Merge, self.height, left, right)
     }
@@ -100,7 +103,12 @@ impl Sets {
     }
 
     fn leaf(&mut self, certain: u64, possible: u64) -> Set {
-        self.intern([certain as u32, (certain >> 32) as u32, possible as u32, (possible >> 32) as u32])
+        self.intern([
+            certain as u32,
+            (certain >> 32) as u32,
+            possible as u32,
+            (possible >> 32) as u32,
+        ])
     }
 
     fn bits(&self, leaf: Set) -> (u64, u64) {
@@ -109,7 +117,9 @@ impl Sets {
     }
 
     fn membership(&self, set: Set, member: u32) -> (bool, bool) {
-        let leaf = (1..=self.height).rev().fold(set, |set, level| Set(self.node(set)[child(member, level)]));
+        let leaf = (1..=self.height)
+            .rev()
+            .fold(set, |set, level| Set(self.node(set)[child(member, level)]));
         let (certain, possible) = self.bits(leaf);
         (certain & bit(member) != 0, possible & bit(member) != 0)
     }
@@ -120,7 +130,8 @@ impl Sets {
             let (certain, possible) = self.bits(set);
             return self.leaf(change(certain), change(possible));
         }
-        let (mut node, index) = (self.node(set), child(member, level));
+        let mut node = self.node(set);
+        let index = child(member, level);
         node[index] = self.update(Set(node[index]), level - 1, member, present).0;
         self.intern(node)
     }
@@ -128,17 +139,25 @@ impl Sets {
     fn combine(&mut self, operation: Operation, level: u32, left: Set, right: Set) -> Set {
         match (operation, left, right) {
             (Operation::Merge | Operation::Union, ..) if left == right => return left,
-            (Operation::Union, Set::EMPTY, other) | (Operation::Union, other, Set::EMPTY) => return other,
-            (Operation::Common | Operation::Uncertain, Set::EMPTY, _) | (Operation::Common, _, Set::EMPTY) => {
+            (Operation::Union, Set::EMPTY, other) | (Operation::Union, other, Set::EMPTY) => {
+                return other;
+            }
+            (Operation::Common | Operation::Uncertain, Set::EMPTY, _)
+            | (Operation::Common, _, Set::EMPTY) => {
                 return Set::EMPTY;
             }
             _ => {}
         }
         if level == 0 {
-            let ((left_certain, left_possible), (right_certain, right_possible)) = (self.bits(left), self.bits(right));
+            let (left_certain, left_possible) = self.bits(left);
+            let (right_certain, right_possible) = self.bits(right);
             return match operation {
-                Operation::Merge => self.leaf(left_certain & right_certain, left_possible | right_possible),
-                Operation::Union => self.leaf(left_certain | right_certain, left_possible | right_possible),
+                Operation::Merge => {
+                    self.leaf(left_certain & right_certain, left_possible | right_possible)
+                }
+                Operation::Union => {
+                    self.leaf(left_certain | right_certain, left_possible | right_possible)
+                }
                 Operation::Common => self.leaf(0, left_possible & right_possible),
                 Operation::Uncertain => self.leaf(0, left_possible & !right_certain),
             };
@@ -146,9 +165,11 @@ impl Sets {
         if let Some(&known) = self.combined.get(&(operation, level, left, right)) {
             return known;
         }
-        let (lefts, rights) = (self.node(left), self.node(right));
-        let node =
-            std::array::from_fn(|index| self.combine(operation, level - 1, Set(lefts[index]), Set(rights[index])).0);
+        let lefts = self.node(left);
+        let rights = self.node(right);
+        let node = std::array::from_fn(|index| {
+            self.combine(operation, level - 1, Set(lefts[index]), Set(rights[index])).0
+        });
         let result = self.intern(node);
         self.combined.insert((operation, level, left, right), result);
         result
@@ -191,7 +212,8 @@ mod tests {
             let mut sets = Sets::new(count);
             let mut known: Vec<(Set, Model)> = vec![(Set::EMPTY, vec![(false, false); count])];
             for _ in 0..400 {
-                let (left, mut model) = known[known.len() - 1 - random.usize(..known.len().min(3))].clone();
+                let (left, mut model) =
+                    known[known.len() - 1 - random.usize(..known.len().min(3))].clone();
                 let (right, other) = known[random.usize(..known.len())].clone();
                 let member = random.usize(..count);
                 let choice = random.u8(..20);
@@ -214,8 +236,12 @@ mod tests {
                     _ => sets.with(left, member as u32),
                 };
                 let numbers = 0..count as u32;
-                assert_eq!(numbers.clone().map(|number| sets.membership(set, number)).collect::<Model>(), model);
-                let possible: Vec<u32> = numbers.filter(|&number| model[number as usize].1).collect();
+                assert_eq!(
+                    numbers.clone().map(|number| sets.membership(set, number)).collect::<Model>(),
+                    model
+                );
+                let possible: Vec<u32> =
+                    numbers.filter(|&number| model[number as usize].1).collect();
                 assert_eq!(sets.members(set, usize::MAX), possible);
                 assert!(known.iter().all(|earlier| (earlier.0 == set) == (earlier.1 == model)));
                 known.push((set, model));

@@ -13,16 +13,22 @@ pub(super) fn retain(emitter: &mut Emitter<'_>, value: Value) -> Value {
     value
 }
 
-/// Takes one from the count of each object that `value` refers to, and frees those that have no owner left.
+/// Takes one from the count of each object that `value` refers to, and frees those that have no
+/// owner left.
 pub(super) fn release(emitter: &mut Emitter<'_>, value: Value) {
     for_each_reference(emitter, value, |emitter, object| {
-        let (count, zero) = (add_to_count(emitter, object, -1), emitter.integer(Type::I64, 0));
+        let count = add_to_count(emitter, object, -1);
+        let zero = emitter.integer(Type::I64, 0);
         let was_last = emitter.compare(Predicate::Eq, count, zero);
         when(emitter, was_last, |emitter| _ = emitter.call(FREE.name, &[object], &[]));
     });
 }
 
-fn for_each_reference(emitter: &mut Emitter<'_>, value: Value, visit: impl Fn(&mut Emitter<'_>, Value)) {
+fn for_each_reference(
+    emitter: &mut Emitter<'_>,
+    value: Value,
+    visit: impl Fn(&mut Emitter<'_>, Value),
+) {
     for reference in references(emitter.type_of(value)) {
         let object = match &reference.path[..] {
             [] => emitter.retype(value, Type::PTR),
@@ -38,15 +44,21 @@ fn for_each_reference(emitter: &mut Emitter<'_>, value: Value, visit: impl Fn(&m
 }
 
 fn add_to_count(emitter: &mut Emitter<'_>, object: Value, change: i64) -> Value {
-    let (old, change) = (emitter.emit(Opcode::Load, &[object], Type::I64), emitter.integer(Type::I64, change));
+    let old = emitter.emit(Opcode::Load, &[object], Type::I64);
+    let change = emitter.integer(Type::I64, change);
     let new = emitter.binary(Opcode::Add, old, change);
     emitter.emit_op(Opcode::Store, &[new, object], &[]);
     new
 }
 
 /// Emits what runs only if `condition` holds.
-pub(super) fn when(emitter: &mut Emitter<'_>, condition: Value, emit: impl FnOnce(&mut Emitter<'_>)) {
-    let (choice, declarations) = (emitter.emit_op(Opcode::If, &[condition], &[]), emitter.declarations);
+pub(super) fn when(
+    emitter: &mut Emitter<'_>,
+    condition: Value,
+    emit: impl FnOnce(&mut Emitter<'_>),
+) {
+    let choice = emitter.emit_op(Opcode::If, &[condition], &[]);
+    let declarations = emitter.declarations;
     let region = emitter.add_regions(choice, 2).get(0);
     let block = emitter.create_block(BlockPosition::End(region));
     let end = emitter.create_like(choice, Position::End(block), Opcode::Yield, &[], &[]);

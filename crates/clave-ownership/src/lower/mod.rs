@@ -1,6 +1,7 @@
 //! Lowers the dialect to pointers, reference counts and the C library's allocator.
 //!
-//! Borrows and conventions vanish. What is left is to count the references in each value that is copied or destroyed.
+//! Borrows and conventions vanish. What is left is to count the references in each value that is
+//! copied or destroyed.
 
 mod counts;
 mod objects;
@@ -19,7 +20,8 @@ use crate::types::is_managed;
 
 /// Replaces the emitter's operation, unless one of its types has no size.
 pub(crate) fn lower(emitter: &mut Emitter<'_>, sort: OwnOp) -> Option<()> {
-    let (op, inputs) = (emitter.op, emitter.inputs());
+    let op = emitter.op;
+    let inputs = emitter.inputs();
     let lowered = |emitter: &Emitter<'_>| lowered_type(emitter.result_type(), emitter.declarations);
     let results: SmallVec<[Value; 4]> = match sort {
         OwnOp::Alloc => smallvec![objects::allocate(emitter)?],
@@ -33,7 +35,8 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, sort: OwnOp) -> Option<()> {
         }
         OwnOp::Tuple => smallvec![aggregate(emitter, lowered(emitter), &inputs)],
         OwnOp::Extract => {
-            let (index, ty) = (field_index(properties(emitter, op))?, emitter.result_type());
+            let index = field_index(properties(emitter, op))?;
+            let ty = emitter.result_type();
             smallvec![emitter.extract(inputs[0], &[index as i64], ty)]
         }
         OwnOp::Destructure => {
@@ -66,7 +69,10 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, sort: OwnOp) -> Option<()> {
 
 fn aggregate(emitter: &mut Emitter<'_>, ty: Type, members: &[Value]) -> Value {
     let empty = emitter.poison(ty);
-    members.iter().zip(0..).fold(empty, |whole, (&member, index)| emitter.insert(whole, &[index], member))
+    members
+        .iter()
+        .zip(0..)
+        .fold(empty, |whole, (&member, index)| emitter.insert(whole, &[index], member))
 }
 
 fn zero(emitter: &mut Emitter<'_>, ty: Type) -> Value {
@@ -84,13 +90,16 @@ fn branch_on_optional(emitter: &mut Emitter<'_>, optional: Value) -> Value {
     let ty = emitter.result_type();
     let (payload, is_full) = match is_nullable_pointer(emitter.type_of(optional)) {
         true => (optional, is_not_null(emitter, optional)),
-        false => (emitter.extract(optional, &[PAYLOAD], ty), emitter.extract(optional, &[TAG], Type::I1)),
+        false => {
+            (emitter.extract(optional, &[PAYLOAD], ty), emitter.extract(optional, &[TAG], Type::I1))
+        }
     };
     // The branch must be the last that is emitted.
     let payload = emitter.retype(payload, ty);
     let edges = emitter.edges(emitter.op).iter();
-    let edges: Vec<(Block, Vec<Value>)> =
-        edges.map(|edge| (emitter.edge_target(edge), emitter.edge_arguments(edge).into())).collect();
+    let edges: Vec<(Block, Vec<Value>)> = edges
+        .map(|edge| (emitter.edge_target(edge), emitter.edge_arguments(edge).into()))
+        .collect();
     let branch = emitter.emit_op(Operator::new(Opcode::Branch), &[is_full], &[]);
     emitter.set_successors(branch, &[(edges[0].0, &edges[0].1), (edges[1].0, &edges[1].1)]);
     payload
@@ -110,7 +119,8 @@ fn load(emitter: &mut Emitter<'_>, sort: OwnOp, address: Value) -> Value {
 /// The old value is released last, since its destructor may look at the field.
 fn store(emitter: &mut Emitter<'_>, sort: OwnOp, value: Value, address: Value) {
     let ty = emitter.type_of(value);
-    let old = (sort == OwnOp::StoreAssign && is_managed(ty)).then(|| emitter.emit(Opcode::Load, &[address], ty));
+    let old = (sort == OwnOp::StoreAssign && is_managed(ty))
+        .then(|| emitter.emit(Opcode::Load, &[address], ty));
     emitter.emit_op(Opcode::Store, &[value, address], &[]);
     if let Some(old) = old {
         counts::release(emitter, old);

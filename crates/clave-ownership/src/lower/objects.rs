@@ -1,7 +1,8 @@
 //! How objects are laid out and made.
 //!
-//! An object is a header, its fields, and a list of the offsets of its references. The header holds the count, the
-//! destructor or null, and the offset of the list. That is all that `free.ll` needs, so one function frees any object.
+//! An object is a header, its fields, and a list of the offsets of its references. The header holds
+//! the count, the destructor or null, and the offset of the list. That is all that `free.ll` needs,
+//! so one function frees any object.
 
 use clave_ir::lower::{Emitter, SupportFunction, lowered_type};
 use clave_ir::{AttrKind, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Type, Value};
@@ -15,8 +16,9 @@ use crate::types::Fields;
 
 /// Frees an object whose count has dropped to zero, and then all that only it kept alive.
 ///
-/// The destructor runs with a count of one, so that it can copy the object, and is cleared, so that it runs once even if
-/// such a copy survives. The dead objects that wait their turn form a stack, linked through their counts.
+/// The destructor runs with a count of one, so that it can copy the object, and is cleared, so that
+/// it runs once even if such a copy survives. The dead objects that wait their turn form a stack,
+/// linked through their counts.
 pub(crate) static FREE: SupportFunction = SupportFunction {
     name: "clave.own.free",
     definition: include_str!("free.ll"),
@@ -28,7 +30,8 @@ const HEADER: [Type; 3] = [Type::I64, Type::PTR, Type::I32];
 const PLAIN_ALIGNMENT: u64 = 8;
 
 pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
-    let (values, data_layout) = (emitter.inputs(), emitter.declarations.layout());
+    let values = emitter.inputs();
+    let data_layout = emitter.declarations.layout();
     let fields: Fields = values.iter().map(|&value| emitter.type_of(value)).collect();
     let ty = object_type(emitter, &fields);
     let mut listed = Vec::new();
@@ -44,11 +47,13 @@ pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
     let size = i32::try_from(list + 4 * listed.len() as u64).ok()?;
 
     let object = call_allocator(emitter, size as u64, data_layout.align(ty)?.bytes());
-    let destructor = match properties(emitter, emitter.op).get(key::destructor()).map(|name| name.kind()) {
-        Some(AttrKind::Symbol(symbol)) => emitter.constant(Constant::symbol(symbol)),
-        _ => zero(emitter, Type::PTR),
-    };
-    let header = [emitter.integer(Type::I64, 1), destructor, emitter.integer(Type::I32, list as i64)];
+    let destructor =
+        match properties(emitter, emitter.op).get(key::destructor()).map(|name| name.kind()) {
+            Some(AttrKind::Symbol(symbol)) => emitter.constant(Constant::symbol(symbol)),
+            _ => zero(emitter, Type::PTR),
+        };
+    let header =
+        [emitter.integer(Type::I64, 1), destructor, emitter.integer(Type::I32, list as i64)];
     for (value, &offset) in header.into_iter().chain(values).zip(data_layout.field_offsets(ty)?) {
         store_at(emitter, value, object, offset);
     }
@@ -61,8 +66,10 @@ pub(super) fn allocate(emitter: &mut Emitter<'_>) -> Option<Value> {
 
 pub(super) fn field_address(emitter: &mut Emitter<'_>) -> Option<Value> {
     let properties = properties(emitter, emitter.op);
-    let (ty, index) = (object_type(emitter, &layout(properties)?), HEADER.len() + field_index(properties)?);
-    let (object, offset) = (emitter.inputs()[0], offset(emitter.declarations.layout(), ty, [index as i64])?);
+    let ty = object_type(emitter, &layout(properties)?);
+    let index = HEADER.len() + field_index(properties)?;
+    let object = emitter.inputs()[0];
+    let offset = offset(emitter.declarations.layout(), ty, [index as i64])?;
     Some(advance(emitter, object, offset))
 }
 
@@ -73,7 +80,10 @@ fn object_type(emitter: &Emitter<'_>, fields: &[Type]) -> Type {
 /// Where the member at `path` is in the structure `ty`.
 fn offset(data_layout: DataLayout, ty: Type, path: impl IntoIterator<Item = i64>) -> Option<u64> {
     let descend = |(outer, offset): (Type, u64), index: i64| {
-        Some((outer.member(index as u64)?, offset + data_layout.field_offsets(outer)?.get(index as usize)?))
+        Some((
+            outer.member(index as u64)?,
+            offset + data_layout.field_offsets(outer)?.get(index as usize)?,
+        ))
     };
     Some(path.into_iter().try_fold((ty, 0), descend)?.1)
 }
@@ -86,17 +96,21 @@ fn call_allocator(emitter: &mut Emitter<'_>, size: u64, alignment: u64) -> Value
     };
     let (name, arguments) = match alignment <= PLAIN_ALIGNMENT {
         true => ("malloc", vec![number(size)]),
-        false => ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))]),
+        false => {
+            ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))])
+        }
     };
     let call = emitter.call(name, &arguments, &[Type::PTR]);
-    let (object, null) = (emitter.result(call), zero(emitter, Type::PTR));
+    let object = emitter.result(call);
+    let null = zero(emitter, Type::PTR);
     let has_failed = emitter.compare(Predicate::Eq, object, null);
     when(emitter, has_failed, |emitter| _ = emitter.call("abort", &[], &[]));
     object
 }
 
 fn advance(emitter: &mut Emitter<'_>, object: Value, offset: u64) -> Value {
-    let operator = Operator::new(Opcode::GetElementPtr).with_subject(Type::I8).with_flags(Flags::IN_BOUNDS);
+    let operator =
+        Operator::new(Opcode::GetElementPtr).with_subject(Type::I8).with_flags(Flags::IN_BOUNDS);
     let offset = emitter.integer(Type::I64, offset as i64);
     emitter.emit(operator, &[object, offset], Type::PTR)
 }

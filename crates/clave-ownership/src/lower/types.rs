@@ -1,8 +1,8 @@
 //! How values are laid out.
 //!
-//! A reference or an address is a pointer, and a tuple a structure. An optional reference is a pointer that may be null.
-//! Any other optional is its payload and a tag, and all zeros when empty. So every reference in a value, whatever holds
-//! it, is either counted or null.
+//! A reference or an address is a pointer, and a tuple a structure. An optional reference is a
+//! pointer that may be null. Any other optional is its payload and a tag, and all zeros when empty.
+//! So every reference in a value, whatever holds it, is either counted or null.
 
 use clave_ir::Type;
 use clave_ir::lower::TypeLowering;

@@ -1,7 +1,7 @@
 //! The table of the dialect's operations.
 //!
-//! Whatever begins, ends or forwards a lifetime both writes and is unique, so no general pass drops, moves or repeats
-//! it. A projection reads, so that it stays above the end of its scope.
+//! Whatever begins, ends or forwards a lifetime both writes and is unique, so no general pass
+//! drops, moves or repeats it. A projection reads, so that it stays above the end of its scope.
 
 mod signature;
 
@@ -10,8 +10,8 @@ use std::any::Any;
 use clave_ir::lower::Emitter;
 use clave_ir::verify::Verifier;
 use clave_ir::{
-    Attr, Attributes, Body, Declarations, Editor, Effects, Name, Op, OpDefinition, OpInfo, Opcode, Operator, Traits,
-    Value,
+    Attr, Attributes, Body, Declarations, Editor, Effects, Name, Op, OpDefinition, OpInfo, Opcode,
+    Operator, Traits, Value,
 };
 pub(crate) use signature::{field_index, is_immutable, layout, result_types};
 
@@ -93,7 +93,8 @@ operations! {
     Some "own.some" LIFETIME;
     /// An optional that holds nothing. It is trivial, whatever its type.
     None "own.none" NOTHING;
-    /// Takes the first edge if the optional holds a payload, which is the result there, and else the second.
+    /// Takes the first edge if the optional holds a payload, which is the result there, and else
+    /// the second.
     Switch "own.switch" LIFETIME TERMINATOR;
     /// The address of a field of a guaranteed object.
     Field "own.field" PROJECTION;
@@ -159,7 +160,10 @@ impl From<OwnOp> for Operator {
 
 /// The properties of `op`.
 pub(crate) fn properties(body: &Body, op: Op) -> Attributes {
-    body.operator(op).attributes.get(clave_ir::key::PROPERTIES).map_or(Attributes::EMPTY, Attr::entries)
+    body.operator(op)
+        .attributes
+        .get(clave_ir::key::PROPERTIES)
+        .map_or(Attributes::EMPTY, Attr::entries)
 }
 
 static CONSTRAINTS: OperandConstraints = OperandConstraints(|body, op, index| {
@@ -170,7 +174,9 @@ static CONSTRAINTS: OperandConstraints = OperandConstraints(|body, op, index| {
         OwnOp::Alloc | OwnOp::Destroy | OwnOp::Move => Constraint::CONSUME,
         OwnOp::EndBorrow => Constraint::END_SCOPE,
         OwnOp::Store | OwnOp::StoreInit | OwnOp::StoreAssign if index == 0 => Constraint::CONSUME,
-        OwnOp::Tuple if Kind::of_type(body.type_of(body.result(op))) == Kind::Owned => Constraint::CONSUME,
+        OwnOp::Tuple if Kind::of_type(body.type_of(body.result(op))) == Kind::Owned => {
+            Constraint::CONSUME
+        }
         OwnOp::Destructure | OwnOp::Some | OwnOp::Switch => {
             Constraint { owned: Constraint::CONSUME.owned, ..Constraint::BORROW }
         }

@@ -1,4 +1,5 @@
-//! The types that each operation takes and gives. Whether an operand's kind fits is left to the ownership verifier.
+//! The types that each operation takes and gives. Whether an operand's kind fits is left to the
+//! ownership verifier.
 
 use std::fmt;
 
@@ -29,15 +30,22 @@ impl fmt::Display for Misfit {
         match *self {
             Self::Count(count) => write!(formatter, "needs {}", counted(count, "operand")),
             Self::Operand(_, wanted) => write!(formatter, "needs {wanted}"),
-            Self::Stored(_) => write!(formatter, "needs a value of the type that the address holds"),
+            Self::Stored(_) => {
+                write!(formatter, "needs a value of the type that the address holds")
+            }
             Self::Index(count) => write!(formatter, "needs an index below {count}"),
             Self::Layout => write!(formatter, "needs the object's fields as an `!own.tuple` type"),
         }
     }
 }
 
-/// The result types that follow from the types of the operands. Those of `own.none` do not, and are left out.
-pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type]) -> Result<Fields, Misfit> {
+/// The result types that follow from the types of the operands. Those of `own.none` do not, and are
+/// left out.
+pub(crate) fn result_types(
+    sort: OwnOp,
+    properties: Attributes,
+    operands: &[Type],
+) -> Result<Fields, Misfit> {
     let count = match sort {
         OwnOp::Alloc | OwnOp::Tuple => operands.len(),
         OwnOp::None => 0,
@@ -58,16 +66,21 @@ pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type
         _ => Err(Misfit::Operand(0, "a tuple")),
     };
     let pointee = || match OwnType::of(operands[count - 1]) {
-        Some(OwnType::Address(ty)) if matches!(sort, OwnOp::Load | OwnOp::Store) && is_managed(ty) => {
+        Some(OwnType::Address(ty))
+            if matches!(sort, OwnOp::Load | OwnOp::Store) && is_managed(ty) =>
+        {
             Err(Misfit::Operand(count - 1, "the address of a trivial value"))
         }
         Some(OwnType::Address(ty)) => Ok(ty),
         _ => Err(Misfit::Operand(count - 1, "an address")),
     };
     let pick = |fields: Fields| {
-        field_index(properties).and_then(|index| fields.get(index).copied()).ok_or(Misfit::Index(fields.len()))
+        field_index(properties)
+            .and_then(|index| fields.get(index).copied())
+            .ok_or(Misfit::Index(fields.len()))
     };
-    let is_borrowed = operands.iter().any(|&ty| matches!(OwnType::of(ty), Some(OwnType::Guaranteed(_))));
+    let is_borrowed =
+        operands.iter().any(|&ty| matches!(OwnType::of(ty), Some(OwnType::Guaranteed(_))));
     let forwarded = |ty: Type| if is_borrowed { borrowed(ty) } else { ty };
 
     let result = match sort {
@@ -89,7 +102,9 @@ pub(crate) fn result_types(sort: OwnOp, properties: Attributes, operands: &[Type
             Some(OwnType::Optional(payload)) => forwarded(payload),
             _ => return Err(Misfit::Operand(0, "an optional")),
         },
-        OwnOp::Field if OwnType::of(value(0)?) != Some(OwnType::Ref) => return Err(Misfit::Operand(0, "a reference")),
+        OwnOp::Field if OwnType::of(value(0)?) != Some(OwnType::Ref) => {
+            return Err(Misfit::Operand(0, "a reference"));
+        }
         OwnOp::Field => OwnType::Address(pick(layout(properties).ok_or(Misfit::Layout)?)?).into(),
         OwnOp::Load | OwnOp::LoadCopy | OwnOp::LoadTake => pointee()?,
         OwnOp::LoadBorrow => OwnType::Guaranteed(pointee()?).into(),
@@ -115,23 +130,38 @@ pub(crate) fn layout(properties: Attributes) -> Option<Fields> {
 pub(super) fn check(verifier: &Verifier<'_>, op: Op, sort: OwnOp) -> Check {
     let body = verifier.body;
     verifier.expect_count(op, "region", body.regions(op).len(), 0)?;
-    verifier.expect_count(op, "successor", body.edges(op).len(), if sort == OwnOp::Switch { 2 } else { 0 })?;
+    verifier.expect_count(
+        op,
+        "successor",
+        body.edges(op).len(),
+        if sort == OwnOp::Switch { 2 } else { 0 },
+    )?;
     let operands: Fields = body.operands(op).iter().map(|&operand| body.type_of(operand)).collect();
     let properties = properties(body, op);
-    let expected = result_types(sort, properties, &operands).map_err(|misfit| explain(verifier, op, misfit))?;
+    let expected = result_types(sort, properties, &operands)
+        .map_err(|misfit| explain(verifier, op, misfit))?;
     match sort {
         OwnOp::None => return check_none(verifier, op),
-        OwnOp::Alloc => {
-            properties.get(key::destructor()).map_or(Ok(()), |name| check_destructor(verifier, op, name))?
-        }
+        OwnOp::Alloc => properties
+            .get(key::destructor())
+            .map_or(Ok(()), |name| check_destructor(verifier, op, name))?,
         _ if sort.writes() => check_mutable(verifier, op, body.operands(op)[operands.len() - 1])?,
         _ => {}
     }
     verifier.expect_count(op, "result", body.results(op).len(), expected.len())?;
     // Generic code states conventions that mean nothing once a trivial type is put in.
-    let fits = |found: Type, wanted: Type| found == wanted || bare(found) == bare(wanted) && !is_managed(wanted);
-    match body.results(op).iter().zip(expected).find(|&(result, wanted)| !fits(body.type_of(result), wanted)) {
-        Some((result, wanted)) => Err(verifier.wrong_result(op, body.type_of(result), verifier.quoted(wanted))),
+    let fits = |found: Type, wanted: Type| {
+        found == wanted || bare(found) == bare(wanted) && !is_managed(wanted)
+    };
+    match body
+        .results(op)
+        .iter()
+        .zip(expected)
+        .find(|&(result, wanted)| !fits(body.type_of(result), wanted))
+    {
+        Some((result, wanted)) => {
+            Err(verifier.wrong_result(op, body.type_of(result), verifier.quoted(wanted)))
+        }
         None => Ok(()),
     }
 }
@@ -159,17 +189,22 @@ fn check_destructor(verifier: &Verifier<'_>, op: Op, destructor: Attr) -> Check 
         AttrKind::Symbol(symbol) => symbol,
         // It becomes a symbol when the code is specialized, and is checked then.
         _ if clave_generics::is_term(destructor) => return Ok(()),
-        _ => return Err(verifier.fault("clave::destructor", op, "needs a symbol as its destructor")),
+        _ => {
+            return Err(verifier.fault("clave::destructor", op, "needs a symbol as its destructor"));
+        }
     };
     let wanted = Type::function(&[borrowed(OwnType::Ref.into())], &[], false);
     let complain = |complaint: &str| {
-        let complaint = format!("has the destructor `{}`, {complaint}", verifier.names.symbol(symbol));
+        let complaint =
+            format!("has the destructor `{}`, {complaint}", verifier.names.symbol(symbol));
         verifier.fault("clave::destructor", op, complaint)
     };
     match verifier.declarations.declaration(symbol) {
         Some(found) if found.is_function() && found.operator.subject == wanted => Ok(()),
-        Some(_) => Err(complain(&format!("which is no function of the type {}", verifier.quoted(wanted)))
-            .at(symbol, "declared here")),
+        Some(_) => {
+            Err(complain(&format!("which is no function of the type {}", verifier.quoted(wanted)))
+                .at(symbol, "declared here"))
+        }
         None => Err(complain("which is not declared")),
     }
 }
@@ -179,11 +214,13 @@ fn check_mutable(verifier: &Verifier<'_>, op: Op, address: Value) -> Check {
         return Ok(());
     }
     let message = format!("`{}` writes to an immutable field", verifier.op_name(op));
-    let error = Diagnostic::error("clave::immutable", message).at(Place::Operand(op, address), "written here");
+    let error = Diagnostic::error("clave::immutable", message)
+        .at(Place::Operand(op, address), "written here");
     Err(error.at(address, "promised never to change"))
 }
 
 /// Whether `address` is that of a field that never changes.
 pub(crate) fn is_immutable(body: &Body, address: Value) -> bool {
-    OwnOp::defining(body, address, OwnOp::Field).is_some_and(|field| properties(body, field).has(key::immutable()))
+    OwnOp::defining(body, address, OwnOp::Field)
+        .is_some_and(|field| properties(body, field).has(key::immutable()))
 }

@@ -1,7 +1,7 @@
 //! Joins a copy with the destroy of its original, so that the original takes the copy's place.
 //!
-//! The destroy must be one that cannot free anything. Either the copy is still live there, or it has just gone into an
-//! object or an aggregate that nothing can have released since.
+//! The destroy must be one that cannot free anything. Either the copy is still live there, or it
+//! has just gone into an object or an aggregate that nothing can have released since.
 
 use clave_ir::{Editor, Op, Value};
 use cranelift_entity::SecondaryMap;
@@ -18,8 +18,10 @@ const BUDGET_PER_STEP: usize = 8;
 
 pub(super) fn join_copies(editor: &mut Editor, survey: &mut Survey) {
     let mut budget = BUDGET_PER_STEP * survey.lifetimes.flow.steps.len();
-    let pairs = survey.copies.iter().map(|&(op, _)| (op, editor.operands(op)[0], editor.result(op)));
-    let pairs: Vec<_> = pairs.filter(|pair| survey.lifetimes.flow.role(pair.1) == Role::Owner).collect();
+    let pairs =
+        survey.copies.iter().map(|&(op, _)| (op, editor.operands(op)[0], editor.result(op)));
+    let pairs: Vec<_> =
+        pairs.filter(|pair| survey.lifetimes.flow.role(pair.1) == Role::Owner).collect();
     let mut is_joined = SecondaryMap::<Value, bool>::new();
     let join = |editor: &mut Editor, op: Op, destroys: &[Op]| {
         destroys.iter().for_each(|&destroy| editor.discard(destroy));
@@ -50,7 +52,12 @@ pub(super) fn join_copies(editor: &mut Editor, survey: &mut Survey) {
 }
 
 /// The ends of `original` at which `copy` is live, if all are destroys that are still there.
-fn destroys_under(editor: &Editor, survey: &Survey, original: Value, copy: Value) -> Option<SmallVec<[Op; 2]>> {
+fn destroys_under(
+    editor: &Editor,
+    survey: &Survey,
+    original: Value,
+    copy: Value,
+) -> Option<SmallVec<[Op; 2]>> {
     let mut destroys = SmallVec::new();
     for &step in survey.ends(original) {
         if survey.is_live(copy, step)? {
@@ -60,7 +67,8 @@ fn destroys_under(editor: &Editor, survey: &Survey, original: Value, copy: Value
     Some(destroys).filter(|destroys| !destroys.is_empty())
 }
 
-/// For each end of `copy`, a destroy of `original` that follows while the object is certain to be held.
+/// For each end of `copy`, a destroy of `original` that follows while the object is certain to be
+/// held.
 fn destroys_just_after(
     editor: &Editor,
     survey: &mut Survey,
@@ -77,7 +85,8 @@ fn destroys_just_after(
 
 fn destroy_after(editor: &Editor, survey: &mut Survey, original: Value, end: usize) -> Option<Op> {
     let taker = survey.op(end);
-    // While the holder is unused, no code can reach it. What is in memory is safe only until other code runs.
+    // While the holder is unused, no code can reach it. What is in memory is safe only until other
+    // code runs.
     let mut holder = match OwnOp::of(editor, taker)? {
         OwnOp::Alloc | OwnOp::Tuple | OwnOp::Some => Some(editor.result(taker)),
         OwnOp::StoreInit => None,
@@ -85,7 +94,8 @@ fn destroy_after(editor: &Editor, survey: &mut Survey, original: Value, end: usi
     };
     let later_ops = std::iter::successors(Some(taker), |&op| editor.next_op(op)).take(LONGEST_GAP);
     let mut straight = later_ops.take_while(|&op| editor.regions(op).is_empty());
-    let destroy = straight.find(|&op| editor.operands(op) == [original] && is_destroy(editor, op))?;
+    let destroy =
+        straight.find(|&op| editor.operands(op) == [original] && is_destroy(editor, op))?;
     let steps = &survey.lifetimes.flow.steps;
     let first = end - steps[..end].iter().rev().take_while(|step| step.op == taker).count();
     for index in first..(end + LONGEST_GAP).min(steps.len()) {
@@ -98,7 +108,10 @@ fn destroy_after(editor: &Editor, survey: &mut Survey, original: Value, end: usi
                     return None;
                 }
                 if holder == Some(value) {
-                    let wraps = matches!(OwnOp::of(editor, op), Some(OwnOp::Alloc | OwnOp::Tuple | OwnOp::Some));
+                    let wraps = matches!(
+                        OwnOp::of(editor, op),
+                        Some(OwnOp::Alloc | OwnOp::Tuple | OwnOp::Some)
+                    );
                     holder = wraps.then(|| editor.result(op));
                 }
             }

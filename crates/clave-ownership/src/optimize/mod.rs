@@ -1,7 +1,7 @@
 //! Removes needless copies, borrow scopes and moves.
 //!
-//! Every rewrite keeps the point at which each object loses its last owner. So destructors run exactly when they did,
-//! and no rewrite needs to know what they do.
+//! Every rewrite keeps the point at which each object loses its last owner. So destructors run
+//! exactly when they did, and no rewrite needs to know what they do.
 
 mod borrow;
 mod join;

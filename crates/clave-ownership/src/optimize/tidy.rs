@@ -1,4 +1,5 @@
-//! The rewrites that need no analysis: moves, casts, nested and empty borrow scopes, and ownership of what is trivial.
+//! The rewrites that need no analysis: moves, casts, nested and empty borrow scopes, and ownership
+//! of what is trivial.
 
 use clave_generics::is_resolved_cast;
 use clave_ir::{Editor, Op, Operator, User, Value};
@@ -29,14 +30,22 @@ pub(super) fn tidy(editor: &mut Editor) {
 fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
     let Some(&operand) = editor.operands(op).first() else { return };
     let kind = Kind::of(editor, operand);
-    let keeps_type = editor.results(op).first().is_some_and(|result| editor.type_of(result) == editor.type_of(operand));
+    let keeps_type = editor
+        .results(op)
+        .first()
+        .is_some_and(|result| editor.type_of(result) == editor.type_of(operand));
     match sort {
         OwnOp::Destroy | OwnOp::EndBorrow if kind == Kind::Trivial => editor.discard(op),
         OwnOp::Destroy => destroy_copy_first(editor, op),
         OwnOp::Move if keeps_type => editor.replace_with_value(op, operand),
-        OwnOp::Copy if keeps_type && kind == Kind::Trivial => editor.replace_with_value(op, operand),
+        OwnOp::Copy if keeps_type && kind == Kind::Trivial => {
+            editor.replace_with_value(op, operand)
+        }
         OwnOp::LoadCopy if !is_managed(editor.type_of(editor.result(op))) => {
-            editor.set_operator(op, Operator { opcode: OwnOp::Load.opcode(), ..*editor.operator(op) });
+            editor.set_operator(
+                op,
+                Operator { opcode: OwnOp::Load.opcode(), ..*editor.operator(op) },
+            );
         }
         // What is borrowed is live, so the copy need not keep the scope open.
         OwnOp::Copy | OwnOp::Unowned => {
@@ -44,7 +53,8 @@ fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
                 editor.set_operand(op, 0, editor.operands(scope)[0]);
             }
         }
-        // The outer scope covers all that the inner one does. A scope that is reborrowed has to stay one.
+        // The outer scope covers all that the inner one does. A scope that is reborrowed has to
+        // stay one.
         OwnOp::BeginBorrow if keeps_type && !is_handed_on(editor, editor.result(op)) => {
             scope_ends(editor, editor.result(op)).into_iter().for_each(|end| editor.discard(end));
             editor.replace_with_value(op, operand);
@@ -53,13 +63,17 @@ fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
     }
 }
 
-/// Swaps the destroy of an optional with that of its copy's payload, if one directly follows the other. They release the
-/// same thing, so nothing changes but that the original now covers the copy.
+/// Swaps the destroy of an optional with that of its copy's payload, if one directly follows the
+/// other. They release the same thing, so nothing changes but that the original now covers the
+/// copy.
 fn destroy_copy_first(editor: &mut Editor, second: Op) {
     let payload = editor.operands(second)[0];
-    let source = |value, sort| OwnOp::defining(editor, value, sort).map(|op| editor.operands(op)[0]);
-    if let Some(first) = editor.previous_op(second).filter(|&op| OwnOp::of(editor, op) == Some(OwnOp::Destroy))
-        && let Some(original) = source(payload, OwnOp::Switch).and_then(|copy| source(copy, OwnOp::Copy))
+    let source =
+        |value, sort| OwnOp::defining(editor, value, sort).map(|op| editor.operands(op)[0]);
+    if let Some(first) =
+        editor.previous_op(second).filter(|&op| OwnOp::of(editor, op) == Some(OwnOp::Destroy))
+        && let Some(original) =
+            source(payload, OwnOp::Switch).and_then(|copy| source(copy, OwnOp::Copy))
         && editor.operands(first) == [original]
     {
         editor.set_operand(first, 0, payload);
@@ -84,7 +98,10 @@ fn erase_if_idle(editor: &mut Editor, op: Op, sort: OwnOp) {
         | OwnOp::Some
         | OwnOp::Destructure
             if !editor.has_used_result(op)
-                && editor.results(op).iter().all(|result| Kind::of(editor, result) != Kind::Owned) =>
+                && editor
+                    .results(op)
+                    .iter()
+                    .all(|result| Kind::of(editor, result) != Kind::Owned) =>
         {
             editor.discard(op);
         }

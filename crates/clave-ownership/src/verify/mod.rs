@@ -1,7 +1,8 @@
 //! The ownership verifier.
 //!
-//! It first checks each operand against its constraint. If all hold, it checks lifetimes in time that is near-linear in
-//! the size of the function. Only for the few faults that it reports does it search the graph, to find what to label.
+//! It first checks each operand against its constraint. If all hold, it checks lifetimes in time
+//! that is near-linear in the size of the function. Only for the few faults that it reports does it
+//! search the graph, to find what to label.
 
 mod lifetimes;
 mod operands;
@@ -16,7 +17,8 @@ use crate::{has_type, uses_ownership};
 
 /// Reports each breach of the rules of ownership. The body must have passed the IR's own verifier.
 ///
-/// A type parameter counts as owned. A body that applies a generic type is left to be checked once it is specialized.
+/// A type parameter counts as owned. A body that applies a generic type is left to be checked once
+/// it is specialized.
 pub fn verify(verifier: &mut Verifier<'_>) {
     let body = verifier.body;
     if !uses_ownership(body) || has_type(body, is_opaque) {

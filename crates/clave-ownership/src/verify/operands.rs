@@ -9,7 +9,8 @@ use crate::{Constraint, Kind, OwnOp, uses_ownership};
 
 /// Reports each value that is handed on with the right type but for its convention.
 ///
-/// To the IR's verifier those are mere mismatches of types. This says what they mean, and takes a body that has failed.
+/// To the IR's verifier those are mere mismatches of types. This says what they mean, and takes a
+/// body that has failed.
 pub fn verify_conventions(verifier: &mut Verifier<'_>) {
     let body = verifier.body;
     if !uses_ownership(body) {
@@ -29,8 +30,14 @@ pub fn verify_conventions(verifier: &mut Verifier<'_>) {
         }
         let (values, types) = match (body.as_call(op), body.parent_op(op)) {
             (Some(call), _) => {
-                let callee = call.symbol.and_then(|symbol| verifier.declarations.declaration(symbol));
-                (call.arguments, callee.map_or(call.operator.subject, |callee| callee.operator.subject).parameters())
+                let callee =
+                    call.symbol.and_then(|symbol| verifier.declarations.declaration(symbol));
+                (
+                    call.arguments,
+                    callee
+                        .map_or(call.operator.subject, |callee| callee.operator.subject)
+                        .parameters(),
+                )
             }
             (None, Some(function)) if body.opcode(op) == Opcode::Return => {
                 (body.operands(op), body.operator(function).subject.results())
@@ -47,14 +54,18 @@ pub fn verify_conventions(verifier: &mut Verifier<'_>) {
 
 /// Reports each use of a payload that the edge for a full optional does not dominate.
 pub(super) fn check_payloads(verifier: &mut Verifier<'_>) {
-    let (body, tree) = (verifier.body, verifier.dominators);
+    let body = verifier.body;
+    let tree = verifier.dominators;
     for op in body.all_ops() {
-        let Some(block) = body.block_of(op).filter(|&block| tree.is_reachable(block)) else { continue };
+        let Some(block) = body.block_of(op).filter(|&block| tree.is_reachable(block)) else {
+            continue;
+        };
         for value in body.inputs(op) {
             let Some(switch) = OwnOp::defining(body, value, OwnOp::Switch) else { continue };
             let full = body.edges(switch).get(0);
             if !tree.edge_dominates(body, full, block) && !verifier.has_enough() {
-                let message = format!("{} is used where the optional may be empty", verifier.describe(value));
+                let message =
+                    format!("{} is used where the optional may be empty", verifier.describe(value));
                 let target = verifier.names.block(body.edge_target(full));
                 let error = Diagnostic::error("clave::dominance", message)
                     .at(Place::Operand(op, value), "used here")
@@ -69,9 +80,14 @@ pub(super) fn check_payloads(verifier: &mut Verifier<'_>) {
 pub(super) fn explain(verifier: &Verifier<'_>, misuse: Misuse) -> Diagnostic {
     let body = verifier.body;
     match misuse {
-        Misuse::Refused(op, value, _) | Misuse::Ended(op, value) if is_address(body.type_of(value)) => {
-            let message =
-                format!("the address {} escapes through `{}`", verifier.describe(value), verifier.op_name(op));
+        Misuse::Refused(op, value, _) | Misuse::Ended(op, value)
+            if is_address(body.type_of(value)) =>
+        {
+            let message = format!(
+                "the address {} escapes through `{}`",
+                verifier.describe(value),
+                verifier.op_name(op)
+            );
             Diagnostic::error("clave::own::address_outlives_borrow", message)
                 .at(Place::Operand(op, value), "it could outlive its borrow from here")
                 .at(value, "valid only while its object is borrowed")
@@ -81,38 +97,59 @@ pub(super) fn explain(verifier: &Verifier<'_>, misuse: Misuse) -> Diagnostic {
             mixed_kinds(verifier, op, value, body.result(op))
         }
         Misuse::Refused(op, value, constraint) => refused(verifier, op, value, constraint),
-        Misuse::Ended(op, value) if Role::of(body, value) == Role::Parameter => consumed_parameter(verifier, op, value)
-            .help("the caller ends it; to have a scope of your own, open one with `own.begin_borrow`"),
+        Misuse::Ended(op, value) if Role::of(body, value) == Role::Parameter => consumed_parameter(
+            verifier, op, value,
+        )
+        .help("the caller ends it; to have a scope of your own, open one with `own.begin_borrow`"),
         Misuse::Ended(op, value) => {
-            let message = format!("{} is a projection, and has no borrow scope to end", verifier.describe(value));
-            let label = if OwnOp::of(body, op).is_some() { "ended here" } else { "reborrowed here" };
+            let message = format!(
+                "{} is a projection, and has no borrow scope to end",
+                verifier.describe(value)
+            );
+            let label =
+                if OwnOp::of(body, op).is_some() { "ended here" } else { "reborrowed here" };
             Diagnostic::error("clave::own::ended_projection", message)
                 .at(Place::Operand(op, value), label)
                 .at(value, "a part of another borrowed value")
-                .help("end the scope that it comes from, or give it its own with `own.begin_borrow`")
+                .help(
+                    "end the scope that it comes from, or give it its own with `own.begin_borrow`",
+                )
         }
         Misuse::Captured(op, value, owner) => {
-            let (name, kind) = (verifier.describe(value), Kind::of(body, value));
-            let message = format!("{name} is {kind}, so a region of `{}` cannot use it", verifier.op_name(owner));
+            let name = verifier.describe(value);
+            let kind = Kind::of(body, value);
+            let message = format!(
+                "{name} is {kind}, so a region of `{}` cannot use it",
+                verifier.op_name(owner)
+            );
             Diagnostic::error("clave::own::incompatible_operand", message)
                 .at(Place::Operand(op, value), "used here")
                 .at(value, "defined outside the region")
-                .help("nothing says when or how often the region runs; use `scf` or `cf` operations")
+                .help(
+                    "nothing says when or how often the region runs; use `scf` or `cf` operations",
+                )
         }
         Misuse::Returned(op, value) => verifier
-            .fault("clave::own::guaranteed_result", op, "cannot give a guaranteed value or an address")
+            .fault(
+                "clave::own::guaranteed_result",
+                op,
+                "cannot give a guaranteed value or an address",
+            )
             .at(value, "nothing guarantees it after the call")
             .help("let the function return an owned copy"),
     }
 }
 
 fn is_mixed_tuple(verifier: &Verifier<'_>, op: Op, value: Value) -> bool {
-    OwnOp::of(verifier.body, op) == Some(OwnOp::Tuple) && Kind::of(verifier.body, value) == Kind::Owned
+    OwnOp::of(verifier.body, op) == Some(OwnOp::Tuple)
+        && Kind::of(verifier.body, value) == Kind::Owned
 }
 
 fn mixed_kinds(verifier: &Verifier<'_>, op: Op, value: Value, receiver: Value) -> Diagnostic {
-    let (given, taken) = (Kind::of(verifier.body, value), Kind::of(verifier.body, receiver));
-    let (name, merged) = (verifier.describe(value), verifier.describe(receiver));
+    let given = Kind::of(verifier.body, value);
+    let taken = Kind::of(verifier.body, receiver);
+    let name = verifier.describe(value);
+    let merged = verifier.describe(receiver);
     Diagnostic::error(
         "clave::own::mixed_kinds",
         format!("{name} is {given}, but merges into {merged}, which is {taken}"),
@@ -124,7 +161,8 @@ fn mixed_kinds(verifier: &Verifier<'_>, op: Op, value: Value, receiver: Value) -
 }
 
 fn refused(verifier: &Verifier<'_>, op: Op, value: Value, constraint: Constraint) -> Diagnostic {
-    let (body, kind) = (verifier.body, Kind::of(verifier.body, value));
+    let body = verifier.body;
+    let kind = Kind::of(verifier.body, value);
     let kinds = [Kind::Owned, Kind::Guaranteed, Kind::Unowned].into_iter();
     let accepted: Vec<Kind> = kinds.filter(|&kind| constraint.demand(kind).is_some()).collect();
     if constraint == Constraint::CONSUME && Role::of(body, value) == Role::Parameter {
@@ -132,13 +170,16 @@ fn refused(verifier: &Verifier<'_>, op: Op, value: Value, constraint: Constraint
     }
     let words: Vec<String> = accepted.iter().map(Kind::to_string).collect();
     let wanted = if words.is_empty() { Kind::Trivial.to_string() } else { words.join(" or ") };
-    let (name, user) = (verifier.describe(value), verifier.op_name(op));
+    let name = verifier.describe(value);
+    let user = verifier.op_name(op);
     let message = format!("{name} is {kind}, but `{user}` takes only {wanted} values here");
     let error = Diagnostic::error("clave::own::incompatible_operand", message)
         .at(Place::Operand(op, value), format!("this must be {wanted}"))
         .at(value, format!("defined as {kind}"));
     match (OwnOp::of(body, op), kind, accepted.first()) {
-        (Some(OwnOp::EndBorrow), Kind::Owned, _) => error.help("an owned value ends with `own.destroy`"),
+        (Some(OwnOp::EndBorrow), Kind::Owned, _) => {
+            error.help("an owned value ends with `own.destroy`")
+        }
         (Some(OwnOp::Destroy), Kind::Guaranteed, _) if Role::of(body, value) == Role::Scope => {
             error.help("a borrow scope ends with `own.end_borrow`")
         }
@@ -149,7 +190,8 @@ fn refused(verifier: &Verifier<'_>, op: Op, value: Value, constraint: Constraint
 }
 
 fn consumed_parameter(verifier: &Verifier<'_>, op: Op, value: Value) -> Diagnostic {
-    let message = format!("{} is a guaranteed parameter, and cannot be consumed", verifier.describe(value));
+    let message =
+        format!("{} is a guaranteed parameter, and cannot be consumed", verifier.describe(value));
     Diagnostic::error("clave::own::consumed_parameter", message)
         .at(Place::Operand(op, value), "consumed here")
         .at(value, "the caller keeps it")

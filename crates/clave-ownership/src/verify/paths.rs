@@ -42,36 +42,42 @@ impl<'a> Paths<'a> {
 
     /// For a leak, the link after which the lifetime can no longer end, though it could before.
     pub(super) fn losing_link(&self) -> Option<usize> {
-        let first_change = |node: usize| self.flow.nodes[node].steps.clone().find(|&step| self.is_change(step));
-        let ending =
-            (0..self.flow.nodes.len()).filter(|&node| first_change(node).is_some_and(|step| self.is_end(step)));
+        let first_change =
+            |node: usize| self.flow.nodes[node].steps.clone().find(|&step| self.is_change(step));
+        let ending = (0..self.flow.nodes.len())
+            .filter(|&node| first_change(node).is_some_and(|step| self.is_end(step)));
         let mut can_end_after = vec![false; self.flow.nodes.len()];
         self.search(ending, 0..0, |node, change| {
             can_end_after[node] = true;
             change.is_none()
         });
 
-        let (mut found, number) = (None, self.analysis.number(self.fault.lifetime));
+        let mut found = None;
+        let number = self.analysis.number(self.fault.lifetime);
         self.search([self.fault.node], self.before_fault(), |node, change| {
-            let is_live =
-                self.analysis.entering[node].is_some_and(|state| self.analysis.sets.may_contain(state, number));
+            let is_live = self.analysis.entering[node]
+                .is_some_and(|state| self.analysis.sets.may_contain(state, number));
             let goes_on = change.is_none() && is_live && !can_end_after[node];
-            let follows_choice = self.predecessors[node].iter().any(|&source| can_end_after[source]);
+            let follows_choice =
+                self.predecessors[node].iter().any(|&source| can_end_after[source]);
             if goes_on && follows_choice && self.flow.nodes[node].link.is_some() {
                 found = found.or(Some(node));
             }
             goes_on
         });
-        let is_own_link = self.predecessors[self.fault.node].iter().any(|&source| can_end_after[source]);
-        found.or(Some(self.fault.node).filter(|&node| is_own_link && self.flow.nodes[node].link.is_some()))
+        let is_own_link =
+            self.predecessors[self.fault.node].iter().any(|&source| can_end_after[source]);
+        found.or(Some(self.fault.node)
+            .filter(|&node| is_own_link && self.flow.nodes[node].link.is_some()))
     }
 
     fn before_fault(&self) -> Range<usize> {
         self.flow.nodes[self.fault.node].steps.start..self.fault.step
     }
 
-    /// Goes backwards through the steps `first`, and then breadth first through what leads to `starts`. `visit` sees each
-    /// node with the last step in it that begins or ends the lifetime, and says whether to go on from there.
+    /// Goes backwards through the steps `first`, and then breadth first through what leads to
+    /// `starts`. `visit` sees each node with the last step in it that begins or ends the lifetime,
+    /// and says whether to go on from there.
     fn search(
         &self,
         starts: impl IntoIterator<Item = usize>,
@@ -83,7 +89,8 @@ impl<'a> Paths<'a> {
             visit(self.fault.node, Some(step));
             return;
         }
-        let (mut pending, mut seen) = (VecDeque::from_iter(starts), vec![false; self.flow.nodes.len()]);
+        let mut pending = VecDeque::from_iter(starts);
+        let mut seen = vec![false; self.flow.nodes.len()];
         while let Some(later) = pending.pop_front() {
             for &node in &self.predecessors[later] {
                 if !std::mem::replace(&mut seen[node], true)

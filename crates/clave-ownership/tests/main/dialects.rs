@@ -22,11 +22,14 @@ impl OpDefinition for Insert {
 
 const ROW: OpInfo = OpInfo { mlir: "table.insert", effects: Effects::WRITE, ..OpInfo::PURE };
 static CONSTRAINTS: OperandConstraints =
-    OperandConstraints(|_, _, index| if index == 0 { Constraint::INSPECT } else { Constraint::CONSUME });
+    OperandConstraints(
+        |_, _, index| if index == 0 { Constraint::INSPECT } else { Constraint::CONSUME },
+    );
 static ANSWERING: Insert = Insert(ROW, &[&CONSTRAINTS]);
 static SILENT: Insert = Insert(ROW, &[]);
 
-/// The faults when the insertion is followed by these operations on the table (0), the entry (1) or the view (2).
+/// The faults when the insertion is followed by these operations on the table (0), the entry (1) or
+/// the view (2).
 fn faults(insert: &'static Insert, rest: &[(OwnOp, usize)]) -> Vec<&'static str> {
     let signature = Type::function(&[reference(); 2], &[], false);
     let mut builder = Builder::new(Operator::new(Opcode::Function).with_subject(signature));
@@ -47,7 +50,10 @@ fn faults(insert: &'static Insert, rest: &[(OwnOp, usize)]) -> Vec<&'static str>
 fn an_operation_consumes_and_borrows_as_it_says() {
     assert!(faults(&ANSWERING, &[(OwnOp::Unowned, 2), (OwnOp::Destroy, 0)]).is_empty());
     assert_eq!(faults(&ANSWERING, &[]), ["clave::own::leak"]);
-    assert_eq!(faults(&ANSWERING, &[(OwnOp::Destroy, 1), (OwnOp::Destroy, 0)]), ["clave::own::double_consume"]);
+    assert_eq!(
+        faults(&ANSWERING, &[(OwnOp::Destroy, 1), (OwnOp::Destroy, 0)]),
+        ["clave::own::double_consume"]
+    );
     assert_eq!(
         faults(&ANSWERING, &[(OwnOp::Destroy, 0), (OwnOp::Unowned, 2)]),
         ["clave::own::consumed_while_borrowed"]

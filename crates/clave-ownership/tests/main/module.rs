@@ -2,8 +2,8 @@
 
 use clave_ir::verify::{Verifier, Vocabulary};
 use clave_ir::{
-    Attributes, Body, Cfg, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name, Op, Opcode,
-    Operator, Symbol, Type, key,
+    Attributes, Body, Cfg, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
+    Op, Opcode, Operator, Symbol, Type, key,
 };
 use clave_ownership::OwnType;
 use clave_passes::Environment;
@@ -30,8 +30,12 @@ pub fn field_index(body: &Body, op: Op) -> usize {
 }
 
 /// The faults that `rules` finds in `body`, or `Err` with those of the IR's own verifier.
-pub fn check(body: &Body, rules: impl FnOnce(&mut Verifier<'_>)) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let (dominators, mut is_well_formed) = (DominatorTree::new(Cfg::new(body)), false);
+pub fn check(
+    body: &Body,
+    rules: impl FnOnce(&mut Verifier<'_>),
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let dominators = DominatorTree::new(Cfg::new(body));
+    let mut is_well_formed = false;
     let faults = Verifier::new(body, &dominators, &Module, &Module).run(|verifier| {
         is_well_formed = true;
         rules(verifier);
@@ -46,8 +50,11 @@ pub fn listing(body: &Body) -> String {
         text += &format!("{block}{:?}:\n", body.arguments(block));
         for op in body.ops(block) {
             let results: Vec<_> = body.results(op).iter().collect();
-            let edges: Vec<_> =
-                body.edges(op).iter().map(|edge| (body.edge_target(edge), body.edge_arguments(edge))).collect();
+            let edges: Vec<_> = body
+                .edges(op)
+                .iter()
+                .map(|edge| (body.edge_target(edge), body.edge_arguments(edge)))
+                .collect();
             let regions: Vec<_> = body.child_blocks(op).collect();
             text += &format!(
                 "  {op}: {results:?} = {} {:?} {edges:?} {regions:?}\n",
@@ -65,8 +72,11 @@ impl Declarations for Module {
     }
 
     fn declaration(&self, wanted: Symbol) -> Option<Declaration> {
-        let operator =
-            Operator::new(Opcode::Function).with_subject(Type::function(&[guaranteed(reference())], &[], false));
+        let operator = Operator::new(Opcode::Function).with_subject(Type::function(
+            &[guaranteed(reference())],
+            &[],
+            false,
+        ));
         (wanted == symbol("finalize")).then_some(Declaration {
             operator,
             defined: false,

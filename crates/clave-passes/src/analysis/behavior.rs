@@ -1,9 +1,11 @@
 //! What a function or a call is known to do.
 //!
-//! Attributes, library knowledge and summaries each give a [`Behavior`]. All of them hold at once, so that of a call is
-//! their [conjunction](Behavior::and).
+//! Attributes, library knowledge and summaries each give a [`Behavior`]. All of them hold at once,
+//! so that of a call is their [conjunction](Behavior::and).
 
-use clave_ir::{Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key, name, recent};
+use clave_ir::{
+    Attr, Attributes, Body, Call, ConstantKind, Effects, Flags, Op, Symbol, key, name, recent,
+};
 
 use super::{Intrinsic, LibraryFunction, MemoryEffects};
 use crate::Environment;
@@ -42,7 +44,8 @@ bitflags::bitflags! {
         const INLINE_HINT = 1 << 13;
         /// Its size matters more than its speed.
         const OPTIMIZE_SIZE = 1 << 14;
-        /// Its code must be taken as it is: it is `optnone`, `naked` or a coroutine that has not been split.
+        /// Its code must be taken as it is: it is `optnone`, `naked` or a coroutine that has not
+        /// been split.
         const UNTOUCHABLE = 1 << 15;
         /// Its loops end, unless they have effects.
         const MUST_PROGRESS = 1 << 16;
@@ -83,7 +86,8 @@ pub struct Behavior {
     pub memory: MemoryEffects,
     /// Its properties as a whole.
     pub facts: Facts,
-    /// The pointers of which no trace outlives the call, not even in the result, but for whether they are null.
+    /// The pointers of which no trace outlives the call, not even in the result, but for whether
+    /// they are null.
     pub uncaptured: ArgumentSet,
     /// The pointers that it does not read through.
     pub unread: ArgumentSet,
@@ -118,20 +122,27 @@ impl Behavior {
             Some(symbol) => at_site.with_callee(body, &call, symbol, environment),
             None => at_site,
         };
-        let is_assembly =
-            body.as_constant(call.callee).is_some_and(|callee| matches!(callee.kind, ConstantKind::Other(_)));
-        let has_bundles =
-            call.operator.flags.contains(Flags::BUNDLES) && Intrinsic::of(body, op) != Some(Intrinsic::Assume);
+        let is_assembly = body
+            .as_constant(call.callee)
+            .is_some_and(|callee| matches!(callee.kind, ConstantKind::Other(_)));
+        let has_bundles = call.operator.flags.contains(Flags::BUNDLES)
+            && Intrinsic::of(body, op) != Some(Intrinsic::Assume);
         if is_assembly || has_bundles || behavior.facts.contains(Facts::RETURNS_TWICE) {
-            behavior = Self { facts: behavior.facts - Facts::SPECULATABLE - Facts::ALLOCATOR, ..Self::UNKNOWN };
+            behavior = Self {
+                facts: behavior.facts - Facts::SPECULATABLE - Facts::ALLOCATOR,
+                ..Self::UNKNOWN
+            };
         }
         if behavior.copied != ArgumentSet::EMPTY {
             behavior.memory.arguments |= Effects::READ;
             behavior.unread.0 &= !behavior.copied.0;
         }
-        // Even a call that reads no memory may ask which thread it is on, and in a coroutine the answer can change.
+        // Even a call that reads no memory may ask which thread it is on, and in a coroutine the
+        // answer can change.
         if !behavior.memory.inaccessible.contains(Effects::READ)
-            && Self::of_attributes(body.operator(body.root()).attributes).facts.contains(Facts::SUSPENDS)
+            && Self::of_attributes(body.operator(body.root()).attributes)
+                .facts
+                .contains(Facts::SUSPENDS)
             && matches!(Intrinsic::of(body, op), None | Some(Intrinsic::Other))
         {
             behavior.memory.inaccessible |= Effects::READ;
@@ -147,15 +158,26 @@ impl Behavior {
         behavior
     }
 
-    fn with_callee(self, body: &Body, call: &Call<'_>, symbol: Symbol, environment: &dyn Environment) -> Self {
-        if let Some(known) = Intrinsic::named(symbol).and_then(|intrinsic| intrinsic.behavior(body, call)) {
+    fn with_callee(
+        self,
+        body: &Body,
+        call: &Call<'_>,
+        symbol: Symbol,
+        environment: &dyn Environment,
+    ) -> Self {
+        if let Some(known) =
+            Intrinsic::named(symbol).and_then(|intrinsic| intrinsic.behavior(body, call))
+        {
             return self.and(known);
         }
         let declaration = environment.declaration(symbol);
-        if declaration.is_some_and(|callee| !callee.is_function() || callee.operator.subject != call.operator.subject) {
+        if declaration.is_some_and(|callee| {
+            !callee.is_function() || callee.operator.subject != call.operator.subject
+        }) {
             return self;
         }
-        let declared = declaration.map_or(self, |callee| self.and(Self::of_attributes(callee.operator.attributes)));
+        let declared = declaration
+            .map_or(self, |callee| self.and(Self::of_attributes(callee.operator.attributes)));
         let inferred = if declaration.is_some_and(|callee| callee.defined) {
             environment.summary(symbol).map(|summary| summary.behavior)
         } else {
@@ -166,7 +188,11 @@ impl Behavior {
 
     /// What the attributes of a function or call promise.
     pub fn of_attributes(attributes: Attributes) -> Self {
-        if attributes.is_empty() { Self::UNKNOWN } else { recent!(Attributes => Behavior, attributes, Self::parse) }
+        if attributes.is_empty() {
+            Self::UNKNOWN
+        } else {
+            recent!(Attributes => Behavior, attributes, Self::parse)
+        }
     }
 
     fn parse(attributes: Attributes) -> Self {
@@ -193,7 +219,9 @@ impl Behavior {
 
     fn note_argument(&mut self, index: usize, word: &[u8], value: Attr) {
         let captures_nothing = word == b"captures"
-            && value.as_name().is_some_and(|text| matches!(text.bytes(), b"none" | b"address_is_null"));
+            && value
+                .as_name()
+                .is_some_and(|text| matches!(text.bytes(), b"none" | b"address_is_null"));
         if captures_nothing || matches!(word, b"nocapture" | b"byval") {
             self.uncaptured.insert(index);
         }
@@ -220,7 +248,8 @@ impl Behavior {
         }
     }
 
-    /// Whether a copy of the pointer at `index` may outlive the call, in its result or anywhere else.
+    /// Whether a copy of the pointer at `index` may outlive the call, in its result or anywhere
+    /// else.
     pub fn captures(&self, index: usize) -> bool {
         !self.uncaptured.contains(index)
     }
@@ -229,7 +258,11 @@ impl Behavior {
     pub fn access(&self, index: usize) -> Effects {
         let mut access = self.memory.arguments;
         access.remove(if self.unread.contains(index) { Effects::READ } else { Effects::empty() });
-        access.remove(if self.unwritten.contains(index) { Effects::WRITE } else { Effects::empty() });
+        access.remove(if self.unwritten.contains(index) {
+            Effects::WRITE
+        } else {
+            Effects::empty()
+        });
         access
     }
 
@@ -240,10 +273,13 @@ impl Behavior {
         }
         let mut effects = self.memory.any();
         effects.set(Effects::UNWIND, !self.facts.contains(Facts::NO_UNWIND));
-        effects
-            .set(Effects::DIVERGE, !self.facts.contains(Facts::WILL_RETURN) || self.facts.contains(Facts::NO_RETURN));
+        effects.set(
+            Effects::DIVERGE,
+            !self.facts.contains(Facts::WILL_RETURN) || self.facts.contains(Facts::NO_RETURN),
+        );
         effects.set(Effects::UNDEFINED, !self.facts.contains(Facts::SPECULATABLE));
-        effects.set(Effects::ALLOCATE, self.facts.intersects(Facts::CONVERGENT | Facts::FRESH_RESULT));
+        effects
+            .set(Effects::ALLOCATE, self.facts.intersects(Facts::CONVERGENT | Facts::FRESH_RESULT));
         effects
     }
 }
@@ -274,7 +310,9 @@ fn fact_named(word: &[u8]) -> Facts {
 
 fn memory_named(word: &[u8], value: Attr) -> MemoryEffects {
     match word {
-        b"memory" => value.as_name().map_or(MemoryEffects::ANY, |text| MemoryEffects::parse(&text.text())),
+        b"memory" => {
+            value.as_name().map_or(MemoryEffects::ANY, |text| MemoryEffects::parse(&text.text()))
+        }
         b"readnone" => MemoryEffects::NONE,
         b"readonly" => MemoryEffects::everywhere(Effects::READ),
         b"writeonly" => MemoryEffects::everywhere(Effects::WRITE),
@@ -287,9 +325,9 @@ fn memory_named(word: &[u8], value: Attr) -> MemoryEffects {
 
 /// Builds the behavior of a well-known function that neither unwinds nor diverges.
 ///
-/// `arguments` has a letter for each: `r`, `w` or `m` for a pointer that is read, written or both and is not captured,
-/// the same in upper case for one that may be captured, `n` for one that is neither accessed nor captured, and `-` for
-/// a value that is no pointer.
+/// `arguments` has a letter for each: `r`, `w` or `m` for a pointer that is read, written or both
+/// and is not captured, the same in upper case for one that may be captured, `n` for one that is
+/// neither accessed nor captured, and `-` for a value that is no pointer.
 pub(super) fn well_known(arguments: &str, elsewhere: MemoryEffects, facts: Facts) -> Behavior {
     let facts = facts | Facts::NO_UNWIND | Facts::WILL_RETURN;
     let mut behavior = Behavior { memory: elsewhere, facts, ..Behavior::UNKNOWN };

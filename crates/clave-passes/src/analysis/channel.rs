@@ -3,9 +3,11 @@
 use clave_ir::{Block, Body, Definition, Op, Opcode, Value};
 use smallvec::SmallVec;
 
-/// Lanes of values that lead from the last operands of some operations to block arguments and results.
+/// Lanes of values that lead from the last operands of some operations to block arguments and
+/// results.
 ///
-/// A channel is to a structured operation what edges are to a block. A `While` has two, and the others have one.
+/// A channel is to a structured operation what edges are to a block. A `While` has two, and the
+/// others have one.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Channel {
     /// The structured operation.
@@ -22,9 +24,13 @@ impl Channel {
     /// The channels of `owner`. Only the built-in structured operations have any.
     pub fn all(body: &Body, owner: Op) -> impl Iterator<Item = Self> + use<> {
         let entry = |index| body.first_block(body.regions(owner).get(index));
-        let channel = |block, first_argument, has_results| Some(Self { owner, block, first_argument, has_results });
+        let channel = |block, first_argument, has_results| {
+            Some(Self { owner, block, first_argument, has_results })
+        };
         let channels = match body.opcode(owner) {
-            Opcode::If | Opcode::IndexSwitch | Opcode::ExecuteRegion => [channel(None, 0, true), None],
+            Opcode::If | Opcode::IndexSwitch | Opcode::ExecuteRegion => {
+                [channel(None, 0, true), None]
+            }
             Opcode::For => [channel(entry(0), 1, true), None],
             Opcode::While => [channel(entry(0), 0, false), channel(entry(1), 0, true)],
             _ => [None, None],
@@ -48,20 +54,25 @@ impl Channel {
     /// The channel and lane that `value` comes out of.
     pub fn behind(body: &Body, value: Value) -> Option<(Self, usize)> {
         match body.definition(value) {
-            Definition::Result(op) => Some((Self::all(body, op).last()?, body.results(op).position(value)?)),
+            Definition::Result(op) => {
+                Some((Self::all(body, op).last()?, body.results(op).position(value)?))
+            }
             Definition::Argument(block, index) => {
                 let owner = body.region_parent(body.region_of(block)?);
-                let channel = Self::all(body, owner).find(|channel| channel.block == Some(block))?;
+                let channel =
+                    Self::all(body, owner).find(|channel| channel.block == Some(block))?;
                 Some((channel, (index as usize).checked_sub(channel.first_argument)?))
             }
             Definition::Constant(_) | Definition::Removed => None,
         }
     }
 
-    /// The operations that send into the channel, each with the index of its operand for the first lane.
+    /// The operations that send into the channel, each with the index of its operand for the first
+    /// lane.
     pub fn senders(self, body: &Body) -> SmallVec<[(Op, usize); 2]> {
         let terminators = body.child_blocks(self.owner).filter_map(|block| body.terminator(block));
-        let feeding = |op| Self::fed_by(body, op).filter(|fed| fed.0 == self).map(|fed| (op, fed.1));
+        let feeding =
+            |op| Self::fed_by(body, op).filter(|fed| fed.0 == self).map(|fed| (op, fed.1));
         std::iter::once(self.owner).chain(terminators).filter_map(feeding).collect()
     }
 

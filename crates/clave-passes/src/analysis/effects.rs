@@ -7,8 +7,8 @@ use crate::Environment;
 
 /// What `op` may do besides computing its results.
 ///
-/// An access that is volatile or orders others both reads and writes. A call that is convergent or only allocates has
-/// [`Effects::ALLOCATE`].
+/// An access that is volatile or orders others both reads and writes. A call that is convergent or
+/// only allocates has [`Effects::ALLOCATE`].
 #[inline]
 pub fn effects(body: &Body, op: Op, environment: &dyn Environment) -> Effects {
     let info = body.opcode(op).info();
@@ -28,14 +28,16 @@ pub fn is_removable_if_unused(body: &Body, op: Op, environment: &dyn Environment
         && !effects(body, op, environment).intersects(Effects::OBSERVABLE)
 }
 
-/// Whether `op` may run where it would not have, given its operands. A load never may, as its address is not examined.
+/// Whether `op` may run where it would not have, given its operands. A load never may, as its
+/// address is not examined.
 #[inline]
 pub fn is_safe_to_speculate(body: &Body, op: Op, environment: &dyn Environment) -> bool {
     !body.opcode(op).is(Traits::TERMINATOR | Traits::PAD | Traits::DECORATION)
         && effects(body, op, environment).is_empty()
 }
 
-/// Whether a second copy of `op` may stand on another path, as when a loop is rotated or an edge is threaded.
+/// Whether a second copy of `op` may stand on another path, as when a loop is rotated or an edge is
+/// threaded.
 ///
 /// It looks at `op` alone, and not into its regions.
 pub fn is_duplicable(body: &Body, op: Op, environment: &dyn Environment) -> bool {
@@ -43,7 +45,9 @@ pub fn is_duplicable(body: &Body, op: Op, environment: &dyn Environment) -> bool
     if body.results(op).iter().any(|result| !body.type_of(result).is_mergeable()) {
         return false;
     }
-    if opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED) || opcode == Opcode::IndirectBranch {
+    if opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED)
+        || opcode == Opcode::IndirectBranch
+    {
         return opcode == Opcode::Freeze;
     }
     // A lifetime marker must name a slot itself, and not a choice between its copies.
@@ -60,10 +64,14 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
     let declared = operator.opcode.info().effects;
     match operator.opcode {
         Opcode::Call if operator.flags.contains(Flags::MUST_TAIL) => declared,
-        opcode if opcode.is(Traits::CALL | Traits::STRUCTURED) && has_linear_values(body, op) => Effects::WORST,
+        opcode if opcode.is(Traits::CALL | Traits::STRUCTURED) && has_linear_values(body, op) => {
+            Effects::WORST
+        }
         Opcode::Call if is_idle_assumption(body, op) => Effects::empty(),
         Opcode::Call | Opcode::Invoke => Behavior::of_call(body, op, environment).effects(),
-        Opcode::UDiv | Opcode::URem | Opcode::CeilUDiv if is_safe_divisor(body, body.operands(op)[1], false) => {
+        Opcode::UDiv | Opcode::URem | Opcode::CeilUDiv
+            if is_safe_divisor(body, body.operands(op)[1], false) =>
+        {
             Effects::empty()
         }
         Opcode::SDiv | Opcode::SRem | Opcode::CeilSDiv | Opcode::FloorSDiv
@@ -71,14 +79,22 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
         {
             Effects::empty()
         }
-        _ if operator.flags.contains(Flags::VOLATILE) => declared | Effects::READ | Effects::WRITE | Effects::DIVERGE,
-        _ if operator.ordering > AtomicOrdering::Unordered => declared | Effects::READ | Effects::WRITE,
+        _ if operator.flags.contains(Flags::VOLATILE) => {
+            declared | Effects::READ | Effects::WRITE | Effects::DIVERGE
+        }
+        _ if operator.ordering > AtomicOrdering::Unordered => {
+            declared | Effects::READ | Effects::WRITE
+        }
         _ => declared,
     }
 }
 
 fn has_linear_values(body: &Body, op: Op) -> bool {
-    body.operands(op).iter().copied().chain(body.results(op)).any(|value| body.type_of(value).is_linear())
+    body.operands(op)
+        .iter()
+        .copied()
+        .chain(body.results(op))
+        .any(|value| body.type_of(value).is_linear())
 }
 
 fn structured_effects(body: &Body, op: Op, environment: &dyn Environment) -> Effects {

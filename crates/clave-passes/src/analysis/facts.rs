@@ -21,23 +21,33 @@ impl Fact {
     /// What holds once `edge` has been taken.
     pub fn on_edge(body: &Body, edge: Edge) -> SmallVec<[Self; 4]> {
         let terminator = body.edge_source(edge);
-        match (body.opcode(terminator), body.operands(terminator), body.edges(terminator).position(edge)) {
+        match (
+            body.opcode(terminator),
+            body.operands(terminator),
+            body.edges(terminator).position(edge),
+        ) {
             (Opcode::Branch, &[condition], way) => Self::of_flag(body, condition, way == Some(0)),
             (Opcode::Switch, &[left, ref cases @ ..], Some(way)) => {
                 let compare = |predicate, right| Self::Holds(Comparison { predicate, left, right });
                 match way.checked_sub(1) {
                     Some(case) => smallvec![compare(Predicate::Eq, cases[case])],
-                    None => cases.iter().take(MOST_FACTS).map(|&case| compare(Predicate::Ne, case)).collect(),
+                    None => cases
+                        .iter()
+                        .take(MOST_FACTS)
+                        .map(|&case| compare(Predicate::Ne, case))
+                        .collect(),
                 }
             }
             _ => SmallVec::new(),
         }
     }
 
-    /// What follows from `condition` being `outcome`, through negations, conjunctions and disjunctions.
+    /// What follows from `condition` being `outcome`, through negations, conjunctions and
+    /// disjunctions.
     fn of_flag(body: &Body, condition: Value, outcome: bool) -> SmallVec<[Self; 4]> {
         let mut facts: SmallVec<[Self; 4]> = smallvec![Self::Flag(condition, outcome)];
-        let is = |value, outcome| body.as_int(value).is_some_and(|bit: &Int| bit.is_one() == outcome);
+        let is =
+            |value, outcome| body.as_int(value).is_some_and(|bit: &Int| bit.is_one() == outcome);
         for index in 0..MOST_FACTS {
             let Some(&fact) = facts.get(index) else { break };
             let Self::Flag(flag, outcome) = fact else { continue };
@@ -47,14 +57,18 @@ impl Fact {
                 (Opcode::And, &[left, right], true) | (Opcode::Or, &[left, right], false) => {
                     facts.extend(both(left, right))
                 }
-                (Opcode::Select, &[left, right, rest], true) | (Opcode::Select, &[left, rest, right], false)
+                (Opcode::Select, &[left, right, rest], true)
+                | (Opcode::Select, &[left, rest, right], false)
                     if is(rest, !outcome) =>
                 {
                     facts.extend(both(left, right))
                 }
-                (Opcode::Xor, &[inner, mask], _) if is(mask, true) => facts.push(Self::Flag(inner, !outcome)),
+                (Opcode::Xor, &[inner, mask], _) if is(mask, true) => {
+                    facts.push(Self::Flag(inner, !outcome))
+                }
                 _ => facts.extend(
-                    Comparison::of(body, flag).map(|found| Self::Holds(if outcome { found } else { found.inverse() })),
+                    Comparison::of(body, flag)
+                        .map(|found| Self::Holds(if outcome { found } else { found.inverse() })),
                 ),
             }
         }
@@ -66,14 +80,17 @@ impl Fact {
         if let Self::Holds(known) = self { known.implies(body, comparison) } else { None }
     }
 
-    /// The constant that this fact makes `value` equal to. A pointer is replaced only by null, since an equal one may
-    /// belong to another object.
+    /// The constant that this fact makes `value` equal to. A pointer is replaced only by null,
+    /// since an equal one may belong to another object.
     pub fn constant_for(self, editor: &mut Editor, value: Value) -> Option<Value> {
         match self {
-            Self::Flag(flag, outcome) if flag == value => Some(editor.integer(Type::I1, outcome.into())),
+            Self::Flag(flag, outcome) if flag == value => {
+                Some(editor.integer(Type::I1, outcome.into()))
+            }
             Self::Holds(Comparison { predicate: Predicate::Eq, left, right }) if left == value => {
                 let constant = editor.as_constant(right)?;
-                (constant.as_int().is_some() || constant.is_zero() && constant.ty == Type::PTR).then_some(right)
+                (constant.as_int().is_some() || constant.is_zero() && constant.ty == Type::PTR)
+                    .then_some(right)
             }
             _ => None,
         }

@@ -1,10 +1,13 @@
 //! Infers what a function does from its body.
 //!
-//! Pointers that are derived from each other form classes (union-find), and each class knows whether it may hold a
-//! parameter, a stack slot or anything else. One sweep over the operations then charges each access and each escape to
-//! the members of a class. A call of the function itself is assumed to do nothing new, which holds by induction.
+//! Pointers that are derived from each other form classes (union-find), and each class knows
+//! whether it may hold a parameter, a stack slot or anything else. One sweep over the operations
+//! then charges each access and each escape to the members of a class. A call of the function
+//! itself is assumed to do nothing new, which holds by induction.
 
-use clave_ir::{Block, Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value};
+use clave_ir::{
+    Block, Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value,
+};
 use cranelift_entity::EntityRef;
 
 use super::effects::own_effects;
@@ -26,7 +29,10 @@ impl Inference {
         let declared = Behavior::of_attributes(declaration.operator.attributes).facts;
         let parameters = body.arguments(body.entry()?);
         let linkage = environment.linkage(environment.current(), body);
-        if !declaration.is_function() || !linkage.is_exact() || declared.contains(Facts::UNTOUCHABLE) {
+        if !declaration.is_function()
+            || !linkage.is_exact()
+            || declared.contains(Facts::UNTOUCHABLE)
+        {
             return None;
         }
         let mut sweep = Sweep {
@@ -48,7 +54,8 @@ impl Inference {
     }
 }
 
-/// Where a pointer may come from: a bit for each of the first parameters, and [`ELSEWHERE`]. Slots have none.
+/// Where a pointer may come from: a bit for each of the first parameters, and [`ELSEWHERE`]. Slots
+/// have none.
 type Sources = u64;
 const ELSEWHERE: Sources = 1 << 32;
 
@@ -71,7 +78,8 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn visit(&mut self, op: Op) {
-        let (body, operator) = (self.body, self.body.operator(op));
+        let body = self.body;
+        let operator = self.body.operator(op);
         let operands = body.operands(op);
         match operator.opcode {
             Opcode::Load | Opcode::Store if operator.is_plain() => {
@@ -80,7 +88,9 @@ impl Sweep<'_> {
                 self.escaped |= self.sources_of(stored);
             }
             _ if !derived_from(body, op).is_empty() => {}
-            Opcode::IntCompare if body.as_constant(operands[1]).is_some_and(|constant| constant.is_zero()) => {
+            Opcode::IntCompare
+                if body.as_constant(operands[1]).is_some_and(|constant| constant.is_zero()) =>
+            {
                 let is_parameter = matches!(body.definition(operands[0]), Definition::Argument(block, _) if Some(block) == body.entry());
                 let sources = self.sources_of(operands);
                 *if is_parameter { &mut self.null_tested } else { &mut self.observed } |= sources;
@@ -93,9 +103,12 @@ impl Sweep<'_> {
             opcode => {
                 let effects = own_effects(body, op, self.environment);
                 if opcode != Opcode::LandingPad {
-                    self.memory = self.memory | MemoryEffects::everywhere(effects & MemoryEffects::READ_WRITE);
+                    self.memory = self.memory
+                        | MemoryEffects::everywhere(effects & MemoryEffects::READ_WRITE);
                 }
-                if effects.contains(Effects::ALLOCATE) && !matches!(opcode, Opcode::Alloca | Opcode::LandingPad) {
+                if effects.contains(Effects::ALLOCATE)
+                    && !matches!(opcode, Opcode::Alloca | Opcode::LandingPad)
+                {
                     self.memory.inaccessible = MemoryEffects::READ_WRITE;
                 }
                 self.effects |= effects;
@@ -116,7 +129,8 @@ impl Sweep<'_> {
             behavior = Behavior { memory, facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN };
         }
         self.effects |= Behavior { facts: behavior.facts - Facts::ALLOCATOR, ..behavior }.effects();
-        self.memory = self.memory | MemoryEffects { arguments: Effects::empty(), ..behavior.memory };
+        self.memory =
+            self.memory | MemoryEffects { arguments: Effects::empty(), ..behavior.memory };
         if behavior.facts.contains(Facts::CONVERGENT) {
             self.memory.inaccessible = MemoryEffects::READ_WRITE;
         }
@@ -125,7 +139,11 @@ impl Sweep<'_> {
             if !ty.is_int() && ty.float_kind().is_none() {
                 self.access(argument, behavior.access(index));
                 let sources = self.classes.sources(argument);
-                *if behavior.captures(index) { &mut self.escaped } else { &mut self.null_tested } |= sources;
+                *if behavior.captures(index) {
+                    &mut self.escaped
+                } else {
+                    &mut self.null_tested
+                } |= sources;
             }
         }
         self.escaped |= self.sources_of(call.bundle_operands);
@@ -147,14 +165,19 @@ impl Sweep<'_> {
         let has_others = parameters.len() > 32
             || parameters.iter().any(|&parameter| self.body.type_of(parameter).is_vector())
             || self.body.operator(self.body.root()).subject.is_variadic();
-        for (mode, sources) in [(Effects::READ, &mut self.read), (Effects::WRITE, &mut self.written)] {
-            self.memory.other.set(mode, self.memory.other.contains(mode) || *sources & ELSEWHERE != 0);
+        for (mode, sources) in
+            [(Effects::READ, &mut self.read), (Effects::WRITE, &mut self.written)]
+        {
+            self.memory
+                .other
+                .set(mode, self.memory.other.contains(mode) || *sources & ELSEWHERE != 0);
             *sources |= if self.memory.other.contains(mode) { self.escaped } else { 0 };
             if *sources & !ELSEWHERE != 0 || self.memory.other.contains(mode) && has_others {
                 self.memory.arguments |= mode;
             }
         }
-        let ends = declared.contains(Facts::MUST_PROGRESS) && !self.memory.any().contains(Effects::WRITE)
+        let ends = declared.contains(Facts::MUST_PROGRESS)
+            && !self.memory.any().contains(Effects::WRITE)
             || !self.effects.contains(Effects::DIVERGE) && !has_cycle(self.body);
         let mut behavior = Behavior { memory: self.memory, ..Behavior::UNKNOWN };
         behavior.facts.set(Facts::NO_UNWIND, !self.effects.contains(Effects::UNWIND));
@@ -162,8 +185,8 @@ impl Sweep<'_> {
         behavior.facts.set(Facts::WILL_RETURN, ends && self.returns);
         let lacking = |sources: Sources| {
             let mut set = ArgumentSet::EMPTY;
-            let pointers =
-                (0..parameters.len().min(32)).filter(|&index| self.body.type_of(parameters[index]).is_pointer());
+            let pointers = (0..parameters.len().min(32))
+                .filter(|&index| self.body.type_of(parameters[index]).is_pointer());
             pointers.filter(|index| sources >> index & 1 == 0).for_each(|index| set.insert(index));
             set
         };
@@ -177,7 +200,9 @@ impl Sweep<'_> {
 /// The operands that the scalar pointer which `op` gives is one of, or points into.
 fn derived_from(body: &Body, op: Op) -> &[Value] {
     match body.opcode(op) {
-        Opcode::GetElementPtr if body.type_of(body.result(op)).is_pointer() => &body.operands(op)[..1],
+        Opcode::GetElementPtr if body.type_of(body.result(op)).is_pointer() => {
+            &body.operands(op)[..1]
+        }
         Opcode::Select if body.type_of(body.result(op)).is_pointer() => &body.operands(op)[1..],
         _ => &[],
     }
@@ -192,8 +217,16 @@ impl Classes {
     fn new(body: &Body, parameters: &[Value], environment: &dyn Environment) -> Self {
         let own_sources = |value| match body.definition(value) {
             Definition::Result(op) if body.is_erased(op) => 0,
-            Definition::Result(op) if body.opcode(op) == Opcode::Alloca || !derived_from(body, op).is_empty() => 0,
-            Definition::Argument(block, _) if !body.is_entry(block) && body.type_of(value).is_pointer() => 0,
+            Definition::Result(op)
+                if body.opcode(op) == Opcode::Alloca || !derived_from(body, op).is_empty() =>
+            {
+                0
+            }
+            Definition::Argument(block, _)
+                if !body.is_entry(block) && body.type_of(value).is_pointer() =>
+            {
+                0
+            }
             Definition::Constant(_) if points_to_nothing_mutable(body, value, environment) => 0,
             _ => ELSEWHERE,
         };
@@ -205,9 +238,12 @@ impl Classes {
             }
         }
         for op in body.all_ops() {
-            derived_from(body, op).iter().for_each(|&input| classes.join(body, body.result(op), input));
+            derived_from(body, op)
+                .iter()
+                .for_each(|&input| classes.join(body, body.result(op), input));
             for edge in body.edges(op) {
-                let pairs = body.arguments(body.edge_target(edge)).iter().zip(body.edge_arguments(edge));
+                let pairs =
+                    body.arguments(body.edge_target(edge)).iter().zip(body.edge_arguments(edge));
                 pairs
                     .filter(|pair| body.type_of(*pair.0).is_pointer())
                     .for_each(|(&to, &from)| classes.join(body, to, from));
@@ -217,7 +253,8 @@ impl Classes {
     }
 
     fn join(&mut self, body: &Body, derived: Value, input: Value) {
-        let (derived_root, input_root) = (self.root(derived), self.root(input));
+        let derived_root = self.root(derived);
+        let input_root = self.root(input);
         self.sources[derived_root] |= self.sources[input_root];
         if body.as_constant(input).is_none() {
             self.sources[input_root] = self.sources[derived_root];
@@ -243,18 +280,22 @@ impl Classes {
 fn points_to_nothing_mutable(body: &Body, value: Value, environment: &dyn Environment) -> bool {
     match body.as_constant(value).map(|constant| &constant.kind) {
         Some(ConstantKind::Undef | ConstantKind::Poison) => true,
-        Some(&ConstantKind::Symbol(symbol)) => {
-            environment.declaration(symbol).is_some_and(|global| global.operator.flags.contains(Flags::CONSTANT))
-        }
+        Some(&ConstantKind::Symbol(symbol)) => environment
+            .declaration(symbol)
+            .is_some_and(|global| global.operator.flags.contains(Flags::CONSTANT)),
         _ => false,
     }
 }
 
-/// Whether some blocks are left when those with no predecessor are taken away, again and again (Kahn's algorithm).
+/// Whether some blocks are left when those with no predecessor are taken away, again and again
+/// (Kahn's algorithm).
 fn has_cycle(body: &Body) -> bool {
     let mut blocks = body.all_blocks();
     let mut waiting = vec![0_u32; body.block_count()];
-    blocks.iter().flat_map(|&block| body.successors(block)).for_each(|target: Block| waiting[target.index()] += 1);
+    blocks
+        .iter()
+        .flat_map(|&block| body.successors(block))
+        .for_each(|target: Block| waiting[target.index()] += 1);
     let mut left = blocks.len();
     blocks.retain(|block| waiting[block.index()] == 0);
     while let Some(block) = blocks.pop() {

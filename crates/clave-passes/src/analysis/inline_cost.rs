@@ -3,8 +3,8 @@
 //! The unit of cost is one simple machine instruction.
 
 use clave_ir::{
-    Block, Body, Constant, Declaration, Definition, Edge, Flags, Frame, Op, Opcode, Spelling, Symbol, Traits, Value,
-    eval, name,
+    Block, Body, Constant, Declaration, Definition, Edge, Flags, Frame, Op, Opcode, Spelling,
+    Symbol, Traits, Value, eval, name,
 };
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
@@ -15,13 +15,15 @@ use super::pointer::slot_size;
 use super::{ArgumentSet, Behavior, Facts, Intrinsic};
 use crate::Environment;
 
-/// What a call costs besides its arguments: the jump, the frame, and the registers that it clobbers.
+/// What a call costs besides its arguments: the jump, the frame, and the registers that it
+/// clobbers.
 pub(crate) const CALL_COST: u32 = 6;
 /// The size above which no call is worth inlining, unless it must be.
 pub(crate) const LARGEST_CALLEE: u32 = 600;
 /// The most bytes of stack that inlining may add to a caller, which may be recursive.
 const LARGEST_FRAME: u64 = 1024;
-/// The deepest nesting of inlined calls. It keeps the debug locations of a long chain of wrappers linear in size.
+/// The deepest nesting of inlined calls. It keeps the debug locations of a long chain of wrappers
+/// linear in size.
 pub(crate) const DEEPEST_NESTING: u8 = 40;
 
 /// What a caller needs to decide on inlining a function, rounded so that few edits change it.
@@ -40,7 +42,8 @@ pub struct InlineCost {
 impl InlineCost {
     pub(super) fn of(body: &Body, frames: &[Frame], environment: &dyn Environment) -> Option<Self> {
         let facts = Behavior::of_attributes(body.operator(body.root()).attributes).facts;
-        let (entry, mandatory) = (body.entry()?, facts.contains(Facts::ALWAYS_INLINE));
+        let entry = body.entry()?;
+        let mandatory = facts.contains(Facts::ALWAYS_INLINE);
         if facts.intersects(Facts::NO_INLINE | Facts::UNTOUCHABLE) {
             return None;
         }
@@ -51,7 +54,8 @@ impl InlineCost {
             cost.straight &= !body.opcode(op).is(Traits::STRUCTURED)
                 && (body.edges(op).len() < 2 || body.opcode(op) == Opcode::Invoke);
             if body.opcode(op) == Opcode::Alloca {
-                let size = slot_size(body, op, environment.layout()).filter(|_| is_static_slot(body, op));
+                let size =
+                    slot_size(body, op, environment.layout()).filter(|_| is_static_slot(body, op));
                 frame_size = frame_size.saturating_add(size.unwrap_or(u64::MAX));
             }
             if !mandatory && (cost.size > LARGEST_CALLEE || frame_size > LARGEST_FRAME) {
@@ -66,9 +70,11 @@ impl InlineCost {
             }
         }
         let nesting = |frame: &Frame| Some(environment.summary(frame.callee)?.inlining?.nesting);
-        cost.nesting = frames.iter().map(|frame| nesting(frame).unwrap_or(0) + 1).max().unwrap_or(0);
+        cost.nesting =
+            frames.iter().map(|frame| nesting(frame).unwrap_or(0) + 1).max().unwrap_or(0);
         cost.size = round(cost.size);
-        (cost.nesting < DEEPEST_NESTING && is_inlinable(body, environment.current(), environment)).then_some(cost)
+        (cost.nesting < DEEPEST_NESTING && is_inlinable(body, environment.current(), environment))
+            .then_some(cost)
     }
 }
 
@@ -94,7 +100,8 @@ pub(crate) fn is_static_slot(body: &Body, op: Op) -> bool {
         && body.operands(op).iter().all(|&count| body.as_constant(count).is_some())
 }
 
-/// Whether `body`, which is that of the function `symbol`, keeps its meaning in another function's frame.
+/// Whether `body`, which is that of the function `symbol`, keeps its meaning in another function's
+/// frame.
 pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Environment) -> bool {
     let declaration = Declaration::of(body);
     let is_pinned = |op| {
@@ -102,7 +109,9 @@ pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Enviro
         match operator.opcode {
             Opcode::Freeze | Opcode::LandingPad => false,
             Opcode::IndirectBranch => true,
-            Opcode::Alloca if operator.flags.intersects(Flags::IN_ALLOCA | Flags::SWIFT_ERROR) => true,
+            Opcode::Alloca if operator.flags.intersects(Flags::IN_ALLOCA | Flags::SWIFT_ERROR) => {
+                true
+            }
             // Only LLVM's own format can save and restore the stack.
             Opcode::Alloca => operator.spelling != Spelling::Default && !is_static_slot(body, op),
             Opcode::MemRefAlloca => !is_static_slot(body, op),
@@ -110,10 +119,15 @@ pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Enviro
                 let pinned = Facts::RETURNS_TWICE | Facts::NO_DUPLICATE;
                 operator.flags.contains(Flags::MUST_TAIL)
                     || body.as_call(op).is_some_and(|call| call.symbol == Some(symbol))
-                    || matches!(Intrinsic::of(body, op), Some(Intrinsic::VaStart | Intrinsic::FrameBound))
+                    || matches!(
+                        Intrinsic::of(body, op),
+                        Some(Intrinsic::VaStart | Intrinsic::FrameBound)
+                    )
                     || Behavior::of_call(body, op, environment).facts.intersects(pinned)
             }
-            opcode @ Opcode::Dialect(_) if opcode.is(Traits::TERMINATOR) => body.parent_op(op) == Some(body.root()),
+            opcode @ Opcode::Dialect(_) if opcode.is(Traits::TERMINATOR) => {
+                body.parent_op(op) == Some(body.root())
+            }
             opcode => opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED),
         }
     };
@@ -131,18 +145,33 @@ pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Enviro
 pub(crate) fn op_cost(body: &Body, op: Op) -> u32 {
     let operands = body.operands(op);
     match body.opcode(op) {
-        Opcode::Return | Opcode::Jump | Opcode::Unreachable | Opcode::Yield | Opcode::Constant | Opcode::Alloca => 0,
-        Opcode::Bitcast | Opcode::PointerToInt | Opcode::IntToPointer | Opcode::Trunc | Opcode::Freeze => 0,
+        Opcode::Return
+        | Opcode::Jump
+        | Opcode::Unreachable
+        | Opcode::Yield
+        | Opcode::Constant
+        | Opcode::Alloca => 0,
+        Opcode::Bitcast
+        | Opcode::PointerToInt
+        | Opcode::IntToPointer
+        | Opcode::Trunc
+        | Opcode::Freeze => 0,
         Opcode::ExtractValue | Opcode::InsertValue => 0,
         Opcode::ZExt | Opcode::SExt
-            if body.defining_op(operands[0]).is_some_and(|source| body.opcode(source) == Opcode::Load) =>
+            if body
+                .defining_op(operands[0])
+                .is_some_and(|source| body.opcode(source) == Opcode::Load) =>
         {
             0
         }
-        Opcode::GetElementPtr => operands[1..].iter().any(|&index| body.as_constant(index).is_none()).into(),
+        Opcode::GetElementPtr => {
+            operands[1..].iter().any(|&index| body.as_constant(index).is_none()).into()
+        }
         Opcode::Switch => (2 * operands.len() as u32).min(operands.len() as u32 + 4),
         Opcode::Call | Opcode::Invoke => match Intrinsic::of(body, op) {
-            Some(Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet) if body.as_int(operands[3]).is_none() => {
+            Some(Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet)
+                if body.as_int(operands[3]).is_none() =>
+            {
                 CALL_COST
             }
             Some(intrinsic) if intrinsic.is_hint() => 0,
@@ -158,7 +187,8 @@ pub(crate) fn op_cost(body: &Body, op: Op) -> u32 {
 #[derive(Clone)]
 pub(crate) enum Known {
     Constant(Constant),
-    /// It points into one of the caller's stack slots, which inlining is likely to turn into registers.
+    /// It points into one of the caller's stack slots, which inlining is likely to turn into
+    /// registers.
     Slot,
 }
 
@@ -170,20 +200,30 @@ pub(crate) fn fits_when_folded(
     environment: &dyn Environment,
 ) -> bool {
     let Some(entry) = body.entry() else { return false };
-    let known = body.arguments(entry).iter().zip(arguments).filter_map(|(&value, known)| Some((value, known.clone()?)));
+    let known = body
+        .arguments(entry)
+        .iter()
+        .zip(arguments)
+        .filter_map(|(&value, known)| Some((value, known.clone()?)));
     let mut folder = Folder { body, environment, known: known.collect() };
-    let (mut pending, mut seen) = (vec![entry], FixedBitSet::with_capacity(body.block_count()));
+    let mut pending = vec![entry];
+    let mut seen = FixedBitSet::with_capacity(body.block_count());
     let mut cost = 0;
     while let Some(block) = pending.pop() {
         for op in body.ops(block).filter(|&op| !folder.folds(op)) {
-            cost += op_cost(body, op) + body.nested_ops(op).map(|nested| op_cost(body, nested)).sum::<u32>();
+            cost += op_cost(body, op)
+                + body.nested_ops(op).map(|nested| op_cost(body, nested)).sum::<u32>();
         }
         if cost > limit {
             return false;
         }
         let taken = body.terminator(block).and_then(|terminator| folder.taken_edge(terminator));
-        let live = body.outgoing(block).iter().filter(|&edge| taken.is_none_or(|taken| taken == edge));
-        pending.extend(live.map(|edge| body.edge_target(edge)).filter(|target: &Block| !seen.put(target.index())));
+        let live =
+            body.outgoing(block).iter().filter(|&edge| taken.is_none_or(|taken| taken == edge));
+        pending.extend(
+            live.map(|edge| body.edge_target(edge))
+                .filter(|target: &Block| !seen.put(target.index())),
+        );
     }
     true
 }
@@ -205,7 +245,9 @@ impl Folder<'_> {
         let is_slot = |value| matches!(self.known.get(&value), Some(Known::Slot));
         let is_constant = |&value: &Value| self.constant(value).is_some();
         let result = match body.opcode(op) {
-            Opcode::Load | Opcode::Store => return body.as_access(op).is_some_and(|access| is_slot(access.address)),
+            Opcode::Load | Opcode::Store => {
+                return body.as_access(op).is_some_and(|access| is_slot(access.address));
+            }
             Opcode::Branch | Opcode::Switch => return self.taken_edge(op).is_some(),
             Opcode::GetElementPtr if is_slot(operands[0]) => {
                 operands[1..].iter().all(is_constant).then_some(Known::Slot)
@@ -235,9 +277,10 @@ impl Folder<'_> {
         let condition = self.constant(condition)?.as_int()?;
         let index = match self.body.opcode(terminator) {
             Opcode::Branch => condition.is_zero().into(),
-            Opcode::Switch => {
-                cases.iter().position(|&case| self.body.as_int(case) == Some(condition)).map_or(0, |case| case + 1)
-            }
+            Opcode::Switch => cases
+                .iter()
+                .position(|&case| self.body.as_int(case) == Some(condition))
+                .map_or(0, |case| case + 1),
             _ => return None,
         };
         Some(self.body.edges(terminator).get(index))

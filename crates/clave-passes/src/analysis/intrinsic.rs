@@ -135,8 +135,13 @@ impl Intrinsic {
     /// What `call` does, unless only the declaration can tell.
     pub(super) fn behavior(self, body: &Body, call: &Call<'_>) -> Option<Behavior> {
         let touching = |arguments| Some(well_known(arguments, MemoryEffects::NONE, Facts::empty()));
-        let is_volatile =
-            || !call.arguments.last().and_then(|&flag| body.as_int(flag)).is_some_and(|flag| flag.is_zero());
+        let is_volatile = || {
+            !call
+                .arguments
+                .last()
+                .and_then(|&flag| body.as_int(flag))
+                .is_some_and(|flag| flag.is_zero())
+        };
         match self {
             Self::MemCopy | Self::MemMove | Self::MemSet if is_volatile() => {
                 Some(Behavior { facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN })
@@ -144,8 +149,12 @@ impl Intrinsic {
             Self::MemCopy | Self::MemMove => touching("wr"),
             Self::MemSet => touching("w"),
             Self::LifetimeStart | Self::LifetimeEnd => touching("mm"),
-            Self::Assume | Self::NoAliasScope => Some(well_known("", MemoryEffects::INACCESSIBLE, Facts::empty())),
-            Self::StackSave | Self::StackRestore => Some(well_known("", MemoryEffects::ANY, Facts::empty())),
+            Self::Assume | Self::NoAliasScope => {
+                Some(well_known("", MemoryEffects::INACCESSIBLE, Facts::empty()))
+            }
+            Self::StackSave | Self::StackRestore => {
+                Some(well_known("", MemoryEffects::ANY, Facts::empty()))
+            }
             Self::IsConstant | Self::VaStart | Self::Trap | Self::FrameBound | Self::Other => None,
             _ => Some(well_known("", MemoryEffects::NONE, Facts::SPECULATABLE)),
         }

@@ -28,10 +28,12 @@ enum Kind {
 }
 
 impl LibraryFunction {
-    /// The library function that `op` calls, unless `nobuiltin` or a definition says that it is another.
+    /// The library function that `op` calls, unless `nobuiltin` or a definition says that it is
+    /// another.
     pub fn of(body: &Body, op: Op, environment: &dyn Environment) -> Option<Self> {
         let call = body.as_call(op)?;
-        let symbol = call.symbol.filter(|symbol| symbol.external_name().and_then(Self::named).is_some())?;
+        let symbol =
+            call.symbol.filter(|symbol| symbol.external_name().and_then(Self::named).is_some())?;
         let mut facts = Behavior::of_attributes(call.operator.attributes).facts;
         if let Some(declaration) = environment.declaration(symbol) {
             if declaration.defined || declaration.operator.subject != call.operator.subject {
@@ -96,10 +98,14 @@ impl LibraryFunction {
         let known = |elsewhere, facts| well_known(self.parameters, elsewhere, facts);
         match self.kind {
             Kind::Local => known(MemoryEffects::NONE, Facts::empty()),
-            Kind::Allocate => known(MemoryEffects::INACCESSIBLE, Facts::FRESH_RESULT | Facts::ALLOCATOR),
+            Kind::Allocate => {
+                known(MemoryEffects::INACCESSIBLE, Facts::FRESH_RESULT | Facts::ALLOCATOR)
+            }
             Kind::Reallocate => known(MemoryEffects::INACCESSIBLE, Facts::FRESH_RESULT),
             Kind::Free => known(MemoryEffects::INACCESSIBLE, Facts::empty()),
-            Kind::Stream => Behavior { facts: Facts::empty(), ..known(MemoryEffects::ANY, Facts::empty()) },
+            Kind::Stream => {
+                Behavior { facts: Facts::empty(), ..known(MemoryEffects::ANY, Facts::empty()) }
+            }
         }
     }
 }

@@ -8,14 +8,21 @@ const MAX_BYTES: usize = 64;
 /// What a load of type `ty` reads `offset` bytes into `initializer`.
 ///
 /// There is no answer if the load leaves the initializer, or reads part of an address.
-pub fn load_constant(initializer: &Constant, offset: u64, ty: Type, layout: DataLayout) -> Option<Constant> {
+pub fn load_constant(
+    initializer: &Constant,
+    offset: u64,
+    ty: Type,
+    layout: DataLayout,
+) -> Option<Constant> {
     let size = layout.store_size(ty)?;
     if offset.checked_add(size)? > layout.allocation_size(initializer.ty)? {
         return None;
     }
     match &initializer.kind {
         _ if initializer.ty == ty && offset == 0 => return Some(initializer.clone()),
-        ConstantKind::Undef | ConstantKind::Poison => return Some(Constant { ty, kind: initializer.kind.clone() }),
+        ConstantKind::Undef | ConstantKind::Poison => {
+            return Some(Constant { ty, kind: initializer.kind.clone() });
+        }
         ConstantKind::Zero => return Some(Constant::zero(ty)),
         _ => {}
     }
@@ -24,7 +31,8 @@ pub fn load_constant(initializer: &Constant, offset: u64, ty: Type, layout: Data
     {
         return load_constant(&member, offset - start, ty, layout);
     }
-    let width = u32::try_from(size).ok().filter(|&size| (1..=MAX_BYTES).contains(&(size as usize)))? * 8;
+    let width =
+        u32::try_from(size).ok().filter(|&size| (1..=MAX_BYTES).contains(&(size as usize)))? * 8;
     let mut bits = Int::zero(width);
     for index in 0..size {
         let byte = Int::from_u64(width, byte_at(initializer, offset + index, layout)?.into());
@@ -32,8 +40,10 @@ pub fn load_constant(initializer: &Constant, offset: u64, ty: Type, layout: Data
     }
     // A type that does not fill its bytes is defined only if it was stored as that type.
     let cast = if ty.is_pointer() { Opcode::IntToPointer } else { Opcode::Bitcast };
-    let fills_its_bytes = layout.bit_size(ty)? == u64::from(width) && (bits.is_zero() || !ty.is_pointer());
-    fills_its_bytes.then(|| eval(&cast.into(), &[&Constant::int(Type::int(width), bits)], ty, layout))?
+    let fills_its_bytes =
+        layout.bit_size(ty)? == u64::from(width) && (bits.is_zero() || !ty.is_pointer());
+    fills_its_bytes
+        .then(|| eval(&cast.into(), &[&Constant::int(Type::int(width), bits)], ty, layout))?
 }
 
 /// The member that starts last at or before `offset`, and where it starts.
@@ -45,7 +55,9 @@ fn member_at(whole: &Constant, offset: u64, layout: DataLayout) -> Option<(Const
             return Some((whole.member(index as u64)?, starts[index]));
         }
         TypeKind::Array { element, .. } => layout.allocation_size(element)?,
-        TypeKind::Vector { element, .. } => layout.bit_size(element).filter(|bits| bits % 8 == 0)? / 8,
+        TypeKind::Vector { element, .. } => {
+            layout.bit_size(element).filter(|bits| bits % 8 == 0)? / 8
+        }
         _ => return None,
     };
     let index = offset.checked_div(stride)?;
@@ -60,12 +72,17 @@ fn byte_at(constant: &Constant, offset: u64, layout: DataLayout) -> Option<u8> {
         ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Some(0),
         ConstantKind::Bytes(bytes) => bytes.get(offset as usize).copied(),
         ConstantKind::Int(_) | ConstantKind::Float(_) => {
-            let width = u32::try_from(layout.bit_size(constant.ty)?).ok().filter(|width| width % 8 == 0)?;
+            let width =
+                u32::try_from(layout.bit_size(constant.ty)?).ok().filter(|width| width % 8 == 0)?;
             let bits = eval(&Opcode::Bitcast.into(), &[constant], Type::int(width), layout)?;
-            let byte = bits.as_int()?.shift_right_unsigned(bit_position(offset, size, layout)).resize_unsigned(8);
+            let byte = bits
+                .as_int()?
+                .shift_right_unsigned(bit_position(offset, size, layout))
+                .resize_unsigned(8);
             Some(byte.to_u64()? as u8)
         }
-        _ => member_at(constant, offset, layout).and_then(|(member, start)| byte_at(&member, offset - start, layout)),
+        _ => member_at(constant, offset, layout)
+            .and_then(|(member, start)| byte_at(&member, offset - start, layout)),
     }
 }
 

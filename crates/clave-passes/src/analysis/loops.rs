@@ -1,7 +1,8 @@
 //! The natural loops of a body, as a forest.
 //!
-//! Headers are taken from the innermost outwards. Each walks back from its latches, and steps over a finished loop by
-//! way of its header, which union-find gives at once. A cycle with several entries is no loop.
+//! Headers are taken from the innermost outwards. Each walks back from its latches, and steps over
+//! a finished loop by way of its header, which union-find gives at once. A cycle with several
+//! entries is no loop.
 
 use std::ops::Range;
 
@@ -22,7 +23,8 @@ struct LoopData {
     blocks: Range<u32>,
 }
 
-/// The loops that edges form. An `scf` loop is none of them, and a block nested in an operation is no member.
+/// The loops that edges form. An `scf` loop is none of them, and a block nested in an operation is
+/// no member.
 #[derive(Default)]
 pub struct Loops {
     loops: PrimaryMap<Loop, LoopData>,
@@ -36,18 +38,27 @@ impl Loops {
         let mut forest = Self::default();
         let mut outermost: Vec<Loop> = Vec::new();
         let mut pending = Vec::new();
-        let predecessors =
-            |block| dominators.cfg().predecessors(block).iter().copied().filter(|&from| dominators.is_reachable(from));
+        let predecessors = |block| {
+            dominators
+                .cfg()
+                .predecessors(block)
+                .iter()
+                .copied()
+                .filter(|&from| dominators.is_reachable(from))
+        };
         for &header in dominators.preorder().iter().rev() {
-            pending.extend(predecessors(header).filter(|&latch| dominators.dominates(header, latch)));
+            pending
+                .extend(predecessors(header).filter(|&latch| dominators.dominates(header, latch)));
             if pending.is_empty() {
                 continue;
             }
-            let current = forest.loops.push(LoopData { header, parent: None, height: 0, blocks: 0..1 });
+            let current =
+                forest.loops.push(LoopData { header, parent: None, height: 0, blocks: 0..1 });
             outermost.push(current);
             forest.innermost[header] = current.into();
             while let Some(block) = pending.pop() {
-                let Some(inner) = forest.innermost(block).map(|inner| find(&mut outermost, inner)) else {
+                let Some(inner) = forest.innermost(block).map(|inner| find(&mut outermost, inner))
+                else {
                     forest.innermost[block] = current.into();
                     forest.loops[current].blocks.end += 1;
                     pending.extend(predecessors(block));
@@ -56,7 +67,8 @@ impl Loops {
                 if inner != current {
                     outermost[inner.index()] = current;
                     forest.loops[inner].parent = Some(current);
-                    forest.loops[current].height = forest.height(current).max(forest.height(inner) + 1);
+                    forest.loops[current].height =
+                        forest.height(current).max(forest.height(inner) + 1);
                     forest.loops[current].blocks.end += forest.loops[inner].blocks.end;
                     pending.extend(predecessors(forest.loops[inner].header));
                 }
@@ -66,7 +78,8 @@ impl Loops {
         forest
     }
 
-    /// Gives each loop a stretch of `blocks` inside its parent's. Until now, each range held only a length.
+    /// Gives each loop a stretch of `blocks` inside its parent's. Until now, each range held only a
+    /// length.
     fn lay_out(&mut self, dominators: &DominatorTree) {
         if self.is_empty() {
             return;
@@ -76,7 +89,9 @@ impl Loops {
             let Some(own) = self.innermost(block) else { continue };
             if self.header(own) == block {
                 let length = self.loops[own].blocks.end;
-                let start = self.parent(own).map_or(self.blocks.len() as u32, |parent| next_free[parent.index()]);
+                let start = self
+                    .parent(own)
+                    .map_or(self.blocks.len() as u32, |parent| next_free[parent.index()]);
                 match self.parent(own) {
                     Some(parent) => next_free[parent.index()] += length,
                     None => self.blocks.resize((start + length) as usize, block),
@@ -129,7 +144,8 @@ impl Loops {
     /// Whether `block` is in `of`, or in a loop in it.
     #[inline]
     pub fn contains(&self, of: Loop, block: Block) -> bool {
-        self.innermost(block).is_some_and(|inner| self.loops[of].blocks.contains(&self.loops[inner].blocks.start))
+        self.innermost(block)
+            .is_some_and(|inner| self.loops[of].blocks.contains(&self.loops[inner].blocks.start))
     }
 }
 
@@ -148,14 +164,22 @@ mod tests {
     use super::*;
 
     fn loops_of(edges: &[(u32, u32)]) -> Vec<Vec<u32>> {
-        let edges: Vec<_> = edges.iter().map(|&(from, to)| (Block::from_u32(from), Block::from_u32(to))).collect();
-        let loops = Loops::new(&DominatorTree::new(Cfg::from_edges(8, vec![Block::from_u32(0)], &edges)));
-        loops.inner_first().map(|each| loops.blocks(each).iter().map(|block| block.as_u32()).collect()).collect()
+        let edges: Vec<_> =
+            edges.iter().map(|&(from, to)| (Block::from_u32(from), Block::from_u32(to))).collect();
+        let loops =
+            Loops::new(&DominatorTree::new(Cfg::from_edges(8, vec![Block::from_u32(0)], &edges)));
+        loops
+            .inner_first()
+            .map(|each| loops.blocks(each).iter().map(|block| block.as_u32()).collect())
+            .collect()
     }
 
     #[test]
     fn an_outer_loop_holds_the_blocks_of_an_inner_one() {
-        assert_eq!(loops_of(&[(0, 1), (1, 2), (2, 3), (3, 2), (3, 4), (4, 1), (4, 5)]), [vec![2, 3], vec![1, 2, 3, 4]]);
+        assert_eq!(
+            loops_of(&[(0, 1), (1, 2), (2, 3), (3, 2), (3, 4), (4, 1), (4, 5)]),
+            [vec![2, 3], vec![1, 2, 3, 4]]
+        );
     }
 
     #[test]

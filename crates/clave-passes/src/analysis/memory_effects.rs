@@ -5,7 +5,8 @@ use std::ops::{BitAnd, BitOr};
 
 use clave_ir::Effects;
 
-/// The memory that a function may touch. Each field holds at most [`Effects::READ`] and [`Effects::WRITE`].
+/// The memory that a function may touch. Each field holds at most [`Effects::READ`] and
+/// [`Effects::WRITE`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct MemoryEffects {
     /// Through its pointer arguments.
@@ -45,13 +46,16 @@ impl MemoryEffects {
         self.arguments | self.inaccessible | self.other
     }
 
-    /// Reads what the parentheses of `memory(...)` hold. A location with no field of its own widens `other`.
+    /// Reads what the parentheses of `memory(...)` hold. A location with no field of its own widens
+    /// `other`.
     pub fn parse(text: &str) -> Self {
         let mut effects = Self::NONE;
         for part in text.split(',') {
             let (location, word) = part.split_once(':').unwrap_or(("", part));
-            let access =
-                Self::WORDS.iter().find(|entry| entry.0 == word.trim()).map_or(Self::READ_WRITE, |entry| entry.1);
+            let access = Self::WORDS
+                .iter()
+                .find(|entry| entry.0 == word.trim())
+                .map_or(Self::READ_WRITE, |entry| entry.1);
             match location.trim() {
                 "" => effects = effects | Self::everywhere(access),
                 "argmem" => effects.arguments = access,
@@ -92,13 +96,17 @@ impl BitAnd for MemoryEffects {
 /// Writes what the parentheses of `memory(...)` hold.
 impl fmt::Display for MemoryEffects {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let word = |access| Self::WORDS.iter().find(|entry| entry.1 == access).map_or("readwrite", |entry| entry.0);
+        let word = |access| {
+            Self::WORDS.iter().find(|entry| entry.1 == access).map_or("readwrite", |entry| entry.0)
+        };
         let mut separator = "";
         if !self.other.is_empty() || *self == Self::NONE {
             formatter.write_str(word(self.other))?;
             separator = ", ";
         }
-        for (location, access) in [("argmem", self.arguments), ("inaccessiblemem", self.inaccessible)] {
+        for (location, access) in
+            [("argmem", self.arguments), ("inaccessiblemem", self.inaccessible)]
+        {
             if access != self.other {
                 write!(formatter, "{separator}{location}: {}", word(access))?;
                 separator = ", ";
@@ -114,8 +122,13 @@ mod tests {
 
     #[test]
     fn printing_inverts_parsing() {
-        for text in ["none", "read", "argmem: write", "readwrite, argmem: none", "argmem: read, inaccessiblemem: write"]
-        {
+        for text in [
+            "none",
+            "read",
+            "argmem: write",
+            "readwrite, argmem: none",
+            "argmem: read, inaccessiblemem: write",
+        ] {
             assert_eq!(MemoryEffects::parse(text).to_string(), text);
         }
     }

@@ -27,13 +27,14 @@ pub use effects::{effects, is_duplicable, is_removable_if_unused, is_safe_to_spe
 pub use evaluate::evaluate;
 pub use facts::Fact;
 pub use flow::{
-    BlockOrder, chosen_way, common_value, constant_of, edges_agree, has_any_opaque_edge, has_opaque_edges,
-    has_plain_arguments, is_redirectable, only_op,
+    BlockOrder, chosen_way, common_value, constant_of, edges_agree, has_any_opaque_edge,
+    has_opaque_edges, has_plain_arguments, is_redirectable, only_op,
 };
 pub use inference::Inference;
 pub use inline_cost::InlineCost;
 pub(crate) use inline_cost::{
-    CALL_COST, DEEPEST_NESTING, Known, LARGEST_CALLEE, fits_when_folded, is_inlinable, is_static_slot, op_cost,
+    CALL_COST, DEEPEST_NESTING, Known, LARGEST_CALLEE, fits_when_folded, is_inlinable,
+    is_static_slot, op_cost,
 };
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;
@@ -43,4 +44,7 @@ pub use memory_effects::MemoryEffects;
 pub use simplify::simplify;
 pub use summary::Summary;
 pub use transfer::Transfer;
-pub use values::{Bits, Comparison, KnownBits, Range, is_non_null, is_poison_only_with, is_well_defined, sign_bits};
+pub use values::{
+    Bits, Comparison, KnownBits, Range, is_non_null, is_poison_only_with, is_well_defined,
+    sign_bits,
+};

@@ -31,9 +31,14 @@ impl Transfer {
     #[inline]
     pub fn of(body: &Body, op: Op) -> Option<Self> {
         let &[_, destination, source, length, volatile] = body.operands(op) else { return None };
-        let is_transfer =
-            |intrinsic: &_| matches!(intrinsic, Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet);
-        let intrinsic = body.as_int(volatile)?.is_zero().then(|| Intrinsic::of(body, op))?.filter(is_transfer)?;
+        let is_transfer = |intrinsic: &_| {
+            matches!(intrinsic, Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet)
+        };
+        let intrinsic = body
+            .as_int(volatile)?
+            .is_zero()
+            .then(|| Intrinsic::of(body, op))?
+            .filter(is_transfer)?;
         let size = body.as_int(length).and_then(|length| length.to_u64());
         Some(Self { op, intrinsic, destination, source, length, size })
     }
@@ -45,7 +50,12 @@ impl Transfer {
 
     /// The alignment that the call promises for the argument at `index`.
     pub fn align(&self, body: &Body, index: usize) -> Align {
-        let bytes = body.operator(self.op).attributes.of_argument(index).get(name!("align")).and_then(Attr::as_int);
+        let bytes = body
+            .operator(self.op)
+            .attributes
+            .of_argument(index)
+            .get(name!("align"))
+            .and_then(Attr::as_int);
         bytes.and_then(|bytes| Align::new(bytes as u64)).unwrap_or(Align::ONE)
     }
 }

@@ -1,7 +1,7 @@
 //! Writes what a function's body shows into its attributes, for the tools that read the output.
 //!
-//! Callers do not need it: they get the same facts from the [summary](crate::analysis::Summary). MLIR's functions have
-//! no such attributes, and are left alone.
+//! Callers do not need it: they get the same facts from the [summary](crate::analysis::Summary).
+//! MLIR's functions have no such attributes, and are left alone.
 
 use clave_ir::{Attr, Attributes, Editor, Effects, Operator, key, name};
 
@@ -23,8 +23,9 @@ pub fn function_attrs(editor: &mut Editor, environment: &dyn Environment) {
         attributes = attributes.with(key::FUNCTION_ATTRIBUTES, function);
     }
     let indices = 0..root.subject.parameters().len();
-    let parameters: Vec<Attributes> =
-        indices.map(|index| parameter_attributes(attributes.of_argument(index), index, &inference)).collect();
+    let parameters: Vec<Attributes> = indices
+        .map(|index| parameter_attributes(attributes.of_argument(index), index, &inference))
+        .collect();
     if parameters.iter().enumerate().any(|(index, &new)| new != attributes.of_argument(index)) {
         let list: Vec<Attr> = parameters.into_iter().map(Attr::from).collect();
         attributes = attributes.with(key::ARGUMENT_ATTRIBUTES, Attr::list(&list));
@@ -39,7 +40,9 @@ fn function_attributes(all: Attributes, declared: &Behavior, known: &Behavior) -
         (Facts::NO_UNWIND, name!("nounwind")),
         (Facts::WILL_RETURN, name!("willreturn")),
     ];
-    for (_, word) in words.into_iter().filter(|entry| (known.facts - declared.facts).contains(entry.0)) {
+    for (_, word) in
+        words.into_iter().filter(|entry| (known.facts - declared.facts).contains(entry.0))
+    {
         attributes = attributes.with(word, Attr::UNIT);
     }
     // LLVM refuses a `writable` parameter of a function that writes through none.
@@ -54,14 +57,20 @@ fn function_attributes(all: Attributes, declared: &Behavior, known: &Behavior) -
     attributes
 }
 
-fn parameter_attributes(mut attributes: Attributes, index: usize, inference: &Inference) -> Attributes {
+fn parameter_attributes(
+    mut attributes: Attributes,
+    index: usize,
+    inference: &Inference,
+) -> Attributes {
     let behavior = &inference.behavior;
-    let special = [name!("inalloca"), name!("preallocated"), name!("swifterror"), name!("returned")];
+    let special =
+        [name!("inalloca"), name!("preallocated"), name!("swifterror"), name!("returned")];
     if special.into_iter().any(|word| attributes.has(word)) {
         return attributes;
     }
     if !behavior.captures(index) && !attributes.has(name!("captures")) {
-        let captured = if inference.null_tested.contains(index) { "address_is_null" } else { "none" };
+        let captured =
+            if inference.null_tested.contains(index) { "address_is_null" } else { "none" };
         attributes = attributes.with(name!("captures"), Attr::text(captured));
     }
     let access = match (behavior.unread.contains(index), behavior.unwritten.contains(index)) {
@@ -70,6 +79,16 @@ fn parameter_attributes(mut attributes: Attributes, index: usize, inference: &In
         (false, true) => name!("readonly"),
         (false, false) => return attributes,
     };
-    let said = [name!("readnone"), name!("writeonly"), name!("readonly"), name!("writable"), name!("initializes")];
-    if said.into_iter().any(|word| attributes.has(word)) { attributes } else { attributes.with(access, Attr::UNIT) }
+    let said = [
+        name!("readnone"),
+        name!("writeonly"),
+        name!("readonly"),
+        name!("writable"),
+        name!("initializes"),
+    ];
+    if said.into_iter().any(|word| attributes.has(word)) {
+        attributes
+    } else {
+        attributes.with(access, Attr::UNIT)
+    }
 }

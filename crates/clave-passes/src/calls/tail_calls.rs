@@ -1,7 +1,7 @@
 //! Marks the calls that end a function as `tail`, which lets the back end turn them into jumps.
 //!
-//! The marker promises that the callee does not touch the caller's stack. That is certain when the function has no
-//! stack slot, or when none escapes or is passed to the call.
+//! The marker promises that the callee does not touch the caller's stack. That is certain when the
+//! function has no stack slot, or when none escapes or is passed to the call.
 
 use clave_ir::{Editor, Flags, Op, Opcode, name};
 
@@ -17,11 +17,16 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
         let words = [name!("byval"), name!("inalloca"), name!("preallocated")];
         words.into_iter().any(|word| root.attributes.of_argument(index).has(word))
     };
-    if root.subject.is_variadic() || (0..root.subject.parameters().len()).any(is_on_stack) || !environment.is_llvm() {
+    if root.subject.is_variadic()
+        || (0..root.subject.parameters().len()).any(is_on_stack)
+        || !environment.is_llvm()
+    {
         return;
     }
-    let mut calls: Vec<Op> =
-        editor.child_blocks(editor.root()).filter_map(|block| last_call(editor, editor.terminator(block)?)).collect();
+    let mut calls: Vec<Op> = editor
+        .child_blocks(editor.root())
+        .filter_map(|block| last_call(editor, editor.terminator(block)?))
+        .collect();
     if calls.is_empty() {
         return;
     }
@@ -29,10 +34,14 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
     let mut has_slots = false;
     for op in editor.all_ops() {
         let is_exposed = match editor.opcode(op) {
-            Opcode::Alloca => analysis.escape(editor, Object::Slot(editor.result(op))) != Escape::None,
+            Opcode::Alloca => {
+                analysis.escape(editor, Object::Slot(editor.result(op))) != Escape::None
+            }
             Opcode::Call | Opcode::Invoke => {
                 Intrinsic::of(editor, op) == Some(Intrinsic::FrameBound)
-                    || Behavior::of_call(editor, op, environment).facts.contains(Facts::RETURNS_TWICE)
+                    || Behavior::of_call(editor, op, environment)
+                        .facts
+                        .contains(Facts::RETURNS_TWICE)
             }
             _ => false,
         };
@@ -45,7 +54,10 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
         let ty = editor.type_of(argument);
         ty.is_vector()
             || ty.is_pointer()
-                && matches!(Object::of(editor, Base::Value(argument), environment), Object::Slot(_) | Object::Unknown)
+                && matches!(
+                    Object::of(editor, Base::Value(argument), environment),
+                    Object::Slot(_) | Object::Unknown
+                )
     };
     calls.retain(|&call| !(has_slots && editor.operands(call)[1..].iter().any(may_be_slot)));
     for call in calls {
@@ -64,7 +76,8 @@ fn last_call(editor: &Editor, terminator: Op) -> Option<Op> {
     };
     let block = editor.block_of(terminator).filter(|_| editor.opcode(last) == Opcode::Return)?;
     let call = editor.ops_reversed(block).skip(1).find(is_code)?;
-    let is_fixed = editor.operator(call).flags.intersects(Flags::MUST_TAIL | Flags::NO_TAIL | Flags::BUNDLES);
+    let is_fixed =
+        editor.operator(call).flags.intersects(Flags::MUST_TAIL | Flags::NO_TAIL | Flags::BUNDLES);
     let frees_slots = Intrinsic::of(editor, call) == Some(Intrinsic::StackRestore);
     (editor.opcode(call) == Opcode::Call && !is_fixed && !frees_slots).then_some(call)
 }

@@ -11,19 +11,30 @@ impl Combiner<'_> {
     /// Makes `op` select on the value that its selector is a complement or an extension of.
     pub(super) fn peel_selector(&mut self, op: Op) -> Option<()> {
         let selector = self.editor.defining_op(self.editor.operands(op)[0])?;
-        match (self.editor.opcode(op), self.editor.opcode(selector), self.editor.operands(selector)) {
-            (Opcode::Branch, Opcode::Xor, &[condition, mask]) if self.editor.as_int(mask)?.is_ones() => {
+        match (self.editor.opcode(op), self.editor.opcode(selector), self.editor.operands(selector))
+        {
+            (Opcode::Branch, Opcode::Xor, &[condition, mask])
+                if self.editor.as_int(mask)?.is_ones() =>
+            {
                 self.swap_edges(op);
                 self.set_operands(op, &[condition]);
             }
             (Opcode::Switch, extension @ (Opcode::ZExt | Opcode::SExt), &[narrow]) => {
                 let ty = self.editor.type_of(narrow);
-                let fits = if extension == Opcode::ZExt { Bits::fits_unsigned } else { Bits::fits_signed };
+                let fits =
+                    if extension == Opcode::ZExt { Bits::fits_unsigned } else { Bits::fits_signed };
                 let width = Bits::width_of(ty)?;
-                let case = |&case: &Value| Bits::of(self.editor, case).filter(|&case| fits(case, width));
-                let cases = self.editor.operands(op)[1..].iter().map(case).collect::<Option<Vec<Bits>>>()?;
-                let narrowed = |case: Bits| self.editor.constant(Constant::int(ty, case.resize_unsigned(width).into()));
-                let operands: Vec<Value> = std::iter::once(narrow).chain(cases.into_iter().map(narrowed)).collect();
+                let case =
+                    |&case: &Value| Bits::of(self.editor, case).filter(|&case| fits(case, width));
+                let cases = self.editor.operands(op)[1..]
+                    .iter()
+                    .map(case)
+                    .collect::<Option<Vec<Bits>>>()?;
+                let narrowed = |case: Bits| {
+                    self.editor.constant(Constant::int(ty, case.resize_unsigned(width).into()))
+                };
+                let operands: Vec<Value> =
+                    std::iter::once(narrow).chain(cases.into_iter().map(narrowed)).collect();
                 self.set_operands(op, &operands);
             }
             _ => return None,
@@ -32,14 +43,20 @@ impl Combiner<'_> {
     }
 
     fn swap_edges(&mut self, branch: Op) {
-        let destination =
-            |edge| (self.editor.edge_target(edge), SmallVec::<[_; 8]>::from(self.editor.edge_arguments(edge)));
+        let destination = |edge| {
+            (
+                self.editor.edge_target(edge),
+                SmallVec::<[_; 8]>::from(self.editor.edge_arguments(edge)),
+            )
+        };
         let edges = self.editor.edges(branch);
         let [first, second] = [edges.get(0), edges.get(1)].map(destination);
         self.editor.redirect(edges.get(0), second.0, &second.1);
         self.editor.redirect(edges.get(1), first.0, &first.1);
         let operator = *self.editor.operator(branch);
-        if let Some([head @ .., if_true, if_false]) = operator.attributes.get(key::PROFILE).map(Attr::items) {
+        if let Some([head @ .., if_true, if_false]) =
+            operator.attributes.get(key::PROFILE).map(Attr::items)
+        {
             let weights = Attr::list(&[head, &[*if_false, *if_true]].concat());
             self.editor.set_operator(branch, operator.with_attribute(key::PROFILE, weights));
         }
@@ -64,16 +81,24 @@ impl Combiner<'_> {
 
     /// Leads `edge` past a block that has no arguments and only jumps on.
     fn skip_empty_block(&mut self, edge: Edge) -> Option<()> {
-        let is_empty = |block| only_op(self.editor, block).filter(|&jump| self.editor.opcode(jump) == Opcode::Jump);
-        let (middle, source) = (self.editor.edge_target(edge), self.editor.edge_source(edge));
-        let jump = is_empty(middle).filter(|&jump| self.editor.operator(jump).attributes.is_empty())?;
+        let is_empty = |block| {
+            only_op(self.editor, block).filter(|&jump| self.editor.opcode(jump) == Opcode::Jump)
+        };
+        let middle = self.editor.edge_target(edge);
+        let source = self.editor.edge_source(edge);
+        let jump =
+            is_empty(middle).filter(|&jump| self.editor.operator(jump).attributes.is_empty())?;
         let onward = self.editor.edges(jump).get(0);
-        let (target, siblings) = (self.editor.edge_target(onward), self.editor.edges(source));
+        let target = self.editor.edge_target(onward);
+        let siblings = self.editor.edges(source);
         let arguments: SmallVec<[Value; 8]> = self.editor.edge_arguments(onward).into();
-        // Two edges from one terminator to one block must agree, and a cycle of empty blocks has no end.
+        // Two edges from one terminator to one block must agree, and a cycle of empty blocks has no
+        // end.
         let may_clash = !arguments.is_empty()
-            && (siblings.len() > 2 || siblings.iter().any(|other| self.editor.edge_target(other) == target));
-        let is_safe = self.editor.arguments(middle).is_empty() && is_empty(target).is_none() && !may_clash;
+            && (siblings.len() > 2
+                || siblings.iter().any(|other| self.editor.edge_target(other) == target));
+        let is_safe =
+            self.editor.arguments(middle).is_empty() && is_empty(target).is_none() && !may_clash;
         is_safe.then(|| self.editor.redirect(edge, target, &arguments))
     }
 }

@@ -10,10 +10,16 @@ impl Combiner<'_> {
     pub(super) fn drop_unread_buffer(&mut self, op: Op) -> Option<()> {
         let writer = |slot| match self.editor.user(slot) {
             User::Operand(user, 1) if self.editor.opcode(user) == Opcode::MemRefStore => Some(user),
-            User::Operand(user, 0) if self.editor.opcode(user) == Opcode::MemRefDealloc => Some(user),
+            User::Operand(user, 0) if self.editor.opcode(user) == Opcode::MemRefDealloc => {
+                Some(user)
+            }
             _ => None,
         };
-        let writers = self.editor.uses(self.editor.result(op)).map(writer).collect::<Option<SmallVec<[Op; 8]>>>()?;
+        let writers = self
+            .editor
+            .uses(self.editor.result(op))
+            .map(writer)
+            .collect::<Option<SmallVec<[Op; 8]>>>()?;
         for writer in writers {
             let holder = self.editor.parent_op(writer);
             self.erase(writer);

@@ -1,9 +1,11 @@
 //! Applies an operation to each input of a select or a block argument, where it will fold.
 //!
-//! `icmp ne (phi 0, 1, zext %c), 0` becomes `phi false, true, %c`, which jump threading can see through.
+//! `icmp ne (phi 0, 1, zext %c), 0` becomes `phi false, true, %c`, which jump threading can see
+//! through.
 
 use clave_ir::{
-    Block, Constant, Definition, DominatorTree, Edge, Editor, Opcode, Position, Predicate, Shape, Type, Value, eval,
+    Block, Constant, Definition, DominatorTree, Edge, Editor, Opcode, Position, Predicate, Shape,
+    Type, Value, eval,
 };
 use smallvec::SmallVec;
 
@@ -11,7 +13,8 @@ use crate::analysis::{Intrinsic, has_plain_arguments, is_non_null, is_safe_to_sp
 use crate::rewrite::erase_if_unused;
 use crate::rules::Site;
 
-/// The most edges and arguments that a block may have, since replacing an argument takes time for all of them.
+/// The most edges and arguments that a block may have, since replacing an argument takes time for
+/// all of them.
 const MAX_EDGES: usize = 32;
 const MAX_ARGUMENTS: usize = 32;
 
@@ -33,7 +36,9 @@ pub(super) fn distribute(at: &mut Site<'_>, dominators: Option<&DominatorTree>) 
             && is_safe_to_speculate(at.editor, at.op, at.environment)
     };
     match at.editor.definition(choice) {
-        Definition::Result(select) if at.editor.opcode(select) == Opcode::Select && qualifies(at) => {
+        Definition::Result(select)
+            if at.editor.opcode(select) == Opcode::Select && qualifies(at) =>
+        {
             let &[condition, if_true, if_false] = at.editor.operands(select) else { return None };
             over_select(at, choice, condition, [if_true, if_false])
         }
@@ -44,7 +49,12 @@ pub(super) fn distribute(at: &mut Site<'_>, dominators: Option<&DominatorTree>) 
     }
 }
 
-fn over_select(at: &mut Site<'_>, select: Value, condition: Value, arms: [Value; 2]) -> Option<Value> {
+fn over_select(
+    at: &mut Site<'_>,
+    select: Value,
+    condition: Value,
+    arms: [Value; 2],
+) -> Option<Value> {
     let outcomes = arms.map(|arm| outcome(at, arm));
     let is_shared = at.editor.single_use(select).is_none();
     let is_comparison = at.editor.opcode(at.op) == Opcode::IntCompare;
@@ -57,12 +67,18 @@ fn over_select(at: &mut Site<'_>, select: Value, condition: Value, arms: [Value;
     if !pays || at.editor.type_of(condition) != Type::I1 {
         return None;
     }
-    let (here, [first, second]) = (Position::Before(at.op), outcomes);
+    let here = Position::Before(at.op);
+    let [first, second] = outcomes;
     let operands = [condition, apply(at, arms[0], first, here), apply(at, arms[1], second, here)];
     Some(at.create(Opcode::Select.into(), &operands, at.ty))
 }
 
-fn over_edges(at: &mut Site<'_>, block: Block, index: usize, dominators: &DominatorTree) -> Option<Value> {
+fn over_edges(
+    at: &mut Site<'_>,
+    block: Block,
+    index: usize,
+    dominators: &DominatorTree,
+) -> Option<Value> {
     let argument = at.editor.arguments(block)[index];
     let is_shared = at.editor.single_use(argument).is_none();
     let splits = at.editor.opcode(at.op) == Opcode::ExtractValue;
@@ -73,8 +89,10 @@ fn over_edges(at: &mut Site<'_>, block: Block, index: usize, dominators: &Domina
     let mut spare = !is_shared && at.editor.block_of(at.op) == Some(block);
     let mut plan: SmallVec<[(Edge, Value, Outcome); 4]> = SmallVec::new();
     for edge in at.editor.incoming(block) {
-        let input = *at.editor.edge_arguments(edge).get(index).filter(|_| plan.len() < MAX_EDGES)?;
-        let (outcome, terminator) = (outcome(at, input), at.editor.edge_source(edge));
+        let input =
+            *at.editor.edge_arguments(edge).get(index).filter(|_| plan.len() < MAX_EDGES)?;
+        let outcome = outcome(at, input);
+        let terminator = at.editor.edge_source(edge);
         let can_compute = |opcodes: &[Opcode]| {
             let source = at.editor.edge_source_block(edge);
             opcodes.contains(&at.editor.opcode(terminator))
@@ -117,24 +135,35 @@ fn common_constant(at: &Site<'_>, block: Block, index: usize) -> Option<Constant
 }
 
 fn outcome(at: &Site<'_>, input: Value) -> Outcome {
-    let (operator, rest) = (at.editor.operator(at.op), &at.editor.operands(at.op)[1..]);
+    let operator = at.editor.operator(at.op);
+    let rest = &at.editor.operands(at.op)[1..];
     if at.editor.as_constant(input).is_some() {
-        let operands = std::iter::once(&input).chain(rest).filter_map(|&operand| at.editor.as_constant(operand));
-        let folded = eval(operator, &operands.collect::<SmallVec<[_; 3]>>(), at.ty, at.environment.layout());
+        let operands = std::iter::once(&input)
+            .chain(rest)
+            .filter_map(|&operand| at.editor.as_constant(operand));
+        let folded =
+            eval(operator, &operands.collect::<SmallVec<[_; 3]>>(), at.ty, at.environment.layout());
         if let Some(constant) = folded {
             return Outcome::Constant(constant);
         }
     }
-    let source = at.editor.defining_op(input).map(|op| (at.editor.opcode(op), at.editor.operands(op)));
+    let source =
+        at.editor.defining_op(input).map(|op| (at.editor.opcode(op), at.editor.operands(op)));
     match (operator.opcode, source) {
-        (Opcode::Trunc | Opcode::IntCompare, Some((Opcode::ZExt, &[narrow]))) if at.fits(narrow) => Outcome::Cancels,
+        (Opcode::Trunc | Opcode::IntCompare, Some((Opcode::ZExt, &[narrow])))
+            if at.fits(narrow) =>
+        {
+            Outcome::Cancels
+        }
         (Opcode::ExtractValue, Some((Opcode::InsertValue, _))) => Outcome::Cancels,
         (Opcode::IntCompare, Some((Opcode::Select, [_, arms @ ..])))
             if arms.iter().all(|&arm| at.editor.as_int(arm).is_some()) =>
         {
             Outcome::Cancels
         }
-        (Opcode::IntCompare, Some((Opcode::Call, _))) if is_lone_ordering(at.editor, input) => Outcome::Cancels,
+        (Opcode::IntCompare, Some((Opcode::Call, _))) if is_lone_ordering(at.editor, input) => {
+            Outcome::Cancels
+        }
         (Opcode::IntCompare, _) => {
             let tests_null = at.editor.as_constant(rest[0]).is_some_and(Constant::is_zero);
             match operator.predicate.filter(|predicate| predicate.is_equality()) {
@@ -150,7 +179,10 @@ fn outcome(at: &Site<'_>, input: Value) -> Outcome {
 
 /// Whether `value` is a three-way comparison that nothing else uses.
 fn is_lone_ordering(editor: &Editor, value: Value) -> bool {
-    let intrinsic = editor.single_use(value).and(editor.defining_op(value)).and_then(|op| Intrinsic::of(editor, op));
+    let intrinsic = editor
+        .single_use(value)
+        .and(editor.defining_op(value))
+        .and_then(|op| Intrinsic::of(editor, op));
     matches!(intrinsic, Some(Intrinsic::SignedCompare | Intrinsic::UnsignedCompare))
 }
 

@@ -1,7 +1,8 @@
 //! Comparisons that an earlier branch or assumption has already answered.
 //!
-//! The search starts from the compared value, and follows its uses to other comparisons and on to where those are
-//! tested. So it costs nothing for a value that is compared only once, and the distance does not matter.
+//! The search starts from the compared value, and follows its uses to other comparisons and on to
+//! where those are tested. So it costs nothing for a value that is compared only once, and the
+//! distance does not matter.
 
 use clave_ir::{Constant, DominatorTree, Editor, Flags, Op, Opcode, Value};
 
@@ -21,37 +22,59 @@ pub(super) fn decide(at: &mut Site<'_>, dominators: &DominatorTree) -> Option<Va
     let editor: &Editor = at.editor;
     let question = Comparison::of(editor, editor.result(at.op))?;
     editor.as_constant(question.left).is_none().then_some(())?;
-    let answer = editor.users(question.left).take(MAX_USES).filter(|&user| user != at.op).find_map(|user| {
-        let condition = editor.results(user).first()?;
-        let fact = Comparison::of(editor, condition)?;
-        let answer_if = |outcome| {
-            let answer = if outcome { fact } else { fact.inverse() }.implies(editor, question)?;
-            is_certain(editor, dominators, (condition, outcome), at.op, DEPTH).then_some(answer)
-        };
-        answer_if(true).or_else(|| answer_if(false))
-    })?;
+    let answer = editor
+        .users(question.left)
+        .take(MAX_USES)
+        .filter(|&user| user != at.op)
+        .find_map(|user| {
+            let condition = editor.results(user).first()?;
+            let fact = Comparison::of(editor, condition)?;
+            let answer_if = |outcome| {
+                let answer =
+                    if outcome { fact } else { fact.inverse() }.implies(editor, question)?;
+                is_certain(editor, dominators, (condition, outcome), at.op, DEPTH).then_some(answer)
+            };
+            answer_if(true).or_else(|| answer_if(false))
+        })?;
     Some(at.editor.constant(Constant::bool(answer)))
 }
 
 /// Whether `condition` must have had `outcome` for control to be at `place`.
-fn is_certain(editor: &Editor, dominators: &DominatorTree, fact: (Value, bool), place: Op, depth: u32) -> bool {
+fn is_certain(
+    editor: &Editor,
+    dominators: &DominatorTree,
+    fact: (Value, bool),
+    place: Op,
+    depth: u32,
+) -> bool {
     let ((condition, outcome), Some(block)) = (fact, editor.block_of(place)) else { return false };
     let is = |value, bit: bool| Bits::of(editor, value).is_some_and(|bits| bits == i64::from(bit));
     editor.users(condition).take(MAX_USES).any(|user| {
-        let onward = || depth > 0 && is_certain(editor, dominators, (editor.result(user), outcome), place, depth - 1);
+        let onward = || {
+            depth > 0
+                && is_certain(editor, dominators, (editor.result(user), outcome), place, depth - 1)
+        };
         match (editor.opcode(user), editor.operands(user)) {
             (Opcode::Branch, &[tested]) => {
                 tested == condition
-                    && dominators.edge_dominates(editor, editor.edges(user).get((!outcome).into()), block)
+                    && dominators.edge_dominates(
+                        editor,
+                        editor.edges(user).get((!outcome).into()),
+                        block,
+                    )
             }
-            (Opcode::Call, &[_, assumed, ..]) if Intrinsic::of(editor, user) == Some(Intrinsic::Assume) => {
+            (Opcode::Call, &[_, assumed, ..])
+                if Intrinsic::of(editor, user) == Some(Intrinsic::Assume) =>
+            {
                 outcome && assumed == condition && precedes(editor, dominators, user, place)
             }
             (Opcode::And, _) => outcome && onward(),
             (Opcode::Or, _) => !outcome && onward(),
             (Opcode::Select, &[first, if_true, if_false]) => {
-                let (second, other) = if outcome { (if_true, if_false) } else { (if_false, if_true) };
-                let is_logic = editor.type_of(other) == editor.type_of(condition) && is(other, !outcome);
+                let (second, other) =
+                    if outcome { (if_true, if_false) } else { (if_false, if_true) };
+                let is_logic =
+                    editor.type_of(other) == editor.type_of(condition) && is(other, !outcome);
                 is_logic && [first, second].contains(&condition) && onward()
             }
             _ => false,
@@ -62,7 +85,9 @@ fn is_certain(editor: &Editor, dominators: &DominatorTree, fact: (Value, bool), 
 fn precedes(editor: &Editor, dominators: &DominatorTree, first: Op, second: Op) -> bool {
     match (editor.block_of(first), editor.block_of(second)) {
         (Some(earlier), Some(later)) if earlier != later => dominators.dominates(earlier, later),
-        _ => std::iter::successors(Some(second), |&op| editor.previous_op(op)).take(MAX_DISTANCE).any(|op| op == first),
+        _ => std::iter::successors(Some(second), |&op| editor.previous_op(op))
+            .take(MAX_DISTANCE)
+            .any(|op| op == first),
     }
 }
 
@@ -73,9 +98,14 @@ impl Combiner<'_> {
         let &[_, condition] = editor.operands(op) else { return None };
         let is_private = |value| editor.single_use(value).is_some();
         let is_pointless = match Comparison::of(editor, condition) {
-            Some(fact) => is_private(condition) && is_private(fact.left) && editor.as_constant(fact.right).is_some(),
+            Some(fact) => {
+                is_private(condition)
+                    && is_private(fact.left)
+                    && editor.as_constant(fact.right).is_some()
+            }
             None => editor.as_int(condition)?.is_one(),
         };
-        (is_pointless && !editor.operator(op).flags.contains(Flags::BUNDLES)).then(|| self.erase(op))
+        (is_pointless && !editor.operator(op).flags.contains(Flags::BUNDLES))
+            .then(|| self.erase(op))
     }
 }

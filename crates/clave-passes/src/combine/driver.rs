@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use clave_ir::{Block, DominatorTree, Editor, Op, Opcode, Operator, Predicate, Shape, Spelling, Traits, Value};
+use clave_ir::{
+    Block, DominatorTree, Editor, Op, Opcode, Operator, Predicate, Shape, Spelling, Traits, Value,
+};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -15,7 +17,8 @@ use crate::rules::{Site, Table};
 
 static RULES: LazyLock<Table> = LazyLock::new(|| Table::new(&tables::FAMILIES));
 
-/// How many visits an operation pays for. Real code needs about two, but cyclic code could be rewritten for ever.
+/// How many visits an operation pays for. Real code needs about two, but cyclic code could be
+/// rewritten for ever.
 const VISITS_PER_OP: usize = 32;
 
 /// What a [`Combiner`] may do.
@@ -52,7 +55,8 @@ pub(super) struct Combiner<'a> {
 impl<'a> Combiner<'a> {
     pub fn new(editor: &'a mut Editor, environment: &'a dyn Environment, scope: Scope<'a>) -> Self {
         let is_llvm = editor.all_ops().any(|op| is_only_llvm(editor, op));
-        let (mut states, fuel) = (SecondaryMap::new(), editor.op_count() * VISITS_PER_OP);
+        let mut states = SecondaryMap::new();
+        let fuel = editor.op_count() * VISITS_PER_OP;
         states.resize(editor.op_count());
         Self { editor, environment, scope, is_llvm, states, queue: Vec::new(), fuel }
     }
@@ -71,12 +75,16 @@ impl<'a> Combiner<'a> {
             }
         }
         if let Scope::Structure = self.scope {
-            // What these hold, and what uses them, is final only now. The later and inner ones go first.
+            // What these hold, and what uses them, is final only now. The later and inner ones go
+            // first.
             ops.extend(self.editor.all_ops().filter(|&op| holds_things(self.editor.opcode(op))));
             ops.into_iter().for_each(|op| self.enqueue(op));
             self.drain();
         } else {
-            blocks.iter().rev().for_each(|&block| _ = simplify_arguments(self.editor, block, self.environment));
+            blocks
+                .iter()
+                .rev()
+                .for_each(|&block| _ = simplify_arguments(self.editor, block, self.environment));
         }
     }
 
@@ -95,11 +103,14 @@ impl<'a> Combiner<'a> {
         if is_trivially_dead(self.editor, op, self.environment) {
             return self.erase(op);
         }
-        let (first_new, revision) = (self.editor.op_count(), self.editor.revision());
+        let first_new = self.editor.op_count();
+        let revision = self.editor.revision();
         self.rewrite(op);
         if self.editor.revision() != revision {
             self.enqueue(op);
-            (first_new as u32..self.editor.op_count() as u32).rev().for_each(|new| self.enqueue(Op::from_u32(new)));
+            (first_new as u32..self.editor.op_count() as u32)
+                .rev()
+                .for_each(|new| self.enqueue(Op::from_u32(new)));
         }
     }
 
@@ -107,8 +118,11 @@ impl<'a> Combiner<'a> {
         let opcode = self.editor.opcode(op);
         if self.editor.results(op).len() == 1 && self.editor.has_used_result(op) {
             let first_new = self.editor.value_count();
-            if let Some(value) = self.better_value(op, opcode).filter(|&value| value != self.editor.result(op)) {
-                if value.as_u32() as usize >= first_new && self.editor.as_constant(value).is_none() {
+            if let Some(value) =
+                self.better_value(op, opcode).filter(|&value| value != self.editor.result(op))
+            {
+                if value.as_u32() as usize >= first_new && self.editor.as_constant(value).is_none()
+                {
                     self.editor.name_like(value, self.editor.result(op));
                 }
                 return self.replace_result(op, value);
@@ -120,7 +134,9 @@ impl<'a> Combiner<'a> {
             (_, Opcode::Store) => self.drop_pointless_store(op),
             (_, Opcode::Call) => match Intrinsic::of(self.editor, op) {
                 Some(Intrinsic::Assume) => self.drop_pointless_assumption(op),
-                Some(Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet) => self.shrink_transfer(op),
+                Some(Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet) => {
+                    self.shrink_transfer(op)
+                }
                 _ => None,
             },
             (Scope::Values(_), Opcode::Branch | Opcode::Switch) => self.peel_selector(op),
@@ -163,10 +179,16 @@ impl<'a> Combiner<'a> {
     }
 
     fn put_constant_last(&mut self, op: Op) {
-        let (&operator, &[left, right]) = (self.editor.operator(op), self.editor.operands(op)) else { return };
+        let (&operator, &[left, right]) = (self.editor.operator(op), self.editor.operands(op))
+        else {
+            return;
+        };
         let info = operator.opcode.info();
         let swaps = info.shape == Shape::Compare || info.traits.contains(Traits::COMMUTATIVE);
-        if swaps && self.editor.as_constant(left).is_some() && self.editor.as_constant(right).is_none() {
+        if swaps
+            && self.editor.as_constant(left).is_some()
+            && self.editor.as_constant(right).is_none()
+        {
             let predicate = operator.predicate.map(Predicate::swapped);
             self.editor.set_operator(op, Operator { predicate, ..operator });
             self.editor.swap_operands(op, 0, 1);
@@ -176,7 +198,8 @@ impl<'a> Combiner<'a> {
     fn ask_dialect(&mut self, op: Op) -> Option<()> {
         let definition = self.editor.opcode(op).definition()?;
         let operands: SmallVec<[Value; 8]> = self.editor.inputs(op).collect();
-        let users: SmallVec<[Op; 8]> = self.editor.results(op).iter().flat_map(|it| self.editor.users(it)).collect();
+        let users: SmallVec<[Op; 8]> =
+            self.editor.results(op).iter().flat_map(|it| self.editor.users(it)).collect();
         let revision = self.editor.revision();
         definition.canonicalize(self.editor, op);
         (self.editor.revision() != revision).then(|| {
@@ -185,7 +208,8 @@ impl<'a> Combiner<'a> {
         })
     }
 
-    /// Replaces the one result of `op`. Only a dialect's operation can have effects that then keep it.
+    /// Replaces the one result of `op`. Only a dialect's operation can have effects that then keep
+    /// it.
     fn replace_result(&mut self, op: Op, value: Value) {
         self.substitute(self.editor.result(op), value);
         if !matches!(self.editor.opcode(op), Opcode::Dialect(_)) {
@@ -217,7 +241,8 @@ impl<'a> Combiner<'a> {
         inputs.into_iter().for_each(|input| self.release(input));
     }
 
-    /// Notes that `value` has lost a use. It may be dead now, or be free to merge with its last user.
+    /// Notes that `value` has lost a use. It may be dead now, or be free to merge with its last
+    /// user.
     pub fn release(&mut self, value: Value) {
         let Some(op) = self.editor.defining_op(value) else { return };
         if !self.editor.is_used(value) {
@@ -245,7 +270,8 @@ impl<'a> Combiner<'a> {
 
     /// Has `op` visited before the sweep goes on.
     pub fn enqueue(&mut self, op: Op) {
-        if self.editor.block_of(op).is_some() && std::mem::replace(&mut self.states[op], State::Queued) != State::Queued
+        if self.editor.block_of(op).is_some()
+            && std::mem::replace(&mut self.states[op], State::Queued) != State::Queued
         {
             self.queue.push(op);
         }
@@ -254,11 +280,13 @@ impl<'a> Combiner<'a> {
 
 /// Whether `op` could not have been written in MLIR.
 fn is_only_llvm(editor: &Editor, op: Op) -> bool {
-    let (operator, info) = (editor.operator(op), editor.opcode(op).info());
+    let operator = editor.operator(op);
+    let info = editor.opcode(op).info();
     info.mlir.is_empty() && !info.llvm.is_empty() && operator.spelling == Spelling::Default
 }
 
-/// Whether what can be done to such an operation depends on operations that the sweep reaches later.
+/// Whether what can be done to such an operation depends on operations that the sweep reaches
+/// later.
 fn holds_things(opcode: Opcode) -> bool {
     opcode.is(Traits::STRUCTURED) || matches!(opcode, Opcode::MemRefAlloc | Opcode::MemRefAlloca)
 }

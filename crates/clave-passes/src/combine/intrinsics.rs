@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
-use clave_ir::{Constant, ConstantKind, Flags, Opcode, Operator, Predicate, Shape, Spelling, Value};
+use clave_ir::{
+    Constant, ConstantKind, Flags, Opcode, Operator, Predicate, Shape, Spelling, Value,
+};
 use smallvec::SmallVec;
 
 use super::overflow;
@@ -12,20 +14,29 @@ use crate::analysis::{Bits, Intrinsic};
 use crate::rules::Site;
 
 static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
-    Opcode::BUILT_IN.iter().copied().filter(|opcode| opcode.info().llvm.starts_with("llvm.")).collect()
+    Opcode::BUILT_IN
+        .iter()
+        .copied()
+        .filter(|opcode| opcode.info().llvm.starts_with("llvm."))
+        .collect()
 });
 
 /// A value for the site's call of `intrinsic`.
 pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
     let operator = at.editor.operator(at.op);
-    if operator.flags.intersects(Flags::BUNDLES | Flags::MUST_TAIL) || operator.spelling != Spelling::Default {
+    if operator.flags.intersects(Flags::BUNDLES | Flags::MUST_TAIL)
+        || operator.spelling != Spelling::Default
+    {
         return None;
     }
     match (intrinsic, &at.editor.operands(at.op)[1..]) {
         (Intrinsic::Other, _) => raise(at),
         // A later pass may still find a constant, so the back end is left to say no.
         (Intrinsic::IsConstant, &[value]) => {
-            let is_number = matches!(at.editor.as_constant(value)?.kind, ConstantKind::Int(_) | ConstantKind::Float(_));
+            let is_number = matches!(
+                at.editor.as_constant(value)?.kind,
+                ConstantKind::Int(_) | ConstantKind::Float(_)
+            );
             is_number.then(|| at.editor.constant(Constant::bool(true)))
         }
         (Intrinsic::ObjectSize, &[pointer, ..]) => {
@@ -35,7 +46,8 @@ pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
         (Intrinsic::SignedCompare | Intrinsic::UnsignedCompare, &[left, right]) => {
             let [left, right] = [at.editor.as_int(left)?, at.editor.as_int(right)?];
             let signed = intrinsic == Intrinsic::SignedCompare;
-            let order = if signed { left.compare_signed(right) } else { left.compare_unsigned(right) };
+            let order =
+                if signed { left.compare_signed(right) } else { left.compare_unsigned(right) };
             Some(at.editor.integer(at.ty, order as i64))
         }
         (_, &[left, right]) => overflow::fold(at, intrinsic, left, right),
@@ -47,8 +59,9 @@ pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
 fn raise(at: &mut Site<'_>) -> Option<Value> {
     let call = at.editor.as_call(at.op)?;
     let name = call.symbol?.external_name()?;
-    let spells =
-        |opcode: &&Opcode| name.strip_prefix(opcode.info().llvm.as_bytes()).is_some_and(|rest| rest.starts_with(b"."));
+    let spells = |opcode: &&Opcode| {
+        name.strip_prefix(opcode.info().llvm.as_bytes()).is_some_and(|rest| rest.starts_with(b"."))
+    };
     let opcode = *OPCODES.iter().find(spells)?;
     let (Shape::Int(arity) | Shape::Float(arity)) = opcode.info().shape else { return None };
     let (operands, flag) = call.arguments.split_at_checked(arity.into())?;
@@ -70,7 +83,9 @@ fn bytes_left(at: &Site<'_>, pointer: Value) -> Option<u64> {
         Base::Value(slot) => slot_size(at.editor, at.definition(slot, &[Opcode::Alloca])?, layout)?,
         Base::Symbol(symbol) => {
             let global = at.environment.declaration(symbol)?;
-            let is_certain = global.operator.opcode == Opcode::Global && global.defined && global.linkage().is_exact();
+            let is_certain = global.operator.opcode == Opcode::Global
+                && global.defined
+                && global.linkage().is_exact();
             layout.allocation_size(global.operator.subject).filter(|_| is_certain)?
         }
     };
@@ -80,17 +95,21 @@ fn bytes_left(at: &Site<'_>, pointer: Value) -> Option<u64> {
 /// The site's test of a three-way comparison, as a comparison of that one's operands.
 pub(super) fn compare_ordering(at: &mut Site<'_>) -> Option<Value> {
     let &[ordering, bound] = at.editor.operands(at.op) else { return None };
-    let (call, bound) = (at.editor.defining_op(ordering)?, Bits::of(at.editor, bound)?);
+    let call = at.editor.defining_op(ordering)?;
+    let bound = Bits::of(at.editor, bound)?;
     let signed = match Intrinsic::of(at.editor, call)? {
         Intrinsic::SignedCompare => true,
         Intrinsic::UnsignedCompare => false,
         _ => return None,
     };
-    let (test, &[_, left, right]) = (at.editor.operator(at.op).predicate?, at.editor.operands(call)) else {
+    let (test, &[_, left, right]) =
+        (at.editor.operator(at.op).predicate?, at.editor.operands(call))
+    else {
         return None;
     };
     let agrees = |predicate: &Predicate| {
-        let passes = |order: Ordering| Bits::new(bound.width(), order as i128 as u128).is(test, bound);
+        let passes =
+            |order: Ordering| Bits::new(bound.width(), order as i128 as u128).is(test, bound);
         (predicate.is_equality() || predicate.is_signed() == signed)
             && [Ordering::Less, Ordering::Equal, Ordering::Greater]
                 .iter()

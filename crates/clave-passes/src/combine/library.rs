@@ -10,13 +10,17 @@ use crate::rules::Site;
 
 /// The number that the site's call gives.
 pub(super) fn fold(at: &mut Site<'_>) -> Option<Value> {
-    let call = at.editor.as_call(at.op).filter(|call| !call.operator.flags.contains(Flags::MUST_TAIL))?;
-    if !at.ty.is_int() || !call.arguments.iter().any(|&argument| at.editor.as_constant(argument).is_some()) {
+    let call =
+        at.editor.as_call(at.op).filter(|call| !call.operator.flags.contains(Flags::MUST_TAIL))?;
+    if !at.ty.is_int()
+        || !call.arguments.iter().any(|&argument| at.editor.as_constant(argument).is_some())
+    {
         return None;
     }
     let count = |value| usize::try_from(at.editor.as_int(value)?.to_u64()?).ok();
     let sign = |order: Ordering| order as i64;
-    let answer = match (LibraryFunction::of(at.editor, at.op, at.environment)?.name, call.arguments) {
+    let answer = match (LibraryFunction::of(at.editor, at.op, at.environment)?.name, call.arguments)
+    {
         (b"strlen", &[text]) => string(at, text)?.len() as i64,
         (b"strcmp", &[left, right]) => sign(string(at, left)?.cmp(string(at, right)?)),
         (b"strncmp" | b"memcmp" | b"bcmp", &[_, _, length]) if count(length)? == 0 => 0,
@@ -24,9 +28,9 @@ pub(super) fn fold(at: &mut Site<'_>) -> Option<Value> {
             let [left, right] = [string(at, left)?, string(at, right)?].map(<[u8]>::iter);
             sign(left.take(count(length)?).cmp(right.take(count(length)?)))
         }
-        (b"memcmp" | b"bcmp", &[left, right, length]) => {
-            sign(bytes(at, left)?.get(..count(length)?)?.cmp(bytes(at, right)?.get(..count(length)?)?))
-        }
+        (b"memcmp" | b"bcmp", &[left, right, length]) => sign(
+            bytes(at, left)?.get(..count(length)?)?.cmp(bytes(at, right)?.get(..count(length)?)?),
+        ),
         _ => return None,
     };
     Some(at.editor.integer(at.ty, answer))
@@ -40,7 +44,9 @@ fn bytes<'a>(at: &Site<'a>, pointer: Value) -> Option<&'a [u8]> {
     let initializer = at.environment.initializer(symbol)?;
     match &initializer.kind {
         ConstantKind::Bytes(bytes) => bytes.get(offset..),
-        ConstantKind::Zero => ((offset as u64) < at.environment.layout().store_size(initializer.ty)?).then_some(&[0]),
+        ConstantKind::Zero => {
+            ((offset as u64) < at.environment.layout().store_size(initializer.ty)?).then_some(&[0])
+        }
         _ => None,
     }
 }

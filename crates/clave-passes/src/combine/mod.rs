@@ -40,11 +40,12 @@ pub fn instsimplify(editor: &mut Editor, environment: &dyn Environment) {
 /// Rewrites operations into cheaper and canonical forms. It keeps every block and edge.
 pub fn instcombine(editor: &mut Editor, environment: &dyn Environment) {
     let dominators = editor.dominators();
-    Combiner::new(editor, environment, Scope::Values(&dominators)).run(dominators.reverse_postorder());
+    Combiner::new(editor, environment, Scope::Values(&dominators))
+        .run(dominators.reverse_postorder());
 }
 
-/// Like [`instcombine`], but also folds branches, structured control flow and buffers, and lets dialects rewrite their
-/// own operations.
+/// Like [`instcombine`], but also folds branches, structured control flow and buffers, and lets
+/// dialects rewrite their own operations.
 pub fn canonicalize(editor: &mut Editor, environment: &dyn Environment) {
     remove_unreachable_blocks(editor);
     for _ in 0..MAX_ROUNDS {
@@ -68,5 +69,7 @@ fn tidy_blocks(editor: &mut Editor, environment: &dyn Environment) -> bool {
     }
     changed
         || removed
-        || editor.all_ops().any(|op| editor.opcode(op) == Opcode::ExecuteRegion && structured::is_straight(editor, op))
+        || editor.all_ops().any(|op| {
+            editor.opcode(op) == Opcode::ExecuteRegion && structured::is_straight(editor, op)
+        })
 }

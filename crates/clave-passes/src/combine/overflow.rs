@@ -49,21 +49,31 @@ impl Arithmetic {
         if !self.signed || known.constant().is_some() {
             return [known.ones, known.possible()];
         }
-        let least = Bits::sign(at.width_of(value)).shift_right_signed(sign_bits(at.editor, value) - 1);
+        let least =
+            Bits::sign(at.width_of(value)).shift_right_signed(sign_bits(at.editor, value) - 1);
         [least, !least]
     }
 
-    /// Whether it overflows, if that is certain. The extreme results come from the extreme operands.
+    /// Whether it overflows, if that is certain. The extreme results come from the extreme
+    /// operands.
     fn verdict(self, at: &Site<'_>, left: Value, right: Value) -> Option<bool> {
-        let (left, right) = (self.bounds(at, left), self.bounds(at, right));
-        let may_overflow = left.iter().any(|&left| right.iter().any(|&right| self.overflows(left, right)));
+        let left = self.bounds(at, left);
+        let right = self.bounds(at, right);
+        let may_overflow =
+            left.iter().any(|&left| right.iter().any(|&right| self.overflows(left, right)));
         (!may_overflow || left[0] == left[1] && right[0] == right[1]).then_some(may_overflow)
     }
 }
 
 /// The site's call as plain arithmetic, if it is certain whether that overflows.
-pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic, left: Value, right: Value) -> Option<Value> {
-    let (arithmetic, ty) = (Arithmetic::of(intrinsic)?, at.editor.type_of(left));
+pub(super) fn fold(
+    at: &mut Site<'_>,
+    intrinsic: Intrinsic,
+    left: Value,
+    right: Value,
+) -> Option<Value> {
+    let arithmetic = Arithmetic::of(intrinsic)?;
+    let ty = at.editor.type_of(left);
     let width = Bits::width_of(ty)?;
     let overflows = arithmetic.verdict(at, left, right)?;
     if arithmetic.saturates && overflows {
@@ -75,14 +85,20 @@ pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic, left: Value, right: 
         return Some(at.editor.constant(Constant::int(ty, limit.into())));
     }
     let promise = if arithmetic.signed { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
-    let operator = Operator::new(arithmetic.opcode).with_flags(if overflows { Flags::empty() } else { promise });
+    let operator = Operator::new(arithmetic.opcode).with_flags(if overflows {
+        Flags::empty()
+    } else {
+        promise
+    });
     let value = at.create(operator, &[left, right], ty);
     if arithmetic.saturates {
         return Some(value);
     }
-    let (members, mut pair) = ([value, at.editor.constant(Constant::bool(overflows))], at.editor.poison(at.ty));
+    let members = [value, at.editor.constant(Constant::bool(overflows))];
+    let mut pair = at.editor.poison(at.ty);
     for (index, member) in (0..).zip(members) {
-        let insert = Operator::new(Opcode::InsertValue).with_attribute(key::INDICES, Attr::list(&[Attr::int(index)]));
+        let insert = Operator::new(Opcode::InsertValue)
+            .with_attribute(key::INDICES, Attr::list(&[Attr::int(index)]));
         pair = at.create(insert, &[pair, member], at.ty);
     }
     Some(pair)
@@ -94,15 +110,17 @@ pub(super) fn extract(at: &mut Site<'_>) -> Option<Value> {
     let call = at.editor.single_use(pair).and(at.editor.defining_op(pair))?;
     let Arithmetic { opcode, signed, .. } = Arithmetic::of(Intrinsic::of(at.editor, call)?)?;
     let &[_, left, right] = at.editor.operands(call) else { return None };
-    let index = at.editor.operator(at.op).attributes.get(key::INDICES)?.items().first()?.as_int()?;
+    let index =
+        at.editor.operator(at.op).attributes.get(key::INDICES)?.items().first()?.as_int()?;
     let limit = match (index, opcode, signed) {
         (0, ..) => return Some(at.create(opcode.into(), &[left, right], at.ty)),
         (_, _, true) => return None,
-        (_, Opcode::Sub, _) => return Some(at.create(Operator::compare(Predicate::Ult), &[left, right], at.ty)),
-        (_, Opcode::Add, _) => !Bits::of(at.editor, right)?,
-        _ => {
-            Bits::of(at.editor, right).and_then(|by| Bits::ones(by.width()).checked_unsigned(u128::checked_div, by))?
+        (_, Opcode::Sub, _) => {
+            return Some(at.create(Operator::compare(Predicate::Ult), &[left, right], at.ty));
         }
+        (_, Opcode::Add, _) => !Bits::of(at.editor, right)?,
+        _ => Bits::of(at.editor, right)
+            .and_then(|by| Bits::ones(by.width()).checked_unsigned(u128::checked_div, by))?,
     };
     let limit = at.editor.constant(Constant::int(at.editor.type_of(left), limit.into()));
     Some(at.create(Operator::compare(Predicate::Ugt), &[left, limit], at.ty))

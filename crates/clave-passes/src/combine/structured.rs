@@ -1,6 +1,8 @@
 //! Structured control flow that has nothing to choose, repeat or hand on.
 
-use clave_ir::{Block, BlockPosition, Body, Editor, Flags, Op, Opcode, Position, Predicate, Region, Type, Value};
+use clave_ir::{
+    Block, BlockPosition, Body, Editor, Flags, Op, Opcode, Position, Predicate, Region, Type, Value,
+};
 use smallvec::SmallVec;
 
 use super::driver::Combiner;
@@ -15,9 +17,10 @@ impl Combiner<'_> {
     /// Simplifies an operation of MLIR's `scf`.
     pub(super) fn simplify_structured(&mut self, op: Op) -> Option<()> {
         match self.editor.opcode(op) {
-            Opcode::If | Opcode::IndexSwitch => {
-                self.take_constant_way(op).or_else(|| self.forward_yields(op)).or_else(|| self.drop_unused_results(op))
-            }
+            Opcode::If | Opcode::IndexSwitch => self
+                .take_constant_way(op)
+                .or_else(|| self.forward_yields(op))
+                .or_else(|| self.drop_unused_results(op)),
             Opcode::For => self
                 .unroll_short_loop(op)
                 .or_else(|| self.forward_invariants(op))
@@ -29,19 +32,28 @@ impl Combiner<'_> {
     }
 
     fn take_constant_way(&mut self, op: Op) -> Option<()> {
-        let way = chosen_way(self.editor, op, self.editor.as_constant(self.editor.operands(op)[0])?)?;
-        match self.editor.regions(op).iter().nth(way).filter(|&region| self.editor.first_block(region).is_some()) {
+        let way =
+            chosen_way(self.editor, op, self.editor.as_constant(self.editor.operands(op)[0])?)?;
+        match self
+            .editor
+            .regions(op)
+            .iter()
+            .nth(way)
+            .filter(|&region| self.editor.first_block(region).is_some())
+        {
             Some(region) => self.inline(op, region, &[]),
             None => self.replace(op, &[]),
         }
     }
 
-    /// Uses a value from outside directly where all ways yield it, or a select where the ways of an `If` differ.
+    /// Uses a value from outside directly where all ways yield it, or a select where the ways of an
+    /// `If` differ.
     fn forward_yields(&mut self, op: Op) -> Option<()> {
         let yields = self.yields(op)?;
         let mut changed = None;
         for (index, result) in self.editor.results(op).iter().enumerate() {
-            let values: Values = yields.iter().map(|&terminator| self.editor.operands(terminator)[index]).collect();
+            let values: Values =
+                yields.iter().map(|&terminator| self.editor.operands(terminator)[index]).collect();
             if !self.editor.is_used(result)
                 || self.editor.type_of(result).is_linear()
                 || values.iter().any(|&value| is_defined_directly_in(self.editor, value, op))
@@ -52,7 +64,8 @@ impl Combiner<'_> {
             let value = match values[..] {
                 [first, ref rest @ ..] if rest.iter().all(|&other| other == first) => first,
                 [if_true, if_false]
-                    if self.editor.opcode(op) == Opcode::If && (ty.is_int() || ty.float_kind().is_some()) =>
+                    if self.editor.opcode(op) == Opcode::If
+                        && (ty.is_int() || ty.float_kind().is_some()) =>
                 {
                     let operands = [self.editor.operands(op)[0], if_true, if_false];
                     self.editor.compute(Position::Before(op), Opcode::Select, &operands, ty)
@@ -67,7 +80,9 @@ impl Combiner<'_> {
 
     fn drop_empty_else(&mut self, op: Op) -> Option<()> {
         let qualifies = self.editor.opcode(op) == Opcode::If && self.editor.results(op).is_empty();
-        let block = self.editor.first_block(self.editor.regions(op).iter().nth(1).filter(|_| qualifies)?)?;
+        let block = self
+            .editor
+            .first_block(self.editor.regions(op).iter().nth(1).filter(|_| qualifies)?)?;
         only_op(self.editor, block).map(|_| self.editor.discard_block(block))
     }
 
@@ -79,7 +94,8 @@ impl Combiner<'_> {
             return self.replace(op, initial);
         }
         let unsigned = self.editor.operator(op).flags.contains(Flags::UNSIGNED);
-        let (start, end) = (Bits::of(self.editor, lower)?, Bits::of(self.editor, upper)?);
+        let start = Bits::of(self.editor, lower)?;
+        let end = Bits::of(self.editor, upper)?;
         if start.is(if unsigned { Predicate::Uge } else { Predicate::Sge }, end) {
             return self.replace(op, initial);
         }
@@ -91,11 +107,13 @@ impl Combiner<'_> {
     /// Uses the initial value for a carried one that a `For` never changes.
     fn forward_invariants(&mut self, op: Op) -> Option<()> {
         let terminator = *self.yields(op)?.first()?;
-        let (block, mut changed) = (self.editor.block_of(terminator)?, None);
+        let block = self.editor.block_of(terminator)?;
+        let mut changed = None;
         for (index, result) in self.editor.results(op).iter().enumerate() {
-            let (initial, carried) =
-                (self.editor.operands(op)[BOUNDS + index], self.editor.arguments(block)[1 + index]);
-            let is_invariant = [initial, carried].contains(&self.editor.operands(terminator)[index]);
+            let initial = self.editor.operands(op)[BOUNDS + index];
+            let carried = self.editor.arguments(block)[1 + index];
+            let is_invariant =
+                [initial, carried].contains(&self.editor.operands(terminator)[index]);
             // The loop would go on taking a linear value that its users now take as well.
             if is_invariant
                 && !self.editor.type_of(result).is_linear()
@@ -113,19 +131,24 @@ impl Combiner<'_> {
     fn skip_while(&mut self, op: Op) -> Option<()> {
         let region = self.editor.regions(op).get(0);
         let condition = self.editor.terminator(only_block(self.editor, region)?)?;
-        self.editor.as_int(*self.editor.operands(condition).first()?).filter(|holds| holds.is_zero())?;
+        self.editor
+            .as_int(*self.editor.operands(condition).first()?)
+            .filter(|holds| holds.is_zero())?;
         self.inline(op, region, &Values::from(self.editor.operands(op)))
     }
 
-    /// Rebuilds `op` without the results that nothing uses, unless a loop needs them for the next iteration.
+    /// Rebuilds `op` without the results that nothing uses, unless a loop needs them for the next
+    /// iteration.
     fn drop_unused_results(&mut self, op: Op) -> Option<()> {
-        let (yields, results) = (self.yields(op)?, self.editor.results(op));
+        let yields = self.yields(op)?;
+        let results = self.editor.results(op);
         let body = yields
             .first()
             .and_then(|&last| self.editor.block_of(last))
             .filter(|_| self.editor.opcode(op) == Opcode::For);
-        let is_carried =
-            |index: usize| body.is_some_and(|body| self.editor.is_used(self.editor.arguments(body)[1 + index]));
+        let is_carried = |index: usize| {
+            body.is_some_and(|body| self.editor.is_used(self.editor.arguments(body)[1 + index]))
+        };
         let is_kept = |(index, result)| self.editor.is_used(result) || is_carried(index);
         let kept: SmallVec<[bool; 8]> = results.iter().enumerate().map(is_kept).collect();
         kept.contains(&false).then_some(())?;
@@ -160,7 +183,8 @@ impl Combiner<'_> {
     /// Puts the one block of `region` in the place of `op`, whose results become what it hands on.
     fn inline(&mut self, op: Op, region: Region, arguments: &[Value]) -> Option<()> {
         let block = only_block(self.editor, region)?;
-        let hands_on = |&last: &Op| matches!(self.editor.opcode(last), Opcode::Yield | Opcode::Condition);
+        let hands_on =
+            |&last: &Op| matches!(self.editor.opcode(last), Opcode::Yield | Opcode::Condition);
         let terminator = self.editor.terminator(block).filter(hands_on)?;
         for (index, &value) in arguments.iter().enumerate() {
             self.substitute(self.editor.arguments(block)[index], value);
@@ -176,16 +200,26 @@ impl Combiner<'_> {
     }
 
     fn replace(&mut self, op: Op, values: &[Value]) -> Option<()> {
-        self.editor.results(op).iter().zip(values).for_each(|(result, &value)| self.substitute(result, value));
+        self.editor
+            .results(op)
+            .iter()
+            .zip(values)
+            .for_each(|(result, &value)| self.substitute(result, value));
         self.erase(op);
         Some(())
     }
 
     /// The `Yield` of each region of `op` that is not empty, if each is one block that ends in one.
     fn yields(&self, op: Op) -> Option<SmallVec<[Op; 4]>> {
-        let filled = self.editor.regions(op).iter().filter(|&region| self.editor.first_block(region).is_some());
+        let filled = self
+            .editor
+            .regions(op)
+            .iter()
+            .filter(|&region| self.editor.first_block(region).is_some());
         let last = |region| self.editor.terminator(only_block(self.editor, region)?);
-        filled.map(|region| last(region).filter(|&last| self.editor.opcode(last) == Opcode::Yield)).collect()
+        filled
+            .map(|region| last(region).filter(|&last| self.editor.opcode(last) == Opcode::Yield))
+            .collect()
     }
 }
 
@@ -204,10 +238,12 @@ fn is_defined_directly_in(body: &Body, value: Value, op: Op) -> bool {
     region.is_some_and(|region| body.region_parent(region) == op)
 }
 
-/// An operation like `op` that takes over its regions, with other operands and only these of its results.
+/// An operation like `op` that takes over its regions, with other operands and only these of its
+/// results.
 fn rebuild(editor: &mut Editor, op: Op, operands: &[Value], results: &[Value]) -> Op {
     let types: SmallVec<[Type; 8]> = results.iter().map(|&result| editor.type_of(result)).collect();
-    let rebuilt = editor.create_like(op, Position::Before(op), *editor.operator(op), operands, &types);
+    let rebuilt =
+        editor.create_like(op, Position::Before(op), *editor.operator(op), operands, &types);
     let old_regions = editor.regions(op);
     for (old, new) in old_regions.iter().zip(editor.add_regions(rebuilt, old_regions.len())) {
         while let Some(block) = editor.first_block(old) {

@@ -1,7 +1,8 @@
 //! Uses what the dominating branches have tested.
 //!
-//! A walk down the dominator tree keeps, for each value, a stack of the facts that hold about it. They replace operands
-//! with constants, decide comparisons, and make signed divisions of non-negative numbers unsigned.
+//! A walk down the dominator tree keeps, for each value, a stack of the facts that hold about it.
+//! They replace operands with constants, decide comparisons, and make signed divisions of
+//! non-negative numbers unsigned.
 
 use clave_ir::{Block, Constant, DominatorTree, Editor, Op, Opcode, Operator, Predicate, Value};
 use cranelift_entity::SecondaryMap;
@@ -16,7 +17,8 @@ const MOST_CONSULTED: usize = 8;
 /// Simplifies operations by the conditions of the branches that dominate them.
 pub fn propagate_conditions(editor: &mut Editor, environment: &dyn Environment) {
     let tree = editor.dominators();
-    let (mut known, mut replaced) = (Known::default(), Vec::new());
+    let mut known = Known::default();
+    let mut replaced = Vec::new();
     for &block in tree.preorder() {
         known.enter(editor, &tree, block);
         let mut cursor = editor.first_op(block).filter(|_| !known.entries.is_empty());
@@ -34,7 +36,9 @@ pub fn propagate_conditions(editor: &mut Editor, environment: &dyn Environment) 
     replaced.into_iter().for_each(|op| _ = erase_if_dead(editor, op, environment));
     let mut folded = false;
     for &block in tree.preorder() {
-        folded |= editor.terminator(block).is_some_and(|op| fold_constant_terminator(editor, op, environment));
+        folded |= editor
+            .terminator(block)
+            .is_some_and(|op| fold_constant_terminator(editor, op, environment));
     }
     if folded {
         remove_unreachable_blocks(editor);
@@ -62,12 +66,18 @@ impl Known {
         while let Some(entry) = self.entries.pop_if(|entry| !tree.dominates(entry.block, block)) {
             self.latest[entry.subject] = entry.earlier;
         }
-        for fact in editor.single_incoming(block).into_iter().flat_map(|edge| Fact::on_edge(editor, edge)) {
+        for fact in
+            editor.single_incoming(block).into_iter().flat_map(|edge| Fact::on_edge(editor, edge))
+        {
             let subjects = match fact {
                 Fact::Flag(flag, _) => [Some(flag), None],
                 Fact::Holds(Comparison { left, right, .. }) => [Some(left), Some(right)],
             };
-            for subject in subjects.into_iter().flatten().filter(|&subject| editor.as_constant(subject).is_none()) {
+            for subject in subjects
+                .into_iter()
+                .flatten()
+                .filter(|&subject| editor.as_constant(subject).is_none())
+            {
                 let earlier = self.latest[subject].replace(self.entries.len() as u32);
                 self.entries.push(Entry { fact, subject, block, earlier });
             }
@@ -77,7 +87,8 @@ impl Known {
     #[inline]
     fn about(&self, value: Value) -> impl Iterator<Item = Fact> {
         let entry = |index: Option<u32>| self.entries.get(index? as usize);
-        let entries = std::iter::successors(entry(self.latest[value]), move |last| entry(last.earlier));
+        let entries =
+            std::iter::successors(entry(self.latest[value]), move |last| entry(last.earlier));
         entries.take(MOST_CONSULTED).map(|entry| entry.fact)
     }
 
@@ -85,7 +96,8 @@ impl Known {
         for slot in editor.operand_uses(op) {
             let operand = editor.used_value(slot);
             // Some operations insist on a pointer from a certain source, even where it equals null.
-            if let Some(constant) = self.about(operand).find_map(|fact| fact.constant_for(editor, operand))
+            if let Some(constant) =
+                self.about(operand).find_map(|fact| fact.constant_for(editor, operand))
                 && (editor.type_of(operand).is_int() || editor.opcode(op) == Opcode::IntCompare)
             {
                 editor.set_use(slot, constant);
@@ -102,7 +114,9 @@ impl Known {
         let &[left, divisor] = editor.operands(op) else { return };
         if editor.as_int(divisor).is_some_and(|divisor| !divisor.is_negative()) {
             let right = editor.integer(editor.type_of(left), 0);
-            if self.decide(editor, Comparison { predicate: Predicate::Sge, left, right }) == Some(true) {
+            if self.decide(editor, Comparison { predicate: Predicate::Sge, left, right })
+                == Some(true)
+            {
                 editor.set_operator(op, Operator { opcode, ..*editor.operator(op) });
             }
         }

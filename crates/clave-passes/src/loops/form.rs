@@ -1,7 +1,8 @@
-//! Gives loops the form that the other passes need: a preheader, and for small ones, exits of their own.
+//! Gives loops the form that the other passes need: a preheader, and for small ones, exits of their
+//! own.
 //!
-//! A preheader is a block that only the loop follows, and that holds the one edge into it. A loop has none if it is
-//! entered by an edge that cannot be redirected.
+//! A preheader is a block that only the loop follows, and that holds the one edge into it. A loop
+//! has none if it is entered by an edge that cannot be redirected.
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ use crate::Environment;
 use crate::analysis::{BlockOrder, Loop, Loops, has_any_opaque_edge, is_redirectable};
 use crate::rewrite::order_reachable_blocks;
 
-/// The most levels of loops that a loop may hold, for its blocks to be examined. It keeps deep nests linear.
+/// The most levels of loops that a loop may hold, for its blocks to be examined. It keeps deep
+/// nests linear.
 const GREATEST_HEIGHT: u32 = 8;
 /// The most exits that a loop may have, for each to get a block.
 const MOST_EXITS: usize = 8;
@@ -31,8 +33,12 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// Adds preheaders, and exit blocks to the loops that `needs_exits` picks. There is no forest if there is no cycle.
-    pub(super) fn prepare(editor: &mut Editor, needs_exits: impl Fn(&Editor, &Loops, Loop) -> bool) -> Option<Self> {
+    /// Adds preheaders, and exit blocks to the loops that `needs_exits` picks. There is no forest
+    /// if there is no cycle.
+    pub(super) fn prepare(
+        editor: &mut Editor,
+        needs_exits: impl Fn(&Editor, &Loops, Loop) -> bool,
+    ) -> Option<Self> {
         if editor.edge_count() == 0 || has_any_opaque_edge(editor) {
             return None;
         }
@@ -44,8 +50,9 @@ impl Forest {
         let forest = Self { loops: Loops::new(&dominators), dominators, order };
         let revision = editor.revision();
         let picked = forest.examined().filter(|&each| needs_exits(editor, &forest.loops, each));
-        let exits: Vec<_> =
-            picked.map(|each| forest.exits(editor, each).take(MOST_EXITS + 1).collect::<Vec<_>>()).collect();
+        let exits: Vec<_> = picked
+            .map(|each| forest.exits(editor, each).take(MOST_EXITS + 1).collect::<Vec<_>>())
+            .collect();
         forest.examined().for_each(|each| forest.add_preheader(editor, each));
         for edge in exits.into_iter().filter(|exits| exits.len() <= MOST_EXITS).flatten() {
             if editor.single_incoming(editor.edge_target(edge)).is_none()
@@ -105,8 +112,10 @@ impl Forest {
     }
 
     fn add_preheader(&self, editor: &mut Editor, of: Loop) {
-        let (header, entries) = (self.loops.header(of), self.entries(editor, of));
-        let is_pad = editor.first_op(header).is_some_and(|first| editor.opcode(first).is(Traits::PAD));
+        let header = self.loops.header(of);
+        let entries = self.entries(editor, of);
+        let is_pad =
+            editor.first_op(header).is_some_and(|first| editor.opcode(first).is(Traits::PAD));
         if is_pad
             || entries.is_empty()
             || self.entry(editor, of).is_some()
@@ -118,7 +127,9 @@ impl Forest {
         let shares = entries.len() > 1;
         let mut passed = editor.edge_arguments(entries[0]).to_vec();
         if shares {
-            passed.iter_mut().for_each(|value| *value = editor.add_bare_argument(preheader, editor.type_of(*value)));
+            passed.iter_mut().for_each(|value| {
+                *value = editor.add_bare_argument(preheader, editor.type_of(*value))
+            });
         }
         for &edge in &entries {
             let arguments = if shares { editor.edge_arguments(edge).to_vec() } else { Vec::new() };

@@ -1,9 +1,13 @@
-//! Widens loop counters to the width of an address, so that using one as an index takes no extension.
+//! Widens loop counters to the width of an address, so that using one as an index takes no
+//! extension.
 //!
-//! A counter qualifies when it steps by a constant and promises not to wrap. Extending it then commutes with stepping,
-//! and where the narrow one would have been poison, the wide one may be anything.
+//! A counter qualifies when it steps by a constant and promises not to wrap. Extending it then
+//! commutes with stepping, and where the narrow one would have been poison, the wide one may be
+//! anything.
 
-use clave_ir::{Constant, Edge, Editor, Flags, Op, Opcode, Operator, Position, Predicate, Type, Value};
+use clave_ir::{
+    Constant, Edge, Editor, Flags, Op, Opcode, Operator, Position, Predicate, Type, Value,
+};
 
 use super::form::Forest;
 use crate::Environment;
@@ -17,7 +21,10 @@ pub fn widen_counters(editor: &mut Editor, environment: &dyn Environment) {
     }
     let Some(forest) = Forest::prepare(editor, |_, _, _| false) else { return };
     for each in forest.examined() {
-        let Some((entry, back)) = forest.entry(editor, each).zip(forest.back_edge(editor, each)) else { continue };
+        let Some((entry, back)) = forest.entry(editor, each).zip(forest.back_edge(editor, each))
+        else {
+            continue;
+        };
         for index in 0..editor.arguments(forest.loops.header(each)).len() {
             if let Some(counter) = Counter::at(editor, (entry, back), index, Type::int(width)) {
                 Widening { forest: &forest, of: each, entry, counter }.run(editor, back);
@@ -41,11 +48,14 @@ struct Counter {
 
 impl Counter {
     fn at(editor: &Editor, (entry, back): (Edge, Edge), index: usize, wide: Type) -> Option<Self> {
-        let (current, start) =
-            (editor.arguments(editor.edge_target(entry))[index], editor.edge_arguments(entry)[index]);
-        let step =
-            editor.defining_op(editor.edge_arguments(back)[index]).filter(|&op| editor.opcode(op) == Opcode::Add)?;
-        let stride = editor.as_int(editor.operands(step)[1]).filter(|_| editor.operands(step)[0] == current)?;
+        let current = editor.arguments(editor.edge_target(entry))[index];
+        let start = editor.edge_arguments(entry)[index];
+        let step = editor
+            .defining_op(editor.edge_arguments(back)[index])
+            .filter(|&op| editor.opcode(op) == Opcode::Add)?;
+        let stride = editor
+            .as_int(editor.operands(step)[1])
+            .filter(|_| editor.operands(step)[0] == current)?;
         let flags = editor.operator(step).flags;
         let non_negative = flags.contains(Flags::NO_SIGNED_WRAP)
             && !stride.is_negative()
@@ -53,7 +63,8 @@ impl Counter {
         let counter = |extension| Self { current, start, step, wide, extension, non_negative };
         [Opcode::SExt, Opcode::ZExt].map(counter).into_iter().find(|counter| {
             let mut users = editor.users(current).chain(editor.users(editor.result(step)));
-            flags.contains(counter.promise()) && users.any(|user| counter.is_extended_by(editor, user))
+            flags.contains(counter.promise())
+                && users.any(|user| counter.is_extended_by(editor, user))
         })
     }
 
@@ -79,8 +90,10 @@ struct Widening<'a> {
 impl Widening<'_> {
     fn run(&self, editor: &mut Editor, back: Edge) {
         let Counter { current, start, step, wide, .. } = self.counter;
-        let (header, next) = (editor.edge_target(self.entry), editor.result(step));
-        let (start, stride) = (self.extend(editor, start), self.extend(editor, editor.operands(step)[1]));
+        let header = editor.edge_target(self.entry);
+        let next = editor.result(step);
+        let start = self.extend(editor, start);
+        let stride = self.extend(editor, editor.operands(step)[1]);
         let wide_current = editor.add_bare_argument(header, wide);
         editor.name_like(wide_current, current);
         let wide_next = self.add(editor, step, wide_current, stride);
@@ -109,28 +122,36 @@ impl Widening<'_> {
         editor.replace_all_uses(narrow, truncated);
     }
 
-    /// Widens a comparison or an extended sum of the counter, which is its operand at `index`, and an invariant.
+    /// Widens a comparison or an extended sum of the counter, which is its operand at `index`, and
+    /// an invariant.
     fn widen_binary(&self, editor: &mut Editor, op: Op, index: usize, wide: Value) {
-        let (operator, other) = (*editor.operator(op), editor.operands(op)[1 - index]);
-        let is_inside = editor.block_of(op).is_some_and(|block| self.forest.loops.contains(self.of, block));
+        let operator = *editor.operator(op);
+        let other = editor.operands(op)[1 - index];
+        let is_inside =
+            editor.block_of(op).is_some_and(|block| self.forest.loops.contains(self.of, block));
         if !is_inside || !self.forest.is_invariant(editor, self.of, other) {
             return;
         }
-        let keeps_order =
-            self.counter.extension == Opcode::SExt || !operator.predicate.is_some_and(Predicate::is_signed);
+        let keeps_order = self.counter.extension == Opcode::SExt
+            || !operator.predicate.is_some_and(Predicate::is_signed);
         if operator.opcode == Opcode::IntCompare && keeps_order {
             let other = self.extend(editor, other);
             editor.set_operand(op, index, wide);
             editor.set_operand(op, 1 - index, other);
             editor.set_operator(op, Operator { flags: Flags::empty(), ..operator });
-        } else if operator.opcode == Opcode::Add && operator.flags.contains(self.counter.promise()) {
+        } else if operator.opcode == Opcode::Add && operator.flags.contains(self.counter.promise())
+        {
             let sum = Counter { non_negative: false, ..self.counter };
-            let extensions: Vec<Op> =
-                editor.users(editor.result(op)).filter(|&user| sum.is_extended_by(editor, user)).collect();
+            let extensions: Vec<Op> = editor
+                .users(editor.result(op))
+                .filter(|&user| sum.is_extended_by(editor, user))
+                .collect();
             if !extensions.is_empty() {
                 let other = self.extend(editor, other);
                 let wide_sum = self.add(editor, op, wide, other);
-                extensions.into_iter().for_each(|extension| editor.replace_with_value(extension, wide_sum));
+                extensions
+                    .into_iter()
+                    .for_each(|extension| editor.replace_with_value(extension, wide_sum));
             }
         }
     }
@@ -148,7 +169,12 @@ impl Widening<'_> {
                 editor.constant(Constant::int(wide, int.resize_signed(width)))
             }
             Some((int, width)) => editor.constant(Constant::int(wide, int.resize_unsigned(width))),
-            None => editor.compute(Position::Before(editor.edge_source(self.entry)), extension, &[value], wide),
+            None => editor.compute(
+                Position::Before(editor.edge_source(self.entry)),
+                extension,
+                &[value],
+                wide,
+            ),
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Turns loops that test at the top into loops that test at the bottom.
 //!
-//! A copy of the header goes into the preheader, where it guards the loop, and the header itself becomes the last block.
-//! Each round then takes one branch less, and the body is certain to run, so that loads can be hoisted from it.
+//! A copy of the header goes into the preheader, where it guards the loop, and the header itself
+//! becomes the last block. Each round then takes one branch less, and the body is certain to run,
+//! so that loads can be hoisted from it.
 
 use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value, key};
 
 use super::form::Forest;
 use crate::Environment;
 use crate::analysis::{Loop, is_duplicable, op_cost, simplify};
-use crate::rewrite::{SsaUpdater, fold_constant_terminator, merge_into_predecessor, remove_trivial_arguments};
+use crate::rewrite::{
+    SsaUpdater, fold_constant_terminator, merge_into_predecessor, remove_trivial_arguments,
+};
 
 /// The greatest cost of a header that is copied.
 const LARGEST_HEADER: u32 = 16;
@@ -20,7 +23,8 @@ const WALKS_PER_BLOCK: usize = 64;
 /// Runs the pass.
 pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
     let Some(forest) = Forest::prepare(editor, |_, _, _| false) else { return };
-    let (mut updater, budget) = (SsaUpdater::default(), WALKS_PER_BLOCK * editor.block_count());
+    let mut updater = SsaUpdater::default();
+    let budget = WALKS_PER_BLOCK * editor.block_count();
     let mut rotated = Vec::new();
     // Outer loops go first, because the guard of an inner one may give them another edge back.
     for each in forest.examined().rev() {
@@ -55,7 +59,9 @@ fn tests_at_top(editor: &Editor, forest: &Forest, of: Loop) -> bool {
 
 fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environment) -> bool {
     let is_simple = |op| {
-        editor.regions(op).is_empty() && !editor.opcode(op).is(Traits::PAD) && is_duplicable(editor, op, environment)
+        editor.regions(op).is_empty()
+            && !editor.opcode(op).is(Traits::PAD)
+            && is_duplicable(editor, op, environment)
     };
     editor.label(header).is_none()
         && defined_values(editor, header).nth(MOST_VALUES).is_none()
@@ -64,25 +70,43 @@ fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environmen
         && defined_values(editor, header).all(|value| editor.type_of(value).is_mergeable())
 }
 
-/// Repeats the header's debug values in the block that is about to start the loop, where a debugger would lose them.
+/// Repeats the header's debug values in the block that is about to start the loop, where a debugger
+/// would lose them.
 fn restate_variables(editor: &mut Editor, forest: &Forest, of: Loop) {
     let header = forest.loops.header(of);
-    let is_next = |&block: &Block| forest.loops.contains(of, block) && editor.single_incoming(block).is_some();
-    let Some(host) = editor.successors(header).find(is_next).and_then(|block| editor.first_op(block)) else { return };
+    let is_next = |&block: &Block| {
+        forest.loops.contains(of, block) && editor.single_incoming(block).is_some()
+    };
+    let Some(host) =
+        editor.successors(header).find(is_next).and_then(|block| editor.first_op(block))
+    else {
+        return;
+    };
     let at = editor.decorations(host).next().map_or(Position::Decorating(host), Position::Before);
     let records = editor.ops(header).flat_map(|op| editor.decorations(op));
-    for record in records.filter(|&record| editor.opcode(record) == Opcode::DebugValue).collect::<Vec<_>>() {
-        let (operator, operands) = (*editor.operator(record), editor.operands(record).to_vec());
+    for record in
+        records.filter(|&record| editor.opcode(record) == Opcode::DebugValue).collect::<Vec<_>>()
+    {
+        let operator = *editor.operator(record);
+        let operands = editor.operands(record).to_vec();
         editor.create_like(record, at, operator, &operands, &[]);
     }
 }
 
 /// Replaces the jump along `entry` with a copy of its target. Returns the copy of the branch.
-fn copy_header(editor: &mut Editor, entry: Edge, updater: &mut SsaUpdater, environment: &dyn Environment) -> Op {
-    let (jump, preheader, header) =
-        (editor.edge_source(entry), editor.edge_source_block(entry), editor.edge_target(entry));
+fn copy_header(
+    editor: &mut Editor,
+    entry: Edge,
+    updater: &mut SsaUpdater,
+    environment: &dyn Environment,
+) -> Op {
+    let jump = editor.edge_source(entry);
+    let preheader = editor.edge_source_block(entry);
+    let header = editor.edge_target(entry);
     let mut mapping = Mapping::default();
-    mapping.values.extend(editor.arguments(header).iter().copied().zip(editor.edge_arguments(entry).iter().copied()));
+    mapping.values.extend(
+        editor.arguments(header).iter().copied().zip(editor.edge_arguments(entry).iter().copied()),
+    );
     let mut last = jump;
     for op in editor.ops(header).collect::<Vec<_>>() {
         last = editor.clone_op(op, Position::End(preheader), &mut mapping);
@@ -102,10 +126,19 @@ fn copy_header(editor: &mut Editor, entry: Edge, updater: &mut SsaUpdater, envir
 
 /// The old `header` is now the end of the loop, so its branch gets the hints of the jump that was.
 fn take_over_hints(editor: &mut Editor, header: Block) -> Option<()> {
-    let (jump, end) = (editor.edge_source(editor.single_incoming(header)?), editor.terminator(header)?);
-    let hints = editor.operator(jump).attributes.get(key::LOOP).filter(|_| editor.opcode(jump) == Opcode::Jump)?;
+    let jump = editor.edge_source(editor.single_incoming(header)?);
+    let end = editor.terminator(header)?;
+    let hints = editor
+        .operator(jump)
+        .attributes
+        .get(key::LOOP)
+        .filter(|_| editor.opcode(jump) == Opcode::Jump)?;
     let operator = *editor.operator(end);
-    let has_room = !operator.attributes.entries().iter().any(|entry| entry.0 == key::LOOP || entry.1.is_opaque());
+    let has_room = !operator
+        .attributes
+        .entries()
+        .iter()
+        .any(|entry| entry.0 == key::LOOP || entry.1.is_opaque());
     (operator.opcode == Opcode::Branch && has_room).then(|| {
         editor.locate_like(end, jump);
         editor.set_operator(end, operator.with_attribute(key::LOOP, hints));
@@ -114,5 +147,9 @@ fn take_over_hints(editor: &mut Editor, header: Block) -> Option<()> {
 
 /// The arguments of `block` and the results of its operations.
 pub(super) fn defined_values(editor: &Editor, block: Block) -> impl Iterator<Item = Value> {
-    editor.arguments(block).iter().copied().chain(editor.ops(block).flat_map(|op| editor.results(op)))
+    editor
+        .arguments(block)
+        .iter()
+        .copied()
+        .chain(editor.ops(block).flat_map(|op| editor.results(op)))
 }

@@ -1,9 +1,11 @@
 //! Replaces tiny loops with a copy of their body for each round.
 //!
-//! The number of rounds is found by running the loop on the constants that enter it. The loop must hold no other, and
-//! end in a branch that those constants decide.
+//! The number of rounds is found by running the loop on the constants that enter it. The loop must
+//! hold no other, and end in a branch that those constants decide.
 
-use clave_ir::{Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Operator, Value, eval, key};
+use clave_ir::{
+    Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Operator, Value, eval, key,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -24,14 +26,19 @@ const WALKS_PER_BLOCK: usize = 64;
 
 /// Runs the pass.
 pub fn unroll_loops(editor: &mut Editor, environment: &dyn Environment) {
-    if Behavior::of_attributes(editor.operator(editor.root()).attributes).facts.contains(Facts::OPTIMIZE_SIZE) {
+    if Behavior::of_attributes(editor.operator(editor.root()).attributes)
+        .facts
+        .contains(Facts::OPTIMIZE_SIZE)
+    {
         return;
     }
     let Some(forest) = Forest::prepare(editor, |_, _, _| false) else { return };
-    let (mut updater, budget) = (SsaUpdater::default(), WALKS_PER_BLOCK * editor.block_count());
+    let mut updater = SsaUpdater::default();
+    let budget = WALKS_PER_BLOCK * editor.block_count();
     for each in forest.examined().filter(|&each| forest.loops.height(each) == 0) {
         if updater.walked() <= budget
-            && let Some((entry, back)) = forest.entry(editor, each).zip(forest.back_edge(editor, each))
+            && let Some((entry, back)) =
+                forest.entry(editor, each).zip(forest.back_edge(editor, each))
             && is_candidate(editor, &forest, each, (entry, back), environment)
             && let Some(rounds) = count_rounds(editor, &forest, each, (entry, back), environment)
         {
@@ -50,18 +57,24 @@ fn is_candidate(
     let latch = editor.edge_source(back);
     let is_simple = |op| editor.regions(op).is_empty() && is_duplicable(editor, op, environment);
     let is_plain = |&block: &Block| {
-        editor.label(block).is_none() && defined_values(editor, block).all(|value| editor.type_of(value).is_mergeable())
+        editor.label(block).is_none()
+            && defined_values(editor, block).all(|value| editor.type_of(value).is_mergeable())
     };
     editor.opcode(latch) == Opcode::Branch
         && editor.edge_arguments(entry).iter().any(|&start| editor.as_int(start).is_some())
-        && editor.edges(latch).iter().any(|edge| !forest.loops.contains(of, editor.edge_target(edge)))
+        && editor
+            .edges(latch)
+            .iter()
+            .any(|edge| !forest.loops.contains(of, editor.edge_target(edge)))
         && forest.ops(editor, of).nth(LARGEST_LOOP).is_none()
-        && forest.loops.blocks(of).iter().map(|&block| editor.arguments(block).len()).sum::<usize>() <= LARGEST_LOOP
+        && forest.loops.blocks(of).iter().map(|&block| editor.arguments(block).len()).sum::<usize>()
+            <= LARGEST_LOOP
         && forest.loops.blocks(of).iter().all(is_plain)
         && forest.ops(editor, of).all(is_simple)
 }
 
-/// How often the body runs before the latch leaves the loop, unless that is unknown or makes too much code.
+/// How often the body runs before the latch leaves the loop, unless that is unknown or makes too
+/// much code.
 fn count_rounds(
     editor: &Editor,
     forest: &Forest,
@@ -69,18 +82,25 @@ fn count_rounds(
     (entry, back): (Edge, Edge),
     environment: &dyn Environment,
 ) -> Option<usize> {
-    let (latch, header) = (editor.edge_source(back), forest.loops.header(of));
+    let latch = editor.edge_source(back);
+    let header = forest.loops.header(of);
     let mut known: FxHashMap<Value, Constant> = FxHashMap::default();
-    let (mut edge, mut cost) = (entry, 0);
+    let mut edge = entry;
+    let mut cost = 0;
     for round in 1..=MOST_ROUNDS {
         let passed = editor.arguments(header).iter().zip(editor.edge_arguments(edge));
-        known =
-            passed.filter_map(|(&argument, &value)| Some((argument, lookup(editor, &known, value)?.clone()))).collect();
+        known = passed
+            .filter_map(|(&argument, &value)| {
+                Some((argument, lookup(editor, &known, value)?.clone()))
+            })
+            .collect();
         for op in forest.ops(editor, of).filter(|&op| op != latch) {
             match evaluate(editor, &known, op, environment) {
                 Some(constant) => known.extend([(editor.result(op), constant)]),
                 None if editor.opcode(op) == Opcode::GetElementPtr
-                    && editor.operands(op)[1..].iter().all(|&index| lookup(editor, &known, index).is_some()) => {}
+                    && editor.operands(op)[1..]
+                        .iter()
+                        .all(|&index| lookup(editor, &known, index).is_some()) => {}
                 None => cost += op_cost(editor, op),
             }
         }
@@ -94,8 +114,15 @@ fn count_rounds(
     None
 }
 
-fn lookup<'a>(editor: &'a Editor, known: &'a FxHashMap<Value, Constant>, value: Value) -> Option<&'a Constant> {
-    editor.as_constant(value).or_else(|| known.get(&value)).filter(|constant| constant.as_int().is_some())
+fn lookup<'a>(
+    editor: &'a Editor,
+    known: &'a FxHashMap<Value, Constant>,
+    value: Value,
+) -> Option<&'a Constant> {
+    editor
+        .as_constant(value)
+        .or_else(|| known.get(&value))
+        .filter(|constant| constant.as_int().is_some())
 }
 
 fn evaluate(
@@ -120,12 +147,17 @@ fn unroll(
     updater: &mut SsaUpdater,
     environment: &dyn Environment,
 ) {
-    let (blocks, header, latch) = (forest.loops.blocks(of), forest.loops.header(of), editor.edge_source(back));
+    let blocks = forest.loops.blocks(of);
+    let header = forest.loops.header(of);
+    let latch = editor.edge_source(back);
     let back_index = editor.edges(latch).position(back).expect("an edge belongs to its source");
-    let is_outside = |slot| editor.block_of(editor.user_op(slot)).is_none_or(|block| !forest.loops.contains(of, block));
+    let is_outside = |slot| {
+        editor.block_of(editor.user_op(slot)).is_none_or(|block| !forest.loops.contains(of, block))
+    };
     let is_used_outside = |&value: &Value| editor.uses(value).any(is_outside);
     let has_side_exits = forest.exits(editor, of).nth(1).is_some();
-    let values = blocks.iter().flat_map(|&block| defined_values(editor, block)).filter(|_| has_side_exits);
+    let values =
+        blocks.iter().flat_map(|&block| defined_values(editor, block)).filter(|_| has_side_exits);
     let (leaving, staying): (Vec<Value>, Vec<Value>) = values.partition(is_used_outside);
     // A debug record after the loop must not name a value of the last round alone.
     let records = staying.iter().flat_map(|&value| editor.weak_uses(value));
@@ -141,7 +173,10 @@ fn unroll(
     }
     // The loop's hints must not stay on a jump, which may come to close a loop around it.
     let operator = *editor.operator(latch);
-    editor.set_operator(latch, Operator { attributes: operator.attributes.without(key::LOOP), ..operator });
+    editor.set_operator(
+        latch,
+        Operator { attributes: operator.attributes.without(key::LOOP), ..operator },
+    );
     let mut mappings = Vec::new();
     for _ in 1..rounds {
         let mut mapping = Mapping::default();
@@ -155,7 +190,8 @@ fn unroll(
     editor.redirect(entry, header, &arguments);
     for value in leaving {
         let home = editor.defining_block(value).expect("the value is defined in the loop");
-        let copies: Vec<_> = mappings.iter().map(|mapping| (mapping.block(home), mapping.value(value))).collect();
+        let copies: Vec<_> =
+            mappings.iter().map(|mapping| (mapping.block(home), mapping.value(value))).collect();
         updater.repair(editor, value, &copies);
     }
     for mapping in &mappings {

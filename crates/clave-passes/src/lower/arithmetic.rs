@@ -13,27 +13,39 @@ pub fn expand_arithmetic(editor: &mut Editor, environment: &dyn Environment) {
     }
 }
 
-/// Divides towards zero, and takes one more step if that left a remainder and rounded the wrong way.
+/// Divides towards zero, and takes one more step if that left a remainder and rounded the wrong
+/// way.
 pub(super) fn expand_division(emitter: &mut Emitter<'_>) {
-    let (opcode, ty, &[dividend, divisor]) = (emitter.opcode(emitter.op), emitter.result_type(), &emitter.inputs()[..])
+    let (opcode, ty, &[dividend, divisor]) =
+        (emitter.opcode(emitter.op), emitter.result_type(), &emitter.inputs()[..])
     else {
         return;
     };
     if !ty.scalar().is_int() {
         return;
     }
-    let [zero, one] = [0, 1].map(|number| emitter.splat(ty, Constant::integer(ty.scalar(), number)));
-    let (divide, remain) =
-        if opcode == Opcode::CeilUDiv { (Opcode::UDiv, Opcode::URem) } else { (Opcode::SDiv, Opcode::SRem) };
-    let [quotient, remainder] = [divide, remain].map(|opcode| emitter.binary(opcode, dividend, divisor));
+    let [zero, one] =
+        [0, 1].map(|number| emitter.splat(ty, Constant::integer(ty.scalar(), number)));
+    let (divide, remain) = if opcode == Opcode::CeilUDiv {
+        (Opcode::UDiv, Opcode::URem)
+    } else {
+        (Opcode::SDiv, Opcode::SRem)
+    };
+    let [quotient, remainder] =
+        [divide, remain].map(|opcode| emitter.binary(opcode, dividend, divisor));
     let mut needs_step = emitter.compare(Predicate::Ne, remainder, zero);
     if opcode != Opcode::CeilUDiv {
         let signs = emitter.binary(Opcode::Xor, dividend, divisor);
-        let rounded_wrongly = if opcode == Opcode::CeilSDiv { Predicate::Sge } else { Predicate::Slt };
+        let rounded_wrongly =
+            if opcode == Opcode::CeilSDiv { Predicate::Sge } else { Predicate::Slt };
         let rounded_wrongly = emitter.compare(rounded_wrongly, signs, zero);
         needs_step = emitter.binary(Opcode::And, needs_step, rounded_wrongly);
     }
-    let stepped = emitter.binary(if opcode == Opcode::FloorSDiv { Opcode::Sub } else { Opcode::Add }, quotient, one);
+    let stepped = emitter.binary(
+        if opcode == Opcode::FloorSDiv { Opcode::Sub } else { Opcode::Add },
+        quotient,
+        one,
+    );
     let result = emitter.select(needs_step, stepped, quotient);
     emitter.replace(&[result]);
 }

@@ -1,4 +1,5 @@
-//! The casts that stand between lowered values and those that are not: `builtin.unrealized_conversion_cast`.
+//! The casts that stand between lowered values and those that are not:
+//! `builtin.unrealized_conversion_cast`.
 
 use clave_ir::lower::{Emitter, Parts, lowered_type};
 use clave_ir::{Editor, Op, Opcode, Position, Type, Value, name};
@@ -6,7 +7,8 @@ use clave_ir::{Editor, Op, Opcode, Position, Type, Value, name};
 use crate::Environment;
 
 pub(super) fn is_cast(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::Dialect(_)) && opcode.name() == name!("builtin.unrealized_conversion_cast")
+    matches!(opcode, Opcode::Dialect(_))
+        && opcode.name() == name!("builtin.unrealized_conversion_cast")
 }
 
 /// Removes the casts that change nothing, undo another, or are unused.
@@ -31,16 +33,21 @@ pub(super) fn lower_cast(emitter: &mut Emitter<'_>) {
     }
 }
 
-/// The values that a chain of casts ending in `cast` starts from, if they have the types of its results.
+/// The values that a chain of casts ending in `cast` starts from, if they have the types of its
+/// results.
 fn source(editor: &Editor, cast: Op, normalize: impl Fn(Type) -> Type) -> Option<Parts> {
     let earlier = |&op: &Op| {
         let source = editor.defining_op(*editor.operands(op).first()?)?;
-        (is_cast(editor.opcode(source)) && editor.results(source).iter().eq(editor.operands(op).iter().copied()))
-            .then_some(source)
+        (is_cast(editor.opcode(source))
+            && editor.results(source).iter().eq(editor.operands(op).iter().copied()))
+        .then_some(source)
     };
     let ty = |value| normalize(editor.type_of(value));
-    let fits = |&op: &Op| editor.operands(op).iter().copied().map(ty).eq(editor.results(cast).iter().map(ty));
-    let start = std::iter::successors(Some(cast), earlier).take(clave_ir::limits::NESTING).find(fits)?;
+    let fits = |&op: &Op| {
+        editor.operands(op).iter().copied().map(ty).eq(editor.results(cast).iter().map(ty))
+    };
+    let start =
+        std::iter::successors(Some(cast), earlier).take(clave_ir::limits::NESTING).find(fits)?;
     Some(editor.operands(start).into())
 }
 
@@ -48,16 +55,19 @@ fn source(editor: &Editor, cast: Op, normalize: impl Fn(Type) -> Type) -> Option
 pub(super) struct Remnant {
     op: Op,
     operands: Vec<Type>,
-    /// The results and the arguments of the regions, each with its type and the first place where it exists.
+    /// The results and the arguments of the regions, each with its type and the first place where
+    /// it exists.
     defined: Vec<(Value, Type, Position)>,
 }
 
 impl Remnant {
     pub(super) fn new(editor: &Editor, op: Op) -> Self {
         let entries = editor.regions(op).iter().filter_map(|region| editor.first_block(region));
-        let arguments =
-            entries.flat_map(|block| editor.arguments(block).iter().map(move |&value| (value, Position::Start(block))));
-        let defined = editor.results(op).iter().map(|value| (value, Position::After(op))).chain(arguments);
+        let arguments = entries.flat_map(|block| {
+            editor.arguments(block).iter().map(move |&value| (value, Position::Start(block)))
+        });
+        let defined =
+            editor.results(op).iter().map(|value| (value, Position::After(op))).chain(arguments);
         Self {
             op,
             operands: editor.operands(op).iter().map(|&value| editor.type_of(value)).collect(),
@@ -65,7 +75,8 @@ impl Remnant {
         }
     }
 
-    /// Gives the operation its types back after all have been lowered, by casting to them and from them.
+    /// Gives the operation its types back after all have been lowered, by casting to them and from
+    /// them.
     pub(super) fn insulate(self, editor: &mut Editor) {
         let cast = Opcode::unknown(name!("builtin.unrealized_conversion_cast"));
         for (slot, ty) in editor.operand_uses(self.op).iter().zip(self.operands) {

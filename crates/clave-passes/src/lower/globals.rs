@@ -5,9 +5,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Environment;
 
-/// Gives the global at the root its initializer as an operand. It stays as it is unless the linker can compute that.
+/// Gives the global at the root its initializer as an operand. It stays as it is unless the linker
+/// can compute that.
 pub(super) fn fold_initializer(editor: &mut Editor, environment: &dyn Environment) -> Option<()> {
-    let (root, block) = (editor.root(), editor.entry().filter(|&block| editor.next_block(block).is_none())?);
+    let root = editor.root();
+    let block = editor.entry().filter(|&block| editor.next_block(block).is_none())?;
     let mut known: FxHashMap<Value, Constant> = FxHashMap::default();
     for op in editor.ops(block).collect::<Vec<_>>() {
         let value_of = |value| editor.as_constant(value).or_else(|| known.get(&value));
@@ -26,16 +28,33 @@ pub(super) fn fold_initializer(editor: &mut Editor, environment: &dyn Environmen
     Some(())
 }
 
-fn compute(editor: &Editor, op: Op, operands: &[&Constant], environment: &dyn Environment) -> Option<Constant> {
-    use Opcode::{Add, AddressSpaceCast, Bitcast, GetElementPtr, IntToPointer, PointerToInt, Sub, Trunc};
-    let (written, ty) = (editor.operator(op), editor.type_of(editor.results(op).first()?));
+fn compute(
+    editor: &Editor,
+    op: Op,
+    operands: &[&Constant],
+    environment: &dyn Environment,
+) -> Option<Constant> {
+    use Opcode::{
+        Add, AddressSpaceCast, Bitcast, GetElementPtr, IntToPointer, PointerToInt, Sub, Trunc,
+    };
+    let written = editor.operator(op);
+    let ty = editor.type_of(editor.results(op).first()?);
     eval(written, operands, ty, environment.layout()).or_else(|| {
         let is_relocation = matches!(
             written.opcode,
-            GetElementPtr | PointerToInt | IntToPointer | AddressSpaceCast | Bitcast | Trunc | Add | Sub
+            GetElementPtr
+                | PointerToInt
+                | IntToPointer
+                | AddressSpaceCast
+                | Bitcast
+                | Trunc
+                | Add
+                | Sub
         );
-        let operator = Operator::new(written.opcode).with_flags(written.flags).with_subject(written.subject);
-        let expression = Expression { operator, operands: operands.iter().copied().cloned().collect() };
+        let operator =
+            Operator::new(written.opcode).with_flags(written.flags).with_subject(written.subject);
+        let expression =
+            Expression { operator, operands: operands.iter().copied().cloned().collect() };
         is_relocation.then(|| Constant { ty, kind: ConstantKind::Expression(expression.into()) })
     })
 }

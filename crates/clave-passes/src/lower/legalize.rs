@@ -1,8 +1,10 @@
-//! The last step of lowering: gives every value its LLVM type, and every operation the details that LLVM asks for.
+//! The last step of lowering: gives every value its LLVM type, and every operation the details that
+//! LLVM asks for.
 
 use clave_ir::lower::{lowered_constant, lowered_type};
 use clave_ir::{
-    Attr, Attributes, Block, Definition, Edge, Editor, Name, Op, Opcode, Operator, Spelling, Traits, Type, Value, key,
+    Attr, Attributes, Block, Definition, Edge, Editor, Name, Op, Opcode, Operator, Spelling,
+    Traits, Type, Value, key,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,13 +13,18 @@ use crate::Environment;
 
 pub(super) fn legalize(editor: &mut Editor, environment: &dyn Environment) {
     let ops: Vec<Op> = std::iter::once(editor.root()).chain(editor.all_ops()).collect();
-    let stays = |&&op: &&Op| editor.opcode(op).info().llvm.is_empty() && editor.opcode(op) != Opcode::IndexCast;
-    let remnants: Vec<Remnant> = ops[1..].iter().filter(stays).map(|&op| Remnant::new(editor, op)).collect();
+    let stays = |&&op: &&Op| {
+        editor.opcode(op).info().llvm.is_empty() && editor.opcode(op) != Opcode::IndexCast
+    };
+    let remnants: Vec<Remnant> =
+        ops[1..].iter().filter(stays).map(|&op| Remnant::new(editor, op)).collect();
     lower_types(editor, environment);
     for op in ops {
         match editor.opcode(op) {
             // Flattening a switch makes one of these, after all others are gone.
-            Opcode::IndexCast if editor.type_of(editor.operands(op)[0]) == editor.type_of(editor.result(op)) => {
+            Opcode::IndexCast
+                if editor.type_of(editor.operands(op)[0]) == editor.type_of(editor.result(op)) =>
+            {
                 editor.replace_with_value(op, editor.operands(op)[0]);
                 continue;
             }
@@ -76,7 +83,9 @@ fn legal_operator(editor: &Editor, op: Op, environment: &dyn Environment) -> Ope
 
 /// The attributes that mean something to LLVM. MLIR's own are discardable.
 fn legal_attributes(attributes: Attributes) -> Attributes {
-    let is_kept = |key: Name, value: Attr| (key::is_inherent(key) || key::is_metadata(key)) && !value.is_opaque();
+    let is_kept = |key: Name, value: Attr| {
+        (key::is_inherent(key) || key::is_metadata(key)) && !value.is_opaque()
+    };
     attributes.filter(is_kept)
 }
 
@@ -84,28 +93,37 @@ fn legal_attributes(attributes: Attributes) -> Attributes {
 fn remove_repeated_cases(editor: &mut Editor, switch: Op) {
     let mut seen = FxHashSet::default();
     let cases = editor.operands(switch).iter().copied().zip(editor.edges(switch)).enumerate();
-    let (operands, edges): (Vec<Value>, Vec<Edge>) =
-        cases.filter(|&(index, (case, _))| index == 0 || seen.insert(case)).map(|pair| pair.1).unzip();
+    let (operands, edges): (Vec<Value>, Vec<Edge>) = cases
+        .filter(|&(index, (case, _))| index == 0 || seen.insert(case))
+        .map(|pair| pair.1)
+        .unzip();
     if operands.len() < editor.operands(switch).len() {
-        let kept: Vec<_> =
-            edges.iter().map(|&edge| (editor.edge_target(edge), editor.edge_arguments(edge).to_vec())).collect();
+        let kept: Vec<_> = edges
+            .iter()
+            .map(|&edge| (editor.edge_target(edge), editor.edge_arguments(edge).to_vec()))
+            .collect();
         editor.set_operands(switch, &operands);
         editor.set_successors(
             switch,
             &kept.iter().map(|(target, arguments)| (*target, &arguments[..])).collect::<Vec<_>>(),
         );
         let operator = *editor.operator(switch);
-        editor.set_operator(switch, Operator { attributes: operator.attributes.without(key::PROFILE), ..operator });
+        editor.set_operator(
+            switch,
+            Operator { attributes: operator.attributes.without(key::PROFILE), ..operator },
+        );
     }
 }
 
-/// A phi has one value for each predecessor, so edges to one block that carry different values need their own.
+/// A phi has one value for each predecessor, so edges to one block that carry different values need
+/// their own.
 fn split_repeated_edges(editor: &mut Editor, terminator: Op) {
     let mut first: FxHashMap<Block, Edge> = FxHashMap::default();
     for edge in editor.edges(terminator) {
         let arguments = editor.edge_arguments(edge);
         if !arguments.is_empty()
-            && arguments != editor.edge_arguments(*first.entry(editor.edge_target(edge)).or_insert(edge))
+            && arguments
+                != editor.edge_arguments(*first.entry(editor.edge_target(edge)).or_insert(edge))
         {
             editor.split_edge(edge);
         }

@@ -1,8 +1,9 @@
 //! Lowers MLIR's operations and types to those that LLVM can spell.
 //!
-//! Operations go first, while every value still has the type that the user wrote; [`clave_ir::lower`] says how. Then
-//! structured control flow becomes branches, and last all types change at once. Whatever cannot be lowered stays as it
-//! is, and the printer reports it at the user's line.
+//! Operations go first, while every value still has the type that the user wrote;
+//! [`clave_ir::lower`] says how. Then structured control flow becomes branches, and last all types
+//! change at once. Whatever cannot be lowered stays as it is, and the printer reports it at the
+//! user's line.
 
 mod arithmetic;
 mod buffers;
@@ -20,7 +21,8 @@ use clave_ir::{Editor, Op, Opcode, Traits};
 use crate::Environment;
 use crate::rewrite::erase_if_dead;
 
-/// The most rounds in which operations may lower to others that need lowering. It stops a dialect that goes in circles.
+/// The most rounds in which operations may lower to others that need lowering. It stops a dialect
+/// that goes in circles.
 const ROUNDS: usize = 64;
 
 /// Leaves only operations and types that LLVM can spell, as far as that is possible.
@@ -44,21 +46,28 @@ pub fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
 
 /// Turns the structured control flow of `scf` into branches.
 pub fn convert_scf_to_cf(editor: &mut Editor, environment: &dyn Environment) {
-    lower_ops(editor, environment, |opcode| opcode.definition().is_some() && opcode.info().mlir.starts_with("scf."));
+    lower_ops(editor, environment, |opcode| {
+        opcode.definition().is_some() && opcode.info().mlir.starts_with("scf.")
+    });
     structured::flatten(editor);
 }
 
-/// Lowers the decorations while their hosts are still there. One that stays goes to the root, so that it is reported
-/// and does not vanish with its host.
+/// Lowers the decorations while their hosts are still there. One that stays goes to the root, so
+/// that it is reported and does not vanish with its host.
 fn lower_decorations(editor: &mut Editor, environment: &dyn Environment) {
     if !editor.has_decorations() {
         return;
     }
     let hosts = std::iter::once(editor.root()).chain(editor.all_ops());
-    let decorations =
-        hosts.flat_map(|host| editor.decorations(host)).filter(|&op| !editor.opcode(op).is(Traits::POSITIONAL));
+    let decorations = hosts
+        .flat_map(|host| editor.decorations(host))
+        .filter(|&op| !editor.opcode(op).is(Traits::POSITIONAL));
     for decoration in decorations.collect::<Vec<_>>() {
-        editor.opcode(decoration).definition().into_iter().for_each(|kind| kind.lower(editor, decoration, environment));
+        editor
+            .opcode(decoration)
+            .definition()
+            .into_iter()
+            .for_each(|kind| kind.lower(editor, decoration, environment));
         if !editor.is_erased(decoration) {
             editor.place(decoration, clave_ir::Position::Decorating(editor.root()));
         }
@@ -82,21 +91,29 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: impl Fn
 }
 
 fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) {
-    let (op, declarations) = (emitter.op, emitter.declarations);
+    let op = emitter.op;
+    let declarations = emitter.declarations;
     match emitter.opcode(op) {
-        opcode if casts::is_cast(opcode) && emitter.block_of(op).is_some() => casts::lower_cast(emitter),
+        opcode if casts::is_cast(opcode) && emitter.block_of(op).is_some() => {
+            casts::lower_cast(emitter)
+        }
         opcode @ Opcode::Dialect(_) => {
             if let Some(definition) = opcode.definition() {
                 definition.lower(emitter, op, declarations);
             }
         }
-        Opcode::Function => functions::lower_function(emitter, (op == emitter.root()).then(|| environment.current())),
+        Opcode::Function => functions::lower_function(
+            emitter,
+            (op == emitter.root()).then(|| environment.current()),
+        ),
         // Only symbols mean something at the top of a module.
         _ if emitter.block_of(op).is_none() => {}
         Opcode::Return => functions::lower_return(emitter),
         opcode if opcode.is(Traits::CALL) => functions::lower_call(emitter),
         Opcode::Constant => emitter.replace(&emitter.inputs()),
-        Opcode::CeilUDiv | Opcode::CeilSDiv | Opcode::FloorSDiv => arithmetic::expand_division(emitter),
+        Opcode::CeilUDiv | Opcode::CeilSDiv | Opcode::FloorSDiv => {
+            arithmetic::expand_division(emitter)
+        }
         Opcode::IndexCast => arithmetic::lower_index_cast(emitter, Opcode::SExt),
         Opcode::IndexCastUnsigned => arithmetic::lower_index_cast(emitter, Opcode::ZExt),
         Opcode::MemRefAlloca | Opcode::MemRefAlloc => _ = buffers::lower_allocation(emitter),

@@ -1,10 +1,12 @@
 //! Turns structured control flow into blocks and branches.
 //!
-//! Outer operations go first, so each block moves once, and a block is split from its end, so each operation moves
-//! once. An operation stays if the region that it stands in may need to be a single block.
+//! Outer operations go first, so each block moves once, and a block is split from its end, so each
+//! operation moves once. An operation stays if the region that it stands in may need to be a single
+//! block.
 
 use clave_ir::{
-    Block, BlockPosition, Editor, Flags, Op, Opcode, Operator, Position, Predicate, Region, Traits, Type, Value,
+    Block, BlockPosition, Editor, Flags, Op, Opcode, Operator, Position, Predicate, Region, Traits,
+    Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -13,22 +15,26 @@ type Values = SmallVec<[Value; 8]>;
 pub(super) fn flatten(editor: &mut Editor) {
     let mut pending: Vec<Block> = editor.child_blocks(editor.root()).collect();
     while let Some(block) = pending.pop() {
-        let owner = editor.region_of(block).map(|region| editor.opcode(editor.region_parent(region)));
-        let takes_blocks = owner.is_some_and(|owner| owner.is(Traits::FUNCTION) || owner == Opcode::ExecuteRegion)
+        let owner =
+            editor.region_of(block).map(|region| editor.opcode(editor.region_parent(region)));
+        let takes_blocks = owner
+            .is_some_and(|owner| owner.is(Traits::FUNCTION) || owner == Opcode::ExecuteRegion)
             || !editor.is_entry(block)
             || editor.next_block(block).is_some();
         let nesting: SmallVec<[Op; 8]> =
             editor.ops_reversed(block).filter(|&op| !editor.regions(op).is_empty()).collect();
         for op in nesting {
             // In a region of an unknown operation, even the last one may be no terminator.
-            let (Some(flatten), Some(next), true) = (flattener(editor.opcode(op)), editor.next_op(op), takes_blocks)
+            let (Some(flatten), Some(next), true) =
+                (flattener(editor.opcode(op)), editor.next_op(op), takes_blocks)
             else {
                 pending.extend(editor.child_blocks(op));
                 continue;
             };
             let exit = editor.split_block(next);
             flatten(&mut Site { editor, op, head: block, exit });
-            let later = std::iter::successors(editor.next_block(block), |&block| editor.next_block(block));
+            let later =
+                std::iter::successors(editor.next_block(block), |&block| editor.next_block(block));
             pending.extend(later.take_while(|&block| block != exit));
             editor.discard(op);
         }
@@ -70,32 +76,52 @@ impl Site<'_> {
 
     fn flatten_switch(&mut self) {
         let written = Values::from(self.editor.operands(self.op));
-        let mut operands = vec![self.compute(self.head, Opcode::IndexCast, &written[..1], Type::I64)];
+        let mut operands =
+            vec![self.compute(self.head, Opcode::IndexCast, &written[..1], Type::I64)];
         for &case in &written[1..] {
-            let number = self.editor.as_int(case).and_then(|case| case.to_i64()).expect("a case is a constant index");
+            let number = self
+                .editor
+                .as_int(case)
+                .and_then(|case| case.to_i64())
+                .expect("a case is a constant index");
             operands.push(self.editor.integer(Type::I64, number));
         }
-        let arms: Vec<(Block, &[Value])> = (0..written.len()).map(|index| (self.inline_arm(index), &[][..])).collect();
+        let arms: Vec<(Block, &[Value])> =
+            (0..written.len()).map(|index| (self.inline_arm(index), &[][..])).collect();
         self.terminate(self.head, Opcode::Switch, &operands, &arms);
         self.merge_results();
     }
 
-    /// The loop's block keeps its arguments and becomes the header, and its operations move to a block after it.
+    /// The loop's block keeps its arguments and becomes the header, and its operations move to a
+    /// block after it.
     fn flatten_for(&mut self) {
         let operands = Values::from(self.editor.operands(self.op));
-        let (lower, upper, step) = (operands[0], operands[1], operands[2]);
+        let lower = operands[0];
+        let upper = operands[1];
+        let step = operands[2];
         let (header, end) = self.inline_single(0);
         let body = self.editor.create_block(BlockPosition::After(header));
-        self.editor.move_tail(self.editor.first_op(header).expect("the block has a terminator"), body);
+        self.editor
+            .move_tail(self.editor.first_op(header).expect("the block has a terminator"), body);
         let arguments = Values::from(self.editor.arguments(header));
         let is_unsigned = self.editor.operator(self.op).flags.contains(Flags::UNSIGNED);
-        let comparison = Operator::compare(if is_unsigned { Predicate::Ult } else { Predicate::Slt });
+        let comparison =
+            Operator::compare(if is_unsigned { Predicate::Ult } else { Predicate::Slt });
 
-        self.terminate(self.head, Opcode::Jump, &[], &[(header, &[&[lower], &operands[3..]].concat())]);
+        self.terminate(
+            self.head,
+            Opcode::Jump,
+            &[],
+            &[(header, &[&[lower], &operands[3..]].concat())],
+        );
         let goes_on = self.compute(header, comparison, &[arguments[0], upper], Type::I1);
         self.terminate(header, Opcode::Branch, &[goes_on], &[(body, &[]), (self.exit, &[])]);
-        let next =
-            self.editor.compute(Position::Before(end), Opcode::Add, &[arguments[0], step], self.editor.type_of(step));
+        let next = self.editor.compute(
+            Position::Before(end),
+            Opcode::Add,
+            &[arguments[0], step],
+            self.editor.type_of(step),
+        );
         let carried = [&[next], self.editor.operands(end)].concat();
         self.close_loop(end, header, &carried);
         self.replace_results(&arguments[1..]);
@@ -103,25 +129,39 @@ impl Site<'_> {
 
     fn flatten_while(&mut self) {
         let [(before, test), (after, end)] = [0, 1].map(|index| self.inline_single(index));
-        let (initial, tested) = (Values::from(self.editor.operands(self.op)), Values::from(self.editor.operands(test)));
+        let initial = Values::from(self.editor.operands(self.op));
+        let tested = Values::from(self.editor.operands(test));
         self.terminate(self.head, Opcode::Jump, &[], &[(before, &initial)]);
-        self.rewrite(test, Opcode::Branch.into(), &tested[..1], &[(after, &tested[1..]), (self.exit, &[])]);
+        self.rewrite(
+            test,
+            Opcode::Branch.into(),
+            &tested[..1],
+            &[(after, &tested[1..]), (self.exit, &[])],
+        );
         self.close_loop(end, before, &Values::from(self.editor.operands(end)));
         self.replace_results(&tested[1..]);
     }
 
-    /// Turns `end` into the jump back to `header`, which is where LLVM looks for hints about the loop.
+    /// Turns `end` into the jump back to `header`, which is where LLVM looks for hints about the
+    /// loop.
     fn close_loop(&mut self, end: Op, header: Block, carried: &[Value]) {
         let hints = self.editor.operator(self.op).attributes.filter(|key, value| {
             (key == clave_ir::key::LOOP || key.bytes().starts_with(b"llvm.")) && !value.is_opaque()
         });
-        self.rewrite(end, Operator { attributes: hints, ..Operator::new(Opcode::Jump) }, &[], &[(header, carried)]);
+        self.rewrite(
+            end,
+            Operator { attributes: hints, ..Operator::new(Opcode::Jump) },
+            &[],
+            &[(header, carried)],
+        );
     }
 
     /// Moves the blocks of a region before the exit.
     fn inline(&mut self, region: Region) -> SmallVec<[Block; 2]> {
         let blocks: SmallVec<[Block; 2]> = self.editor.blocks(region).collect();
-        blocks.iter().for_each(|&block| self.editor.place_block(block, BlockPosition::Before(self.exit)));
+        blocks
+            .iter()
+            .for_each(|&block| self.editor.place_block(block, BlockPosition::Before(self.exit)));
         blocks
     }
 
@@ -135,7 +175,9 @@ impl Site<'_> {
     fn inline_arm(&mut self, index: usize) -> Block {
         let blocks = self.inline(self.editor.regions(self.op).get(index));
         for &block in &blocks {
-            if let Some(end) = self.editor.terminator(block).filter(|&op| self.editor.opcode(op) == Opcode::Yield) {
+            if let Some(end) =
+                self.editor.terminator(block).filter(|&op| self.editor.opcode(op) == Opcode::Yield)
+            {
                 let yielded = Values::from(self.editor.operands(end));
                 self.rewrite(end, Opcode::Jump.into(), &[], &[(self.exit, &yielded)]);
             }
@@ -160,17 +202,36 @@ impl Site<'_> {
             .for_each(|(result, &value)| self.editor.replace_all_uses(result, value));
     }
 
-    fn compute(&mut self, block: Block, operator: impl Into<Operator>, operands: &[Value], ty: Type) -> Value {
+    fn compute(
+        &mut self,
+        block: Block,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        ty: Type,
+    ) -> Value {
         let op = self.editor.create_like(self.op, Position::End(block), operator, operands, &[ty]);
         self.editor.result(op)
     }
 
-    fn terminate(&mut self, block: Block, opcode: Opcode, operands: &[Value], successors: &[(Block, &[Value])]) {
-        let terminator = self.editor.create_like(self.op, Position::End(block), opcode, operands, &[]);
+    fn terminate(
+        &mut self,
+        block: Block,
+        opcode: Opcode,
+        operands: &[Value],
+        successors: &[(Block, &[Value])],
+    ) {
+        let terminator =
+            self.editor.create_like(self.op, Position::End(block), opcode, operands, &[]);
         self.editor.set_successors(terminator, successors);
     }
 
-    fn rewrite(&mut self, terminator: Op, operator: Operator, operands: &[Value], successors: &[(Block, &[Value])]) {
+    fn rewrite(
+        &mut self,
+        terminator: Op,
+        operator: Operator,
+        operands: &[Value],
+        successors: &[(Block, &[Value])],
+    ) {
         self.editor.set_operator(terminator, operator);
         self.editor.set_operands(terminator, operands);
         self.editor.set_successors(terminator, successors);

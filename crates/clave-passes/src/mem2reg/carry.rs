@@ -1,8 +1,9 @@
 //! Makes structured operations carry the slots that their regions store to.
 //!
-//! Each channel of such an operation gains a lane per slot. The slot is loaded just before each sender, and stored
-//! just after each receiver. From then on no store reaches a load outside its own region or around the loop, so
-//! renaming can treat a nested region as a branch that never comes back.
+//! Each channel of such an operation gains a lane per slot. The slot is loaded just before each
+//! sender, and stored just after each receiver. From then on no store reaches a load outside its
+//! own region or around the loop, so renaming can treat a nested region as a branch that never
+//! comes back.
 
 use std::collections::BTreeMap;
 
@@ -17,8 +18,10 @@ pub(super) fn carry_through_regions(editor: &mut Editor, slots: &[Slot]) {
     }
     let mut carried: BTreeMap<Op, Vec<Slot>> = BTreeMap::new();
     for slot in slots {
-        let home = editor.region_parent(editor.region_of(slot.block).expect("a slot stands in a region"));
-        let is_store = |&user: &Op| editor.as_access(user).is_some_and(|access| access.stored.is_some());
+        let home =
+            editor.region_parent(editor.region_of(slot.block).expect("a slot stands in a region"));
+        let is_store =
+            |&user: &Op| editor.as_access(user).is_some_and(|access| access.stored.is_some());
         for store in editor.users(slot.address).filter(is_store) {
             for owner in editor.ancestors(store).skip(1).take_while(|&owner| owner != home) {
                 let lanes = carried.entry(owner).or_default();
@@ -65,7 +68,8 @@ fn add_lanes(editor: &mut Editor, channel: Channel, slots: &[Slot]) {
     }
 }
 
-/// Like [`store`], it leaves out the indices of a buffer, since the access is gone before the pass ends.
+/// Like [`store`], it leaves out the indices of a buffer, since the access is gone before the pass
+/// ends.
 fn load(editor: &mut Editor, slot: &Slot, at: Position) -> Value {
     editor.compute(at, Opcode::Load, &[slot.address], slot.ty)
 }

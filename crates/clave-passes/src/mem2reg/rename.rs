@@ -23,7 +23,11 @@ pub(super) fn rename(editor: &mut Editor, slots: &[Slot]) {
     for (index, slot) in slots.iter().enumerate() {
         renamer.find_sources(index, slot);
         renamer.resolve_loads(editor, index, slot);
-        debug::describe_values(editor, slot, renamer.tables.needed.iter().map(|&(_, argument)| argument));
+        debug::describe_values(
+            editor,
+            slot,
+            renamer.tables.needed.iter().map(|&(_, argument)| argument),
+        );
     }
     slots.iter().for_each(|slot| renamer.erase(editor, slot));
     renamer.remove_trivial_joins(editor);
@@ -55,16 +59,23 @@ struct Tables {
 impl Renamer<'_> {
     /// Builds the history of the slot's stores and joins.
     fn find_sources(&mut self, index: usize, slot: &Slot) {
-        let (tree, timeline) = (self.tree, self.timeline);
+        let tree = self.tree;
+        let timeline = self.timeline;
         let Tables { scopes, history, joins, .. } = &mut self.tables;
         scopes.clear();
         joins.clear();
-        let (mut last_store, mut covered_until) = (None, 0);
-        let (mut loads_are_local, mut loads_are_covered) = (true, true);
+        let mut last_store = None;
+        let mut covered_until = 0;
+        let mut loads_are_local = true;
+        let mut loads_are_covered = true;
         for event in timeline.events(index) {
             if event.is_store {
                 let leave = timeline.visit(event.block).leave;
-                scopes.push(Scope { start: event.time, leave, source: Source::Stored(event.value) });
+                scopes.push(Scope {
+                    start: event.time,
+                    leave,
+                    source: Source::Stored(event.value),
+                });
                 (last_store, covered_until) = (Some(event.block), covered_until.max(leave));
             } else {
                 loads_are_local &= last_store == Some(event.block);
@@ -72,7 +83,8 @@ impl Renamer<'_> {
             }
         }
         history.rebuild(scopes);
-        // No join can matter if each load follows a store in its own block, or if one store dominates them all.
+        // No join can matter if each load follows a store in its own block, or if one store
+        // dominates them all.
         if loads_are_local || scopes.len() <= usize::from(loads_are_covered) {
             return;
         }
@@ -82,8 +94,11 @@ impl Renamer<'_> {
             false => block != slot.block && tree.dominates(slot.block, block),
         };
         let stores = timeline.events(index).filter(|event| event.is_store).map(|event| event.block);
-        for block in self.frontiers.get_or_insert_with(|| Frontiers::new(tree)).iterated(stores, may_be_live) {
-            let (visit, source) = (timeline.visit(block), Source::Join(joins.len() as u32));
+        for block in
+            self.frontiers.get_or_insert_with(|| Frontiers::new(tree)).iterated(stores, may_be_live)
+        {
+            let visit = timeline.visit(block);
+            let source = Source::Join(joins.len() as u32);
             scopes.push(Scope { start: visit.start, leave: visit.leave, source });
             joins.push((block, None));
         }
@@ -96,13 +111,15 @@ impl Renamer<'_> {
         let tables = &mut self.tables;
         tables.needed.clear();
         for load in self.timeline.events(index).filter(|event| !event.is_store) {
-            self.replacements[load.value] = tables.value_of(editor, slot, tables.history.at(load.time)).into();
+            self.replacements[load.value] =
+                tables.value_of(editor, slot, tables.history.at(load.time)).into();
         }
         let mut done = 0;
         while let Some(&(block, _)) = tables.needed.get(done) {
             tables.edges.extend(editor.incoming(block));
             while let Some(edge) = tables.edges.pop() {
-                let source = tables.history.at(self.timeline.visit(editor.edge_source_block(edge)).end);
+                let source =
+                    tables.history.at(self.timeline.visit(editor.edge_source_block(edge)).end);
                 let input = tables.value_of(editor, slot, source);
                 editor.push_edge_argument(edge, input);
             }

@@ -23,10 +23,18 @@ impl Slot {
         let block = editor.block_of(alloca)?;
         let region = editor.region_of(block)?;
         let ty = element_type(editor, alloca)?;
-        let slot = Self { alloca, address, block, ty, is_buffer: editor.opcode(alloca) == Opcode::MemRefAlloca };
-        let is_ordered = !editor.opcode(editor.region_parent(region)).is(Traits::GRAPH | Traits::UNKNOWN);
+        let slot = Self {
+            alloca,
+            address,
+            block,
+            ty,
+            is_buffer: editor.opcode(alloca) == Opcode::MemRefAlloca,
+        };
+        let is_ordered =
+            !editor.opcode(editor.region_parent(region)).is(Traits::GRAPH | Traits::UNKNOWN);
         let is_flat = editor.region_count() == 1;
-        let allows = |user| slot.allows(editor, user) && (is_flat || runs_in_order(editor, user, region));
+        let allows =
+            |user| slot.allows(editor, user) && (is_flat || runs_in_order(editor, user, region));
         (is_ordered && editor.users(address).all(allows)).then_some(slot)
     }
 
@@ -55,7 +63,10 @@ fn element_type(editor: &Editor, op: Op) -> Option<Type> {
     let operator = editor.operator(op);
     match (operator.opcode, editor.type_of(editor.result(op)).kind()) {
         (Opcode::Alloca, _) if operator.flags.is_empty() => {
-            constant_of(editor, *editor.operands(op).first()?)?.as_int()?.is_one().then_some(operator.subject)
+            constant_of(editor, *editor.operands(op).first()?)?
+                .as_int()?
+                .is_one()
+                .then_some(operator.subject)
         }
         (Opcode::MemRefAlloca, TypeKind::MemRef { element, shape, .. }) => {
             shape.iter().all(|&extent| extent == Some(1)).then_some(element)

@@ -1,4 +1,5 @@
-//! Puts blocks and accesses in the preorder of the dominator tree, so that what a point dominates is an interval.
+//! Puts blocks and accesses in the preorder of the dominator tree, so that what a point dominates
+//! is an interval.
 //!
 //! A nested region comes at the place of its operation.
 
@@ -53,8 +54,12 @@ impl Timeline {
             slot_indices: vec![NONE; body.value_count()],
             clock: 0,
         };
-        slots.iter().zip(0..).for_each(|(slot, index)| timeline.slot_indices[slot.address.as_u32() as usize] = index);
-        body.regions(body.root()).iter().for_each(|region| timeline.visit_region(body, tree, region));
+        slots.iter().zip(0..).for_each(|(slot, index)| {
+            timeline.slot_indices[slot.address.as_u32() as usize] = index
+        });
+        body.regions(body.root())
+            .iter()
+            .for_each(|region| timeline.visit_region(body, tree, region));
         timeline
     }
 
@@ -73,19 +78,23 @@ impl Timeline {
     /// It recurses as deep as regions nest.
     fn visit_region(&mut self, body: &Body, tree: &DominatorTree, region: Region) {
         let Some(entry) = body.first_block(region) else { return };
-        let blocks =
-            tree.preorder()[tree.subtree(entry)].iter().filter(|&&block| body.region_of(block) == Some(region));
+        let blocks = tree.preorder()[tree.subtree(entry)]
+            .iter()
+            .filter(|&&block| body.region_of(block) == Some(region));
         for &block in blocks.clone() {
             let start = self.tick();
             for op in body.ops(block) {
                 self.note(body, block, op);
                 body.regions(op).iter().for_each(|region| self.visit_region(body, tree, region));
             }
-            self.visits[block.as_u32() as usize] = Visit { start, end: self.tick(), leave: self.tick() };
+            self.visits[block.as_u32() as usize] =
+                Visit { start, end: self.tick(), leave: self.tick() };
         }
         for &block in blocks.rev().filter(|&&block| block != entry) {
             let leave = self.visit(block).leave;
-            if let Some(parent) = tree.parent(block).map(|parent| &mut self.visits[parent.as_u32() as usize]) {
+            if let Some(parent) =
+                tree.parent(block).map(|parent| &mut self.visits[parent.as_u32() as usize])
+            {
                 parent.leave = parent.leave.max(leave);
             }
         }
@@ -94,7 +103,8 @@ impl Timeline {
     #[inline]
     fn note(&mut self, body: &Body, block: Block, op: Op) {
         let Some(access) = body.as_access(op) else { return };
-        let Some((first, last)) = self.ends.get_mut(self.slot_indices[access.address.as_u32() as usize] as usize)
+        let Some((first, last)) =
+            self.ends.get_mut(self.slot_indices[access.address.as_u32() as usize] as usize)
         else {
             return;
         };
@@ -103,8 +113,15 @@ impl Timeline {
             Some(previous) => previous.next = index,
             None => *first = index,
         }
-        let (time, value) = (self.tick(), access.stored.unwrap_or_else(|| body.result(op)));
-        self.events.push(Event { time, block, value, is_store: access.stored.is_some(), next: NONE });
+        let time = self.tick();
+        let value = access.stored.unwrap_or_else(|| body.result(op));
+        self.events.push(Event {
+            time,
+            block,
+            value,
+            is_store: access.stored.is_some(),
+            next: NONE,
+        });
     }
 
     fn tick(&mut self) -> Time {
@@ -161,7 +178,10 @@ impl History {
 
     fn close_until(&mut self, time: Time) {
         while let Some(closed) = self.open.pop_if(|scope| scope.leave < time) {
-            self.changes.push((closed.leave, self.open.last().map_or(Source::Uninitialized, |outer| outer.source)));
+            self.changes.push((
+                closed.leave,
+                self.open.last().map_or(Source::Uninitialized, |outer| outer.source),
+            ));
         }
     }
 }

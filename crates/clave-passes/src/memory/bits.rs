@@ -1,6 +1,9 @@
-//! Values as the bytes that they are in memory: reading a part of one as another type, and overwriting a part.
+//! Values as the bytes that they are in memory: reading a part of one as another type, and
+//! overwriting a part.
 
-use clave_ir::{Constant, DataLayout, Editor, Int, Opcode, Operator, Position, Type, TypeKind, Value};
+use clave_ir::{
+    Constant, DataLayout, Editor, Int, Opcode, Operator, Position, Type, TypeKind, Value,
+};
 use smallvec::SmallVec;
 
 /// The largest value that is handled as one integer, in bytes.
@@ -12,7 +15,8 @@ pub(super) fn is_plain_data(ty: Type, layout: DataLayout) -> bool {
         TypeKind::Int(_) | TypeKind::Float(_) => true,
         TypeKind::Pointer(space) => layout.is_integral(space),
         TypeKind::Vector { element, .. } => {
-            !element.is_pointer() && layout.bit_size(element).is_some_and(|bits| bits >= 8 && bits.is_power_of_two())
+            !element.is_pointer()
+                && layout.bit_size(element).is_some_and(|bits| bits >= 8 && bits.is_power_of_two())
         }
         _ => false,
     };
@@ -24,8 +28,8 @@ pub(super) fn integer_of(size: u64) -> Type {
     Type::int(size as u32 * 8)
 }
 
-/// Creates the operations that take [plain data](is_plain_data) apart and put it together. Offsets are in bytes, as in
-/// memory.
+/// Creates the operations that take [plain data](is_plain_data) apart and put it together. Offsets
+/// are in bytes, as in memory.
 pub(super) struct Bits<'a> {
     pub editor: &'a mut Editor,
     pub at: Position,
@@ -46,7 +50,9 @@ impl Bits<'_> {
             let element = self.emit(Opcode::ExtractElement, &[whole, lane], whole_type.scalar());
             return self.extract(element, 0, ty);
         }
-        if !whole_type.is_pointer() && !ty.is_pointer() && self.layout.bit_size(whole_type) == self.layout.bit_size(ty)
+        if !whole_type.is_pointer()
+            && !ty.is_pointer()
+            && self.layout.bit_size(whole_type) == self.layout.bit_size(ty)
         {
             return self.emit(Opcode::Bitcast, &[whole], ty);
         }
@@ -57,7 +63,8 @@ impl Bits<'_> {
 
     /// What `whole` becomes in memory when `part` is stored at `offset` into it.
     pub fn insert(&mut self, whole: Value, offset: u64, part: Value) -> Value {
-        let (whole_type, part_type) = (self.editor.type_of(whole), self.editor.type_of(part));
+        let whole_type = self.editor.type_of(whole);
+        let part_type = self.editor.type_of(part);
         // Poison in a part must not spread to the rest.
         if self.is_undefined(part) {
             return whole;
@@ -67,7 +74,8 @@ impl Bits<'_> {
             return self.emit(Opcode::InsertElement, &[whole, element, lane], whole_type);
         }
         let integer = self.integer(whole);
-        let (ty, width) = (self.editor.type_of(integer), self.width(whole_type));
+        let ty = self.editor.type_of(integer);
+        let width = self.width(whole_type);
         let hole = Int::ones(self.width(part_type)).resize_unsigned(width);
         let mask = hole.shift_left(self.bit_position(whole_type, offset, part_type)).complement();
         let mask = self.editor.constant(Constant::int(ty, mask));
@@ -78,7 +86,8 @@ impl Bits<'_> {
 
     /// Like [`insert`](Self::insert), into an integer whose bits are zero where the part goes.
     pub fn fill_in(&mut self, whole: Value, offset: u64, part: Value) -> Value {
-        let (ty, part_type) = (self.editor.type_of(whole), self.editor.type_of(part));
+        let ty = self.editor.type_of(whole);
+        let part_type = self.editor.type_of(part);
         let integer = self.integer(part);
         let widened = self.resize(integer, ty);
         let placed = self.shift(Opcode::Shl, widened, self.bit_position(ty, offset, part_type));
@@ -96,7 +105,9 @@ impl Bits<'_> {
         let width = self.width(ty);
         let mut integer = self.resize(byte, Type::int(width));
         if width > 8 {
-            let (ones, _) = Int::ones(width).divide_unsigned(&Int::from_u64(width, 0xff)).expect("0xff is not zero");
+            let (ones, _) = Int::ones(width)
+                .divide_unsigned(&Int::from_u64(width, 0xff))
+                .expect("0xff is not zero");
             let ones = self.editor.constant(Constant::int(Type::int(width), ones));
             integer = self.emit(Opcode::Mul, &[integer, ones], Type::int(width));
         }
@@ -116,13 +127,18 @@ impl Bits<'_> {
     fn lane(&mut self, vector: Type, offset: u64, part: Type) -> Option<Value> {
         let size = u64::from(self.width(part) / 8);
         let is_lane = vector.is_vector() && self.width(vector.scalar()) == self.width(part);
-        (is_lane && offset.is_multiple_of(size)).then(|| self.editor.integer(Type::I64, (offset / size) as i64))
+        (is_lane && offset.is_multiple_of(size))
+            .then(|| self.editor.integer(Type::I64, (offset / size) as i64))
     }
 
     /// Where the lowest bit of a `part` at `offset` lies in the integer of `whole`.
     fn bit_position(&self, whole: Type, offset: u64, part: Type) -> u32 {
         let start = offset as u32 * 8;
-        if self.layout.is_big_endian() { self.width(whole) - self.width(part) - start } else { start }
+        if self.layout.is_big_endian() {
+            self.width(whole) - self.width(part) - start
+        } else {
+            start
+        }
     }
 
     /// `value` as an integer of all the bytes that storing it writes.
@@ -147,7 +163,11 @@ impl Bits<'_> {
             return self.resize(integer, ty);
         }
         let exact = self.resize(integer, Type::int(self.width(ty)));
-        self.emit(if ty.is_pointer() { Opcode::IntToPointer } else { Opcode::Bitcast }, &[exact], ty)
+        self.emit(
+            if ty.is_pointer() { Opcode::IntToPointer } else { Opcode::Bitcast },
+            &[exact],
+            ty,
+        )
     }
 
     fn resize(&mut self, integer: Value, ty: Type) -> Value {
@@ -170,7 +190,9 @@ impl Bits<'_> {
     fn emit(&mut self, opcode: Opcode, operands: &[Value], ty: Type) -> Value {
         let constants: Option<SmallVec<[&Constant; 3]>> =
             operands.iter().map(|&operand| self.editor.as_constant(operand)).collect();
-        match constants.and_then(|constants| clave_ir::eval(&Operator::new(opcode), &constants, ty, self.layout)) {
+        match constants.and_then(|constants| {
+            clave_ir::eval(&Operator::new(opcode), &constants, ty, self.layout)
+        }) {
             Some(constant) => self.editor.constant(constant),
             None => self.editor.compute(self.at, opcode, operands, ty),
         }

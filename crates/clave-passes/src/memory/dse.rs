@@ -1,8 +1,9 @@
 //! Removes stores, copies and fills that nothing can observe (dead store elimination).
 //!
-//! A write is dead if its object is never read, if it puts there what is there already, or if every path from it
-//! overwrites the bytes or ends the object's life before anything may read them. The last is a forward search with a
-//! budget. Unwinding and returning show all memory but the function's own to the caller.
+//! A write is dead if its object is never read, if it puts there what is there already, or if every
+//! path from it overwrites the bytes or ends the object's life before anything may read them. The
+//! last is a forward search with a budget. Unwinding and returning show all memory but the
+//! function's own to the caller.
 //!
 //! Volatile and atomic writes stay, and neither kill another write.
 
@@ -26,7 +27,8 @@ const BACKWARD_BUDGET: usize = 32;
 
 /// Runs the pass.
 pub fn dse(editor: &mut Editor, environment: &dyn Environment) {
-    let (mut objects, mut writes) = (Vec::new(), Vec::new());
+    let mut objects = Vec::new();
+    let mut writes = Vec::new();
     for op in editor.all_ops() {
         match editor.opcode(op) {
             Opcode::Alloca | Opcode::MemRefAlloca | Opcode::MemRefAlloc => objects.push(op),
@@ -51,12 +53,22 @@ fn is_removable_write(editor: &Editor, op: Op) -> bool {
 }
 
 fn is_ordered(editor: &Editor, op: Op) -> bool {
-    editor.parent_op(op).is_some_and(|parent| !editor.opcode(parent).is(Traits::GRAPH | Traits::UNKNOWN))
+    editor
+        .parent_op(op)
+        .is_some_and(|parent| !editor.opcode(parent).is(Traits::GRAPH | Traits::UNKNOWN))
 }
 
 fn remove_if_unread(editor: &mut Editor, allocation: Op, environment: &dyn Environment) {
-    let Some(object) = PrivateObject::of(editor, editor.result(allocation), usize::MAX, environment) else { return };
-    if object.accesses.iter().all(|&(op, access)| access == Effects::WRITE && is_removable_write(editor, op)) {
+    let Some(object) =
+        PrivateObject::of(editor, editor.result(allocation), usize::MAX, environment)
+    else {
+        return;
+    };
+    if object
+        .accesses
+        .iter()
+        .all(|&(op, access)| access == Effects::WRITE && is_removable_write(editor, op))
+    {
         for op in object.accesses.iter().map(|access| access.0).chain(object.markers) {
             erase_with_operands(editor, op, environment);
         }
@@ -98,37 +110,54 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(environment: &'a dyn Environment) -> Self {
-        let (alias, steps) = (AliasAnalysis::new(environment), OpCache::new());
-        Self { environment, alias, steps, reached: SecondaryMap::new(), pending: Vec::new(), budget: 0 }
+        let alias = AliasAnalysis::new(environment);
+        let steps = OpCache::new();
+        Self {
+            environment,
+            alias,
+            steps,
+            reached: SecondaryMap::new(),
+            pending: Vec::new(),
+            budget: 0,
+        }
     }
 
     fn is_dead(&mut self, editor: &Editor, write: Op) -> bool {
         let step = self.steps.get(write, || Step::of(editor, write, &self.alias, self.environment));
         let Ending::Bytes(location) = step.ends else { return false };
-        self.changes_nothing(editor, write, &location) || self.is_unobserved(editor, write, location).is_some()
+        self.changes_nothing(editor, write, &location)
+            || self.is_unobserved(editor, write, location).is_some()
     }
 
     fn changes_nothing(&mut self, editor: &Editor, write: Op, location: &Location) -> bool {
-        let Some(stored) = editor.as_access(write).and_then(|access| access.stored) else { return false };
+        let Some(stored) = editor.as_access(write).and_then(|access| access.stored) else {
+            return false;
+        };
         let constant = editor.as_constant(stored);
         if constant.is_some_and(Constant::is_undefined) {
             return true;
         }
         let is_reloaded = |op| matches!(editor.as_access(op), Some(load) if load.address == editor.operands(write)[1]);
-        if !constant.is_some_and(Constant::is_zero) && !editor.defining_op(stored).is_some_and(is_reloaded) {
+        if !constant.is_some_and(Constant::is_zero)
+            && !editor.defining_op(stored).is_some_and(is_reloaded)
+        {
             return false;
         }
         // A store of another type in between does change the bytes, whatever the tags say.
-        let (untagged, before) = (Location { tag: None, ..*location }, ops_before(editor, write).take(BACKWARD_BUDGET));
-        sources_among(editor, before, &untagged, &mut self.alias, self.environment).any(|source| match source {
-            Source::Access(op, _) => {
-                held_value(editor, op) == stored && editor.operator(op).attributes.get(key::TBAA) == location.tag
+        let untagged = Location { tag: None, ..*location };
+        let before = ops_before(editor, write).take(BACKWARD_BUDGET);
+        sources_among(editor, before, &untagged, &mut self.alias, self.environment).any(|source| {
+            match source {
+                Source::Access(op, _) => {
+                    held_value(editor, op) == stored
+                        && editor.operator(op).attributes.get(key::TBAA) == location.tag
+                }
+                Source::Transfer(fill, _) => {
+                    let is_zero = |value| editor.as_constant(value).is_some_and(Constant::is_zero);
+                    fill.fills() && is_zero(fill.source) && is_zero(stored)
+                }
+                Source::Undefined => false,
             }
-            Source::Transfer(fill, _) => {
-                let is_zero = |value| editor.as_constant(value).is_some_and(Constant::is_zero);
-                fill.fills() && is_zero(fill.source) && is_zero(stored)
-            }
-            Source::Undefined => false,
         })
     }
 
@@ -154,7 +183,9 @@ impl<'a> Search<'a> {
             }
             let Some(next) = self.pending.pop() else { return ends_somewhere.then_some(()) };
             block = next;
-            let is_new = |value| editor.defining_op(value).is_none() && editor.defining_block(value) == Some(block);
+            let is_new = |value| {
+                editor.defining_op(value).is_none() && editor.defining_block(value) == Some(block)
+            };
             if location.address.values().any(is_new) {
                 return None;
             }
@@ -162,7 +193,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Searches from `next` to the end of its block. What is overwritten at either end is taken off `location`.
+    /// Searches from `next` to the end of its block. What is overwritten at either end is taken off
+    /// `location`.
     fn follow(&mut self, editor: &Editor, mut next: Option<Op>, location: &mut Location) -> Fate {
         let mut last = None;
         while let Some(op) = next {
@@ -181,7 +213,9 @@ impl<'a> Search<'a> {
                 return Fate::Observed;
             }
             match &step.ends {
-                Ending::Bytes(overwritten) if overwrite(location, overwritten) => return Fate::Gone,
+                Ending::Bytes(overwritten) if overwrite(location, overwritten) => {
+                    return Fate::Gone;
+                }
                 Ending::Object(base) if *base == location.address.base => return Fate::Gone,
                 _ => {}
             }
@@ -189,7 +223,9 @@ impl<'a> Search<'a> {
         let Some(last) = last else { return Fate::Observed };
         match editor.opcode(last) {
             Opcode::Unreachable | Opcode::Resume => Fate::Gone,
-            Opcode::Return if is_lost(editor, &mut self.alias, location.object, false) => Fate::Gone,
+            Opcode::Return if is_lost(editor, &mut self.alias, location.object, false) => {
+                Fate::Gone
+            }
             opcode if opcode.is(Traits::BRANCH) || opcode == Opcode::Invoke => Fate::Open,
             _ => Fate::Observed,
         }
@@ -197,9 +233,15 @@ impl<'a> Search<'a> {
 }
 
 impl Step {
-    fn of(editor: &Editor, op: Op, alias: &AliasAnalysis<'_>, environment: &dyn Environment) -> Self {
+    fn of(
+        editor: &Editor,
+        op: Op,
+        alias: &AliasAnalysis<'_>,
+        environment: &dyn Environment,
+    ) -> Self {
         if is_removable_write(editor, op) {
-            let written = alias.writes(editor, op).and_then(|footprint| footprint.location().copied());
+            let written =
+                alias.writes(editor, op).and_then(|footprint| footprint.location().copied());
             return Self {
                 reads: alias.reads(editor, op),
                 ends: written.map_or(Ending::Nothing, Ending::Bytes),
@@ -208,7 +250,11 @@ impl Step {
         }
         if let Some(pointer) = released_pointer(editor, op, environment) {
             let address = Address::of(editor, pointer, environment.layout());
-            let ends = if address.constant() == Some(0) { Ending::Object(address.base) } else { Ending::Nothing };
+            let ends = if address.constant() == Some(0) {
+                Ending::Object(address.base)
+            } else {
+                Ending::Nothing
+            };
             return Self { reads: None, ends, unwinds: false };
         }
         // An `invoke` counts too, since an exception that its pad does not catch passes it by.
@@ -224,20 +270,31 @@ fn released_pointer(editor: &Editor, op: Op, environment: &dyn Environment) -> O
         Opcode::Call if let Some(intrinsic) = Intrinsic::of(editor, op) => {
             editor.operands(op).last().copied().filter(|_| intrinsic.is_lifetime_marker())
         }
-        Opcode::Call => LibraryFunction::of(editor, op, environment)?.frees().then(|| editor.operands(op)[1]),
+        Opcode::Call => {
+            LibraryFunction::of(editor, op, environment)?.frees().then(|| editor.operands(op)[1])
+        }
         _ => None,
     }
 }
 
 /// Whether nobody can read `object` once the function has been left.
-fn is_lost(editor: &Editor, alias: &mut AliasAnalysis<'_>, object: Object, by_unwinding: bool) -> bool {
+fn is_lost(
+    editor: &Editor,
+    alias: &mut AliasAnalysis<'_>,
+    object: Object,
+    by_unwinding: bool,
+) -> bool {
     match object {
         Object::Slot(_) => true,
         Object::Allocation(_) => alias.escape(editor, object) == Escape::None,
         Object::Exclusive(parameter) => parameter_index(editor, parameter).is_some_and(|index| {
             let attributes = editor.operator(editor.root()).attributes.of_argument(index);
             attributes.has(name!("byval"))
-                || attributes.has(if by_unwinding { name!("dead_on_unwind") } else { name!("dead_on_return") })
+                || attributes.has(if by_unwinding {
+                    name!("dead_on_unwind")
+                } else {
+                    name!("dead_on_return")
+                })
         }),
         _ => false,
     }
@@ -245,9 +302,11 @@ fn is_lost(editor: &Editor, alias: &mut AliasAnalysis<'_>, object: Object, by_un
 
 /// Takes what `overwritten` covers off either end of `location`. Returns whether nothing is left.
 fn overwrite(location: &mut Location, overwritten: &Location) -> bool {
-    let (Some(start), Some(length), Some(size)) =
-        (overwritten.address.distance_from(&location.address), overwritten.size.exact(), location.size.exact())
-    else {
+    let (Some(start), Some(length), Some(size)) = (
+        overwritten.address.distance_from(&location.address),
+        overwritten.size.exact(),
+        location.size.exact(),
+    ) else {
         return false;
     };
     let end = start.saturating_add(length);

@@ -1,7 +1,8 @@
 //! Creates loads, stores and transfers at byte offsets from a pointer.
 
 use clave_ir::{
-    Align, Attr, Attributes, DataLayout, Editor, Flags, Op, Opcode, Operator, Position, Type, Value, key, name,
+    Align, Attr, Attributes, DataLayout, Editor, Flags, Op, Opcode, Operator, Position, Type,
+    Value, key, name,
 };
 
 use super::bits::Bits;
@@ -54,30 +55,46 @@ impl Emitter<'_> {
         let ty = self.editor.type_of(place.pointer);
         let width = self.layout.index_width(ty.address_space().unwrap_or(0));
         let offset = self.editor.integer(Type::int(width), place.offset as i64);
-        let operator = self.operator(Opcode::GetElementPtr).with_subject(Type::I8).with_flags(Flags::IN_BOUNDS);
+        let operator = self
+            .operator(Opcode::GetElementPtr)
+            .with_subject(Type::I8)
+            .with_flags(Flags::IN_BOUNDS);
         self.editor.compute(Position::Before(self.model), operator, &[place.pointer, offset], ty)
     }
 
     pub fn load(&mut self, place: Place, ty: Type) -> Value {
-        let (operator, pointer) = (self.access(Opcode::Load, place), self.pointer(place));
+        let operator = self.access(Opcode::Load, place);
+        let pointer = self.pointer(place);
         self.editor.compute(Position::Before(self.model), operator, &[pointer], ty)
     }
 
     pub fn store(&mut self, place: Place, value: Value) -> Op {
-        let (operator, pointer) = (self.access(Opcode::Store, place), self.pointer(place));
+        let operator = self.access(Opcode::Store, place);
+        let pointer = self.pointer(place);
         self.editor.create(Position::Before(self.model), operator, &[value, pointer], &[])
     }
 
     /// A call like `transfer` on other memory. A fill ignores `source`.
-    pub fn transfer(&mut self, transfer: &Transfer, destination: Place, source: Place, size: u64) -> Op {
+    pub fn transfer(
+        &mut self,
+        transfer: &Transfer,
+        destination: Place,
+        source: Place,
+        size: u64,
+    ) -> Op {
         let aligned = |place: Place| {
-            Attr::from(Attributes::new(&[(name!("align"), Attr::int(place.alignment().bytes() as i64))]))
+            Attr::from(Attributes::new(&[(
+                name!("align"),
+                Attr::int(place.alignment().bytes() as i64),
+            )]))
         };
         let arguments = [aligned(destination), aligned(source)];
         let arguments = Attr::list(&arguments[..if transfer.fills() { 1 } else { 2 }]);
         let signature = self.editor.operator(transfer.op).subject;
-        let operator =
-            self.operator(Opcode::Call).with_subject(signature).with_attribute(key::ARGUMENT_ATTRIBUTES, arguments);
+        let operator = self
+            .operator(Opcode::Call)
+            .with_subject(signature)
+            .with_attribute(key::ARGUMENT_ATTRIBUTES, arguments);
         let operands = [
             self.editor.operands(transfer.op)[0],
             self.pointer(destination),
@@ -91,13 +108,16 @@ impl Emitter<'_> {
     /// The same place, counted from where its pointer was, so that steps do not pile up.
     fn without_step(&self, place: Place) -> Option<Place> {
         let step = self.editor.defining_op(place.pointer)?;
-        let (operator, &[pointer, offset]) = (self.editor.operator(step), self.editor.operands(step)) else {
+        let (operator, &[pointer, offset]) =
+            (self.editor.operator(step), self.editor.operands(step))
+        else {
             return None;
         };
         let is_step = operator.opcode == Opcode::GetElementPtr
             && operator.subject == Type::I8
             && operator.flags.contains(Flags::IN_BOUNDS);
-        let offset = u32::try_from(self.editor.as_int(offset).filter(|_| is_step)?.to_i64()?).ok()?;
+        let offset =
+            u32::try_from(self.editor.as_int(offset).filter(|_| is_step)?.to_i64()?).ok()?;
         Some(Place { pointer, ..place.plus(offset.into()) })
     }
 

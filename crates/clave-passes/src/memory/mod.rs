@@ -1,4 +1,5 @@
-//! The passes that remove loads, stores, copies and stack slots, and value numbering, on which load elimination rides.
+//! The passes that remove loads, stores, copies and stack slots, and value numbering, on which load
+//! elimination rides.
 
 mod bits;
 mod cache;

@@ -7,7 +7,8 @@ use crate::Environment;
 use crate::analysis::alias::{Escape, argument_escape};
 use crate::analysis::{Behavior, Intrinsic};
 
-/// Every use of an object whose address goes only into address arithmetic, plain accesses and calls that keep none.
+/// Every use of an object whose address goes only into address arithmetic, plain accesses and calls
+/// that keep none.
 #[derive(Default)]
 pub(super) struct PrivateObject {
     /// Each operation that reads or writes it, once, in the order of the handles.
@@ -20,7 +21,12 @@ pub(super) struct PrivateObject {
 
 impl PrivateObject {
     /// The uses of `object`, if it is private and has no more than `budget`.
-    pub fn of(editor: &Editor, object: Value, mut budget: usize, environment: &dyn Environment) -> Option<Self> {
+    pub fn of(
+        editor: &Editor,
+        object: Value,
+        mut budget: usize,
+        environment: &dyn Environment,
+    ) -> Option<Self> {
         let mut private = Self::default();
         let mut pending: SmallVec<[Value; 8]> = smallvec![object];
         while let Some(pointer) = pending.pop() {
@@ -30,8 +36,12 @@ impl PrivateObject {
                 let is_plain = editor.operator(op).is_plain();
                 match (editor.opcode(op), index) {
                     (Opcode::GetElementPtr, 0) => pending.push(editor.result(op)),
-                    (Opcode::Load | Opcode::MemRefLoad, 0) if is_plain => private.accesses.push((op, Effects::READ)),
-                    (Opcode::Store | Opcode::MemRefStore, 1) if is_plain => private.accesses.push((op, Effects::WRITE)),
+                    (Opcode::Load | Opcode::MemRefLoad, 0) if is_plain => {
+                        private.accesses.push((op, Effects::READ))
+                    }
+                    (Opcode::Store | Opcode::MemRefStore, 1) if is_plain => {
+                        private.accesses.push((op, Effects::WRITE))
+                    }
                     (Opcode::MemRefDealloc, 0) => private.markers.push(op),
                     _ if Intrinsic::of(editor, op).is_some_and(Intrinsic::is_lifetime_marker) => {
                         private.markers.push(op)
@@ -39,7 +49,8 @@ impl PrivateObject {
                     (Opcode::Call | Opcode::Invoke, 1..) => {
                         let behavior = Behavior::of_call(editor, op, environment);
                         if behavior.captures(index - 1) {
-                            (argument_escape(editor, op, index - 1, environment) == Escape::None).then_some(())?;
+                            (argument_escape(editor, op, index - 1, environment) == Escape::None)
+                                .then_some(())?;
                             private.is_address_observed = true;
                         }
                         private.accesses.push((op, behavior.access(index - 1)));
@@ -60,6 +71,9 @@ impl PrivateObject {
     /// How `op` accesses the object, if it does.
     #[inline]
     pub fn access(&self, op: Op) -> Option<Effects> {
-        self.accesses.binary_search_by_key(&op, |access| access.0).ok().map(|index| self.accesses[index].1)
+        self.accesses
+            .binary_search_by_key(&op, |access| access.0)
+            .ok()
+            .map(|index| self.accesses[index].1)
     }
 }

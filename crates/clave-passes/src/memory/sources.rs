@@ -40,10 +40,16 @@ impl Event {
     /// Whether `op` can be any event but `None`.
     #[inline]
     pub fn is_possible(editor: &Editor, op: Op) -> bool {
-        editor.opcode(op).info().effects.intersects(Effects::READ | Effects::WRITE) || !editor.regions(op).is_empty()
+        editor.opcode(op).info().effects.intersects(Effects::READ | Effects::WRITE)
+            || !editor.regions(op).is_empty()
     }
 
-    pub fn of(editor: &Editor, op: Op, alias: &AliasAnalysis<'_>, environment: &dyn Environment) -> Self {
+    pub fn of(
+        editor: &Editor,
+        op: Op,
+        alias: &AliasAnalysis<'_>,
+        environment: &dyn Environment,
+    ) -> Self {
         match editor.as_access(op) {
             Some(access) if access.plain && access.stored.is_none() => {
                 Location::of(editor, op, environment).map_or(Self::None, Self::Load)
@@ -54,13 +60,21 @@ impl Event {
 
     /// What the event of `op` tells about `location`.
     #[inline]
-    pub fn inspect(&self, editor: &Editor, op: Op, location: &Location, alias: &mut AliasAnalysis<'_>) -> Finding {
+    pub fn inspect(
+        &self,
+        editor: &Editor,
+        op: Op,
+        location: &Location,
+        alias: &mut AliasAnalysis<'_>,
+    ) -> Finding {
         match self {
             Self::Load(loaded) if let Some(offset) = loaded.position_of(location) => {
                 Finding::Source(Source::Access(op, offset))
             }
             Self::Write(footprint) if alias.touches(editor, footprint, location) => {
-                let source = footprint.location().and_then(|written| written_by(editor, op, written, location));
+                let source = footprint
+                    .location()
+                    .and_then(|written| written_by(editor, op, written, location));
                 source.map_or(Finding::Barrier, Finding::Source)
             }
             _ if !defines_address(editor, op, location) => Finding::Nothing,
@@ -90,11 +104,13 @@ fn written_by(editor: &Editor, op: Op, written: &Location, location: &Location) 
     (starts && is_slot && location.address.base == Base::Value(slot)).then_some(Source::Undefined)
 }
 
-/// The operations that certainly run before `op`, from the nearest, up to where paths join. In unreachable code there
-/// may be no end to them.
+/// The operations that certainly run before `op`, from the nearest, up to where paths join. In
+/// unreachable code there may be no end to them.
 pub(super) fn ops_before(editor: &Editor, op: Op) -> impl Iterator<Item = Op> {
     let previous = |&op: &Op| {
-        editor.previous_op(op).or_else(|| Some(editor.edge_source(editor.single_incoming(editor.block_of(op)?)?)))
+        editor
+            .previous_op(op)
+            .or_else(|| Some(editor.edge_source(editor.single_incoming(editor.block_of(op)?)?)))
     };
     successors(previous(&op), previous)
 }
@@ -111,8 +127,13 @@ pub(super) fn sources_among<'a>(
     let findings = ops.map_while(move |op| {
         let event = if ended { return None } else { Event::of(editor, op, alias, environment) };
         let finding = event.inspect(editor, op, location, alias);
-        ended = !matches!((&finding, event), (Finding::Nothing, _) | (Finding::Source(_), Event::Load(_)));
+        ended = !matches!(
+            (&finding, event),
+            (Finding::Nothing, _) | (Finding::Source(_), Event::Load(_))
+        );
         Some(finding)
     });
-    findings.filter_map(|finding| if let Finding::Source(source) = finding { Some(source) } else { None })
+    findings.filter_map(
+        |finding| if let Finding::Source(source) = finding { Some(source) } else { None },
+    )
 }

@@ -7,7 +7,8 @@ use super::erase_if_unused;
 use crate::Environment;
 use crate::analysis::{common_value, has_plain_arguments};
 
-/// Replaces each argument of `block` that gets one value on all edges with that value. Returns whether any went.
+/// Replaces each argument of `block` that gets one value on all edges with that value. Returns
+/// whether any went.
 ///
 /// It erases no operation, so it is safe while a caller holds handles to some.
 pub fn remove_trivial_arguments(editor: &mut Editor, block: Block) -> bool {
@@ -22,28 +23,42 @@ pub fn remove_trivial_arguments(editor: &mut Editor, block: Block) -> bool {
         }
         replaced.push(value.is_some());
     }
-    let (changed, mut replaced) = (replaced.contains(&true), replaced.into_iter());
+    let changed = replaced.contains(&true);
+    let mut replaced = replaced.into_iter();
     if changed {
         editor.retain_arguments(block, |_, _| replaced.next() == Some(false));
     }
     changed
 }
 
-/// Removes the trivial and the unused arguments of `block`, and erases the operations that only those needed. Returns
-/// whether any went.
+/// Removes the trivial and the unused arguments of `block`, and erases the operations that only
+/// those needed. Returns whether any went.
 #[inline]
-pub fn simplify_arguments(editor: &mut Editor, block: Block, environment: &dyn Environment) -> bool {
+pub fn simplify_arguments(
+    editor: &mut Editor,
+    block: Block,
+    environment: &dyn Environment,
+) -> bool {
     !editor.arguments(block).is_empty()
-        && remove_trivial_arguments(editor, block) | remove_unused_arguments(editor, block, environment)
+        && remove_trivial_arguments(editor, block)
+            | remove_unused_arguments(editor, block, environment)
 }
 
-fn remove_unused_arguments(editor: &mut Editor, block: Block, environment: &dyn Environment) -> bool {
+fn remove_unused_arguments(
+    editor: &mut Editor,
+    block: Block,
+    environment: &dyn Environment,
+) -> bool {
     let arguments = editor.arguments(block);
-    if arguments.iter().all(|&argument| editor.is_used(argument)) || !has_plain_arguments(editor, block) {
+    if arguments.iter().all(|&argument| editor.is_used(argument))
+        || !has_plain_arguments(editor, block)
+    {
         return false;
     }
-    let pairs = editor.incoming(block).flat_map(|edge| editor.edge_arguments(edge).iter().zip(arguments));
-    let inputs: SmallVec<[Value; 8]> = pairs.filter(|pair| !editor.is_used(*pair.1)).map(|pair| *pair.0).collect();
+    let pairs =
+        editor.incoming(block).flat_map(|edge| editor.edge_arguments(edge).iter().zip(arguments));
+    let inputs: SmallVec<[Value; 8]> =
+        pairs.filter(|pair| !editor.is_used(*pair.1)).map(|pair| *pair.0).collect();
     editor.retain_arguments(block, Editor::is_used);
     for input in inputs {
         erase_if_unused(editor, input, environment);
@@ -53,7 +68,8 @@ fn remove_unused_arguments(editor: &mut Editor, block: Block, environment: &dyn 
 
 /// The one value that the argument at `index` can have.
 fn only_input(editor: &Editor, block: Block, index: usize) -> Option<Value> {
-    let (argument, mut only) = (editor.arguments(block)[index], None);
+    let argument = editor.arguments(block)[index];
+    let mut only = None;
     for edge in editor.incoming(block) {
         let input = *editor.edge_arguments(edge).get(index)?;
         if input != argument {

@@ -8,17 +8,31 @@ use crate::Environment;
 use crate::analysis::{BlockOrder, chosen_way, constant_of};
 
 /// Replaces a branch or switch on a constant with a jump. Returns whether `terminator` was one.
-pub fn fold_constant_terminator(editor: &mut Editor, terminator: Op, environment: &dyn Environment) -> bool {
+pub fn fold_constant_terminator(
+    editor: &mut Editor,
+    terminator: Op,
+    environment: &dyn Environment,
+) -> bool {
     let edges = editor.edges(terminator);
-    let selector = editor.operands(terminator).first().and_then(|&selector| constant_of(editor, selector));
-    let way = selector.filter(|_| !edges.is_empty()).and_then(|selector| chosen_way(editor, terminator, selector));
+    let selector =
+        editor.operands(terminator).first().and_then(|&selector| constant_of(editor, selector));
+    let way = selector
+        .filter(|_| !edges.is_empty())
+        .and_then(|selector| chosen_way(editor, terminator, selector));
     way.map(|way| fold_to_jump(editor, edges.get(way), environment)).is_some()
 }
 
-/// Replaces the branch or switch that `edge` leaves with a jump along it, and erases its condition if that dies.
+/// Replaces the branch or switch that `edge` leaves with a jump along it, and erases its condition
+/// if that dies.
 pub fn fold_to_jump(editor: &mut Editor, edge: Edge, environment: &dyn Environment) -> Op {
     let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(edge).into();
-    replace_with_jump(editor, editor.edge_source(edge), editor.edge_target(edge), &arguments, environment)
+    replace_with_jump(
+        editor,
+        editor.edge_source(edge),
+        editor.edge_target(edge),
+        &arguments,
+        environment,
+    )
 }
 
 /// Replaces a branch or switch with a jump to `target`, and erases its condition if that dies.
@@ -29,9 +43,13 @@ pub fn replace_with_jump(
     arguments: &[Value],
     environment: &dyn Environment,
 ) -> Op {
-    let (old, condition) = (*editor.operator(terminator), editor.operands(terminator).first().copied());
+    let old = *editor.operator(terminator);
+    let condition = editor.operands(terminator).first().copied();
     let attributes = old.attributes.filter(|name, _| name == key::LOOP);
-    editor.set_operator(terminator, Operator { attributes, spelling: old.spelling, ..Opcode::Jump.into() });
+    editor.set_operator(
+        terminator,
+        Operator { attributes, spelling: old.spelling, ..Opcode::Jump.into() },
+    );
     editor.set_operands(terminator, &[]);
     editor.set_successors(terminator, &[(target, arguments)]);
     if let Some(condition) = condition {
@@ -40,9 +58,11 @@ pub fn replace_with_jump(
     terminator
 }
 
-/// Turns an invoke into a call and a jump along its normal edge. The call keeps the invoke's handle and result.
+/// Turns an invoke into a call and a jump along its normal edge. The call keeps the invoke's handle
+/// and result.
 pub fn invoke_to_call(editor: &mut Editor, invoke: Op) {
-    let (old, normal) = (*editor.operator(invoke), editor.edges(invoke).get(0));
+    let old = *editor.operator(invoke);
+    let normal = editor.edges(invoke).get(0);
     let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(normal).into();
     editor.jump(editor.edge_source_block(normal), editor.edge_target(normal), &arguments);
     editor.set_successors(invoke, &[]);
@@ -52,19 +72,28 @@ pub fn invoke_to_call(editor: &mut Editor, invoke: Op) {
 
 /// Replaces `first` and all after it in its block with `Unreachable`.
 pub fn make_unreachable(editor: &mut Editor, first: Op) {
-    let is_llvm_dialect = editor.ancestors(first).any(|op| editor.operator(op).spelling == Spelling::Llvm);
+    let is_llvm_dialect =
+        editor.ancestors(first).any(|op| editor.operator(op).spelling == Spelling::Llvm);
     let spelling = if is_llvm_dialect { Spelling::Llvm } else { Spelling::Default };
-    let end = editor.create(Position::Before(first), Operator { spelling, ..Opcode::Unreachable.into() }, &[], &[]);
+    let end = editor.create(
+        Position::Before(first),
+        Operator { spelling, ..Opcode::Unreachable.into() },
+        &[],
+        &[],
+    );
     while let Some(op) = editor.next_op(end) {
         editor.discard(op);
     }
 }
 
-/// Appends `block` to its predecessor, if a jump from there is the only way in. Returns whether it is.
+/// Appends `block` to its predecessor, if a jump from there is the only way in. Returns whether it
+/// is.
 pub fn merge_into_predecessor(editor: &mut Editor, block: Block) -> bool {
     let Some(edge) = editor.single_incoming(block) else { return false };
-    let (jump, predecessor) = (editor.edge_source(edge), editor.edge_source_block(edge));
-    if editor.opcode(jump) != Opcode::Jump || predecessor == block || editor.label(block).is_some() {
+    let jump = editor.edge_source(edge);
+    let predecessor = editor.edge_source_block(edge);
+    if editor.opcode(jump) != Opcode::Jump || predecessor == block || editor.label(block).is_some()
+    {
         return false;
     }
     for index in 0..editor.arguments(block).len() {

@@ -10,7 +10,9 @@ use crate::analysis::is_removable_if_unused;
 /// Whether `op` stands in a block, has no used result, and does nothing else that can be observed.
 #[inline]
 pub fn is_trivially_dead(editor: &Editor, op: Op, environment: &dyn Environment) -> bool {
-    !editor.has_used_result(op) && editor.block_of(op).is_some() && is_removable_if_unused(editor, op, environment)
+    !editor.has_used_result(op)
+        && editor.block_of(op).is_some()
+        && is_removable_if_unused(editor, op, environment)
 }
 
 /// Erases `op` if it is trivially dead, and then whatever dies with it. Returns whether it was.
@@ -23,7 +25,8 @@ pub fn erase_if_dead(editor: &mut Editor, op: Op, environment: &dyn Environment)
     dead
 }
 
-/// Erases the operation that defines `value` if it is trivially dead, and then whatever dies with it.
+/// Erases the operation that defines `value` if it is trivially dead, and then whatever dies with
+/// it.
 #[inline]
 pub fn erase_if_unused(editor: &mut Editor, value: Value, environment: &dyn Environment) -> bool {
     editor.defining_op(value).is_some_and(|op| erase_if_dead(editor, op, environment))
@@ -41,6 +44,7 @@ pub fn erase_with_operands(editor: &mut Editor, op: Op, environment: &dyn Enviro
         }
         salvage_debug_values(editor, op, environment);
         editor.discard(op);
-        dead = std::iter::from_fn(|| suspects.pop()).find(|&suspect| is_trivially_dead(editor, suspect, environment));
+        dead = std::iter::from_fn(|| suspects.pop())
+            .find(|&suspect| is_trivially_dead(editor, suspect, environment));
     }
 }

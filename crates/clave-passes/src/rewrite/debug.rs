@@ -11,8 +11,9 @@ const LONGEST_EXPRESSION: usize = 32;
 
 type Steps = SmallVec<[Attr; 8]>;
 
-/// Makes the debug records that use the result of `op` compute it from its first operand, if that takes only a cast or
-/// a constant offset. The other records are left to become `poison` when `op` goes.
+/// Makes the debug records that use the result of `op` compute it from its first operand, if that
+/// takes only a cast or a constant offset. The other records are left to become `poison` when `op`
+/// goes.
 #[inline]
 pub fn salvage_debug_values(editor: &mut Editor, op: Op, environment: &dyn Environment) {
     if let Some(result) = editor.results(op).first()
@@ -26,10 +27,13 @@ pub fn salvage_debug_values(editor: &mut Editor, op: Op, environment: &dyn Envir
 /// The DWARF operators that lead from the first operand of `op` to its result.
 fn steps_of(body: &Body, op: Op, environment: &dyn Environment) -> Option<Steps> {
     let (&source, rest) = body.operands(op).split_first()?;
-    let (from, to) = (body.type_of(source), body.type_of(body.result(op)));
+    let from = body.type_of(source);
+    let to = body.type_of(body.result(op));
     let addend = || body.as_int(*rest.first()?)?.to_i64();
     let conversion = |encoding| {
-        let convert = |width: u32| [Attr::text("DW_OP_LLVM_convert"), Attr::int(width.into()), Attr::text(encoding)];
+        let convert = |width: u32| {
+            [Attr::text("DW_OP_LLVM_convert"), Attr::int(width.into()), Attr::text(encoding)]
+        };
         Some(convert(from.int_width()?).into_iter().chain(convert(to.int_width()?)).collect())
     };
     let layout = environment.layout();
@@ -54,7 +58,11 @@ fn offset_steps(offset: i64) -> Option<Steps> {
     Some(match offset {
         0 => Steps::new(),
         1.. => smallvec![Attr::text("DW_OP_plus_uconst"), Attr::int(offset)],
-        _ => smallvec![Attr::text("DW_OP_constu"), Attr::int(offset.checked_neg()?), Attr::text("DW_OP_minus")],
+        _ => smallvec![
+            Attr::text("DW_OP_constu"),
+            Attr::int(offset.checked_neg()?),
+            Attr::text("DW_OP_minus")
+        ],
     })
 }
 
@@ -67,7 +75,8 @@ fn redirect_records(editor: &mut Editor, old: Value, new: Value, steps: &[Attr])
         } else if matches!(operator.opcode, Opcode::DebugValue | Opcode::DebugDeclare)
             && !operator.flags.contains(Flags::ARGUMENT_LIST)
             && let Some(expression) = operator.attributes.get(key::EXPRESSION)
-            && let Some(expression) = prepend(steps, expression.items(), operator.opcode == Opcode::DebugValue)
+            && let Some(expression) =
+                prepend(steps, expression.items(), operator.opcode == Opcode::DebugValue)
         {
             editor.set_operator(record, operator.with_attribute(key::EXPRESSION, expression));
             editor.set_use(slot, new);
@@ -75,15 +84,19 @@ fn redirect_records(editor: &mut Editor, old: Value, new: Value, steps: &[Attr])
     }
 }
 
-/// The expression that takes `steps` and then `words`. One that `is_value` ends as a value, and not as an address.
+/// The expression that takes `steps` and then `words`. One that `is_value` ends as a value, and not
+/// as an address.
 fn prepend(steps: &[Attr], words: &[Attr], is_value: bool) -> Option<Attr> {
     let position = |text| words.iter().position(|word| word.as_name() == Some(text));
-    let is_special = position(name!("DW_OP_LLVM_entry_value")).or(position(name!("DW_OP_LLVM_arg"))).is_some();
+    let is_special =
+        position(name!("DW_OP_LLVM_entry_value")).or(position(name!("DW_OP_LLVM_arg"))).is_some();
     if is_special || steps.len() + words.len() >= LONGEST_EXPRESSION {
         return None;
     }
-    let (computation, fragment) = words.split_at(position(name!("DW_OP_LLVM_fragment")).unwrap_or(words.len()));
-    let marker = (is_value && position(name!("DW_OP_stack_value")).is_none()).then(|| Attr::text("DW_OP_stack_value"));
+    let (computation, fragment) =
+        words.split_at(position(name!("DW_OP_LLVM_fragment")).unwrap_or(words.len()));
+    let marker = (is_value && position(name!("DW_OP_stack_value")).is_none())
+        .then(|| Attr::text("DW_OP_stack_value"));
     let words = [steps, computation, marker.as_slice(), fragment].concat();
     Some(Attr::new(AttrKind::Tagged(name!("DIExpression"), &words)))
 }

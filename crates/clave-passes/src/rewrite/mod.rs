@@ -8,8 +8,8 @@ mod ssa;
 
 pub use arguments::{remove_trivial_arguments, simplify_arguments};
 pub use branches::{
-    fold_constant_terminator, fold_to_jump, invoke_to_call, make_unreachable, merge_into_predecessor,
-    order_reachable_blocks, remove_unreachable_blocks, replace_with_jump,
+    fold_constant_terminator, fold_to_jump, invoke_to_call, make_unreachable,
+    merge_into_predecessor, order_reachable_blocks, remove_unreachable_blocks, replace_with_jump,
 };
 pub use dead::{erase_if_dead, erase_if_unused, erase_with_operands, is_trivially_dead};
 pub use debug::salvage_debug_values;

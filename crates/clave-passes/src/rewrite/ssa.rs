@@ -1,19 +1,23 @@
 //! Restores SSA form for a value that has gained more definitions.
 //!
-//! A query walks backwards to the definitions and imagines an argument on each block that it passes. An imagined
-//! argument with only one input stands for that input, and those that remain become real. No dominators are needed, so
-//! the graph may change between one variable and the next, and nothing recurses.
+//! A query walks backwards to the definitions and imagines an argument on each block that it
+//! passes. An imagined argument with only one input stands for that input, and those that remain
+//! become real. No dominators are needed, so the graph may change between one variable and the
+//! next, and nothing recurses.
 
 use clave_ir::{Block, Editor, Region, Use, User, Value};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-/// How often the imagined arguments are swept for trivial ones. Each sweep sees through one more level of loops.
+/// How often the imagined arguments are swept for trivial ones. Each sweep sees through one more
+/// level of loops.
 const SWEEPS: usize = 8;
 
-/// Finds the value of one variable anywhere in a region, given its value at the ends of some blocks.
+/// Finds the value of one variable anywhere in a region, given its value at the ends of some
+/// blocks.
 ///
-/// Its tables are reused from one variable to the next, so keep one for a whole pass. The variable must not be a token.
+/// Its tables are reused from one variable to the next, so keep one for a whole pass. The variable
+/// must not be a token.
 #[derive(Default)]
 pub struct SsaUpdater {
     model: Option<Value>,
@@ -31,7 +35,8 @@ struct State {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Value(Value),
-    /// Whatever the variable is at the start of this block. For the block itself, that is an imagined argument.
+    /// Whatever the variable is at the start of this block. For the block itself, that is an
+    /// imagined argument.
     Start(Block),
     Undefined,
 }
@@ -43,7 +48,8 @@ impl SsaUpdater {
         self.touched.drain(..).for_each(|block| self.blocks[block] = State::default());
     }
 
-    /// Says that the variable is `value` at the end of `block`. All definitions must come before the first query.
+    /// Says that the variable is `value` at the end of `block`. All definitions must come before
+    /// the first query.
     pub fn define(&mut self, block: Block, value: Value) {
         self.blocks[block].at_end = Some(value);
         self.touched.push(block);
@@ -79,15 +85,17 @@ impl SsaUpdater {
         real(editor, self.source_at_start(block))
     }
 
-    /// Makes each use of `original` outside its own block use whichever definition reaches it: `original`, or one of
-    /// its `copies`, each of which holds at the end of its block.
+    /// Makes each use of `original` outside its own block use whichever definition reaches it:
+    /// `original`, or one of its `copies`, each of which holds at the end of its block.
     ///
-    /// Uses in a block that has a copy are taken to come before the copy, unless they are arguments of its edges. A
-    /// debug record that would need a block argument of its own gets `poison`.
+    /// Uses in a block that has a copy are taken to come before the copy, unless they are arguments
+    /// of its edges. A debug record that would need a block argument of its own gets `poison`.
     pub fn repair(&mut self, editor: &mut Editor, original: Value, copies: &[(Block, Value)]) {
         let Some(home) = editor.defining_block(original) else { return };
         let Some(region) = editor.region_of(home) else { return };
-        let elsewhere = |slot| Some((editor.user(slot), block_of_use(editor, slot, region).filter(|&at| at != home)?));
+        let elsewhere = |slot| {
+            Some((editor.user(slot), block_of_use(editor, slot, region).filter(|&at| at != home)?))
+        };
         let uses: SmallVec<[_; 8]> = editor.uses(original).filter_map(elsewhere).collect();
         let records: SmallVec<[_; 8]> = editor.weak_uses(original).filter_map(elsewhere).collect();
         self.start(original);
@@ -95,7 +103,9 @@ impl SsaUpdater {
         copies.iter().for_each(|&(block, copy)| self.define(block, copy));
         for (user, block) in uses {
             let value = match user {
-                User::Argument(edge, _) if editor.edge_source_block(edge) == block => self.value_at_end(editor, block),
+                User::Argument(edge, _) if editor.edge_source_block(edge) == block => {
+                    self.value_at_end(editor, block)
+                }
                 _ => self.value_at_start(editor, block),
             };
             editor.set_use(slot_of(editor, user), value);
@@ -130,7 +140,9 @@ impl SsaUpdater {
                 stack.push((block, editor.predecessors(block)));
             }
             let Some((block, predecessors)) = stack.last_mut() else { break };
-            next = predecessors.find(|&other| matches!(self.blocks[other], State { at_start: None, at_end: None }));
+            next = predecessors.find(|&other| {
+                matches!(self.blocks[other], State { at_start: None, at_end: None })
+            });
             if next.is_none() {
                 joins.extend(Some(*block).filter(|&block| !self.settle(editor, block)));
                 stack.pop();
@@ -146,7 +158,8 @@ impl SsaUpdater {
         joins
     }
 
-    /// Replaces the imagined argument of `block` with its input, if it has at most one. Returns whether it has.
+    /// Replaces the imagined argument of `block` with its input, if it has at most one. Returns
+    /// whether it has.
     fn settle(&mut self, editor: &Editor, block: Block) -> bool {
         let mut only = None;
         for predecessor in editor.predecessors(block) {
@@ -165,12 +178,16 @@ impl SsaUpdater {
 
     /// Follows the settled blocks from `block`, and shortens that path.
     fn source_at_start(&mut self, block: Block) -> Source {
-        let onward = |states: &SecondaryMap<Block, State>, block: Block| match states[block].at_start {
-            Some(Source::Start(next)) if next != block => Some(next),
-            _ => None,
-        };
-        let last = std::iter::successors(Some(block), |&block| onward(&self.blocks, block)).last().unwrap_or(block);
-        let (source, mut current) = (self.blocks[last].at_start, block);
+        let onward =
+            |states: &SecondaryMap<Block, State>, block: Block| match states[block].at_start {
+                Some(Source::Start(next)) if next != block => Some(next),
+                _ => None,
+            };
+        let last = std::iter::successors(Some(block), |&block| onward(&self.blocks, block))
+            .last()
+            .unwrap_or(block);
+        let source = self.blocks[last].at_start;
+        let mut current = block;
         while let Some(next) = onward(&self.blocks, current) {
             self.blocks[current].at_start = source;
             current = next;

@@ -39,7 +39,9 @@ impl Site<'_> {
         match self.editor.operator(self.op).spelling {
             _ if self.is_llvm => true,
             Spelling::Llvm => !llvm.starts_with("llvm."),
-            _ if shape == Shape::Cast => self.ty != Type::INDEX && !self.editor.operands(self.op).iter().any(is_index),
+            _ if shape == Shape::Cast => {
+                self.ty != Type::INDEX && !self.editor.operands(self.op).iter().any(is_index)
+            }
             _ => !mlir.is_empty(),
         }
     }
@@ -50,17 +52,22 @@ impl Site<'_> {
             Operand::Value(value) => Some(self.editor.type_of(value)),
             Operand::Number(_) => None,
         };
-        let ty = operands[usize::from(operator.opcode == Opcode::Select)..].iter().find_map(type_of).unwrap_or(self.ty);
+        let ty = operands[usize::from(operator.opcode == Opcode::Select)..]
+            .iter()
+            .find_map(type_of)
+            .unwrap_or(self.ty);
         let result = match operator.opcode.info().shape {
             Shape::Cast => return self.resize(operator, operands[0], self.ty),
             Shape::Compare => Type::I1,
             _ => ty,
         };
-        let operands: SmallVec<[Value; 3]> = operands.iter().map(|&operand| self.typed(operand, ty)).collect();
+        let operands: SmallVec<[Value; 3]> =
+            operands.iter().map(|&operand| self.typed(operand, ty)).collect();
         Operand::Value(self.create(operator, &operands, result))
     }
 
-    /// `operand` as an integer of type `ty`. The operator is used only if that is wider, and else it is truncated.
+    /// `operand` as an integer of type `ty`. The operator is used only if that is wider, and else
+    /// it is truncated.
     pub fn resize(&mut self, operator: Operator, operand: Operand, ty: Type) -> Operand {
         let value = self.typed(operand, ty);
         let operator = match self.editor.type_of(value).int_width().cmp(&ty.int_width()) {

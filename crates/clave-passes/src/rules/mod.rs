@@ -16,9 +16,10 @@
 //! | `(IntCompare<p> x y)` | Matches the predicate, with the operands in either order. | Has that predicate. |
 //! | `(ZExt<y> x)` | | Resizes to the type of `y`, or else of the whole. It may truncate, or do nothing. |
 //!
-//! Conditions ask their questions of the [`Site`]. Rules see only scalars of up to 128 bits. A result must be simpler
-//! than its pattern, and use no value more often, since each use of `undef` may differ. The tests derive their inputs
-//! from the patterns, so a new rule is checked exhaustively with no more work.
+//! Conditions ask their questions of the [`Site`]. Rules see only scalars of up to 128 bits. A
+//! result must be simpler than its pattern, and use no value more often, since each use of `undef`
+//! may differ. The tests derive their inputs from the patterns, so a new rule is checked
+//! exhaustively with no more work.
 
 mod build;
 mod notation;
@@ -40,7 +41,8 @@ pub(crate) const DISJOINT: Flags = Flags::DISJOINT;
 pub(crate) struct Rule {
     /// The opcodes that the pattern can start with.
     pub roots: &'static [Opcode],
-    /// For each operand in the pattern, the kinds that it can match. They rule out most rules without a call.
+    /// For each operand in the pattern, the kinds that it can match. They rule out most rules
+    /// without a call.
     pub operands: [Kinds; 3],
     /// Gives the value to replace the site's operation with.
     pub apply: fn(&mut Site<'_>) -> Option<Value>,
@@ -49,7 +51,8 @@ pub(crate) struct Rule {
     pub text: (&'static str, &'static str),
 }
 
-/// A set of ways to define a value: as a constant, or by some opcode. It may hold more than was put in.
+/// A set of ways to define a value: as a constant, or by some opcode. It may hold more than was put
+/// in.
 #[derive(Clone, Copy)]
 pub(crate) struct Kinds(u64);
 
@@ -99,8 +102,14 @@ impl Table {
             Definition::Result(op) => Kinds::of(&[site.editor.opcode(op)]).0,
             _ => 0,
         };
-        let present = site.editor.operands(site.op).iter().map(kind).fold(Kinds::ANY.0, |all, kind| all | kind);
-        let mut candidates = rules.iter().filter(|rule| rule.operands.iter().all(|kinds| kinds.0 & present != 0));
+        let present = site
+            .editor
+            .operands(site.op)
+            .iter()
+            .map(kind)
+            .fold(Kinds::ANY.0, |all, kind| all | kind);
+        let mut candidates =
+            rules.iter().filter(|rule| rule.operands.iter().all(|kinds| kinds.0 & present != 0));
         candidates.find_map(|rule| (rule.apply)(site))
     }
 }

@@ -1,6 +1,7 @@
 //! The macros that turn rules into functions. The [parent module](super) describes the notation.
 
-/// A slice of [`Rule`](super::Rule)s. The first word is the name by which they know their [`Site`](super::Site).
+/// A slice of [`Rule`](super::Rule)s. The first word is the name by which they know their
+/// [`Site`](super::Site).
 macro_rules! rules {
     ($at:ident; $($pattern:tt $(let $binding:pat = $value:expr,)* $(if $condition:expr)? => $result:tt;)*) => {&[$(
         $crate::rules::Rule {
@@ -142,7 +143,8 @@ macro_rules! result {
     (@operator {$opcode:expr}) => { clave_ir::Operator::new($opcode) };
     (@operator $opcode:ident) => { clave_ir::Operator::new(clave_ir::Opcode::$opcode) };
 
-    // Flags and predicates that are expressions stand in braces, so whatever is in parentheses is an operation.
+    // Flags and predicates that are expressions stand in braces, so whatever is in parentheses is
+    // an operation.
     (@allowed $at:ident ($head:tt $($rest:tt)*)) => {
         $at.can_build($crate::rules::result!(@operator $head).opcode) $(&& $crate::rules::result!(@allowed $at $rest))*
     };

@@ -14,9 +14,11 @@ pub(crate) struct Site<'a> {
     pub op: Op,
     /// The type of the result.
     pub ty: Type,
-    /// Whether the body is certain to be LLVM's, so that it may hold the opcodes that MLIR cannot spell.
+    /// Whether the body is certain to be LLVM's, so that it may hold the opcodes that MLIR cannot
+    /// spell.
     pub is_llvm: bool,
-    /// The last answers of [`known`](Self::known). Neighbouring rules tend to ask about the same values.
+    /// The last answers of [`known`](Self::known). Neighbouring rules tend to ask about the same
+    /// values.
     recent: [Cell<Option<(Value, KnownBits)>>; 2],
 }
 
@@ -36,20 +38,33 @@ impl<'a> Site<'a> {
     /// The operation that defines `value`, if it has one of `opcodes` and works on scalars.
     #[inline]
     pub fn definition(&self, value: Value, opcodes: &[Opcode]) -> Option<Op> {
-        let op = self.editor.defining_op(value).filter(|&op| opcodes.contains(&self.editor.opcode(op)))?;
+        let op = self
+            .editor
+            .defining_op(value)
+            .filter(|&op| opcodes.contains(&self.editor.opcode(op)))?;
         is_scalar(self.editor.type_of(*self.editor.operands(op).first()?)).then_some(op)
     }
 
     /// The ways to read the two operands of `op`, each with its predicate.
     #[inline]
-    pub fn orders(&self, op: Op) -> impl Iterator<Item = (Option<Predicate>, Value, Value)> + use<> {
-        let (operator, operands) = (self.editor.operator(op), self.editor.operands(op));
-        let (predicate, left, right) = (operator.predicate, operands[0], operands[1]);
+    pub fn orders(
+        &self,
+        op: Op,
+    ) -> impl Iterator<Item = (Option<Predicate>, Value, Value)> + use<> {
+        let operator = self.editor.operator(op);
+        let operands = self.editor.operands(op);
+        let predicate = operator.predicate;
+        let left = operands[0];
+        let right = operands[1];
         // A constant on the right is where every pattern expects it.
         let swaps = self.editor.as_constant(right).is_none()
             && (predicate.is_some() || operator.opcode.is(Traits::COMMUTATIVE));
         let order = move |nth| {
-            if nth == 0 { (predicate, left, right) } else { (predicate.map(Predicate::swapped), right, left) }
+            if nth == 0 {
+                (predicate, left, right)
+            } else {
+                (predicate.map(Predicate::swapped), right, left)
+            }
         };
         (0..1 + u8::from(swaps)).map(order)
     }
@@ -75,7 +90,9 @@ impl<'a> Site<'a> {
 
     /// The known bits of `value`, which must be an integer.
     pub fn known(&self, value: Value) -> KnownBits {
-        if let Some((_, known)) = self.recent.iter().filter_map(Cell::get).find(|entry| entry.0 == value) {
+        if let Some((_, known)) =
+            self.recent.iter().filter_map(Cell::get).find(|entry| entry.0 == value)
+        {
             return known;
         }
         let known = KnownBits::of(self.editor, value).expect("rules ask only about integers");
@@ -108,7 +125,8 @@ impl<'a> Site<'a> {
 
     /// The answer of the comparison `question`, given that the comparison `fact` has `outcome`.
     pub fn given(&self, fact: Value, outcome: bool, question: Value) -> Option<bool> {
-        let (fact, question) = (Comparison::of(self.editor, fact)?, Comparison::of(self.editor, question)?);
+        let fact = Comparison::of(self.editor, fact)?;
+        let question = Comparison::of(self.editor, question)?;
         if outcome { fact } else { fact.inverse() }.implies(self.editor, question)
     }
 }

@@ -49,21 +49,30 @@ impl Destination {
         }
         let Some(real_output) = self.real_path() else { return Ok(()) };
         let overwrites = |path: &Utf8Path| {
-            wrong_call(format!("the output `{path}` is also an input"), "write the output somewhere else")
+            wrong_call(
+                format!("the output `{path}` is also an input"),
+                "write the output somewhere else",
+            )
         };
-        if let (Self::Folder(folder), true) = (self, inputs.folders.iter().any(|other| real_path(other) == real_output))
+        if let (Self::Folder(folder), true) =
+            (self, inputs.folders.iter().any(|other| real_path(other) == real_output))
         {
             return Err(overwrites(folder));
         }
         let sources = inputs.files.values().filter_map(|input| input.path.as_ref());
-        let mut taken: HashMap<_, _> = sources.map(|path| (real_path(path.as_ref()), None)).collect();
+        let mut taken: HashMap<_, _> =
+            sources.map(|path| (real_path(path.as_ref()), None)).collect();
         for (name, input) in inputs.files.iter().take(count) {
             let Some(path) = self.path(input, extension(name)) else { continue };
             match taken.insert(real_path(path.as_ref()), Some(name)) {
                 Some(None) => return Err(overwrites(&path)),
                 Some(Some(other)) => {
-                    let message = format!("`{other}` and `{name}` would both be written to `{path}`");
-                    return Err(wrong_call(message, "give a folder that holds both, or build them apart"));
+                    let message =
+                        format!("`{other}` and `{name}` would both be written to `{path}`");
+                    return Err(wrong_call(
+                        message,
+                        "give a folder that holds both, or build them apart",
+                    ));
                 }
                 None => {}
             }
@@ -75,7 +84,9 @@ impl Destination {
 /// `path` without links, whether or not its last components exist.
 pub(super) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if parent.as_os_str().is_empty() => real_path(".".as_ref()).join(name),
+        (Some(parent), Some(name)) if parent.as_os_str().is_empty() => {
+            real_path(".".as_ref()).join(name)
+        }
         (Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),
     })

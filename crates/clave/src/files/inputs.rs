@@ -59,14 +59,22 @@ impl Inputs {
     }
 
     fn search(&mut self, folder: &Utf8Path, rank: usize, output: Option<&Path>) {
-        let is_output = |path: &Path| output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output));
+        let is_output = |path: &Path| {
+            output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output))
+        };
         let wanted = |entry: &DirEntry| {
-            let may_be_output = entry.path_is_symlink() || output.and_then(Path::file_name) == Some(entry.file_name());
+            let may_be_output = entry.path_is_symlink()
+                || output.and_then(Path::file_name) == Some(entry.file_name());
             let is_left_out = is_hidden(entry.path()) || may_be_output && is_output(entry.path());
             entry.depth() == 0 || !is_left_out
         };
         let mut found = false;
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+        {
             let path = match &entry {
                 Ok(entry) if entry.file_type().is_dir() => {
                     self.folders.push(entry.path().to_owned());
@@ -85,17 +93,25 @@ impl Inputs {
                 }
                 None if Self::is_candidate(path) => {
                     let error = format!("the name of `{}` is not UTF-8", path.display());
-                    self.errors.push(Diagnostic::error("clave::file", error).help("rename the file"));
+                    self.errors
+                        .push(Diagnostic::error("clave::file", error).help("rename the file"));
                 }
                 path => {
                     let cause = cause.filter(|cause| cause.kind() != io::ErrorKind::NotFound);
-                    self.errors.extend(cause.map(|cause| failure("search", path.unwrap_or(folder), cause)));
+                    self.errors.extend(
+                        cause.map(|cause| failure("search", path.unwrap_or(folder), cause)),
+                    );
                 }
             }
         }
         if !found {
-            let error = Diagnostic::error("clave::file", format!("there is no .ll, .mlir or .clb file in `{folder}`"));
-            self.errors.push(error.help("have your compiler write IR there, as `clang -S -emit-llvm` does"));
+            let error = Diagnostic::error(
+                "clave::file",
+                format!("there is no .ll, .mlir or .clb file in `{folder}`"),
+            );
+            self.errors.push(
+                error.help("have your compiler write IR there, as `clang -S -emit-llvm` does"),
+            );
         }
     }
 
@@ -113,10 +129,16 @@ impl Input {
     /// The input that an argument names directly, with the name that messages show.
     pub fn named(argument: &Utf8Path, rank: usize) -> (Utf8PathBuf, Self) {
         match argument.as_str() {
-            STANDARD_INPUT => ("<stdin>".into(), Self { path: None, relative: "stdin".into(), rank }),
+            STANDARD_INPUT => {
+                ("<stdin>".into(), Self { path: None, relative: "stdin".into(), rank })
+            }
             _ => (
                 argument.into(),
-                Self { path: Some(argument.into()), relative: argument.file_name().unwrap_or_default().into(), rank },
+                Self {
+                    path: Some(argument.into()),
+                    relative: argument.file_name().unwrap_or_default().into(),
+                    rank,
+                },
             ),
         }
     }
@@ -124,10 +146,15 @@ impl Input {
     /// The file's bytes. It is read and not mapped, since it may be truncated at any time.
     pub fn read(&self) -> Result<Bytes, Diagnostic> {
         let Some(path) = &self.path else {
-            return read_within_limit(io::stdin().lock(), 0).map_err(|cause| failure("read", "<stdin>".into(), &cause));
+            return read_within_limit(io::stdin().lock(), 0)
+                .map_err(|cause| failure("read", "<stdin>".into(), &cause));
         };
         if let Some(advice) = path.extension().and_then(advice_for_extension) {
-            return Err(Diagnostic::error("clave::file", format!("`{path}` is not LLVM IR or MLIR")).help(advice));
+            return Err(Diagnostic::error(
+                "clave::file",
+                format!("`{path}` is not LLVM IR or MLIR"),
+            )
+            .help(advice));
         }
         let file = std::fs::File::open(path);
         file.and_then(|file| read_within_limit(&file, file.metadata()?.len()))
@@ -136,8 +163,12 @@ impl Input {
 }
 
 fn read_within_limit(source: impl Read, expected: u64) -> io::Result<Bytes> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {} GiB", limits::FILE_SIZE >> 30));
-    let within = |size: u64| usize::try_from(size).ok().filter(|&size| size <= limits::FILE_SIZE).ok_or_else(too_large);
+    let too_large = || {
+        io::Error::other(format!("it is larger than the limit of {} GiB", limits::FILE_SIZE >> 30))
+    };
+    let within = |size: u64| {
+        usize::try_from(size).ok().filter(|&size| size <= limits::FILE_SIZE).ok_or_else(too_large)
+    };
     let mut bytes = Vec::with_capacity(within(expected)?);
     within(source.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes.into())

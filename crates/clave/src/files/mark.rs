@@ -1,7 +1,8 @@
 //! Tells clave's outputs from users' files, by an extended attribute.
 //!
-//! `clave build ir/ -o ir/all.ll` must replace the output of the last build, and never a source of that name. A file
-//! system with no such attributes leaves every file unmarked, which is the safe side.
+//! `clave build ir/ -o ir/all.ll` must replace the output of the last build, and never a source of
+//! that name. A file system with no such attributes leaves every file unmarked, which is the safe
+//! side.
 
 use std::fs::File;
 use std::path::Path;

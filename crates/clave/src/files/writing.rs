@@ -54,7 +54,12 @@ pub fn write_file(path: &Utf8Path, bytes: &Bytes, is_program: bool) -> Result<Wr
     Ok(Written { bytes: bytes.clone(), stamp: stamp(path) })
 }
 
-fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bool) -> io::Result<()> {
+fn replace(
+    path: &Path,
+    bytes: &[u8],
+    existing: Option<Metadata>,
+    is_program: bool,
+) -> io::Result<()> {
     let _uninterrupted = interrupt::postpone();
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
@@ -69,8 +74,9 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bo
     if let Some(existing) = existing.filter(|_| !is_program) {
         temporary.as_file().set_permissions(existing.permissions())?;
     }
-    // ext4 starts writing a file to the disk when it is renamed over another, which takes longer than all the rest of a
-    // rebuild. Exchanging the two is as atomic, and the old one then goes with the temporary name.
+    // ext4 starts writing a file to the disk when it is renamed over another, which takes longer
+    // than all the rest of a rebuild. Exchanging the two is as atomic, and the old one then goes
+    // with the temporary name.
     #[cfg(target_os = "linux")]
     if renameat_with(CWD, temporary.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
         return Ok(());
@@ -83,7 +89,9 @@ fn replace(path: &Path, bytes: &[u8], existing: Option<Metadata>, is_program: bo
 pub fn write_standard_output(bytes: &[u8]) -> Result<(), Diagnostic> {
     let mut output = io::stdout().lock();
     match output.write_all(bytes).and_then(|()| output.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(failure("write", "<stdout>".into(), &cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(failure("write", "<stdout>".into(), &cause))
+        }
         _ => Ok(()),
     }
 }

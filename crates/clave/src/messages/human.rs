@@ -5,14 +5,17 @@ use std::io::{IsTerminal, Write as _};
 use std::time::Duration;
 
 use clave_db::{Activity, Build, Excerpt, Report, Step};
-use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode};
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode,
+};
 
 use super::snippet::{Snippet, printable};
 
 /// How many reports are shown with their source, and how many more get a line each.
 const IN_FULL: usize = 20;
 const IN_BRIEF: usize = 30;
-/// How many functions `--explain` names that were only read or printed. A regenerated file has thousands.
+/// How many functions `--explain` names that were only read or printed. A regenerated file has
+/// thousands.
 const RESPELLED: usize = 10;
 /// A help may be all that a linker said.
 const HELP_LINES: usize = 40;
@@ -22,16 +25,25 @@ pub fn reports(reports: &[Report]) {
         return;
     }
     let coloured = allows_colour(std::io::stderr().is_terminal());
-    let theme = if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
+    let theme =
+        if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
     let mut text = String::new();
     for report in reports.iter().take(IN_FULL) {
         _ = handler.render_report(&mut text, &Rendering::new(report));
         text.push('\n');
     }
     for report in reports.iter().skip(IN_FULL).take(IN_BRIEF) {
-        let place = |at: &Excerpt| format!("{}:{}:{}: ", printable(at.path.as_str()), at.line(), at.column());
-        _ = writeln!(text, "{}{}", report.excerpts.first().map(place).unwrap_or_default(), printable(&report.message));
+        let place = |at: &Excerpt| {
+            format!("{}:{}:{}: ", printable(at.path.as_str()), at.line(), at.column())
+        };
+        _ = writeln!(
+            text,
+            "{}{}",
+            report.excerpts.first().map(place).unwrap_or_default(),
+            printable(&report.message)
+        );
     }
     if let Some(rest @ 1..) = reports.len().checked_sub(IN_FULL + IN_BRIEF) {
         _ = writeln!(text, "and {rest} more; --message-format json lists them all");
@@ -39,10 +51,12 @@ pub fn reports(reports: &[Report]) {
     say(&text);
 }
 
-/// A line per function. Those that were only read or printed come last, and are counted if there are many.
+/// A line per function. Those that were only read or printed come last, and are counted if there
+/// are many.
 pub fn explain(activity: &[Activity]) {
-    let is_respelled =
-        |activity: &&Activity| activity.steps.iter().all(|step| matches!(step, Step::Read | Step::Print));
+    let is_respelled = |activity: &&Activity| {
+        activity.steps.iter().all(|step| matches!(step, Step::Read | Step::Print))
+    };
     let explained = activity.iter().filter(|activity| activity.reason.is_some());
     let (respelled, changed): (Vec<_>, Vec<_>) = explained.partition(is_respelled);
     let listed = changed.iter().chain(respelled.iter().take(RESPELLED));
@@ -56,14 +70,18 @@ pub fn explain(activity: &[Activity]) {
 /// One line on what ran, what was reused and how long it took.
 pub fn summary(build: &Build, time: Duration) {
     const NAMED: usize = 3;
-    let (optimized, ms) = (build.optimized(), time.as_secs_f64() * 1e3);
+    let optimized = build.optimized();
+    let ms = time.as_secs_f64() * 1e3;
     let ran = match optimized.len() {
         0 => "nothing".to_owned(),
         1..=NAMED => printable(&optimized.join(", ")),
         count => format!("{count} functions"),
     };
     say(&match build.reports.iter().filter(|report| report.is_error()).count() {
-        0 => format!("optimized {ran}, reused {} in {ms:.1} ms\n", build.functions.saturating_sub(optimized.len())),
+        0 => format!(
+            "optimized {ran}, reused {} in {ms:.1} ms\n",
+            build.functions.saturating_sub(optimized.len())
+        ),
         1 => format!("failed with 1 error in {ms:.1} ms\n"),
         errors => format!("failed with {errors} errors in {ms:.1} ms\n"),
     });
@@ -78,7 +96,8 @@ pub fn say(text: &str) {
     _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-/// A report as miette wants it. That shows one file per diagnostic, so places in other files become related ones.
+/// A report as miette wants it. That shows one file per diagnostic, so places in other files become
+/// related ones.
 #[derive(Debug)]
 struct Rendering<'a> {
     report: &'a Report,
@@ -89,15 +108,30 @@ struct Rendering<'a> {
 
 impl<'a> Rendering<'a> {
     fn new(report: &'a Report) -> Self {
-        let mut snippets = report.excerpts.chunk_by(|left, right| left.path == right.path).map(Snippet::new);
-        let note = |snippet| Self { report, is_note: true, snippet: Some(snippet), other_files: Vec::new() };
-        Self { report, is_note: false, snippet: snippets.next(), other_files: snippets.map(note).collect() }
+        let mut snippets =
+            report.excerpts.chunk_by(|left, right| left.path == right.path).map(Snippet::new);
+        let note = |snippet| Self {
+            report,
+            is_note: true,
+            snippet: Some(snippet),
+            other_files: Vec::new(),
+        };
+        Self {
+            report,
+            is_note: false,
+            snippet: snippets.next(),
+            other_files: snippets.map(note).collect(),
+        }
     }
 }
 
 impl fmt::Display for Rendering<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&printable(if self.is_note { "the other place" } else { &self.report.message }))
+        formatter.write_str(&printable(if self.is_note {
+            "the other place"
+        } else {
+            &self.report.message
+        }))
     }
 }
 
@@ -117,11 +151,10 @@ impl Diagnostic for Rendering<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        self.report
-            .help
-            .as_deref()
-            .filter(|_| !self.is_note)
-            .map(|help| Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n")) as _)
+        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| {
+            Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n"))
+                as _
+        })
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -32,7 +32,9 @@ pub fn reports(reports: &[Report]) {
     let mut last: Option<(&Excerpt, usize)> = None;
     emit(reports.iter().map(|report| {
         let place = report.excerpts.first();
-        let line = place.map(|place| last.map_or_else(|| place.line(), |(last, line)| place.line_after(last, line)));
+        let line = place.map(|place| {
+            last.map_or_else(|| place.line(), |(last, line)| place.line_after(last, line))
+        });
         last = place.zip(line);
         Event::Diagnostic {
             severity: if report.is_error() { "error" } else { "warning" },
@@ -48,7 +50,12 @@ pub fn reports(reports: &[Report]) {
 
 pub fn finished(build: &Build, time: Duration) {
     let ms = (time.as_secs_f64() * 1e4).round() / 10.0;
-    emit([Event::Finished { ok: build.is_ok(), functions: build.functions, optimized: build.optimized(), ms }]);
+    emit([Event::Finished {
+        ok: build.is_ok(),
+        functions: build.functions,
+        optimized: build.optimized(),
+        ms,
+    }]);
 }
 
 fn emit<'a>(events: impl IntoIterator<Item = Event<'a>>) {

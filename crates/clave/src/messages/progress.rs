@@ -18,10 +18,13 @@ pub fn with_progress_bar<T>(progress: &Progress, build: impl FnOnce() -> T) -> T
     std::thread::scope(|scope| {
         let (_running, ended) = channel::<()>();
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{msg:>10} [{bar:40}] {percent}%").expect("the template is valid");
+            let style = ProgressStyle::with_template("{msg:>10} [{bar:40}] {percent}%")
+                .expect("the template is valid");
             let bar = ProgressBar::no_length().with_style(style.progress_chars("=> "));
             let mut pause = DELAY;
-            while ended.recv_timeout(std::mem::replace(&mut pause, REFRESH)) == Err(RecvTimeoutError::Timeout) {
+            while ended.recv_timeout(std::mem::replace(&mut pause, REFRESH))
+                == Err(RecvTimeoutError::Timeout)
+            {
                 let (phase, done, total) = progress.read();
                 bar.set_message(phase);
                 bar.set_length(total as u64);

@@ -15,17 +15,22 @@ pub fn write(database: &mut Database, flags: &Flags, language: Language) {
     }
     let mut times: Vec<(&str, Duration)> = Vec::new();
     for item in database.inspect() {
-        let (snapshots, name) = (item.replay(if prints { Detail::Text } else { Detail::Times }), item.name());
+        let snapshots = item.replay(if prints { Detail::Text } else { Detail::Times });
+        let name = item.name();
         for (before, after @ Snapshot { pass, time, .. }) in snapshots.iter().zip(&snapshots[1..]) {
             let pass = pass.map_or("", |pass| pass.name());
-            for (_, when, snapshot) in [(flags.prints_before, "Before", before), (flags.prints_after, "After", after)]
-                .iter()
-                .filter(|dump| dump.0)
+            for (_, when, snapshot) in
+                [(flags.prints_before, "Before", before), (flags.prints_after, "After", after)]
+                    .iter()
+                    .filter(|dump| dump.0)
             {
-                let (name, text) = (name.escape_debug(), &snapshot.text);
+                let name = name.escape_debug();
+                let text = &snapshot.text;
                 say(&match language {
                     Language::Llvm => format!("; *** IR Dump {when} {pass} on {name} ***\n{text}"),
-                    Language::Mlir => format!("// -----// IR Dump {when} {pass} on {name} //----- //\n{text}\n"),
+                    Language::Mlir => {
+                        format!("// -----// IR Dump {when} {pass} on {name} //----- //\n{text}\n")
+                    }
                 });
             }
             match times.iter_mut().find(|row| row.0 == pass) {

@@ -1,4 +1,5 @@
-//! `--verify-diagnostics`: compares the reports with comments such as `// expected-error@+1 {{text}}`.
+//! `--verify-diagnostics`: compares the reports with comments such as `// expected-error@+1
+//! {{text}}`.
 
 use bytes::Bytes;
 use camino::Utf8Path;
@@ -6,8 +7,7 @@ use clave_db::{Excerpt, Report};
 use clave_ir::{Diagnostic, Span};
 use regex_lite::Regex;
 
-const ANNOTATION: &str =
-    r"expected-(error|warning|note|remark)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}";
+const ANNOTATION: &str = r"expected-(error|warning|note|remark)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}";
 
 /// What `mlir-opt` says for the commonest errors and their notes, by clave's code for them.
 #[rustfmt::skip]
@@ -42,18 +42,26 @@ pub fn unmet(path: &Utf8Path, source: &Bytes, mut reports: Vec<Report>) -> Vec<R
     let mut expectations = expectations(source);
     reports.retain(|report| {
         let labels = report.excerpts.iter().map(|excerpt| &excerpt.label);
-        let words: Vec<&str> =
-            [&report.message].into_iter().chain(labels).chain(&report.help).map(String::as_str).collect();
-        let original = WORDINGS.iter().find(|entry| entry.0 == report.code).map_or(&[][..], |entry| entry.1);
+        let words: Vec<&str> = [&report.message]
+            .into_iter()
+            .chain(labels)
+            .chain(&report.help)
+            .map(String::as_str)
+            .collect();
+        let original =
+            WORDINGS.iter().find(|entry| entry.0 == report.code).map_or(&[][..], |entry| entry.1);
         let says = |expected: &Expectation| {
-            let is_found = |pattern: &Regex| words.iter().chain(original).any(|text| pattern.is_match(text));
+            let is_found =
+                |pattern: &Regex| words.iter().chain(original).any(|text| pattern.is_match(text));
             expected.pattern.as_ref().is_some_and(is_found)
                 || original.iter().any(|phrase| expected.text.contains(phrase))
         };
         let mut meet = |kind: &str, excerpt: Option<&Excerpt>| {
             let line = excerpt.map(Excerpt::line);
             let matching = expectations.iter_mut().filter(|expected| {
-                expected.kind == kind && expected.line.is_none_or(|expected| Some(expected) == line) && says(expected)
+                expected.kind == kind
+                    && expected.line.is_none_or(|expected| Some(expected) == line)
+                    && says(expected)
             });
             matching.map(|expected| expected.is_met = true).count() > 0
         };
@@ -61,9 +69,19 @@ pub fn unmet(path: &Utf8Path, source: &Bytes, mut reports: Vec<Report>) -> Vec<R
         !meet(if report.is_error() { "error" } else { "warning" }, report.excerpts.first())
     });
     reports.iter_mut().for_each(|report| report.severity = clave_ir::Severity::Error);
-    for Expectation { kind, place, .. } in expectations.into_iter().filter(|expected| !expected.is_met) {
-        let error = Diagnostic::error("clave::expectation", format!("the expected {kind} was not produced"));
-        let excerpt = Excerpt { path: path.to_owned(), source: source.clone(), span: place, label: String::new() };
+    for Expectation { kind, place, .. } in
+        expectations.into_iter().filter(|expected| !expected.is_met)
+    {
+        let error = Diagnostic::error(
+            "clave::expectation",
+            format!("the expected {kind} was not produced"),
+        );
+        let excerpt = Excerpt {
+            path: path.to_owned(),
+            source: source.clone(),
+            span: place,
+            label: String::new(),
+        };
         reports.push(Report { excerpts: vec![excerpt], ..Report::unlocated(error) });
     }
     reports
@@ -72,8 +90,10 @@ pub fn unmet(path: &Utf8Path, source: &Bytes, mut reports: Vec<Report>) -> Vec<R
 fn expectations(source: &[u8]) -> Vec<Expectation> {
     let annotation = Regex::new(ANNOTATION).expect("the pattern is valid");
     let lines: Vec<_> = source.split_inclusive(|&byte| byte == b'\n').collect();
-    let is_plain = |&number: &usize| !annotation.is_match(&String::from_utf8_lossy(lines[number - 1]));
-    let (mut found, mut offset) = (Vec::new(), 0);
+    let is_plain =
+        |&number: &usize| !annotation.is_match(&String::from_utf8_lossy(lines[number - 1]));
+    let mut found = Vec::new();
+    let mut offset = 0;
     for (line, number) in lines.iter().zip(1usize..) {
         if let Some(parts) = annotation.captures(&String::from_utf8_lossy(line)) {
             let target = match parts.get(3).map(|target| target.as_str()) {
@@ -81,7 +101,9 @@ fn expectations(source: &[u8]) -> Vec<Expectation> {
                 Some("unknown") => None,
                 Some("above") => (1..number).rfind(is_plain).or(Some(0)),
                 Some("below") => (number..=lines.len()).find(is_plain).or(Some(0)),
-                Some(distance) => Some(number.saturating_add_signed(distance.parse().unwrap_or(isize::MAX))),
+                Some(distance) => {
+                    Some(number.saturating_add_signed(distance.parse().unwrap_or(isize::MAX)))
+                }
             };
             let place = Span::new(offset, offset + line.trim_ascii_end().len());
             let pattern = pattern(&parts[4], parts.get(2).is_some());
@@ -99,9 +121,11 @@ fn expectations(source: &[u8]) -> Vec<Expectation> {
     found
 }
 
-/// The text is literal, except that with `-re` what stands in inner `{{ }}` is a regular expression.
+/// The text is literal, except that with `-re` what stands in inner `{{ }}` is a regular
+/// expression.
 fn pattern(text: &str, has_expressions: bool) -> Option<Regex> {
-    let (mut pattern, mut rest) = (String::new(), text);
+    let mut pattern = String::new();
+    let mut rest = text;
     while let Some((literal, after)) = rest.split_once("{{").filter(|_| has_expressions) {
         let expression;
         (expression, rest) = after.split_once("}}")?;

@@ -1,9 +1,12 @@
-//! The flags of `opt` and `mlir-opt`. They take one dash or two, which is why clap does not read them.
+//! The flags of `opt` and `mlir-opt`. They take one dash or two, which is why clap does not read
+//! them.
 
 use std::fmt::Write;
 
 use camino::Utf8PathBuf;
-use clave_db::{Encoding, Language, Level, Options, Pipeline, Record, standard_passes, standard_pipeline};
+use clave_db::{
+    Encoding, Language, Level, Options, Pipeline, Record, standard_passes, standard_pipeline,
+};
 use clave_ir::Diagnostic;
 
 use super::pipeline;
@@ -81,8 +84,12 @@ static FLAGS: &[Flag] = flags! {
 
 impl Flags {
     pub fn parse(arguments: &[String]) -> Result<Self, Diagnostic> {
-        let mut options =
-            Options { pipeline: Pipeline::default(), record: Record::Nothing, builds_once: true, ..Options::default() };
+        let mut options = Options {
+            pipeline: Pipeline::default(),
+            record: Record::Nothing,
+            builds_once: true,
+            ..Options::default()
+        };
         (options.encoding, options.print.omit_locations) = (Some(Encoding::Text), true);
         let mut flags = Self {
             options,
@@ -99,34 +106,60 @@ impl Flags {
         };
         let mut rest = arguments.iter().map(String::as_str);
         while let Some(argument) = rest.next() {
-            match argument.strip_prefix("--").or(argument.strip_prefix('-')).filter(|flag| !flag.is_empty()) {
+            match argument
+                .strip_prefix("--")
+                .or(argument.strip_prefix('-'))
+                .filter(|flag| !flag.is_empty())
+            {
                 Some(flag) => flags.apply(flag, &mut rest)?,
                 None if flags.input.is_none() => flags.input = Some(argument.into()),
-                None => return Err(wrong_call("`clave opt` takes one input", "`clave build` takes many")),
+                None => {
+                    return Err(wrong_call(
+                        "`clave opt` takes one input",
+                        "`clave build` takes many",
+                    ));
+                }
             }
         }
         Ok(flags)
     }
 
-    fn apply<'a>(&mut self, flag: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+    fn apply<'a>(
+        &mut self,
+        flag: &'a str,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<(), Diagnostic> {
+        let (name, value) =
+            flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let Some(flag) = FLAGS.iter().find(|flag| flag.names.contains(&name)) else {
             pipeline::check_parameters(value.unwrap_or_default())?;
-            let names = FLAGS.iter().flat_map(|flag| flag.names).chain(standard_passes().flat_map(|pass| pass.names));
+            let names = FLAGS
+                .iter()
+                .flat_map(|flag| flag.names)
+                .chain(standard_passes().flat_map(|pass| pass.names));
             return self.add_passes(name).map_err(|_| {
-                wrong_call(format!("there is no flag or pass `-{name}`"), "`clave opt --help` lists them")
-                    .suggest(name, names)
+                wrong_call(
+                    format!("there is no flag or pass `-{name}`"),
+                    "`clave opt --help` lists them",
+                )
+                .suggest(name, names)
             });
         };
         self.language = self.language.or(flag.tool);
-        let missing = || wrong_call(format!("`-{name}` needs a value"), &format!("write -{name}=VALUE"));
+        let missing =
+            || wrong_call(format!("`-{name}` needs a value"), &format!("write -{name}=VALUE"));
         let mut required = || value.or_else(|| rest.next()).ok_or_else(missing);
         match (&flag.action, value) {
             (Action::Switch(set), None | Some("true" | "1" | "all")) => set(self, true),
             (Action::Switch(set), Some("false" | "0")) => set(self, false),
-            (Action::Level(level), None) => self.options.pipeline.passes.extend(standard_pipeline(*level).passes),
+            (Action::Level(level), None) => {
+                self.options.pipeline.passes.extend(standard_pipeline(*level).passes)
+            }
             (Action::Switch(_) | Action::Level(_), Some(_)) => {
-                return Err(wrong_call(format!("`-{name}` takes no such value"), "leave the value out"));
+                return Err(wrong_call(
+                    format!("`-{name}` takes no such value"),
+                    "leave the value out",
+                ));
             }
             (Action::OptionalValue(default, set), value) => set(self, value.unwrap_or(default)),
             (Action::Value(set), _) => set(self, required()?),
@@ -141,15 +174,20 @@ impl Flags {
 }
 
 pub fn help() -> String {
-    let mut text = "A filter that takes the flags of opt and mlir-opt\n\nUsage: clave opt [FLAGS] [INPUT]\n\n\
+    let mut text =
+        "A filter that takes the flags of opt and mlir-opt\n\nUsage: clave opt [FLAGS] [INPUT]\n\n\
                     Examples:\n  clave opt -S -passes='function(sroa,instcombine)' < main.ll\n  \
                     clave opt --canonicalize --cse kernel.mlir -o out.mlir\n"
-        .to_owned();
+            .to_owned();
     let flags = FLAGS.iter().map(|flag| (flag.names, flag.help)).collect::<Vec<_>>();
     let passes = standard_passes().map(|pass| (pass.names, pass.summary)).collect();
-    for (heading, rows) in [("Flags, with one dash or two", flags), ("Passes, each also a flag", passes)] {
+    for (heading, rows) in
+        [("Flags, with one dash or two", flags), ("Passes, each also a flag", passes)]
+    {
         _ = writeln!(text, "\n{heading}:");
-        rows.iter().for_each(|(names, help)| _ = writeln!(text, "  -{}\n        {help}", names.join(", -")));
+        rows.iter().for_each(|(names, help)| {
+            _ = writeln!(text, "  -{}\n        {help}", names.join(", -"))
+        });
     }
     text
 }

@@ -26,33 +26,45 @@ pub fn run(arguments: &[String], messages: Messages) -> Result<Status, Diagnosti
         Ok(text) => text,
         Err(error) => return Ok(messages.outcome(Err(error))),
     };
-    let (mut outputs, mut status) = (Vec::new(), Status::Success);
-    let parts = flags.split_marker.as_ref().map_or_else(|| vec![text.clone()], |marker| split(&text, marker));
+    let mut outputs = Vec::new();
+    let mut status = Status::Success;
+    let parts = flags
+        .split_marker
+        .as_ref()
+        .map_or_else(|| vec![text.clone()], |marker| split(&text, marker));
     for part in parts {
         let (output, reports) = optimize(&flags, &name, part);
         messages.reports(&reports);
         status = if reports.iter().any(Report::is_error) { Status::Failure } else { status };
         outputs.push(output);
     }
-    // Like the originals, it prints the parts that are fine. Unlike them, it never replaces a file after an error.
+    // Like the originals, it prints the parts that are fine. Unlike them, it never replaces a file
+    // after an error.
     let output = match &outputs[..] {
         [only] => only.clone(),
-        _ => outputs.join(format!("{}\n", flags.split_marker.unwrap_or_default()).as_bytes()).into(),
+        _ => {
+            outputs.join(format!("{}\n", flags.split_marker.unwrap_or_default()).as_bytes()).into()
+        }
     };
     let written = match flags.output.filter(|path: &Utf8PathBuf| path != STANDARD_INPUT) {
         _ if flags.discards_output => Ok(()),
-        Some(path) if status == Status::Success => files::write_file(&path, &output, false).map(drop),
+        Some(path) if status == Status::Success => {
+            files::write_file(&path, &output, false).map(drop)
+        }
         Some(_) => Ok(()),
         None => files::write_standard_output(&output),
     };
     Ok(if status == Status::Success { messages.outcome(written) } else { status })
 }
 
-/// The output for one part of the input, which is empty after an error, and what there is to report.
+/// The output for one part of the input, which is empty after an error, and what there is to
+/// report.
 fn optimize(flags: &Flags, name: &Utf8Path, text: Bytes) -> (Bytes, Vec<Report>) {
     let mut database = Database::new(flags.options.clone());
     match flags.language.filter(|_| Language::of_path(name).is_none()) {
-        Some(language) => database.set_source_as(name, (language, clave_db::Encoding::Text), text.clone()),
+        Some(language) => {
+            database.set_source_as(name, (language, clave_db::Encoding::Text), text.clone())
+        }
         None => database.set_source(name, text.clone()),
     };
     let mut build = database.build().expect("nothing cancels this build");
@@ -68,7 +80,8 @@ fn optimize(flags: &Flags, name: &Utf8Path, text: Bytes) -> (Bytes, Vec<Report>)
     (build.outputs.pop().map(|output| output.bytes).unwrap_or_default(), build.reports)
 }
 
-/// The parts between the lines that hold `marker`. Each starts with enough empty lines to keep its line numbers.
+/// The parts between the lines that hold `marker`. Each starts with enough empty lines to keep its
+/// line numbers.
 fn split(text: &Bytes, marker: &str) -> Vec<Bytes> {
     let mut parts = vec![Vec::new()];
     for (line, number) in text.split_inclusive(|&byte| byte == b'\n').zip(1..) {

@@ -1,7 +1,8 @@
 //! Reads the pipelines of `opt -passes=` and `mlir-opt --pass-pipeline=`.
 //!
-//! Each pass knows what it runs on, so the nesting only has to be well formed. Most parameters only tune the original
-//! pass, and are accepted and not used. Those that would change the calling convention are refused.
+//! Each pass knows what it runs on, so the nesting only has to be well formed. Most parameters only
+//! tune the original pass, and are accepted and not used. Those that would change the calling
+//! convention are refused.
 
 use clave_db::{Level, Pass, standard_pipeline};
 use clave_ir::Diagnostic;
@@ -12,7 +13,8 @@ use crate::files::wrong_call;
 /// What `opt` nests passes in. `mlir-opt` nests them in the name of an operation, which has a dot.
 const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];
 
-/// The options of MLIR's lowerings that change how values are passed, each with the values that clave has.
+/// The options of MLIR's lowerings that change how values are passed, each with the values that
+/// clave has.
 const CONVENTIONS: [(&str, &[&str]); 3] = [
     ("use-bare-ptr-memref-call-conv", &["0", "false"]),
     ("use-generic-functions", &["0", "false"]),
@@ -20,8 +22,12 @@ const CONVENTIONS: [(&str, &[&str]); 3] = [
 ];
 
 pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
-    let malformed = || wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas");
-    let (mut passes, mut rest, mut depth) = (Vec::new(), text.trim(), 0usize);
+    let malformed = || {
+        wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas")
+    };
+    let mut passes = Vec::new();
+    let mut rest = text.trim();
+    let mut depth = 0usize;
     while !rest.is_empty() {
         let name;
         (name, rest) = rest.split_at(rest.find([',', '(', ')', '<', '{']).unwrap_or(rest.len()));
@@ -29,9 +35,11 @@ pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
         match (name.trim(), rest.chars().next()) {
             (name, Some('(')) if NESTS.contains(&name) || name.contains('.') => depth += 1,
             (name, Some('(')) => {
-                return Err(
-                    wrong_call(format!("passes cannot be nested in `{name}`"), "try `function`").suggest(name, NESTS)
-                );
+                return Err(wrong_call(
+                    format!("passes cannot be nested in `{name}`"),
+                    "try `function`",
+                )
+                .suggest(name, NESTS));
             }
             (_, Some('<' | '{')) => return Err(malformed()),
             (name, next) => {
@@ -44,15 +52,18 @@ pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
     if depth == 0 { Ok(passes) } else { Err(malformed()) }
 }
 
-/// Takes `<...>` or `{...}` from the front of `rest`, and gives what is inside. It fails if they are not closed.
+/// Takes `<...>` or `{...}` from the front of `rest`, and gives what is inside. It fails if they
+/// are not closed.
 fn take_parameters<'a>(rest: &mut &'a str) -> Option<&'a str> {
     let Some(open @ ('<' | '{')) = rest.chars().next() else { return Some("") };
-    let (close, mut depth) = (if open == '<' { '>' } else { '}' }, 0);
+    let close = if open == '<' { '>' } else { '}' };
+    let mut depth = 0;
     let end = rest.find(|character| {
         depth += i32::from(character == open) - i32::from(character == close);
         depth == 0
     })?;
-    let (parameters, after) = (&rest[1..end], rest[end + 1..].trim_start());
+    let parameters = &rest[1..end];
+    let after = rest[end + 1..].trim_start();
     *rest = after;
     after.chars().next().is_none_or(|next| ",()".contains(next)).then_some(parameters)
 }
@@ -66,7 +77,10 @@ fn named(name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic>
         ("" | "verify" | "require" | "invalidate", _) | ("default", "O0") => Vec::new(),
         ("default", "O1") => standard_pipeline(Level::O1).passes,
         ("default", "O2" | "O3" | "Os" | "Oz") => standard_pipeline(Level::O2).passes,
-        _ => vec![arguments::pass(name).map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?],
+        _ => vec![
+            arguments::pass(name)
+                .map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?,
+        ],
     })
 }
 
@@ -76,9 +90,10 @@ pub fn check_parameters(parameters: &str) -> Result<(), Diagnostic> {
         CONVENTIONS.iter().any(|&(known, values)| known == name && !values.contains(&value))
     };
     match parameters.split_whitespace().find(is_foreign) {
-        Some(parameter) => {
-            Err(wrong_call(format!("`{parameter}` is not supported"), "clave has only MLIR's default convention"))
-        }
+        Some(parameter) => Err(wrong_call(
+            format!("`{parameter}` is not supported"),
+            "clave has only MLIR's default convention",
+        )),
         None => Ok(()),
     }
 }

@@ -34,7 +34,11 @@ pub fn text(snapshots: &[Snapshot], coloured: bool) -> String {
     for (before, after) in snapshots.iter().zip(&snapshots[1..]) {
         line(
             Some(BOLD),
-            &format!("=== {}{}", title(after), if before.text == after.text { " (no change)" } else { "" }),
+            &format!(
+                "=== {}{}",
+                title(after),
+                if before.text == after.text { " (no change)" } else { "" }
+            ),
         );
         for hunk in lines(before, after).unified_diff().context_radius(CONTEXT).iter_hunks() {
             line(Some(CYAN), &hunk.header().to_string());

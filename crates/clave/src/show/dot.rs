@@ -21,15 +21,22 @@ const STYLE: &str = r##"  labelloc=t; fontname=monospace; pad=0.2;
 const UNREACHABLE: &str = r#", style="rounded,dotted", fontcolor=gray40"#;
 const BACK_EDGE: &str = r##", color="#c2410c", fontcolor="#c2410c""##;
 
-/// Each block with its code. A dashed edge leads into a nested region, and an orange one back to the head of a loop.
+/// Each block with its code. A dashed edge leads into a nested region, and an orange one back to
+/// the head of a loop.
 pub fn control_flow(name: &str, source: &Source<'_>) -> String {
     let body = source.body;
     graph(name, source, |text, block| {
-        node(text, source, block, &listing(source, block).iter().map(|line| escape(line) + "\\l").collect::<String>());
+        node(
+            text,
+            source,
+            block,
+            &listing(source, block).iter().map(|line| escape(line) + "\\l").collect::<String>(),
+        );
         for op in body.ops(block) {
             for (target, names) in targets(source, op) {
                 let label = escape(&shortened(names.join(", "), EDGE_WIDTH));
-                let is_back = source.dominators.is_reachable(block) && source.dominators.dominates(target, block);
+                let is_back = source.dominators.is_reachable(block)
+                    && source.dominators.dominates(target, block);
                 let style = if is_back { BACK_EDGE } else { "" };
                 _ = writeln!(text, "  {block} -> {target} [label=\" {label} \"{style}];");
             }
@@ -64,7 +71,8 @@ fn node(text: &mut String, source: &Source<'_>, block: Block, label: &str) {
 
 /// The lines of a block: its name, its phis and its operations.
 fn listing(source: &Source<'_>, block: Block) -> Vec<String> {
-    let (body, map) = (source.body, source.map);
+    let body = source.body;
+    let map = source.map;
     let phis = body.arguments(block).iter().filter_map(|argument| map.arguments.get(argument));
     let spans = phis.map(|site| site.span).chain(body.ops(block).map(|op| map.ops[op].span));
     let code = spans.map(|span| words(source, span).join(" ")).filter(|line| !line.is_empty());
@@ -78,11 +86,17 @@ fn listing(source: &Source<'_>, block: Block) -> Vec<String> {
 
 /// A block's name, with the arguments that neither a phi nor the operation around it defines.
 fn heading(source: &Source<'_>, block: Block) -> String {
-    let (map, name) = (source.map, block_name(source, block));
+    let map = source.map;
+    let name = block_name(source, block);
     let is_labelled = source.body.entry() != Some(block) && map.spell(map.blocks[block]).is_some();
-    let arguments = source.body.arguments(block).iter().filter(|value| !map.arguments.contains_key(value));
+    let arguments =
+        source.body.arguments(block).iter().filter(|value| !map.arguments.contains_key(value));
     let arguments: Vec<_> = arguments.filter_map(|&value| map.spell(map.values[value])).collect();
-    if is_labelled && !arguments.is_empty() { format!("{name}(%{}):", arguments.join(", %")) } else { name + ":" }
+    if is_labelled && !arguments.is_empty() {
+        format!("{name}(%{}):", arguments.join(", %"))
+    } else {
+        name + ":"
+    }
 }
 
 /// A block's label. One that has none goes by the operation that it is nested in.
@@ -90,12 +104,18 @@ fn block_name(source: &Source<'_>, block: Block) -> String {
     let body = source.body;
     let nested = || {
         let region = body.region_of(block).filter(|_| body.entry() != Some(block))?;
-        let (owner, regions) = (body.region_parent(region), body.regions(body.region_parent(region)));
+        let owner = body.region_parent(region);
+        let regions = body.regions(body.region_parent(region));
         let words = words(source, source.map.ops[owner].span);
-        let results = words.iter().position(|word| word == "=").filter(|_| words[0].starts_with('%'));
+        let results =
+            words.iter().position(|word| word == "=").filter(|_| words[0].starts_with('%'));
         let head = words[..words.len().min(results.map_or(1, |equals| equals + 2))].join(" ");
         let number = regions.iter().position(|other| other == region)? + 1;
-        Some(if regions.len() == 1 { format!("in {head}") } else { format!("region {number} of {head}") })
+        Some(if regions.len() == 1 {
+            format!("in {head}")
+        } else {
+            format!("region {number} of {head}")
+        })
     };
     source.map.spell(source.map.blocks[block]).or_else(nested).unwrap_or_else(|| "entry".to_owned())
 }
@@ -104,7 +124,10 @@ fn block_name(source: &Source<'_>, block: Block) -> String {
 fn targets(source: &Source<'_>, op: Op) -> BTreeMap<Block, Vec<String>> {
     let mut targets = BTreeMap::<_, Vec<_>>::new();
     for (index, edge) in source.body.edges(op).iter().enumerate() {
-        targets.entry(source.body.edge_target(edge)).or_default().extend(edge_name(source, op, index));
+        targets
+            .entry(source.body.edge_target(edge))
+            .or_default()
+            .extend(edge_name(source, op, index));
     }
     targets
 }
@@ -114,13 +137,18 @@ fn edge_name(source: &Source<'_>, op: Op, index: usize) -> Option<String> {
         (Opcode::Branch, _) => Some((index == 0).to_string()),
         (Opcode::Invoke, 1) => Some("unwind".to_owned()),
         (Opcode::Switch, 0) => Some("default".to_owned()),
-        (Opcode::Switch, _) => source.body.as_int(source.body.operands(op)[index]).map(ToString::to_string),
+        (Opcode::Switch, _) => {
+            source.body.as_int(source.body.operands(op)[index]).map(ToString::to_string)
+        }
         _ => None,
     }
 }
 
 fn words(source: &Source<'_>, span: Span) -> Vec<String> {
-    String::from_utf8_lossy(&source.text[span.range()]).split_whitespace().map(str::to_owned).collect()
+    String::from_utf8_lossy(&source.text[span.range()])
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn shortened(text: String, width: usize) -> String {

@@ -18,7 +18,9 @@ pub fn page(name: &str, snapshots: &[Snapshot]) -> String {
          <span>Click a pass to fold or open it. Those that change nothing start folded.</span></header>\n<main>\n"
     );
     for (before, after) in snapshots[..1].iter().chain(snapshots).zip(snapshots) {
-        let (mut code, mut added, mut removed) = (String::new(), 0, 0);
+        let mut code = String::new();
+        let mut added = 0;
+        let mut removed = 0;
         for change in diff::lines(before, after).iter_all_changes() {
             let (element, count) = match change.tag() {
                 ChangeTag::Insert => ("ins", &mut added),
@@ -29,7 +31,11 @@ pub fn page(name: &str, snapshots: &[Snapshot]) -> String {
             _ = write!(code, "<{element}>{}</{element}>", encode_text(change.value()));
         }
         let open = if after.pass.is_none() || added + removed > 0 { " open" } else { "" };
-        let counts = if added + removed > 0 { format!(" <small>+{added} −{removed}</small>") } else { String::new() };
+        let counts = if added + removed > 0 {
+            format!(" <small>+{added} −{removed}</small>")
+        } else {
+            String::new()
+        };
         _ = writeln!(
             page,
             "<details{open}><summary>{}{counts}</summary><pre>{code}</pre></details>",

@@ -68,10 +68,13 @@ impl ShowArguments {
     fn check_format(&self) -> Result<(), Diagnostic> {
         let is_picture = matches!(self.extension(), Some("svg" | "png" | "pdf" | "jpg"));
         match self.view {
-            View::Passes if is_picture => Err(wrong_call("passes are shown as text or HTML", "give -o passes.html")),
-            View::Cfg | View::Dom if is_picture || self.wants_html() => {
-                Err(wrong_call("a graph is written as DOT", "have Graphviz draw it: `| dot -Tsvg > graph.svg`"))
+            View::Passes if is_picture => {
+                Err(wrong_call("passes are shown as text or HTML", "give -o passes.html"))
             }
+            View::Cfg | View::Dom if is_picture || self.wants_html() => Err(wrong_call(
+                "a graph is written as DOT",
+                "have Graphviz draw it: `| dot -Tsvg > graph.svg`",
+            )),
             _ => Ok(()),
         }
     }
@@ -82,13 +85,15 @@ pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, D
     arguments.check_format()?;
     let (name, input) = Input::named(&arguments.input, 0);
     if let Some(output) = &arguments.output {
-        let inputs = files::Inputs { files: [(name.clone(), input.clone())].into(), ..Default::default() };
+        let inputs =
+            files::Inputs { files: [(name.clone(), input.clone())].into(), ..Default::default() };
         files::Destination::File(output.clone()).check(&inputs, false, |_| "")?;
     }
     if arguments.view != View::Passes {
         arguments.passes.level.get_or_insert(Level::O0);
     }
-    let plain = Options { encoding: Some(Encoding::Text), record: Record::Nothing, ..Options::default() };
+    let plain =
+        Options { encoding: Some(Encoding::Text), record: Record::Nothing, ..Options::default() };
     let mut database = Database::new(arguments.passes.apply(plain.clone()));
     match input.read() {
         Ok(text) => database.set_source(&name, text),
@@ -116,7 +121,10 @@ pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, D
     })))
 }
 
-fn choose<'a>(functions: Vec<Inspected<'a>>, wanted: Option<&str>) -> Result<Inspected<'a>, Diagnostic> {
+fn choose<'a>(
+    functions: Vec<Inspected<'a>>,
+    wanted: Option<&str>,
+) -> Result<Inspected<'a>, Diagnostic> {
     let error = |message: String| Diagnostic::error("clave::usage", message);
     match (wanted.map(|name| name.strip_prefix('@').unwrap_or(name)), &functions[..]) {
         (None, []) => Err(error("the input defines no function".to_owned())),
@@ -126,9 +134,12 @@ fn choose<'a>(functions: Vec<Inspected<'a>>, wanted: Option<&str>) -> Result<Ins
             let help = format!("name one with --function, such as `{}`", names.join("`, `"));
             Err(error(format!("the input defines {} functions", functions.len())).help(help))
         }
-        (Some(name), _) => functions.iter().copied().find(|function| function.name() == name).ok_or_else(|| {
-            error(format!("no function `@{name}` is defined")).suggest(name, functions.iter().map(Inspected::name))
-        }),
+        (Some(name), _) => {
+            functions.iter().copied().find(|function| function.name() == name).ok_or_else(|| {
+                error(format!("no function `@{name}` is defined"))
+                    .suggest(name, functions.iter().map(Inspected::name))
+            })
+        }
     }
 }
 
@@ -136,9 +147,12 @@ fn render(function: &Inspected<'_>, arguments: &ShowArguments) -> String {
     match arguments.view {
         View::Cfg => dot::control_flow(&function.name(), &function.source()),
         View::Dom => dot::dominators(&function.name(), &function.source()),
-        View::Passes if arguments.wants_html() => html::page(&function.name(), &function.replay(Detail::StableText)),
+        View::Passes if arguments.wants_html() => {
+            html::page(&function.name(), &function.replay(Detail::StableText))
+        }
         View::Passes => {
-            let coloured = arguments.output.is_none() && allows_colour(std::io::stdout().is_terminal());
+            let coloured =
+                arguments.output.is_none() && allows_colour(std::io::stdout().is_terminal());
             diff::text(&function.replay(Detail::StableText), coloured)
         }
     }

@@ -35,10 +35,14 @@ impl Interests {
     pub fn new(arguments: &[Utf8PathBuf], inputs: &Inputs, output: Option<PathBuf>) -> Self {
         let mut interests = Self { output, ..Self::default() };
         let mut folders = HashMap::new();
-        for (name, path) in inputs.files.iter().filter_map(|(name, input)| Some((name, input.path.as_ref()?))) {
+        for (name, path) in
+            inputs.files.iter().filter_map(|(name, input)| Some((name, input.path.as_ref()?)))
+        {
             let parent = path.as_std_path().parent().unwrap_or(path.as_ref());
-            let folder = folders.entry(parent).or_insert_with(|| interests.follow_to_folder(parent)).clone();
-            let file = interests.follow(folder, path.file_name().unwrap_or_default().as_ref(), &mut 0);
+            let folder =
+                folders.entry(parent).or_insert_with(|| interests.follow_to_folder(parent)).clone();
+            let file =
+                interests.follow(folder, path.file_name().unwrap_or_default().as_ref(), &mut 0);
             interests.watched.extend(file.parent().map(|parent| (parent.to_owned(), true)));
             interests.files.entry(file).or_default().push(name.clone());
         }
@@ -60,7 +64,8 @@ impl Interests {
         folder
     }
 
-    /// The real path that `path` leads to from the real folder `current`. It notes each folder and link on the way.
+    /// The real path that `path` leads to from the real folder `current`. It notes each folder and
+    /// link on the way.
     fn follow(&mut self, mut current: PathBuf, path: &Path, links: &mut usize) -> PathBuf {
         for component in path.components() {
             match component {
@@ -94,6 +99,7 @@ impl Interests {
         }
         let is_searched = path.parent().is_some_and(|parent| self.searched.contains(parent));
         let is_output = self.output.as_deref() == Some(path);
-        (is_searched && !is_output && (Inputs::is_candidate(path) || path.is_dir())).then_some(Meaning::Layout)
+        (is_searched && !is_output && (Inputs::is_candidate(path) || path.is_dir()))
+            .then_some(Meaning::Layout)
     }
 }

@@ -1,7 +1,8 @@
 //! The daemon: builds, waits until a save is complete, and builds again.
 //!
-//! It watches folders and never files, since a watch on a file goes silent after the first save by rename. Any sign of
-//! a save cancels the running build, and the next one starts when nothing is being written, so the last state wins.
+//! It watches folders and never files, since a watch on a file goes silent after the first save by
+//! rename. Any sign of a save cancels the running build, and the next one starts when nothing is
+//! being written, so the last state wins.
 
 mod interests;
 mod pending;
@@ -20,7 +21,10 @@ use crate::project::Project;
 /// Runs until it is interrupted. An error is a wrong call.
 pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     let pending = Arc::new(Pending::new(project.database.canceller()));
-    let (mut changes, mut _watcher, mut is_first, mut is_cached) = (Changes::Anything, None, true, false);
+    let mut changes = Changes::Anything;
+    let mut _watcher = None;
+    let mut is_first = true;
+    let mut is_cached = false;
     loop {
         let started = Instant::now();
         let loaded = match changes {
@@ -34,7 +38,10 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
                     project.load(inputs)
                 }
                 Err(cause) => {
-                    let error = Diagnostic::error("clave::watch", format!("cannot watch the inputs: {cause}"));
+                    let error = Diagnostic::error(
+                        "clave::watch",
+                        format!("cannot watch the inputs: {cause}"),
+                    );
                     project.refuse(error, started);
                     return Ok(Status::Failure);
                 }
@@ -44,7 +51,8 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
         match loaded {
             // A build is only cancelled by a change, which is pending by now and starts the next.
             Ok(()) => {
-                // The cache is for starting warm, so it gets the first good build, and edits are spared the time.
+                // The cache is for starting warm, so it gets the first good build, and edits are
+                // spared the time.
                 if project.build(started) == Ok(Status::Success) && !is_cached {
                     is_cached = project.database.save_cache().is_ok();
                 }
@@ -57,9 +65,12 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     }
 }
 
-/// Finds the inputs, and watches all that decides what they are. It searches again once the watches are in place, so that
-/// nothing appears unseen between the two.
-fn survey(project: &Project, pending: &Arc<Pending>) -> notify::Result<(crate::files::Inputs, RecommendedWatcher)> {
+/// Finds the inputs, and watches all that decides what they are. It searches again once the watches
+/// are in place, so that nothing appears unseen between the two.
+fn survey(
+    project: &Project,
+    pending: &Arc<Pending>,
+) -> notify::Result<(crate::files::Inputs, RecommendedWatcher)> {
     let look = || {
         let inputs = project.find_inputs();
         (Interests::new(&project.arguments, &inputs, project.destination.real_path()), inputs)
@@ -76,18 +87,25 @@ fn survey(project: &Project, pending: &Arc<Pending>) -> notify::Result<(crate::f
     }
 }
 
-fn start_watcher(interests: &Arc<Interests>, pending: &Arc<Pending>) -> notify::Result<RecommendedWatcher> {
+fn start_watcher(
+    interests: &Arc<Interests>,
+    pending: &Arc<Pending>,
+) -> notify::Result<RecommendedWatcher> {
     let kinds = EventKindMask::CREATE
         | EventKindMask::REMOVE
         | EventKindMask::MODIFY_DATA
         | EventKindMask::MODIFY_NAME
         | EventKindMask::ACCESS_CLOSE;
-    let (handler_interests, pending) = (Arc::clone(interests), Arc::clone(pending));
-    let handler = move |event: notify::Result<notify::Event>| pending.note(event.ok(), &handler_interests);
-    let mut watcher = RecommendedWatcher::new(handler, notify::Config::default().with_event_kinds(kinds))?;
+    let handler_interests = Arc::clone(interests);
+    let pending = Arc::clone(pending);
+    let handler =
+        move |event: notify::Result<notify::Event>| pending.note(event.ok(), &handler_interests);
+    let mut watcher =
+        RecommendedWatcher::new(handler, notify::Config::default().with_event_kinds(kinds))?;
     for (folder, &holds_inputs) in &interests.watched {
         match watcher.watch(folder, RecursiveMode::NonRecursive) {
-            // The watch on the parent tells of a folder that is gone, and one on the way may well be unreadable.
+            // The watch on the parent tells of a folder that is gone, and one on the way may well
+            // be unreadable.
             Err(cause) if holds_inputs && folder.is_dir() => return Err(cause),
             _ => {}
         }

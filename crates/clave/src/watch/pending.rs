@@ -15,8 +15,8 @@ use super::interests::{Interests, Meaning};
 /// How long a file that is gone has to come back. Some editors delete it, then write it anew.
 const REMOVAL_GRACE: Duration = Duration::from_millis(150);
 
-/// How long a writer may be silent before it counts as done. Linux reports the closing of a file, so there this only
-/// matters for a writer that never closes it.
+/// How long a writer may be silent before it counts as done. Linux reports the closing of a file,
+/// so there this only matters for a writer that never closes it.
 const WRITER_PATIENCE: Duration =
     if cfg!(target_os = "linux") { Duration::from_secs(5) } else { Duration::from_millis(50) };
 
@@ -72,7 +72,11 @@ impl Pending {
             Meaning::Layout => state.layout_changed = true,
         }
         let deadline = Instant::now() + delay;
-        if state.deadlines.insert(path.to_owned(), deadline).is_none_or(|earlier| deadline < earlier) {
+        if state
+            .deadlines
+            .insert(path.to_owned(), deadline)
+            .is_none_or(|earlier| deadline < earlier)
+        {
             self.changed.notify_one();
         }
     }
@@ -81,15 +85,23 @@ impl Pending {
     pub fn wait(&self) -> Changes {
         let mut state = self.lock();
         loop {
-            state = match state.deadlines.values().max().map(|last| last.checked_duration_since(Instant::now())) {
+            state = match state
+                .deadlines
+                .values()
+                .max()
+                .map(|last| last.checked_duration_since(Instant::now()))
+            {
                 None => self.changed.wait(state).unwrap_or_else(PoisonError::into_inner),
-                Some(Some(rest)) => self.changed.wait_timeout(state, rest).unwrap_or_else(PoisonError::into_inner).0,
+                Some(Some(rest)) => {
+                    self.changed.wait_timeout(state, rest).unwrap_or_else(PoisonError::into_inner).0
+                }
                 Some(None) => break,
             };
         }
         self.canceller.reset();
         let State { files, layout_changed, .. } = std::mem::take(&mut *state);
-        let is_plain_file = |path: &PathBuf| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
+        let is_plain_file =
+            |path: &PathBuf| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         match layout_changed || !files.keys().all(is_plain_file) {
             true => Changes::Anything,
             false => Changes::Contents(files.into_values().flatten().collect()),
@@ -102,7 +114,9 @@ fn delay(kind: EventKind, path: &Path) -> Option<Duration> {
     Some(match kind {
         EventKind::Access(AccessKind::Close(AccessMode::Write)) => Duration::ZERO,
         // Each half of a rename has its own event too.
-        EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return None,
+        EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {
+            return None;
+        }
         EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Duration::ZERO,
         EventKind::Modify(ModifyKind::Name(_)) | EventKind::Remove(_) => REMOVAL_GRACE,
         // Nobody will close it. More may follow, though.
@@ -111,8 +125,8 @@ fn delay(kind: EventKind, path: &Path) -> Option<Duration> {
     })
 }
 
-/// Whether a new path is a folder or a link. A hard link has its contents from the start. A file that got them from a
-/// writer has an event for that still to come, which sets a later deadline.
+/// Whether a new path is a folder or a link. A hard link has its contents from the start. A file
+/// that got them from a writer has an event for that still to come, which sets a later deadline.
 fn is_born_complete(path: &Path) -> bool {
     !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0)
 }
@@ -126,7 +140,8 @@ mod tests {
     #[test]
     fn a_new_file_waits_for_its_writer_and_a_hard_link_does_not() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("file.ll"), folder.path().join("link.ll"));
+        let file = folder.path().join("file.ll");
+        let link = folder.path().join("link.ll");
         std::fs::write(&file, "").unwrap();
         assert_eq!(delay(EventKind::Create(CreateKind::File), &file), Some(WRITER_PATIENCE));
         std::fs::write(&file, "; whole").unwrap();

@@ -1,4 +1,5 @@
-//! The disk cache makes one-shot builds incremental, and whatever happens to it, the output is right.
+//! The disk cache makes one-shot builds incremental, and whatever happens to it, the output is
+//! right.
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -13,7 +14,8 @@ const FUNCTIONS: usize = 150;
 /// A module in which each function calls the next two, and one has `edit` in it.
 fn program(edit: usize) -> String {
     let function = |index: usize| {
-        let (first, second) = ((index + 1) % FUNCTIONS, (index + 2) % FUNCTIONS);
+        let first = (index + 1) % FUNCTIONS;
+        let second = (index + 2) % FUNCTIONS;
         let factor = if index == edit % FUNCTIONS { edit + 3 } else { 2 };
         format!(
             "define i32 @f{index}(i32 %x) noinline {{\n  %slot = alloca i32\n  store i32 %x, ptr %slot\n  \
@@ -29,9 +31,11 @@ fn cached(folder: &Folder, output: &str) -> Command {
     folder.command(&format!("build a.ll -o {output} --cache-dir cache --message-format json"))
 }
 
-/// Builds with the cache, checks the output against a build without, and gives the number of optimized functions.
+/// Builds with the cache, checks the output against a build without, and gives the number of
+/// optimized functions.
 fn build(folder: &Folder) -> usize {
-    let event: serde_json::Value = serde_json::from_slice(&cached(folder, "out.ll").output().unwrap().stdout).unwrap();
+    let event: serde_json::Value =
+        serde_json::from_slice(&cached(folder, "out.ll").output().unwrap().stdout).unwrap();
     assert_eq!(folder.read("out.ll"), transcript(&folder.run("build a.ll --no-cache")));
     event["optimized"].as_array().unwrap().len()
 }
@@ -46,13 +50,16 @@ fn a_second_build_runs_passes_only_on_what_changed() {
     folder.write("a.ll", program(FUNCTIONS).replace("add i32 %x, 1", "add i32 %x, 5"));
     assert_eq!(build(&folder), FUNCTIONS + 1);
     assert!(text(&folder.run("cache --cache-dir cache").stdout).starts_with("cache: 2 files"));
-    assert!(text(&folder.run("cache clear --cache-dir cache").stdout).starts_with("cache: 0 files"));
+    assert!(
+        text(&folder.run("cache clear --cache-dir cache").stdout).starts_with("cache: 0 files")
+    );
     assert_eq!(build(&folder), FUNCTIONS + 1);
 }
 
 #[test]
 fn damage_costs_only_time() {
-    let (folder, mut random) = (Folder::new(), Rng::with_seed(1));
+    let folder = Folder::new();
+    let mut random = Rng::with_seed(1);
     for edit in 0..4 {
         folder.write("a.ll", program(edit));
         assert_eq!(build(&folder), FUNCTIONS + 1);
@@ -74,17 +81,20 @@ fn damage_costs_only_time() {
 
 #[test]
 fn builds_may_be_killed_and_may_overlap() {
-    let (folder, mut random) = (Folder::new(), Rng::with_seed(2));
+    let folder = Folder::new();
+    let mut random = Rng::with_seed(2);
     for edit in 0..8 {
         folder.write("a.ll", program(edit));
-        let [mut killed, mut other] =
-            ["one.ll", "two.ll"].map(|name| cached(&folder, name).stdout(Stdio::null()).spawn().unwrap());
+        let [mut killed, mut other] = ["one.ll", "two.ll"]
+            .map(|name| cached(&folder, name).stdout(Stdio::null()).spawn().unwrap());
         std::thread::sleep(Duration::from_millis(random.u64(..120)));
         killed.kill().unwrap();
         killed.wait().unwrap();
         assert!(other.wait().unwrap().success());
         assert_eq!(build(&folder), 0);
         assert_eq!(folder.read("two.ll"), folder.read("out.ll"));
-        assert!(folder.read("one.ll").is_empty() || folder.read("one.ll").contains("define i32 @small"));
+        assert!(
+            folder.read("one.ll").is_empty() || folder.read("one.ll").contains("define i32 @small")
+        );
     }
 }

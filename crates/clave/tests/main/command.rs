@@ -13,7 +13,8 @@ fn a_folder_is_mirrored_and_its_outputs_are_not_read_back() {
         assert_eq!(transcript(&folder.run("build ir --out-dir ir/out")), "");
     }
     assert!(
-        folder.read("ir/out/a.ll").contains("ret i32 1") && folder.read("ir/out/déjà vu/b.ll").contains("ret i32 2")
+        folder.read("ir/out/a.ll").contains("ret i32 1")
+            && folder.read("ir/out/déjà vu/b.ll").contains("ret i32 2")
     );
     assert!(!folder.path("ir/out/out").exists());
 }
@@ -23,7 +24,10 @@ fn a_source_in_an_input_folder_is_not_taken_for_an_earlier_output() {
     let folder = Folder::new();
     folder.write("ir/a.ll", module(1));
     folder.write("ir/b.ll", "declare void @b()\n");
-    assert!(transcript(&folder.run("build ir --link -o ir/a.ll")).contains("`ir/a.ll` is also an input"));
+    assert!(
+        transcript(&folder.run("build ir --link -o ir/a.ll"))
+            .contains("`ir/a.ll` is also an input")
+    );
     assert_eq!(folder.read("ir/a.ll"), module(1));
 }
 
@@ -39,22 +43,29 @@ fn a_failed_build_keeps_the_last_output() {
 #[test]
 fn standard_input_is_read_in_either_format() {
     let folder = Folder::new();
-    for (source, expected) in [(&*module(1), "ret i32 1"), ("func.func @empty() {\n  return\n}", "func.func @empty")] {
+    for (source, expected) in
+        [(&*module(1), "ret i32 1"), ("func.func @empty() {\n  return\n}", "func.func @empty")]
+    {
         folder.write("input", source);
         let input = std::fs::File::open(folder.path("input")).unwrap();
-        assert!(transcript(&folder.command("build -").stdin(input).output().unwrap()).contains(expected));
+        assert!(
+            transcript(&folder.command("build -").stdin(input).output().unwrap())
+                .contains(expected)
+        );
     }
 }
 
 #[test]
 fn the_way_a_file_is_saved_does_not_change_the_output() {
-    let (folder, clean) = (Folder::new(), include_str!("../../../../testdata/incremental/program.ll"));
+    let folder = Folder::new();
+    let clean = include_str!("../../../../testdata/incremental/program.ll");
     let build = |source: &str| {
         folder.write("a.ll", source);
         transcript(&folder.run("build a.ll"))
     };
     let expected = build(clean);
-    let (crlf, tabs) = (clean.replace('\n', "\r\n"), clean.replace("  ", "\t").replace(", ", " ,\t"));
+    let crlf = clean.replace('\n', "\r\n");
+    let tabs = clean.replace("  ", "\t").replace(", ", " ,\t");
     for variant in [&crlf, &tabs, &format!("\u{feff}{clean}"), clean.trim_end()] {
         assert_eq!(build(variant), expected);
     }
@@ -96,9 +107,13 @@ fn mistakes_say_what_to_do() {
 #[test]
 fn json_events_end_with_finished() {
     let folder = Folder::new();
-    folder.write("a.ll", "define i32 @\"é\\22\"() {\n  %\"ü\" = add i32 1, %missing\n  ret i32 0\n}\n");
+    folder.write(
+        "a.ll",
+        "define i32 @\"é\\22\"() {\n  %\"ü\" = add i32 1, %missing\n  ret i32 0\n}\n",
+    );
     let output = text(&folder.run("check a.ll --message-format json").stdout);
-    let events: Vec<serde_json::Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let events: Vec<serde_json::Value> =
+        output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let [diagnostic, finished] = &events[..] else { panic!("{output}") };
     assert_eq!(
         (&diagnostic["file"], &diagnostic["line"], &diagnostic["column"]),
@@ -113,7 +128,10 @@ fn a_flood_of_errors_on_one_long_line_gives_a_short_report() {
     let function = |index| format!("define void @\"f\x1b[2J{index}\"() {{ ret i32 %missing }} ");
     folder.write("a.ll", (0..5000).map(function).collect::<String>());
     let report = transcript(&folder.run("check a.ll"));
-    assert!(report.len() < 30_000 && report.contains("and 4950 more") && !report.contains('\x1b'), "{report}");
+    assert!(
+        report.len() < 30_000 && report.contains("and 4950 more") && !report.contains('\x1b'),
+        "{report}"
+    );
 }
 
 #[test]
@@ -122,7 +140,12 @@ fn a_closed_pipe_is_no_error() {
     folder.write("a.ll", module(1));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(transcript(&folder.command("build a.ll").stdout(writer).stderr(Stdio::piped()).output().unwrap()), "");
+    assert_eq!(
+        transcript(
+            &folder.command("build a.ll").stdout(writer).stderr(Stdio::piped()).output().unwrap()
+        ),
+        ""
+    );
 }
 
 #[test]
@@ -138,10 +161,18 @@ fn a_full_disk_is_an_error() {
 fn show_draws_each_view() {
     let folder = Folder::new();
     folder.write("a.ll", include_str!("../../../../testdata/show/clamp.ll"));
-    let calls = ["show cfg a.ll", "show dom a.ll --function @clamp", "show passes a.ll -O1", "show cfg a.ll -f clam"];
+    let calls = [
+        "show cfg a.ll",
+        "show dom a.ll --function @clamp",
+        "show passes a.ll -O1",
+        "show cfg a.ll -f clam",
+    ];
     insta::assert_snapshot!(folder.session(&calls));
     assert_eq!(transcript(&folder.run("show passes a.ll -o passes.html")), "");
-    assert!(folder.read("passes.html").contains("&lt;b&gt;&amp;") && !folder.read("passes.html").contains("<b>"));
+    assert!(
+        folder.read("passes.html").contains("&lt;b&gt;&amp;")
+            && !folder.read("passes.html").contains("<b>")
+    );
 }
 
 #[test]
@@ -158,7 +189,9 @@ fn show_names_regions_and_tells_of_a_removed_function() {
 fn bisecting_names_the_step_that_makes_a_difference() {
     let folder = Folder::new();
     folder.write("a.ll", module(1) + include_str!("../../../../testdata/show/clamp.ll"));
-    let run = |steps: usize| transcript(&folder.run(&format!("build a.ll --passes sccp,mem2reg --bisect {steps}")));
+    let run = |steps: usize| {
+        transcript(&folder.run(&format!("build a.ll --passes sccp,mem2reg --bisect {steps}")))
+    };
     assert!(run(5).contains("alloca") && run(5).contains("`sccp` on `@clamp`"));
     assert!(!run(6).contains("alloca") && run(6).contains("`mem2reg` on `@clamp`"));
 }

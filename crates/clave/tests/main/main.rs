@@ -12,7 +12,9 @@ use std::process::{Command, Output};
 /// The command, with no setting from the environment.
 fn clave() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_clave"));
-    command.env_remove("RUST_BACKTRACE").env("CLAVE_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+    command
+        .env_remove("RUST_BACKTRACE")
+        .env("CLAVE_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     command
 }
 
@@ -22,13 +24,16 @@ fn text(bytes: &[u8]) -> String {
 
 /// Everything that a run printed, then its status unless that is 0.
 fn transcript(output: &Output) -> String {
-    let status = if output.status.success() { String::new() } else { format!("{}\n", output.status) };
+    let status =
+        if output.status.success() { String::new() } else { format!("{}\n", output.status) };
     text(&output.stdout) + &text(&output.stderr) + &status
 }
 
 /// A module with a function that returns `answer`, beside one that never changes.
 fn module(answer: u32) -> String {
-    format!("define i32 @answer() {{\n  ret i32 {answer}\n}}\n\ndefine void @other() {{\n  ret void\n}}\n")
+    format!(
+        "define i32 @answer() {{\n  ret i32 {answer}\n}}\n\ndefine void @other() {{\n  ret void\n}}\n"
+    )
 }
 
 /// A temporary folder to run the command in.

@@ -18,7 +18,11 @@ fn folder_with_compiler() -> Folder {
     let folder = Folder::new();
     folder.write("a.ll", module(1));
     folder.write("blob", "first");
-    script(&folder, "llc", "if [ $1 = --version ]; then echo 'LLVM version 22.1.0'; else cat blob; fi");
+    script(
+        &folder,
+        "llc",
+        "if [ $1 = --version ]; then echo 'LLVM version 22.1.0'; else cat blob; fi",
+    );
     folder
 }
 
@@ -26,7 +30,11 @@ fn folder_with_compiler() -> Folder {
 fn a_missing_or_old_back_end_says_what_to_install() {
     let folder = Folder::new();
     folder.write("a.ll", module(1));
-    let build = || transcript(&folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap());
+    let build = || {
+        transcript(
+            &folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap(),
+        )
+    };
     assert!(build().contains("need `llc`") && build().contains("apt install"));
     script(&folder, "bin/llc", "echo 'LLVM version 14.0.6'");
     assert!(build().contains("LLVM 14, which is too old") && build().contains("apt install"));
@@ -39,7 +47,10 @@ fn a_unit_is_cached_unless_its_assembly_takes_in_a_file() {
         folder.write("a.ll", format!("module asm \"{assembly}\"\n{}", module(1)));
         for blob in ["first", "second"] {
             folder.write("blob", blob);
-            assert_eq!(transcript(&folder.run("build a.ll -o a.o --llc ./llc --cache-dir cache")), "");
+            assert_eq!(
+                transcript(&folder.run("build a.ll -o a.o --llc ./llc --cache-dir cache")),
+                ""
+            );
         }
         assert_eq!(folder.read("a.o"), expected);
     }
@@ -49,9 +60,12 @@ fn a_unit_is_cached_unless_its_assembly_takes_in_a_file() {
 fn a_failed_link_for_another_processor_asks_for_its_linker() {
     let folder = folder_with_compiler();
     script(&folder, "bin/cc", "exit 1");
-    let mut build = folder.command("build a.ll --emit exe -o a --target avr --llc ./llc --no-cache");
+    let mut build =
+        folder.command("build a.ll --emit exe -o a --target avr --llc ./llc --no-cache");
     let path = format!("{}:{}", folder.path("bin").display(), env!("PATH"));
-    assert!(transcript(&build.env("PATH", path).output().unwrap()).contains("for `avr` with --linker"));
+    assert!(
+        transcript(&build.env("PATH", path).output().unwrap()).contains("for `avr` with --linker")
+    );
 }
 
 #[test]
@@ -59,7 +73,8 @@ fn the_daemon_tells_when_its_program_fails() {
     let folder = folder_with_compiler();
     script(&folder, "program", "exit 3");
     script(&folder, "cc", "for output; do :; done; cp program $output");
-    let mut watch = folder.command("watch a.ll --emit exe -o a --run --llc ./llc --linker ./cc --no-cache");
+    let mut watch =
+        folder.command("watch a.ll --emit exe -o a --run --llc ./llc --linker ./cc --no-cache");
     let mut daemon = watch.stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(daemon.stderr.take().unwrap()).lines().map(Result::unwrap);
     let news = lines.find(|line| !line.starts_with("optimized"));

@@ -26,10 +26,13 @@ impl<'a> Daemon<'a> {
     fn start(folder: &'a Folder, arguments: &str) -> Self {
         let mut command = folder.command(&format!("watch -O1 --message-format json {arguments}"));
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, finished)) = (BufReader::new(child.stdout.take().unwrap()).lines(), channel());
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, finished) = channel();
         std::thread::spawn(move || {
             let events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-            events.filter(|event| event["event"] == "finished").try_for_each(|event| sender.send(event))
+            events
+                .filter(|event| event["event"] == "finished")
+                .try_for_each(|event| sender.send(event))
         });
         let daemon = Self { folder, child, finished };
         daemon.next_build();
@@ -123,7 +126,9 @@ fn the_last_of_a_burst_wins() {
     for (answer, file) in (1..=20).flat_map(|answer| (0..10).map(move |file| (answer, file))) {
         folder.write(&format!("ir/{file}.ll"), module(answer));
     }
-    daemon.build_until(|_| (0..10).all(|file| folder.read(&format!("out/{file}.ll")).contains("ret i32 20")));
+    daemon.build_until(|_| {
+        (0..10).all(|file| folder.read(&format!("out/{file}.ll")).contains("ret i32 20"))
+    });
 }
 
 #[test]
@@ -174,7 +179,9 @@ fn links_are_followed_and_may_be_pointed_elsewhere() {
 fn an_unchanged_output_is_not_written_again() {
     let folder = folder_with("a.ll");
     let daemon = Daemon::start(&folder, "a.ll -o out.ll");
-    let identity = || folder.path("out.ll").metadata().map(|file| (file.ino(), file.modified().unwrap())).unwrap();
+    let identity = || {
+        folder.path("out.ll").metadata().map(|file| (file.ino(), file.modified().unwrap())).unwrap()
+    };
     let before = identity();
     folder.write("a.ll", module(0) + "; a comment\n");
     assert_eq!(daemon.next_build()["optimized"], serde_json::json!([]));
@@ -186,23 +193,33 @@ fn an_unchanged_output_is_not_written_again() {
 
 #[test]
 fn inline_assembly_that_moves_in_its_source_is_not_optimized_again() {
-    let function = "define void @pause() {\n  call void asm \"nop\", \"\"(), !srcloc !0\n  ret void\n}\n";
+    let function =
+        "define void @pause() {\n  call void asm \"nop\", \"\"(), !srcloc !0\n  ret void\n}\n";
     let folder = Folder::new();
     folder.write("a.ll", format!("{function}!0 = !{{i64 100}}"));
     let daemon = Daemon::start(&folder, "a.ll -o out.ll");
     folder.write("a.ll", format!("{function}!0 = !{{i64 200}}"));
     assert_eq!(daemon.next_build()["optimized"], serde_json::json!([]));
-    assert!(folder.read("out.ll").contains("!srcloc !0") && folder.read("out.ll").contains("!0 = !{i64 200}"));
+    assert!(
+        folder.read("out.ll").contains("!srcloc !0")
+            && folder.read("out.ll").contains("!0 = !{i64 200}")
+    );
 }
 
 #[test]
 fn an_explanation_starts_with_what_was_optimized_and_counts_the_rest() {
     let functions = |local: &str| -> String {
-        (0..25).map(|index| format!("define i32 @f{index}(i32 %{local}) {{\n  ret i32 %{local}\n}}\n")).collect()
+        (0..25)
+            .map(|index| format!("define i32 @f{index}(i32 %{local}) {{\n  ret i32 %{local}\n}}\n"))
+            .collect()
     };
     let folder = Folder::new();
     folder.write("a.ll", functions("old") + &module(0));
-    let mut child = folder.command("watch -O1 --explain a.ll -o out.ll").stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = folder
+        .command("watch -O1 --explain a.ll -o out.ll")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let _daemon = Daemon { folder: &folder, child, finished: channel().1 };
     lines.find(|line| line.starts_with("optimized"));
@@ -218,7 +235,11 @@ fn an_interrupt_leaves_only_whole_files() {
     let mut daemon = Daemon::start(&folder, "a.ll -o out.ll");
     folder.write("a.ll", module(1));
     assert!(
-        Command::new("sh").args(["-c", "kill -INT $0", &daemon.child.id().to_string()]).status().unwrap().success()
+        Command::new("sh")
+            .args(["-c", "kill -INT $0", &daemon.child.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
     );
     assert_eq!(daemon.child.wait().unwrap().code(), Some(130));
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);

@@ -17,7 +17,8 @@ const MOST_DIGITS: usize = 4;
 /// An endless sequence of edits, each on top of the last.
 pub struct HandEdits {
     modules: Vec<Change>,
-    /// For each function that has constants: its module, and where each constant has its last digit.
+    /// For each function that has constants: its module, and where each constant has its last
+    /// digit.
     functions: Vec<(usize, Vec<usize>)>,
     random: Rng,
 }
@@ -25,11 +26,15 @@ pub struct HandEdits {
 impl HandEdits {
     /// The edits of a module or of a folder of modules. Each function is as likely as any other.
     pub fn of(input: &Utf8Path) -> Result<Self> {
-        let (mut modules, mut functions) = (Vec::new(), Vec::new());
+        let mut modules = Vec::new();
+        let mut functions = Vec::new();
         for module in workspace::modules(input)? {
             let text = files::read_text(&module)?;
             functions.extend(last_digits(&text).into_iter().map(|digits| (modules.len(), digits)));
-            modules.push(Change { name: workspace::name(&module)?.to_owned(), text: text.into_bytes() });
+            modules.push(Change {
+                name: workspace::name(&module)?.to_owned(),
+                text: text.into_bytes(),
+            });
         }
         ensure!(!functions.is_empty(), "{input} has no constant to change");
         Ok(Self { modules, functions, random: Rng::with_seed(0) })
@@ -46,12 +51,18 @@ impl HandEdits {
 
 /// The offsets of the last digits of the constants in `text`, by function.
 fn last_digits(text: &str) -> Vec<Vec<usize>> {
-    let (mut functions, mut offset) = (Vec::new(), 0);
+    let mut functions = Vec::new();
+    let mut offset = 0;
     for line in text.split_inclusive('\n') {
         if FUNCTION_STARTS.iter().any(|start| line.trim_start().starts_with(start)) {
             functions.push(Vec::new());
         } else if let Some(digits) = functions.last_mut().filter(|_| line.starts_with(' ')) {
-            digits.extend(BEFORE_CONSTANT.iter().find_map(|before| last_digit(line, before)).map(|at| offset + at));
+            digits.extend(
+                BEFORE_CONSTANT
+                    .iter()
+                    .find_map(|before| last_digit(line, before))
+                    .map(|at| offset + at),
+            );
         }
         offset += line.len();
     }

@@ -22,9 +22,11 @@ impl Cost {
     /// Runs `process` once.
     pub fn of(process: &Process) -> Result<Self> {
         // A child of this process would inherit its peak, so the small GNU time stands between.
-        let outcome = process.clone().under(Process::new("time").arg("--format=\n%M")).attempt(&[])?;
+        let outcome =
+            process.clone().under(Process::new("time").arg("--format=\n%M")).attempt(&[])?;
         let outcome = outcome.successful().with_context(|| process.program().to_owned())?;
-        let kilobytes: u64 = outcome.stderr.lines().next_back().context("GNU time printed nothing")?.parse()?;
+        let kilobytes: u64 =
+            outcome.stderr.lines().next_back().context("GNU time printed nothing")?.parse()?;
         Ok(Self { time: outcome.elapsed, peak_bytes: Some(kilobytes * 1024) })
     }
 
@@ -62,8 +64,13 @@ impl Bench {
         Ok(Cost::typical(&(0..self.runs).map(|_| Cost::of(process)).collect::<Result<Vec<_>>>()?))
     }
 
-    /// What `measure` gives for `process`, unless an earlier figure has asked for the same command line.
-    pub fn shared(&self, process: &Process, measure: impl FnOnce(&Process) -> Result<Cost>) -> Result<Cost> {
+    /// What `measure` gives for `process`, unless an earlier figure has asked for the same command
+    /// line.
+    pub fn shared(
+        &self,
+        process: &Process,
+        measure: impl FnOnce(&Process) -> Result<Cost>,
+    ) -> Result<Cost> {
         let line = process.to_string();
         if let Some(&cost) = self.memo.borrow().get(&line) {
             return Ok(cost);
@@ -80,7 +87,8 @@ mod tests {
 
     #[test]
     fn an_outlier_moves_the_peak_but_not_the_time() {
-        let costs = [2, 90, 1].map(|size| Cost { time: Duration::from_secs(size), peak_bytes: Some(size) });
+        let costs =
+            [2, 90, 1].map(|size| Cost { time: Duration::from_secs(size), peak_bytes: Some(size) });
         let typical = Cost::typical(&costs);
         assert_eq!((typical.time.as_secs(), typical.peak_bytes), (2, Some(90)));
     }

@@ -1,7 +1,8 @@
 //! Benchmarks: clave beside its peers in one run, as Markdown tables.
 //!
-//! Each of the [`groups`] fills a [`table`]. One-shot commands go through [`measure`]. For `clave watch`, a [`watcher`]
-//! saves [`hand_edits`] or [`source_edits`] into a [`workspace`] and waits for the rebuild.
+//! Each of the [`groups`] fills a [`table`]. One-shot commands go through [`measure`]. For `clave
+//! watch`, a [`watcher`] saves [`hand_edits`] or [`source_edits`] into a [`workspace`] and waits
+//! for the rebuild.
 
 mod groups;
 mod hand_edits;
@@ -68,9 +69,13 @@ impl Bench {
     }
 }
 
-/// Measures the groups. The status is a failure if a figure could not be measured, but not if it misses its goal.
+/// Measures the groups. The status is a failure if a figure could not be measured, but not if it
+/// misses its goal.
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    Process::new("time").arg("--version").run().context("GNU time not found: install the package `time`")?;
+    Process::new("time")
+        .arg("--version")
+        .run()
+        .context("GNU time not found: install the package `time`")?;
     let bench = Bench {
         llvm: Llvm::find(&arguments.llvm)?,
         clave: Clave::find(&arguments.clave, Profile::Release)?,
@@ -80,10 +85,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         folder: Scratch::new()?,
     };
     println!("{}", conditions(&bench)?);
-    let groups = if arguments.groups.is_empty() { Group::value_variants() } else { &arguments.groups };
+    let groups =
+        if arguments.groups.is_empty() { Group::value_variants() } else { &arguments.groups };
     let mut status = ExitCode::SUCCESS;
     for group in groups {
-        let (start, mut table) = (Instant::now(), Table::new(&arguments.filter));
+        let start = Instant::now();
+        let mut table = Table::new(&arguments.filter);
         if let Err(error) = group.measure(&bench, &mut table) {
             table.fail("the rest of this group", &error);
         }
@@ -101,7 +108,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 /// The hardware, the peers' version and the number of runs.
 fn conditions(bench: &Bench) -> Result<String> {
     let processors = files::read_text("/proc/cpuinfo".into())?;
-    let model = processors.lines().find_map(|line| Some(line.strip_prefix("model name")?.split_once(": ")?.1));
+    let model = processors
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("model name")?.split_once(": ")?.1));
     Ok(format!(
         "{} cores of {}; LLVM {}; runs per figure: {}.",
         std::thread::available_parallelism()?,

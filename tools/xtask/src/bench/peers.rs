@@ -48,7 +48,12 @@ impl Bench {
     /// `mlir-opt` with [`MLIR_OPT_PASSES`] on the [`Self::mlir_module`].
     pub fn mlir_opt(&self) -> Result<Cost> {
         let output = self.folder.join("mlir-opt.mlir");
-        let mlir_opt = self.llvm.tool("mlir-opt").args(MLIR_OPT_PASSES).arg(self.mlir_module()?).output(&output);
+        let mlir_opt = self
+            .llvm
+            .tool("mlir-opt")
+            .args(MLIR_OPT_PASSES)
+            .arg(self.mlir_module()?)
+            .output(&output);
         self.shared(&mlir_opt, |mlir_opt| self.measure(mlir_opt))
     }
 
@@ -63,7 +68,10 @@ impl Bench {
 
     /// A path of its own for what `work` makes of `input`, in a folder that exists.
     fn output_for(&self, work: &str, input: &Utf8Path) -> Result<Utf8PathBuf> {
-        let folder = self.folder.join(work).join(input.parent().and_then(Utf8Path::file_name).unwrap_or_default());
+        let folder = self
+            .folder
+            .join(work)
+            .join(input.parent().and_then(Utf8Path::file_name).unwrap_or_default());
         std::fs::create_dir_all(&folder)?;
         Ok(folder.join(input.file_name().unwrap_or_default()))
     }

@@ -18,7 +18,8 @@ pub struct SourceEdit {
     anchor: &'static str,
     /// Each `#` becomes the number of the version, so that no two versions have the same text.
     insertion: &'static str,
-    /// Whether `__LINE__` is pinned. Otherwise each later function that uses it gets a new constant, and so a new meaning.
+    /// Whether `__LINE__` is pinned. Otherwise each later function that uses it gets a new
+    /// constant, and so a new meaning.
     pins_lines: bool,
 }
 
@@ -40,8 +41,11 @@ impl SourceEdit {
         ..Self::SQLITE_LINE
     };
     /// A new field at the start of a struct of SQLite.
-    pub const SQLITE_FIELD: Self =
-        Self { anchor: "\nstruct Savepoint {\n", insertion: "  i64 added#;\n", ..Self::SQLITE_LINE };
+    pub const SQLITE_FIELD: Self = Self {
+        anchor: "\nstruct Savepoint {\n",
+        insertion: "  i64 added#;\n",
+        ..Self::SQLITE_LINE
+    };
     /// A line with a new string and a new loop in Lua.
     pub const LUA_LINE: Self = Self {
         program: Program::Lua,
@@ -72,7 +76,8 @@ impl SourceEdit {
         Self { pins_lines: !self.program.is_rust(), ..self }
     }
 
-    /// The same edit with `__LINE__` pinned, and then with it moving, each with the words that tell them apart.
+    /// The same edit with `__LINE__` pinned, and then with it moving, each with the words that tell
+    /// them apart.
     pub fn with_and_without_moving_lines(self) -> [(Self, &'static str); 2] {
         [(self.pinned(), "regenerated"), (self, "regenerated, `__LINE__` moves")]
     }
@@ -80,25 +85,37 @@ impl SourceEdit {
     /// The module with the insertion made 0 to `count` times.
     pub fn versions(self, bench: &Bench, count: usize) -> Result<Vec<Utf8PathBuf>> {
         let sources = bench.corpus.sources()?;
-        let (root, copy) = (self.program.root(&sources), bench.folder.join("sources").join(self.program.to_string()));
+        let root = self.program.root(&sources);
+        let copy = bench.folder.join("sources").join(self.program.to_string());
         for file in files::below(&root)? {
             files::write(&copy.join(file.strip_prefix(&root)?), files::read(&file)?)?;
         }
         let original = files::read_text(&root.join(self.file))?;
-        let start = original.find(self.anchor).with_context(|| format!("{} lacks {:?}", self.file, self.anchor))?;
+        let start = original
+            .find(self.anchor)
+            .with_context(|| format!("{} lacks {:?}", self.file, self.anchor))?;
         let (before, after) = original.split_at(start + self.anchor.len());
         let version = |number: usize| {
-            let inserted: String = (1..=number).map(|line| self.insertion.replace('#', &line.to_string())).collect();
+            let inserted: String =
+                (1..=number).map(|line| self.insertion.replace('#', &line.to_string())).collect();
             let pin = if self.pins_lines { "#undef __LINE__\n#define __LINE__ 1\n" } else { "" };
             self.compile(bench, &sources, &copy, &[pin, before, &inserted, after].concat())
         };
         (0..=count).map(version).collect()
     }
 
-    /// The module for `text` as the edited file in `copy`. The same text is compiled once per benchmark.
-    fn compile(self, bench: &Bench, sources: &Utf8Path, copy: &Utf8Path, text: &str) -> Result<Utf8PathBuf> {
+    /// The module for `text` as the edited file in `copy`. The same text is compiled once per
+    /// benchmark.
+    fn compile(
+        self,
+        bench: &Bench,
+        sources: &Utf8Path,
+        copy: &Utf8Path,
+        text: &str,
+    ) -> Result<Utf8PathBuf> {
         let file = copy.join(self.file);
-        let folder = format!("versions/{}-{:x}", self.program, xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
+        let folder =
+            format!("versions/{}-{:x}", self.program, xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         let folder = bench.folder.join(folder);
         let module = folder.join(self.file).with_extension("ll");
         if !module.exists() {

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::measure::Cost;
 use crate::process::in_one_line;
 
-const HEADER: [&str; 7] = ["Figure", "clave", "Peer", "Peer's", "Ratio", "Goal", "Peak memory, clave / peer"];
+const HEADER: [&str; 7] =
+    ["Figure", "clave", "Peer", "Peer's", "Ratio", "Goal", "Peak memory, clave / peer"];
 /// How many characters of an error are shown.
 const SHOWN_ERROR: usize = 300;
 
@@ -74,13 +75,24 @@ pub struct Row([String; HEADER.len()]);
 impl Row {
     /// How many times as fast as `peer` clave is.
     pub fn speed(name: impl Display, ours: Cost, peer: &str, theirs: Cost, goal: Goal) -> Self {
-        let bytes = |cost: Cost| cost.peak_bytes.map_or("–".to_owned(), |bytes| Amount::Bytes(bytes).to_string());
+        let bytes = |cost: Cost| {
+            cost.peak_bytes.map_or("–".to_owned(), |bytes| Amount::Bytes(bytes).to_string())
+        };
         let has_memory = ours.peak_bytes.or(theirs.peak_bytes).is_some();
-        let memory = if has_memory { format!("{} / {}", bytes(ours), bytes(theirs)) } else { String::new() };
+        let memory =
+            if has_memory { format!("{} / {}", bytes(ours), bytes(theirs)) } else { String::new() };
         let ratio = theirs.time.div_duration_f64(ours.time);
         let [ours, theirs] = [ours, theirs].map(|cost| Amount::Time(cost.time).to_string());
         let shown_ratio = format!("{} as fast", Amount::Factor(ratio));
-        Self([name.to_string(), ours, peer.to_owned(), theirs, shown_ratio, goal.judge(ratio), memory])
+        Self([
+            name.to_string(),
+            ours,
+            peer.to_owned(),
+            theirs,
+            shown_ratio,
+            goal.judge(ratio),
+            memory,
+        ])
     }
 
     /// How many times the peak memory of `peer` clave needs.
@@ -92,14 +104,31 @@ impl Row {
     /// How many times the amount of `peer` clave's is.
     pub fn share(name: impl Display, ours: Amount, peer: &str, theirs: Amount, goal: Goal) -> Self {
         let ratio = ours.number() / theirs.number();
-        let [ours, theirs, shown_ratio] = [ours, theirs, Amount::Factor(ratio)].map(|amount| amount.to_string());
-        Self([name.to_string(), ours, peer.to_owned(), theirs, shown_ratio, goal.judge(ratio), String::new()])
+        let [ours, theirs, shown_ratio] =
+            [ours, theirs, Amount::Factor(ratio)].map(|amount| amount.to_string());
+        Self([
+            name.to_string(),
+            ours,
+            peer.to_owned(),
+            theirs,
+            shown_ratio,
+            goal.judge(ratio),
+            String::new(),
+        ])
     }
 
     /// An amount that has no peer.
     pub fn alone(name: impl Display, ours: Amount, goal: Goal) -> Self {
         let [peer, theirs, ratio, memory] = Default::default();
-        Self([name.to_string(), ours.to_string(), peer, theirs, ratio, goal.judge(ours.number()), memory])
+        Self([
+            name.to_string(),
+            ours.to_string(),
+            peer,
+            theirs,
+            ratio,
+            goal.judge(ours.number()),
+            memory,
+        ])
     }
 }
 
@@ -111,12 +140,14 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// A table for the figures whose name contains one of `filters`, or for all if there is no filter.
+    /// A table for the figures whose name contains one of `filters`, or for all if there is no
+    /// filter.
     pub fn new(filters: &'a [String]) -> Self {
         Self { filters, rows: Vec::new(), failures: Vec::new() }
     }
 
-    /// Adds the rows that `measure` gives for the figure `name`, if it is wanted. A failure does not stop the others.
+    /// Adds the rows that `measure` gives for the figure `name`, if it is wanted. A failure does
+    /// not stop the others.
     pub fn add<Rows>(&mut self, name: impl Display, measure: impl FnOnce(&str) -> Result<Rows>)
     where
         Rows: IntoIterator<Item = Row>,
@@ -149,11 +180,15 @@ impl<'a> Table<'a> {
 impl Display for Table<'_> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> std::fmt::Result {
         // Columns that no row fills are left out.
-        let width = |column: usize| self.rows.iter().map(|row| row.0[column].chars().count()).max().unwrap_or(0);
+        let width = |column: usize| {
+            self.rows.iter().map(|row| row.0[column].chars().count()).max().unwrap_or(0)
+        };
         let columns = (0..HEADER.len()).filter(|&column| width(column) > 0);
-        let columns: Vec<_> = columns.map(|column| (column, width(column).max(HEADER[column].len()))).collect();
+        let columns: Vec<_> =
+            columns.map(|column| (column, width(column).max(HEADER[column].len()))).collect();
         let line = |cell: &dyn Fn(usize, usize) -> String| {
-            let cells = columns.iter().map(|&(column, width)| format!("| {:width$} ", cell(column, width)));
+            let cells =
+                columns.iter().map(|&(column, width)| format!("| {:width$} ", cell(column, width)));
             cells.collect::<String>() + "|"
         };
         let mut lines = Vec::new();
@@ -173,7 +208,8 @@ mod tests {
 
     #[test]
     fn a_table_shows_ratios_missed_goals_and_failures() {
-        let [ours, theirs] = [250, 2000].map(|milliseconds| Duration::from_millis(milliseconds).into());
+        let [ours, theirs] =
+            [250, 2000].map(|milliseconds| Duration::from_millis(milliseconds).into());
         let mut table = Table::new(&[]);
         table.add("cold", |name| Ok([Row::speed(name, ours, "opt", theirs, Goal::AtLeast(10.0))]));
         table.add("warm", |_| Err::<[Row; 0], _>(anyhow::anyhow!("no\nluck")));

@@ -44,19 +44,32 @@ impl Rebuild {
     pub fn typical(rebuilds: impl IntoIterator<Item = Result<Self>>) -> Result<Self> {
         let rebuilds = rebuilds.into_iter().collect::<Result<Vec<_>>>()?;
         let costs: Vec<_> = rebuilds.iter().map(|rebuild| rebuild.cost).collect();
-        Ok(Self { cost: Cost::typical(&costs), optimized: median(rebuilds.iter().map(|rebuild| rebuild.optimized)) })
+        Ok(Self {
+            cost: Cost::typical(&costs),
+            optimized: median(rebuilds.iter().map(|rebuild| rebuild.optimized)),
+        })
     }
 }
 
 impl Watcher {
-    /// Watches a copy of `input` with `flags` and an empty disk cache, and waits for the first build.
-    pub fn start(clave: &Clave, input: &Utf8Path, output_name: &str, flags: &[&str]) -> Result<Self> {
+    /// Watches a copy of `input` with `flags` and an empty disk cache, and waits for the first
+    /// build.
+    pub fn start(
+        clave: &Clave,
+        input: &Utf8Path,
+        output_name: &str,
+        flags: &[&str],
+    ) -> Result<Self> {
         let workspace = Workspace::copy_of(input)?;
-        let (output, fresh_output) = (workspace.beside(output_name), workspace.beside(&format!("fresh-{output_name}")));
-        let fresh_build = (clave.build(&workspace.input).output(&fresh_output).args(flags), fresh_output);
-        let watch = clave.watch(&workspace.input, &workspace.beside("cache")).output(&output).args(flags);
+        let output = workspace.beside(output_name);
+        let fresh_output = workspace.beside(&format!("fresh-{output_name}"));
+        let fresh_build =
+            (clave.build(&workspace.input).output(&fresh_output).args(flags), fresh_output);
+        let watch =
+            clave.watch(&workspace.input, &workspace.beside("cache")).output(&output).args(flags);
         let messages = std::fs::File::create(workspace.beside("messages"))?;
-        let mut process = watch.command().stdin(Stdio::null()).stdout(Stdio::piped()).stderr(messages).spawn()?;
+        let mut process =
+            watch.command().stdin(Stdio::null()).stdout(Stdio::piped()).stderr(messages).spawn()?;
 
         let lines = BufReader::new(process.stdout.take().context("the pipe is missing")?).lines();
         let (sender, events) = mpsc::channel();
@@ -72,7 +85,10 @@ impl Watcher {
     pub fn save(&self, change: &Change) -> Result<Rebuild> {
         let saved = self.workspace.save(change)?;
         let (finished, optimized) = self.finished_build(Some(saved))?;
-        Ok(Rebuild { cost: Cost { time: finished - saved, peak_bytes: Some(self.memory("VmHWM")?) }, optimized })
+        Ok(Rebuild {
+            cost: Cost { time: finished - saved, peak_bytes: Some(self.memory("VmHWM")?) },
+            optimized,
+        })
     }
 
     /// Saves the first `count` hand edits, one after the other.
@@ -84,7 +100,10 @@ impl Watcher {
     /// Saves each of `versions` in place of the module of its name.
     pub fn regenerate(&self, versions: &[Utf8PathBuf]) -> Result<Rebuild> {
         Rebuild::typical(versions.iter().map(|version| {
-            self.save(&Change { name: workspace::name(version)?.to_owned(), text: files::read(version)? })
+            self.save(&Change {
+                name: workspace::name(version)?.to_owned(),
+                text: files::read(version)?,
+            })
         }))
     }
 
@@ -93,36 +112,48 @@ impl Watcher {
         self.memory("VmRSS")
     }
 
-    /// Ends the daemon. It is an error if its last output is not a fresh build's, since then its speed means nothing.
+    /// Ends the daemon. It is an error if its last output is not a fresh build's, since then its
+    /// speed means nothing.
     pub fn finish(self) -> Result<()> {
         let (build, fresh_output) = &self.fresh_build;
         build.run()?;
-        ensure!(files::read(&self.output)? == files::read(fresh_output)?, "the output differs from a fresh build's");
+        ensure!(
+            files::read(&self.output)? == files::read(fresh_output)?,
+            "the output differs from a fresh build's"
+        );
         Ok(())
     }
 
-    /// Waits for the first good build that ends after `saved`. Returns when it ended, and its count of functions.
+    /// Waits for the first good build that ends after `saved`. Returns when it ended, and its count
+    /// of functions.
     fn finished_build(&self, saved: Option<Instant>) -> Result<(Instant, usize)> {
         let mut last_diagnostic = Value::Null;
         loop {
             let (moment, line) = self.events.recv_timeout(PATIENCE).with_context(|| {
-                let messages = files::read_text(&self.workspace.beside("messages")).unwrap_or_default();
+                let messages =
+                    files::read_text(&self.workspace.beside("messages")).unwrap_or_default();
                 format!("clave watch finished no build: {messages}")
             })?;
-            let event: Value = serde_json::from_str(&line).with_context(|| format!("`{line}` is no event"))?;
+            let event: Value =
+                serde_json::from_str(&line).with_context(|| format!("`{line}` is no event"))?;
             if event["event"] == "diagnostic" {
                 last_diagnostic = event;
             } else if event["event"] == "finished" && Some(moment) > saved {
                 ensure!(event["ok"] == true, "a build under watch failed: {last_diagnostic}");
-                return Ok((moment, event["optimized"].as_array().context("`optimized` is no list")?.len()));
+                return Ok((
+                    moment,
+                    event["optimized"].as_array().context("`optimized` is no list")?.len(),
+                ));
             }
         }
     }
 
     /// A `field` of the daemon's status in Linux's `/proc`, in bytes.
     fn memory(&self, field: &str) -> Result<u64> {
-        let status = files::read_text(Utf8Path::new(&format!("/proc/{}/status", self.process.id())))?;
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
+        let status =
+            files::read_text(Utf8Path::new(&format!("/proc/{}/status", self.process.id())))?;
+        let kilobytes =
+            status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
         Ok(kilobytes.context("clave watch has ended")?.parse::<u64>()? * 1024)
     }
 }

@@ -41,7 +41,8 @@ impl Workspace {
         self.folder.join(name)
     }
 
-    /// Saves `change` by renaming a finished file, as editors and compilers do, and returns the moment before that.
+    /// Saves `change` by renaming a finished file, as editors and compilers do, and returns the
+    /// moment before that.
     pub fn save(&self, change: &Change) -> Result<Instant> {
         let draft = self.beside("draft");
         std::fs::write(&draft, &change.text)?;

@@ -71,23 +71,33 @@ impl Case<'_> {
         Ok(Artifact { path: self.folder.file(name, &content)?, content })
     }
 
-    /// Has clave build `input` into the file `name` of the case's folder, with the case's pipeline and `flags`.
+    /// Has clave build `input` into the file `name` of the case's folder, with the case's pipeline
+    /// and `flags`.
     pub fn build(&self, input: &Utf8Path, name: &str, flags: &[&str]) -> Result<Artifact> {
         let output = self.folder.join(name);
-        self.attempt(self.clave.build(input).arg(self.pipeline).output(&output).args(flags), input)?.successful()?;
+        self.attempt(
+            self.clave.build(input).arg(self.pipeline).output(&output).args(flags),
+            input,
+        )?
+        .successful()?;
         Artifact::read(output)
     }
 
     /// Runs a call of clave on `input`. Any end but success or an orderly refusal is a crash.
     pub fn attempt(&self, call: Process, input: &Utf8Path) -> Result<Outcome> {
         self.clave_calls.borrow_mut().push(call.to_string());
-        let is_small = input.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() < 1 << 20);
-        let outcome = call.limit_seconds(if is_small { HANG_SECONDS } else { LARGE_HANG_SECONDS }).attempt(&[])?;
+        let is_small =
+            input.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() < 1 << 20);
+        let outcome = call
+            .limit_seconds(if is_small { HANG_SECONDS } else { LARGE_HANG_SECONDS })
+            .attempt(&[])?;
         let is_orderly = match outcome.code() {
             Some(0) => !outcome.stderr.contains("panicked at"),
             Some(1) => {
                 let stdout = String::from_utf8_lossy(&outcome.stdout);
-                !PANIC_SIGNS.iter().any(|sign| outcome.stderr.contains(sign) || stdout.contains(sign))
+                !PANIC_SIGNS
+                    .iter()
+                    .any(|sign| outcome.stderr.contains(sign) || stdout.contains(sign))
             }
             _ => false,
         };
@@ -97,9 +107,11 @@ impl Case<'_> {
         Ok(outcome)
     }
 
-    /// Keeps the folder, with the calls of clave and the whole `reason` in `failure.txt`, and returns its path.
+    /// Keeps the folder, with the calls of clave and the whole `reason` in `failure.txt`, and
+    /// returns its path.
     fn keep(self, reason: &str) -> Result<Utf8PathBuf> {
-        self.folder.file("failure.txt", format!("{}\n\n{reason}\n", self.clave_calls.take().join("\n")))?;
+        self.folder
+            .file("failure.txt", format!("{}\n\n{reason}\n", self.clave_calls.take().join("\n")))?;
         Ok(self.folder.keep())
     }
 }
@@ -107,21 +119,39 @@ impl Case<'_> {
 /// Runs the case `name` of `group`. A failure is printed as one line.
 pub fn judge(context: &Context, group: &Group, name: &str, check: &Check) -> Verdict {
     let report = |label: &str, reason: &str, folder: &str| {
-        println!("{label} {} {name}: {:.SHOWN_REASON$} [{folder}]", group.title, in_one_line(reason));
+        println!(
+            "{label} {} {name}: {:.SHOWN_REASON$} [{folder}]",
+            group.title,
+            in_one_line(reason)
+        );
     };
     let attempt = || -> Result<Verdict> {
         let prefix = format!("{:.60}-", Utf8Path::new(name).file_stem().unwrap_or_default());
         let folder = Scratch::inside(&files::in_project(FOLDERS), &prefix)?;
-        let (clave, llvm) = (&context.clave, &context.llvm);
-        let case = Case { clave, llvm, pipeline: &group.pipeline, folder, clave_calls: RefCell::default() };
+        let clave = &context.clave;
+        let llvm = &context.llvm;
+        let case = Case {
+            clave,
+            llvm,
+            pipeline: &group.pipeline,
+            folder,
+            clave_calls: RefCell::default(),
+        };
         let Err(error) = check(&case) else { return Ok(Verdict::Passed) };
         if error.is::<NoReference>() {
             return Ok(Verdict::NoReference);
         }
-        let (verdict, label) =
-            if error.is::<Crash>() { (Verdict::Crashed, "CRASH") } else { (Verdict::Failed, "FAIL") };
+        let (verdict, label) = if error.is::<Crash>() {
+            (Verdict::Crashed, "CRASH")
+        } else {
+            (Verdict::Failed, "FAIL")
+        };
         let reason = format!("{error:#}");
-        report(label, &reason, &format!("{FOLDERS}/{}", case.keep(&reason)?.file_name().unwrap_or_default()));
+        report(
+            label,
+            &reason,
+            &format!("{FOLDERS}/{}", case.keep(&reason)?.file_name().unwrap_or_default()),
+        );
         Ok(verdict)
     };
     attempt().unwrap_or_else(|error| {
@@ -133,7 +163,11 @@ pub fn judge(context: &Context, group: &Group, name: &str, check: &Check) -> Ver
 /// Removes the folders that earlier runs have left. One that cannot be removed does no harm.
 pub fn remove_old_folders() {
     for entry in std::fs::read_dir(FOLDERS).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if age > Some(KEPT_FOR) {
             _ = std::fs::remove_dir_all(entry.path());
         }

@@ -14,7 +14,8 @@ pub fn same_text(expected: &[u8], actual: &[u8]) -> Result<()> {
         return Ok(());
     }
     let common = expected.iter().zip(actual).take_while(|(left, right)| left == right).count();
-    let line_start = expected[..common].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+    let line_start =
+        expected[..common].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
     let number = expected[..line_start].iter().filter(|&&byte| byte == b'\n').count() + 1;
     let shown_start = line_start.max(common.saturating_sub(LEAD));
     let excerpt = |text: &[u8]| {
@@ -24,11 +25,17 @@ pub fn same_text(expected: &[u8], actual: &[u8]) -> Result<()> {
     bail!("line {number} should be `{}` but is `{}`", excerpt(expected), excerpt(actual))
 }
 
-/// An error if `output` has lost the compile units of `input`, or the debug information of a function that it keeps.
+/// An error if `output` has lost the compile units of `input`, or the debug information of a
+/// function that it keeps.
 pub fn keeps_debug_information(input: &str, output: &str) -> Result<()> {
-    let has_compile_units = |module: &str| module.lines().any(|line| line.starts_with("!llvm.dbg.cu = !{!"));
-    ensure!(has_compile_units(output) || !has_compile_units(input), "the output has no compile unit");
-    let described: HashSet<_> = definitions(input).filter(|(_, has_debug)| *has_debug).map(|(name, _)| name).collect();
+    let has_compile_units =
+        |module: &str| module.lines().any(|line| line.starts_with("!llvm.dbg.cu = !{!"));
+    ensure!(
+        has_compile_units(output) || !has_compile_units(input),
+        "the output has no compile unit"
+    );
+    let described: HashSet<_> =
+        definitions(input).filter(|(_, has_debug)| *has_debug).map(|(name, _)| name).collect();
     match definitions(output).find(|(name, has_debug)| !has_debug && described.contains(name)) {
         Some((name, _)) => bail!("@{name} has lost its debug information"),
         None => Ok(()),
@@ -38,7 +45,9 @@ pub fn keeps_debug_information(input: &str, output: &str) -> Result<()> {
 /// The name of each function that `module` defines, and whether it has debug information.
 fn definitions(module: &str) -> impl Iterator<Item = (&str, bool)> {
     let headers = module.lines().filter(|line| line.starts_with("define "));
-    headers.filter_map(|header| Some((header.split_once('@')?.1.split_once('(')?.0, header.contains("!dbg "))))
+    headers.filter_map(|header| {
+        Some((header.split_once('@')?.1.split_once('(')?.0, header.contains("!dbg ")))
+    })
 }
 
 /// LLVM's text without the `; preds` comments, whose order follows use lists and means nothing.
@@ -47,7 +56,9 @@ pub fn without_predecessors(text: &[u8]) -> Vec<u8> {
     let mut kept = Vec::with_capacity(text.len());
     for line in text.split(|&byte| byte == b'\n') {
         let is_label = !matches!(line.first(), Some(b' ' | b'@' | b'!'));
-        let comment = is_label.then(|| line.windows(COMMENT.len()).position(|window| window == COMMENT)).flatten();
+        let comment = is_label
+            .then(|| line.windows(COMMENT.len()).position(|window| window == COMMENT))
+            .flatten();
         kept.extend(comment.map_or(line, |start| line[..start].trim_ascii_end()));
         kept.push(b'\n');
     }

@@ -44,11 +44,18 @@ impl Group {
         Self { required_percent, ..self }
     }
 
-    /// Keeps each `every`th of the cases whose name contains one of `filters`, or of all if there is no filter.
+    /// Keeps each `every`th of the cases whose name contains one of `filters`, or of all if there
+    /// is no filter.
     pub fn narrowed(self, filters: &[String], every: NonZeroUsize) -> Self {
-        let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
+        let is_wanted =
+            |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
         Self {
-            cases: self.cases.into_iter().filter(|(name, _)| is_wanted(name)).step_by(every.get()).collect(),
+            cases: self
+                .cases
+                .into_iter()
+                .filter(|(name, _)| is_wanted(name))
+                .step_by(every.get())
+                .collect(),
             ..self
         }
     }
@@ -61,5 +68,8 @@ pub fn for_each_pipeline(pipelines: &[String], groups: &[Group]) -> Vec<Group> {
         pipeline: pipeline.clone(),
         ..group.clone()
     };
-    pipelines.iter().flat_map(|pipeline| groups.iter().map(move |group| copy(pipeline, group))).collect()
+    pipelines
+        .iter()
+        .flat_map(|pipeline| groups.iter().map(move |group| copy(pipeline, group)))
+        .collect()
 }

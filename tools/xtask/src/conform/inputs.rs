@@ -37,7 +37,9 @@ impl Input {
     pub fn load(&self, case: &Case<'_>) -> Result<Artifact> {
         let text = match &self.origin {
             Origin::File(path) => return Artifact::read(path.clone()),
-            Origin::OtherDialects(path) => self.generic_form(case, &files::read(path)?).context("on the input")?,
+            Origin::OtherDialects(path) => {
+                self.generic_form(case, &files::read(path)?).context("on the input")?
+            }
             Origin::Seed(seed) => generate::mlir::program(*seed).into_bytes(),
         };
         case.write("input.mlir", text)
@@ -48,7 +50,11 @@ impl Input {
         let is_other = matches!(self.origin, Origin::OtherDialects(_));
         let flags = if is_other { "--allow-unregistered-dialect" } else { "" };
         case.llvm.cache.remember("mlir-print", &[flags.as_bytes(), module], || {
-            case.llvm.tool("mlir-opt").arg("--mlir-print-op-generic").args(flags.split_whitespace()).filter(module)
+            case.llvm
+                .tool("mlir-opt")
+                .arg("--mlir-print-op-generic")
+                .args(flags.split_whitespace())
+                .filter(module)
         })
     }
 }
@@ -60,7 +66,8 @@ impl std::fmt::Display for Input {
 }
 
 impl Context {
-    /// The files in `part` of the public folder, such as `llvm/valid`. None if that folder was not given.
+    /// The files in `part` of the public folder, such as `llvm/valid`. None if that folder was not
+    /// given.
     pub fn public_files(&self, part: &str) -> Result<Vec<Input>> {
         let Some(public) = &self.public else { return Ok(Vec::new()) };
         let extension = if part.starts_with("llvm") { "ll" } else { "mlir" };
@@ -73,7 +80,9 @@ impl Context {
         let is_at_hand = |&program: &Program| self.corpus.has(program) || !program.needs_sources();
         let programs: Vec<_> = selection.programs().iter().copied().filter(is_at_hand).collect();
         let programs = self.corpus.prepare(&self.llvm, &programs)?;
-        let lists = programs.iter().map(|program| listed(&program.folder, &program.to_string(), "ll", Origin::File));
+        let lists = programs
+            .iter()
+            .map(|program| listed(&program.folder, &program.to_string(), "ll", Origin::File));
         Ok(lists.collect::<Result<Vec<_>>>()?.concat())
     }
 }
@@ -93,7 +102,12 @@ pub fn generated(selection: &Selection) -> Vec<Input> {
     selection.seeds_or_first(GENERATED_INPUTS).map(Input::generated).collect()
 }
 
-fn listed(folder: &Utf8Path, prefix: &str, extension: &str, origin: fn(Utf8PathBuf) -> Origin) -> Result<Vec<Input>> {
+fn listed(
+    folder: &Utf8Path,
+    prefix: &str,
+    extension: &str,
+    origin: fn(Utf8PathBuf) -> Origin,
+) -> Result<Vec<Input>> {
     let paths = files::with_extension(folder, extension)?;
     ensure!(!paths.is_empty(), "{folder} has no .{extension} files");
     let input = |path: Utf8PathBuf| {

@@ -1,7 +1,7 @@
 //! Conformance suites: clave's results, judged by LLVM's and MLIR's own tools.
 //!
-//! A suite lists its cases in [`group`]s, which [`tally`] runs and judges. Each [`case`] works in a folder of its own,
-//! and [`oracle`] holds the checks that several suites share.
+//! A suite lists its cases in [`group`]s, which [`tally`] runs and judges. Each [`case`] works in a
+//! folder of its own, and [`oracle`] holds the checks that several suites share.
 
 mod case;
 mod compare;
@@ -65,7 +65,8 @@ struct Context {
     public: Option<Utf8PathBuf>,
 }
 
-/// Runs the suites. The status is a failure if one misses its threshold, or if clave crashes on any case.
+/// Runs the suites. The status is a failure if one misses its threshold, or if clave crashes on any
+/// case.
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0)).build_global()?;
     let context = Context {
@@ -77,7 +78,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     case::remove_old_folders();
     let mut tally = Tally::default();
     for &bundle in &arguments.suites {
-        let selection = if bundle == Suite::Ci { arguments.selection.sample() } else { arguments.selection.clone() };
+        let selection = if bundle == Suite::Ci {
+            arguments.selection.sample()
+        } else {
+            arguments.selection.clone()
+        };
         for suite in bundle.expand(context.public.is_some()) {
             let groups = groups(suite, &context, &selection).unwrap_or_else(|error| {
                 tally.fail(suite.to_string(), &error);

@@ -1,4 +1,5 @@
-//! The suite for objects and executables: programs whose items all lie in different units, and the disk cache.
+//! The suite for objects and executables: programs whose items all lie in different units, and the
+//! disk cache.
 
 use std::collections::BTreeSet;
 use std::process::{Child, Stdio};
@@ -18,7 +19,8 @@ use crate::process::Process;
 const PROGRAMS: &str = "testdata/native";
 /// The program that is built many times.
 const SMALL_PROGRAM: &str = "testdata/native/statics";
-/// The length of a string that is large enough to get a unit of its own, and so separates its neighbours.
+/// The length of a string that is large enough to get a unit of its own, and so separates its
+/// neighbours.
 const PADDING: usize = 121_000;
 const EXECUTABLE: [&str; 4] = ["--emit", "exe", "--", "-lstdc++"];
 const KILLS: usize = 6;
@@ -26,8 +28,10 @@ const KILLS: usize = 6;
 /// The programs run as they do after clang, and their bytes do not depend on how they came about.
 pub fn native(selection: &Selection) -> Result<Vec<Group>> {
     let sources = files::below(Utf8Path::new(PROGRAMS))?;
-    let mut programs: BTreeSet<_> = sources.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
-    programs.retain(|folder| cfg!(target_arch = "x86_64") || !folder.as_str().ends_with("assembly"));
+    let mut programs: BTreeSet<_> =
+        sources.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
+    programs
+        .retain(|folder| cfg!(target_arch = "x86_64") || !folder.as_str().ends_with("assembly"));
     let small = [Utf8Path::new(SMALL_PROGRAM)];
     let groups = [
         Group::new("native programs", programs, |case, folder| runs_as_after_clang(case, folder)),
@@ -39,10 +43,13 @@ pub fn native(selection: &Selection) -> Result<Vec<Group>> {
 }
 
 fn runs_as_after_clang(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
-    let (input, objects) = (padded(case, sources)?, case.folder.join("objects"));
+    let input = padded(case, sources)?;
+    let objects = case.folder.join("objects");
     let link = |folder: &Utf8Path, extension, name| -> Result<Process> {
         let program = case.folder.join(name);
-        case.llvm.link(&files::with_extension(folder, extension)?, &["-lstdc++".to_owned()], &program).run()?;
+        case.llvm
+            .link(&files::with_extension(folder, extension)?, &["-lstdc++".to_owned()], &program)
+            .run()?;
         Ok(Process::new(program))
     };
     let expected = link(&input, "ll", "reference")?.run()?;
@@ -50,20 +57,42 @@ fn runs_as_after_clang(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
     case.prints(Process::new(&program), &expected).context("as an executable")?;
     case.llvm.tool("llvm-dwarfdump").arg("--verify").arg(&program).run()?;
 
-    let build = case.clave.build(&input).args([case.pipeline, "--emit", "obj", "--out-dir", objects.as_str()]);
+    let build = case.clave.build(&input).args([
+        case.pipeline,
+        "--emit",
+        "obj",
+        "--out-dir",
+        objects.as_str(),
+    ]);
     case.attempt(build, &input)?.successful()?;
-    let globals = case.llvm.tool("llvm-nm").arg("--extern-only").args(files::with_extension(&objects, "o")?).line()?;
+    let globals = case
+        .llvm
+        .tool("llvm-nm")
+        .arg("--extern-only")
+        .args(files::with_extension(&objects, "o")?)
+        .line()?;
     ensure!(!globals.contains(".clave."), "a local symbol has become global:\n{globals}");
     case.prints(link(&objects, "o", "from-objects")?, &expected).context("from objects")
 }
 
-/// Builds give a cold build's bytes after others were killed, beside another, from the cache, and from a damaged one.
+/// Builds give a cold build's bytes after others were killed, beside another, from the cache, and
+/// from a damaged one.
 fn survives_the_cache(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
-    let (input, cache) = (padded(case, sources)?, case.folder.join("cache"));
+    let input = padded(case, sources)?;
+    let cache = case.folder.join("cache");
     let cold = case.build(&input, "cold", &EXECUTABLE)?.content;
     let start = |name: &str| -> Result<Child> {
-        let build = case.clave.build_cached(&input, &cache).arg(case.pipeline).output(&case.folder.join(name));
-        Ok(build.args(EXECUTABLE).command().env("TMPDIR", case.folder.as_str()).stderr(Stdio::null()).spawn()?)
+        let build = case
+            .clave
+            .build_cached(&input, &cache)
+            .arg(case.pipeline)
+            .output(&case.folder.join(name));
+        Ok(build
+            .args(EXECUTABLE)
+            .command()
+            .env("TMPDIR", case.folder.as_str())
+            .stderr(Stdio::null())
+            .spawn()?)
     };
     let finish = |mut build: Child, name: &str| {
         ensure!(build.wait()?.success(), "the build `{name}` failed");
@@ -96,11 +125,13 @@ fn survives_the_cache(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
     build("after-damage")?;
 
     std::fs::remove_dir_all(&cache)?;
-    let (first, second) = (start("first-of-two")?, start("second-of-two")?);
+    let first = start("first-of-two")?;
+    let second = start("second-of-two")?;
     finish(first, "first-of-two").and(finish(second, "second-of-two"))
 }
 
-/// The daemon's executable is a cold build's, and units keep what a debugger needs and nothing that every edit changes.
+/// The daemon's executable is a cold build's, and units keep what a debugger needs and nothing that
+/// every edit changes.
 fn follows_edits(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
     let input = padded(case, sources)?;
     let watcher = Watcher::start(case.clave, &input, "program", &[case.pipeline, "--emit", "exe"])?;
@@ -110,13 +141,20 @@ fn follows_edits(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
     let before = case.build(&input, "before", &EXECUTABLE)?;
     let debug = case.llvm.tool("llvm-dwarfdump").arg(&before.path).line()?;
     let has_both = |unit: &str| unit.contains("(\"calls\")") && unit.contains("(\"scaled\")");
-    ensure!(debug.split("DW_TAG_compile_unit").any(has_both), "`calls` is described apart from its user");
+    ensure!(
+        debug.split("DW_TAG_compile_unit").any(has_both),
+        "`calls` is described apart from its user"
+    );
 
     let module = input.join("main.ll");
     let text = files::read_text(&module)?;
-    let (head, rest) = text.split_once("checksum: \"").context("the source file has no checksum")?;
+    let (head, rest) =
+        text.split_once("checksum: \"").context("the source file has no checksum")?;
     files::write(&module, format!("{head}checksum: \"{:032}{}", 0, &rest[32..]))?;
-    ensure!(case.build(&input, "after", &EXECUTABLE)?.content == before.content, "a checksum has changed the units");
+    ensure!(
+        case.build(&input, "after", &EXECUTABLE)?.content == before.content,
+        "a checksum has changed the units"
+    );
     Ok(())
 }
 
@@ -131,7 +169,10 @@ fn tells_of_faults(case: &Case<'_>) -> Result<()> {
     let says = |input: &Utf8Path, status, words: &str| {
         let build = case.clave.build(input).arg(case.pipeline).output(&case.folder.join("program"));
         let outcome = case.attempt(build.args(EXECUTABLE).arg("-Wl,--trace-symbol=main"), input)?;
-        ensure!(outcome.code() == Some(status) && outcome.stderr.contains(words), "no `{words}`: {outcome}");
+        ensure!(
+            outcome.code() == Some(status) && outcome.stderr.contains(words),
+            "no `{words}`: {outcome}"
+        );
         Ok(())
     };
     says(&case.folder.file("input/main.ll", module("main"))?, 0, "definition of main")?;
@@ -139,9 +180,11 @@ fn tells_of_faults(case: &Case<'_>) -> Result<()> {
     says(&case.folder.join("input"), 1, "assembly names `tag`, which several files define")
 }
 
-/// A folder with the IR of `sources`, which has debug information, and padding before each definition.
+/// A folder with the IR of `sources`, which has debug information, and padding before each
+/// definition.
 fn padded(case: &Case<'_>, sources: &Utf8Path) -> Result<Utf8PathBuf> {
-    let (folder, padding) = (case.folder.join("input"), "x".repeat(PADDING));
+    let folder = case.folder.join("input");
+    let padding = "x".repeat(PADDING);
     for source in files::below(sources)?.into_iter().filter(|file| file.extension() != Some("h")) {
         let stem = source.file_stem().unwrap_or_default();
         let language: &[&str] = match source.extension() {
@@ -149,15 +192,21 @@ fn padded(case: &Case<'_>, sources: &Utf8Path) -> Result<Utf8PathBuf> {
             Some("ir") => &["-x", "ir"],
             _ => &[],
         };
-        let module = case.llvm.front_end().arg("-g").args(language).arg(&source).args(["-o", "-"]).line()?;
+        let module =
+            case.llvm.front_end().arg("-g").args(language).arg(&source).args(["-o", "-"]).line()?;
         let pad = |(number, line): (usize, &str)| {
             if line.starts_with("define") || line.starts_with('@') && !line.contains(" extern") {
-                format!("@padding.{stem}.{number} = constant [{PADDING} x i8] c\"{padding}\"\n{line}\n")
+                format!(
+                    "@padding.{stem}.{number} = constant [{PADDING} x i8] c\"{padding}\"\n{line}\n"
+                )
             } else {
                 format!("{line}\n")
             }
         };
-        files::write(&folder.join(format!("{stem}.ll")), module.lines().enumerate().map(pad).collect::<String>())?;
+        files::write(
+            &folder.join(format!("{stem}.ll")),
+            module.lines().enumerate().map(pad).collect::<String>(),
+        )?;
     }
     Ok(folder)
 }

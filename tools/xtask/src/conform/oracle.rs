@@ -1,4 +1,5 @@
-//! The checks that several suites share. Each remembers what has passed, so an unchanged output is judged once.
+//! The checks that several suites share. Each remembers what has passed, so an unchanged output is
+//! judged once.
 
 use std::slice;
 
@@ -20,7 +21,8 @@ impl Case<'_> {
     pub fn verify(&self, module: &[u8]) -> Result<()> {
         self.llvm.cache.check("verify", &[module], || {
             let outcome = self.llvm.tool("opt").args(VERIFY).attempt(module)?.successful()?;
-            let is_dropped = DROPPED_DEBUG_INFORMATION.iter().any(|warning| outcome.stderr.contains(warning));
+            let is_dropped =
+                DROPPED_DEBUG_INFORMATION.iter().any(|warning| outcome.stderr.contains(warning));
             ensure!(!is_dropped, "opt drops the debug information: {outcome}");
             Ok(())
         })
@@ -28,7 +30,8 @@ impl Case<'_> {
 
     /// Checks that `program` exits with 0 and prints `expected`.
     pub fn prints(&self, program: Process, expected: &[u8]) -> Result<()> {
-        let printed = program.limit_seconds(PROGRAM_SECONDS).run().context("running the program")?;
+        let printed =
+            program.limit_seconds(PROGRAM_SECONDS).run().context("running the program")?;
         self.same("printed", expected, &printed).context("the program's output")
     }
 
@@ -47,18 +50,31 @@ impl Case<'_> {
         self.llvm.cache.check("interpreted", &[&module.content, expected], run)
     }
 
-    /// Checks that the program which `clang -O0`, which verifies its input, makes of `modules` prints `expected`.
-    pub fn compiled_prints(&self, modules: &[Artifact], link_flags: &[String], expected: &[u8]) -> Result<()> {
+    /// Checks that the program which `clang -O0`, which verifies its input, makes of `modules`
+    /// prints `expected`.
+    pub fn compiled_prints(
+        &self,
+        modules: &[Artifact],
+        link_flags: &[String],
+        expected: &[u8],
+    ) -> Result<()> {
         let flags = link_flags.join(" ");
         let contents = modules.iter().map(|module| module.content.as_slice());
         let inputs: Vec<_> = contents.chain([flags.as_bytes(), expected]).collect();
-        self.llvm.cache.check("compiled", &inputs, || self.prints(self.compile(modules, link_flags)?, expected))
+        self.llvm.cache.check("compiled", &inputs, || {
+            self.prints(self.compile(modules, link_flags)?, expected)
+        })
     }
 
-    /// Checks that the program which `clang -O0` makes of `module` prints `expected` and misuses no memory.
+    /// Checks that the program which `clang -O0` makes of `module` prints `expected` and misuses no
+    /// memory.
     pub fn prints_under_valgrind(&self, module: &Artifact, expected: &[u8]) -> Result<()> {
         self.llvm.cache.check("valgrind", &[&module.content, expected], || {
-            let valgrind = Process::new("valgrind").args(["--quiet", "--error-exitcode=99", "--leak-check=full"]);
+            let valgrind = Process::new("valgrind").args([
+                "--quiet",
+                "--error-exitcode=99",
+                "--leak-check=full",
+            ]);
             let valgrind = valgrind.args(["--show-leak-kinds=all", "--errors-for-leak-kinds=all"]);
             self.prints(self.compile(slice::from_ref(module), &[])?.under(valgrind), expected)
         })

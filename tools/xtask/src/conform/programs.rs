@@ -21,8 +21,10 @@ pub fn traps(selection: &Selection) -> Result<Vec<Group>> {
         let output = case.build(&trap.load(case)?.path, "output.ll", &[])?;
         case.interpreted_prints(&output, b"").context("under lli")?;
         let optimize = || case.llvm.tool("opt").args(["-O2", "-S"]).filter(&output.content);
-        let optimized =
-            case.write("after-opt.ll", case.llvm.cache.remember("opt-O2", &[&output.content], optimize)?)?;
+        let optimized = case.write(
+            "after-opt.ll",
+            case.llvm.cache.remember("opt-O2", &[&output.content], optimize)?,
+        )?;
         case.interpreted_prints(&optimized, b"").context("under lli after opt -O2")?;
         case.compiled_prints(&[output], &[], b"").context("after clang -O0")
     });
@@ -34,9 +36,15 @@ pub fn corpus(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
     let programs = context.corpus.prepare(&context.llvm, selection.programs())?;
     let programs: Vec<_> = programs.into_iter().map(Arc::new).collect();
     let group = |mode: &Mode| match mode {
-        Mode::Files => Group::new("corpus per file", programs.clone(), |case, program| file_by_file(case, program)),
+        Mode::Files => Group::new("corpus per file", programs.clone(), |case, program| {
+            file_by_file(case, program)
+        }),
         Mode::Link => Group::new("corpus --link", programs.clone(), |case, program| {
-            case.compiled_prints(&[linked(case, &program.folder)?], &program.link_flags, &program.expected)
+            case.compiled_prints(
+                &[linked(case, &program.folder)?],
+                &program.link_flags,
+                &program.expected,
+            )
         }),
         Mode::Exe => Group::new("corpus --emit exe", programs.clone(), |case, program| {
             case.prints(executable(case, &program.folder, &program.link_flags)?, &program.expected)
@@ -62,7 +70,10 @@ pub fn generics(selection: &Selection) -> Vec<Group> {
 pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
     let examples = examples::ownership()?;
     let as_llvm = Group::new("ownership --emit llvm", examples.clone(), |case, file| {
-        case.prints_under_valgrind(&case.build(file, "output.ll", &["--emit", "llvm"])?, &expected_output(file)?)
+        case.prints_under_valgrind(
+            &case.build(file, "output.ll", &["--emit", "llvm"])?,
+            &expected_output(file)?,
+        )
     });
     let as_executable = Group::new("ownership --emit exe", examples, |case, file| {
         case.prints(executable(case, file, &[])?, &expected_output(file)?)
@@ -70,11 +81,15 @@ pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
     Ok(example_groups(selection, as_llvm, as_executable))
 }
 
-/// The example language's compiler, which takes levels but no lists of passes, gives a program that `lli` runs.
+/// The example language's compiler, which takes levels but no lists of passes, gives a program that
+/// `lli` runs.
 pub fn calc(selection: &Selection) -> Vec<Group> {
     let group = Group::new("calc", [Utf8Path::new(examples::CALC)], |case, file| {
         let compiler = Process::new(Profile::Dev.build("clave-calc")?).arg(case.pipeline);
-        case.interpreted_prints(&case.write("output.ll", compiler.arg(file).run()?)?, &expected_output(file)?)
+        case.interpreted_prints(
+            &case.write("output.ll", compiler.arg(file).run()?)?,
+            &expected_output(file)?,
+        )
     });
     let mut levels = selection.pipelines_from(0);
     levels.retain(|pipeline| pipeline.starts_with("-O"));
@@ -85,18 +100,30 @@ pub fn calc(selection: &Selection) -> Vec<Group> {
 fn example_groups(selection: &Selection, as_llvm: Group, as_executable: Group) -> Vec<Group> {
     let modes = selection.modes();
     let as_llvm = modes.iter().any(|&mode| mode != Mode::Exe).then_some(as_llvm);
-    let groups: Vec<_> = as_llvm.into_iter().chain(modes.contains(&Mode::Exe).then_some(as_executable)).collect();
+    let groups: Vec<_> =
+        as_llvm.into_iter().chain(modes.contains(&Mode::Exe).then_some(as_executable)).collect();
     for_each_pipeline(&selection.pipelines_from(0), &groups)
 }
 
 fn file_by_file(case: &Case<'_>, program: &Prepared) -> Result<()> {
-    let build = case.clave.build(&program.folder).arg(case.pipeline).arg("--out-dir").arg(case.folder.as_str());
+    let build = case
+        .clave
+        .build(&program.folder)
+        .arg(case.pipeline)
+        .arg("--out-dir")
+        .arg(case.folder.as_str());
     case.attempt(build, &program.folder)?.successful()?;
     let outputs = files::with_extension(&case.folder, "ll")?;
-    ensure!(outputs.len() == program.modules.len(), "{} outputs for {} inputs", outputs.len(), program.modules.len());
+    ensure!(
+        outputs.len() == program.modules.len(),
+        "{} outputs for {} inputs",
+        outputs.len(),
+        program.modules.len()
+    );
     let modules = outputs.into_iter().map(Artifact::read).collect::<Result<Vec<_>>>()?;
     for module in &modules {
-        case.verify(&module.content).with_context(|| module.path.file_name().unwrap_or_default().to_owned())?;
+        case.verify(&module.content)
+            .with_context(|| module.path.file_name().unwrap_or_default().to_owned())?;
     }
     case.compiled_prints(&modules, &program.link_flags, &program.expected)
 }
@@ -110,6 +137,7 @@ fn linked(case: &Case<'_>, folder: &Utf8Path) -> Result<Artifact> {
 
 /// The program that `--emit exe` makes of `input`.
 fn executable(case: &Case<'_>, input: &Utf8Path, link_flags: &[String]) -> Result<Process> {
-    let flags: Vec<_> = ["--emit", "exe", "--"].into_iter().chain(link_flags.iter().map(String::as_str)).collect();
+    let flags: Vec<_> =
+        ["--emit", "exe", "--"].into_iter().chain(link_flags.iter().map(String::as_str)).collect();
     Ok(Process::new(case.build(input, "program", &flags)?.path))
 }

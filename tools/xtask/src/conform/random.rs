@@ -11,7 +11,8 @@ use crate::llvm::MLIR_LOWERING;
 use crate::process::Process;
 
 const CSMITH_HEADERS: &str = "-I/usr/include/csmith";
-/// About one csmith program in eight runs for very long. The reference gets this much processor time.
+/// About one csmith program in eight runs for very long. The reference gets this much processor
+/// time.
 const CSMITH_SECONDS: u32 = 1;
 /// This many seeds leave over 2,000 csmith programs that end in time.
 const CSMITH_SEEDS: u64 = 2400;
@@ -32,39 +33,58 @@ pub fn csmith(selection: &Selection) -> Result<Vec<Group>> {
     let scratch = Scratch::new()?;
     let version = Process::new("csmith").arg("--version").in_folder(&scratch).run();
     let version = version.context("csmith not found: install csmith and libcsmith-dev")?;
-    let group = Group::new("csmith", selection.seeds_or_first(CSMITH_SEEDS).map(Seed), move |case, &Seed(seed)| {
-        let sample =
-            case.llvm.cache.remember("csmith", &[&version, &seed.to_le_bytes()], || csmith_sample(case, seed))?;
-        ensure!(!sample.is_empty(), NoReference);
-        let line_end = sample.iter().position(|&byte| byte == b'\n').context("the checksum is missing")?;
-        let (checksum, module) = sample.split_at(line_end + 1);
-        let output = case.build(&case.folder.file("input.ll", module)?, "output.ll", &[])?;
-        case.compiled_prints(&[output], &[], checksum)
-    });
+    let group = Group::new(
+        "csmith",
+        selection.seeds_or_first(CSMITH_SEEDS).map(Seed),
+        move |case, &Seed(seed)| {
+            let sample =
+                case.llvm.cache.remember("csmith", &[&version, &seed.to_le_bytes()], || {
+                    csmith_sample(case, seed)
+                })?;
+            ensure!(!sample.is_empty(), NoReference);
+            let line_end =
+                sample.iter().position(|&byte| byte == b'\n').context("the checksum is missing")?;
+            let (checksum, module) = sample.split_at(line_end + 1);
+            let output = case.build(&case.folder.file("input.ll", module)?, "output.ll", &[])?;
+            case.compiled_prints(&[output], &[], checksum)
+        },
+    );
     Ok(for_each_pipeline(&selection.pipelines_from(2), &[group]))
 }
 
-/// The line that the program of `seed` prints, followed by its IR. Empty if the program takes too long.
+/// The line that the program of `seed` prints, followed by its IR. Empty if the program takes too
+/// long.
 fn csmith_sample(case: &Case<'_>, seed: u64) -> Result<Vec<u8>> {
     let source = Process::new("csmith").arg("--seed").arg(seed).in_folder(&case.folder).run()?;
-    let (file, program) = (case.folder.file("input.c", &source)?, case.folder.join("reference"));
+    let file = case.folder.file("input.c", &source)?;
+    let program = case.folder.join("reference");
     case.llvm.link(&[file], &[], &program).args(["-O0", CSMITH_HEADERS]).run()?;
     let outcome = Process::new(program).limit_seconds(CSMITH_SECONDS).attempt(&[])?;
     if outcome.status.is_none() {
         return Ok(Vec::new());
     }
     let checksum = outcome.successful().context(NoReference)?.stdout;
-    let module = case.llvm.front_end().args([CSMITH_HEADERS, "-xc", "-", "-o", "-"]).filter(&source)?;
+    let module =
+        case.llvm.front_end().args([CSMITH_HEADERS, "-xc", "-", "-o", "-"]).filter(&source)?;
     Ok([checksum, module].concat())
 }
 
 /// LLVM's verifier accepts the output for random modules.
 pub fn llvm_stress(selection: &Selection) -> Vec<Group> {
-    let group = Group::new("llvm-stress", selection.seeds_or_first(STRESS_SEEDS).map(Seed), |case, &Seed(seed)| {
-        let generate = || case.llvm.tool("llvm-stress").arg("-size=300").arg(format!("-seed={seed}")).run();
-        let module = case.llvm.cache.remember("llvm-stress", &[&seed.to_le_bytes()], generate)?;
-        case.verify(&case.build(&case.folder.file("input.ll", module)?, "output.ll", &[])?.content)
-    });
+    let group = Group::new(
+        "llvm-stress",
+        selection.seeds_or_first(STRESS_SEEDS).map(Seed),
+        |case, &Seed(seed)| {
+            let generate = || {
+                case.llvm.tool("llvm-stress").arg("-size=300").arg(format!("-seed={seed}")).run()
+            };
+            let module =
+                case.llvm.cache.remember("llvm-stress", &[&seed.to_le_bytes()], generate)?;
+            case.verify(
+                &case.build(&case.folder.file("input.ll", module)?, "output.ll", &[])?.content,
+            )
+        },
+    );
     for_each_pipeline(&selection.pipelines_from(2), &[group])
 }
 
@@ -75,11 +95,15 @@ pub fn mlir_programs(selection: &Selection) -> Vec<Group> {
         let input = program.load(case)?;
         let expected = case.llvm.cache.remember("mlir-program", &[&input.content], || {
             let lowered = case.llvm.tool("mlir-opt").args(MLIR_LOWERING).filter(&input.content)?;
-            let module = case.llvm.tool("mlir-translate").arg("--mlir-to-llvmir").filter(&lowered)?;
+            let module =
+                case.llvm.tool("mlir-translate").arg("--mlir-to-llvmir").filter(&lowered)?;
             case.llvm.tool("lli").arg("-O0").filter(&module)
         });
         let expected = expected.context("making the reference")?;
-        case.interpreted_prints(&case.build(&input.path, "output.ll", &["--emit", "llvm"])?, &expected)
+        case.interpreted_prints(
+            &case.build(&input.path, "output.ll", &["--emit", "llvm"])?,
+            &expected,
+        )
     });
     for_each_pipeline(&selection.pipelines_from(0), &[group])
 }

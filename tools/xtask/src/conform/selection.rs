@@ -40,7 +40,8 @@ pub enum Suite {
     Ownership,
     /// The program in the example language prints what is expected
     Calc,
-    /// Objects and executables of many units run right, and are the same from cold, from the cache and from watch
+    /// Objects and executables of many units run right, and are the same from cold, from the cache
+    /// and from watch
     Native,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
@@ -107,7 +108,8 @@ impl Selection {
         Self { is_sample: true, ..self.clone() }
     }
 
-    /// The chosen levels and pass lists, each as one option of clave. Without a choice, the levels from `lowest` up.
+    /// The chosen levels and pass lists, each as one option of clave. Without a choice, the levels
+    /// from `lowest` up.
     pub fn pipelines_from(&self, lowest: u8) -> Vec<String> {
         let has_choice = !self.levels.is_empty() || !self.passes.is_empty();
         let levels = if has_choice { self.levels.clone() } else { (lowest..=2).collect() };
@@ -122,7 +124,9 @@ impl Selection {
 
     /// The chosen seeds, or else the first `count`.
     pub fn seeds_or_first(&self, count: u64) -> Range<u64> {
-        self.seeds.clone().unwrap_or(0..if self.is_sample { count.min(SAMPLED_SEEDS) } else { count })
+        self.seeds
+            .clone()
+            .unwrap_or(0..if self.is_sample { count.min(SAMPLED_SEEDS) } else { count })
     }
 
     /// The corpus programs that `--program` chooses from.

@@ -34,9 +34,11 @@ impl Tally {
         }
         let start = Instant::now();
         // The bridge hands out cases in order, so an interrupted run has covered the first ones.
-        let verdicts: Vec<_> = group.cases.iter().par_bridge().map(|(name, check)| judge(name, &**check)).collect();
+        let verdicts: Vec<_> =
+            group.cases.iter().par_bridge().map(|(name, check)| judge(name, &**check)).collect();
         let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
-        let (passed, crashed) = (count(Verdict::Passed), count(Verdict::Crashed));
+        let passed = count(Verdict::Passed);
+        let crashed = count(Verdict::Crashed);
         let judged = verdicts.len() - count(Verdict::NoReference);
         let holds = crashed == 0 && passed * 100 >= judged * group.required_percent;
         println!(
@@ -66,7 +68,8 @@ impl Tally {
         if self.passed + self.failed == 0 {
             return Some("no case was checked".to_owned());
         }
-        (!self.failed_groups.is_empty()).then(|| format!("these groups failed: {}", self.failed_groups.join("; ")))
+        (!self.failed_groups.is_empty())
+            .then(|| format!("these groups failed: {}", self.failed_groups.join("; ")))
     }
 }
 

@@ -11,12 +11,14 @@ use super::oracle::VERIFY;
 use super::selection::Selection;
 use crate::clave;
 
-/// The shares of the public files that must pass. The project's own files and the corpus must all pass.
+/// The shares of the public files that must pass. The project's own files and the corpus must all
+/// pass.
 const LLVM_PERCENT: usize = 99;
 const MLIR_PERCENT: usize = 98;
 const INVALID_PERCENT: usize = 90;
 
-/// Fixtures with one of these in their path are meant to be refused, even where LLVM is more lenient.
+/// Fixtures with one of these in their path are meant to be refused, even where LLVM is more
+/// lenient.
 const REFUSED_FIXTURES: [&str; 3] = ["invalid", "error", "diagnostics"];
 
 /// `opt -S` prints the same for the `-O0` output as for the input.
@@ -36,9 +38,12 @@ pub fn llvm_round_trip(context: &Context, selection: &Selection) -> Result<Vec<G
 }
 
 fn same_to_opt(case: &Case<'_>, input: &Input) -> Result<()> {
-    let (input, cache) = (input.load(case)?, &case.llvm.cache);
+    let input = input.load(case)?;
+    let cache = &case.llvm.cache;
     let print = |module| Ok(without_predecessors(&case.llvm.tool("opt").arg("-S").filter(module)?));
-    let expected = cache.remember("opt-print", &[&input.content], || print(&input.content)).context("on the input")?;
+    let expected = cache
+        .remember("opt-print", &[&input.content], || print(&input.content))
+        .context("on the input")?;
     let output = case.build(&input.path, "output.ll", &[])?;
     cache.check("llvm-round-trip", &[&input.content, &output.content], || {
         case.same("opt", &expected, &print(&output.content).context("on the output")?)
@@ -51,10 +56,14 @@ pub fn llvm_verify(context: &Context, selection: &Selection) -> Result<Vec<Group
         let input = input.load(case)?;
         let output = case.build(&input.path, "output.ll", &[])?.content;
         let verdict = case.verify(&output).and_then(|()| {
-            keeps_debug_information(&String::from_utf8_lossy(&input.content), &String::from_utf8_lossy(&output))
+            keeps_debug_information(
+                &String::from_utf8_lossy(&input.content),
+                &String::from_utf8_lossy(&output),
+            )
         });
         if verdict.is_err() && case.verify(&input.content).is_err() {
-            // Debug information that was invalid on the way in may be invalid or gone on the way out.
+            // Debug information that was invalid on the way in may be invalid or gone on the way
+            // out.
             return case.llvm.tool("opt").args(VERIFY).filter(&output).map(drop);
         }
         verdict
@@ -63,7 +72,8 @@ pub fn llvm_verify(context: &Context, selection: &Selection) -> Result<Vec<Group
 }
 
 fn llvm_inputs(context: &Context, selection: &Selection) -> Result<Vec<Input>> {
-    Ok([context.public_files("llvm/valid")?, inputs::traps()?, context.corpus_files(selection)?].concat())
+    Ok([context.public_files("llvm/valid")?, inputs::traps()?, context.corpus_files(selection)?]
+        .concat())
 }
 
 /// The invalid files of `format` are refused with a location.
@@ -71,12 +81,17 @@ pub fn invalid(context: &Context, format: &str) -> Result<Vec<Group>> {
     let inputs = context.public_files(&format!("{format}/invalid"))?;
     let group = Group::new(format!("{format}-invalid"), inputs, |case, input| {
         let path = input.load(case)?.path;
-        let outcome = case.attempt(case.clave.check(&path).args(["--message-format", "json"]), &path)?;
+        let outcome =
+            case.attempt(case.clave.check(&path).args(["--message-format", "json"]), &path)?;
         ensure!(outcome.code() == Some(1), "accepted");
         let is_located = |event: &serde_json::Value| {
-            event["severity"] == "error" && ["line", "column"].iter().all(|&key| event[key].as_u64() >= Some(1))
+            event["severity"] == "error"
+                && ["line", "column"].iter().all(|&key| event[key].as_u64() >= Some(1))
         };
-        ensure!(clave::events(&outcome.stdout)?.iter().any(is_located), "refused without a location");
+        ensure!(
+            clave::events(&outcome.stdout)?.iter().any(is_located),
+            "refused without a location"
+        );
         Ok(())
     });
     Ok(vec![group.requiring_percent(INVALID_PERCENT)])
@@ -111,8 +126,10 @@ fn output_in_generic_form(case: &Case<'_>, input: &Input) -> Result<Vec<u8>> {
 pub fn mlir_verify(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
     let check = |case: &Case<'_>, input: &Input| output_in_generic_form(case, input).map(drop);
     let groups = [
-        Group::new("mlir-verify valid", context.public_files("mlir/valid")?, check).requiring_percent(MLIR_PERCENT),
-        Group::new("mlir-verify other", context.public_files("mlir/other")?, check).requiring_percent(MLIR_PERCENT),
+        Group::new("mlir-verify valid", context.public_files("mlir/valid")?, check)
+            .requiring_percent(MLIR_PERCENT),
+        Group::new("mlir-verify other", context.public_files("mlir/other")?, check)
+            .requiring_percent(MLIR_PERCENT),
         Group::new("mlir-verify generated", inputs::generated(selection), check),
     ];
     Ok(for_each_pipeline(&selection.pipelines_from(1), &groups))
@@ -120,19 +137,33 @@ pub fn mlir_verify(context: &Context, selection: &Selection) -> Result<Vec<Group
 
 /// Text to bytecode to text equals text to text.
 pub fn bytecode(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
-    let mlir = [context.public_files("mlir/valid")?, context.public_files("mlir/other")?, inputs::generated(selection)];
+    let mlir = [
+        context.public_files("mlir/valid")?,
+        context.public_files("mlir/other")?,
+        inputs::generated(selection),
+    ];
     Ok(vec![
         Group::new("bytecode llvm", llvm_inputs(context, selection)?, |case, input| {
             same_through_bytecode(case, input, "ll")
         }),
-        Group::new("bytecode mlir", mlir.concat(), |case, input| same_through_bytecode(case, input, "mlir")),
+        Group::new("bytecode mlir", mlir.concat(), |case, input| {
+            same_through_bytecode(case, input, "mlir")
+        }),
     ])
 }
 
 fn same_through_bytecode(case: &Case<'_>, input: &Input, extension: &str) -> Result<()> {
     let text = input.load(case)?.path;
-    // A file that clave cannot read as text counts against the round-trip suites, and has nothing to compare here.
-    let direct = case.attempt(case.clave.build(&text).arg(case.pipeline), &text)?.successful().context(NoReference)?;
+    // A file that clave cannot read as text counts against the round-trip suites, and has nothing
+    // to compare here.
+    let direct = case
+        .attempt(case.clave.build(&text).arg(case.pipeline), &text)?
+        .successful()
+        .context(NoReference)?;
     let bytecode = case.build(&text, "output.clb", &[])?;
-    case.same("text", &direct.stdout, &case.build(&bytecode.path, &format!("output.{extension}"), &[])?.content)
+    case.same(
+        "text",
+        &direct.stdout,
+        &case.build(&bytecode.path, &format!("output.{extension}"), &[])?.content,
+    )
 }

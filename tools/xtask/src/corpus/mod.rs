@@ -1,7 +1,8 @@
 //! Real C, C++ and Rust programs as unoptimized LLVM IR.
 //!
-//! Each program has a folder with its `.ll` files, `link-flags`, and `expected`: what it prints when clang builds it
-//! from those files. `expected` is written last, so it also marks the folder as complete.
+//! Each program has a folder with its `.ll` files, `link-flags`, and `expected`: what it prints
+//! when clang builds it from those files. `expected` is written last, so it also marks the folder
+//! as complete.
 
 mod recipes;
 mod sources;
@@ -45,7 +46,11 @@ pub struct Corpus {
 impl Corpus {
     /// Those of `programs` that the user has not ruled out.
     pub fn select(&self, programs: &[Program]) -> Vec<Program> {
-        programs.iter().copied().filter(|program| self.chosen.is_empty() || self.chosen.contains(program)).collect()
+        programs
+            .iter()
+            .copied()
+            .filter(|program| self.chosen.is_empty() || self.chosen.contains(program))
+            .collect()
     }
 
     /// The selected ones of `programs`, each prepared if it was not yet.
@@ -56,7 +61,9 @@ impl Corpus {
         if !missing.is_empty() {
             let needs_download = missing.iter().any(|program| program.needs_sources());
             let sources = if needs_download { self.sources()? } else { Utf8PathBuf::new() };
-            missing.into_par_iter().try_for_each(|&program| generate(llvm, program, &sources, &folder(program)))?;
+            missing
+                .into_par_iter()
+                .try_for_each(|&program| generate(llvm, program, &sources, &folder(program)))?;
         }
         programs.into_iter().map(|program| Prepared::open(program, folder(program))).collect()
     }
@@ -110,7 +117,10 @@ impl Prepared {
         Ok(Self {
             program,
             modules: files::with_extension(&folder, "ll")?,
-            link_flags: files::read_text(&folder.join("link-flags"))?.split_whitespace().map(str::to_owned).collect(),
+            link_flags: files::read_text(&folder.join("link-flags"))?
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
             expected: files::read(&folder.join("expected"))?,
             folder,
         })

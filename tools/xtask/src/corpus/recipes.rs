@@ -24,12 +24,21 @@ pub enum Program {
 
 impl Program {
     /// Writes the `.ll` files into `folder`, and returns the flags that link them.
-    pub(super) fn emit(self, llvm: &Llvm, sources: &Utf8Path, folder: &Utf8Path) -> Result<Vec<String>> {
+    pub(super) fn emit(
+        self,
+        llvm: &Llvm,
+        sources: &Utf8Path,
+        folder: &Utf8Path,
+    ) -> Result<Vec<String>> {
         if self.is_rust() {
             return self.emit_rust(sources, folder);
         }
         for (source, name) in self.c_files(sources)? {
-            llvm.front_end().args(self.flags(sources)).arg(source).output(&folder.join(name + ".ll")).run()?;
+            llvm.front_end()
+                .args(self.flags(sources))
+                .arg(source)
+                .output(&folder.join(name + ".ll"))
+                .run()?;
         }
         let libraries: &[&str] = match self {
             Self::Sqlite | Self::SqliteDebug | Self::Lua => &["-lm"],
@@ -76,7 +85,8 @@ impl Program {
 
     /// Its C or C++ files, each with the name of its module.
     fn c_files(self, sources: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
-        const BZIP2: [&str; 7] = ["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"];
+        const BZIP2: [&str; 7] =
+            ["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"];
         let root = self.root(sources);
         let in_parts = |parts: &[&str]| -> Result<Vec<_>> {
             let lists = parts.iter().map(|part| files::with_extension(&root.join(part), "c"));
@@ -90,14 +100,18 @@ impl Program {
             Self::Cxx => ("cxx.cpp", Vec::new()),
             Self::Regex | Self::RegexDebug => return Ok(Vec::new()),
         };
-        let named = library.iter().map(|file| (file.clone(), file.file_stem().unwrap_or_default().to_owned()));
+        let named = library
+            .iter()
+            .map(|file| (file.clone(), file.file_stem().unwrap_or_default().to_owned()));
         Ok(named.chain([(drivers().join(driver), "main".to_owned())]).collect())
     }
 
     /// A call of rustc that writes the IR of the library in `root` to `module`.
     pub fn rust_library(self, root: &Utf8Path, module: &Utf8Path) -> Process {
-        let features = ["std", "unicode-perl", "unicode-case"].map(|name| format!("--cfg=feature=\"{name}\""));
-        let library = self.rustc(root, module).args(["--crate-type=rlib", "--crate-name=regex_syntax"]);
+        let features =
+            ["std", "unicode-perl", "unicode-case"].map(|name| format!("--cfg=feature=\"{name}\""));
+        let library =
+            self.rustc(root, module).args(["--crate-type=rlib", "--crate-name=regex_syntax"]);
         library.args(features).arg(root.join("lib.rs"))
     }
 
@@ -107,18 +121,30 @@ impl Program {
         let library = self.rust_library(&self.root(sources), &folder.join("regex_syntax.ll"));
         library.arg(format!("--emit=link={archive}")).in_folder(folder).run()?;
         let driver = self.rustc(sources, &folder.join("main.ll")).arg(drivers().join("regex.rs"));
-        driver.arg("-Cprefer-dynamic").arg(format!("--extern=regex_syntax={archive}")).in_folder(folder).run()?;
+        driver
+            .arg("-Cprefer-dynamic")
+            .arg(format!("--extern=regex_syntax={archive}"))
+            .in_folder(folder)
+            .run()?;
 
-        let libraries = Utf8PathBuf::from(Process::new("rustc").arg("--print=target-libdir").line()?);
-        let is_standard = |file: &Utf8PathBuf| file.file_name().is_some_and(|name| name.starts_with("libstd-"));
+        let libraries =
+            Utf8PathBuf::from(Process::new("rustc").arg("--print=target-libdir").line()?);
+        let is_standard =
+            |file: &Utf8PathBuf| file.file_name().is_some_and(|name| name.starts_with("libstd-"));
         let standard = files::with_extension(&libraries, "so")?.into_iter().find(is_standard);
-        let standard = standard.with_context(|| format!("{libraries} has no shared standard library"))?;
+        let standard =
+            standard.with_context(|| format!("{libraries} has no shared standard library"))?;
         Ok(vec![standard.into_string(), format!("-Wl,-rpath,{libraries}")])
     }
 
     fn rustc(self, sources: &Utf8Path, module: &Utf8Path) -> Process {
         Process::new("rustc")
-            .args(["--edition=2021", "--cap-lints=allow", "-Copt-level=2", "-Cno-prepopulate-passes"])
+            .args([
+                "--edition=2021",
+                "--cap-lints=allow",
+                "-Copt-level=2",
+                "-Cno-prepopulate-passes",
+            ])
             .arg("-Ccodegen-units=1")
             .args(self.flags(sources))
             .arg(format!("--emit=llvm-ir={module}"))

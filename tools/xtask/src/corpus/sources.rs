@@ -21,9 +21,14 @@ pub fn vendor(root: &Utf8Path) -> Result<Utf8PathBuf> {
         return Ok(vendor);
     }
     let header = "[workspace]\n[package]\nname = 'sources'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n[dependencies]\n";
-    let pins = CRATES.map(|(name, version)| format!("{name} = {{ version = '={version}', default-features = false }}"));
+    let pins = CRATES.map(|(name, version)| {
+        format!("{name} = {{ version = '={version}', default-features = false }}")
+    });
     files::write(&root.join("Cargo.toml"), header.to_owned() + &pins.join("\n"))?;
     files::write(&root.join("lib.rs"), "")?;
-    Process::new("cargo").args(["vendor", "--quiet", "--respect-source-config"]).in_folder(root).run()?;
+    Process::new("cargo")
+        .args(["vendor", "--quiet", "--respect-source-config"])
+        .in_folder(root)
+        .run()?;
     Ok(vendor)
 }

@@ -49,7 +49,8 @@ enum Kind {
     Shape {
         /// Which shape
         shape: Shape,
-        /// How many of the shape's parts there are [default: the number that the shape's help gives]
+        /// How many of the shape's parts there are [default: the number that the shape's help
+        /// gives]
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         size: Option<u32>,
     },
@@ -64,7 +65,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Kind::Shape { shape, size } => {
             let size = size.unwrap_or(shape.full_size());
             if shape == Shape::Files {
-                return shape.write(size, arguments.output.as_ref().context("this shape needs -o FOLDER")?).map(drop);
+                return shape
+                    .write(size, arguments.output.as_ref().context("this shape needs -o FOLDER")?)
+                    .map(drop);
             }
             shape.text(size)
         }

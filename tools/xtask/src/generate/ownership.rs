@@ -8,12 +8,13 @@ const GUARANTEED: &str = "!own.guaranteed<!own.ref>";
 
 /// A valid function of about `operations` operations.
 ///
-/// Each step has a short lifetime that ends on two paths, and a copy that lives until the function's end. A verifier
-/// that walks each lifetime block by block is quadratic on those copies.
+/// Each step has a short lifetime that ends on two paths, and a copy that lives until the
+/// function's end. A verifier that walks each lifetime block by block is quadratic on those copies.
 pub fn function(operations: usize) -> String {
     let count = operations / OPERATIONS_PER_STEP;
     let steps: String = (0..count).map(step).collect();
-    let ends: String = (0..count).map(|index| format!("  own.destroy %kept{index} : !own.ref\n")).collect();
+    let ends: String =
+        (0..count).map(|index| format!("  own.destroy %kept{index} : !own.ref\n")).collect();
     format!("func.func @run(%object: {GUARANTEED}, %condition: i1) {{\n{steps}{ends}  return\n}}\n")
 }
 

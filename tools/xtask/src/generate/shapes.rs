@@ -1,7 +1,8 @@
 //! LLVM modules on which simple algorithms are quadratic or overflow the stack.
 //!
-//! Each is valid and depends on arguments or on unknown functions, so that an optimizer cannot make it vanish. Each
-//! holds [`Shape::MARKER`] in its hard part, so that a benchmark can edit that part.
+//! Each is valid and depends on arguments or on unknown functions, so that an optimizer cannot make
+//! it vanish. Each holds [`Shape::MARKER`] in its hard part, so that a benchmark can edit that
+//! part.
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -126,7 +127,9 @@ fn blocks(size: u32) -> String {
     let chain = each(0..size, |index| {
         let next = index + 1;
         let leave = if index % 4 == 0 {
-            format!("%stop{index} = icmp eq i32 %v{next}, {index}\n  br i1 %stop{index}, label %exit, label %b{next}")
+            format!(
+                "%stop{index} = icmp eq i32 %v{next}, {index}\n  br i1 %stop{index}, label %exit, label %b{next}"
+            )
         } else {
             format!("br label %b{next}")
         };
@@ -179,7 +182,11 @@ header{depth}:
 fn switch(size: u32) -> String {
     let targets = each(0..size, |index| format!("    i32 {}, label %case{index}\n", index * 3));
     let cases = each(0..size, |index| {
-        let effect = if index % 2 == 0 { format!("  call i32 @unknown(i32 {index})\n") } else { String::new() };
+        let effect = if index % 2 == 0 {
+            format!("  call i32 @unknown(i32 {index})\n")
+        } else {
+            String::new()
+        };
         format!("case{index}:\n{effect}  br label %join\n")
     });
     let entries = each(0..size, |index| format!(", [ {}, %case{index} ]", scrambled(index)));
@@ -194,7 +201,9 @@ fn switch(size: u32) -> String {
 
 /// Each slot is set at the entry, changed under a condition of its own, and read at the end.
 fn slots(size: u32) -> String {
-    let slots = each(0..size, |index| format!("  %slot{index} = alloca i32\n  store i32 {index}, ptr %slot{index}\n"));
+    let slots = each(0..size, |index| {
+        format!("  %slot{index} = alloca i32\n  store i32 {index}, ptr %slot{index}\n")
+    });
     let updates = each(0..size, |index| {
         let next = index + 1;
         format!(
@@ -209,7 +218,9 @@ update{index}:
     });
     let sums = each(0..size, |index| {
         let next = index + 1;
-        format!("  %read{index} = load i32, ptr %slot{index}\n  %sum{next} = add i32 %sum{index}, %read{index}\n")
+        format!(
+            "  %read{index} = load i32, ptr %slot{index}\n  %sum{next} = add i32 %sum{index}, %read{index}\n"
+        )
     });
     function(&format!(
         "{slots}  br label %test0\n{updates}test{size}:\n  %sum0 = add i32 %x, 1\n{sums}  ret i32 %sum{size}\n"
@@ -222,10 +233,13 @@ fn uses(size: u32) -> String {
         let opcode = ["add", "mul", "xor"][index as usize % 3];
         format!("  %v{} = {opcode} i32 %v{index}, %shared\n", index + 1)
     });
-    function(&format!("  %shared = add i32 %seed, 0\n  %v0 = call i32 @unknown(i32 %x)\n{chain}  ret i32 %v{size}\n"))
+    function(&format!(
+        "  %shared = add i32 %seed, 0\n  %v0 = call i32 @unknown(i32 %x)\n{chain}  ret i32 %v{size}\n"
+    ))
 }
 
-/// Each function is internal and has one caller, which tempts an inliner to copy the whole chain at each link.
+/// Each function is internal and has one caller, which tempts an inliner to copy the whole chain at
+/// each link.
 fn calls(size: u32) -> String {
     let chain = each(1..size, |index| caller(index, "internal "));
     leaf(0, MARKER) + &chain + &function_calling(size - 1)
@@ -238,7 +252,8 @@ fn function_calling(callee: u32) -> String {
 /// Each function calls the next one in a ring, and another one far away.
 fn component(size: u32) -> String {
     each(0..size, |index| {
-        let (next, far) = ((index + 1) % size, scrambled(index) % size);
+        let next = (index + 1) % size;
+        let far = scrambled(index) % size;
         let base = if index == 0 { MARKER.to_owned() } else { index.to_string() };
         format!(
             "define i32 @f{index}(i32 %x) {{

@@ -25,13 +25,16 @@ pub fn write(program: &Program, file: usize) -> String {
         members: Vec::new(),
         constructors: Vec::new(),
     };
-    writer.globals.push(format!("%struct.record = type {{ {} }}", vec!["i32"; program.fields].join(", ")));
+    writer
+        .globals
+        .push(format!("%struct.record = type {{ {} }}", vec!["i32"; program.fields].join(", ")));
     for (index, value) in program.tables.iter().enumerate() {
         writer.globals.push(format!("@table{index} = internal constant i32 {value}"));
     }
     let source = writer.node(format!("!DIFile(filename: \"file{file}.c\", directory: \"/\")"));
-    let unit =
-        writer.node(format!("distinct !DICompileUnit(language: DW_LANG_C11, file: {source}, emissionKind: FullDebug)"));
+    let unit = writer.node(format!(
+        "distinct !DICompileUnit(language: DW_LANG_C11, file: {source}, emissionKind: FullDebug)"
+    ));
     let version = writer.node("!{i32 2, !\"Debug Info Version\", i32 3}".to_owned());
     for function in &program.functions {
         if function.file == file {
@@ -42,17 +45,22 @@ pub fn write(program: &Program, file: usize) -> String {
             writer.code.push(format!("declare {visibility}i32 @f{}({parameters})", function.id));
         }
     }
-    writer
-        .code
-        .push(format!("declare i32 @puts(ptr)\n!llvm.dbg.cu = !{{{unit}}}\n!llvm.module.flags = !{{{version}}}"));
-    let entry = |index| format!("{{ i32, ptr, ptr }} {{ i32 1, ptr @initialize{index}, ptr @member{index} }}");
+    writer.code.push(format!(
+        "declare i32 @puts(ptr)\n!llvm.dbg.cu = !{{{unit}}}\n!llvm.module.flags = !{{{version}}}"
+    ));
+    let entry = |index| {
+        format!("{{ i32, ptr, ptr }} {{ i32 1, ptr @initialize{index}, ptr @member{index} }}")
+    };
     let entries: Vec<_> = writer.members.iter().map(entry).collect();
     writer.globals.push(format!(
         "@llvm.global_ctors = appending global [{} x {{ i32, ptr, ptr }}] [{}]",
         entries.len(),
         entries.join(", ")
     ));
-    [writer.globals, writer.constructors, writer.code, writer.groups, writer.nodes].concat().join("\n") + "\n"
+    [writer.globals, writer.constructors, writer.code, writer.groups, writer.nodes]
+        .concat()
+        .join("\n")
+        + "\n"
 }
 
 impl Writer<'_> {
@@ -67,7 +75,9 @@ impl Writer<'_> {
     }
 
     fn function(&mut self, function: &Function, source: &str, unit: &str) {
-        let (id, debug, group) = (function.id, self.program.debug, self.program.numbering + self.groups.len());
+        let id = function.id;
+        let debug = self.program.debug;
+        let group = self.program.numbering + self.groups.len();
         self.groups.push(format!("attributes #{group} = {{ {} }}", function.attribute));
         let signature = self.node("!DISubroutineType(types: !{null})".to_owned());
         let scope = self.node(format!(
@@ -77,11 +87,15 @@ impl Writer<'_> {
         let parameters = ["i32 %first", "i32 %second"][..function.parameters].join(", ");
         let attachment = if debug { format!(" !dbg {scope}") } else { String::new() };
         self.code.push(format!("define {linkage}i32 @f{id}({parameters}) #{group}{attachment} {{"));
-        self.code.push("  %x = alloca i32\n  %record = alloca %struct.record\n  store i32 %first, ptr %x".to_owned());
+        self.code.push(
+            "  %x = alloca i32\n  %record = alloca %struct.record\n  store i32 %first, ptr %x"
+                .to_owned(),
+        );
         if debug {
             let variable = self.node(format!("!DILocalVariable(name: \"x\", scope: {scope})"));
             let location = self.node(format!("!DILocation(line: 1, scope: {scope})"));
-            self.code.push(format!("    #dbg_declare(ptr %x, {variable}, !DIExpression(), {location})"));
+            self.code
+                .push(format!("    #dbg_declare(ptr %x, {variable}, !DIExpression(), {location})"));
         }
         for (n, &statement) in function.statements.iter().enumerate() {
             let line = self.program.numbering + self.code.len();

@@ -3,10 +3,13 @@
 use super::program::{Function, Program, Statement};
 
 pub fn write(program: &Program, file: usize) -> String {
-    let mut lines = vec!["module {".to_owned(), "func.func private @putchar(i32) -> i32".to_owned()];
+    let mut lines =
+        vec!["module {".to_owned(), "func.func private @putchar(i32) -> i32".to_owned()];
     let mut aliases = Vec::new();
     for (index, value) in program.tables.iter().enumerate() {
-        lines.push(format!("memref.global \"private\" constant @table{index} : memref<i32> = dense<{value}>"));
+        lines.push(format!(
+            "memref.global \"private\" constant @table{index} : memref<i32> = dense<{value}>"
+        ));
     }
     if file == 0 {
         library(program, &mut lines);
@@ -22,7 +25,8 @@ pub fn write(program: &Program, file: usize) -> String {
     [lines, aliases].concat().join("\n") + "\n"
 }
 
-/// Generics and their witnesses. The tables pick each witness's entry, and the number of fields which targets `@step0` has.
+/// Generics and their witnesses. The tables pick each witness's entry, and the number of fields
+/// which targets `@step0` has.
 fn library(program: &Program, lines: &mut Vec<String>) {
     lines.push(include_str!("library.mlir").to_owned());
     let step = |index: usize, amount: usize, decoration: &str| {
@@ -32,10 +36,15 @@ fn library(program: &Program, lines: &mut Vec<String>) {
         )
     };
     for (index, value) in program.tables.iter().enumerate() {
-        lines.push(format!("gen.witness @W{index} : @Step<i32> {{step = @step{}}}", value.rem_euclid(2)));
+        lines.push(format!(
+            "gen.witness @W{index} : @Step<i32> {{step = @step{}}}",
+            value.rem_euclid(2)
+        ));
     }
     lines.extend([step(0, 1, ""), step(1, program.fields, "")]);
-    for (pattern, amount) in [std::env::consts::ARCH, "other"].into_iter().zip(2..).skip(program.fields - 1) {
+    for (pattern, amount) in
+        [std::env::consts::ARCH, "other"].into_iter().zip(2..).skip(program.fields - 1)
+    {
         lines.push(step(0, amount, &format!(" decorated [deco.target(\"{pattern}\")]")));
     }
 }
@@ -44,14 +53,20 @@ fn signature(function: &Function) -> String {
     format!("({}) -> i32", vec!["i32"; function.parameters].join(", "))
 }
 
-fn definition(program: &Program, function: &Function, lines: &mut Vec<String>, aliases: &mut Vec<String>) {
+fn definition(
+    program: &Program,
+    function: &Function,
+    lines: &mut Vec<String>,
+    aliases: &mut Vec<String>,
+) {
     let visibility = if function.private { "private " } else { "" };
     let parameters = ["%x0: i32", "%second: i32"][..function.parameters].join(", ");
     lines.push(format!("func.func {visibility}@f{}({parameters}) -> i32 {{", function.id));
     lines.push("  %zero = arith.constant 0 : i32\n  %one = arith.constant 1 : i32".to_owned());
     for (n, &statement) in function.statements.iter().enumerate() {
         let number = program.numbering + aliases.len();
-        aliases.push(format!("#loc{number} = loc(\"source\":{}:1)", program.numbering + lines.len()));
+        aliases
+            .push(format!("#loc{number} = loc(\"source\":{}:1)", program.numbering + lines.len()));
         let at = if program.debug { format!(" loc(#loc{number})") } else { String::new() };
         lines.push(operand(program, function.file, statement, n));
         lines.push(format!("  %x{} = arith.addi %x{n}, %y{n} : i32{at}", n + 1));
@@ -61,7 +76,8 @@ fn definition(program: &Program, function: &Function, lines: &mut Vec<String>, a
 
 /// Code that defines `%y{n}`.
 fn operand(program: &Program, file: usize, statement: Statement, n: usize) -> String {
-    let constant = |name: &str, value: i32| format!("  %{name}{n} = arith.constant {value} : i32\n");
+    let constant =
+        |name: &str, value: i32| format!("  %{name}{n} = arith.constant {value} : i32\n");
     match statement {
         Statement::Add(amount) => constant("y", amount),
         Statement::Dead(amount) => constant("k", amount) + &format!("  %y{n} = arith.muli %k{n}, %zero : i32"),

@@ -20,11 +20,13 @@ const EDITS: usize = 80;
 
 fn check(language: Language, options: Options) {
     let one_thread = Options { threads: NonZeroUsize::MIN, ..options.clone() };
-    let (mut good, mut bad) = (0, 0);
+    let mut good = 0;
+    let mut bad = 0;
     for seed in 0..SEEDS {
         let mut random = Rng::with_seed(seed);
         let mut program = Program::new(&mut random);
-        let mut database = Database::new(Options { threads: NonZeroUsize::new(3).unwrap(), ..options.clone() });
+        let mut database =
+            Database::new(Options { threads: NonZeroUsize::new(3).unwrap(), ..options.clone() });
         for step in 0..EDITS {
             let files = program.files(language);
             for path in database.sources().map(ToOwned::to_owned).collect::<Vec<_>>() {
@@ -34,10 +36,15 @@ fn check(language: Language, options: Options) {
             }
             files.iter().for_each(|(path, text)| _ = database.set_source(path, text.clone()));
             let incremental = database.build().unwrap();
-            let expected = fresh(one_thread.clone(), files.iter().map(|(path, text)| (&**path, &**text)));
+            let expected =
+                fresh(one_thread.clone(), files.iter().map(|(path, text)| (&**path, &**text)));
             assert_eq!(incremental.reports, expected.reports, "seed {seed}, edit {step}");
             assert_eq!(incremental.outputs, expected.outputs, "seed {seed}, edit {step}");
-            assert!(expected.reports.iter().all(|report| report.code != "clave::internal"), "{:?}", expected.reports);
+            assert!(
+                expected.reports.iter().all(|report| report.code != "clave::internal"),
+                "{:?}",
+                expected.reports
+            );
             assert!(program.is_damaged() || expected.is_ok(), "{:?}\n{files:#?}", expected.reports);
             *(if expected.is_ok() { &mut good } else { &mut bad }) += 1;
             program.edit(&mut random);
@@ -87,15 +94,21 @@ impl Store for Shelf {
 
 #[test]
 fn a_new_database_with_the_cache_of_earlier_edits() {
-    for (language, link) in [(Language::Llvm, false), (Language::Llvm, true), (Language::Mlir, true)] {
+    for (language, link) in
+        [(Language::Llvm, false), (Language::Llvm, true), (Language::Mlir, true)]
+    {
         let uncached = Options { link, verify_each: false, ..options(Level::O2) };
         let cached = Options { store: Some(Arc::new(Shelf::default())), ..uncached.clone() };
-        let (mut random, mut optimized) = (Rng::with_seed(SEEDS), [0, 0]);
+        let mut random = Rng::with_seed(SEEDS);
+        let mut optimized = [0, 0];
         let mut program = Program::new(&mut random);
         for step in 0..EDITS {
             let builds = [&cached, &uncached].map(|options| {
                 let mut database = Database::new(options.clone());
-                program.files(language).into_iter().for_each(|(path, text)| _ = database.set_source(path, text));
+                program
+                    .files(language)
+                    .into_iter()
+                    .for_each(|(path, text)| _ = database.set_source(path, text));
                 database.build().and_then(|build| database.save_cache().map(|()| build)).unwrap()
             });
             assert_eq!(builds[0].outputs, builds[1].outputs, "edit {step}");

@@ -66,7 +66,9 @@ impl Program {
         let index = random.usize(..self.functions.len());
         let function = &mut self.functions[index];
         match random.u8(..20) {
-            0..=3 => function.statements.insert(random.usize(..=function.statements.len()), Statement::new(random)),
+            0..=3 => function
+                .statements
+                .insert(random.usize(..=function.statements.len()), Statement::new(random)),
             4..=5 => _ = function.statements.pop(),
             6 => function.parameters = random.usize(1..3),
             7 => function.private ^= true,
@@ -79,7 +81,8 @@ impl Program {
             14 => self.present[random.usize(1..FILES)] ^= true,
             15 if self.functions.len() > 4 => _ = self.functions.remove(index),
             15..=17 => {
-                let missing = (0..FUNCTIONS).find(|&id| self.functions.iter().all(|function| function.id != id));
+                let missing = (0..FUNCTIONS)
+                    .find(|&id| self.functions.iter().all(|function| function.id != id));
                 self.functions.extend(missing.map(|id| Function::new(id, random)));
             }
             _ => self.damage = Some((random.usize(..FILES), random.usize(..1000))),
@@ -92,7 +95,9 @@ impl Program {
 
     /// The function with this id, if `file` can call it.
     pub fn callee(&self, id: usize, file: usize) -> Option<&Function> {
-        self.functions.iter().find(|function| function.id == id && (function.file == file || !function.private))
+        self.functions
+            .iter()
+            .find(|function| function.id == id && (function.file == file || !function.private))
     }
 
     pub fn files(&self, language: Language) -> Vec<(String, String)> {

@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use clave_ir::{
-    Attr, Attributes, Builder, Depth, EditError, Editor, Flags, Mapping, Op, Opcode, OperationState, Operator, Order,
-    Position, Type, Walk, key, name,
+    Attr, Attributes, Builder, Depth, EditError, Editor, Flags, Mapping, Op, Opcode,
+    OperationState, Operator, Order, Position, Type, Walk, key, name,
 };
 
-/// A function of `outer { user; inner }` and `exit`, where `user` uses the later `inner` and `exit` uses `outer`.
+/// A function of `outer { user; inner }` and `exit`, where `user` uses the later `inner` and `exit`
+/// uses `outer`.
 fn sample() -> (Editor, [Op; 4]) {
     let mut builder = Builder::new(Opcode::Function);
     let region = builder.add_regions(builder.root(), 1).get(0);
@@ -16,7 +17,11 @@ fn sample() -> (Editor, [Op; 4]) {
     let outer = builder.append(entry, Opcode::ExecuteRegion, &[], &[Type::I32]);
     let region = builder.add_regions(outer, 1).get(0);
     let block = builder.append_new_block(region);
-    let inner = builder.create(Operator::new(Opcode::Add).with_flags(Flags::NO_WRAP), &[parameter; 2], &[Type::I32]);
+    let inner = builder.create(
+        Operator::new(Opcode::Add).with_flags(Flags::NO_WRAP),
+        &[parameter; 2],
+        &[Type::I32],
+    );
     let user = builder.append(block, Opcode::Yield, &[builder.result(inner)], &[]);
     builder.place(inner, block);
     let exit = builder.append(entry, Opcode::Return, &[builder.result(outer)], &[]);
@@ -30,10 +35,19 @@ fn misuse_is_a_typed_error() {
     assert_eq!(editor.erase(outer), Err(EditError::StillUsed { value, user: exit }));
     assert_eq!(editor.erase(editor.root()), Err(EditError::Root));
     assert_eq!(editor.move_to(outer, Position::After(inner)), Err(EditError::InsideItself(outer)));
-    assert_eq!(editor.move_to(inner, Position::Decorating(exit)), Err(EditError::WrongPlace(inner)));
+    assert_eq!(
+        editor.move_to(inner, Position::Decorating(exit)),
+        Err(EditError::WrongPlace(inner))
+    );
     assert_eq!(editor.insert(inner, Position::Before(exit)), Err(EditError::AlreadyPlaced(inner)));
-    assert_eq!(editor.replace_operand(exit, 1, value), Err(EditError::OutOfRange { index: 1, count: 1 }));
-    assert_eq!(editor.replace_op(inner, exit), Err(EditError::DifferentResults { old: inner, new: exit }));
+    assert_eq!(
+        editor.replace_operand(exit, 1, value),
+        Err(EditError::OutOfRange { index: 1, count: 1 })
+    );
+    assert_eq!(
+        editor.replace_op(inner, exit),
+        Err(EditError::DifferentResults { old: inner, new: exit })
+    );
     editor.detach(outer).unwrap();
     assert_eq!(editor.move_to(outer, Position::Before(exit)), Err(EditError::Detached(outer)));
     assert_eq!(editor.try_finish().unwrap_err(), EditError::StillUsed { value, user: exit });
@@ -48,14 +62,27 @@ fn properties_are_given_or_copied() {
     let (mut editor, [outer, _, inner, _]) = sample();
     let properties = Attributes::EMPTY.with(name!("size"), Attr::int(4));
     let state = || OperationState::new(Opcode::Add);
-    let given = editor.build(&state().properties(properties).attribute(name!("note"), Attr::UNIT)).unwrap();
+    let given =
+        editor.build(&state().properties(properties).attribute(name!("note"), Attr::UNIT)).unwrap();
     let copied = editor.build(&state().properties_of(given)).unwrap();
-    assert_eq!(editor.operator(copied).attributes, Attributes::EMPTY.with(key::PROPERTIES, properties));
+    assert_eq!(
+        editor.operator(copied).attributes,
+        Attributes::EMPTY.with(key::PROPERTIES, properties)
+    );
     let copied = editor.build(&state().properties_of(inner)).unwrap();
     assert_eq!(editor.operator(copied).flags, Flags::NO_WRAP);
-    assert_eq!(editor.build(&state().properties(properties).properties_of(given)), Err(EditError::PropertiesTwice));
-    assert_eq!(editor.build(&state().properties(Attr::UNIT)), Err(EditError::PropertiesNotDictionary));
-    assert_eq!(editor.build(&state().properties_of(outer)), Err(EditError::ForeignProperties(outer)));
+    assert_eq!(
+        editor.build(&state().properties(properties).properties_of(given)),
+        Err(EditError::PropertiesTwice)
+    );
+    assert_eq!(
+        editor.build(&state().properties(Attr::UNIT)),
+        Err(EditError::PropertiesNotDictionary)
+    );
+    assert_eq!(
+        editor.build(&state().properties_of(outer)),
+        Err(EditError::ForeignProperties(outer))
+    );
 }
 
 #[test]
@@ -86,7 +113,10 @@ fn walks_skip_and_stop() {
     assert_eq!(walk(Order::Pre, root, Walk::Advance), (vec![root, outer, user, inner, exit], done));
     assert_eq!(walk(Order::Post, outer, Walk::Skip), (vec![user, inner, outer, exit, root], done));
     assert_eq!(walk(Order::Pre, outer, Walk::Skip), (vec![root, outer, exit], done));
-    assert_eq!(walk(Order::Post, inner, Walk::Stop), (vec![user, inner], ControlFlow::Break(inner)));
+    assert_eq!(
+        walk(Order::Post, inner, Walk::Stop),
+        (vec![user, inner], ControlFlow::Break(inner))
+    );
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clave_ir::{Block, BlockPosition, Body, Definition, Editor, Op, Position, Region, Traits, User, Value};
+use clave_ir::{
+    Block, BlockPosition, Body, Definition, Editor, Op, Position, Region, Traits, User, Value,
+};
 
 /// The order of blocks and operations, in plain vectors.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
@@ -25,7 +27,9 @@ impl Layout {
         match at {
             Position::Before(other) => place_beside(&mut self.ops, op, other, 0),
             Position::After(other) => place_beside(&mut self.ops, op, other, 1),
-            Position::Start(block) => take(&mut self.ops, op).entry(block).or_default().insert(0, op),
+            Position::Start(block) => {
+                take(&mut self.ops, op).entry(block).or_default().insert(0, op)
+            }
             Position::End(block) => take(&mut self.ops, op).entry(block).or_default().push(op),
             Position::Decorating(_) | Position::Detached => _ = take(&mut self.ops, op),
         }
@@ -36,14 +40,20 @@ impl Layout {
         match at {
             BlockPosition::Before(other) => place_beside(&mut self.blocks, block, other, 0),
             BlockPosition::After(other) => place_beside(&mut self.blocks, block, other, 1),
-            BlockPosition::End(region) => take(&mut self.blocks, block).entry(region).or_default().push(block),
+            BlockPosition::End(region) => {
+                take(&mut self.blocks, block).entry(region).or_default().push(block)
+            }
         }
     }
 
     pub fn erase(&mut self, body: &Body, op: Op) {
         take(&mut self.ops, op);
         for region in body.regions(op) {
-            self.blocks.remove(&region).into_iter().flatten().for_each(|block| self.erase_block(body, block));
+            self.blocks
+                .remove(&region)
+                .into_iter()
+                .flatten()
+                .for_each(|block| self.erase_block(body, block));
         }
     }
 
@@ -54,7 +64,10 @@ impl Layout {
 
     fn nested(&self, body: &Body, op: Op) -> Vec<Op> {
         let blocks = body.regions(op).iter().flat_map(|region| &self.blocks[&region]);
-        blocks.flat_map(|block| &self.ops[block]).flat_map(|&op| [vec![op], self.nested(body, op)].concat()).collect()
+        blocks
+            .flat_map(|block| &self.ops[block])
+            .flat_map(|&op| [vec![op], self.nested(body, op)].concat())
+            .collect()
     }
 }
 
@@ -63,7 +76,12 @@ fn take<K, T: PartialEq>(lists: &mut BTreeMap<K, Vec<T>>, item: T) -> &mut BTree
     lists
 }
 
-fn place_beside<K, T: Copy + PartialEq>(lists: &mut BTreeMap<K, Vec<T>>, item: T, neighbour: T, offset: usize) {
+fn place_beside<K, T: Copy + PartialEq>(
+    lists: &mut BTreeMap<K, Vec<T>>,
+    item: T,
+    neighbour: T,
+    offset: usize,
+) {
     if item != neighbour {
         for list in take(lists, item).values_mut() {
             if let Some(index) = list.iter().position(|&other| other == neighbour) {
@@ -108,13 +126,18 @@ pub fn check_order(editor: &Editor, layout: &Layout) {
     }
     for host in live_ops(editor) {
         assert!(editor.decorations(host).all(|decoration| editor.host(decoration) == Some(host)));
-        assert!(editor.decorations(host).is_sorted_by_key(|op| !editor.opcode(op).is(Traits::POSITIONAL)));
+        assert!(
+            editor
+                .decorations(host)
+                .is_sorted_by_key(|op| !editor.opcode(op).is(Traits::POSITIONAL))
+        );
     }
 }
 
 /// Compares every use list and list of predecessors with a recount.
 pub fn check_uses(editor: &Editor) {
-    let (mut uses, mut edges) = (Vec::new(), Vec::new());
+    let mut uses = Vec::new();
+    let mut edges = Vec::new();
     let live = BTreeSet::from_iter(live_values(editor));
     for op in live_ops(editor) {
         for (index, slot) in editor.operand_uses(op).iter().enumerate() {
@@ -124,7 +147,10 @@ pub fn check_uses(editor: &Editor) {
         for edge in editor.edges(op) {
             edges.push((editor.edge_target(edge), edge));
             for (index, slot) in editor.edge_uses(edge).iter().enumerate() {
-                assert_eq!((editor.user(slot), editor.user_op(slot)), (User::Argument(edge, index), op));
+                assert_eq!(
+                    (editor.user(slot), editor.user_op(slot)),
+                    (User::Argument(edge, index), op)
+                );
                 uses.push((editor.used_value(slot), false, slot));
             }
         }

@@ -1,8 +1,9 @@
-//! Random sequences of every kind of edit. After each, the editor must agree with a model and with a recount.
+//! Random sequences of every kind of edit. After each, the editor must agree with a model and with
+//! a recount.
 
 use clave_ir::{
-    Attr, Block, BlockPosition, Body, Builder, Depth, Edge, EditError, Editor, Mapping, Op, Opcode, OperationState,
-    Operator, Position, Region, Stage, Symbol, Trace, Traits, Type, Value, name,
+    Attr, Block, BlockPosition, Body, Builder, Depth, Edge, EditError, Editor, Mapping, Op, Opcode,
+    OperationState, Operator, Position, Region, Stage, Symbol, Trace, Traits, Type, Value, name,
 };
 use fastrand::Rng;
 
@@ -14,9 +15,13 @@ fn random_edits_keep_use_lists_predecessors_and_order_exact() {
         let mut run = Run::new(seed);
         for _ in 0..120 {
             run.ensure_block();
-            let (before, revision) = (Body::clone(&run.editor), run.editor.revision());
+            let before = Body::clone(&run.editor);
+            let revision = run.editor.revision();
             if run.step().is_err() {
-                assert!(*run.editor == before && run.editor.revision() == revision, "a refusal changed the body");
+                assert!(
+                    *run.editor == before && run.editor.revision() == revision,
+                    "a refusal changed the body"
+                );
             }
             check_order(&run.editor, &run.layout);
             check_uses(&run.editor);
@@ -26,7 +31,8 @@ fn random_edits_keep_use_lists_predecessors_and_order_exact() {
 
 struct Run {
     rng: Rng,
-    /// The first body. Each of its operations is marked with its own index, and copies keep the mark.
+    /// The first body. Each of its operations is marked with its own index, and copies keep the
+    /// mark.
     source: Body,
     /// Leads from the body that the current edit started with to the source.
     trace: Option<Trace>,
@@ -41,8 +47,8 @@ fn source_body() -> Body {
         let block = builder.append_new_block(region);
         let mut value = builder.add_argument(block, Type::I32);
         for _ in 0..3 {
-            let operator =
-                Operator::new(Opcode::Add).with_attribute(name!("mark"), Attr::int(builder.op_count() as i64));
+            let operator = Operator::new(Opcode::Add)
+                .with_attribute(name!("mark"), Attr::int(builder.op_count() as i64));
             let op = builder.append(block, operator, &[value, value], &[Type::I32]);
             value = builder.result(op);
         }
@@ -56,7 +62,8 @@ fn source_body() -> Body {
 impl Run {
     fn new(seed: u64) -> Self {
         let source = source_body();
-        let (editor, layout) = (Editor::new(source.clone()), Layout::of(&source));
+        let editor = Editor::new(source.clone());
+        let layout = Layout::of(&source);
         Self { rng: Rng::with_seed(seed), source, trace: None, editor, layout }
     }
 
@@ -86,7 +93,9 @@ impl Run {
     }
 
     fn placed_op(&mut self) -> Result<Op, EditError> {
-        self.rng.choice(self.layout.ops.values().flatten().copied().collect::<Vec<_>>()).ok_or(EditError::Root)
+        self.rng
+            .choice(self.layout.ops.values().flatten().copied().collect::<Vec<_>>())
+            .ok_or(EditError::Root)
     }
 
     fn block(&mut self) -> Block {
@@ -98,7 +107,8 @@ impl Run {
     }
 
     fn edge(&mut self) -> Result<Edge, EditError> {
-        let edges: Vec<_> = self.layout.ops.values().flatten().flat_map(|&op| self.editor.edges(op)).collect();
+        let edges: Vec<_> =
+            self.layout.ops.values().flatten().flat_map(|&op| self.editor.edges(op)).collect();
         self.rng.choice(edges).ok_or(EditError::Root)
     }
 
@@ -108,7 +118,8 @@ impl Run {
     }
 
     fn position(&mut self) -> Position {
-        let (op, block) = (self.any_op(), self.block());
+        let op = self.any_op();
+        let block = self.block();
         let positions = [
             Position::Before(op),
             Position::After(op),
@@ -120,19 +131,24 @@ impl Run {
     }
 
     fn build(&mut self) -> Result<(), EditError> {
-        let opcode = [Opcode::Add, Opcode::Jump, Opcode::If, Opcode::DebugValue][self.rng.usize(..4)];
+        let opcode =
+            [Opcode::Add, Opcode::Jump, Opcode::If, Opcode::DebugValue][self.rng.usize(..4)];
         let state = OperationState::new(opcode).operands(self.values());
-        let (moved, first) = (self.region(), self.block());
+        let moved = self.region();
+        let first = self.block();
         let state = match opcode {
             Opcode::Add => state.results(vec![Type::I32; self.rng.usize(..3)]),
-            Opcode::Jump => state.successor(first, self.values()).successor(self.block(), self.values()),
+            Opcode::Jump => {
+                state.successor(first, self.values()).successor(self.block(), self.values())
+            }
             Opcode::If if self.rng.u8(..8) == 0 => state.new_region().moved_region(moved),
             Opcode::If => state.new_region(),
             _ => state,
         };
         let op = self.editor.build(&state)?;
         for (index, region) in self.editor.regions(op).iter().enumerate() {
-            let blocks = if index == 1 { self.layout.blocks.insert(moved, Vec::new()) } else { None };
+            let blocks =
+                if index == 1 { self.layout.blocks.insert(moved, Vec::new()) } else { None };
             self.layout.blocks.insert(region, blocks.unwrap_or_default());
         }
         self.settle(op);
@@ -150,7 +166,8 @@ impl Run {
     }
 
     fn relocate(&mut self) -> Result<(), EditError> {
-        let (op, at) = (self.any_op(), if self.rng.u8(..12) == 0 { Position::Detached } else { self.position() });
+        let op = self.any_op();
+        let at = if self.rng.u8(..12) == 0 { Position::Detached } else { self.position() };
         let records = self.records();
         if self.rng.bool() { self.editor.insert(op, at) } else { self.editor.move_to(op, at) }?;
         self.layout.place(op, at);
@@ -159,11 +176,17 @@ impl Run {
     }
 
     fn records(&self) -> usize {
-        live_ops(&self.editor).into_iter().filter(|&op| self.editor.opcode(op).is(Traits::DECORATION)).count()
+        live_ops(&self.editor)
+            .into_iter()
+            .filter(|&op| self.editor.opcode(op).is(Traits::DECORATION))
+            .count()
     }
 
     fn rewire(&mut self) -> Result<(), EditError> {
-        let (op, index, block, values) = (self.any_op(), self.rng.usize(..3), self.block(), self.values());
+        let op = self.any_op();
+        let index = self.rng.usize(..3);
+        let block = self.block();
+        let values = self.values();
         let any_value = Value::from_u32(self.rng.u32(..=self.editor.value_count() as u32));
         match (self.rng.usize(..9), &values[..]) {
             (0, _) => self.editor.replace_operand(op, index, any_value)?,
@@ -184,7 +207,8 @@ impl Run {
     }
 
     fn remove(&mut self) -> Result<(), EditError> {
-        let (op, other) = (self.any_op(), self.any_op());
+        let op = self.any_op();
+        let other = self.any_op();
         if self.rng.bool() {
             self.editor.erase(op)?;
         } else {
@@ -199,14 +223,18 @@ impl Run {
     }
 
     fn copy(&mut self) -> Result<(), EditError> {
-        let (op, mut mapping) = (self.any_op(), Mapping::default());
+        let op = self.any_op();
+        let mut mapping = Mapping::default();
         if self.editor.op_count() > 150 {
             return Ok(());
         }
         if self.rng.u8(..4) == 0 {
-            let (call, at) = (self.placed_op()?, BlockPosition::End(self.region()));
+            let call = self.placed_op()?;
+            let at = BlockPosition::End(self.region());
             let callee = (Symbol::external(name!("callee")), Stage::Source, &self.source);
-            for block in self.editor.import_blocks(callee, call, &self.source.all_blocks(), at, &mut mapping) {
+            for block in
+                self.editor.import_blocks(callee, call, &self.source.all_blocks(), at, &mut mapping)
+            {
                 self.layout.place_block(block, at);
             }
             self.adopt(&Layout::of(&self.source), &mapping);
@@ -220,9 +248,16 @@ impl Run {
             assert!(editor.inputs(old).map(|value| mapping.value(value)).eq(editor.inputs(new)));
             let targets = |op| editor.edges(op).iter().map(|edge| editor.edge_target(edge));
             assert!(targets(old).map(|block| mapping.block(block)).eq(targets(new)));
-            assert!(editor.decorations(old).map(|decoration| mapping.ops[&decoration]).eq(editor.decorations(new)));
+            assert!(
+                editor
+                    .decorations(old)
+                    .map(|decoration| mapping.ops[&decoration])
+                    .eq(editor.decorations(new))
+            );
             for (old, new) in editor.regions(old).iter().zip(editor.regions(new)) {
-                let blocks = self.layout.blocks[&old].iter().filter_map(|block| mapping.blocks.get(block).copied());
+                let blocks = self.layout.blocks[&old]
+                    .iter()
+                    .filter_map(|block| mapping.blocks.get(block).copied());
                 self.layout.blocks.insert(new, blocks.collect());
             }
         }
@@ -233,13 +268,20 @@ impl Run {
     /// Gives each copied block the copies of its original's operations.
     fn adopt(&mut self, originals: &Layout, mapping: &Mapping) {
         for (old, &new) in &mapping.blocks {
-            self.layout.ops.insert(new, originals.ops[old].iter().map(|op| mapping.ops[op]).collect());
+            self.layout
+                .ops
+                .insert(new, originals.ops[old].iter().map(|op| mapping.ops[op]).collect());
         }
     }
 
     fn change_blocks(&mut self) -> Result<(), EditError> {
-        let (block, other) = (self.block(), self.block());
-        let positions = [BlockPosition::Before(other), BlockPosition::After(other), BlockPosition::End(self.region())];
+        let block = self.block();
+        let other = self.block();
+        let positions = [
+            BlockPosition::Before(other),
+            BlockPosition::After(other),
+            BlockPosition::End(self.region()),
+        ];
         let at = positions[self.rng.usize(..3)];
         match self.rng.usize(..6) {
             0 if self.editor.region_of(block) == self.editor.region_of(other) => {
@@ -252,16 +294,20 @@ impl Run {
                 let head = self.editor.block_of(first).unwrap();
                 let tail = self.editor.split_block(first);
                 self.layout.place_block(tail, BlockPosition::After(head));
-                let moved: Vec<Op> = self.layout.ops[&head].iter().copied().skip_while(|&op| op != first).collect();
+                let moved: Vec<Op> =
+                    self.layout.ops[&head].iter().copied().skip_while(|&op| op != first).collect();
                 moved.into_iter().for_each(|op| self.layout.place(op, Position::End(tail)));
             }
             2 => {
                 let edge = self.edge()?;
                 let middle = self.editor.split_edge(edge);
-                self.layout.place_block(middle, BlockPosition::After(self.editor.edge_source_block(edge)));
+                self.layout
+                    .place_block(middle, BlockPosition::After(self.editor.edge_source_block(edge)));
                 self.layout.place(self.editor.terminator(middle).unwrap(), Position::End(middle));
             }
-            3 if self.editor.ops(block).all(|op| self.editor.regions(op).is_empty()) && block != other => {
+            3 if self.editor.ops(block).all(|op| self.editor.regions(op).is_empty())
+                && block != other =>
+            {
                 let incoming: Vec<Edge> = self.editor.incoming(block).collect();
                 incoming.into_iter().for_each(|edge| self.editor.redirect(edge, other, &[]));
                 self.editor.discard_block(block);
@@ -273,8 +319,10 @@ impl Run {
     }
 
     fn change_arguments(&mut self) -> Result<(), EditError> {
-        let (edge, values) = (self.edge()?, self.values());
-        let (block, mut expected) = (self.editor.edge_target(edge), self.editor.edge_arguments(edge).to_vec());
+        let edge = self.edge()?;
+        let values = self.values();
+        let block = self.editor.edge_target(edge);
+        let mut expected = self.editor.edge_arguments(edge).to_vec();
         match self.rng.usize(..3) {
             0 => {
                 self.editor.retain_arguments(block, |_, _| self.rng.bool());
@@ -285,7 +333,8 @@ impl Run {
                 expected.extend(values);
             }
             _ => {
-                self.editor.add_argument(block, Type::I32, |editor, _| editor.integer(Type::I32, 7));
+                self.editor
+                    .add_argument(block, Type::I32, |editor, _| editor.integer(Type::I32, 7));
                 expected.push(self.editor.integer(Type::I32, 7));
             }
         }
@@ -297,20 +346,24 @@ impl Run {
     fn finish(&mut self) -> Result<(), EditError> {
         let (body, trace) = self.editor.try_finish()?;
         let shape = |body: &Body| -> Vec<_> {
-            let describe = |op| (*body.operator(op), body.inputs(op).count(), body.decorations(op).count());
+            let describe =
+                |op| (*body.operator(op), body.inputs(op).count(), body.decorations(op).count());
             body.all_ops().map(describe).collect()
         };
         assert_eq!(shape(&body), shape(&self.editor));
         assert!(Editor::new(body.clone()).finish().0 == body, "finishing twice changed the body");
         let trace = trace.after(self.trace.as_ref(), |_| None);
         for op in body.all_ops() {
-            if let Some(mark) = body.operator(op).attributes.get(name!("mark")).and_then(Attr::as_int) {
+            if let Some(mark) =
+                body.operator(op).attributes.get(name!("mark")).and_then(Attr::as_int)
+            {
                 assert_eq!(trace.ops[op].handle(), Some(Op::from_u32(mark as u32)));
             }
             assert!(trace.ops[op].frame() <= trace.frames.len());
         }
         assert!(trace.frames.iter().enumerate().all(|(index, frame)| frame.call.frame() <= index));
-        (self.trace, self.layout, self.editor) = (Some(trace), Layout::of(&body), Editor::new(body));
+        (self.trace, self.layout, self.editor) =
+            (Some(trace), Layout::of(&body), Editor::new(body));
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! The debug information of one unit.
 //!
-//! A unit copies the nodes that it reaches. A compile unit's lists would lead to nearly all, so each variable is listed
-//! only where it is defined, and the other lists only in the first unit. A source file's checksum is left out, since
-//! every edit of that file would change every unit.
+//! A unit copies the nodes that it reaches. A compile unit's lists would lead to nearly all, so
+//! each variable is listed only where it is defined, and the other lists only in the first unit. A
+//! source file's checksum is left out, since every edit of that file would change every unit.
 
 use clave_ir::format::{Assembly, Hole, OutputItem};
 use rustc_hash::FxHashSet;
@@ -27,12 +27,19 @@ impl<'a> Closure<'a> {
         let variables = writer.assembly.items.iter().filter(|item| !item.declaration.is_function());
         let files: FxHashSet<_> = variables.clone().map(|item| item.file).collect();
         // A function leads to its compile unit, and a variable may not.
-        for &(file, tables) in writer.files.iter().filter(|file| is_first || files.contains(&file.0)) {
+        for &(file, tables) in
+            writer.files.iter().filter(|file| is_first || files.contains(&file.0))
+        {
             for number in tables.metadata.operands_of("!llvm.dbg.cu").filter_map(View::reference) {
                 writer.spellings.number_new(Hole::Node { file, number });
             }
         }
-        Self { units, is_first, variables: variables.flat_map(nodes_of).collect(), compile_units: Vec::new() }
+        Self {
+            units,
+            is_first,
+            variables: variables.flat_map(nodes_of).collect(),
+            compile_units: Vec::new(),
+        }
     }
 
     /// Writes the definition of a node.
@@ -42,7 +49,11 @@ impl<'a> Closure<'a> {
         if node.kind == Kind::File {
             text.hole(Hole::Node { file, number });
             text.push(" = !DIFile(");
-            let fields = tables.metadata.body(node).fields().filter(|field| !field.0.starts_with(b"checksum"));
+            let fields = tables
+                .metadata
+                .body(node)
+                .fields()
+                .filter(|field| !field.0.starts_with(b"checksum"));
             text.list(fields, |text, (name, value)| {
                 text.raw(name);
                 text.push(": ");
@@ -61,8 +72,10 @@ impl<'a> Closure<'a> {
             hole.is_some_and(|hole| self.variables.contains(&hole))
                 || self.is_first && hole.is_none_or(|hole| !self.units.described.contains(&hole))
         };
-        let is_list = |name: &[u8]| matches!(name, b"enums" | b"retainedTypes" | b"imports" | b"macros");
-        let fields = tables.metadata.body(node).fields().filter(|field| self.is_first || !is_list(field.0));
+        let is_list =
+            |name: &[u8]| matches!(name, b"enums" | b"retainedTypes" | b"imports" | b"macros");
+        let fields =
+            tables.metadata.body(node).fields().filter(|field| self.is_first || !is_list(field.0));
         text.list(fields, |text, (name, value)| {
             text.raw(name);
             text.push(": ");
@@ -92,11 +105,14 @@ pub(super) fn nodes_of<'a>(item: &OutputItem<'a>) -> impl Iterator<Item = Hole> 
     item.printed.holes.iter().map(|hole| hole.1).filter(|hole| matches!(hole, Hole::Node { .. }))
 }
 
-/// The subprogram that a function is, or that a static variable is declared in. A debugger finds such a variable only if
-/// the two are compiled together.
+/// The subprogram that a function is, or that a static variable is declared in. A debugger finds
+/// such a variable only if the two are compiled together.
 pub(super) fn function_of(assembly: &Assembly<'_>, item: &OutputItem<'_>) -> Option<Hole> {
-    let is_attached = |hole: &&(u32, Hole)| item.printed.text[..hole.0 as usize].ends_with(b"!dbg ");
-    let Hole::Node { file, number } = item.printed.holes.iter().find(is_attached)?.1 else { return None };
+    let is_attached =
+        |hole: &&(u32, Hole)| item.printed.text[..hole.0 as usize].ends_with(b"!dbg ");
+    let Hole::Node { file, number } = item.printed.holes.iter().find(is_attached)?.1 else {
+        return None;
+    };
     let metadata = &FileTables::of(assembly.files[file as usize])?.metadata;
     let mut node = metadata.node(number)?;
     for _ in 0..clave_ir::limits::NESTING {

@@ -1,4 +1,5 @@
-//! The names that tie a function's inline assembly to other items. Only the assembler sees them, and it sees one unit.
+//! The names that tie a function's inline assembly to other items. Only the assembler sees them,
+//! and it sees one unit.
 
 use std::borrow::Cow;
 
@@ -23,11 +24,17 @@ impl<'a> InlineAssembly<'a> {
     pub(super) fn of(items: &[OutputItem<'a>]) -> Self {
         let finder = memmem::Finder::new(b" asm ");
         let mut pieces = Vec::new();
-        for (index, item) in items.iter().enumerate().filter(|item| item.1.declaration.is_function()) {
+        for (index, item) in
+            items.iter().enumerate().filter(|item| item.1.declaration.is_function())
+        {
             let text = &item.printed.text[..];
             for at in finder.find_iter(text) {
                 let code = Scanner::new(text, at).tokens().find(|token| token.1.starts_with(b"\""));
-                pieces.extend(code.and_then(|code| Some((index, Scanner::within(text, code.0).string().ok()?))));
+                pieces.extend(
+                    code.and_then(|code| {
+                        Some((index, Scanner::within(text, code.0).string().ok()?))
+                    }),
+                );
             }
         }
         Self { pieces }
@@ -43,15 +50,23 @@ impl<'a> InlineAssembly<'a> {
         self.pieces.iter().flat_map(|(index, code)| assembly_words(code).map(|word| (*index, word)))
     }
 
-    /// Each mention of a local symbol by its name in the output, with the index of the item that it stands in.
+    /// Each mention of a local symbol by its name in the output, with the index of the item that it
+    /// stands in.
     pub(super) fn locals(&self, assembly: &Assembly<'_>) -> Vec<(usize, Symbol)> {
-        let locals =
-            assembly.items.iter().filter(|item| !self.pieces.is_empty() && item.declaration.linkage().is_local());
-        let entries = locals.map(|item| item.entry).filter(|entry| !assembly.renamed.contains_key(&entry.symbol));
-        let symbols: FxHashMap<_, _> = entries.map(|entry| (entry.name.bytes(), entry.symbol)).collect();
-        // A word may start with `$` for an immediate, or with the `_` that some targets put before every name.
+        let locals = assembly
+            .items
+            .iter()
+            .filter(|item| !self.pieces.is_empty() && item.declaration.linkage().is_local());
+        let entries = locals
+            .map(|item| item.entry)
+            .filter(|entry| !assembly.renamed.contains_key(&entry.symbol));
+        let symbols: FxHashMap<_, _> =
+            entries.map(|entry| (entry.name.bytes(), entry.symbol)).collect();
+        // A word may start with `$` for an immediate, or with the `_` that some targets put before
+        // every name.
         let symbol = |word: &[u8]| {
-            let unprefixed = word.iter().position(|&byte| byte != b'$').map_or(word, |start| &word[start..]);
+            let unprefixed =
+                word.iter().position(|&byte| byte != b'$').map_or(word, |start| &word[start..]);
             symbols.get(unprefixed).or_else(|| symbols.get(unprefixed.strip_prefix(b"_")?)).copied()
         };
         self.words().filter_map(|(index, word)| Some((index, symbol(word)?))).collect()
@@ -61,10 +76,12 @@ impl<'a> InlineAssembly<'a> {
     pub(super) fn sharers(&self) -> Vec<(usize, usize)> {
         let mut owners = FxHashMap::<&[u8], usize>::default();
         for (index, code) in &self.pieces {
-            let labels = code.split_inclusive(|&byte| byte == b':').filter(|part| part.ends_with(b":"));
+            let labels =
+                code.split_inclusive(|&byte| byte == b':').filter(|part| part.ends_with(b":"));
             let labels = labels.filter_map(|part| assembly_words(part).last());
             let pairs = assembly_words(code).zip(assembly_words(code).skip(1));
-            let names = labels.chain(pairs.filter(|pair| DEFINING.contains(&pair.0)).map(|pair| pair.1));
+            let names =
+                labels.chain(pairs.filter(|pair| DEFINING.contains(&pair.0)).map(|pair| pair.1));
             // Numbered labels, and those with `${:uid}`, belong to their own piece.
             for name in names.filter(|name| !name[0].is_ascii_digit() && !name.ends_with(b"$")) {
                 owners.entry(name).or_insert(*index);
@@ -95,7 +112,8 @@ pub fn check_names(assembly: &Assembly<'_>) -> Result<(), Diagnostic> {
     };
     assembly.items.iter().find(is_named).map_or(Ok(()), |item| {
         let message = format!("assembly names `{}`, which several files define", item.entry.name);
-        Err(Diagnostic::error("clave::link", message)
-            .help("rename one of them, or compile each file to an object with --emit obj --out-dir"))
+        Err(Diagnostic::error("clave::link", message).help(
+            "rename one of them, or compile each file to an object with --emit obj --out-dir",
+        ))
     })
 }

@@ -1,8 +1,9 @@
 //! Writes a module as several files that compile on their own and link into the same program.
 //!
-//! A unit holds some definitions, and declares what those mention. It numbers its metadata, groups and types in the
-//! order in which it mentions them, and calls local symbols by their identity. So its text says nothing about the rest
-//! of the module, and stays the same when that is edited or renumbered.
+//! A unit holds some definitions, and declares what those mention. It numbers its metadata, groups
+//! and types in the order in which it mentions them, and calls local symbols by their identity. So
+//! its text says nothing about the rest of the module, and stays the same when that is edited or
+//! renumbered.
 
 mod debug;
 mod groups;
@@ -22,7 +23,8 @@ use crate::print::Text;
 pub struct Units<'a> {
     assembly: &'a Assembly<'a>,
     positions: FxHashMap<Symbol, usize>,
-    /// The local symbols that stay local and keep their names, and so share a unit with their users.
+    /// The local symbols that stay local and keep their names, and so share a unit with their
+    /// users.
     pinned: FxHashSet<Symbol>,
     inline_assembly: InlineAssembly<'a>,
     /// The functions whose numbered labels have become names.
@@ -35,7 +37,8 @@ impl<'a> Units<'a> {
     /// Prepares to cut `assembly`. It fails if linking has changed what a name in assembly means.
     pub fn new(assembly: &'a Assembly<'a>) -> Result<Self, Diagnostic> {
         check_names(assembly)?;
-        let (inline_assembly, used) = (InlineAssembly::of(assembly.items), groups::used(assembly));
+        let inline_assembly = InlineAssembly::of(assembly.items);
+        let used = groups::used(assembly);
         let variables = assembly.items.iter().filter(|item| !item.declaration.is_function());
         Ok(Self {
             assembly,
@@ -57,8 +60,8 @@ impl<'a> Units<'a> {
             .collect()
     }
 
-    /// The unit with the items at these indices, which are whole [groups](Self::groups), in order. The first unit holds the
-    /// first group, and also gets what belongs to the module as a whole.
+    /// The unit with the items at these indices, which are whole [groups](Self::groups), in order.
+    /// The first unit holds the first group, and also gets what belongs to the module as a whole.
     pub fn write(&self, members: &[usize], is_first: bool) -> Result<Vec<u8>, Diagnostic> {
         let items: Vec<_> = members.iter().map(|&index| self.assembly.items[index]).collect();
         let assembly = Assembly { items: &items, ..*self.assembly };
@@ -67,7 +70,8 @@ impl<'a> Units<'a> {
         writer.items()?;
         let mut debug = debug::Closure::new(self, &mut writer, is_first);
         writer.named_metadata(|name| {
-            name != b"!llvm.dbg.cu" && (is_first || matches!(name, b"!llvm.module.flags" | b"!llvm.ident"))
+            name != b"!llvm.dbg.cu"
+                && (is_first || matches!(name, b"!llvm.module.flags" | b"!llvm.ident"))
         })?;
         writer.fresh_nodes();
         // Metadata mentions symbols, and declarations have metadata.
@@ -107,7 +111,10 @@ impl<'a> Units<'a> {
         match item.filter(|item| !self.is_promoted(item) && !item.entry.name.bytes().is_empty()) {
             Some(item) => self.assembly.renamed.get(&symbol).copied().unwrap_or(item.entry.name),
             None if symbol.tag() == 0 => symbol.stem(),
-            None => Name::new([symbol.stem().bytes(), format!(".clave.{:016x}", symbol.tag()).as_bytes()].concat()),
+            None => Name::new(
+                [symbol.stem().bytes(), format!(".clave.{:016x}", symbol.tag()).as_bytes()]
+                    .concat(),
+            ),
         }
     }
 
@@ -116,8 +123,11 @@ impl<'a> Units<'a> {
         if !item.declaration.defined {
             return writer.spellings.fill_item(&mut writer.output, item.printed);
         }
-        let (operator, mut text) = (item.declaration.operator, Text::default());
-        let (attributes, ty, name) = (operator.attributes, operator.subject, Hole::Symbol(item.entry.symbol));
+        let operator = item.declaration.operator;
+        let mut text = Text::default();
+        let attributes = operator.attributes;
+        let ty = operator.subject;
+        let name = Hole::Symbol(item.entry.symbol);
         let space = attributes.get(key::ADDRESS_SPACE).and_then(Attr::as_int).unwrap_or(0) as u32;
         let is_function = matches!(ty.kind(), TypeKind::Function { .. });
         if !is_function {
@@ -148,9 +158,18 @@ impl<'a> Units<'a> {
             text.keywords(attributes, &[key::THREAD_LOCAL]);
             text.byte(b' ');
             text.address_space(space);
-            text.push(if operator.flags.contains(Flags::CONSTANT) { " constant " } else { " global " });
+            text.push(if operator.flags.contains(Flags::CONSTANT) {
+                " constant "
+            } else {
+                " global "
+            });
             text.ty(ty);
-            text.push(&operator.align.map(|align| format!(", align {}", align.bytes())).unwrap_or_default());
+            text.push(
+                &operator
+                    .align
+                    .map(|align| format!(", align {}", align.bytes()))
+                    .unwrap_or_default(),
+            );
         }
         text.byte(b'\n');
         writer.emit(&text);

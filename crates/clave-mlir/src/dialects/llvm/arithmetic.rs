@@ -7,25 +7,31 @@ use super::FAST_MATH;
 use crate::dialects::arith::{INT_PREDICATES, OVERFLOW_WORDS, cast, flag, predicate, words};
 use crate::syntax::{Home, Property, Row, Syntax, Takes};
 
-const OVERFLOW: Property = Property::optional("overflowFlags", Takes::Bits(OVERFLOW_WORDS)).kept_in(Home::Flags);
+const OVERFLOW: Property =
+    Property::optional("overflowFlags", Takes::Bits(OVERFLOW_WORDS)).kept_in(Home::Flags);
 const FLOAT_PREDICATES: [&str; 16] = {
     let mut words = words(Predicate::FLOAT);
     (words[0], words[15]) = ("_false", "_true");
     words
 };
 
-const INT: Syntax = Syntax::new("lhs: T, rhs: T -> T where T: llvm-int").format("%lhs, %rhs attr-dict : T");
-const WRAPPING: Syntax = INT.properties(&[OVERFLOW]).format("%lhs, %rhs{ overflow$overflowFlags} attr-dict : T");
-const EXACT: Syntax =
-    INT.properties(&[flag("isExact", Flags::EXACT)]).format("{ exact$isExact} %lhs, %rhs attr-dict : T");
-const FLOAT: Syntax = INT.signature("lhs: T, rhs: T -> T where T: llvm-float").properties(&[FAST_MATH]);
+const INT: Syntax =
+    Syntax::new("lhs: T, rhs: T -> T where T: llvm-int").format("%lhs, %rhs attr-dict : T");
+const WRAPPING: Syntax =
+    INT.properties(&[OVERFLOW]).format("%lhs, %rhs{ overflow$overflowFlags} attr-dict : T");
+const EXACT: Syntax = INT
+    .properties(&[flag("isExact", Flags::EXACT)])
+    .format("{ exact$isExact} %lhs, %rhs attr-dict : T");
+const FLOAT: Syntax =
+    INT.signature("lhs: T, rhs: T -> T where T: llvm-float").properties(&[FAST_MATH]);
 const INT_CAST: Syntax = cast("in: F -> T where F: llvm-int, T: llvm-int");
 const FLOAT_CAST: Syntax = cast("in: F -> T where F: llvm-float, T: llvm-float");
 const TO_FLOAT: Syntax = cast("in: F -> T where F: llvm-int, T: llvm-float");
 const FROM_FLOAT: Syntax = cast("in: F -> T where F: llvm-float, T: llvm-int");
 
 const fn non_negative(cast: Syntax) -> Syntax {
-    cast.properties(&const { [flag("nonNeg", Flags::NON_NEGATIVE)] }).format("{ nneg$nonNeg} %in attr-dict : F to T")
+    cast.properties(&const { [flag("nonNeg", Flags::NON_NEGATIVE)] })
+        .format("{ nneg$nonNeg} %in attr-dict : F to T")
 }
 
 pub(in crate::dialects) static ROWS: &[Row] = &[
@@ -52,7 +58,11 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     Row::built_in(FMul, "llvm.fmul", FLOAT),
     Row::built_in(FDiv, "llvm.fdiv", FLOAT),
     Row::built_in(FRem, "llvm.frem", FLOAT),
-    Row::built_in(FNeg, "llvm.fneg", FLOAT.signature("a: T -> T where T: llvm-float").format("%a attr-dict : T")),
+    Row::built_in(
+        FNeg,
+        "llvm.fneg",
+        FLOAT.signature("a: T -> T where T: llvm-float").format("%a attr-dict : T"),
+    ),
     Row::built_in(
         IntCompare,
         "llvm.icmp",
@@ -74,7 +84,11 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
             .properties(&[FAST_MATH])
             .format("%condition, %yes, %no attr-dict : C, T"),
     ),
-    Row::built_in(Freeze, "llvm.freeze", Syntax::new("value: T -> T where T: llvm").format("%value attr-dict : T")),
+    Row::built_in(
+        Freeze,
+        "llvm.freeze",
+        Syntax::new("value: T -> T where T: llvm").format("%value attr-dict : T"),
+    ),
     Row::built_in(
         Trunc,
         "llvm.trunc",
@@ -89,9 +103,21 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     Row::built_in(FloatExt, "llvm.fpext", FLOAT_CAST),
     Row::built_in(FloatTrunc, "llvm.fptrunc", FLOAT_CAST),
     Row::built_in(Bitcast, "llvm.bitcast", cast("in: F -> T where F: llvm, T: llvm")),
-    Row::built_in(AddressSpaceCast, "llvm.addrspacecast", cast("in: F -> T where F: llvm-pointer, T: llvm-pointer")),
-    Row::built_in(PointerToInt, "llvm.ptrtoint", cast("in: F -> T where F: llvm-pointer, T: llvm-int")),
-    Row::built_in(IntToPointer, "llvm.inttoptr", cast("in: F -> T where F: llvm-int, T: llvm-pointer")),
+    Row::built_in(
+        AddressSpaceCast,
+        "llvm.addrspacecast",
+        cast("in: F -> T where F: llvm-pointer, T: llvm-pointer"),
+    ),
+    Row::built_in(
+        PointerToInt,
+        "llvm.ptrtoint",
+        cast("in: F -> T where F: llvm-pointer, T: llvm-int"),
+    ),
+    Row::built_in(
+        IntToPointer,
+        "llvm.inttoptr",
+        cast("in: F -> T where F: llvm-int, T: llvm-pointer"),
+    ),
     Row::built_in(
         ExtractElement,
         "llvm.extractelement",

@@ -10,30 +10,36 @@ const fn poison_at_edge(name: &'static str) -> Property {
     Property::required(name, Takes::Bool).kept_in(Home::Flag(Flags::POISON_AT_EDGE))
 }
 
-const INT_1: Syntax = Syntax::new("a: T -> T where T: llvm-int").format("(%a) attr-dict : functional");
-const INT_2: Syntax = Syntax::new("a: T, b: T -> T where T: llvm-int").format("(%a, %b) attr-dict : functional");
-const INT_3: Syntax =
-    Syntax::new("a: T, b: T, c: T -> T where T: llvm-int").format("(%a, %b, %c) attr-dict : functional");
+const INT_1: Syntax =
+    Syntax::new("a: T -> T where T: llvm-int").format("(%a) attr-dict : functional");
+const INT_2: Syntax =
+    Syntax::new("a: T, b: T -> T where T: llvm-int").format("(%a, %b) attr-dict : functional");
+const INT_3: Syntax = Syntax::new("a: T, b: T, c: T -> T where T: llvm-int")
+    .format("(%a, %b, %c) attr-dict : functional");
 const FLOAT_1: Syntax = INT_1.signature("a: T -> T where T: llvm-float").properties(&[FAST_MATH]);
-const FLOAT_2: Syntax = INT_2.signature("a: T, b: T -> T where T: llvm-float").properties(&[FAST_MATH]);
-const FLOAT_3: Syntax = INT_3.signature("a: T, b: T, c: T -> T where T: llvm-float").properties(&[FAST_MATH]);
+const FLOAT_2: Syntax =
+    INT_2.signature("a: T, b: T -> T where T: llvm-float").properties(&[FAST_MATH]);
+const FLOAT_3: Syntax =
+    INT_3.signature("a: T, b: T, c: T -> T where T: llvm-float").properties(&[FAST_MATH]);
 const COUNT: Syntax = Syntax::new(INT_1.signature).properties(&[poison_at_edge("is_zero_poison")]);
 const CHECKED: Syntax = Syntax::new("a: T, b: T -> R where T: llvm-int, R: llvm");
 const SCALED: Syntax = FLOAT_2.signature("a: T, b: P -> T where T: llvm-float, P: signless");
 const ROUNDED: Syntax = INT_1.signature("a: F -> T where F: llvm-float, T: llvm-int");
 const REDUCTION: Syntax = Syntax::new("vector: V -> element(V) where V: vector");
 
-const ON_POINTER: Syntax = Syntax::new("pointer: P where P: pointer").format("%pointer attr-dict : P");
-const COPY: Syntax = Syntax::new("target: P, source: Q, length: L where P: pointer, Q: pointer, L: signless")
-    .properties(&[
-        Property::required("isVolatile", Takes::Bool),
-        kept("access_groups"),
-        kept("alias_scopes"),
-        kept("noalias_scopes"),
-        kept("tbaa"),
-        kept("arg_attrs"),
-        kept("res_attrs"),
-    ]);
+const ON_POINTER: Syntax =
+    Syntax::new("pointer: P where P: pointer").format("%pointer attr-dict : P");
+const COPY: Syntax =
+    Syntax::new("target: P, source: Q, length: L where P: pointer, Q: pointer, L: signless")
+        .properties(&[
+            Property::required("isVolatile", Takes::Bool),
+            kept("access_groups"),
+            kept("alias_scopes"),
+            kept("noalias_scopes"),
+            kept("tbaa"),
+            kept("arg_attrs"),
+            kept("res_attrs"),
+        ]);
 
 /// An intrinsic of which the passes must assume the worst.
 const fn opaque(name: &'static str, syntax: Syntax) -> Row {
@@ -128,7 +134,8 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     opaque("llvm.intr.vaend", ON_POINTER),
     opaque(
         "llvm.intr.vacopy",
-        Syntax::new("target: P, source: Q where P: pointer, Q: pointer").format("%source to %target attr-dict : P, Q"),
+        Syntax::new("target: P, source: Q where P: pointer, Q: pointer")
+            .format("%source to %target attr-dict : P, Q"),
     ),
     opaque("llvm.intr.trap", Syntax::new("").format("attr-dict")),
     opaque("llvm.intr.debugtrap", Syntax::new("").format("attr-dict")),

@@ -10,8 +10,10 @@ use crate::syntax::{Conversion, Home, Property, Row, Syntax, Takes, Written};
 use crate::types::{Container, DYNAMIC, Shaped};
 use crate::{Parser, Printer, Result};
 
-const ORDERINGS: Takes =
-    Takes::Enum(Type::I64, &["not_atomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"]);
+const ORDERINGS: Takes = Takes::Enum(
+    Type::I64,
+    &["not_atomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"],
+);
 
 #[rustfmt::skip]
 const OPERATIONS: Takes = Takes::Enum(Type::I64, &[
@@ -21,7 +23,8 @@ const OPERATIONS: Takes = Takes::Enum(Type::I64, &[
 
 const ORDERING: Property = Property::optional("ordering", ORDERINGS).kept_in(Home::Ordering);
 const REQUIRED_ORDERING: Property = Property { required: true, ..ORDERING };
-const SCOPE: Property = Property::optional("syncscope", Takes::String).kept_in(Home::Key(key::SYNC_SCOPE));
+const SCOPE: Property =
+    Property::optional("syncscope", Takes::String).kept_in(Home::Key(key::SYNC_SCOPE));
 const VOLATILE: Property = flag("volatile_", Flags::VOLATILE);
 const ELEMENT_TYPE: Property = Property::required("elem_type", Takes::Type).as_subject();
 const GROUP: Property = Property::optional("invariantGroup", Takes::Unit).kept_in(Home::Veto);
@@ -174,8 +177,8 @@ fn read_exchange(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     written.set(name!("success_ordering"), ORDERINGS.read(parser)?);
     written.set(name!("failure_ordering"), ORDERINGS.read(parser)?);
     parser.optional_dictionary(&mut written.attributes)?;
-    let (pointer, value) =
-        (parser.expect(":").and_then(|()| parser.ty())?, parser.expect(",").and_then(|()| parser.ty())?);
+    let pointer = parser.expect(":").and_then(|()| parser.ty())?;
+    let value = parser.expect(",").and_then(|()| parser.ty())?;
     written.results.push(Type::structure(&[value, Type::I1]));
     parser.resolve_all(&written.operands, &[pointer, value, value])
 }
@@ -188,10 +191,12 @@ fn print_exchange(printer: &mut Printer<'_>, written: &mut Written) -> bool {
         printer.list(" syncscope(", [scope], ")", |printer, scope| printer.attribute(scope));
     }
     for name in [name!("success_ordering"), name!("failure_ordering")] {
-        printer.write_all([" ", written.take(name).map_or("", |ordering| ORDERINGS.word(ordering))]);
+        printer
+            .write_all([" ", written.take(name).map_or("", |ordering| ORDERINGS.word(ordering))]);
     }
     printer.attributes(written);
-    printer.list(" : ", &written.operands[..2], "", |printer, &operand| printer.value_type(operand));
+    printer
+        .list(" : ", &written.operands[..2], "", |printer, &operand| printer.value_type(operand));
     true
 }
 
@@ -200,8 +205,11 @@ const DYNAMIC_INDEX: i64 = i32::MIN as i64;
 /// A constant index must fit in this many bits.
 const INDEX_BITS: u32 = 29;
 /// The flags of an address, with their bits. `inbounds` includes `nusw`.
-const ADDRESS_FLAGS: [(&str, i64, Flags); 3] =
-    [("inbounds", 3, Flags::IN_BOUNDS), ("nusw", 2, Flags::NO_SIGNED_WRAP), ("nuw", 4, Flags::NO_UNSIGNED_WRAP)];
+const ADDRESS_FLAGS: [(&str, i64, Flags); 3] = [
+    ("inbounds", 3, Flags::IN_BOUNDS),
+    ("nusw", 2, Flags::NO_SIGNED_WRAP),
+    ("nuw", 4, Flags::NO_UNSIGNED_WRAP),
+];
 
 /// The flags that `bits` stand for.
 fn address_flags(mut bits: i64) -> impl Iterator<Item = (&'static str, i64, Flags)> {
@@ -221,7 +229,8 @@ fn read_address(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     written.operands.push(parser.operand()?);
     let (operands, numbers) = parser.mixed("[", "]")?;
     written.operands.extend(operands);
-    let numbers = numbers.into_iter().map(|number| if number == DYNAMIC { DYNAMIC_INDEX } else { number });
+    let numbers =
+        numbers.into_iter().map(|number| if number == DYNAMIC { DYNAMIC_INDEX } else { number });
     written.set(name!("rawConstantIndices"), int_array(Type::I32, numbers));
     parser.optional_dictionary(&mut written.attributes)?;
     parser.expect(":")?;
@@ -234,12 +243,16 @@ fn read_address(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 
 fn print_address(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     let bits = written.take(name!("noWrapFlags")).and_then(Attr::as_int).unwrap_or(0);
-    address_flags(bits).zip([" ", "|"]).for_each(|((word, ..), before)| printer.write_all([before, word]));
+    address_flags(bits)
+        .zip([" ", "|"])
+        .for_each(|((word, ..), before)| printer.write_all([before, word]));
     printer.write(" ");
     printer.value(written.operands[0]);
     let numbers = written.take(name!("rawConstantIndices")).map(ints).unwrap_or_default();
-    let numbers =
-        int_array(Type::I64, numbers.into_iter().map(|number| if number == DYNAMIC_INDEX { DYNAMIC } else { number }));
+    let numbers = int_array(
+        Type::I64,
+        numbers.into_iter().map(|number| if number == DYNAMIC_INDEX { DYNAMIC } else { number }),
+    );
     printer.mixed("[", &written.operands[1..], Some(numbers), "]");
     written.take(name!("elem_type"));
     printer.attributes(written);
@@ -261,7 +274,9 @@ fn address_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool>
             return Err(parser.op_error("needs constant indices that fit in 32 bits"));
         }
         let operand = (number == DYNAMIC_INDEX).then(|| dynamic.next()).flatten();
-        written.operands.push(operand.unwrap_or_else(|| parser.constant(Constant::integer(Type::I32, number))));
+        written
+            .operands
+            .push(operand.unwrap_or_else(|| parser.constant(Constant::integer(Type::I32, number))));
     }
     let bits = written.take(name!("noWrapFlags")).and_then(Attr::as_int).unwrap_or(0);
     written.operator.flags = address_flags(bits).map(|flag| flag.2).collect();
@@ -276,15 +291,18 @@ fn address_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
         numbers.push(number.unwrap_or(DYNAMIC_INDEX));
         written.operands.extend(number.is_none().then_some(index));
     }
-    let bits =
-        ADDRESS_FLAGS.iter().filter(|flag| written.operator.flags.contains(flag.2)).fold(0, |bits, flag| bits | flag.1);
+    let bits = ADDRESS_FLAGS
+        .iter()
+        .filter(|flag| written.operator.flags.contains(flag.2))
+        .fold(0, |bits, flag| bits | flag.1);
     written.set(name!("rawConstantIndices"), int_array(Type::I32, numbers));
     written.set(name!("noWrapFlags"), int(Type::I32, bits));
 }
 
 const POSITION_AS_INDICES: Conversion = Conversion {
     to_ir: |_, written| {
-        let position = written.take(name!("position")).map_or(&[][..], |position| &position.items()[1..]);
+        let position =
+            written.take(name!("position")).map_or(&[][..], |position| &position.items()[1..]);
         written.operator = written.operator.with_attribute(key::INDICES, Attr::list(position));
         Ok(true)
     },
@@ -303,7 +321,11 @@ fn read_member(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     parser.expect(":")?;
     let container = parser.ty()?;
     let step = |ty: Type, index: i64| {
-        ty.member(u64::try_from(index).ok().filter(|&index| ty.is_aggregate() && Some(index) < ty.member_count())?)
+        ty.member(
+            u64::try_from(index)
+                .ok()
+                .filter(|&index| ty.is_aggregate() && Some(index) < ty.member_count())?,
+        )
     };
     let member = ints(position)
         .into_iter()
@@ -315,8 +337,12 @@ fn read_member(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn print_member(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    printer.list(" ", written.operands.iter().rev(), "", |printer, &operand| printer.value(operand));
-    written.take(name!("position")).into_iter().for_each(|position| POSITION.takes.print(printer, position));
+    printer
+        .list(" ", written.operands.iter().rev(), "", |printer, &operand| printer.value(operand));
+    written
+        .take(name!("position"))
+        .into_iter()
+        .for_each(|position| POSITION.takes.print(printer, position));
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);
@@ -331,13 +357,18 @@ fn read_shuffle(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     parser.expect(":")?;
     let ty = parser.type_that("a vector of one dimension", Type::is_vector)?;
     let sign = Shaped::of(ty).map_or(1, |vector| vector.extents()[0].signum());
-    written.results.push(Shaped::new(Container::Vector, ty.scalar(), &[sign * ints(mask).len() as i64]).to_type());
+    written.results.push(
+        Shaped::new(Container::Vector, ty.scalar(), &[sign * ints(mask).len() as i64]).to_type(),
+    );
     parser.resolve_all(&written.operands, &[ty, ty])
 }
 
 fn print_shuffle(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.list(" ", &written.operands, " ", |printer, &operand| printer.value(operand));
-    written.take(name!("mask")).into_iter().for_each(|mask| Takes::Ints(Type::I32).print(printer, mask));
+    written
+        .take(name!("mask"))
+        .into_iter()
+        .for_each(|mask| Takes::Ints(Type::I32).print(printer, mask));
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);
@@ -345,21 +376,35 @@ fn print_shuffle(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 }
 
 fn shuffle_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    let (mask, ty) =
-        (written.take(name!("mask")).map(ints).unwrap_or_default(), written.results[0].with_scalar(Type::I32));
+    let mask = written.take(name!("mask")).map(ints).unwrap_or_default();
+    let ty = written.results[0].with_scalar(Type::I32);
     let is_zero = mask.iter().all(|&lane| lane == 0);
     let lanes = clave_ir::verify::lanes(ty)
         .filter(|&(length, scalable)| length as usize == mask.len() && (is_zero || !scalable));
-    lanes.filter(|_| !mask.is_empty()).ok_or_else(|| parser.op_error("has a mask that does not fit its result"))?;
-    let lane = |&lane: &i64| if lane < 0 { Constant::poison(Type::I32) } else { Constant::integer(Type::I32, lane) };
-    let kind = if is_zero { ConstantKind::Zero } else { ConstantKind::Aggregate(mask.iter().map(lane).collect()) };
+    lanes
+        .filter(|_| !mask.is_empty())
+        .ok_or_else(|| parser.op_error("has a mask that does not fit its result"))?;
+    let lane = |&lane: &i64| {
+        if lane < 0 { Constant::poison(Type::I32) } else { Constant::integer(Type::I32, lane) }
+    };
+    let kind = if is_zero {
+        ConstantKind::Zero
+    } else {
+        ConstantKind::Aggregate(mask.iter().map(lane).collect())
+    };
     written.operands.push(parser.constant(Constant { ty, kind }));
     Ok(true)
 }
 
 fn shuffle_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
-    let Some(mask) = written.operands.pop().and_then(|mask| printer.as_constant(mask)) else { return };
-    let lane = |index| if mask.is_zero() { Some(0) } else { mask.member(index)?.as_int()?.to_i64() };
+    let Some(mask) = written.operands.pop().and_then(|mask| printer.as_constant(mask)) else {
+        return;
+    };
+    let lane =
+        |index| if mask.is_zero() { Some(0) } else { mask.member(index)?.as_int()?.to_i64() };
     let length = clave_ir::verify::lanes(mask.ty).map_or(0, |(length, _)| length);
-    written.set(name!("mask"), int_array(Type::I32, (0..length.into()).map(|index| lane(index).unwrap_or(-1))));
+    written.set(
+        name!("mask"),
+        int_array(Type::I32, (0..length.into()).map(|index| lane(index).unwrap_or(-1))),
+    );
 }

@@ -1,4 +1,5 @@
-//! The core of the `llvm` dialect. Its constants and branches stand with those of the other dialects.
+//! The core of the `llvm` dialect. Its constants and branches stand with those of the other
+//! dialects.
 
 mod arithmetic;
 mod intrinsics;

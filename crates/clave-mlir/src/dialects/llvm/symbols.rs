@@ -1,7 +1,7 @@
 //! The functions, calls and globals of the `llvm` dialect.
 //!
-//! The properties that the passes need are mirrored under the keys that LLVM bodies have. But for the linkage, the
-//! properties themselves stay too, and are what is printed.
+//! The properties that the passes need are mirrored under the keys that LLVM bodies have. But for
+//! the linkage, the properties themselves stay too, and are what is printed.
 
 use clave_ir::{Attr, AttrKind, Constant, Flags, Linkage, Name, Opcode, Type, key, name};
 
@@ -13,7 +13,9 @@ use crate::dialects::func::{call_from_ir, call_to_ir};
 use crate::dialects::memref::ALIGNMENT;
 use crate::dialects::mirror::{mirror, mirror_hints, mirror_passing};
 use crate::read::{llvm_function_type, llvm_signature, llvm_void};
-use crate::syntax::{Blocks, Conversion, FUNCTION_PROPERTIES, Home, Property, Row, Syntax, Takes, Written};
+use crate::syntax::{
+    Blocks, Conversion, FUNCTION_PROPERTIES, Home, Property, Row, Syntax, Takes, Written,
+};
 use crate::types::suits_llvm;
 use crate::{Parser, Printer, RegionStyle, Result};
 
@@ -39,14 +41,21 @@ const TAIL_FLAGS: [Flags; 4] = [Flags::empty(), Flags::TAIL, Flags::MUST_TAIL, F
 const LINKAGE: Property = Property::optional("linkage", LINKAGES);
 const VISIBILITY: Property =
     Property::optional("visibility_", Takes::Enum(Type::I64, &["default", "hidden", "protected"]));
-const UNNAMED: Property =
-    Property::optional("unnamed_addr", Takes::Enum(Type::I64, &["none", "local_unnamed_addr", "unnamed_addr"]));
+const UNNAMED: Property = Property::optional(
+    "unnamed_addr",
+    Takes::Enum(Type::I64, &["none", "local_unnamed_addr", "unnamed_addr"]),
+);
 const CONVENTION: Property = Property::optional("CConv", CONVENTIONS);
-const TAIL: Property =
-    Property::optional("TailCallKind", Takes::Keyword("#llvm.tailcallkind<", &["none", "tail", "musttail", "notail"]));
-const THREAD_LOCAL: Property = Property::optional("thread_local_", Takes::Unit).kept_in(Home::Key(key::THREAD_LOCAL));
-const DSO_LOCAL: Property = Property::optional("dso_local", Takes::Unit).kept_in(Home::Key(key::DSO_LOCAL));
-const SECTION: Property = Property::optional("section", Takes::String).kept_in(Home::Key(key::SECTION));
+const TAIL: Property = Property::optional(
+    "TailCallKind",
+    Takes::Keyword("#llvm.tailcallkind<", &["none", "tail", "musttail", "notail"]),
+);
+const THREAD_LOCAL: Property =
+    Property::optional("thread_local_", Takes::Unit).kept_in(Home::Key(key::THREAD_LOCAL));
+const DSO_LOCAL: Property =
+    Property::optional("dso_local", Takes::Unit).kept_in(Home::Key(key::DSO_LOCAL));
+const SECTION: Property =
+    Property::optional("section", Takes::String).kept_in(Home::Key(key::SECTION));
 
 /// These properties, and those that are only carried along.
 macro_rules! properties {
@@ -87,7 +96,10 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
         "llvm.func",
         Syntax::new("").properties(FUNCTION).regions(1).custom(read_function, print_function),
     )
-    .conversion(Conversion { to_ir: function_to_ir, from_ir: |_, written| restore_linkage(written) }),
+    .conversion(Conversion {
+        to_ir: function_to_ir,
+        from_ir: |_, written| restore_linkage(written),
+    }),
     Row::built_in(
         Opcode::Call,
         "llvm.call",
@@ -105,9 +117,17 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
 ];
 
 /// Reads the keyword of each of `properties` that has one next. The others get their first choice.
-fn read_keywords(parser: &mut Parser<'_>, written: &mut Written, properties: &[Property]) -> Result<()> {
+fn read_keywords(
+    parser: &mut Parser<'_>,
+    written: &mut Written,
+    properties: &[Property],
+) -> Result<()> {
     for property in properties {
-        let value = if property.takes.is_next(parser) { property.takes.read(parser)? } else { property.takes.at(0) };
+        let value = if property.takes.is_next(parser) {
+            property.takes.read(parser)?
+        } else {
+            property.takes.at(0)
+        };
         written.set(Name::new(property.name), value);
     }
     Ok(())
@@ -115,8 +135,9 @@ fn read_keywords(parser: &mut Parser<'_>, written: &mut Written, properties: &[P
 
 fn print_keywords(printer: &mut Printer<'_>, written: &mut Written, properties: &[Property]) {
     for property in properties {
-        if let Some(value) =
-            written.take(Name::new(property.name)).filter(|&value| property.takes.index(value) > Some(0))
+        if let Some(value) = written
+            .take(Name::new(property.name))
+            .filter(|&value| property.takes.index(value) > Some(0))
         {
             printer.write_all([" ", property.takes.word(value)]);
         }
@@ -125,12 +146,15 @@ fn print_keywords(printer: &mut Printer<'_>, written: &mut Written, properties: 
 
 /// The word of `property`, unless it is the first choice.
 fn keyword(written: &Written, property: &Property) -> Option<Attr> {
-    let value = written.get(Name::new(property.name)).filter(|&value| property.takes.index(value) > Some(0))?;
+    let value = written
+        .get(Name::new(property.name))
+        .filter(|&value| property.takes.index(value) > Some(0))?;
     Some(Attr::text(property.takes.word(value)))
 }
 
 fn mirror_symbol(written: &mut Written) {
-    for (key, property) in [(key::LINKAGE, &LINKAGE), (key::VISIBILITY, &VISIBILITY), (key::UNNAMED_ADDRESS, &UNNAMED)]
+    for (key, property) in
+        [(key::LINKAGE, &LINKAGE), (key::VISIBILITY, &VISIBILITY), (key::UNNAMED_ADDRESS, &UNNAMED)]
     {
         mirror(written, key, keyword(written, property));
     }
@@ -172,13 +196,18 @@ fn read_function(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     read_keywords(parser, written, &[LINKAGE, VISIBILITY, UNNAMED, CONVENTION])?;
     written.set(symbol_name_key(), Takes::SymbolName.read(parser)?);
     let header = parser.function_header(written)?;
-    let results = if header.signature.results() == [llvm_void()] { &[] } else { header.signature.results() };
-    let signature = Type::function(header.signature.parameters(), results, header.signature.is_variadic());
+    let results =
+        if header.signature.results() == [llvm_void()] { &[] } else { header.signature.results() };
+    let signature =
+        Type::function(header.signature.parameters(), results, header.signature.is_variadic());
     written.set(name!("function_type"), llvm_function_type(signature));
     if parser.eat("vscale_range") {
         let (_, range) = parser.mixed("(", ")")?;
-        let &[least, most] = &range[..] else { return Err(parser.op_error("needs two numbers in `vscale_range`")) };
-        let range = format!("#llvm.vscale_range<minRange = {least} : i32, maxRange = {most} : i32>");
+        let &[least, most] = &range[..] else {
+            return Err(parser.op_error("needs two numbers in `vscale_range`"));
+        };
+        let range =
+            format!("#llvm.vscale_range<minRange = {least} : i32, maxRange = {most} : i32>");
         written.set(name!("vscale_range"), attributes::verbatim(range));
     }
     read_comdat(parser, written)?;
@@ -201,15 +230,24 @@ fn print_function(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 }
 
 fn function_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    let signature = written.get(name!("function_type")).and_then(Attr::as_type).and_then(llvm_signature);
-    let fits =
-        |ty: &Type| ty.results().len() < 2 && ty.parameters().iter().chain(ty.results()).all(|&ty| suits_llvm(ty));
-    signature.filter(fits).ok_or_else(|| parser.op_error("needs types that LLVM has, and at most one result"))?;
+    let signature =
+        written.get(name!("function_type")).and_then(Attr::as_type).and_then(llvm_signature);
+    let fits = |ty: &Type| {
+        ty.results().len() < 2
+            && ty.parameters().iter().chain(ty.results()).all(|&ty| suits_llvm(ty))
+    };
+    signature
+        .filter(fits)
+        .ok_or_else(|| parser.op_error("needs types that LLVM has, and at most one result"))?;
     mirror_symbol(written);
     mirror_calling(written);
     mirror_hints(written);
     let personality = written.get(name!("personality")).and_then(attributes::as_symbol);
-    mirror(written, key::PERSONALITY, personality.map(|symbol| Attr::from(&Constant::symbol(symbol))));
+    mirror(
+        written,
+        key::PERSONALITY,
+        personality.map(|symbol| Attr::from(&Constant::symbol(symbol))),
+    );
     Ok(true)
 }
 
@@ -258,13 +296,18 @@ fn print_call(printer: &mut Printer<'_>, written: &mut Written) -> bool {
         printer.list(" vararg(", [ty], ")", |printer, ty| printer.attribute(ty));
     }
     let mut beside_types = Written::default();
-    let has_entries = |list: Attr| list.items().iter().any(|dictionary| !dictionary.entries().is_empty());
-    let is_beside = |entry: &mut (Name, Attr)| entry.0.bytes().ends_with(b"_attrs") && has_entries(entry.1);
+    let has_entries =
+        |list: Attr| list.items().iter().any(|dictionary| !dictionary.entries().is_empty());
+    let is_beside =
+        |entry: &mut (Name, Attr)| entry.0.bytes().ends_with(b"_attrs") && has_entries(entry.1);
     beside_types.properties.extend(written.properties.extract_if(.., is_beside));
     printer.attributes(written);
-    printer.list(" : ", &written.operands, if callee.is_none() { ", " } else { "" }, |printer, &pointer| {
-        printer.value_type(pointer)
-    });
+    printer.list(
+        " : ",
+        &written.operands,
+        if callee.is_none() { ", " } else { "" },
+        |printer, &pointer| printer.value_type(pointer),
+    );
     let types = printer.types_of(&arguments);
     printer.attributed_parameters(&mut beside_types, &types);
     printer.write(" -> ");
@@ -286,9 +329,10 @@ fn llvm_call_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<boo
     call_to_ir(parser, written);
     mirror_calling(written);
     if let Some(ty) = written.take(name!("var_callee_type")) {
-        let signature = ty.as_type().and_then(llvm_signature).filter(|signature| signature.is_variadic());
-        written.operator.subject =
-            signature.ok_or_else(|| parser.op_error("needs a variadic function type in `vararg`"))?;
+        let signature =
+            ty.as_type().and_then(llvm_signature).filter(|signature| signature.is_variadic());
+        written.operator.subject = signature
+            .ok_or_else(|| parser.op_error("needs a variadic function type in `vararg`"))?;
     }
     let tail = written.take(name!("TailCallKind")).and_then(|kind| TAIL.takes.index(kind));
     written.operator.flags |= TAIL_FLAGS[tail.unwrap_or(0)];
@@ -300,7 +344,8 @@ fn llvm_call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
     if written.operator.subject.is_variadic() {
         written.set(name!("var_callee_type"), llvm_function_type(written.operator.subject));
     }
-    let tail = TAIL_FLAGS.iter().rposition(|&flag| written.operator.flags.contains(flag)).unwrap_or(0);
+    let tail =
+        TAIL_FLAGS.iter().rposition(|&flag| written.operator.flags.contains(flag)).unwrap_or(0);
     written.set(name!("TailCallKind"), TAIL.takes.at(tail));
     written.set(name!("op_bundle_sizes"), int_array(Type::I32, []));
 }
@@ -322,7 +367,11 @@ fn read_global(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     let implied = value.and_then(string_type).filter(|_| !parser.is_at(":"));
     let ty = implied.map_or_else(|| parser.expect(":").and_then(|()| parser.ty()), Ok)?;
     written.set(name!("global_type"), ty);
-    written.regions.push(if implied.is_none() && parser.is_at("{") { parser.region(&[])? } else { Blocks::new() });
+    written.regions.push(if implied.is_none() && parser.is_at("{") {
+        parser.region(&[])?
+    } else {
+        Blocks::new()
+    });
     Ok(())
 }
 
@@ -341,7 +390,11 @@ fn print_global(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.write_all([" ", linkage(written).word()]);
     written.take(name!("linkage"));
     print_keywords(printer, written, &[VISIBILITY]);
-    printer.write(if written.take(name!("thread_local_")).is_some() { " thread_local" } else { "" });
+    printer.write(if written.take(name!("thread_local_")).is_some() {
+        " thread_local"
+    } else {
+        ""
+    });
     print_keywords(printer, written, &[UNNAMED]);
     printer.write(if written.take(name!("constant")).is_some() { " constant" } else { "" });
     printer.defined_symbol(written);
@@ -368,10 +421,12 @@ fn global_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> 
     let space = written.get(name!("addr_space")).and_then(Attr::as_int).filter(|&space| space != 0);
     mirror(written, key::ADDRESS_SPACE, space.map(Attr::int));
     written.regions.retain(|blocks| !blocks.is_empty());
-    let is_undefined =
-        written.regions.is_empty() && !matches!(linkage(written), Linkage::External | Linkage::ExternWeak);
+    let is_undefined = written.regions.is_empty()
+        && !matches!(linkage(written), Linkage::External | Linkage::ExternWeak);
     let value = written.get(name!("value")).map(|value| llvm_constant(value, ty));
-    written.operands.extend(value.or(is_undefined.then(|| Constant::undef(ty))).map(|value| parser.constant(value)));
+    written.operands.extend(
+        value.or(is_undefined.then(|| Constant::undef(ty))).map(|value| parser.constant(value)),
+    );
     Ok(true)
 }
 
@@ -381,8 +436,11 @@ fn global_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
     if written.get(name!("addr_space")).is_none() {
         written.set(name!("addr_space"), int(Type::I32, 0));
     }
-    let value =
-        written.operands.pop().and_then(|value| printer.as_constant(value)).filter(|value| !value.is_undefined());
+    let value = written
+        .operands
+        .pop()
+        .and_then(|value| printer.as_constant(value))
+        .filter(|value| !value.is_undefined());
     match written.get(name!("value")).map(Some).or(value.map(attribute)) {
         Some(Some(value)) => written.set(name!("value"), value),
         Some(None) => printer.fail("MLIR cannot write the value of this global".into()),

@@ -11,7 +11,8 @@ use crate::syntax::{Home, Property, Row, Syntax, Takes, Written};
 use crate::types::{self, Shaped};
 use crate::{Parser, Printer, Result};
 
-pub(super) const ALIGNMENT: Property = Property::optional("alignment", Takes::Alignment).kept_in(Home::Align);
+pub(super) const ALIGNMENT: Property =
+    Property::optional("alignment", Takes::Alignment).kept_in(Home::Align);
 const ACCESS: &[Property] = &[ALIGNMENT, Property::optional("nontemporal", Takes::Bool)];
 const REASSOCIATION: Property = Property::required("reassociation", Takes::Groups);
 
@@ -24,8 +25,8 @@ const ATOMIC_KINDS: &[&str] = &[
 const ALLOC: Syntax = Syntax::new("sizes*: index, symbols*: index -> M where M: memref")
     .properties(&[ALIGNMENT])
     .format("(%sizes){[%symbols]} attr-dict : M");
-const CAST: Syntax =
-    Syntax::new("source: S -> R where S: any-memref, R: any-memref").format("%source attr-dict : S to R");
+const CAST: Syntax = Syntax::new("source: S -> R where S: any-memref, R: any-memref")
+    .format("%source attr-dict : S to R");
 const SLICE: Syntax =
     Syntax::new("source: S, offsets*: index, sizes*: index, strides*: index -> R where S: any-memref, R: strided")
         .properties(&[
@@ -266,7 +267,8 @@ fn read_global(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     }
     written.set(symbol_name_key(), Takes::SymbolName.read(parser)?);
     parser.expect(":")?;
-    let ty = parser.type_that("a memref with a fixed shape", |ty| rules::fixed_memref(ty).is_some())?;
+    let ty =
+        parser.type_that("a memref with a fixed shape", |ty| rules::fixed_memref(ty).is_some())?;
     written.set(name!("type"), ty);
     if let Some(memref) = Shaped::of(ty).filter(|_| parser.eat("=")) {
         written.set(
@@ -313,7 +315,10 @@ fn print_transpose(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     let map = written.take(name!("permutation")).and_then(verbatim_text).unwrap_or_default();
     printer.write(" ");
     printer.value(written.operands[0]);
-    printer.write_all([" ", String::from_utf8_lossy(map).trim_start_matches("affine_map<").trim_end_matches('>')]);
+    printer.write_all([
+        " ",
+        String::from_utf8_lossy(map).trim_start_matches("affine_map<").trim_end_matches('>'),
+    ]);
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);
@@ -324,7 +329,8 @@ fn print_transpose(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 
 /// Reads `%memref[%indices]`.
 fn read_subscripted(parser: &mut Parser<'_>, written: &mut Written) -> Result<clave_ir::Value> {
-    let (memref, indices) = (parser.operand()?, parser.operands_in("[", "]")?);
+    let memref = parser.operand()?;
+    let indices = parser.operands_in("[", "]")?;
     written.operands.extend([memref].iter().chain(&indices));
     indices.into_iter().try_for_each(|index| parser.resolve(index, Type::INDEX)).map(|()| memref)
 }
@@ -382,10 +388,13 @@ fn is_subscripted(parser: &Parser<'_>) -> bool {
 
 /// The operands of the source, the target, the size, the tag, and the stride if there is one.
 fn dma_groups(types: &[Type]) -> Option<Vec<std::ops::Range<usize>>> {
-    let (mut groups, mut start) = (Vec::new(), 0);
+    let mut groups = Vec::new();
+    let mut start = 0;
     while let Some(&ty) = types.get(start) {
-        let length = if [0, 1, 3].contains(&groups.len()) { 1 + Shaped::of(ty)?.shape?.len() } else { 1 };
-        let indices = types.get(start + usize::from([0, 1, 3].contains(&groups.len()))..start + length)?;
+        let length =
+            if [0, 1, 3].contains(&groups.len()) { 1 + Shaped::of(ty)?.shape?.len() } else { 1 };
+        let indices =
+            types.get(start + usize::from([0, 1, 3].contains(&groups.len()))..start + length)?;
         groups.push(start..start + indices.iter().all(|&ty| ty == Type::INDEX).then_some(length)?);
         start += length;
     }

@@ -10,22 +10,29 @@ use crate::type_name;
 use crate::types::{Container, DYNAMIC, Extents, Shaped, product, sum};
 use crate::verify::Checked;
 
-/// Checks the symbols of an allocation. How many there are follows from the layout, so the IR needs no segments.
+/// Checks the symbols of an allocation. How many there are follows from the layout, so the IR needs
+/// no segments.
 pub(super) const ALLOCATION: Conversion = Conversion {
     to_ir: |parser, written| {
         let memref = Shaped::of(written.results[0]).expect("the signature was checked");
-        let symbols = match (memref.layout.and_then(AffineMap::of), memref.layout.and_then(attributes::as_strided)) {
+        let symbols = match (
+            memref.layout.and_then(AffineMap::of),
+            memref.layout.and_then(attributes::as_strided),
+        ) {
             (Some(map), _) => map.symbols,
             (_, Some((strides, offset))) => dynamic(&strides) + dynamic(&[offset]),
             _ => 0,
         };
         let sizes = dynamic(memref.extents());
-        if written.take(segments_key()).map_or([0, 0][..].into(), ints)[..] != [sizes as i64, symbols as i64] {
+        if written.take(segments_key()).map_or([0, 0][..].into(), ints)[..]
+            != [sizes as i64, symbols as i64]
+        {
             let [sizes, symbols] = [(sizes, "dynamic size"), (symbols, "symbol")]
                 .map(|(count, noun)| clave_ir::verify::counted(count, noun));
-            return Err(
-                parser.op_error(format_args!("needs {sizes} and {symbols} for `{}`", type_name(written.results[0])))
-            );
+            return Err(parser.op_error(format_args!(
+                "needs {sizes} and {symbols} for `{}`",
+                type_name(written.results[0])
+            )));
         }
         Ok(true)
     },
@@ -44,20 +51,26 @@ fn dynamic(numbers: &[i64]) -> usize {
 /// Whether two lists have one length, and agree wherever both are static.
 fn compatible(left: &[i64], right: &[i64]) -> bool {
     left.len() == right.len()
-        && left.iter().zip(right).all(|(&left, &right)| left == right || left == DYNAMIC || right == DYNAMIC)
+        && left
+            .iter()
+            .zip(right)
+            .all(|(&left, &right)| left == right || left == DYNAMIC || right == DYNAMIC)
 }
 
 pub(super) fn fixed_memref(ty: Type) -> Option<Shaped> {
     Shaped::of(ty).filter(|memref| {
-        memref.container == Container::MemRef && memref.shape.as_ref().is_some_and(|shape| dynamic(shape) == 0)
+        memref.container == Container::MemRef
+            && memref.shape.as_ref().is_some_and(|shape| dynamic(shape) == 0)
     })
 }
 
 /// The source and the result of a view, which keeps the element type and the memory space.
 fn ends(op: &Checked<'_, '_>) -> Result<(Shaped, Shaped), Diagnostic> {
-    let (source, result) = (op.shaped(op.operand(0))?, op.shaped(op.result(0))?);
+    let source = op.shaped(op.operand(0))?;
+    let result = op.shaped(op.result(0))?;
     op.require(source.element == result.element, "cannot change the type of the elements")?;
-    op.require(source.space == result.space, "cannot change the memory space").map(|()| (source, result))
+    op.require(source.space == result.space, "cannot change the memory space")
+        .map(|()| (source, result))
 }
 
 pub(super) fn subscripts(op: &Checked<'_, '_>) -> Check {
@@ -66,7 +79,8 @@ pub(super) fn subscripts(op: &Checked<'_, '_>) -> Check {
 }
 
 pub(super) fn alike(op: &Checked<'_, '_>, first: Type, second: Type) -> Check {
-    let (first, second) = (op.shaped(first)?, op.shaped(second)?);
+    let first = op.shaped(first)?;
+    let second = op.shaped(second)?;
     op.require(first.element == second.element, "needs memrefs with one type of element")?;
     op.require(
         first.shape.zip(second.shape).is_none_or(|(first, second)| compatible(&first, &second)),
@@ -77,10 +91,18 @@ pub(super) fn alike(op: &Checked<'_, '_>, first: Type, second: Type) -> Check {
 pub(super) fn cast(op: &Checked<'_, '_>) -> Check {
     let (source, result) = ends(op)?;
     alike(op, op.operand(0), op.result(0))?;
-    op.require(source.shape.is_some() || result.shape.is_some(), "needs a ranked memref on one side")?;
-    let Some(((from, from_offset), (to, to_offset))) = source.strides().zip(result.strides()) else { return Ok(()) };
+    op.require(
+        source.shape.is_some() || result.shape.is_some(),
+        "needs a ranked memref on one side",
+    )?;
+    let Some(((from, from_offset), (to, to_offset))) = source.strides().zip(result.strides())
+    else {
+        return Ok(());
+    };
     let agrees = |index: usize| {
-        source.extents()[index] == 1 || result.extents()[index] == 1 || compatible(&[from[index]], &[to[index]])
+        source.extents()[index] == 1
+            || result.extents()[index] == 1
+            || compatible(&[from[index]], &[to[index]])
     };
     op.require(
         compatible(&[from_offset], &[to_offset]) && (0..from.len()).all(agrees),
@@ -91,7 +113,10 @@ pub(super) fn cast(op: &Checked<'_, '_>) -> Check {
 pub(super) fn realloc(op: &Checked<'_, '_>) -> Check {
     let (source, result) = ends(op)?;
     let is_plain = |memref: &Shaped| memref.extents().len() == 1 && memref.layout.is_none();
-    op.require(is_plain(&source) && is_plain(&result), "needs memrefs of one dimension with no layout")?;
+    op.require(
+        is_plain(&source) && is_plain(&result),
+        "needs memrefs of one dimension with no layout",
+    )?;
     op.expect_count("dynamic size", op.group("size").len(), dynamic(result.extents()))
 }
 
@@ -100,7 +125,10 @@ pub(super) fn global(op: &Checked<'_, '_>) -> Check {
     op.visibility()?;
     let memref = op.property(name!("type")).and_then(Attr::as_type).and_then(fixed_memref);
     let memref = memref.ok_or_else(|| op.fault("needs a memref with a fixed shape"))?;
-    let Some(value) = op.property(name!("initial_value")).filter(|&value| value != Attr::UNIT) else { return Ok(()) };
+    let Some(value) = op.property(name!("initial_value")).filter(|&value| value != Attr::UNIT)
+    else {
+        return Ok(());
+    };
     let fits = |shaped: Shaped| shaped.element == memref.element && shaped.shape == memref.shape;
     op.require(
         attributes::type_of(value).and_then(Shaped::of).is_some_and(fits),
@@ -109,7 +137,9 @@ pub(super) fn global(op: &Checked<'_, '_>) -> Check {
 }
 
 pub(super) fn get_global(op: &Checked<'_, '_>) -> Check {
-    let Some(symbol) = op.property(name!("name")).and_then(as_symbol).filter(|_| !op.is_in_unknown_op()) else {
+    let Some(symbol) =
+        op.property(name!("name")).and_then(as_symbol).filter(|_| !op.is_in_unknown_op())
+    else {
         return Ok(());
     };
     let global = op.definition(symbol)?;
@@ -129,9 +159,13 @@ pub(super) fn get_global(op: &Checked<'_, '_>) -> Check {
 
 pub(super) fn strided_metadata(op: &Checked<'_, '_>) -> Check {
     let source = op.shaped(op.operand(0))?;
-    let base = Shaped { space: source.space, ..Shaped::new(Container::MemRef, source.element, &[]) }.to_type();
-    let results: Vec<_> =
-        [base].into_iter().chain(std::iter::repeat_n(Type::INDEX, 1 + 2 * source.extents().len())).collect();
+    let base =
+        Shaped { space: source.space, ..Shaped::new(Container::MemRef, source.element, &[]) }
+            .to_type();
+    let results: Vec<_> = [base]
+        .into_iter()
+        .chain(std::iter::repeat_n(Type::INDEX, 1 + 2 * source.extents().len()))
+        .collect();
     op.verifier.expect_results(op.op, &results)
 }
 
@@ -153,11 +187,17 @@ fn slice(op: &Checked<'_, '_>, counts: [usize; 3]) -> Result<[Extents; 3], Diagn
 
 pub(super) fn subview(op: &Checked<'_, '_>) -> Check {
     let (source, result) = ends(op)?;
-    let (source_strides, source_offset) = source.strides().ok_or_else(|| op.fault("needs a ranked, strided source"))?;
+    let (source_strides, source_offset) =
+        source.strides().ok_or_else(|| op.fault("needs a ranked, strided source"))?;
     let [offsets, sizes, steps] = slice(op, [source.extents().len(); 3])?;
-    for (((&extent, &offset), &size), &step) in source.extents().iter().zip(&offsets).zip(&sizes).zip(&steps) {
+    for (((&extent, &offset), &size), &step) in
+        source.extents().iter().zip(&offsets).zip(&sizes).zip(&steps)
+    {
         let last = sum(offset, product(sum(size, -1), step));
-        op.require(extent == DYNAMIC || size == 0 || last.max(offset) < extent, "reaches past the end of its source")?;
+        op.require(
+            extent == DYNAMIC || size == 0 || last.max(offset) < extent,
+            "reaches past the end of its source",
+        )?;
     }
     let (result_strides, result_offset) = result.strides().unwrap_or_default();
     let offset = offsets
@@ -166,41 +206,67 @@ pub(super) fn subview(op: &Checked<'_, '_>) -> Check {
         .fold(source_offset, |total, (&at, &stride)| sum(total, product(at, stride)));
     // Dimensions of size 1 may be left out.
     let mut wanted = result.extents().iter().zip(&result_strides).peekable();
-    let mut found = sizes.iter().zip(steps.iter().zip(&source_strides).map(|(&step, &stride)| product(step, stride)));
+    let mut found = sizes
+        .iter()
+        .zip(steps.iter().zip(&source_strides).map(|(&step, &stride)| product(step, stride)));
     let fits = found.all(|(&size, stride)| {
         wanted
-            .next_if(|(extent, wanted)| **extent == size && (size == 1 || compatible(&[**wanted], &[stride])))
+            .next_if(|(extent, wanted)| {
+                **extent == size && (size == 1 || compatible(&[**wanted], &[stride]))
+            })
             .is_some()
             || size == 1
     });
-    op.require(fits && wanted.next().is_none(), "has a result whose sizes or strides are not those of the slice")?;
-    op.require(compatible(&[offset], &[result_offset]), format_args!("needs a result with the offset {offset}"))
+    op.require(
+        fits && wanted.next().is_none(),
+        "has a result whose sizes or strides are not those of the slice",
+    )?;
+    op.require(
+        compatible(&[offset], &[result_offset]),
+        format_args!("needs a result with the offset {offset}"),
+    )
 }
 
 pub(super) fn reinterpret_cast(op: &Checked<'_, '_>) -> Check {
     let (_, result) = ends(op)?;
     let [offset, sizes, strides] = slice(op, [1, result.extents().len(), result.extents().len()])?;
     let (result_strides, result_offset) = result.strides().unwrap_or_default();
-    let admits =
-        |own: &[i64], given: &[i64]| own.iter().zip(given).all(|(&own, &given)| own == DYNAMIC || own == given);
+    let admits = |own: &[i64], given: &[i64]| {
+        own.iter().zip(given).all(|(&own, &given)| own == DYNAMIC || own == given)
+    };
     op.require(admits(result.extents(), &sizes), "has a result with other sizes than it is given")?;
-    op.require(admits(&result_strides, &strides), "has a result with other strides than it is given")?;
-    op.require(admits(&[result_offset], &offset), "has a result with another offset than it is given")
+    op.require(
+        admits(&result_strides, &strides),
+        "has a result with other strides than it is given",
+    )?;
+    op.require(
+        admits(&[result_offset], &offset),
+        "has a result with another offset than it is given",
+    )
 }
 
 pub(super) fn view(op: &Checked<'_, '_>) -> Check {
-    let (source, result) = (op.shaped(op.operand(0))?, op.shaped(op.result(0))?);
-    op.require(source.element == Type::I8 && source.extents().len() == 1, "needs a source of one dimension of `i8`")?;
+    let source = op.shaped(op.operand(0))?;
+    let result = op.shaped(op.result(0))?;
+    op.require(
+        source.element == Type::I8 && source.extents().len() == 1,
+        "needs a source of one dimension of `i8`",
+    )?;
     op.require(source.layout.is_none() && result.layout.is_none(), "needs memrefs with no layout")?;
     op.require(source.space == result.space, "cannot change the memory space")?;
     op.expect_count("dynamic size", op.group("sizes").len(), dynamic(result.extents()))
 }
 
 pub(super) fn reshape(op: &Checked<'_, '_>) -> Check {
-    let (source, shape, result) = (op.shaped(op.operand(0))?, op.shaped(op.operand(1))?, op.shaped(op.result(0))?);
+    let source = op.shaped(op.operand(0))?;
+    let shape = op.shaped(op.operand(1))?;
+    let result = op.shaped(op.result(0))?;
     op.require(source.element == result.element, "cannot change the type of the elements")?;
     op.require(source.layout.is_none() && result.layout.is_none(), "needs memrefs with no layout")?;
-    op.require(shape.element.is_int() && shape.extents().len() == 1, "needs a shape of one dimension of integers")?;
+    op.require(
+        shape.element.is_int() && shape.extents().len() == 1,
+        "needs a shape of one dimension of integers",
+    )?;
     op.require(
         result.shape.is_none_or(|extents| shape.extents() == [extents.len() as i64]),
         "needs a shape as long as the result's rank",
@@ -210,18 +276,25 @@ pub(super) fn reshape(op: &Checked<'_, '_>) -> Check {
 pub(super) fn expand_shape(op: &Checked<'_, '_>) -> Check {
     let sizes = op.numbers("static_output_shape");
     op.expect_count("dynamic size", op.group("sizes").len(), dynamic(&sizes))?;
-    op.require(compatible(&sizes, op.shaped(op.result(0))?.extents()), "needs an `output_shape` that is its result's")?;
+    op.require(
+        compatible(&sizes, op.shaped(op.result(0))?.extents()),
+        "needs an `output_shape` that is its result's",
+    )?;
     regrouping(op, op.result(0), op.operand(0))
 }
 
 pub(super) fn collapse_shape(op: &Checked<'_, '_>) -> Check {
     regrouping(op, op.operand(0), op.result(0))?;
     let source = op.shaped(op.operand(0))?;
-    let (extents, (strides, _)) = (source.extents(), source.strides().unwrap_or_default());
+    let extents = source.extents();
+    let (strides, _) = source.strides().unwrap_or_default();
     let is_gapless = |group: &Attr| {
         // The stride of a dimension of size 1 means nothing.
-        let long: Vec<usize> = ints(*group).iter().map(|&at| at as usize).filter(|&at| extents[at] != 1).collect();
-        long.windows(2).all(|pair| compatible(&[strides[pair[0]]], &[product(strides[pair[1]], extents[pair[1]])]))
+        let long: Vec<usize> =
+            ints(*group).iter().map(|&at| at as usize).filter(|&at| extents[at] != 1).collect();
+        long.windows(2).all(|pair| {
+            compatible(&[strides[pair[0]]], &[product(strides[pair[1]], extents[pair[1]])])
+        })
     };
     let groups = op.property(name!("reassociation")).map_or(&[][..], Attr::items);
     op.require(
@@ -233,9 +306,14 @@ pub(super) fn collapse_shape(op: &Checked<'_, '_>) -> Check {
 /// Checks that the reassociation makes the dimensions of `collapsed` from those of `expanded`.
 fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
     ends(op)?;
-    let (expanded, collapsed) = (op.shaped(expanded)?, op.shaped(collapsed)?);
-    let groups: Vec<_> =
-        op.property(name!("reassociation")).map_or(&[][..], Attr::items).iter().map(|&group| ints(group)).collect();
+    let expanded = op.shaped(expanded)?;
+    let collapsed = op.shaped(collapsed)?;
+    let groups: Vec<_> = op
+        .property(name!("reassociation"))
+        .map_or(&[][..], Attr::items)
+        .iter()
+        .map(|&group| ints(group))
+        .collect();
     op.expect_count("group", groups.len(), collapsed.extents().len())?;
     if groups.is_empty() {
         return op.require(
@@ -245,13 +323,18 @@ fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
     }
     let is_complete = groups.iter().flatten().copied().eq(0..expanded.extents().len() as i64);
     op.require(is_complete, "needs groups that list every dimension once, in order")?;
-    let is_dynamic = |group: &Extents| group.iter().any(|&index| expanded.extents()[index as usize] == DYNAMIC);
+    let is_dynamic =
+        |group: &Extents| group.iter().any(|&index| expanded.extents()[index as usize] == DYNAMIC);
     op.require(
-        groups.iter().map(is_dynamic).eq(collapsed.extents().iter().map(|&extent| extent == DYNAMIC)),
+        groups
+            .iter()
+            .map(is_dynamic)
+            .eq(collapsed.extents().iter().map(|&extent| extent == DYNAMIC)),
         "needs a dimension to be dynamic exactly if one of its group is",
     )?;
-    let merged =
-        groups.iter().map(|group| group.iter().map(|&index| expanded.extents()[index as usize]).fold(1, product));
+    let merged = groups.iter().map(|group| {
+        group.iter().map(|&index| expanded.extents()[index as usize]).fold(1, product)
+    });
     op.require(
         compatible(&merged.collect::<Extents>(), collapsed.extents()),
         "needs each dimension to be the product of its group",
@@ -261,17 +344,26 @@ fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
 pub(super) fn transpose(op: &Checked<'_, '_>) -> Check {
     let (source, result) = ends(op)?;
     let rank = source.extents().len();
-    let map = op.property(name!("permutation")).and_then(AffineMap::of).filter(|map| map.dimensions == rank);
+    let map = op
+        .property(name!("permutation"))
+        .and_then(AffineMap::of)
+        .filter(|map| map.dimensions == rank);
     let order = map
         .and_then(|map| map.picked_dimensions())
         .filter(|order| order.len() == rank && (0..rank).all(|at| order.contains(&at)));
-    let order = order.ok_or_else(|| op.fault(format_args!("needs a permutation of {rank} dimensions")))?;
+    let order =
+        order.ok_or_else(|| op.fault(format_args!("needs a permutation of {rank} dimensions")))?;
     op.require(
         order.iter().map(|&at| &source.extents()[at]).eq(result.extents()),
         "needs a result with the permuted shape",
     )?;
-    let Some(((from, from_offset), (to, to_offset))) = source.strides().zip(result.strides()) else { return Ok(()) };
-    let agrees = |(&at, &stride): (&usize, &i64)| source.extents()[at] <= 1 || compatible(&[from[at]], &[stride]);
+    let Some(((from, from_offset), (to, to_offset))) = source.strides().zip(result.strides())
+    else {
+        return Ok(());
+    };
+    let agrees = |(&at, &stride): (&usize, &i64)| {
+        source.extents()[at] <= 1 || compatible(&[from[at]], &[stride])
+    };
     op.require(
         compatible(&[from_offset], &[to_offset]) && order.iter().zip(&to).all(agrees),
         "needs a result with the permuted strides and the same offset",

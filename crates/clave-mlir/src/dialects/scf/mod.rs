@@ -18,7 +18,11 @@ pub(super) static ROWS: &[Row] = &[
         "scf.condition",
         Syntax::new("condition: i1, values*: V").format("(%condition) attr-dict{ %values : V}"),
     ),
-    Row::built_in(Opcode::If, "scf.if", Syntax::new("condition: i1 -> *R").regions(2).custom(read_if, print_if)),
+    Row::built_in(
+        Opcode::If,
+        "scf.if",
+        Syntax::new("condition: i1 -> *R").regions(2).custom(read_if, print_if),
+    ),
     Row::built_in(
         Opcode::For,
         "scf.for",
@@ -71,7 +75,9 @@ fn print_if(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.write(" ");
     printer.value(written.operands[0]);
     printer.optional_results(&written.results);
-    for (blocks, before) in written.regions.iter().zip([" ", " else "]).filter(|(blocks, _)| !blocks.is_empty()) {
+    for (blocks, before) in
+        written.regions.iter().zip([" ", " else "]).filter(|(blocks, _)| !blocks.is_empty())
+    {
         printer.write(before);
         printer.region(blocks, RegionStyle::NAMED_ARGUMENTS.without(Opcode::Yield));
     }
@@ -81,7 +87,8 @@ fn print_if(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 
 /// Reads `(%argument = %initial, ..)`.
 fn read_assignments<'a>(parser: &mut Parser<'a>) -> Result<(Vec<ValueName<'a>>, Values)> {
-    let (mut names, mut initial) = (Vec::new(), Values::new());
+    let mut names = Vec::new();
+    let mut initial = Values::new();
     parser.list("(", ")", |parser| {
         names.push(parser.value_name()?);
         parser.expect("=")?;
@@ -91,7 +98,12 @@ fn read_assignments<'a>(parser: &mut Parser<'a>) -> Result<(Vec<ValueName<'a>>, 
 }
 
 /// Prints `before`, then what [`read_assignments`] reads, unless there is nothing to assign.
-fn print_assignments(printer: &mut Printer<'_>, before: &str, arguments: &[Value], initial: &[Value]) {
+fn print_assignments(
+    printer: &mut Printer<'_>,
+    before: &str,
+    arguments: &[Value],
+    initial: &[Value],
+) {
     if !initial.is_empty() {
         printer.list(before, arguments.iter().zip(initial), ")", |printer, (&argument, &value)| {
             printer.argument_name(argument);
@@ -122,13 +134,17 @@ fn read_for(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     parser.resolve_all(&written.operands, &[ty; 3])?;
     parser.resolve_all(&initial, &written.results)?;
     written.operands.extend(initial);
-    let arguments: Vec<_> = [Argument::new(counter, ty)].into_iter().chain(typed(names, &written.results)).collect();
+    let arguments: Vec<_> =
+        [Argument::new(counter, ty)].into_iter().chain(typed(names, &written.results)).collect();
     written.regions.push(yielding(parser, &arguments)?);
     parser.optional_dictionary(&mut written.attributes)
 }
 
 fn print_for(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    let Some((&counter, carried)) = printer.entry_arguments(&written.regions[0]).split_first() else { return false };
+    let Some((&counter, carried)) = printer.entry_arguments(&written.regions[0]).split_first()
+    else {
+        return false;
+    };
     printer.write(if written.take(name!("unsignedCmp")).is_some() { " unsigned " } else { " " });
     printer.argument_name(counter);
     for (before, &bound) in [" = ", " to ", " step "].into_iter().zip(&written.operands) {
@@ -148,7 +164,8 @@ fn print_for(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 }
 
 fn read_while(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    let (names, initial) = if parser.is_at("(") { read_assignments(parser)? } else { Default::default() };
+    let (names, initial) =
+        if parser.is_at("(") { read_assignments(parser)? } else { Default::default() };
     parser.expect(":")?;
     let (types, results) = parser.signature()?;
     parser.resolve_all(&initial, &types)?;
@@ -161,7 +178,12 @@ fn read_while(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn print_while(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    print_assignments(printer, " (", printer.entry_arguments(&written.regions[0]), &written.operands);
+    print_assignments(
+        printer,
+        " (",
+        printer.entry_arguments(&written.regions[0]),
+        &written.operands,
+    );
     printer.write(" : ");
     printer.functional_type(&written.operands, &written.results);
     printer.write(" ");

@@ -1,4 +1,5 @@
-//! Works out which lifetimes each guaranteed value relies on, and checks that they are live wherever it is used.
+//! Works out which lifetimes each guaranteed value relies on, and checks that they are live
+//! wherever it is used.
 //!
 //! The end of a scope counts as a use, which is how an owner that is consumed while borrowed shows.
 
@@ -11,7 +12,8 @@ use crate::analysis::{Event, Role, Set};
 use crate::ops::{field_index, properties};
 use crate::{Demand, Kind, OwnOp, operand_constraint};
 
-/// What addresses of one field certainly agree on: the object or else the address itself, and the index.
+/// What addresses of one field certainly agree on: the object or else the address itself, and the
+/// index.
 type Field = (Value, Option<usize>);
 
 impl Lifetimes {
@@ -28,12 +30,14 @@ impl Lifetimes {
                         self.sets.uncertain(needs, self.before[step])
                     }
                     Event::Write(address) => {
-                        let readers = readers.get(&self.field(body, address)).copied().unwrap_or_default();
+                        let readers =
+                            readers.get(&self.field(body, address)).copied().unwrap_or_default();
                         self.sets.common(readers, self.before[step])
                     }
                     _ => continue,
                 };
-                // Of a scope and its owner, the innermost is to blame, and that has the larger number.
+                // Of a scope and its owner, the innermost is to blame, and that has the larger
+                // number.
                 if let Some(&lifetime) = self.members(wrong, MOST_FAULTS).last() {
                     self.record(node, step, lifetime);
                 }
@@ -50,8 +54,8 @@ impl Lifetimes {
         }
     }
 
-    /// One sweep that hands needs from operands to results and from scopes to their reborrows. It says whether another
-    /// is due, which only a reborrow along a back edge can cause.
+    /// One sweep that hands needs from operands to results and from scopes to their reborrows. It
+    /// says whether another is due, which only a reborrow along a back edge can cause.
     fn propagate_needs(&mut self, body: &Body) -> bool {
         let (mut is_stale, mut is_read) = (false, SecondaryMap::<Value, bool>::new());
         for position in 0..self.flow.order.len() {
@@ -65,7 +69,8 @@ impl Lifetimes {
             }
             for (reborrow, needs) in self.reborrows(body, node) {
                 let needs = self.sets.union(self.needs[reborrow], needs);
-                is_stale |= std::mem::replace(&mut self.needs[reborrow], needs) != needs && is_read[reborrow];
+                is_stale |= std::mem::replace(&mut self.needs[reborrow], needs) != needs
+                    && is_read[reborrow];
             }
         }
         is_stale
@@ -85,7 +90,9 @@ impl Lifetimes {
         };
         if let Some(op) = source {
             for (index, &operand) in body.operands(op).iter().enumerate() {
-                if operand_constraint(body, op, index).demand(Kind::of(body, operand)) == Some(Demand::Live) {
+                if operand_constraint(body, op, index).demand(Kind::of(body, operand))
+                    == Some(Demand::Live)
+                {
                     let inherited = self.needs(operand);
                     needs = self.sets.union(needs, inherited);
                 }
@@ -94,23 +101,28 @@ impl Lifetimes {
         self.needs[value] = needs;
     }
 
-    /// The reborrows that a link makes, each with what it needs from there on. Where the link passes an owner along
-    /// with its scope, that is the receiver of the owner.
+    /// The reborrows that a link makes, each with what it needs from there on. Where the link
+    /// passes an owner along with its scope, that is the receiver of the owner.
     fn reborrows(&mut self, body: &Body, node: usize) -> Vec<(Value, Set)> {
         let pairs = self.handed(body, node);
         if !pairs.iter().any(|&(argument, _)| self.flow.role(argument) == Role::Scope) {
             return Vec::new();
         }
-        let passed = pairs.iter().fold(Set::EMPTY, |set, &(argument, _)| self.sets.with(set, self.numbers[argument]));
+        let passed = pairs
+            .iter()
+            .fold(Set::EMPTY, |set, &(argument, _)| self.sets.with(set, self.numbers[argument]));
         let receivers: FxHashMap<Value, Value> = pairs.iter().copied().collect();
         let mut reborrows = Vec::new();
         for (argument, receiver) in pairs {
             if self.flow.role(argument) == Role::Scope {
                 let renamed = self.sets.common(self.needs[argument], passed);
                 let renamed = self.members(renamed, usize::MAX);
-                let kept =
-                    renamed.iter().fold(self.needs[argument], |set, &old| self.sets.without(set, self.numbers[old]));
-                let needs = renamed.iter().fold(kept, |set, old| self.sets.with(set, self.numbers[receivers[old]]));
+                let kept = renamed.iter().fold(self.needs[argument], |set, &old| {
+                    self.sets.without(set, self.numbers[old])
+                });
+                let needs = renamed
+                    .iter()
+                    .fold(kept, |set, old| self.sets.with(set, self.numbers[receivers[old]]));
                 // What is not live on every way to the target can never be ended from there on.
                 let merged = self.entering[self.flow.nodes[node].successors[0]].unwrap_or_default();
                 let stranded = self.sets.uncertain(needs, merged);
@@ -127,7 +139,9 @@ impl Lifetimes {
     /// The lifetimes that a link ends, each with the one that continues it.
     fn handed(&self, body: &Body, node: usize) -> Vec<(Value, Value)> {
         let has_steps = !self.flow.nodes[node].steps.is_empty();
-        let Some((_, link)) = has_steps.then(|| self.flow.link(body, node)).flatten() else { return Vec::new() };
+        let Some((_, link)) = has_steps.then(|| self.flow.link(body, node)).flatten() else {
+            return Vec::new();
+        };
         let pairs = link.arguments.iter().copied().zip(link.target.receivers(body));
         pairs
             .filter(|&(argument, receiver)| {
@@ -138,13 +152,16 @@ impl Lifetimes {
 
     /// For each field, the borrowing loads from it and all their reborrows.
     fn readers(&mut self, body: &Body) -> FxHashMap<Field, Set> {
-        let load = |&scope: &Value| Some((scope, body.operands(OwnOp::defining(body, scope, OwnOp::LoadBorrow)?)[0]));
+        let load = |&scope: &Value| {
+            Some((scope, body.operands(OwnOp::defining(body, scope, OwnOp::LoadBorrow)?)[0]))
+        };
         let loads: Vec<(Value, Value)> = self.values.iter().filter_map(load).collect();
         let mut readers = FxHashMap::default();
         if loads.is_empty() {
             return readers;
         }
-        let mut pairs: Vec<_> = self.flow.order.iter().rev().flat_map(|&node| self.handed(body, node)).collect();
+        let mut pairs: Vec<_> =
+            self.flow.order.iter().rev().flat_map(|&node| self.handed(body, node)).collect();
         pairs.retain(|&(argument, _)| self.flow.role(argument) == Role::Scope);
         let mut heirs = SecondaryMap::<Value, Set>::new();
         let mut has_grown = true;
@@ -156,7 +173,8 @@ impl Lifetimes {
             }
         }
         for (scope, address) in loads {
-            let (field, scopes) = (self.field(body, address), self.sets.with(heirs[scope], self.numbers[scope]));
+            let field = self.field(body, address);
+            let scopes = self.sets.with(heirs[scope], self.numbers[scope]);
             let all = readers.entry(field).or_default();
             *all = self.sets.union(*all, scopes);
         }

@@ -1,9 +1,10 @@
 //! Numbers the lifetimes, and finds which are live at each step.
 //!
-//! It is a forward dataflow analysis with two facts per lifetime: live on every path, and live on some. A use or an end
-//! needs the first. A return, or a second run of a definition, needs the second to be false.
-//! That is exact, since each lifetime's state along a path depends on no other's. In a valid function all paths to a
-//! point agree, unless they can no longer return, so one sweep settles it.
+//! It is a forward dataflow analysis with two facts per lifetime: live on every path, and live on
+//! some. A use or an end needs the first. A return, or a second run of a definition, needs the
+//! second to be false. That is exact, since each lifetime's state along a path depends on no
+//! other's. In a valid function all paths to a point agree, unless they can no longer return, so
+//! one sweep settles it.
 
 mod borrows;
 
@@ -28,7 +29,8 @@ pub(crate) struct Fault {
 pub(crate) struct Lifetimes {
     pub flow: Flow,
     pub sets: Sets,
-    /// The first faults, at most one for each lifetime. If there are any, the states are incomplete.
+    /// The first faults, at most one for each lifetime. If there are any, the states are
+    /// incomplete.
     pub faults: Vec<Fault>,
     /// For each step, what is live just before it.
     pub before: Vec<Set>,
@@ -36,7 +38,8 @@ pub(crate) struct Lifetimes {
     pub entering: Vec<Option<Set>>,
     values: Vec<Value>,
     numbers: SecondaryMap<Value, u32>,
-    /// For a guaranteed value, the lifetimes that must be live wherever it is used. A scope is among its own.
+    /// For a guaranteed value, the lifetimes that must be live wherever it is used. A scope is
+    /// among its own.
     needs: SecondaryMap<Value, Set>,
     /// For a value, the earliest one that is certainly the same object.
     objects: SecondaryMap<Value, Option<Value>>,
@@ -45,8 +48,10 @@ pub(crate) struct Lifetimes {
 impl Lifetimes {
     /// Analyzes `body`, whose graph must have no misuses.
     pub(crate) fn new(body: &Body, flow: Flow) -> Self {
-        let (mut values, mut numbers) = (Vec::new(), SecondaryMap::with_default(u32::MAX));
-        for step in flow.order.iter().flat_map(|&node| &flow.steps[flow.nodes[node].steps.clone()]) {
+        let mut values = Vec::new();
+        let mut numbers = SecondaryMap::with_default(u32::MAX);
+        for step in flow.order.iter().flat_map(|&node| &flow.steps[flow.nodes[node].steps.clone()])
+        {
             // An unreachable definition can have reachable uses in a region that has no order.
             if let Event::Define(value) | Event::Use(value) | Event::End(value) = step.event
                 && flow.role(value).is_lifetime()
@@ -81,10 +86,15 @@ impl Lifetimes {
 
     /// The first `most` lifetimes that may be in `set`.
     pub(crate) fn members(&self, set: Set, most: usize) -> Vec<Value> {
-        self.sets.members(set, most).into_iter().map(|number| self.values[number as usize]).collect()
+        self.sets
+            .members(set, most)
+            .into_iter()
+            .map(|number| self.values[number as usize])
+            .collect()
     }
 
-    /// Sweeps until nothing changes. States only get worse, so a fault that shows early is real, and ends the search.
+    /// Sweeps until nothing changes. States only get worse, so a fault that shows early is real,
+    /// and ends the search.
     fn solve(&mut self) {
         let mut is_due = vec![false; self.flow.nodes.len()];
         for &entry in &self.flow.entries {
@@ -93,10 +103,19 @@ impl Lifetimes {
         while self.faults.is_empty() && is_due.contains(&true) {
             for position in 0..self.flow.order.len() {
                 let node = self.flow.order[position];
-                let (true, Some(state)) = (std::mem::take(&mut is_due[node]), self.entering[node]) else { continue };
-                let state = self.flow.nodes[node].steps.clone().fold(state, |state, step| self.step(node, step, state));
+                let (true, Some(state)) = (std::mem::take(&mut is_due[node]), self.entering[node])
+                else {
+                    continue;
+                };
+                let state = self.flow.nodes[node]
+                    .steps
+                    .clone()
+                    .fold(state, |state, step| self.step(node, step, state));
                 for &next in &self.flow.nodes[node].successors {
-                    let merged = Some(self.entering[next].map_or(state, |earlier| self.sets.merge(earlier, state)));
+                    let merged = Some(
+                        self.entering[next]
+                            .map_or(state, |earlier| self.sets.merge(earlier, state)),
+                    );
                     is_due[next] |= std::mem::replace(&mut self.entering[next], merged) != merged;
                 }
             }
@@ -120,7 +139,9 @@ impl Lifetimes {
                 self.sets.without(state, self.numbers[value])
             }
             Event::Exit => {
-                self.members(state, MOST_FAULTS).into_iter().for_each(|value| self.record(node, step, value));
+                self.members(state, MOST_FAULTS)
+                    .into_iter()
+                    .for_each(|value| self.record(node, step, value));
                 state
             }
             _ => state,
@@ -128,7 +149,9 @@ impl Lifetimes {
     }
 
     fn record(&mut self, node: usize, step: usize, lifetime: Value) {
-        if self.faults.len() < MOST_FAULTS && self.faults.iter().all(|fault| fault.lifetime != lifetime) {
+        if self.faults.len() < MOST_FAULTS
+            && self.faults.iter().all(|fault| fault.lifetime != lifetime)
+        {
             self.faults.push(Fault { node, step, lifetime });
         }
     }

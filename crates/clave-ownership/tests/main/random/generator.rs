@@ -1,9 +1,11 @@
 //! Makes random valid functions: first any graph, then code that keeps the rules on it.
 //!
-//! A value that outlives its block is live on all paths to some block that it dominates. Each edge ends the values that
-//! its target does not want, and makes those that its target takes.
+//! A value that outlives its block is live on all paths to some block that it dominates. Each edge
+//! ends the values that its target does not want, and makes those that its target takes.
 
-use clave_ir::{Block, Body, Builder, Cfg, DominatorTree, Flags, Opcode, Operator, Region, Type, Value};
+use clave_ir::{
+    Block, Body, Builder, Cfg, DominatorTree, Flags, Opcode, Operator, Region, Type, Value,
+};
 use clave_ownership::{Kind, OwnOp};
 use fastrand::Rng;
 
@@ -27,7 +29,8 @@ pub struct Live {
     pub is_lifetime: bool,
     /// The values that it is borrowed from.
     pub bases: Vec<Value>,
-    /// A bit for each block at whose start it is live. Until its own block is over, that is not decided.
+    /// A bit for each block at whose start it is live. Until its own block is over, that is not
+    /// decided.
     pub blocks: Option<u32>,
     /// Whether code further on needs it.
     pub is_pinned: bool,
@@ -49,16 +52,30 @@ pub struct Generator {
 pub fn generate(seed: u64, aliasing: Aliasing) -> Body {
     let mut random = Rng::with_seed(seed);
     let parameters = [guaranteed(reference()), reference(), Type::PTR];
-    let mut builder =
-        Builder::new(Operator::new(Opcode::Function).with_subject(Type::function(&parameters, &[reference()], false)));
+    let mut builder = Builder::new(Operator::new(Opcode::Function).with_subject(Type::function(
+        &parameters,
+        &[reference()],
+        false,
+    )));
     let region = builder.add_regions(builder.root(), 1).get(0);
     let blocks: Vec<Block> = (0..random.usize(1..8)).map(|_| builder.declare_block()).collect();
     let choices = parameters.map(|ty| builder.add_argument(blocks[0], ty))[2];
     let tree = DominatorTree::new(random_graph(&mut random, &blocks));
 
-    let mut generator = Generator { builder, random, aliasing, block: blocks[0], live: Vec::new(), choices, region };
+    let mut generator = Generator {
+        builder,
+        random,
+        aliasing,
+        block: blocks[0],
+        live: Vec::new(),
+        choices,
+        region,
+    };
     for &block in &tree.reverse_postorder()[1..] {
-        generator.merged_types().into_iter().for_each(|ty| _ = generator.builder.add_argument(block, ty));
+        generator
+            .merged_types()
+            .into_iter()
+            .for_each(|ty| _ = generator.builder.add_argument(block, ty));
     }
     let mut lasting: Vec<Live> = Vec::new();
     for &block in tree.reverse_postorder() {
@@ -99,20 +116,26 @@ fn bit(block: Block) -> u32 {
 }
 
 impl Generator {
-    /// The types of some merged values. A guaranteed one reborrows the one before, or the parameter if it is first.
+    /// The types of some merged values. A guaranteed one reborrows the one before, or the parameter
+    /// if it is first.
     pub fn merged_types(&mut self) -> Vec<Type> {
-        let groups: [&[Type]; 4] = [&[reference()], &[optional()], &[pair()], &[reference(), guaranteed(reference())]];
+        let groups: [&[Type]; 4] =
+            [&[reference()], &[optional()], &[pair()], &[reference(), guaranteed(reference())]];
         let mut types = Vec::from_iter((self.random.u8(..5) == 0).then(|| guaranteed(reference())));
-        (0..self.random.usize(..3)).for_each(|_| types.extend(groups[self.random.usize(..groups.len())]));
+        (0..self.random.usize(..3))
+            .for_each(|_| types.extend(groups[self.random.usize(..groups.len())]));
         types
     }
 
-    /// Makes values of the [merged types](Self::merged_types), and forgets them as they are about to be handed on.
+    /// Makes values of the [merged types](Self::merged_types), and forgets them as they are about
+    /// to be handed on.
     pub fn hand_on(&mut self, types: &[Type]) -> Vec<Value> {
         let mut values: Vec<Value> = Vec::new();
         for &ty in types {
             let value = match (Kind::of_type(ty), values.last()) {
-                (Kind::Owned, _) if ty == optional() && self.random.bool() => self.emit(OwnOp::None, &[], &[ty])[0],
+                (Kind::Owned, _) if ty == optional() && self.random.bool() => {
+                    self.emit(OwnOp::None, &[], &[ty])[0]
+                }
                 (Kind::Owned, _) => self.take(ty),
                 (_, base) => {
                     let parameter = self.builder.arguments(self.builder.entry().unwrap())[0];
@@ -128,7 +151,9 @@ impl Generator {
     pub fn receive(&mut self, values: &[Value], are_parameters: bool) {
         for (index, &value) in values.iter().enumerate() {
             match Kind::of(&self.builder, value) {
-                Kind::Guaranteed => self.track(value, !are_parameters, &values[index.saturating_sub(1)..index]),
+                Kind::Guaranteed => {
+                    self.track(value, !are_parameters, &values[index.saturating_sub(1)..index])
+                }
                 _ => self.track(value, true, &[]),
             }
         }
@@ -136,25 +161,39 @@ impl Generator {
 
     /// A random condition. Running out of them ends a run of the interpreter.
     pub fn choice(&mut self) -> Value {
-        self.emit(Operator::new(Opcode::Load).with_flags(Flags::VOLATILE), &[self.choices], &[Type::I1])[0]
+        self.emit(
+            Operator::new(Opcode::Load).with_flags(Flags::VOLATILE),
+            &[self.choices],
+            &[Type::I1],
+        )[0]
     }
 
     fn pin_for(&mut self, successors: &[Block]) {
-        self.live.iter_mut().for_each(|live| live.is_pinned = successors.iter().any(|&next| live.is_in(next)));
+        self.live
+            .iter_mut()
+            .for_each(|live| live.is_pinned = successors.iter().any(|&next| live.is_in(next)));
     }
 
     fn decide_lifetimes(&mut self, tree: &DominatorTree, block: Block) {
         for index in 0..self.live.len() {
             let dominated = &tree.preorder()[tree.subtree(block)];
-            let (mut blocks, mut pending) = (0, vec![dominated[self.random.usize(..dominated.len())]]);
+            let mut blocks = 0;
+            let mut pending = vec![dominated[self.random.usize(..dominated.len())]];
             while let Some(next) = pending.pop() {
                 if next != block && blocks & bit(next) == 0 {
                     blocks |= bit(next);
-                    pending.extend(tree.cfg().predecessors(next).iter().filter(|&&earlier| tree.is_reachable(earlier)));
+                    pending.extend(
+                        tree.cfg()
+                            .predecessors(next)
+                            .iter()
+                            .filter(|&&earlier| tree.is_reachable(earlier)),
+                    );
                 }
             }
-            let mut bases = self.live.iter().filter(|other| self.live[index].bases.contains(&other.value));
-            let is_covered = bases.all(|base| base.blocks.is_some_and(|covered| blocks & !covered == 0));
+            let mut bases =
+                self.live.iter().filter(|other| self.live[index].bases.contains(&other.value));
+            let is_covered =
+                bases.all(|base| base.blocks.is_some_and(|covered| blocks & !covered == 0));
             self.live[index].blocks.get_or_insert(if is_covered { blocks } else { 0 });
         }
     }
@@ -195,8 +234,12 @@ impl Generator {
     fn jump(&mut self, target: Block) {
         self.pin_for(&[target]);
         self.statements(2, 0);
-        let types: Vec<Type> =
-            self.builder.arguments(target).iter().map(|&argument| self.builder.type_of(argument)).collect();
+        let types: Vec<Type> = self
+            .builder
+            .arguments(target)
+            .iter()
+            .map(|&argument| self.builder.type_of(argument))
+            .collect();
         let arguments = self.hand_on(&types);
         self.end_unpinned();
         let jump = self.builder.append(self.block, Opcode::Jump, &[], &[]);

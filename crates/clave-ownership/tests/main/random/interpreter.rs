@@ -1,6 +1,7 @@
 //! Runs a generated function with real reference counts. It panics on any use of a freed object.
 //!
-//! Destructors print, and some of them clear a field of the function's first parameter, as the worst of them might.
+//! Destructors print, and some of them clear a field of the function's first parameter, as the
+//! worst of them might.
 
 use std::collections::BTreeMap;
 
@@ -41,8 +42,15 @@ struct Machine<'a> {
 
 pub fn run(body: &Body, seed: u64) -> Outcome {
     let heap = Vec::from([2, 1].map(|number| (1, vec![Datum::Number(number), NONE, NONE])));
-    let (entry, mut random, mut choices) = (body.entry().unwrap(), Rng::with_seed(seed), 0);
-    let values = body.arguments(entry).iter().copied().zip([Datum::Object(0), Datum::Object(1), NONE]).collect();
+    let entry = body.entry().unwrap();
+    let mut random = Rng::with_seed(seed);
+    let mut choices = 0;
+    let values = body
+        .arguments(entry)
+        .iter()
+        .copied()
+        .zip([Datum::Object(0), Datum::Object(1), NONE])
+        .collect();
     let mut machine = Machine { body, values, heap, outcome: Outcome::default() };
     let mut op = body.first_op(entry).unwrap();
     loop {
@@ -72,8 +80,11 @@ pub fn run(body: &Body, seed: u64) -> Outcome {
 
 impl Machine<'_> {
     fn branch(&mut self, op: Op) -> Op {
-        let (body, ways) = (self.body, ways(self.body, op));
-        let counting = [op, body.parent_op(op).unwrap()].into_iter().find(|&owner| body.opcode(owner) == Opcode::For);
+        let body = self.body;
+        let ways = ways(self.body, op);
+        let counting = [op, body.parent_op(op).unwrap()]
+            .into_iter()
+            .find(|&owner| body.opcode(owner) == Opcode::For);
         let takes_first = match (body.opcode(op), counting) {
             _ if ways.len() == 1 => true,
             (Opcode::For | Opcode::Yield, Some(owner)) => {
@@ -83,22 +94,27 @@ impl Machine<'_> {
                 count < self.operand(owner, 1).number()
             }
             _ => match self.operand(op, 0) {
-                Datum::List(payload) => {
-                    payload.first().map(|payload| self.values.insert(body.result(op), payload.clone())).is_some()
-                }
+                Datum::List(payload) => payload
+                    .first()
+                    .map(|payload| self.values.insert(body.result(op), payload.clone()))
+                    .is_some(),
                 condition => condition.number() != 0,
             },
         };
         let way = &ways[usize::from(!takes_first)];
-        let handed: Vec<Datum> = way.arguments.iter().map(|&argument| self.value(argument)).collect();
+        let handed: Vec<Datum> =
+            way.arguments.iter().map(|&argument| self.value(argument)).collect();
         self.values.extend(way.receivers.iter().copied().zip(handed));
         way.next
     }
 
     fn execute(&mut self, op: Op) -> Vec<Datum> {
-        let mut operands: Vec<Datum> = self.body.operands(op).iter().map(|&operand| self.value(operand)).collect();
+        let mut operands: Vec<Datum> =
+            self.body.operands(op).iter().map(|&operand| self.value(operand)).collect();
         let index = || field_index(self.body, op);
-        let Some(sort) = OwnOp::of(self.body, op) else { return self.execute_built_in(op, operands) };
+        let Some(sort) = OwnOp::of(self.body, op) else {
+            return self.execute_built_in(op, operands);
+        };
         let result = match (sort, &operands[..]) {
             (OwnOp::Alloc, _) => {
                 self.heap.push((1, operands));
@@ -126,7 +142,8 @@ impl Machine<'_> {
     }
 
     fn execute_built_in(&mut self, op: Op, operands: Vec<Datum>) -> Vec<Datum> {
-        let (Some(call), &[_, Datum::Object(object)]) = (self.body.as_call(op), &operands[..]) else {
+        let (Some(call), &[_, Datum::Object(object)]) = (self.body.as_call(op), &operands[..])
+        else {
             assert_eq!(self.body.opcode(op), Opcode::Constant);
             return operands;
         };
@@ -189,7 +206,9 @@ impl Machine<'_> {
 
     fn value(&self, value: Value) -> Datum {
         match self.body.as_constant(value) {
-            Some(constant) => Datum::Number(constant.as_int().and_then(|int| int.to_i64()).unwrap_or_default()),
+            Some(constant) => {
+                Datum::Number(constant.as_int().and_then(|int| int.to_i64()).unwrap_or_default())
+            }
             None => self.values[&value].clone(),
         }
     }

@@ -18,7 +18,9 @@ use crate::module::{Module, check, listing};
 
 #[test]
 fn the_verifier_agrees_with_walking_every_path() {
-    let (mut verdicts, mut codes, mut irreducible) = ([0; 2], BTreeSet::new(), 0);
+    let mut verdicts = [0; 2];
+    let mut codes = BTreeSet::new();
+    let mut irreducible = 0;
     for seed in 0..1500 {
         let original = generate(seed, Aliasing::Reckless);
         irreducible += usize::from(is_irreducible(&original));
@@ -37,7 +39,10 @@ fn the_verifier_agrees_with_walking_every_path() {
             codes.extend(faults.iter().filter_map(|fault| fault.code.strip_prefix("clave::own::")));
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 700) && irreducible > 50, "{verdicts:?} {irreducible}");
+    assert!(
+        verdicts.iter().all(|&count| count > 700) && irreducible > 50,
+        "{verdicts:?} {irreducible}"
+    );
     let expected = [
         "address_outlives_borrow",
         "borrow_ended_twice",
@@ -56,14 +61,22 @@ fn the_verifier_agrees_with_walking_every_path() {
 
 #[test]
 fn optimized_programs_stay_valid_and_print_the_same() {
-    let (mut before, mut after) = (0, 0);
+    let mut before = 0;
+    let mut after = 0;
     for seed in 0..1500 {
         let original = generate(seed, Aliasing::Careful);
         assert_eq!(check(&original, verify), Ok(Vec::new()), "seed {seed}\n{}", listing(&original));
         let optimized = run_verified(&OPTIMIZE, &original, seed);
         for choices in 0..3 {
-            let (expected, found) = (interpreter::run(&original, choices), interpreter::run(&optimized, choices));
-            assert_eq!(found.output, expected.output, "seed {seed}\n{}\n{}", listing(&original), listing(&optimized));
+            let expected = interpreter::run(&original, choices);
+            let found = interpreter::run(&optimized, choices);
+            assert_eq!(
+                found.output,
+                expected.output,
+                "seed {seed}\n{}\n{}",
+                listing(&original),
+                listing(&optimized)
+            );
             (before, after) = (before + expected.retains, after + found.retains);
         }
     }
@@ -73,15 +86,22 @@ fn optimized_programs_stay_valid_and_print_the_same() {
 #[test]
 fn every_general_pass_keeps_ownership_valid() {
     let is_general = |pass: &&Pass| pass.reach != Reach::Item && !table::LOWERING.contains(pass);
-    let passes: Vec<&Pass> = table::ALL.iter().copied().filter(is_general).chain([&OPTIMIZE]).collect();
+    let passes: Vec<&Pass> =
+        table::ALL.iter().copied().filter(is_general).chain([&OPTIMIZE]).collect();
     for seed in 0..300 {
         let mut body = generate(seed, Aliasing::Careful);
-        let (expected, mut order) = (interpreter::run(&body, seed).output, passes.clone());
+        let expected = interpreter::run(&body, seed).output;
+        let mut order = passes.clone();
         Rng::with_seed(seed).shuffle(&mut order);
         for pass in order {
             body = run_verified(pass, &body, seed);
         }
-        assert_eq!(interpreter::run(&body, seed).output, expected, "seed {seed}\n{}", listing(&body));
+        assert_eq!(
+            interpreter::run(&body, seed).output,
+            expected,
+            "seed {seed}\n{}",
+            listing(&body)
+        );
     }
 }
 
@@ -111,14 +131,21 @@ fn mutate(body: &Body, random: &mut Rng) -> Body {
     let elsewhere = Position::Before(*random.choice(places).unwrap());
     match random.u8(..5) {
         0 if is_statement => editor.discard(op),
-        1 if is_statement => _ = editor.create(elsewhere, *body.operator(op), body.operands(op), &[]),
-        2 | 3 if !body.opcode(op).is(Traits::TERMINATOR | Traits::STRUCTURED) => editor.place(op, elsewhere),
+        1 if is_statement => {
+            _ = editor.create(elsewhere, *body.operator(op), body.operands(op), &[])
+        }
+        2 | 3 if !body.opcode(op).is(Traits::TERMINATOR | Traits::STRUCTURED) => {
+            editor.place(op, elsewhere)
+        }
         _ => {
-            let slots: Vec<_> =
-                body.input_uses(op).filter(|&slot| body.type_of(body.used_value(slot)).is_linear()).collect();
+            let slots: Vec<_> = body
+                .input_uses(op)
+                .filter(|&slot| body.type_of(body.used_value(slot)).is_linear())
+                .collect();
             let slot = *random.choice(&slots).unwrap();
             let fits = |&value: &Value| body.type_of(value) == body.type_of(body.used_value(slot));
-            let values: Vec<Value> = block.iter().flat_map(|&op| body.inputs(op)).filter(fits).collect();
+            let values: Vec<Value> =
+                block.iter().flat_map(|&op| body.inputs(op)).filter(fits).collect();
             editor.set_use(slot, *random.choice(&values).unwrap());
         }
     }
@@ -130,6 +157,7 @@ fn is_irreducible(body: &Body) -> bool {
     let tree = Editor::new(body.clone()).dominators();
     let order = tree.reverse_postorder();
     order.iter().enumerate().any(|(position, &block)| {
-        body.successors(block).any(|target| order[..=position].contains(&target) && !tree.dominates(target, block))
+        body.successors(block)
+            .any(|target| order[..=position].contains(&target) && !tree.dominates(target, block))
     })
 }

@@ -22,11 +22,13 @@ struct State {
 }
 
 pub fn check(body: &Body) -> Verdict {
-    let (entry, mut state) = (body.entry().unwrap(), State::default());
+    let entry = body.entry().unwrap();
+    let mut state = State::default();
     for &parameter in body.arguments(entry) {
         state.define(body, parameter, Kind::of(body, parameter) == Kind::Owned, BTreeSet::new())?;
     }
-    let (mut pending, mut seen) = (vec![(body.first_op(entry).unwrap(), state)], BTreeSet::new());
+    let mut pending = vec![(body.first_op(entry).unwrap(), state)];
+    let mut seen = BTreeSet::new();
     while let Some((mut op, mut state)) = pending.pop() {
         while body.regions(op).is_empty()
             && let Some(next) = body.next_op(op)
@@ -39,7 +41,8 @@ pub fn check(body: &Body) -> Verdict {
         if is_switch || body.opcode(op) == Opcode::Return {
             state.use_operands(body, op)?;
         }
-        if let (Opcode::Return, Some((&value, _))) = (body.opcode(op), state.open.first_key_value()) {
+        if let (Opcode::Return, Some((&value, _))) = (body.opcode(op), state.open.first_key_value())
+        {
             return Err(("leak", value));
         }
         for (index, way) in ways(body, op).into_iter().enumerate() {
@@ -63,7 +66,8 @@ impl State {
             Kind::Owned => !matches!(sort, Some(OwnOp::Copy | OwnOp::BeginBorrow)),
             _ => sort == Some(OwnOp::EndBorrow),
         };
-        let (ended, kept): (Vec<Value>, Vec<Value>) = tracked(body, body.operands(op)).partition(consumes);
+        let (ended, kept): (Vec<Value>, Vec<Value>) =
+            tracked(body, body.operands(op)).partition(consumes);
         ended.iter().try_for_each(|&value| self.require(value).and_then(|()| self.end(value)))?;
         kept.iter().try_for_each(|&value| self.require(value))?;
         if matches!(sort, Some(OwnOp::LoadTake | OwnOp::StoreInit | OwnOp::StoreAssign)) {
@@ -78,11 +82,17 @@ impl State {
     fn define_results(&mut self, body: &Body, op: Op) -> Verdict {
         let sort = OwnOp::of(body, op);
         for result in body.results(op) {
-            let (is_owned, mut bases) = (Kind::of(body, result) == Kind::Owned, BTreeSet::new());
+            let is_owned = Kind::of(body, result) == Kind::Owned;
+            let mut bases = BTreeSet::new();
             for operand in tracked(body, body.operands(op)).filter(|_| !is_owned) {
                 bases.extend(self.valid.get(&operand).into_iter().flatten().chain([&operand]));
             }
-            self.define(body, result, is_owned || matches!(sort, Some(OwnOp::BeginBorrow | OwnOp::LoadBorrow)), bases)?;
+            self.define(
+                body,
+                result,
+                is_owned || matches!(sort, Some(OwnOp::BeginBorrow | OwnOp::LoadBorrow)),
+                bases,
+            )?;
             if sort == Some(OwnOp::LoadBorrow) {
                 self.open.insert(result, Some(field(body, body.operands(op)[0])));
             }
@@ -90,15 +100,25 @@ impl State {
         Ok(())
     }
 
-    /// Hands the arguments to the receivers all at once. A scope follows an owner that is handed on with it.
+    /// Hands the arguments to the receivers all at once. A scope follows an owner that is handed on
+    /// with it.
     fn follow(&mut self, body: &Body, way: &Way) -> Verdict {
         let before = self.clone();
-        tracked(body, &way.arguments).try_for_each(|value| before.require(value).and_then(|()| self.end(value)))?;
+        tracked(body, &way.arguments)
+            .try_for_each(|value| before.require(value).and_then(|()| self.end(value)))?;
         let renamed = |base: &Value| {
-            way.arguments.iter().position(|value| value == base).map_or(*base, |index| way.receivers[index])
+            way.arguments
+                .iter()
+                .position(|value| value == base)
+                .map_or(*base, |index| way.receivers[index])
         };
         for (argument, &receiver) in way.arguments.iter().zip(&way.receivers) {
-            self.define(body, receiver, true, before.valid.get(argument).into_iter().flatten().map(renamed).collect())?;
+            self.define(
+                body,
+                receiver,
+                true,
+                before.valid.get(argument).into_iter().flatten().map(renamed).collect(),
+            )?;
             if let Some(&borrowed) = before.open.get(argument) {
                 self.open.insert(receiver, borrowed);
             }
@@ -106,7 +126,13 @@ impl State {
         Ok(())
     }
 
-    fn define(&mut self, body: &Body, value: Value, must_end: bool, bases: BTreeSet<Value>) -> Verdict {
+    fn define(
+        &mut self,
+        body: &Body,
+        value: Value,
+        must_end: bool,
+        bases: BTreeSet<Value>,
+    ) -> Verdict {
         if Kind::of(body, value) != Kind::Trivial {
             self.valid.insert(value, bases);
             if must_end && self.open.insert(value, None).is_some() {

@@ -33,9 +33,11 @@ impl Generator {
                 9 => self.forward(OwnOp::Some, reference(), &[optional()]),
                 10 => {
                     let tuple = self.borrow(pair());
-                    let field =
-                        self.emit(OwnOp::Extract.with_properties(&[indexed(0)]), &[tuple], &[guaranteed(reference())])
-                            [0];
+                    let field = self.emit(
+                        OwnOp::Extract.with_properties(&[indexed(0)]),
+                        &[tuple],
+                        &[guaranteed(reference())],
+                    )[0];
                     self.track(field, false, &[tuple]);
                 }
                 11..14 => self.load(),
@@ -45,8 +47,8 @@ impl Generator {
                     self.call("consume", object);
                 }
                 16..18 => {
-                    let (object, callee) =
-                        (self.borrow(reference()), ["show", "show", "unlink"][self.random.usize(..3)]);
+                    let object = self.borrow(reference());
+                    let callee = ["show", "show", "unlink"][self.random.usize(..3)];
                     self.call(callee, object);
                     self.end_often(object);
                 }
@@ -59,12 +61,16 @@ impl Generator {
 
     fn forward(&mut self, op: OwnOp, ty: Type, results: &[Type]) {
         let operand = if op == OwnOp::Move { self.take(ty) } else { self.forwardable(ty) };
-        let types: Vec<Type> = results.iter().map(|&result| self.forwarded(operand, result)).collect();
-        self.emit(op, &[operand], &types).into_iter().for_each(|result| self.track_forwarded(result, &[operand]));
+        let types: Vec<Type> =
+            results.iter().map(|&result| self.forwarded(operand, result)).collect();
+        self.emit(op, &[operand], &types)
+            .into_iter()
+            .for_each(|result| self.track_forwarded(result, &[operand]));
     }
 
     fn load(&mut self) {
-        let (object, index) = (self.borrow(reference()), self.random.i64(MUTABLE..=IMMUTABLE));
+        let object = self.borrow(reference());
+        let index = self.random.i64(MUTABLE..=IMMUTABLE);
         let address = self.field(object, index);
         if self.random.u8(..3) == 0 && (index == IMMUTABLE || self.aliasing == Aliasing::Reckless) {
             let scope = self.emit(OwnOp::LoadBorrow, &[address], &[guaranteed(optional())])[0];
@@ -77,7 +83,8 @@ impl Generator {
     }
 
     fn store(&mut self) {
-        let (value, object) = (self.take(optional()), self.borrow(reference()));
+        let value = self.take(optional());
+        let object = self.borrow(reference());
         let address = self.field(object, MUTABLE);
         if self.random.bool() {
             self.emit(OwnOp::StoreAssign, &[value, address], &[]);
@@ -91,7 +98,8 @@ impl Generator {
 
     /// Puts a copy into a new object, and soon after ends the original.
     fn link_copy(&mut self) {
-        let (original, other) = (self.take(optional()), self.take(optional()));
+        let original = self.take(optional());
+        let other = self.take(optional());
         let copy = self.emit(OwnOp::Copy, &[original], &[optional()])[0];
         let object = self.allocate([copy, other]);
         self.track(object, true, &[]);
@@ -101,7 +109,8 @@ impl Generator {
 
     /// An `scf.if`, `scf.for` or `scf.while` that carries some values.
     fn structured(&mut self, depth: usize) {
-        let (types, opcode) = (self.merged_types(), [Opcode::If, Opcode::For, Opcode::While][self.random.usize(..3)]);
+        let types = self.merged_types();
+        let opcode = [Opcode::If, Opcode::For, Opcode::While][self.random.usize(..3)];
         let mut operands = match opcode {
             Opcode::If => vec![self.choice()],
             Opcode::For => [0, self.random.i64(0..3), 1]
@@ -113,9 +122,13 @@ impl Generator {
             operands.extend(self.hand_on(&types));
         }
         let op = self.builder.append(self.block, opcode, &operands, &types);
-        let (outer, live) = (self.block, self.live.clone());
-        for (index, region) in
-            self.builder.add_regions(op, if opcode == Opcode::For { 1 } else { 2 }).iter().enumerate()
+        let outer = self.block;
+        let live = self.live.clone();
+        for (index, region) in self
+            .builder
+            .add_regions(op, if opcode == Opcode::For { 1 } else { 2 })
+            .iter()
+            .enumerate()
         {
             self.block = self.builder.append_new_block(region);
             self.live = live.iter().map(|live| Live { is_pinned: true, ..live.clone() }).collect();
@@ -123,7 +136,8 @@ impl Generator {
                 self.builder.add_argument(self.block, Type::INDEX);
             }
             if opcode != Opcode::If {
-                let arguments: Vec<Value> = types.iter().map(|&ty| self.builder.add_argument(self.block, ty)).collect();
+                let arguments: Vec<Value> =
+                    types.iter().map(|&ty| self.builder.add_argument(self.block, ty)).collect();
                 self.receive(&arguments, false);
             }
             self.statements(4, depth);
@@ -139,7 +153,8 @@ impl Generator {
 
     /// An owned value that is no longer tracked, since the caller consumes it.
     pub fn take(&mut self, ty: Type) -> Value {
-        let found = self.pick(|this, live| this.builder.type_of(live.value) == ty && this.can_end(live.value));
+        let found = self
+            .pick(|this, live| this.builder.type_of(live.value) == ty && this.can_end(live.value));
         let value = match found {
             Some(value) if self.random.u8(..3) > 0 => value,
             _ => self.copy(ty),
@@ -154,7 +169,11 @@ impl Generator {
     }
 
     pub fn forwarded(&self, operand: Value, result: Type) -> Type {
-        if Kind::of(&self.builder, operand) == Kind::Guaranteed { guaranteed(result) } else { result }
+        if Kind::of(&self.builder, operand) == Kind::Guaranteed {
+            guaranteed(result)
+        } else {
+            result
+        }
     }
 
     pub fn track_forwarded(&mut self, result: Value, operands: &[Value]) {
@@ -188,7 +207,8 @@ impl Generator {
 
     fn allocate(&mut self, links: [Value; 2]) -> Value {
         let number = self.builder.constant(Constant::integer(Type::I64, self.random.i64(..)));
-        let operator = OwnOp::Alloc.with_properties(&[(key::destructor(), symbol("finalize").into())]);
+        let operator =
+            OwnOp::Alloc.with_properties(&[(key::destructor(), symbol("finalize").into())]);
         self.emit(operator, &[number, links[0], links[1]], &[reference()])[0]
     }
 
@@ -204,7 +224,8 @@ impl Generator {
     }
 
     fn field(&mut self, object: Value, index: i64) -> Value {
-        let layout = Type::from(OwnType::Tuple([Type::I64, optional(), optional()].into_iter().collect()));
+        let layout =
+            Type::from(OwnType::Tuple([Type::I64, optional(), optional()].into_iter().collect()));
         let mut properties = vec![indexed(index), (key::layout(), layout.into())];
         properties.extend((index == IMMUTABLE).then(|| (key::immutable(), Attr::UNIT)));
         let operator = OwnOp::Field.with_properties(&properties);
@@ -236,14 +257,21 @@ impl Generator {
     }
 
     fn end(&mut self, value: Value) {
-        let op = if Kind::of(&self.builder, value) == Kind::Owned { OwnOp::Destroy } else { OwnOp::EndBorrow };
+        let op = if Kind::of(&self.builder, value) == Kind::Owned {
+            OwnOp::Destroy
+        } else {
+            OwnOp::EndBorrow
+        };
         self.emit(op, &[value], &[]);
         self.forget(value);
     }
 
     fn can_end(&self, value: Value) -> bool {
         self.live.iter().any(|live| live.value == value && live.is_lifetime && !live.is_pinned)
-            && !self.live.iter().any(|live| live.bases.contains(&value) && (live.is_lifetime || live.is_pinned))
+            && !self
+                .live
+                .iter()
+                .any(|live| live.bases.contains(&value) && (live.is_lifetime || live.is_pinned))
     }
 
     fn usable(&mut self, ty: Type) -> Option<Value> {
@@ -251,12 +279,17 @@ impl Generator {
     }
 
     fn pick(&mut self, fits: impl Fn(&Self, &Live) -> bool) -> Option<Value> {
-        let values: Vec<Value> = self.live.iter().filter(|live| fits(self, live)).map(|live| live.value).collect();
+        let values: Vec<Value> =
+            self.live.iter().filter(|live| fits(self, live)).map(|live| live.value).collect();
         self.random.choice(values)
     }
 
     pub fn track(&mut self, value: Value, is_lifetime: bool, direct_bases: &[Value]) {
-        let inherited = self.live.iter().filter(|live| direct_bases.contains(&live.value)).flat_map(|live| &live.bases);
+        let inherited = self
+            .live
+            .iter()
+            .filter(|live| direct_bases.contains(&live.value))
+            .flat_map(|live| &live.bases);
         let bases = inherited.chain(direct_bases).copied().collect();
         if Kind::of(&self.builder, value) != Kind::Trivial {
             self.live.push(Live { value, is_lifetime, bases, blocks: None, is_pinned: false });
@@ -267,7 +300,12 @@ impl Generator {
         self.live.retain(|live| live.value != value && !live.bases.contains(&value));
     }
 
-    pub fn emit(&mut self, operator: impl Into<Operator>, operands: &[Value], results: &[Type]) -> Vec<Value> {
+    pub fn emit(
+        &mut self,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Vec<Value> {
         let op = self.builder.append(self.block, operator, operands, results);
         self.builder.results(op).iter().collect()
     }

@@ -6,8 +6,14 @@ use super::{Area, Escape, Location, Size};
 use crate::Environment;
 use crate::analysis::{Behavior, Facts, Intrinsic, Transfer};
 
-/// What the call `op` lets the rest of the program do later, through the pointer at `index` among its arguments.
-pub fn argument_escape(editor: &Editor, op: Op, index: usize, environment: &dyn Environment) -> Escape {
+/// What the call `op` lets the rest of the program do later, through the pointer at `index` among
+/// its arguments.
+pub fn argument_escape(
+    editor: &Editor,
+    op: Op,
+    index: usize,
+    environment: &dyn Environment,
+) -> Escape {
     if !Behavior::of_call(editor, op, environment).captures(index) {
         return Escape::None;
     }
@@ -15,12 +21,15 @@ pub fn argument_escape(editor: &Editor, op: Op, index: usize, environment: &dyn 
     let declared = call.symbol.and_then(|symbol| environment.declaration(symbol));
     let declared = declared.filter(|callee| callee.operator.subject == call.operator.subject);
     let promised = |attributes: Attributes| promised_escape(attributes.of_argument(index));
-    promised(call.operator.attributes).min(declared.map_or(Escape::Full, |callee| promised(callee.operator.attributes)))
+    promised(call.operator.attributes)
+        .min(declared.map_or(Escape::Full, |callee| promised(callee.operator.attributes)))
 }
 
 /// Reads `captures(...)`. What only the result captures is counted too.
 fn promised_escape(argument: Attributes) -> Escape {
-    let Some(text) = argument.get(name!("captures")).and_then(Attr::as_name) else { return Escape::Full };
+    let Some(text) = argument.get(name!("captures")).and_then(Attr::as_name) else {
+        return Escape::Full;
+    };
     let escape_of = |word: &[u8]| match word {
         b"" | b"ret" | b"none" | b"address" | b"address_is_null" => Escape::None,
         b"read_provenance" => Escape::ReadOnly,
@@ -30,7 +39,12 @@ fn promised_escape(argument: Attributes) -> Escape {
 }
 
 /// The memory that the call `op` may access in the way that `mode` says.
-pub(super) fn area(editor: &Editor, op: Op, mode: Effects, environment: &dyn Environment) -> Option<Area> {
+pub(super) fn area(
+    editor: &Editor,
+    op: Op,
+    mode: Effects,
+    environment: &dyn Environment,
+) -> Option<Area> {
     let writes = mode == Effects::WRITE;
     match Intrinsic::of(editor, op) {
         Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
@@ -39,8 +53,17 @@ pub(super) fn area(editor: &Editor, op: Op, mode: Effects, environment: &dyn Env
         }
         Some(Intrinsic::StackRestore | Intrinsic::FrameBound) => return Some(Area::Everything),
         Some(_) if let Some(transfer) = Transfer::of(editor, op) => {
-            let pointer = if writes { transfer.destination } else { (!transfer.fills()).then_some(transfer.source)? };
-            return Some(Area::At(Location::at(editor, pointer, Size::of(transfer.size), environment)));
+            let pointer = if writes {
+                transfer.destination
+            } else {
+                (!transfer.fills()).then_some(transfer.source)?
+            };
+            return Some(Area::At(Location::at(
+                editor,
+                pointer,
+                Size::of(transfer.size),
+                environment,
+            )));
         }
         _ => {}
     }
@@ -48,5 +71,7 @@ pub(super) fn area(editor: &Editor, op: Op, mode: Effects, environment: &dyn Env
     if behavior.facts.contains(Facts::RETURNS_TWICE) {
         return Some(Area::Everything);
     }
-    (behavior.memory.arguments | behavior.memory.other).contains(mode).then_some(Area::Call(op, behavior))
+    (behavior.memory.arguments | behavior.memory.other)
+        .contains(mode)
+        .then_some(Area::Call(op, behavior))
 }

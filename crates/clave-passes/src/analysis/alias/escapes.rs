@@ -7,8 +7,8 @@ use super::calls::argument_escape;
 use crate::Environment;
 use crate::analysis::pointer::is_derivation;
 
-/// How many selects and block arguments one object is followed through. Other derived pointers belong to one object
-/// alone, so the searches of all objects together take linear time.
+/// How many selects and block arguments one object is followed through. Other derived pointers
+/// belong to one object alone, so the searches of all objects together take linear time.
 const MERGE_BUDGET: usize = 32;
 /// How many uses are visited behind those.
 const SHARED_USE_BUDGET: usize = 512;
@@ -50,20 +50,33 @@ impl Escapes {
         if let Some(&spread) = self.known.get(&object) {
             return spread;
         }
-        let spread =
-            self.search(editor, object, environment).unwrap_or(Spread { escape: Escape::Full, obscured: true });
+        let spread = self
+            .search(editor, object, environment)
+            .unwrap_or(Spread { escape: Escape::Full, obscured: true });
         self.known.insert(object, spread);
         spread
     }
 
     /// Takes note that the uses of `absorbed` are about to become uses of `object`.
-    pub fn merge(&mut self, editor: &Editor, object: Value, absorbed: Value, environment: &dyn Environment) {
-        let (first, second) = (self.of(editor, object, environment), self.of(editor, absorbed, environment));
+    pub fn merge(
+        &mut self,
+        editor: &Editor,
+        object: Value,
+        absorbed: Value,
+        environment: &dyn Environment,
+    ) {
+        let first = self.of(editor, object, environment);
+        let second = self.of(editor, absorbed, environment);
         let spread = Spread { escape: first.escape.max(second.escape), obscured: true };
         self.known.insert(object, spread);
     }
 
-    fn search(&mut self, editor: &Editor, object: Value, environment: &dyn Environment) -> Option<Spread> {
+    fn search(
+        &mut self,
+        editor: &Editor,
+        object: Value,
+        environment: &dyn Environment,
+    ) -> Option<Spread> {
         let mut spread = Spread { escape: Escape::None, obscured: false };
         let mut budget = SHARED_USE_BUDGET;
         self.merges.clear();
@@ -75,14 +88,22 @@ impl Escapes {
                 budget = budget.checked_sub(usize::from(depth == Self::MERGED))?;
                 let (op, index) = match editor.user(slot) {
                     User::Operand(op, index) => (op, index),
-                    User::Argument(edge, index) if !editor.opcode(editor.edge_source(edge)).is(Traits::UNKNOWN) => {
+                    User::Argument(edge, index)
+                        if !editor.opcode(editor.edge_source(edge)).is(Traits::UNKNOWN) =>
+                    {
                         self.follow_merge(*editor.arguments(editor.edge_target(edge)).get(index)?)?;
                         continue;
                     }
                     User::Argument(..) => return None,
                 };
                 match (editor.opcode(op), index) {
-                    (Opcode::Load | Opcode::MemRefLoad | Opcode::AtomicRmw | Opcode::CompareExchange, 0)
+                    (
+                        Opcode::Load
+                        | Opcode::MemRefLoad
+                        | Opcode::AtomicRmw
+                        | Opcode::CompareExchange,
+                        0,
+                    )
                     | (Opcode::Store | Opcode::MemRefStore, 1)
                         if !editor.operator(op).flags.contains(Flags::VOLATILE) => {}
                     (Opcode::IntCompare | Opcode::PointerToAddress | Opcode::MemRefDealloc, _) => {}
@@ -91,7 +112,8 @@ impl Escapes {
                     }
                     (Opcode::Select, _) => self.follow_merge(editor.result(op))?,
                     (opcode, 1..) if opcode.is(Traits::CALL) => {
-                        spread.escape = spread.escape.max(argument_escape(editor, op, index - 1, environment));
+                        spread.escape =
+                            spread.escape.max(argument_escape(editor, op, index - 1, environment));
                         if spread.escape == Escape::Full {
                             return None;
                         }

@@ -46,14 +46,21 @@ pub struct Location {
 
 impl Location {
     /// The memory at `address`.
-    pub fn new(editor: &Editor, address: Address, size: Size, environment: &dyn Environment) -> Self {
+    pub fn new(
+        editor: &Editor,
+        address: Address,
+        size: Size,
+        environment: &dyn Environment,
+    ) -> Self {
         let object = Object::of(editor, address.base, environment);
         let invariant = match object {
             Object::Constant(_) => true,
-            Object::Exclusive(parameter) => parameter_index(editor, parameter).is_some_and(|index| {
-                let attributes = editor.operator(editor.root()).attributes.of_argument(index);
-                attributes.has(name!("readonly")) && attributes.has(name!("noalias"))
-            }),
+            Object::Exclusive(parameter) => {
+                parameter_index(editor, parameter).is_some_and(|index| {
+                    let attributes = editor.operator(editor.root()).attributes.of_argument(index);
+                    attributes.has(name!("readonly")) && attributes.has(name!("noalias"))
+                })
+            }
             _ => false,
         };
         Self { address, size, object, tag: None, invariant }
@@ -70,13 +77,19 @@ impl Location {
         if !editor.type_of(access.address).is_pointer() {
             return Some(match Address::of_element(editor, access.address, access.indices) {
                 Some(address) => Self::new(editor, address, Size::Exact(1), environment),
-                None => Self::new(editor, Address::at(Base::Value(access.address)), Size::Anywhere, environment),
+                None => Self::new(
+                    editor,
+                    Address::at(Base::Value(access.address)),
+                    Size::Anywhere,
+                    environment,
+                ),
             });
         }
         let size = Size::of(environment.layout().store_size(access.ty));
         let location = Self::at(editor, access.address, size, environment);
         let attributes = editor.operator(op).attributes;
-        let is_promised = location.object.local().is_none() && attributes.has(name!("!invariant.load"));
+        let is_promised =
+            location.object.local().is_none() && attributes.has(name!("!invariant.load"));
         let invariant = location.invariant || is_promised && access.stored.is_none();
         Some(Self { tag: attributes.get(key::TBAA), invariant, ..location })
     }
@@ -94,25 +107,35 @@ impl Location {
             return false;
         }
         let distance = other.address.offset.wrapping_sub(self.address.offset);
-        let (size, other_size) = (self.size.exact(), other.size.exact());
+        let size = self.size.exact();
+        let other_size = other.size.exact();
         let before = size.is_some_and(|size| distance >= size);
         let after = other_size.is_some_and(|size| distance <= -size);
         if self.address.terms == other.address.terms {
             return before || after;
         }
         if before && self.address.constant().is_some() && only_grows(body, &other.address, layout)
-            || after && other.address.constant().is_some() && only_grows(body, &self.address, layout)
+            || after
+                && other.address.constant().is_some()
+                && only_grows(body, &self.address, layout)
         {
             return true;
         }
-        // The variables move the two apart by multiples of a power of two, which wrapping preserves.
+        // The variables move the two apart by multiples of a power of two, which wrapping
+        // preserves.
         let unshared = |one: Address, two: Address| {
-            one.terms.into_iter().filter(move |term| !two.terms.contains(term)).flatten().map(|term| term.scale)
+            one.terms
+                .into_iter()
+                .filter(move |term| !two.terms.contains(term))
+                .flatten()
+                .map(|term| term.scale)
         };
-        let scales = unshared(self.address, other.address).chain(unshared(other.address, self.address));
+        let scales =
+            unshared(self.address, other.address).chain(unshared(other.address, self.address));
         let period = 1i64 << scales.fold(1 << 12, |bits, scale| bits | scale).trailing_zeros();
         let phase = distance.rem_euclid(period);
-        size.zip(other_size).is_some_and(|(size, other_size)| size <= phase && phase + other_size <= period)
+        size.zip(other_size)
+            .is_some_and(|(size, other_size)| size <= phase && phase + other_size <= period)
     }
 }
 

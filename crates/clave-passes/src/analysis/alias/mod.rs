@@ -1,11 +1,13 @@
-//! Alias analysis: whether two stretches of memory may overlap, and what an operation may read or write.
+//! Alias analysis: whether two stretches of memory may overlap, and what an operation may read or
+//! write.
 //!
-//! It uses the identity of allocations, offsets from a common base, the escapes of local objects, `noalias`, constant
-//! globals and type tags. Take a [`Location`] or [`Footprint`] once and compare it many times: comparing is cheap.
+//! It uses the identity of allocations, offsets from a common base, the escapes of local objects,
+//! `noalias`, constant globals and type tags. Take a [`Location`] or [`Footprint`] once and compare
+//! it many times: comparing is cheap.
 //!
-//! Offsets are compared as if each value in the two addresses stood for one and the same run-time value. To compare
-//! across the iterations of a loop, at least one address must be made of values from outside it, or have
-//! [`Size::Anywhere`].
+//! Offsets are compared as if each value in the two addresses stood for one and the same run-time
+//! value. To compare across the iterations of a loop, at least one address must be made of values
+//! from outside it, or have [`Size::Anywhere`].
 
 mod calls;
 mod escapes;
@@ -13,7 +15,9 @@ mod location;
 mod types;
 
 pub use calls::argument_escape;
-use clave_ir::{AtomicOrdering, Attr, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, name};
+use clave_ir::{
+    AtomicOrdering, Attr, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, name,
+};
 pub use escapes::Escape;
 use escapes::Escapes;
 pub use location::{Location, Size};
@@ -23,7 +27,8 @@ use super::pointer::{Base, Object};
 use super::{Behavior, effects};
 use crate::Environment;
 
-/// Whether `key` is metadata that sets an access apart from those of other scopes. It holds only where it stands.
+/// Whether `key` is metadata that sets an access apart from those of other scopes. It holds only
+/// where it stands.
 pub fn is_about_scopes(key: Name) -> bool {
     key == name!("!alias.scope") || key == name!("!noalias")
 }
@@ -39,7 +44,8 @@ pub struct Footprint {
 #[derive(Clone, Copy, Debug)]
 enum Area {
     At(Location),
-    /// What a call reaches through its arguments, and perhaps all that the rest of the program can reach.
+    /// What a call reaches through its arguments, and perhaps all that the rest of the program can
+    /// reach.
     Call(Op, Behavior),
     Everything,
 }
@@ -52,7 +58,8 @@ impl Footprint {
     }
 }
 
-/// Answers questions about the memory of one body. It stays right while an edit lets no further pointer escape.
+/// Answers questions about the memory of one body. It stays right while an edit lets no further
+/// pointer escape.
 pub struct AliasAnalysis<'a> {
     environment: &'a dyn Environment,
     layout: DataLayout,
@@ -63,10 +70,16 @@ pub struct AliasAnalysis<'a> {
 impl<'a> AliasAnalysis<'a> {
     /// An analysis that knows nothing yet. Making one costs nothing.
     pub fn new(environment: &'a dyn Environment) -> Self {
-        Self { environment, layout: environment.layout(), escapes: Escapes::default(), tags: FxHashMap::default() }
+        Self {
+            environment,
+            layout: environment.layout(),
+            escapes: Escapes::default(),
+            tags: FxHashMap::default(),
+        }
     }
 
-    /// Whether `op` may change or free the memory at `location`, or must stay ordered with accesses to it.
+    /// Whether `op` may change or free the memory at `location`, or must stay ordered with accesses
+    /// to it.
     pub fn may_write(&mut self, editor: &Editor, op: Op, location: &Location) -> bool {
         self.writes(editor, op).is_some_and(|footprint| self.touches(editor, &footprint, location))
     }
@@ -111,7 +124,8 @@ impl<'a> AliasAnalysis<'a> {
             if first.is_beside(second, editor, self.layout) {
                 return false;
             }
-            // Type punning through one pointer is common, and is honoured even where the language forbids it.
+            // Type punning through one pointer is common, and is honoured even where the language
+            // forbids it.
             if first.address.terms == second.address.terms {
                 return true;
             }
@@ -119,13 +133,16 @@ impl<'a> AliasAnalysis<'a> {
             return false;
         }
         first.tag.zip(second.tag).is_none_or(|tags| {
-            tags.0 == tags.1 || *self.tags.entry(tags).or_insert_with(|| types::tags_may_alias(tags.0, tags.1))
+            tags.0 == tags.1
+                || *self.tags.entry(tags).or_insert_with(|| types::tags_may_alias(tags.0, tags.1))
         })
     }
 
     /// What the rest of the program can do to `object`.
     pub fn escape(&mut self, editor: &Editor, object: Object) -> Escape {
-        object.local().map_or(Escape::Full, |local| self.escapes.of(editor, local, self.environment).escape)
+        object
+            .local()
+            .map_or(Escape::Full, |local| self.escapes.of(editor, local, self.environment).escape)
     }
 
     /// Takes note that uses of the local object `absorbed` are about to become uses of `object`.
@@ -141,12 +158,17 @@ impl<'a> AliasAnalysis<'a> {
                 let applies = operator.opcode.info().effects.contains(mode) || !operator.is_plain();
                 Area::At(applies.then(|| Location::of(editor, op, self.environment))??)
             }
-            Opcode::AtomicRmw | Opcode::MemRefDealloc => {
-                Area::At(Location::at(editor, editor.operands(op)[0], Size::Anywhere, self.environment))
-            }
+            Opcode::AtomicRmw | Opcode::MemRefDealloc => Area::At(Location::at(
+                editor,
+                editor.operands(op)[0],
+                Size::Anywhere,
+                self.environment,
+            )),
             Opcode::LandingPad => return None,
             opcode if opcode.is(Traits::CALL) => calls::area(editor, op, mode, self.environment)?,
-            _ => effects(editor, op, self.environment).contains(mode).then_some(Area::Everything)?,
+            _ => {
+                effects(editor, op, self.environment).contains(mode).then_some(Area::Everything)?
+            }
         };
         Some(Footprint { mode, area })
     }
@@ -167,15 +189,27 @@ impl<'a> AliasAnalysis<'a> {
     }
 
     fn is_shared(&mut self, editor: &Editor, object: Object, mode: Effects) -> bool {
-        self.escape(editor, object) > if mode == Effects::WRITE { Escape::ReadOnly } else { Escape::None }
+        self.escape(editor, object)
+            > if mode == Effects::WRITE { Escape::ReadOnly } else { Escape::None }
     }
 
     /// Whether the call `op` may reach `object` through an argument.
-    fn is_passed(&mut self, editor: &Editor, op: Op, behavior: &Behavior, object: Object, mode: Effects) -> bool {
+    fn is_passed(
+        &mut self,
+        editor: &Editor,
+        op: Op,
+        behavior: &Behavior,
+        object: Object,
+        mode: Effects,
+    ) -> bool {
         editor.operands(op).iter().skip(1).enumerate().any(|(index, &argument)| {
             editor.type_of(argument).scalar().is_pointer()
                 && behavior.access(index).contains(mode)
-                && !self.are_distinct(editor, Object::of(editor, Base::Value(argument), self.environment), object)
+                && !self.are_distinct(
+                    editor,
+                    Object::of(editor, Base::Value(argument), self.environment),
+                    object,
+                )
         })
     }
 }

@@ -1,7 +1,8 @@
 //! Pointers as sums: a base, a constant, and a few scaled variables.
 
 use clave_ir::{
-    Align, Body, Constant, ConstantKind, DataLayout, Flags, Int, Op, Opcode, Symbol, Type, TypeKind, Value,
+    Align, Body, Constant, ConstantKind, DataLayout, Flags, Int, Op, Opcode, Symbol, Type,
+    TypeKind, Value,
 };
 
 /// How many steps of address arithmetic are looked through.
@@ -42,7 +43,8 @@ pub struct Term {
 
 /// `base + offset + terms`, in bytes, wrapping at the width of an offset.
 ///
-/// Equal addresses are the same pointer, as long as no value in them is computed anew between the two.
+/// Equal addresses are the same pointer, as long as no value in them is computed anew between the
+/// two.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Address {
     /// What it counts from.
@@ -73,7 +75,8 @@ impl Address {
     /// How far this address lies past `other`, if that is a constant.
     #[inline]
     pub fn distance_from(&self, other: &Self) -> Option<i64> {
-        (self.base == other.base && self.terms == other.terms).then(|| self.offset.wrapping_sub(other.offset))
+        (self.base == other.base && self.terms == other.terms)
+            .then(|| self.offset.wrapping_sub(other.offset))
     }
 
     /// The variable parts.
@@ -89,12 +92,23 @@ impl Address {
 
     /// The alignment of the address, given that of its base.
     pub fn align(&self, base: Align) -> Align {
-        self.terms().fold(base.at_offset(self.offset as u64), |align, term| align.at_offset(term.scale as u64))
+        self.terms().fold(base.at_offset(self.offset as u64), |align, term| {
+            align.at_offset(term.scale as u64)
+        })
     }
 
     /// The address with each of its values replaced, and taken apart again.
-    pub fn substitute(&self, body: &Body, layout: DataLayout, replace: impl Fn(Value) -> Value) -> Option<Self> {
-        let base = if let Base::Value(value) = self.base { Base::Value(replace(value)) } else { self.base };
+    pub fn substitute(
+        &self,
+        body: &Body,
+        layout: DataLayout,
+        replace: impl Fn(Value) -> Value,
+    ) -> Option<Self> {
+        let base = if let Base::Value(value) = self.base {
+            Base::Value(replace(value))
+        } else {
+            self.base
+        };
         let mut address = Self { offset: self.offset, ..Self::at(base) };
         for term in self.terms() {
             address.add_index(body, replace(term.value), term.extension, term.scale.into())?;
@@ -102,10 +116,14 @@ impl Address {
         Some(address.expanded(body, layout))
     }
 
-    /// The position of an element in a buffer, counted in elements. There is none if that takes a dynamic stride.
+    /// The position of an element in a buffer, counted in elements. There is none if that takes a
+    /// dynamic stride.
     pub fn of_element(body: &Body, buffer: Value, indices: &[Value]) -> Option<Self> {
-        let TypeKind::MemRef { shape, layout: None, .. } = body.type_of(buffer).kind() else { return None };
-        let (mut address, mut stride) = (Self::at(Base::Value(buffer)), Some(1i64));
+        let TypeKind::MemRef { shape, layout: None, .. } = body.type_of(buffer).kind() else {
+            return None;
+        };
+        let mut address = Self::at(Base::Value(buffer));
+        let mut stride = Some(1i64);
         for (&index, &extent) in indices.iter().zip(shape).rev() {
             address.add_index(body, index, Extension::None, stride?)?;
             stride = extent.and_then(|extent| stride?.checked_mul(extent.try_into().ok()?));
@@ -118,9 +136,13 @@ impl Address {
         for _ in 0..POINTER_DEPTH {
             let Base::Value(pointer) = self.base else { break };
             let step = match body.defining_op(pointer) {
-                Some(op) if body.opcode(op) == Opcode::GetElementPtr => self.through(body, op, layout),
+                Some(op) if body.opcode(op) == Opcode::GetElementPtr => {
+                    self.through(body, op, layout)
+                }
                 Some(_) => None,
-                None => body.as_constant(pointer).and_then(|constant| self.onto_constant(constant, layout)),
+                None => body
+                    .as_constant(pointer)
+                    .and_then(|constant| self.onto_constant(constant, layout)),
             };
             match step {
                 Some(address) => self = address,
@@ -156,15 +178,27 @@ impl Address {
             && expression.operator.opcode == Opcode::GetElementPtr
         {
             let (base, indices) = expression.operands.split_first()?;
-            let offset = constant_offset(expression.operator.subject, indices.iter().map(Constant::as_int), layout)?;
+            let offset = constant_offset(
+                expression.operator.subject,
+                indices.iter().map(Constant::as_int),
+                layout,
+            )?;
             self.offset = self.offset.checked_add(offset)?;
             constant = base;
         }
-        is_moderate(self.offset, width).then_some(Self { base: Base::Symbol(constant.as_symbol()?), ..self })
+        is_moderate(self.offset, width)
+            .then_some(Self { base: Base::Symbol(constant.as_symbol()?), ..self })
     }
 
-    /// Adds `scale` times the widened `index`. Arithmetic on the index is looked through where it commutes with widening.
-    fn add_index(&mut self, body: &Body, mut index: Value, mut extension: Extension, mut scale: i64) -> Option<()> {
+    /// Adds `scale` times the widened `index`. Arithmetic on the index is looked through where it
+    /// commutes with widening.
+    fn add_index(
+        &mut self,
+        body: &Body,
+        mut index: Value,
+        mut extension: Extension,
+        mut scale: i64,
+    ) -> Option<()> {
         let number = |value, extension| match extension {
             Extension::Unsigned => body.as_int(value)?.to_u64()?.try_into().ok(),
             _ => body.as_int(value)?.to_i64(),
@@ -180,15 +214,21 @@ impl Address {
             let operands = body.operands(op);
             let constant = operands.get(1).and_then(|&right| number(right, extension));
             match (operator.opcode, constant) {
-                (Opcode::SExt, _) if extension != Extension::Unsigned => extension = Extension::Signed,
+                (Opcode::SExt, _) if extension != Extension::Unsigned => {
+                    extension = Extension::Signed
+                }
                 (Opcode::ZExt, _) => extension = Extension::Unsigned,
                 (Opcode::Add, Some(addend)) if commutes => self.add_product(addend, scale)?,
                 (Opcode::Or, Some(addend)) if operator.flags.contains(Flags::DISJOINT) => {
                     self.add_product(addend, scale)?;
                 }
-                (Opcode::Sub, Some(subtrahend)) if commutes => self.add_product(subtrahend.checked_neg()?, scale)?,
+                (Opcode::Sub, Some(subtrahend)) if commutes => {
+                    self.add_product(subtrahend.checked_neg()?, scale)?
+                }
                 (Opcode::Mul, Some(factor)) if commutes => scale = scale.checked_mul(factor)?,
-                (Opcode::Shl, Some(amount @ 0..31)) if commutes => scale = scale.checked_mul(1 << amount)?,
+                (Opcode::Shl, Some(amount @ 0..31)) if commutes => {
+                    scale = scale.checked_mul(1 << amount)?
+                }
                 _ => break,
             }
             index = operands[0];
@@ -211,7 +251,9 @@ impl Address {
         let place = self.terms.iter_mut().find(|place| place.is_none_or(fits))?;
         let scale = place.map_or(0, |old| old.scale).checked_add(term.scale)?;
         *place = (scale != 0).then_some(Term { scale, ..term });
-        if self.terms[1].is_some_and(|second| self.terms[0].is_none_or(|first| second.value < first.value)) {
+        if self.terms[1]
+            .is_some_and(|second| self.terms[0].is_none_or(|first| second.value < first.value))
+        {
             self.terms.swap(0, 1);
         }
         Some(())
@@ -223,7 +265,8 @@ fn is_moderate(offset: i64, width: u32) -> bool {
     offset.unsigned_abs() >> width.clamp(3, 64).saturating_sub(3) == 0
 }
 
-/// The number of bytes that `getelementptr` adds for these indices into `subject`, if all are constants.
+/// The number of bytes that `getelementptr` adds for these indices into `subject`, if all are
+/// constants.
 pub fn constant_offset<'a>(
     subject: Type,
     mut indices: impl Iterator<Item = Option<&'a Int>>,
@@ -268,8 +311,13 @@ impl Cursor {
                 _ => return None,
             }
         }
-        let stride =
-            || if self.ty == Type::I8 { Some(1) } else { self.layout.allocation_size(self.ty)?.try_into().ok() };
+        let stride = || {
+            if self.ty == Type::I8 {
+                Some(1)
+            } else {
+                self.layout.allocation_size(self.ty)?.try_into().ok()
+            }
+        };
         Some(match index {
             Some(index) if index.is_zero() => Step::Bytes(0),
             Some(index) => Step::Bytes(index.to_i64()?.checked_mul(stride()?)?),

@@ -25,21 +25,24 @@ pub enum Object {
     Constant(Symbol),
     /// Any other parameter, which is older than all that the function allocates.
     Parameter(Value),
-    /// A pointer that was loaded, returned or made from an integer. It can reach a local object only if that escapes.
+    /// A pointer that was loaded, returned or made from an integer. It can reach a local object
+    /// only if that escapes.
     Foreign(Value),
     /// One of several objects, or one that was too far to find.
     Unknown,
 }
 
 impl Object {
-    /// The object behind `base`. Selects and block arguments are looked through if all their inputs agree.
+    /// The object behind `base`. Selects and block arguments are looked through if all their inputs
+    /// agree.
     pub fn of(editor: &Editor, base: Base, environment: &dyn Environment) -> Self {
         let start = match base {
             Base::Value(value) => value,
             Base::Symbol(symbol) => return Self::of_symbol(symbol, environment),
         };
         let mut seen: SmallVec<[Value; BUDGET]> = smallvec![start];
-        let (mut found, mut done) = (None, 0);
+        let mut found = None;
+        let mut done = 0;
         while let Some(&value) = seen.get(done) {
             done += 1;
             let mut follow = |input| {
@@ -50,13 +53,19 @@ impl Object {
             };
             let followed = match editor.definition(value) {
                 Definition::Result(op) if editor.is_erased(op) => false,
-                Definition::Result(op) if is_derivation(editor.opcode(op)) => follow(editor.operands(op)[0]),
+                Definition::Result(op) if is_derivation(editor.opcode(op)) => {
+                    follow(editor.operands(op)[0])
+                }
                 Definition::Result(op) if editor.opcode(op) == Opcode::Select => {
                     editor.operands(op)[1..].iter().all(|&arm| follow(arm))
                 }
                 Definition::Argument(block, index) if !editor.is_entry(block) => {
-                    let inputs = editor.incoming(block).map(|edge| editor.edge_arguments(edge).get(index as usize));
-                    inputs.enumerate().all(|(nth, input)| nth < BUDGET && input.is_some_and(|&input| follow(input)))
+                    let inputs = editor
+                        .incoming(block)
+                        .map(|edge| editor.edge_arguments(edge).get(index as usize));
+                    inputs.enumerate().all(|(nth, input)| {
+                        nth < BUDGET && input.is_some_and(|&input| follow(input))
+                    })
                 }
                 Definition::Removed => false,
                 _ => {
@@ -74,7 +83,11 @@ impl Object {
     /// The value that stands for an object which no other code can know of at first.
     #[inline]
     pub fn local(self) -> Option<Value> {
-        if let Self::Slot(value) | Self::Allocation(value) | Self::Exclusive(value) = self { Some(value) } else { None }
+        if let Self::Slot(value) | Self::Allocation(value) | Self::Exclusive(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// Whether this is one certain object, apart from every other of which that is true.
@@ -104,14 +117,17 @@ impl Object {
             {
                 constant = &expression.operands[0];
             }
-            return constant.as_symbol().map_or(Self::Foreign(value), |symbol| Self::of_symbol(symbol, environment));
+            return constant
+                .as_symbol()
+                .map_or(Self::Foreign(value), |symbol| Self::of_symbol(symbol, environment));
         }
         let Some(op) = editor.defining_op(value) else { return Self::Foreign(value) };
         match editor.opcode(op) {
             Opcode::Alloca | Opcode::MemRefAlloca => Self::Slot(value),
             Opcode::MemRefAlloc => Self::Allocation(value),
             opcode if opcode.is(Traits::CALL) && editor.results(op).len() == 1 => {
-                let fresh = Behavior::of_call(editor, op, environment).facts.contains(Facts::FRESH_RESULT);
+                let fresh =
+                    Behavior::of_call(editor, op, environment).facts.contains(Facts::FRESH_RESULT);
                 if fresh { Self::Allocation(value) } else { Self::Foreign(value) }
             }
             _ => Self::Foreign(value),

@@ -12,7 +12,8 @@ const DEPTH: usize = 16;
 /// The member that the site's `ExtractValue` finds.
 pub(super) fn extract(site: &mut Site<'_>) -> Option<Value> {
     let body: &Body = site.editor;
-    let (wanted, mut whole) = (path(body, site.op), body.operands(site.op)[0]);
+    let wanted = path(body, site.op);
+    let mut whole = body.operands(site.op)[0];
     for insertion in insertions(body, whole) {
         let written = path(body, insertion);
         if written.iter().zip(wanted).all(|(first, second)| first == second) {
@@ -20,7 +21,12 @@ pub(super) fn extract(site: &mut Site<'_>) -> Option<Value> {
         }
         whole = body.operands(insertion)[0];
     }
-    let member = eval(body.operator(site.op), &[body.as_constant(whole)?], site.ty, site.environment.layout())?;
+    let member = eval(
+        body.operator(site.op),
+        &[body.as_constant(whole)?],
+        site.ty,
+        site.environment.layout(),
+    )?;
     Some(site.editor.constant(member))
 }
 
@@ -32,12 +38,16 @@ pub(super) fn reassemble(body: &Body, op: Op) -> Option<Value> {
     }
     let source_of = |insertion| {
         let extraction = body.defining_op(body.operands(insertion)[1])?;
-        let copies = body.opcode(extraction) == Opcode::ExtractValue && path(body, extraction) == path(body, insertion);
+        let copies = body.opcode(extraction) == Opcode::ExtractValue
+            && path(body, extraction) == path(body, insertion);
         copies.then(|| body.operands(extraction)[0])
     };
     let source = source_of(op).filter(|&source| body.type_of(source) == body.type_of(rest))?;
-    let mut missing = (1u64 << body.type_of(source).member_count().filter(|&count| count <= DEPTH as u64)?) - 1;
-    for insertion in insertions(body, body.result(op)).take_while(|&insertion| source_of(insertion) == Some(source)) {
+    let mut missing =
+        (1u64 << body.type_of(source).member_count().filter(|&count| count <= DEPTH as u64)?) - 1;
+    for insertion in insertions(body, body.result(op))
+        .take_while(|&insertion| source_of(insertion) == Some(source))
+    {
         if let [index] = path(body, insertion) {
             missing &= !(1 << index.as_int()?);
         }
@@ -50,7 +60,8 @@ pub(super) fn reassemble(body: &Body, op: Op) -> Option<Value> {
 
 /// The insertions that lead to `whole`, from the last.
 fn insertions(body: &Body, whole: Value) -> impl Iterator<Item = Op> {
-    let insertion = |value| body.defining_op(value).filter(|&op| body.opcode(op) == Opcode::InsertValue);
+    let insertion =
+        |value| body.defining_op(value).filter(|&op| body.opcode(op) == Opcode::InsertValue);
     successors(insertion(whole), move |&op| insertion(body.operands(op)[0])).take(DEPTH)
 }
 

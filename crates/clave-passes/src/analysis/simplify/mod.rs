@@ -7,7 +7,8 @@ pub(super) mod pointers;
 use std::sync::LazyLock;
 
 use clave_ir::{
-    Constant, ConstantKind, Editor, Flags, FloatKind, Folded, Op, Opcode, Shape, Traits, Type, Value, eval,
+    Constant, ConstantKind, Editor, Flags, FloatKind, Folded, Op, Opcode, Shape, Traits, Type,
+    Value, eval,
 };
 use smallvec::SmallVec;
 
@@ -19,21 +20,26 @@ static IDENTITIES: LazyLock<Table> = LazyLock::new(|| Table::new(&[identities::R
 
 /// A value that can stand for the one result of `op`: a constant, or one that is available at `op`.
 ///
-/// No operation is created or changed, and the answer does not depend on where `op` stands. Only a dialect's operation
-/// can have an answer and still have effects that keep it.
+/// No operation is created or changed, and the answer does not depend on where `op` stands. Only a
+/// dialect's operation can have an answer and still have effects that keep it.
 pub fn simplify(editor: &mut Editor, op: Op, environment: &dyn Environment) -> Option<Value> {
     (editor.results(op).len() == 1).then(|| simplify_at(&mut Site::new(editor, environment, op)))?
 }
 
 /// Like [`simplify`], and leaves what it has learned in `site`.
 pub(crate) fn simplify_at(site: &mut Site<'_>) -> Option<Value> {
-    let (op, opcode) = (site.op, site.editor.opcode(site.op));
+    let op = site.op;
+    let opcode = site.editor.opcode(site.op);
     let simpler = match opcode {
-        _ if opcode.is(Traits::CONSTANT) => site.editor.operands(op).first().copied().filter(|&value| site.fits(value)),
+        _ if opcode.is(Traits::CONSTANT) => {
+            site.editor.operands(op).first().copied().filter(|&value| site.fits(value))
+        }
         Opcode::Call | Opcode::Alloca => None,
         Opcode::Load => pointers::load(site),
         Opcode::Dialect(_) => fold_dialect_op(site.editor, op),
-        _ => fold_constants(site).or_else(|| fold_any_type(site, opcode)).or_else(|| IDENTITIES.apply(site)),
+        _ => fold_constants(site)
+            .or_else(|| fold_any_type(site, opcode))
+            .or_else(|| IDENTITIES.apply(site)),
     };
     // Unreachable code may use its own result.
     simpler.filter(|&value| value != site.editor.result(op))
@@ -41,7 +47,8 @@ pub(crate) fn simplify_at(site: &mut Site<'_>) -> Option<Value> {
 
 fn fold_dialect_op(editor: &mut Editor, op: Op) -> Option<Value> {
     let definition = editor.opcode(op).definition()?;
-    let operands: SmallVec<[_; 4]> = editor.operands(op).iter().map(|&operand| editor.as_constant(operand)).collect();
+    let operands: SmallVec<[_; 4]> =
+        editor.operands(op).iter().map(|&operand| editor.as_constant(operand)).collect();
     let folded = definition.fold(editor, op, &operands)?;
     drop(operands);
     Some(match folded {
@@ -51,13 +58,20 @@ fn fold_dialect_op(editor: &mut Editor, op: Op) -> Option<Value> {
 }
 
 fn fold_constants(site: &mut Site<'_>) -> Option<Value> {
-    let (operator, operands) = (site.editor.operator(site.op), site.editor.operands(site.op));
+    let operator = site.editor.operator(site.op);
+    let operands = site.editor.operands(site.op);
     let constants = operands.iter().map(|&operand| site.editor.as_constant(operand));
     let constant = if constants.clone().all(|constant| constant.is_some()) {
-        eval(operator, &constants.flatten().collect::<SmallVec<[_; 4]>>(), site.ty, site.environment.layout())?
+        eval(
+            operator,
+            &constants.flatten().collect::<SmallVec<[_; 4]>>(),
+            site.ty,
+            site.environment.layout(),
+        )?
     } else {
         let is_regular = operator.opcode.info().shape != Shape::Special && site.is_scalar();
-        let is_poisoned = is_regular && constants.flatten().any(|constant| constant.kind == ConstantKind::Poison);
+        let is_poisoned =
+            is_regular && constants.flatten().any(|constant| constant.kind == ConstantKind::Poison);
         is_poisoned.then(|| Constant::poison(site.ty))?
     };
     Some(site.editor.constant(constant))
@@ -66,7 +80,9 @@ fn fold_constants(site: &mut Site<'_>) -> Option<Value> {
 /// The folds that the notation of rules cannot express, mostly because they are not about integers.
 fn fold_any_type(site: &mut Site<'_>, opcode: Opcode) -> Option<Value> {
     match (opcode, site.editor.operands(site.op)) {
-        (Opcode::Select, &[condition, if_true, if_false]) => select(site.editor, condition, if_true, if_false),
+        (Opcode::Select, &[condition, if_true, if_false]) => {
+            select(site.editor, condition, if_true, if_false)
+        }
         (Opcode::Freeze, &[value]) => is_well_defined(site.editor, value).then_some(value),
         (Opcode::Bitcast, &[value]) if site.fits(value) => Some(value),
         (Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv, &[left, right]) => {
@@ -78,7 +94,8 @@ fn fold_any_type(site: &mut Site<'_>, opcode: Opcode) -> Option<Value> {
         }
         (Opcode::PointerToInt, &[pointer]) => pointers::round_trip(site, pointer),
         (Opcode::GetElementPtr, [base, indices @ ..]) => {
-            let is_zero = |&index: &Value| site.editor.as_constant(index).is_some_and(Constant::is_zero);
+            let is_zero =
+                |&index: &Value| site.editor.as_constant(index).is_some_and(Constant::is_zero);
             (indices.iter().all(is_zero) && site.fits(*base)).then_some(*base)
         }
         (Opcode::ExtractValue, _) => aggregates::extract(site),
@@ -96,7 +113,11 @@ fn select(editor: &Editor, condition: Value, if_true: Value, if_false: Value) ->
         _ => arm == other,
     };
     match kind(condition) {
-        None if let Some(pointer) = pointers::null_or_itself(editor, condition, if_true, if_false) => Some(pointer),
+        None if let Some(pointer) =
+            pointers::null_or_itself(editor, condition, if_true, if_false) =>
+        {
+            Some(pointer)
+        }
         Some(ConstantKind::Int(bit)) => Some(if bit.is_zero() { if_false } else { if_true }),
         Some(ConstantKind::Undef | ConstantKind::Poison) => Some(if_false),
         _ if yields_to(if_true, if_false) => Some(if_false),
@@ -106,9 +127,11 @@ fn select(editor: &Editor, condition: Value, if_true: Value, if_false: Value) ->
 
 /// Whether `right` leaves every left operand of `op` as it is. Only -0.0 is neutral in a sum.
 fn is_neutral_float(editor: &Editor, op: Op, right: Value) -> Option<bool> {
-    let (operator, right) = (editor.operator(op), editor.as_constant(right)?);
+    let operator = editor.operator(op);
+    let right = editor.as_constant(right)?;
     let ConstantKind::Float(bits) = &right.kind else { return None };
-    let is_zero = bits.shift_left(1).is_zero() && right.ty.float_kind() != Some(FloatKind::DoubleDouble);
+    let is_zero =
+        bits.shift_left(1).is_zero() && right.ty.float_kind() != Some(FloatKind::DoubleDouble);
     let any_sign = operator.flags.contains(Flags::NO_SIGNED_ZEROS);
     Some(match (operator.opcode, right.ty) {
         (Opcode::FAdd, _) => is_zero && (any_sign || bits.is_negative()),

@@ -4,7 +4,8 @@ use std::ops;
 
 use clave_ir::{Body, Int, Predicate, Type, Value};
 
-/// A signless integer of 1 to 128 bits. Arithmetic wraps, `>>` fills with zeros, and `<` reads both sides as unsigned.
+/// A signless integer of 1 to 128 bits. Arithmetic wraps, `>>` fills with zeros, and `<` reads both
+/// sides as unsigned.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct Bits {
     value: u128,
@@ -226,19 +227,31 @@ impl Bits {
     }
 
     /// The exact result of `apply`, with both read as unsigned, if this width holds it.
-    pub fn checked_unsigned(self, apply: fn(u128, u128) -> Option<u128>, other: Self) -> Option<Self> {
+    pub fn checked_unsigned(
+        self,
+        apply: fn(u128, u128) -> Option<u128>,
+        other: Self,
+    ) -> Option<Self> {
         apply(self.value, other.value)
             .and_then(|exact| Some(Self::new(self.width, exact)).filter(|it| it.value == exact))
     }
 
     /// The exact result of `apply`, with both read as signed, if this width holds it.
-    pub fn checked_signed(self, apply: fn(i128, i128) -> Option<i128>, other: Self) -> Option<Self> {
+    pub fn checked_signed(
+        self,
+        apply: fn(i128, i128) -> Option<i128>,
+        other: Self,
+    ) -> Option<Self> {
         let exact = apply(self.signed(), other.signed())?;
         Some(Self::new(self.width, exact as u128)).filter(|wrapped| wrapped.signed() == exact)
     }
 
     /// Whether `predicate` holds between the two.
     pub fn is(self, predicate: Predicate, other: Self) -> bool {
-        predicate.holds(Some(if predicate.is_signed() { self.signed().cmp(&other.signed()) } else { self.cmp(&other) }))
+        predicate.holds(Some(if predicate.is_signed() {
+            self.signed().cmp(&other.signed())
+        } else {
+            self.cmp(&other)
+        }))
     }
 }

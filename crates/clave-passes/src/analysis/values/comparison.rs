@@ -52,7 +52,11 @@ impl Comparison {
         if let Some(bound) = Bits::of(body, self.right) {
             let (subject, offset) = without_offset(body, self.left, bound.width());
             let range = Range::satisfying(self.predicate, bound)?;
-            return if self.left == value { Some(range) } else { (subject == value).then(|| range.shifted(-offset)) };
+            return if self.left == value {
+                Some(range)
+            } else {
+                (subject == value).then(|| range.shifted(-offset))
+            };
         }
         // Whatever the other side is, a strict order leaves out one end.
         let predicate = if self.left == value { self.predicate } else { self.predicate.swapped() };
@@ -69,19 +73,26 @@ impl Comparison {
 
     /// Whether both predicates can be read in one order.
     fn is_alike(self, other: Predicate) -> bool {
-        self.predicate.is_equality() || other.is_equality() || self.predicate.is_signed() == other.is_signed()
+        self.predicate.is_equality()
+            || other.is_equality()
+            || self.predicate.is_signed() == other.is_signed()
     }
 
     /// The answer of `other` on the same operands.
     fn decides(self, other: Predicate) -> Option<bool> {
         let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(Some).into_iter();
-        let mut answers = orders.filter(|&order| self.predicate.holds(order)).map(|order| other.holds(order));
+        let mut answers =
+            orders.filter(|&order| self.predicate.holds(order)).map(|order| other.holds(order));
         answers.next().filter(|&first| answers.all(|answer| answer == first))
     }
 }
 
 /// `value` as another value plus a constant, which may be zero.
 fn without_offset(body: &Body, value: Value, width: u32) -> (Value, Bits) {
-    let sum = body.defining_op(value).filter(|&op| body.opcode(op) == Opcode::Add).map(|op| body.operands(op));
-    sum.and_then(|operands| Some((operands[0], Bits::of(body, operands[1])?))).unwrap_or((value, Bits::zero(width)))
+    let sum = body
+        .defining_op(value)
+        .filter(|&op| body.opcode(op) == Opcode::Add)
+        .map(|op| body.operands(op));
+    sum.and_then(|operands| Some((operands[0], Bits::of(body, operands[1])?)))
+        .unwrap_or((value, Bits::zero(width)))
 }

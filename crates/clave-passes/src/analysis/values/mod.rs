@@ -20,14 +20,21 @@ pub use range::Range;
 
 use super::pointer::parameter_index;
 
-/// What is promised of a parameter or a call's result under `attribute`, or of any result under `metadata`.
+/// What is promised of a parameter or a call's result under `attribute`, or of any result under
+/// `metadata`.
 fn promise(body: &Body, value: Value, attribute: Name, metadata: Name) -> Option<Attr> {
     match body.defining_op(value) {
         Some(op) => {
             let attributes = body.operator(op).attributes;
-            let of_result = || attributes.get(key::RESULT_ATTRIBUTES)?.items().first()?.entries().get(attribute);
+            let of_result = || {
+                attributes.get(key::RESULT_ATTRIBUTES)?.items().first()?.entries().get(attribute)
+            };
             attributes.get(metadata).or_else(of_result).filter(|_| body.results(op).len() == 1)
         }
-        None => body.operator(body.root()).attributes.of_argument(parameter_index(body, value)?).get(attribute),
+        None => body
+            .operator(body.root())
+            .attributes
+            .of_argument(parameter_index(body, value)?)
+            .get(attribute),
     }
 }

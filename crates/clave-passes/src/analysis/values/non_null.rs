@@ -1,6 +1,8 @@
 //! Pointers that cannot be null.
 
-use clave_ir::{Body, Constant, ConstantKind, Flags, Int, Linkage, Op, Opcode, Operator, Type, Value, name};
+use clave_ir::{
+    Body, Constant, ConstantKind, Flags, Int, Linkage, Op, Opcode, Operator, Type, Value, name,
+};
 
 use super::promise;
 use crate::Environment;
@@ -26,7 +28,8 @@ fn is_in_object(body: &Body, pointer: Value, environment: &dyn Environment, dept
         return true;
     }
     body.defining_op(pointer).filter(|_| depth > 0).is_some_and(|op| {
-        let operand = |index: usize| is_in_object(body, body.operands(op)[index], environment, depth - 1);
+        let operand =
+            |index: usize| is_in_object(body, body.operands(op)[index], environment, depth - 1);
         match body.opcode(op) {
             Opcode::Alloca => true,
             Opcode::Select => operand(1) && operand(2),
@@ -38,16 +41,19 @@ fn is_in_object(body: &Body, pointer: Value, environment: &dyn Environment, dept
 /// Whether the `GetElementPtr` `op` adds a number of bytes that is not zero.
 fn has_constant_step(body: &Body, op: Op) -> bool {
     let &[_, offset] = body.operands(op) else { return false };
-    let bytes = body.as_int(offset).and_then(Int::to_i64).and_then(|bytes| i16::try_from(bytes).ok());
+    let bytes =
+        body.as_int(offset).and_then(Int::to_i64).and_then(|bytes| i16::try_from(bytes).ok());
     body.operator(op).subject == Type::I8 && bytes.is_some_and(|bytes| bytes != 0)
 }
 
 fn is_in_symbol(constant: &Constant, environment: &dyn Environment) -> bool {
     match &constant.kind {
-        ConstantKind::Symbol(symbol) => environment.declaration(*symbol).is_some_and(|declaration| {
-            matches!(declaration.operator.opcode, Opcode::Function | Opcode::Global)
-                && declaration.linkage() != Linkage::ExternWeak
-        }),
+        ConstantKind::Symbol(symbol) => {
+            environment.declaration(*symbol).is_some_and(|declaration| {
+                matches!(declaration.operator.opcode, Opcode::Function | Opcode::Global)
+                    && declaration.linkage() != Linkage::ExternWeak
+            })
+        }
         ConstantKind::Expression(step) => {
             stays_in_object(&step.operator) && is_in_symbol(&step.operands[0], environment)
         }
@@ -56,5 +62,6 @@ fn is_in_symbol(constant: &Constant, environment: &dyn Environment) -> bool {
 }
 
 fn stays_in_object(operator: &Operator) -> bool {
-    operator.opcode == Opcode::GetElementPtr && operator.flags.intersects(Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP)
+    operator.opcode == Opcode::GetElementPtr
+        && operator.flags.intersects(Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP)
 }

@@ -21,14 +21,22 @@ impl Range {
 
     /// The integers `x` for which `x predicate bound` holds, unless there are none.
     pub fn satisfying(predicate: Predicate, bound: Bits) -> Option<Self> {
-        let least = if predicate.is_signed() { Bits::sign(bound.width()) } else { Bits::zero(bound.width()) };
+        let least = if predicate.is_signed() {
+            Bits::sign(bound.width())
+        } else {
+            Bits::zero(bound.width())
+        };
         let greatest = least - 1;
         match predicate {
             Predicate::Eq => Some(Self::between(bound, bound)),
             Predicate::Ne => Some(Self::between(bound + 1, bound - 1)),
-            Predicate::Ult | Predicate::Slt => (bound != least).then(|| Self::between(least, bound - 1)),
+            Predicate::Ult | Predicate::Slt => {
+                (bound != least).then(|| Self::between(least, bound - 1))
+            }
             Predicate::Ule | Predicate::Sle => Some(Self::between(least, bound)),
-            Predicate::Ugt | Predicate::Sgt => (bound != greatest).then(|| Self::between(bound + 1, greatest)),
+            Predicate::Ugt | Predicate::Sgt => {
+                (bound != greatest).then(|| Self::between(bound + 1, greatest))
+            }
             _ => Some(Self::between(bound, greatest)),
         }
     }
@@ -36,20 +44,24 @@ impl Range {
     /// A range that holds `value`, of which `known` is known.
     pub fn of(editor: &Editor, value: Value, known: KnownBits) -> Self {
         let by_bits = Self::between(known.ones, known.possible());
-        Self::by_definition(editor, value, 2).map_or(by_bits, |range| range.intersection(by_bits).unwrap_or(range))
+        Self::by_definition(editor, value, 2)
+            .map_or(by_bits, |range| range.intersection(by_bits).unwrap_or(range))
     }
 
     /// The range that an attribute or metadata gives to `value`.
     pub(super) fn promised(body: &Body, value: Value) -> Option<Self> {
         let bound = |attr: Attr| Bits::of_int(attr.as_constant()?.as_int()?);
-        let &[first, end] = promise(body, value, name!("range"), name!("!range"))?.items() else { return None };
+        let &[first, end] = promise(body, value, name!("range"), name!("!range"))?.items() else {
+            return None;
+        };
         let range = Self::between(bound(first)?, bound(end)? - 1);
         (body.type_of(value).int_width() == Some(range.start.width())).then_some(range)
     }
 
     fn by_definition(editor: &Editor, value: Value, depth: u32) -> Option<Self> {
         let Some(op) = editor.defining_op(value) else { return Self::promised(editor, value) };
-        let (operator, operands) = (editor.operator(op), editor.operands(op));
+        let operator = editor.operator(op);
+        let operands = editor.operands(op);
         let width = Bits::width_of(editor.type_of(value))?;
         let constant = || Bits::of(editor, operands[1]);
         let inner = || Self::by_definition(editor, operands[0], depth.checked_sub(1)?);
@@ -63,7 +75,8 @@ impl Range {
                 .filter(|divisor| divisor.signed() > 0)
                 .map(|divisor| Self::between(!divisor + 2, divisor - 1)),
             Opcode::Add => {
-                let (addend, no_wrap) = (constant()?, operator.flags.contains(Flags::NO_UNSIGNED_WRAP));
+                let addend = constant()?;
+                let no_wrap = operator.flags.contains(Flags::NO_UNSIGNED_WRAP);
                 let above = || Self::satisfying(Predicate::Uge, addend).filter(|_| no_wrap);
                 inner().map(|range| range.shifted(addend)).or_else(above)
             }
@@ -76,7 +89,8 @@ impl Range {
                 Self::satisfying(Predicate::Ule, largest.resize_unsigned(width))
             }
             Opcode::SExt => {
-                let least = Bits::sign(Bits::width_of(editor.type_of(operands[0]))?).resize_signed(width);
+                let least =
+                    Bits::sign(Bits::width_of(editor.type_of(operands[0]))?).resize_signed(width);
                 Some(Self::between(least, !least))
             }
             _ => Self::promised(editor, value),
@@ -118,13 +132,17 @@ impl Range {
 
     /// The answer that `x predicate bound` has for every member `x`, if they agree.
     pub fn decides(self, predicate: Predicate, bound: Bits) -> Option<bool> {
-        let always = |predicate| Self::satisfying(predicate, bound).is_some_and(|range| range.contains(self));
+        let always = |predicate| {
+            Self::satisfying(predicate, bound).is_some_and(|range| range.contains(self))
+        };
         if always(predicate) { Some(true) } else { always(predicate.inverse()).then_some(false) }
     }
 
-    /// The one comparison with a constant that tests for membership. It is an equality if it can be, and else strict.
+    /// The one comparison with a constant that tests for membership. It is an equality if it can
+    /// be, and else strict.
     pub fn as_comparison(self) -> Option<(Predicate, Bits)> {
-        let (before, after) = (self.start - 1, self.last() + 1);
+        let before = self.start - 1;
+        let after = self.last() + 1;
         Some(match self {
             _ if self.span == -1 => return None,
             _ if self.span == 0 => (Predicate::Eq, self.start),

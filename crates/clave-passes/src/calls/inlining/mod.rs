@@ -1,7 +1,8 @@
-//! The mechanics of replacing a call with a copy of its callee. Which calls deserve that is decided elsewhere.
+//! The mechanics of replacing a call with a copy of its callee. Which calls deserve that is decided
+//! elsewhere.
 //!
-//! Inlining splits the call's block and moves what follows the call. A pass that inlines many calls takes them from the
-//! last to the first, so that nothing moves twice.
+//! Inlining splits the call's block and moves what follows the call. A pass that inlines many calls
+//! takes them from the last to the first, so that nothing moves twice.
 
 mod attributes;
 mod stack;
@@ -9,8 +10,8 @@ mod unwinding;
 
 use clave_ir::lower::lowered_signature;
 use clave_ir::{
-    Block, BlockPosition, Body, Declaration, Editor, Flags, Mapping, Op, Opcode, Operator, Position, Spelling, Stage,
-    Symbol, Traits, Type, Value, key, name,
+    Block, BlockPosition, Body, Declaration, Editor, Flags, Mapping, Op, Opcode, Operator,
+    Position, Spelling, Stage, Symbol, Traits, Type, Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -21,7 +22,8 @@ use crate::analysis::{Behavior, Facts, Intrinsic};
 /// A function with one of its bodies.
 pub(super) type Callee<'a> = (Symbol, Stage, &'a Body);
 
-/// A direct call of a defined function, which nothing in the call or in the callee's header keeps from being inlined.
+/// A direct call of a defined function, which nothing in the call or in the callee's header keeps
+/// from being inlined.
 pub(super) struct Site {
     pub call: Op,
     pub symbol: Symbol,
@@ -34,23 +36,36 @@ pub(super) struct Site {
 
 impl Site {
     /// `op` as a site, if it is one and `wanted` accepts its facts.
-    pub(super) fn of(body: &Body, op: Op, wanted: Facts, environment: &dyn Environment) -> Option<Self> {
-        let call = body.as_call(op).filter(|_| matches!(body.opcode(op), Opcode::Call | Opcode::Invoke))?;
+    pub(super) fn of(
+        body: &Body,
+        op: Op,
+        wanted: Facts,
+        environment: &dyn Environment,
+    ) -> Option<Self> {
+        let call = body
+            .as_call(op)
+            .filter(|_| matches!(body.opcode(op), Opcode::Call | Opcode::Invoke))?;
         let symbol = call.symbol?;
-        let header = environment.declaration(symbol).filter(|callee: &Declaration| callee.defined)?.operator;
+        let header =
+            environment.declaration(symbol).filter(|callee: &Declaration| callee.defined)?.operator;
         let at_site = Behavior::of_attributes(call.operator.attributes).facts;
         let mut facts = at_site | Behavior::of_attributes(header.attributes).facts;
         if at_site.contains(Facts::ALWAYS_INLINE) && !at_site.contains(Facts::NO_INLINE) {
             facts -= Facts::NO_INLINE;
         }
-        if !facts.contains(wanted) || facts.contains(Facts::NO_INLINE) || symbol == environment.current() {
+        if !facts.contains(wanted)
+            || facts.contains(Facts::NO_INLINE)
+            || symbol == environment.current()
+        {
             return None;
         }
         let parent = body.parent_op(op)?;
         let confined = parent != body.root() && body.opcode(parent) != Opcode::ExecuteRegion;
         let possible = is_plain_call(body, op, &header, environment)
             && body.opcode(body.root()) == Opcode::Function
-            && body.ancestors(parent).all(|outer| outer == body.root() || body.opcode(outer).is(Traits::STRUCTURED))
+            && body
+                .ancestors(parent)
+                .all(|outer| outer == body.root() || body.opcode(outer).is(Traits::STRUCTURED))
             && attributes::are_compatible(body.operator(body.root()).attributes, header.attributes);
         possible.then_some(Self { call: op, symbol, facts, confined, header })
     }
@@ -66,20 +81,24 @@ impl Site {
     }
 }
 
-/// Whether the call passes its arguments as the callee takes them, and means no more than running the callee.
+/// Whether the call passes its arguments as the callee takes them, and means no more than running
+/// the callee.
 fn is_plain_call(body: &Body, op: Op, header: &Operator, environment: &dyn Environment) -> bool {
     let operator = body.operator(op);
     let convention = |operator: &Operator| operator.attributes.get(key::CONVENTION);
     let is_plain_argument = |(index, &ty): (usize, &Type)| {
-        let (given, taken) = (operator.attributes.of_argument(index), header.attributes.of_argument(index));
+        let given = operator.attributes.of_argument(index);
+        let taken = header.attributes.of_argument(index);
         let special = [name!("inalloca"), name!("preallocated"), name!("swifterror")];
         let copied = taken.get(name!("byval"));
         !special.into_iter().any(|word| given.has(word) || taken.has(word))
             && (given.get(name!("byval")).is_none() || copied.is_some())
             && (copied.is_none() || ty == Type::PTR && operator.spelling == Spelling::Default)
     };
-    let lands_on_pad =
-        |edge| body.first_op(body.edge_target(edge)).is_some_and(|pad| body.opcode(pad) == Opcode::LandingPad);
+    let lands_on_pad = |edge| {
+        body.first_op(body.edge_target(edge))
+            .is_some_and(|pad| body.opcode(pad) == Opcode::LandingPad)
+    };
     // The header is as it was read, and lowering moves the arguments that its attributes speak of.
     let is_lowered_alike = || {
         let is_bare = |index| header.attributes.of_argument(index).is_empty();
@@ -104,7 +123,8 @@ fn passes_vectors(body: &Body) -> bool {
 
 /// The block of a function that has only one, and returns from it.
 fn sole_block(body: &Body) -> Option<Block> {
-    let returns = |block| body.terminator(block).is_some_and(|last| body.opcode(last) == Opcode::Return);
+    let returns =
+        |block| body.terminator(block).is_some_and(|last| body.opcode(last) == Opcode::Return);
     body.entry().filter(|&entry| body.next_block(entry).is_none() && returns(entry))
 }
 
@@ -117,14 +137,16 @@ pub(super) fn inline_call(
     callee: Callee<'_>,
     environment: &dyn Environment,
 ) -> Vec<(Op, Op)> {
-    let (call, body) = (site.call, callee.2);
+    let call = site.call;
+    let body = callee.2;
     let block = editor.block_of(call).expect("a call stands in a block");
     let originals: Vec<Block> = body.child_blocks(body.root()).collect();
     let mut mapping = Mapping::default();
     mapping.values.reserve(body.value_count());
     mapping.ops.reserve(body.op_count());
     let copies = stack::map_parameters(editor, call, body, &mut mapping, environment);
-    let blocks = editor.import_blocks(callee, call, &originals, BlockPosition::After(block), &mut mapping);
+    let blocks =
+        editor.import_blocks(callee, call, &originals, BlockPosition::After(block), &mut mapping);
     let last_ops = blocks.iter().filter_map(|&block| editor.terminator(block));
     let returns: Vec<Op> = last_ops.filter(|&op| editor.opcode(op) == Opcode::Return).collect();
 
@@ -133,11 +155,20 @@ pub(super) fn inline_call(
     for original in body.all_ops() {
         let copy = mapping.ops[&original];
         adapt(editor, copy, keeps_tail_calls);
-        calls.extend((!editor.is_erased(copy) && editor.opcode(copy).is(Traits::CALL)).then_some((original, copy)));
+        calls.extend(
+            (!editor.is_erased(copy) && editor.opcode(copy).is(Traits::CALL))
+                .then_some((original, copy)),
+        );
     }
     stack::adopt_frame(
         editor,
-        &stack::Frame { callee: body, mapping: &mapping, entry: blocks[0], returns: &returns, copies: &copies },
+        &stack::Frame {
+            callee: body,
+            mapping: &mapping,
+            entry: blocks[0],
+            returns: &returns,
+            copies: &copies,
+        },
         environment,
     );
     attributes::merge(editor, body.operator(body.root()).attributes);
@@ -161,11 +192,17 @@ fn adapt(editor: &mut Editor, op: Op, keeps_tail_calls: bool) {
     }
     operator.flags.set(Flags::TAIL, keeps_tail_calls && operator.flags.contains(Flags::TAIL));
     editor.set_operator(op, operator);
-    let assignments = editor.decorations(op).filter(|&record| editor.opcode(record) == Opcode::DebugAssign);
+    let assignments =
+        editor.decorations(op).filter(|&record| editor.opcode(record) == Opcode::DebugAssign);
     for record in assignments.collect::<SmallVec<[Op; 2]>>() {
-        let (assignment, operands) = (*editor.operator(record), editor.operands(record).to_vec());
-        let attributes = assignment.attributes.filter(|key, _| key == key::VARIABLE || key == key::EXPRESSION);
-        editor.set_operator(record, Operator { opcode: Opcode::DebugValue, attributes, ..assignment });
+        let assignment = *editor.operator(record);
+        let operands = editor.operands(record).to_vec();
+        let attributes =
+            assignment.attributes.filter(|key, _| key == key::VARIABLE || key == key::EXPRESSION);
+        editor.set_operator(
+            record,
+            Operator { opcode: Opcode::DebugValue, attributes, ..assignment },
+        );
         editor.set_operands(record, &operands[..operands.len() - 1]);
     }
 }
@@ -174,7 +211,8 @@ fn adapt(editor: &mut Editor, op: Op, keeps_tail_calls: bool) {
 fn splice(editor: &mut Editor, call: Op, entry: Block, returns: &[Op]) {
     let block = editor.block_of(call).expect("a call stands in a block");
     if let Some(normal) = editor.edges(call).first() {
-        let (target, arguments) = (editor.edge_target(normal), editor.edge_arguments(normal).to_vec());
+        let target = editor.edge_target(normal);
+        let arguments = editor.edge_arguments(normal).to_vec();
         editor.jump(block, target, &arguments);
     }
     let rest = editor.next_op(call).expect("a block ends in a terminator");
@@ -198,7 +236,8 @@ fn splice(editor: &mut Editor, call: Op, entry: Block, returns: &[Op]) {
     returns.iter().for_each(|&op| editor.discard(op));
 }
 
-/// Moves `rest` and all after it to a block that each of `returns` jumps to. Gives that block's arguments.
+/// Moves `rest` and all after it to a block that each of `returns` jumps to. Gives that block's
+/// arguments.
 fn join_returns(editor: &mut Editor, call: Op, rest: Op, returns: &[Op]) -> SmallVec<[Value; 2]> {
     let join = editor.split_block(rest);
     if let Some(last) = returns.last().and_then(|&last| editor.block_of(last)) {

@@ -1,8 +1,8 @@
 //! Moves the callee's stack into the caller's frame, and releases it where the callee returned.
 
 use clave_ir::{
-    Align, Attr, Block, Body, Constant, Editor, Mapping, Name, Op, Opcode, Operator, Position, Spelling, Symbol, Type,
-    User, Value, name,
+    Align, Attr, Block, Body, Constant, Editor, Mapping, Name, Op, Opcode, Operator, Position,
+    Spelling, Symbol, Type, User, Value, name,
 };
 use smallvec::SmallVec;
 
@@ -16,7 +16,8 @@ pub(super) struct ArgumentCopy {
     size: u64,
 }
 
-/// Maps the callee's parameters to the call's arguments, or to new slots for those that the call copies.
+/// Maps the callee's parameters to the call's arguments, or to new slots for those that the call
+/// copies.
 pub(super) fn map_parameters(
     editor: &mut Editor,
     call: Op,
@@ -25,22 +26,31 @@ pub(super) fn map_parameters(
     environment: &dyn Environment,
 ) -> Vec<ArgumentCopy> {
     let mut copies = Vec::new();
-    for (index, &parameter) in callee.entry().iter().flat_map(|&entry| callee.arguments(entry)).enumerate() {
+    for (index, &parameter) in
+        callee.entry().iter().flat_map(|&entry| callee.arguments(entry)).enumerate()
+    {
         let mut argument = editor.operands(call)[index + 1];
         let attributes = callee.operator(callee.root()).attributes.of_argument(index);
         if let Some(ty) = attributes.get(name!("byval")).and_then(Attr::as_type) {
             let layout = environment.layout();
-            let promised =
-                attributes.get(name!("align")).and_then(Attr::as_int).and_then(|bytes| Align::new(bytes as u64));
+            let promised = attributes
+                .get(name!("align"))
+                .and_then(Attr::as_int)
+                .and_then(|bytes| Align::new(bytes as u64));
             let align = promised.max(layout.align(ty)).unwrap_or(Align::ONE);
-            let (start, one) = (frame_start(editor), editor.integer(Type::I32, 1));
+            let start = frame_start(editor);
+            let one = editor.integer(Type::I32, 1);
             let slot = editor.compute(
                 start,
                 Operator::new(Opcode::Alloca).with_subject(ty).with_align(align),
                 &[one],
                 Type::PTR,
             );
-            copies.push(ArgumentCopy { slot, original: argument, size: layout.store_size(ty).unwrap_or(0) });
+            copies.push(ArgumentCopy {
+                slot,
+                original: argument,
+                size: layout.store_size(ty).unwrap_or(0),
+            });
             argument = slot;
         }
         mapping.values.insert(parameter, argument);
@@ -61,18 +71,29 @@ pub(super) struct Frame<'a> {
     pub copies: &'a [ArgumentCopy],
 }
 
-/// Fills the copies of arguments, hoists the slots of fixed size, and saves the stack pointer around the others.
+/// Fills the copies of arguments, hoists the slots of fixed size, and saves the stack pointer
+/// around the others.
 pub(super) fn adopt_frame(editor: &mut Editor, frame: &Frame<'_>, environment: &dyn Environment) {
     let start = Position::Start(frame.entry);
     let mut hoisted = Vec::new();
     for copy in frame.copies {
-        let (size, volatile) = (editor.integer(Type::I64, copy.size as i64), editor.integer(Type::I1, 0));
-        call_intrinsic(editor, start, name!("llvm.memcpy.p0.p0.i64"), &[copy.slot, copy.original, size, volatile], &[]);
+        let size = editor.integer(Type::I64, copy.size as i64);
+        let volatile = editor.integer(Type::I1, 0);
+        call_intrinsic(
+            editor,
+            start,
+            name!("llvm.memcpy.p0.p0.i64"),
+            &[copy.slot, copy.original, size, volatile],
+            &[],
+        );
         hoisted.push(copy.slot);
     }
-    let slots =
-        frame.callee.all_ops().filter(|&op| matches!(frame.callee.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
-    let (fixed, variable): (Vec<Op>, Vec<Op>) = slots.partition(|&op| is_static_slot(frame.callee, op));
+    let slots = frame
+        .callee
+        .all_ops()
+        .filter(|&op| matches!(frame.callee.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
+    let (fixed, variable): (Vec<Op>, Vec<Op>) =
+        slots.partition(|&op| is_static_slot(frame.callee, op));
     for slot in fixed.iter().rev().map(|slot| frame.mapping.ops[slot]) {
         editor.place(slot, frame_start(editor));
         editor.drop_location(slot);
@@ -81,33 +102,57 @@ pub(super) fn adopt_frame(editor: &mut Editor, frame: &Frame<'_>, environment: &
     for slot in hoisted {
         mark_lifetime(editor, start, name!("llvm.lifetime.start.p0"), slot, environment);
         for &exit in frame.returns {
-            mark_lifetime(editor, Position::Before(exit), name!("llvm.lifetime.end.p0"), slot, environment);
+            mark_lifetime(
+                editor,
+                Position::Before(exit),
+                name!("llvm.lifetime.end.p0"),
+                slot,
+                environment,
+            );
         }
     }
     if let Some(&first) = variable.first() {
         let ty = frame.callee.type_of(frame.callee.result(first));
-        let overloaded = |stem| Name::new(format!("llvm.{stem}.p{}", ty.address_space().unwrap_or(0)));
+        let overloaded =
+            |stem| Name::new(format!("llvm.{stem}.p{}", ty.address_space().unwrap_or(0)));
         let save = call_intrinsic(editor, start, overloaded("stacksave"), &[], &[ty]);
         for &exit in frame.returns {
-            call_intrinsic(editor, Position::Before(exit), overloaded("stackrestore"), &[editor.result(save)], &[]);
+            call_intrinsic(
+                editor,
+                Position::Before(exit),
+                overloaded("stackrestore"),
+                &[editor.result(save)],
+                &[],
+            );
         }
     }
 }
 
-/// Markers let slots share memory. They are of no use for a slot that is bound to become a register.
+/// Markers let slots share memory. They are of no use for a slot that is bound to become a
+/// register.
 fn needs_markers(editor: &Editor, alloca: Op) -> bool {
     let slot = editor.result(alloca);
     let is_access = |user| match user {
-        User::Operand(op, index) => matches!((editor.opcode(op), index), (Opcode::Load, 0) | (Opcode::Store, 1)),
+        User::Operand(op, index) => {
+            matches!((editor.opcode(op), index), (Opcode::Load, 0) | (Opcode::Store, 1))
+        }
         User::Argument(..) => false,
     };
     editor.type_of(slot) == Type::PTR
         && editor.operator(alloca).spelling == Spelling::Default
         && !editor.uses(slot).all(|slot| is_access(editor.user(slot)))
-        && !editor.users(slot).any(|user| Intrinsic::of(editor, user).is_some_and(Intrinsic::is_lifetime_marker))
+        && !editor
+            .users(slot)
+            .any(|user| Intrinsic::of(editor, user).is_some_and(Intrinsic::is_lifetime_marker))
 }
 
-fn mark_lifetime(editor: &mut Editor, at: Position, marker: Name, slot: Value, environment: &dyn Environment) {
+fn mark_lifetime(
+    editor: &mut Editor,
+    at: Position,
+    marker: Name,
+    slot: Value,
+    environment: &dyn Environment,
+) {
     let declared = environment.declaration(Symbol::external(marker));
     if declared.is_some_and(|declared| declared.operator.subject.parameters().len() == 2) {
         let whole = editor.integer(Type::I64, -1);
@@ -117,8 +162,15 @@ fn mark_lifetime(editor: &mut Editor, at: Position, marker: Name, slot: Value, e
     }
 }
 
-fn call_intrinsic(editor: &mut Editor, at: Position, name: Name, arguments: &[Value], results: &[Type]) -> Op {
-    let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| editor.type_of(argument)).collect();
+fn call_intrinsic(
+    editor: &mut Editor,
+    at: Position,
+    name: Name,
+    arguments: &[Value],
+    results: &[Type],
+) -> Op {
+    let parameters: SmallVec<[Type; 4]> =
+        arguments.iter().map(|&argument| editor.type_of(argument)).collect();
     let mut operands = SmallVec::<[Value; 5]>::from_slice(arguments);
     operands.insert(0, editor.constant(Constant::symbol(Symbol::external(name))));
     editor.create(

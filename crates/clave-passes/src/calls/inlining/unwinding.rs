@@ -6,13 +6,21 @@ use smallvec::SmallVec;
 use crate::Environment;
 use crate::analysis::{Behavior, Facts, Intrinsic};
 
-/// Turns the calls in `blocks` into invokes, and lets their landing pads catch and pass on what `invoke` catches.
-pub(super) fn redirect(editor: &mut Editor, invoke: Op, blocks: &[Block], environment: &dyn Environment) {
+/// Turns the calls in `blocks` into invokes, and lets their landing pads catch and pass on what
+/// `invoke` catches.
+pub(super) fn redirect(
+    editor: &mut Editor,
+    invoke: Op,
+    blocks: &[Block],
+    environment: &dyn Environment,
+) {
     let edge = editor.edges(invoke).get(1);
     let handler = editor.edge_target(edge);
     let outer_pad = editor.first_op(handler).expect("an unwind edge leads to a pad");
-    let resumes =
-        blocks.iter().filter_map(|&block| editor.terminator(block)).any(|last| editor.opcode(last) == Opcode::Resume);
+    let resumes = blocks
+        .iter()
+        .filter_map(|&block| editor.terminator(block))
+        .any(|last| editor.opcode(last) == Opcode::Resume);
     let behind_pad = if resumes { split_after_pad(editor, handler, outer_pad) } else { handler };
     let arguments = editor.edge_arguments(edge).to_vec();
     for &block in blocks {
@@ -36,11 +44,15 @@ pub(super) fn redirect(editor: &mut Editor, invoke: Op, blocks: &[Block], enviro
 }
 
 fn may_unwind(editor: &Editor, call: Op, environment: &dyn Environment) -> bool {
-    if let Some(ConstantKind::Other(callee)) = editor.as_constant(editor.operands(call)[0]).map(|callee| &callee.kind)
+    if let Some(ConstantKind::Other(callee)) =
+        editor.as_constant(editor.operands(call)[0]).map(|callee| &callee.kind)
         && let [code, _, flags @ ..] = callee.items()
         && code.as_name().is_some()
     {
-        return flags.iter().filter_map(|flag| flag.as_name()).any(|flag| flag.bytes() == b"unwind");
+        return flags
+            .iter()
+            .filter_map(|flag| flag.as_name())
+            .any(|flag| flag.bytes() == b"unwind");
     }
     Intrinsic::of(editor, call).is_none()
         && !Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_UNWIND)
@@ -49,18 +61,28 @@ fn may_unwind(editor: &Editor, call: Op, environment: &dyn Environment) -> bool 
 fn turn_into_invoke(editor: &mut Editor, call: Op, handler: Block, arguments: &[Value]) {
     let rest = editor.split_block(editor.next_op(call).expect("a block ends in a terminator"));
     let operator = *editor.operator(call);
-    editor.set_operator(call, Operator { opcode: Opcode::Invoke, flags: operator.flags & Flags::BUNDLES, ..operator });
+    editor.set_operator(
+        call,
+        Operator { opcode: Opcode::Invoke, flags: operator.flags & Flags::BUNDLES, ..operator },
+    );
     editor.set_successors(call, &[(rest, &[]), (handler, arguments)]);
 }
 
 fn append_clauses(editor: &mut Editor, pad: Op, outer_pad: Op) {
     let mut clauses: SmallVec<[Value; 4]> = editor.operands(pad).into();
-    clauses.extend(editor.operands(outer_pad).iter().copied().filter(|clause| !editor.operands(pad).contains(clause)));
+    clauses.extend(
+        editor
+            .operands(outer_pad)
+            .iter()
+            .copied()
+            .filter(|clause| !editor.operands(pad).contains(clause)),
+    );
     editor.set_operands(pad, &clauses);
     editor.set_operator(pad, editor.operator(pad).with_flags(editor.operator(outer_pad).flags));
 }
 
-/// Moves what follows `pad` to a block that takes the arguments of `handler` and then the exception.
+/// Moves what follows `pad` to a block that takes the arguments of `handler` and then the
+/// exception.
 fn split_after_pad(editor: &mut Editor, handler: Block, pad: Op) -> Block {
     let rest = editor.split_block(editor.next_op(pad).expect("a block ends in a terminator"));
     let values = [editor.arguments(handler), &[editor.result(pad)]].concat();

@@ -1,4 +1,5 @@
-//! Sums, products and quotients. Constants gather on the right, and powers of two become shifts and masks.
+//! Sums, products and quotients. Constants gather on the right, and powers of two become shifts and
+//! masks.
 
 use clave_ir::Flags;
 
@@ -70,11 +71,14 @@ fn only_if(condition: bool, flags: Flags) -> Flags {
     if condition { flags } else { Flags::empty() }
 }
 
-/// The promises that two steps with constants keep as one. `nsw` needs the constants to combine without overflow.
+/// The promises that two steps with constants keep as one. `nsw` needs the constants to combine
+/// without overflow.
 fn joined(flags: Flags, combined: Option<Bits>) -> Flags {
     flags - only_if(combined.is_none(), NSW)
 }
 
 fn exact_quotient(dividend: Bits, divisor: Bits) -> Option<Bits> {
-    dividend.checked_unsigned(u128::checked_div, divisor).filter(|&quotient| quotient * divisor == dividend)
+    dividend
+        .checked_unsigned(u128::checked_div, divisor)
+        .filter(|&quotient| quotient * divisor == dividend)
 }

@@ -52,13 +52,22 @@ pub(super) static RULES: &[Rule] = rules! { at;
         => (IntCompare<{q.inverse()}> x y);
 };
 
-/// One test for the `And` or `Or` of `x + offset first` and `x second`. It compares `x - start` with the span.
-fn merge(opcode: Opcode, first: (Predicate, Bits, Bits), second: (Predicate, Bits)) -> Option<(Predicate, Range)> {
+/// One test for the `And` or `Or` of `x + offset first` and `x second`. It compares `x - start`
+/// with the span.
+fn merge(
+    opcode: Opcode,
+    first: (Predicate, Bits, Bits),
+    second: (Predicate, Bits),
+) -> Option<(Predicate, Range)> {
     // An `Or` fails where both its sides do.
-    let orient = |predicate: Predicate| if opcode == Opcode::And { predicate } else { predicate.inverse() };
+    let orient =
+        |predicate: Predicate| if opcode == Opcode::And { predicate } else { predicate.inverse() };
     let (predicate, bound, offset) = first;
     let first = Range::satisfying(orient(predicate), bound)?.shifted(-offset);
-    Some((orient(Predicate::Ule), first.intersection(Range::satisfying(orient(second.0), second.1)?)?))
+    Some((
+        orient(Predicate::Ule),
+        first.intersection(Range::satisfying(orient(second.0), second.1)?)?,
+    ))
 }
 
 /// A strict order, but with equality allowed.

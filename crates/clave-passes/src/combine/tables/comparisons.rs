@@ -1,4 +1,5 @@
-//! Comparisons of integers. They are peeled down to the values that decide them, and are strict against a constant.
+//! Comparisons of integers. They are peeled down to the values that decide them, and are strict
+//! against a constant.
 
 use clave_ir::Predicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
 use clave_ir::{Flags, Opcode};
@@ -87,7 +88,8 @@ fn keeps_order(flags: Flags, predicate: Predicate) -> bool {
     predicate.is_equality() || scales(flags, predicate)
 }
 
-/// Whether multiplying both sides by a power of two, with these promises, keeps the answer of `predicate`.
+/// Whether multiplying both sides by a power of two, with these promises, keeps the answer of
+/// `predicate`.
 fn scales(flags: Flags, predicate: Predicate) -> bool {
     flags.intersects(match predicate {
         Eq | Ne => NUW | NSW,

@@ -9,5 +9,11 @@ mod shifts;
 
 use crate::rules::Rule;
 
-pub(crate) static FAMILIES: [&[Rule]; 6] =
-    [arithmetic::RULES, bitwise::RULES, shifts::RULES, casts::RULES, comparisons::RULES, selects::RULES];
+pub(crate) static FAMILIES: [&[Rule]; 6] = [
+    arithmetic::RULES,
+    bitwise::RULES,
+    shifts::RULES,
+    casts::RULES,
+    comparisons::RULES,
+    selects::RULES,
+];

@@ -1,9 +1,10 @@
 //! Marks what the observable effects of a body depend on.
 //!
-//! Control dependence needs no post-dominators here. Each block has a *destination*: the first thing that matters on
-//! every path from it. That is a block with a live operation, an edge that gives a live argument, or an edge that
-//! closes a loop. A branch is live exactly if its edges have different destinations. Apart from those that close loops,
-//! edges form no cycle, so one sweep in postorder finds all destinations.
+//! Control dependence needs no post-dominators here. Each block has a *destination*: the first
+//! thing that matters on every path from it. That is a block with a live operation, an edge that
+//! gives a live argument, or an edge that closes a loop. A branch is live exactly if its edges have
+//! different destinations. Apart from those that close loops, edges form no cycle, so one sweep in
+//! postorder finds all destinations.
 
 use clave_ir::{Block, Definition, Edge, Editor, Effects, Op, Opcode, Traits, Value};
 use fixedbitset::FixedBitSet;
@@ -11,7 +12,8 @@ use fixedbitset::FixedBitSet;
 use crate::Environment;
 use crate::analysis::{BlockOrder, Channel, has_opaque_edges, own_effects};
 
-/// A live branch may bring blocks to life that the sweep has passed. After this many sweeps, all branches stay.
+/// A live branch may bring blocks to life that the sweep has passed. After this many sweeps, all
+/// branches stay.
 const MOST_SWEEPS: usize = 6;
 
 pub(super) struct Liveness {
@@ -61,7 +63,10 @@ impl Liveness {
             }
         }
         if !(0..MOST_SWEEPS).any(|_| marker.mark_deciding_branches(order)) {
-            dead_ops.iter().filter(|&&op| editor.opcode(op).is(Traits::BRANCH)).for_each(|&op| marker.mark_op(op));
+            dead_ops
+                .iter()
+                .filter(|&&op| editor.opcode(op).is(Traits::BRANCH))
+                .for_each(|&op| marker.mark_op(op));
             marker.propagate();
         }
         dead_ops.retain(|&op| !marker.is_live(op));
@@ -81,7 +86,8 @@ impl Marker<'_> {
         self.ops.contains(op.as_u32() as usize)
     }
 
-    /// Whether `op` is live whatever else is. A terminator that leaves its region is live once the region's owner is.
+    /// Whether `op` is live whatever else is. A terminator that leaves its region is live once the
+    /// region's owner is.
     #[inline]
     fn is_root(&self, op: Op, environment: &dyn Environment) -> bool {
         match self.editor.opcode(op) {
@@ -101,9 +107,12 @@ impl Marker<'_> {
         if self.ops.put(op.as_u32() as usize) {
             return;
         }
-        let own = Channel::fed_by(editor, op).map_or(editor.operands(op), |(_, first)| &editor.operands(op)[..first]);
+        let own = Channel::fed_by(editor, op)
+            .map_or(editor.operands(op), |(_, first)| &editor.operands(op)[..first]);
         own.iter().for_each(|&operand| self.mark_value(operand));
-        for decoration in editor.decorations(op).filter(|&decoration| !editor.opcode(decoration).is(Traits::WEAK)) {
+        for decoration in
+            editor.decorations(op).filter(|&decoration| !editor.opcode(decoration).is(Traits::WEAK))
+        {
             editor.operands(decoration).iter().for_each(|&operand| self.mark_value(operand));
         }
         if let Some(block) = editor.block_of(op) {
@@ -124,7 +133,10 @@ impl Marker<'_> {
         }
         for edge in editor.edges(op) {
             let received = editor.arguments(editor.edge_target(edge));
-            received.iter().chain(editor.edge_arguments(edge)).for_each(|&value| self.mark_value(value));
+            received
+                .iter()
+                .chain(editor.edge_arguments(edge))
+                .for_each(|&value| self.mark_value(value));
         }
     }
 
@@ -162,8 +174,9 @@ impl Marker<'_> {
                 Definition::Argument(block, _) if editor.is_entry(block) => self.mark_lane(value),
                 Definition::Argument(block, index) => {
                     self.joins.insert(block.as_u32() as usize);
-                    let inputs =
-                        editor.incoming(block).filter_map(|edge| editor.edge_arguments(edge).get(index as usize));
+                    let inputs = editor
+                        .incoming(block)
+                        .filter_map(|edge| editor.edge_arguments(edge).get(index as usize));
                     inputs.for_each(|&input| self.mark_value(input));
                 }
                 Definition::Constant(_) | Definition::Removed => {}
@@ -187,14 +200,18 @@ impl Marker<'_> {
         let mut has_dead_branch = false;
         let marked = self.ops.count_ones(..);
         for &block in &order.postorder {
-            let (index, outgoing) = (block.as_u32() as usize, editor.outgoing(block));
-            let closes_loop = |edge| destinations[editor.edge_target(edge).as_u32() as usize].is_none();
+            let index = block.as_u32() as usize;
+            let outgoing = editor.outgoing(block);
+            let closes_loop =
+                |edge| destinations[editor.edge_target(edge).as_u32() as usize].is_none();
             if outgoing.iter().any(closes_loop) {
                 self.mark_owner(block);
             }
             let mut ends = outgoing.iter().map(|edge| {
                 let target = editor.edge_target(edge).as_u32() as usize;
-                destinations[target].filter(|_| !self.joins.contains(target)).unwrap_or(Destination::Edge(edge))
+                destinations[target]
+                    .filter(|_| !self.joins.contains(target))
+                    .unwrap_or(Destination::Edge(edge))
             });
             let common = ends.next().filter(|&first| ends.all(|end| end == first));
             match (common, outgoing.first().map(|edge| editor.edge_source(edge))) {
@@ -203,7 +220,8 @@ impl Marker<'_> {
                 (_, None) => {}
             }
             self.propagate();
-            destinations[index] = common.filter(|_| !self.blocks.contains(index)).or(Some(Destination::Block(block)));
+            destinations[index] =
+                common.filter(|_| !self.blocks.contains(index)).or(Some(Destination::Block(block)));
         }
         !has_dead_branch || self.ops.count_ones(..) == marked
     }

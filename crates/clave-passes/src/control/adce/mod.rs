@@ -1,8 +1,8 @@
 //! Aggressive dead code elimination.
 //!
-//! Everything is dead until an observable effect is found to depend on it, through operands, block arguments, the
-//! channels of structured operations, or control. So cycles of dead values go too, and so do branches that decide
-//! nothing. A loop stays unless it is known to end, as a `For` is.
+//! Everything is dead until an observable effect is found to depend on it, through operands, block
+//! arguments, the channels of structured operations, or control. So cycles of dead values go too,
+//! and so do branches that decide nothing. A loop stays unless it is known to end, as a `For` is.
 
 mod liveness;
 
@@ -11,13 +11,16 @@ use liveness::Liveness;
 
 use crate::Environment;
 use crate::analysis::Channel;
-use crate::rewrite::{fold_to_jump, order_reachable_blocks, remove_unreachable_blocks, salvage_debug_values};
+use crate::rewrite::{
+    fold_to_jump, order_reachable_blocks, remove_unreachable_blocks, salvage_debug_values,
+};
 
 /// Erases the operations, arguments, results and branches that no effect depends on.
 pub fn adce(editor: &mut Editor, environment: &dyn Environment) {
     let order = order_reachable_blocks(editor);
     let liveness = Liveness::new(editor, &order, environment);
-    let (mut branches, mut structured) = (Vec::new(), Vec::new());
+    let mut branches = Vec::new();
+    let mut structured = Vec::new();
     // Users go before what they use, so that a debug record is salvaged along a whole chain.
     for &op in &liveness.dead_ops {
         if editor.opcode(op).is(Traits::BRANCH) {
@@ -37,7 +40,8 @@ pub fn adce(editor: &mut Editor, environment: &dyn Environment) {
     structured.sort_unstable();
     structured.dedup();
     for owner in structured {
-        Channel::all(editor, owner).for_each(|channel| remove_dead_lanes(editor, channel, &liveness));
+        Channel::all(editor, owner)
+            .for_each(|channel| remove_dead_lanes(editor, channel, &liveness));
     }
     fold_branches(editor, branches, environment);
 }
@@ -54,13 +58,19 @@ fn remove_dead_lanes(editor: &mut Editor, channel: Channel, liveness: &Liveness)
         Some(block) => editor.arguments(block)[channel.first_argument..].to_vec(),
         None => editor.results(channel.owner).iter().collect(),
     };
-    let live: Vec<bool> = receivers.into_iter().map(|receiver| liveness.is_live(receiver)).collect();
+    let live: Vec<bool> =
+        receivers.into_iter().map(|receiver| liveness.is_live(receiver)).collect();
     if !live.contains(&false) {
         return;
     }
     let after = |count: usize| std::iter::repeat_n(true, count).chain(live.iter().copied());
     for (sender, first) in channel.senders(editor) {
-        let operands = editor.operands(sender).iter().zip(after(first)).filter(|pair| pair.1).map(|pair| *pair.0);
+        let operands = editor
+            .operands(sender)
+            .iter()
+            .zip(after(first))
+            .filter(|pair| pair.1)
+            .map(|pair| *pair.0);
         editor.set_operands(sender, &operands.collect::<Vec<_>>());
     }
     if let Some(block) = channel.block {

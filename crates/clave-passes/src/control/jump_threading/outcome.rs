@@ -11,12 +11,19 @@ const EDGES_BACK: usize = 4;
 /// How many operations deep a condition is followed.
 const DEPTH: usize = 4;
 
-/// The index of the edge along which the target of `edge` is left, if entering it along `edge` decides that.
+/// The index of the edge along which the target of `edge` is left, if entering it along `edge`
+/// decides that.
 ///
 /// The target must end in a branch or switch.
-pub(super) fn way_after(editor: &mut Editor, edge: Edge, environment: &dyn Environment) -> Option<usize> {
+pub(super) fn way_after(
+    editor: &mut Editor,
+    edge: Edge,
+    environment: &dyn Environment,
+) -> Option<usize> {
     let choice = editor.terminator(editor.edge_target(edge))?;
-    let path = std::iter::successors(Some(edge), |&edge| editor.single_incoming(editor.edge_source_block(edge)));
+    let path = std::iter::successors(Some(edge), |&edge| {
+        editor.single_incoming(editor.edge_source_block(edge))
+    });
     let facts = path.take(EDGES_BACK).flat_map(|edge| Fact::on_edge(editor, edge)).collect();
     let selector = editor.operands(choice)[0];
     let selector = Entrance { editor, environment, edge, facts }.inside(selector, DEPTH)?;
@@ -37,7 +44,9 @@ impl Entrance<'_> {
             _ if self.editor.defining_block(value) != Some(self.editor.edge_target(self.edge)) => {
                 self.before(value, depth)
             }
-            Definition::Argument(_, index) => self.before(self.editor.edge_arguments(self.edge)[index as usize], depth),
+            Definition::Argument(_, index) => {
+                self.before(self.editor.edge_arguments(self.edge)[index as usize], depth)
+            }
             _ => self.compute(value, depth, Self::inside),
         }
     }
@@ -48,20 +57,28 @@ impl Entrance<'_> {
         known.or_else(|| self.compute(value, depth, Self::before)).or(Some(value))
     }
 
-    /// The constant that the operation behind `value` gives on its operands as `resolve` finds them.
+    /// The constant that the operation behind `value` gives on its operands as `resolve` finds
+    /// them.
     fn compute(
         &mut self,
         value: Value,
         depth: usize,
         resolve: fn(&mut Self, Value, usize) -> Option<Value>,
     ) -> Option<Value> {
-        let (op, depth) = (self.editor.defining_op(value)?, depth.checked_sub(1)?);
-        let (opcode, operands) = (self.editor.opcode(op), self.editor.operands(op));
+        let op = self.editor.defining_op(value)?;
+        let depth = depth.checked_sub(1)?;
+        let opcode = self.editor.opcode(op);
+        let operands = self.editor.operands(op);
         let is_pure = opcode.info().effects.is_empty() && self.editor.regions(op).is_empty();
-        if !is_pure || opcode == Opcode::Freeze || operands.len() > 3 || self.editor.results(op).len() != 1 {
+        if !is_pure
+            || opcode == Opcode::Freeze
+            || operands.len() > 3
+            || self.editor.results(op).len() != 1
+        {
             return None;
         }
-        let (mut operands, mut is_resolved) = (SmallVec::<[Value; 3]>::from(operands), true);
+        let mut operands = SmallVec::<[Value; 3]>::from(operands);
+        let mut is_resolved = true;
         for operand in &mut operands {
             match resolve(self, *operand, depth) {
                 Some(resolved) => *operand = resolved,
@@ -72,7 +89,8 @@ impl Entrance<'_> {
         result.filter(|&result| self.editor.as_constant(result).is_some()).or_else(|| {
             let predicate = Comparison::of(self.editor, value).filter(|_| is_resolved)?.predicate;
             let comparison = Comparison { predicate, left: operands[0], right: operands[1] };
-            let answer = self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
+            let answer =
+                self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
             Some(self.editor.constant(Constant::bool(answer)))
         })
     }

@@ -1,7 +1,7 @@
 //! Sparse conditional constant propagation, after Wegman and Zadeck.
 //!
-//! The solver assumes that no block runs and no value varies until it finds otherwise. What it believes on the way may
-//! be wrong, so the code changes only once it has finished.
+//! The solver assumes that no block runs and no value varies until it finds otherwise. What it
+//! believes on the way may be wrong, so the code changes only once it has finished.
 
 mod solver;
 
@@ -9,7 +9,9 @@ use clave_ir::{Block, Editor, Value};
 use solver::{State, solve};
 
 use crate::Environment;
-use crate::rewrite::{erase_if_unused, fold_constant_terminator, remove_trivial_arguments, remove_unreachable_blocks};
+use crate::rewrite::{
+    erase_if_unused, fold_constant_terminator, remove_trivial_arguments, remove_unreachable_blocks,
+};
 
 /// Replaces the values that are constant on all paths that can run, and removes the other paths.
 pub fn sccp(editor: &mut Editor, environment: &dyn Environment) {
@@ -26,7 +28,9 @@ pub fn sccp(editor: &mut Editor, environment: &dyn Environment) {
     }
     let mut folded = false;
     for block in blocks {
-        folded |= editor.terminator(block).is_some_and(|op| fold_constant_terminator(editor, op, environment));
+        folded |= editor
+            .terminator(block)
+            .is_some_and(|op| fold_constant_terminator(editor, op, environment));
     }
     if folded {
         remove_unreachable_blocks(editor);

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use crate::Environment;
 use crate::analysis::{Channel, chosen_way, common_value, evaluate, has_opaque_edges};
 
-/// What is believed of a value. It only ever moves down this list, and from `poison` over `undef` to other constants.
+/// What is believed of a value. It only ever moves down this list, and from `poison` over `undef`
+/// to other constants.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
     /// Nothing that can run has defined it.
@@ -17,7 +18,10 @@ pub(super) enum State {
 }
 
 /// The state of each result and argument, and the blocks that can run.
-pub(super) fn solve(editor: &mut Editor, environment: &dyn Environment) -> (Vec<State>, Vec<Block>) {
+pub(super) fn solve(
+    editor: &mut Editor,
+    environment: &dyn Environment,
+) -> (Vec<State>, Vec<Block>) {
     let mut solver = Solver {
         environment,
         states: vec![State::Unknown; editor.value_count()],
@@ -43,7 +47,8 @@ struct Solver<'a> {
     editor: &'a mut Editor,
     environment: &'a dyn Environment,
     states: Vec<State>,
-    /// The values that were read while they could still change. No other value's uses are ever walked.
+    /// The values that were read while they could still change. No other value's uses are ever
+    /// walked.
     watched: FixedBitSet,
     reached: FixedBitSet,
     visited: FixedBitSet,
@@ -69,7 +74,10 @@ impl Solver<'_> {
             for slot in self.editor.uses(value).collect::<SmallVec<[_; 16]>>() {
                 match self.editor.user(slot) {
                     User::Argument(edge, index) if self.taken.contains(edge.as_u32() as usize) => {
-                        self.pass(value, self.editor.arguments(self.editor.edge_target(edge))[index]);
+                        self.pass(
+                            value,
+                            self.editor.arguments(self.editor.edge_target(edge))[index],
+                        );
                     }
                     User::Operand(op, _) if self.has_visited(op) => self.visit(op),
                     _ => {}
@@ -84,13 +92,17 @@ impl Solver<'_> {
 
     #[inline]
     fn visit(&mut self, op: Op) {
-        let (opcode, results) = (self.editor.opcode(op), self.editor.results(op));
-        if opcode.is(Traits::TERMINATOR | Traits::STRUCTURED | Traits::UNKNOWN) || !self.editor.regions(op).is_empty() {
+        let opcode = self.editor.opcode(op);
+        let results = self.editor.results(op);
+        if opcode.is(Traits::TERMINATOR | Traits::STRUCTURED | Traits::UNKNOWN)
+            || !self.editor.regions(op).is_empty()
+        {
             return self.visit_control(op);
         }
         let is_computed = !opcode.info().effects.intersects(Effects::WRITE | Effects::ALLOCATE);
         for result in results {
-            let state = if is_computed && results.len() == 1 { self.compute(op) } else { State::Varying };
+            let state =
+                if is_computed && results.len() == 1 { self.compute(op) } else { State::Varying };
             self.lower(result, state);
         }
     }
@@ -121,16 +133,23 @@ impl Solver<'_> {
         }
         match evaluate(self.editor, op, &operands, self.environment) {
             Some(value) => self.read(value),
-            None if opcode == Opcode::Select && operands[1] == operands[2] => self.read(operands[1]),
+            None if opcode == Opcode::Select && operands[1] == operands[2] => {
+                self.read(operands[1])
+            }
             None => State::Varying,
         }
     }
 
-    /// The state of a result whose operand is unknown. In a graph, that operand may be waiting for this result.
+    /// The state of a result whose operand is unknown. In a graph, that operand may be waiting for
+    /// this result.
     #[cold]
     fn before_its_operands(&self, op: Op) -> State {
         let is_graph = |parent| self.editor.opcode(parent).is(Traits::GRAPH | Traits::UNKNOWN);
-        if self.editor.parent_op(op).is_some_and(is_graph) { State::Varying } else { State::Unknown }
+        if self.editor.parent_op(op).is_some_and(is_graph) {
+            State::Varying
+        } else {
+            State::Unknown
+        }
     }
 
     fn visit_control(&mut self, op: Op) {
@@ -143,17 +162,27 @@ impl Solver<'_> {
             Opcode::If | Opcode::IndexSwitch => {
                 let regions = self.editor.regions(op);
                 for way in self.ways(op, regions.len()) {
-                    self.editor.first_block(regions.get(way)).into_iter().for_each(|entry| self.reach(entry));
+                    self.editor
+                        .first_block(regions.get(way))
+                        .into_iter()
+                        .for_each(|entry| self.reach(entry));
                 }
             }
             Opcode::For | Opcode::While | Opcode::Yield | Opcode::Condition => self.send(op),
             Opcode::ExecuteRegion => self.enter_regions(op),
             _ => {
-                self.editor.results(op).iter().for_each(|result| self.lower(result, State::Varying));
+                self.editor
+                    .results(op)
+                    .iter()
+                    .for_each(|result| self.lower(result, State::Varying));
                 self.enter_regions(op);
                 let is_opaque = has_opaque_edges(self.editor, op);
                 for edge in self.editor.edges(op) {
-                    if is_opaque { self.enter(self.editor.edge_target(edge)) } else { self.take(edge) }
+                    if is_opaque {
+                        self.enter(self.editor.edge_target(edge))
+                    } else {
+                        self.take(edge)
+                    }
                 }
             }
         }
@@ -164,7 +193,10 @@ impl Solver<'_> {
         match self.read(self.editor.operands(op)[0]) {
             State::Unknown => 0..0,
             State::Constant(selector) => {
-                let way = self.editor.as_constant(selector).and_then(|selector| chosen_way(self.editor, op, selector));
+                let way = self
+                    .editor
+                    .as_constant(selector)
+                    .and_then(|selector| chosen_way(self.editor, op, selector));
                 way.map_or(0..count, |way| way..way + 1)
             }
             State::Varying => 0..count,
@@ -181,7 +213,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Passes the operands of `op` along its channel. The condition of a `While` picks between the block and the results.
+    /// Passes the operands of `op` along its channel. The condition of a `While` picks between the
+    /// block and the results.
     fn send(&mut self, op: Op) {
         let Some((mut channel, first)) = Channel::fed_by(self.editor, op) else { return };
         if self.editor.opcode(op) == Opcode::Condition {
@@ -190,7 +223,9 @@ impl Solver<'_> {
             channel.has_results = ways.contains(&1);
         }
         for (lane, slot) in self.editor.operand_uses(op).iter().skip(first).enumerate() {
-            channel.receivers(self.editor, lane).for_each(|receiver| self.pass(self.editor.used_value(slot), receiver));
+            channel
+                .receivers(self.editor, lane)
+                .for_each(|receiver| self.pass(self.editor.used_value(slot), receiver));
         }
         if let Some(block) = channel.block {
             (0..channel.first_argument)

@@ -12,27 +12,38 @@ const MOST_SEARCHED: usize = 256;
 impl Simplifier<'_> {
     /// Leads the edges into a block that only jumps straight to its target.
     ///
-    /// The block stays if it gathers the ways into or around a loop, or if its jump holds the loop's hints.
+    /// The block stays if it gathers the ways into or around a loop, or if its jump holds the
+    /// loop's hints.
     pub(super) fn bypass_empty_block(&mut self, block: Block) -> bool {
         let editor = &*self.editor;
-        let Some(jump) = only_op(editor, block).filter(|&op| editor.opcode(op) == Opcode::Jump) else { return false };
+        let Some(jump) = only_op(editor, block).filter(|&op| editor.opcode(op) == Opcode::Jump)
+        else {
+            return false;
+        };
         let onward = editor.edges(jump).get(0);
         let target = editor.edge_target(onward);
         let shapes_loop = self.order.is_loop_header(block)
             || self.order.is_loop_header(target) && editor.single_incoming(block).is_none();
         let is_kept = shapes_loop || editor.operator(jump).attributes.has(key::LOOP);
-        !is_kept && editor.single_incoming(target).is_none() && self.bypass(block, jump, |_, _| Some(onward))
+        !is_kept
+            && editor.single_incoming(target).is_none()
+            && self.bypass(block, jump, |_, _| Some(onward))
     }
 
-    /// Leads the edges that give a constant to a block which only branches on it straight to the chosen successor.
+    /// Leads the edges that give a constant to a block which only branches on it straight to the
+    /// chosen successor.
     pub(super) fn bypass_decided_block(&mut self, block: Block) -> bool {
         let editor = &*self.editor;
-        let Some(choice) = only_op(editor, block).filter(|_| !self.order.is_loop_header(block)) else { return false };
+        let Some(choice) = only_op(editor, block).filter(|_| !self.order.is_loop_header(block))
+        else {
+            return false;
+        };
         if editor.edges(choice).len() > MOST_SEARCHED {
             return false;
         }
         let selector = editor.operands(choice)[0];
-        let Some(index) = editor.arguments(block).iter().position(|&argument| argument == selector) else {
+        let Some(index) = editor.arguments(block).iter().position(|&argument| argument == selector)
+        else {
             return false;
         };
         let changed = self.bypass(block, choice, |this, edge| {
@@ -48,10 +59,18 @@ impl Simplifier<'_> {
         changed
     }
 
-    fn bypass(&mut self, block: Block, terminator: Op, onward: impl Fn(&Self, Edge) -> Option<Edge>) -> bool {
+    fn bypass(
+        &mut self,
+        block: Block,
+        terminator: Op,
+        onward: impl Fn(&Self, Edge) -> Option<Edge>,
+    ) -> bool {
         let editor = &*self.editor;
-        let stays_inside = |&argument: &Value| editor.users(argument).all(|user| user == terminator);
-        if editor.label(block).is_some() || editor.is_entry(block) || !editor.arguments(block).iter().all(stays_inside)
+        let stays_inside =
+            |&argument: &Value| editor.users(argument).all(|user| user == terminator);
+        if editor.label(block).is_some()
+            || editor.is_entry(block)
+            || !editor.arguments(block).iter().all(stays_inside)
         {
             return false;
         }
@@ -66,7 +85,10 @@ impl Simplifier<'_> {
             self.forget_arguments(block);
         }
         if changed && self.editor.incoming(block).next().is_none() {
-            self.editor.edges(terminator).iter().for_each(|edge| self.queue(self.editor.edge_target(edge)));
+            self.editor
+                .edges(terminator)
+                .iter()
+                .for_each(|edge| self.queue(self.editor.edge_target(edge)));
             self.editor.discard_block(block);
         }
         changed
@@ -75,32 +97,41 @@ impl Simplifier<'_> {
     /// Makes `edge` go where `onward` goes, which leaves its target.
     fn skip(&mut self, edge: Edge, onward: Edge) {
         let editor = &*self.editor;
-        let (block, target) = (editor.edge_target(edge), editor.edge_target(onward));
+        let block = editor.edge_target(edge);
+        let target = editor.edge_target(onward);
         if target == block || !is_redirectable(editor, edge) {
             return;
         }
         let translate = |&value: &Value| match editor.definition(value) {
-            Definition::Argument(owner, index) if owner == block => editor.edge_arguments(edge)[index as usize],
+            Definition::Argument(owner, index) if owner == block => {
+                editor.edge_arguments(edge)[index as usize]
+            }
             _ => value,
         };
-        let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(onward).iter().map(translate).collect();
+        let arguments: SmallVec<[Value; 8]> =
+            editor.edge_arguments(onward).iter().map(translate).collect();
         if self.can_enter(editor.edge_source(edge), target, &arguments) {
             self.editor.redirect(edge, target, &arguments);
             self.queue(self.editor.edge_source_block(edge));
         }
     }
 
-    /// Whether `terminator` can gain an edge to `target` with these arguments. Those that it has there must agree.
+    /// Whether `terminator` can gain an edge to `target` with these arguments. Those that it has
+    /// there must agree.
     pub(super) fn can_enter(&self, terminator: Op, target: Block, arguments: &[Value]) -> bool {
         if arguments.is_empty() {
             return true;
         }
         let editor = &*self.editor;
-        let (mut leaving, mut entering) = (editor.edges(terminator).iter(), editor.incoming(target));
+        let mut leaving = editor.edges(terminator).iter();
+        let mut entering = editor.incoming(target);
         for _ in 0..MOST_SEARCHED {
-            let (Some(leaving), Some(entering)) = (leaving.next(), entering.next()) else { return true };
-            let is_parallel =
-                |&edge: &Edge| editor.edge_source(edge) == terminator && editor.edge_target(edge) == target;
+            let (Some(leaving), Some(entering)) = (leaving.next(), entering.next()) else {
+                return true;
+            };
+            let is_parallel = |&edge: &Edge| {
+                editor.edge_source(edge) == terminator && editor.edge_target(edge) == target
+            };
             if let Some(parallel) = [leaving, entering].into_iter().find(is_parallel) {
                 return editor.edge_arguments(parallel) == arguments;
             }

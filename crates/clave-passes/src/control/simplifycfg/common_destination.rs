@@ -9,27 +9,34 @@ use crate::analysis::edges_agree;
 const BUDGET: usize = 2;
 
 impl Simplifier<'_> {
-    /// Takes in a successor of `first` that only computes a cheap condition, and may branch to the other successor.
+    /// Takes in a successor of `first` that only computes a cheap condition, and may branch to the
+    /// other successor.
     pub(super) fn join_conditions(&mut self, first: Op) -> bool {
         (0..2).any(|inner_way| self.join_through(first, inner_way).is_some())
     }
 
     fn join_through(&mut self, first: Op, inner_way: usize) -> Option<()> {
         let editor = &*self.editor;
-        let (inner, shortcut) = (editor.edges(first).get(inner_way), editor.edges(first).get(1 - inner_way));
+        let inner = editor.edges(first).get(inner_way);
+        let shortcut = editor.edges(first).get(1 - inner_way);
         let block = self.private_target(inner)?;
         let second = editor.terminator(block).filter(|&op| editor.opcode(op) == Opcode::Branch)?;
-        let shared_way = editor.edges(second).iter().position(|edge| edges_agree(editor, edge, shortcut))?;
-        if !editor.operator(first).attributes.is_empty() || editor.operator(second).attributes.has(key::PROFILE) {
+        let shared_way =
+            editor.edges(second).iter().position(|edge| edges_agree(editor, edge, shortcut))?;
+        if !editor.operator(first).attributes.is_empty()
+            || editor.operator(second).attributes.has(key::PROFILE)
+        {
             return None;
         }
         self.speculation_cost(block, BUDGET)?;
         self.queue(self.editor.edge_target(shortcut));
         self.hoist(block, first);
 
-        // The usual forms are `select a, b, false` and `select a, true, b`. A select shields the poison in `b`.
+        // The usual forms are `select a, b, false` and `select a, true, b`. A select shields the
+        // poison in `b`.
         let is_usual = inner_way != shared_way;
-        let inner_way = if !is_usual && self.invert_condition(first) { 1 - inner_way } else { inner_way };
+        let inner_way =
+            if !is_usual && self.invert_condition(first) { 1 - inner_way } else { inner_way };
         let mut arms = [self.editor.integer(Type::I1, (shared_way == 0).into()); 2];
         arms[inner_way] = self.editor.operands(second)[0];
         let condition = self.select(first, self.editor.operands(first)[0], arms[0], arms[1]);
@@ -44,13 +51,16 @@ impl Simplifier<'_> {
     fn invert_condition(&mut self, branch: Op) -> bool {
         let condition = self.editor.operands(branch)[0];
         let is_private = self.editor.single_use(condition).is_some();
-        let Some(op) = self.editor.defining_op(condition).filter(|_| is_private) else { return false };
+        let Some(op) = self.editor.defining_op(condition).filter(|_| is_private) else {
+            return false;
+        };
         let operator = *self.editor.operator(op);
         let Some(predicate) = operator.predicate else { return false };
         self.editor.set_operator(op, Operator { predicate: Some(predicate.inverse()), ..operator });
         // A debug record would now show the opposite.
         let poison = self.editor.poison(Type::I1);
-        self.editor.replace_uses_if(condition, poison, |editor, slot| editor.user_op(slot) != branch);
+        self.editor
+            .replace_uses_if(condition, poison, |editor, slot| editor.user_op(slot) != branch);
         true
     }
 }

@@ -12,26 +12,35 @@ use crate::rewrite::{erase_if_dead, fold_to_jump, invoke_to_call, make_unreachab
 pub(super) fn cut_after_endless_calls(editor: &mut Editor, environment: &dyn Environment) {
     for call in (0..editor.op_count() as u32).map(Op::from_u32) {
         if editor.opcode(call) == Opcode::Call
-            && let Some(next) = editor.next_op(call).filter(|&next| editor.opcode(next) != Opcode::Unreachable)
+            && let Some(next) =
+                editor.next_op(call).filter(|&next| editor.opcode(next) != Opcode::Unreachable)
             && !editor.operator(call).flags.contains(Flags::MUST_TAIL)
             && Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_RETURN)
-            && editor.parent_op(call).is_some_and(|parent| editor.opcode(parent) == Opcode::Function)
+            && editor
+                .parent_op(call)
+                .is_some_and(|parent| editor.opcode(parent) == Opcode::Function)
         {
             make_unreachable(editor, next);
         }
     }
 }
 
-/// Lets the blocks of the function that only return jump to one that does, so that branches to them can become selects.
+/// Lets the blocks of the function that only return jump to one that does, so that branches to them
+/// can become selects.
 pub(super) fn merge_returns(editor: &mut Editor) {
-    let is_return = |&op: &Op| editor.opcode(op) == Opcode::Return && editor.operator(op).attributes.is_empty();
+    let is_return =
+        |&op: &Op| editor.opcode(op) == Opcode::Return && editor.operator(op).attributes.is_empty();
     let blocks = editor.child_blocks(editor.root());
-    let returns: SmallVec<[Op; 4]> = blocks.filter_map(|block| only_op(editor, block)).filter(is_return).collect();
+    let returns: SmallVec<[Op; 4]> =
+        blocks.filter_map(|block| only_op(editor, block)).filter(is_return).collect();
     let [_, .., last] = returns[..] else { return };
-    let Some(last_block) = editor.block_of(last).filter(|_| editor.opcode(editor.root()) == Opcode::Function) else {
+    let Some(last_block) =
+        editor.block_of(last).filter(|_| editor.opcode(editor.root()) == Opcode::Function)
+    else {
         return;
     };
-    let (operator, types) = (*editor.operator(last), editor.operator(editor.root()).subject.results());
+    let operator = *editor.operator(last);
+    let types = editor.operator(editor.root()).subject.results();
     if !types.iter().all(|ty| ty.is_mergeable()) {
         return;
     }
@@ -49,12 +58,16 @@ pub(super) fn merge_returns(editor: &mut Editor) {
 impl Simplifier<'_> {
     /// Turns an invoke into a call if it never unwinds, or if its landing pad does nothing.
     ///
-    /// Funclets are left alone, since some of their personalities also catch faults of the hardware.
+    /// Funclets are left alone, since some of their personalities also catch faults of the
+    /// hardware.
     pub(super) fn drop_unwind_edge(&mut self, invoke: Op) -> bool {
         let editor = &*self.editor;
         let unwind = editor.edges(invoke).get(1);
-        let pad = editor.first_op(editor.edge_target(unwind)).filter(|&op| editor.opcode(op) == Opcode::LandingPad);
-        let never_unwinds = || Behavior::of_call(editor, invoke, self.environment).facts.contains(Facts::NO_UNWIND);
+        let pad = editor
+            .first_op(editor.edge_target(unwind))
+            .filter(|&op| editor.opcode(op) == Opcode::LandingPad);
+        let never_unwinds =
+            || Behavior::of_call(editor, invoke, self.environment).facts.contains(Facts::NO_UNWIND);
         if !pad.is_some_and(|pad| self.does_nothing(pad) || never_unwinds()) {
             return false;
         }
@@ -67,8 +80,10 @@ impl Simplifier<'_> {
     fn does_nothing(&self, pad: Op) -> bool {
         const MOST_MARKERS: usize = 16;
         let editor = &*self.editor;
-        let mut rest = std::iter::successors(editor.next_op(pad), |&op| editor.next_op(op)).take(MOST_MARKERS);
-        let Some(next) = rest.find(|&op| Intrinsic::of(editor, op) != Some(Intrinsic::LifetimeEnd)) else {
+        let mut rest =
+            std::iter::successors(editor.next_op(pad), |&op| editor.next_op(op)).take(MOST_MARKERS);
+        let Some(next) = rest.find(|&op| Intrinsic::of(editor, op) != Some(Intrinsic::LifetimeEnd))
+        else {
             return false;
         };
         let resumed = match editor.opcode(next) {
@@ -82,8 +97,10 @@ impl Simplifier<'_> {
 
     /// The exception that the target of `edge` does nothing but resume.
     fn resumed_along(&self, edge: Edge) -> Option<Value> {
-        let (editor, block) = (&*self.editor, self.editor.edge_target(edge));
-        let exception = editor.operands(only_op(editor, block).filter(|&op| editor.opcode(op) == Opcode::Resume)?)[0];
+        let editor = &*self.editor;
+        let block = self.editor.edge_target(edge);
+        let exception = editor
+            .operands(only_op(editor, block).filter(|&op| editor.opcode(op) == Opcode::Resume)?)[0];
         let index = editor.arguments(block).iter().position(|&argument| argument == exception);
         Some(index.map_or(exception, |index| editor.edge_arguments(edge)[index]))
     }
@@ -96,7 +113,9 @@ impl Simplifier<'_> {
     /// Takes away the branches to a block that does nothing before its `Unreachable`.
     pub(super) fn avoid_unreachable(&mut self, block: Block) -> bool {
         let before_end = |editor: &Editor| editor.previous_op(editor.terminator(block)?);
-        while before_end(self.editor).is_some_and(|op| erase_if_dead(self.editor, op, self.environment)) {}
+        while before_end(self.editor)
+            .is_some_and(|op| erase_if_dead(self.editor, op, self.environment))
+        {}
         if !self.is_unreachable(block) {
             return false;
         }
@@ -108,7 +127,11 @@ impl Simplifier<'_> {
             match self.editor.opcode(source) {
                 Opcode::Jump => make_unreachable(self.editor, source),
                 Opcode::Branch => {
-                    _ = fold_to_jump(self.editor, self.editor.edges(source).get(1 - way), self.environment)
+                    _ = fold_to_jump(
+                        self.editor,
+                        self.editor.edges(source).get(1 - way),
+                        self.environment,
+                    )
                 }
                 _ => {}
             }

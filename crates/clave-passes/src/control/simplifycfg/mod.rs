@@ -1,7 +1,8 @@
 //! Simplifies the control-flow graph.
 //!
-//! A worklist of blocks applies local rules until none fits. Each rule takes away an edge, a block or a branch, so the
-//! work is near-linear. No rule copies an operation, gives a loop another entry, or moves code between regions.
+//! A worklist of blocks applies local rules until none fits. Each rule takes away an edge, a block
+//! or a branch, so the work is near-linear. No rule copies an operation, gives a loop another
+//! entry, or moves code between regions.
 
 mod bypass;
 mod common_destination;
@@ -18,7 +19,8 @@ use fixedbitset::FixedBitSet;
 use crate::Environment;
 use crate::analysis::{BlockOrder, edges_agree};
 use crate::rewrite::{
-    fold_constant_terminator, fold_to_jump, merge_into_predecessor, order_reachable_blocks, simplify_arguments,
+    fold_constant_terminator, fold_to_jump, merge_into_predecessor, order_reachable_blocks,
+    simplify_arguments,
 };
 
 /// How often the rules start over because a cycle has become unreachable.
@@ -33,8 +35,14 @@ pub fn simplify_cfg(editor: &mut Editor, environment: &dyn Environment) {
     let mut order = order_reachable_blocks(editor);
     for _ in 0..MOST_ROUNDS {
         let queued = FixedBitSet::with_capacity(editor.block_count());
-        let mut simplifier =
-            Simplifier { editor, environment, order, pending: VecDeque::new(), queued, lost_edge: false };
+        let mut simplifier = Simplifier {
+            editor,
+            environment,
+            order,
+            pending: VecDeque::new(),
+            queued,
+            lost_edge: false,
+        };
         simplifier.run();
         if !simplifier.lost_edge {
             break;
@@ -68,7 +76,10 @@ impl Simplifier<'_> {
         let mut steps = 0..STEPS_PER_BLOCK * self.pending.len();
         while let Some(block) = self.pending.pop_front() {
             self.queued.remove(block.as_u32() as usize);
-            while self.editor.region_of(block).is_some() && steps.next().is_some() && self.simplify(block) {}
+            while self.editor.region_of(block).is_some()
+                && steps.next().is_some()
+                && self.simplify(block)
+            {}
         }
     }
 
@@ -80,7 +91,8 @@ impl Simplifier<'_> {
         if simplify_arguments(self.editor, block, self.environment) {
             self.queue_predecessors(block);
         }
-        if let Some(predecessor) = self.editor.single_incoming(block).map(|edge| self.editor.edge_source_block(edge))
+        if let Some(predecessor) =
+            self.editor.single_incoming(block).map(|edge| self.editor.edge_source_block(edge))
             && merge_into_predecessor(self.editor, block)
         {
             self.queue_decider(predecessor);
@@ -98,7 +110,9 @@ impl Simplifier<'_> {
                     || self.join_conditions(terminator)
             }
             Opcode::Switch => {
-                self.fold_choice(terminator) || self.bypass_decided_block(block) || self.trim_switch(terminator)
+                self.fold_choice(terminator)
+                    || self.bypass_decided_block(block)
+                    || self.trim_switch(terminator)
             }
             Opcode::Invoke => self.drop_unwind_edge(terminator),
             Opcode::Unreachable => self.avoid_unreachable(block),
@@ -156,7 +170,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Queues the only predecessor of `block`, since the rules of a branch look into its successors.
+    /// Queues the only predecessor of `block`, since the rules of a branch look into its
+    /// successors.
     fn queue_decider(&mut self, block: Block) {
         if let Some(edge) = self.editor.single_incoming(block) {
             self.queue(self.editor.edge_source_block(edge));
@@ -172,8 +187,11 @@ impl Simplifier<'_> {
     /// The target of `edge`, if that has no arguments and no other way in, and can go.
     fn private_target(&self, edge: Edge) -> Option<Block> {
         let block = self.editor.edge_target(edge);
-        let is_private = self.editor.single_incoming(block).is_some() && self.editor.label(block).is_none();
-        (is_private && self.editor.arguments(block).is_empty() && block != self.editor.edge_source_block(edge))
-            .then_some(block)
+        let is_private =
+            self.editor.single_incoming(block).is_some() && self.editor.label(block).is_none();
+        (is_private
+            && self.editor.arguments(block).is_empty()
+            && block != self.editor.edge_source_block(edge))
+        .then_some(block)
     }
 }

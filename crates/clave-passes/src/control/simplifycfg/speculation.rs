@@ -6,12 +6,17 @@ use super::Simplifier;
 use crate::analysis::is_safe_to_speculate;
 
 impl Simplifier<'_> {
-    /// The cost of running all but the terminator of `block` in vain, if that is safe and within `budget`.
+    /// The cost of running all but the terminator of `block` in vain, if that is safe and within
+    /// `budget`.
     pub(super) fn speculation_cost(&self, block: Block, budget: usize) -> Option<usize> {
-        let (editor, mut total) = (&*self.editor, 0);
+        let editor = &*self.editor;
+        let mut total = 0;
         for (count, op) in editor.ops_reversed(block).skip(1).enumerate() {
             total += self.cost(op)?;
-            if total > budget || count > 2 * budget || !is_safe_to_speculate(editor, op, self.environment) {
+            if total > budget
+                || count > 2 * budget
+                || !is_safe_to_speculate(editor, op, self.environment)
+            {
                 return None;
             }
         }
@@ -23,32 +28,51 @@ impl Simplifier<'_> {
         let editor = &*self.editor;
         let is_constant = |&index: &Value| editor.as_constant(index).is_some();
         match editor.opcode(op) {
-            Constant | Trunc | Bitcast | PointerToInt | IntToPointer | ExtractValue | IndexCast => Some(0),
+            Constant | Trunc | Bitcast | PointerToInt | IntToPointer | ExtractValue | IndexCast => {
+                Some(0)
+            }
             GetElementPtr if editor.operands(op)[1..].iter().all(is_constant) => Some(0),
-            UDiv | SDiv | URem | SRem | CeilUDiv | CeilSDiv | FloorSDiv | FDiv | FRem | Sqrt | Dialect(_) => None,
+            UDiv | SDiv | URem | SRem | CeilUDiv | CeilSDiv | FloorSDiv | FDiv | FRem | Sqrt
+            | Dialect(_) => None,
             opcode => (!opcode.is(Traits::CALL | Traits::STRUCTURED)).then_some(1),
         }
     }
 
-    /// Moves all but the terminator of `block` before `branch`. Their debug records, which would now lie, stay behind.
+    /// Moves all but the terminator of `block` before `branch`. Their debug records, which would
+    /// now lie, stay behind.
     pub(super) fn hoist(&mut self, block: Block, branch: Op) {
-        while let Some(op) = self.editor.first_op(block).filter(|&op| self.editor.next_op(op).is_some()) {
+        while let Some(op) =
+            self.editor.first_op(block).filter(|&op| self.editor.next_op(op).is_some())
+        {
             self.editor.place(op, Position::Before(branch));
             self.editor.drop_location(op);
         }
     }
 
     /// A select before `branch`, in its dialect.
-    pub(super) fn select(&mut self, branch: Op, condition: Value, if_true: Value, if_false: Value) -> Value {
+    pub(super) fn select(
+        &mut self,
+        branch: Op,
+        condition: Value,
+        if_true: Value,
+        if_false: Value,
+    ) -> Value {
         let ty = self.editor.type_of(if_true);
-        let is_bit = |value, bit| self.editor.as_int(value).is_some_and(|int| int.width() == 1 && int.is_one() == bit);
+        let is_bit = |value, bit| {
+            self.editor.as_int(value).is_some_and(|int| int.width() == 1 && int.is_one() == bit)
+        };
         if if_true == if_false {
             if_true
         } else if is_bit(if_true, true) && is_bit(if_false, false) {
             condition
         } else {
             let operator = self.in_dialect_of(branch, Opcode::Select.into());
-            self.editor.compute(Position::Before(branch), operator, &[condition, if_true, if_false], ty)
+            self.editor.compute(
+                Position::Before(branch),
+                operator,
+                &[condition, if_true, if_false],
+                ty,
+            )
         }
     }
 

@@ -29,16 +29,27 @@ impl Simplifier<'_> {
             return false;
         }
         let (mut cases, mut targets) = (FxHashSet::default(), FxHashMap::<Block, Edge>::default());
-        let mut fits =
-            |edge| edges_agree(self.editor, *targets.entry(self.editor.edge_target(edge)).or_insert(edge), edge);
-        let mut chain: Vec<Test> = chain.take_while(|test| cases.insert(test.case) && fits(test.equal)).collect();
+        let mut fits = |edge| {
+            edges_agree(
+                self.editor,
+                *targets.entry(self.editor.edge_target(edge)).or_insert(edge),
+                edge,
+            )
+        };
+        let mut chain: Vec<Test> =
+            chain.take_while(|test| cases.insert(test.case) && fits(test.equal)).collect();
         // The edge before the last leads to a block of the chain, which nothing else enters.
         chain.pop_if(|last| !fits(last.unequal));
-        let Some(&last) = chain.last().filter(|_| chain.len() >= SHORTEST_CHAIN) else { return false };
+        let Some(&last) = chain.last().filter(|_| chain.len() >= SHORTEST_CHAIN) else {
+            return false;
+        };
 
-        let operands: Vec<Value> = [first.subject].into_iter().chain(chain.iter().map(|test| test.case)).collect();
-        let edges: Vec<Edge> = [last.unequal].into_iter().chain(chain.iter().map(|test| test.equal)).collect();
-        let blocks: Vec<Block> = chain[1..].iter().map(|test| self.editor.edge_source_block(test.equal)).collect();
+        let operands: Vec<Value> =
+            [first.subject].into_iter().chain(chain.iter().map(|test| test.case)).collect();
+        let edges: Vec<Edge> =
+            [last.unequal].into_iter().chain(chain.iter().map(|test| test.equal)).collect();
+        let blocks: Vec<Block> =
+            chain[1..].iter().map(|test| self.editor.edge_source_block(test.equal)).collect();
         let condition = self.editor.operands(branch)[0];
         self.rebuild(branch, Opcode::Switch, &operands, &edges);
         blocks.into_iter().for_each(|block| self.editor.discard_block(block));
@@ -48,16 +59,15 @@ impl Simplifier<'_> {
 
     fn test(&self, branch: Op) -> Option<Test> {
         let editor = &*self.editor;
-        let is_plain = editor.opcode(branch) == Opcode::Branch && editor.operator(branch).attributes.is_empty();
+        let is_plain = editor.opcode(branch) == Opcode::Branch
+            && editor.operator(branch).attributes.is_empty();
         let Comparison { predicate, left, right } =
             Comparison::of(editor, is_plain.then(|| editor.operands(branch)[0])?)?;
-        let (edges, way) = (editor.edges(branch), usize::from(predicate == Predicate::Ne));
+        let edges = editor.edges(branch);
+        let way = usize::from(predicate == Predicate::Ne);
         let width = editor.as_int(right)?.width();
-        (predicate.is_equality() && width <= 64 && editor.type_of(left) != Type::INDEX).then(|| Test {
-            subject: left,
-            case: right,
-            equal: edges.get(way),
-            unequal: edges.get(1 - way),
+        (predicate.is_equality() && width <= 64 && editor.type_of(left) != Type::INDEX).then(|| {
+            Test { subject: left, case: right, equal: edges.get(way), unequal: edges.get(1 - way) }
         })
     }
 
@@ -68,10 +78,13 @@ impl Simplifier<'_> {
         let branch = editor.next_op(comparison)?;
         let next = self.test(branch).filter(|next| next.subject == test.subject)?;
         let condition = editor.operands(branch)[0];
-        (editor.defining_op(condition) == Some(comparison) && editor.single_use(condition).is_some()).then_some(next)
+        (editor.defining_op(condition) == Some(comparison)
+            && editor.single_use(condition).is_some())
+        .then_some(next)
     }
 
-    /// Drops the cases that agree with the default or cannot happen, and turns a switch with one case into a branch.
+    /// Drops the cases that agree with the default or cannot happen, and turns a switch with one
+    /// case into a branch.
     pub(super) fn trim_switch(&mut self, switch: Op) -> bool {
         let editor = &*self.editor;
         let edges = editor.edges(switch);
@@ -92,7 +105,8 @@ impl Simplifier<'_> {
         edges.iter().for_each(|edge| self.queue(self.editor.edge_target(edge)));
         if let [default, case] = kept[..] {
             let compare = self.in_dialect_of(switch, Operator::compare(Predicate::Eq));
-            let condition = self.editor.compute(Position::Before(switch), compare, &operands, Type::I1);
+            let condition =
+                self.editor.compute(Position::Before(switch), compare, &operands, Type::I1);
             self.rebuild(switch, Opcode::Branch, &[condition], &[case, default]);
         } else {
             self.rebuild(switch, Opcode::Switch, &operands, &kept);
@@ -100,14 +114,20 @@ impl Simplifier<'_> {
         true
     }
 
-    /// Gives `terminator` another opcode and operands, and copies of `edges`. Its weights no longer fit, and go.
+    /// Gives `terminator` another opcode and operands, and copies of `edges`. Its weights no longer
+    /// fit, and go.
     fn rebuild(&mut self, terminator: Op, opcode: Opcode, operands: &[Value], edges: &[Edge]) {
         let arguments: Vec<SmallVec<[Value; 4]>> =
             edges.iter().map(|&edge| self.editor.edge_arguments(edge).into()).collect();
         let targets = edges.iter().map(|&edge| self.editor.edge_target(edge));
-        let successors: Vec<(Block, &[Value])> = targets.zip(arguments.iter().map(|values| &values[..])).collect();
-        let attributes = self.editor.operator(terminator).attributes.filter(|name, _| name == key::LOOP);
-        self.editor.set_operator(terminator, self.in_dialect_of(terminator, Operator { attributes, ..opcode.into() }));
+        let successors: Vec<(Block, &[Value])> =
+            targets.zip(arguments.iter().map(|values| &values[..])).collect();
+        let attributes =
+            self.editor.operator(terminator).attributes.filter(|name, _| name == key::LOOP);
+        self.editor.set_operator(
+            terminator,
+            self.in_dialect_of(terminator, Operator { attributes, ..opcode.into() }),
+        );
         self.editor.set_operands(terminator, operands);
         self.editor.set_successors(terminator, &successors);
     }

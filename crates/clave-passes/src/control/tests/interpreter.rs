@@ -17,13 +17,22 @@ pub(super) enum End {
     OutOfFuel,
 }
 
-/// Runs at most `fuel` blocks. The address of a slot holds its content, and `poison` is an unlikely number.
+/// Runs at most `fuel` blocks. The address of a slot holds its content, and `poison` is an unlikely
+/// number.
 pub(super) fn run(body: &Body, arguments: [i64; 2], fuel: usize) -> Outcome {
-    let number = |value| body.as_int(Value::from_u32(value)).and_then(|int| int.to_u64()).map_or(-77, |int| int as i32);
+    let number = |value| {
+        body.as_int(Value::from_u32(value))
+            .and_then(|int| int.to_u64())
+            .map_or(-77, |int| int as i32)
+    };
     let values = (0..body.value_count() as u32).map(number).collect();
     let mut machine = Machine { body, values, calls: Vec::new(), fuel };
-    let returned = machine.region(body.root(), 0, arguments.map(|argument| argument as i32).to_vec());
-    Outcome { calls: machine.calls, end: returned.map_or_else(|end| end, |values| End::Returned(values[0])) }
+    let returned =
+        machine.region(body.root(), 0, arguments.map(|argument| argument as i32).to_vec());
+    Outcome {
+        calls: machine.calls,
+        end: returned.map_or_else(|end| end, |values| End::Returned(values[0])),
+    }
 }
 
 struct Machine<'a> {
@@ -37,7 +46,9 @@ impl Machine<'_> {
     /// Runs a region of `owner`, and gives the operands of the terminator that leaves it.
     fn region(&mut self, owner: Op, index: usize, mut inputs: Vec<i32>) -> Result<Vec<i32>, End> {
         let body = self.body;
-        let Some(mut block) = body.first_block(body.regions(owner).get(index)) else { return Ok(Vec::new()) };
+        let Some(mut block) = body.first_block(body.regions(owner).get(index)) else {
+            return Ok(Vec::new());
+        };
         loop {
             self.fuel = self.fuel.checked_sub(1).ok_or(End::OutOfFuel)?;
             self.write(body.arguments(block).iter().copied(), &inputs);
@@ -49,7 +60,8 @@ impl Machine<'_> {
                     Opcode::Store => self.write([body.operands(op)[1]], &operands),
                     _ if !body.edges(op).is_empty() => {
                         let edge = body.edges(op).get(self.compute(op, &operands) as usize);
-                        (block, inputs) = (body.edge_target(edge), self.read(body.edge_arguments(edge)));
+                        (block, inputs) =
+                            (body.edge_target(edge), self.read(body.edge_arguments(edge)));
                     }
                     _ => {
                         let results = self.results(op, operands)?;
@@ -94,10 +106,16 @@ impl Machine<'_> {
             (Opcode::SMin, &[left, right]) => left.min(right),
             (Opcode::SMax, &[left, right]) => left.max(right),
             (Opcode::ZExt, &[value]) => value,
-            (Opcode::Select, &[condition, first, second]) => [second, first][usize::from(condition != 0)],
+            (Opcode::Select, &[condition, first, second]) => {
+                [second, first][usize::from(condition != 0)]
+            }
             (Opcode::IntCompare, [left, right]) => {
                 let predicate = self.body.operator(op).predicate.unwrap();
-                let order = if predicate.is_signed() { left.cmp(right) } else { (*left as u32).cmp(&(*right as u32)) };
+                let order = if predicate.is_signed() {
+                    left.cmp(right)
+                } else {
+                    (*left as u32).cmp(&(*right as u32))
+                };
                 predicate.holds(Some(order)).into()
             }
             (Opcode::Call, &[_, first, second]) => {
@@ -117,6 +135,9 @@ impl Machine<'_> {
     }
 
     fn write(&mut self, values: impl IntoIterator<Item = Value>, numbers: &[i32]) {
-        values.into_iter().zip(numbers).for_each(|(value, &number)| self.values[value.as_u32() as usize] = number);
+        values
+            .into_iter()
+            .zip(numbers)
+            .for_each(|(value, &number)| self.values[value.as_u32() as usize] = number);
     }
 }

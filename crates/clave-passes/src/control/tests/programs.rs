@@ -1,23 +1,35 @@
-//! Random functions in the style of unoptimized C: a few slots, branches to anywhere, and structured operations.
+//! Random functions in the style of unoptimized C: a few slots, branches to anywhere, and
+//! structured operations.
 
-use clave_ir::{Block, Body, Builder, Constant, Opcode, Operator, Predicate, Symbol, Type, Value, name};
+use clave_ir::{
+    Block, Body, Builder, Constant, Opcode, Operator, Predicate, Symbol, Type, Value, name,
+};
 use fastrand::Rng;
 
 /// The header of each function, and of the one that they call.
 pub(super) fn signature() -> Operator {
-    Operator::new(Opcode::Function).with_subject(Type::function(&[Type::I32; 2], &[Type::I32], false))
+    Operator::new(Opcode::Function).with_subject(Type::function(
+        &[Type::I32; 2],
+        &[Type::I32],
+        false,
+    ))
 }
 
 pub(super) fn generate(random: &mut Rng) -> Body {
     let mut builder = Builder::new(signature());
     let region = builder.add_regions(builder.root(), 1).get(0);
-    let blocks: Vec<Block> = (0..random.usize(3..16)).map(|_| builder.append_new_block(region)).collect();
+    let blocks: Vec<Block> =
+        (0..random.usize(3..16)).map(|_| builder.append_new_block(region)).collect();
     let is_structured = random.u8(..3) == 0;
     let mut writer = Writer { builder, is_structured, random, block: blocks[0], slots: Vec::new() };
     let parameters = [(); 2].map(|()| writer.builder.add_argument(blocks[0], Type::I32));
     for initial in [parameters[0], parameters[1], writer.constant()] {
         let one = writer.builder.constant(Constant::integer(Type::I32, 1));
-        let slot = writer.compute(Operator::new(Opcode::Alloca).with_subject(Type::I32), &[one], Type::PTR);
+        let slot = writer.compute(
+            Operator::new(Opcode::Alloca).with_subject(Type::I32),
+            &[one],
+            Type::PTR,
+        );
         writer.builder.append(blocks[0], Opcode::Store, &[initial, slot], &[]);
         writer.slots.push(slot);
     }
@@ -43,11 +55,17 @@ impl Writer<'_> {
         if self.is_structured && self.random.u8(..5) == 0 {
             return self.structured_statement();
         }
-        let (left, right) = (self.operand(), self.operand());
+        let left = self.operand();
+        let right = self.operand();
         let value = match self.random.u8(..6) {
             0 => {
-                let callee = self.builder.constant(Constant::symbol(Symbol::external(name!("observe"))));
-                self.compute(Operator { opcode: Opcode::Call, ..signature() }, &[callee, left, right], Type::I32)
+                let callee =
+                    self.builder.constant(Constant::symbol(Symbol::external(name!("observe"))));
+                self.compute(
+                    Operator { opcode: Opcode::Call, ..signature() },
+                    &[callee, left, right],
+                    Type::I32,
+                )
             }
             1 => self.compute(Opcode::Add, &[left, right], Type::I32),
             2 => self.compute(Opcode::And, &[left, right], Type::I32),
@@ -63,14 +81,19 @@ impl Writer<'_> {
             0 => (Opcode::If, vec![self.condition()], 2),
             1 => (
                 Opcode::For,
-                vec![self.constant(), self.constant(), self.builder.constant(Constant::integer(Type::I32, 1))],
+                vec![
+                    self.constant(),
+                    self.constant(),
+                    self.builder.constant(Constant::integer(Type::I32, 1)),
+                ],
                 1,
             ),
             _ => (Opcode::While, vec![], 2),
         };
         let op = self.builder.append(outer, opcode, &operands, &[]);
         let filled = if opcode == Opcode::If { self.random.usize(1..=2) } else { regions };
-        for (index, region) in self.builder.add_regions(op, regions).iter().take(filled).enumerate() {
+        for (index, region) in self.builder.add_regions(op, regions).iter().take(filled).enumerate()
+        {
             self.block = self.builder.append_new_block(region);
             if opcode == Opcode::For {
                 self.builder.add_argument(self.block, Type::I32);
@@ -97,7 +120,8 @@ impl Writer<'_> {
             0 => (Opcode::Unreachable, vec![], 0),
             1 => (Opcode::Return, vec![value], 0),
             2..4 => {
-                let cases = [0, 1, 2].map(|case| self.builder.constant(Constant::integer(Type::I32, case)));
+                let cases =
+                    [0, 1, 2].map(|case| self.builder.constant(Constant::integer(Type::I32, case)));
                 (Opcode::Switch, [&[value], &cases[..]].concat(), 4)
             }
             4..9 => (Opcode::Jump, vec![], 1),

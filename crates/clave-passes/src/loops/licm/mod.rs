@@ -1,8 +1,9 @@
 //! Loop-invariant code motion.
 //!
-//! An operation whose operands come from outside a loop moves to the preheader, if it has no effects or is certain to
-//! run anyway. A load moves if nothing in the loop may write its memory. Inner loops go first, so that an operation can
-//! leave a whole nest. Memory that the loop does write may still [live in a register](promotion).
+//! An operation whose operands come from outside a loop moves to the preheader, if it has no
+//! effects or is certain to run anyway. A load moves if nothing in the loop may write its memory.
+//! Inner loops go first, so that an operation can leave a whole nest. Memory that the loop does
+//! write may still [live in a register](promotion).
 
 mod promotion;
 
@@ -15,18 +16,21 @@ use crate::analysis::pointer::is_dereferenceable;
 use crate::analysis::{Loop, Loops, effects, is_safe_to_speculate};
 use crate::rewrite::SsaUpdater;
 
-/// The most operations that may write, or read, memory in a loop, for each to be compared with an access.
+/// The most operations that may write, or read, memory in a loop, for each to be compared with an
+/// access.
 const MOST_ACCESSES: usize = 128;
 
 /// Runs the pass.
 pub fn licm(editor: &mut Editor, environment: &dyn Environment) {
     hoist_from_structured_loops(editor, environment);
     let Some(forest) = Forest::prepare(editor, has_invariant_store) else { return };
-    let (mut analysis, mut updater) = (AliasAnalysis::new(environment), SsaUpdater::default());
+    let mut analysis = AliasAnalysis::new(environment);
+    let mut updater = SsaUpdater::default();
     for each in forest.examined() {
         if let Some(entry) = forest.entry(editor, each) {
             let preheader_end = editor.edge_source(entry);
-            let mut motion = Motion::new(editor, &forest, each, preheader_end, &mut analysis, environment);
+            let mut motion =
+                Motion::new(editor, &forest, each, preheader_end, &mut analysis, environment);
             motion.hoist();
             motion.promote(&mut updater);
         }
@@ -37,13 +41,17 @@ fn hoist_from_structured_loops(editor: &mut Editor, environment: &dyn Environmen
     if editor.region_count() < 2 {
         return;
     }
-    let loops: Vec<Op> = editor.all_ops().filter(|&op| editor.opcode(op).is(Traits::LOOP)).collect();
+    let loops: Vec<Op> =
+        editor.all_ops().filter(|&op| editor.opcode(op).is(Traits::LOOP)).collect();
     for &outer in loops.iter().rev() {
         if editor.opcode(outer).is(Traits::ISOLATED | Traits::GRAPH) {
             continue;
         }
-        for op in editor.child_blocks(outer).flat_map(|block| editor.ops(block)).collect::<Vec<_>>() {
-            let owner = |value| Some(editor.region_parent(editor.region_of(editor.defining_block(value)?)?));
+        for op in editor.child_blocks(outer).flat_map(|block| editor.ops(block)).collect::<Vec<_>>()
+        {
+            let owner = |value| {
+                Some(editor.region_parent(editor.region_of(editor.defining_block(value)?)?))
+            };
             if editor.operands(op).iter().all(|&operand| owner(operand) != Some(outer))
                 && is_movable(editor, op)
                 && is_safe_to_speculate(editor, op, environment)
@@ -68,9 +76,11 @@ fn is_movable(editor: &Editor, op: Op) -> bool {
 
 /// Whether the loop may have a store to sink, once its address has been hoisted.
 fn has_invariant_store(editor: &Editor, loops: &Loops, of: Loop) -> bool {
-    let is_outside = |&value: &_| editor.defining_block(value).is_none_or(|block| !loops.contains(of, block));
+    let is_outside =
+        |&value: &_| editor.defining_block(value).is_none_or(|block| !loops.contains(of, block));
     let is_invariant = |address| {
-        let offset = editor.defining_op(address).filter(|&op| editor.opcode(op) == Opcode::GetElementPtr);
+        let offset =
+            editor.defining_op(address).filter(|&op| editor.opcode(op) == Opcode::GetElementPtr);
         is_outside(&address) || offset.is_some_and(|op| editor.operands(op).iter().all(is_outside))
     };
     let mut ops = loops.blocks(of).iter().flat_map(|&block| editor.ops(block));
@@ -88,7 +98,8 @@ struct Motion<'a, 'e> {
     environment: &'e dyn Environment,
     /// What the loop may write, unless that is too much to list.
     writers: Option<Vec<(Op, Footprint)>>,
-    /// The plain loads and stores of invariant addresses that are left, each with whether it is certain to run.
+    /// The plain loads and stores of invariant addresses that are left, each with whether it is
+    /// certain to run.
     accesses: Vec<(Op, bool)>,
 }
 
@@ -102,13 +113,23 @@ impl<'a, 'e> Motion<'a, 'e> {
         environment: &'e dyn Environment,
     ) -> Self {
         let writers = footprints(editor, forest, of, |op| analysis.writes(editor, op));
-        Self { editor, forest, of, preheader_end, analysis, environment, writers, accesses: Vec::new() }
+        Self {
+            editor,
+            forest,
+            of,
+            preheader_end,
+            analysis,
+            environment,
+            writers,
+            accesses: Vec::new(),
+        }
     }
 
     fn hoist(&mut self) {
         let forest = self.forest;
         let unavoidable = self.last_unavoidable_block();
-        // Whether control is certain to get this far, unless it takes another path through the loop.
+        // Whether control is certain to get this far, unless it takes another path through the
+        // loop.
         let mut arrives = true;
         for (index, &block) in forest.loops.blocks(self.of).iter().enumerate() {
             arrives &= index == 0 || !forest.order.is_loop_header(block);
@@ -122,32 +143,44 @@ impl<'a, 'e> Motion<'a, 'e> {
                     self.move_to_preheader(op, is_certain);
                     continue;
                 }
-                let access = self
-                    .editor
-                    .as_access(op)
-                    .filter(|access| access.plain && self.editor.type_of(access.address).is_pointer());
-                if access.is_some_and(|access| forest.is_invariant(self.editor, self.of, access.address)) {
+                let access = self.editor.as_access(op).filter(|access| {
+                    access.plain && self.editor.type_of(access.address).is_pointer()
+                });
+                if access
+                    .is_some_and(|access| forest.is_invariant(self.editor, self.of, access.address))
+                {
                     self.accesses.push((op, is_certain));
                 }
                 arrives = arrives
-                    && !effects(self.editor, op, self.environment).intersects(Effects::UNWIND | Effects::DIVERGE);
+                    && !effects(self.editor, op, self.environment)
+                        .intersects(Effects::UNWIND | Effects::DIVERGE);
             }
         }
     }
 
     /// The deepest block that each round passes before it leaves the loop or starts over.
     fn last_unavoidable_block(&self) -> Block {
-        let (forest, header) = (self.forest, self.forest.loops.header(self.of));
+        let forest = self.forest;
+        let header = self.forest.loops.header(self.of);
         let ends_round = |target| target == header || !forest.loops.contains(self.of, target);
-        let ends =
-            forest.loops.blocks(self.of).iter().copied().filter(|&block| self.editor.successors(block).any(ends_round));
-        ends.reduce(|first, second| forest.dominators.common_dominator(first, second).unwrap_or(header))
-            .unwrap_or(header)
+        let ends = forest
+            .loops
+            .blocks(self.of)
+            .iter()
+            .copied()
+            .filter(|&block| self.editor.successors(block).any(ends_round));
+        ends.reduce(|first, second| {
+            forest.dominators.common_dominator(first, second).unwrap_or(header)
+        })
+        .unwrap_or(header)
     }
 
     fn can_hoist(&mut self, op: Op, is_certain: bool) -> bool {
         let editor = &*self.editor;
-        if !editor.operands(op).iter().all(|&operand| self.forest.is_invariant(editor, self.of, operand))
+        if !editor
+            .operands(op)
+            .iter()
+            .all(|&operand| self.forest.is_invariant(editor, self.of, operand))
             || !is_movable(editor, op)
         {
             return false;
@@ -163,7 +196,9 @@ impl<'a, 'e> Motion<'a, 'e> {
             return is_certain && self.writers.as_ref().is_some_and(Vec::is_empty);
         };
         let mut is_untouched = |writers: &Vec<(Op, Footprint)>| {
-            !writers.iter().any(|(_, footprint)| self.analysis.touches(editor, footprint, &location))
+            !writers
+                .iter()
+                .any(|(_, footprint)| self.analysis.touches(editor, footprint, &location))
         };
         (location.invariant || self.writers.as_ref().is_some_and(&mut is_untouched))
             && (is_certain || self.can_be_loaded(op))
@@ -171,13 +206,17 @@ impl<'a, 'e> Motion<'a, 'e> {
 
     /// Whether the memory that `access` uses can be read wherever its address is defined.
     fn can_be_loaded(&self, access: Op) -> bool {
-        let (editor, align) = (&*self.editor, self.editor.operator(access).align);
-        let Some(access) = editor.as_access(access).filter(|access| editor.type_of(access.address).is_pointer()) else {
+        let editor = &*self.editor;
+        let align = self.editor.operator(access).align;
+        let Some(access) =
+            editor.as_access(access).filter(|access| editor.type_of(access.address).is_pointer())
+        else {
             return false;
         };
         let size = self.environment.layout().store_size(access.ty);
-        size.zip(align)
-            .is_some_and(|(size, align)| is_dereferenceable(editor, access.address, size, align, self.environment))
+        size.zip(align).is_some_and(|(size, align)| {
+            is_dereferenceable(editor, access.address, size, align, self.environment)
+        })
     }
 
     fn move_to_preheader(&mut self, op: Op, is_certain: bool) {
@@ -190,7 +229,9 @@ impl<'a, 'e> Motion<'a, 'e> {
         if !is_certain && !operator.attributes.is_empty() {
             // These make a wrong value poison. Other metadata may make it undefined behaviour.
             let harmless = [name!("!range"), name!("!nonnull"), name!("!align"), name!("!fpmath")];
-            let attributes = operator.attributes.filter(|word, _| !key::is_metadata(word) || harmless.contains(&word));
+            let attributes = operator
+                .attributes
+                .filter(|word, _| !key::is_metadata(word) || harmless.contains(&word));
             self.editor.set_operator(op, Operator { attributes, ..operator });
         }
     }
@@ -204,5 +245,6 @@ fn footprints(
     footprint: impl Fn(Op) -> Option<Footprint>,
 ) -> Option<Vec<(Op, Footprint)>> {
     let found = forest.ops(editor, of).filter_map(|op| Some((op, footprint(op)?)));
-    Some(found.take(MOST_ACCESSES + 1).collect::<Vec<_>>()).filter(|found| found.len() <= MOST_ACCESSES)
+    Some(found.take(MOST_ACCESSES + 1).collect::<Vec<_>>())
+        .filter(|found| found.len() <= MOST_ACCESSES)
 }

@@ -1,10 +1,13 @@
 //! Keeps a memory cell in a register while a loop runs.
 //!
-//! The cell has one invariant address, and only plain stores to that address may change it. It is loaded in the
-//! preheader, and the loop's loads become the value that was last stored. The stores move to the exits as well, if
-//! nothing else can look at the cell meanwhile and a store there adds no race.
+//! The cell has one invariant address, and only plain stores to that address may change it. It is
+//! loaded in the preheader, and the loop's loads become the value that was last stored. The stores
+//! move to the exits as well, if nothing else can look at the cell meanwhile and a store there adds
+//! no race.
 
-use clave_ir::{Attributes, Block, Editor, Effects, Op, Opcode, Operator, Position, Traits, Value, key};
+use clave_ir::{
+    Attributes, Block, Editor, Effects, Op, Opcode, Operator, Position, Traits, Value, key,
+};
 use rustc_hash::FxHashMap;
 
 use super::{MOST_ACCESSES, Motion, footprints};
@@ -29,36 +32,50 @@ struct Cell {
 
 impl Motion<'_, '_> {
     pub(super) fn promote(&mut self, updater: &mut SsaUpdater) {
-        let Some(writers) = self.writers.take().filter(|_| self.accesses.len() <= 2 * MOST_ACCESSES) else { return };
+        let Some(writers) =
+            self.writers.take().filter(|_| self.accesses.len() <= 2 * MOST_ACCESSES)
+        else {
+            return;
+        };
         let mut addresses: Vec<Value> = Vec::new();
-        for &(store, _) in self.accesses.iter().filter(|access| self.editor.opcode(access.0) == Opcode::Store) {
+        for &(store, _) in
+            self.accesses.iter().filter(|access| self.editor.opcode(access.0) == Opcode::Store)
+        {
             let address = self.editor.operands(store)[1];
             addresses.extend((!addresses.contains(&address)).then_some(address));
         }
-        let mut cells: Vec<Cell> = addresses.into_iter().filter_map(|address| self.cell_at(address)).collect();
+        let mut cells: Vec<Cell> =
+            addresses.into_iter().filter_map(|address| self.cell_at(address)).collect();
         cells.retain(|cell| {
-            (cell.is_certainly_accessed || self.can_be_loaded(cell.accesses[0])) && !self.is_touched(cell, &writers)
+            (cell.is_certainly_accessed || self.can_be_loaded(cell.accesses[0]))
+                && !self.is_touched(cell, &writers)
         });
         cells.truncate(MOST_CELLS);
         if cells.is_empty() {
             return;
         }
         let exits = self.own_exits();
-        let readers = footprints(self.editor, self.forest, self.of, |op| self.analysis.reads(self.editor, op));
-        let may_stop = self
-            .forest
-            .ops(self.editor, self.of)
-            .any(|op| effects(self.editor, op, self.environment).intersects(Effects::UNWIND | Effects::DIVERGE));
-        // All is decided before anything changes, since the footprints name values that promotion replaces.
+        let readers = footprints(self.editor, self.forest, self.of, |op| {
+            self.analysis.reads(self.editor, op)
+        });
+        let may_stop = self.forest.ops(self.editor, self.of).any(|op| {
+            effects(self.editor, op, self.environment)
+                .intersects(Effects::UNWIND | Effects::DIVERGE)
+        });
+        // All is decided before anything changes, since the footprints name values that promotion
+        // replaces.
         let mut can_sink = |cell: &Cell| {
             let is_private = matches!(cell.location.object, Object::Slot(_))
                 && self.analysis.escape(self.editor, cell.location.object) == Escape::None;
             (is_private || cell.is_certainly_stored && !may_stop)
                 && readers.as_ref().is_some_and(|readers| !self.is_touched(cell, readers))
         };
-        let sinks: Vec<_> = cells.iter().map(|cell| exits.as_deref().filter(|_| can_sink(cell))).collect();
+        let sinks: Vec<_> =
+            cells.iter().map(|cell| exits.as_deref().filter(|_| can_sink(cell))).collect();
         for (cell, exits) in cells.iter().zip(sinks) {
-            if exits.is_some() || cell.accesses.iter().any(|&op| self.editor.opcode(op) == Opcode::Load) {
+            if exits.is_some()
+                || cell.accesses.iter().any(|&op| self.editor.opcode(op) == Opcode::Load)
+            {
                 rewrite(self.editor, cell, self.preheader_end, exits, updater);
             }
         }
@@ -67,27 +84,33 @@ impl Motion<'_, '_> {
     /// The cell at `address`, if all its accesses have one type.
     fn cell_at(&self, address: Value) -> Option<Cell> {
         let editor = &*self.editor;
-        let own = || self.accesses.iter().filter(|access| editor.operands(access.0).last() == Some(&address));
+        let own = || {
+            self.accesses.iter().filter(|access| editor.operands(access.0).last() == Some(&address))
+        };
         let first = own().next()?.0;
         let ty = editor.as_access(first)?.ty;
         let mut location = Location::of(editor, first, self.environment)?;
         let mut operator = *editor.operator(first);
         let mut tag = operator.attributes.get(key::TBAA).filter(|tag| !tag.is_opaque());
         for &(op, _) in own() {
-            editor.as_access(op).filter(|access| access.ty == ty && ty.is_mergeable() && !ty.is_aggregate())?;
+            editor
+                .as_access(op)
+                .filter(|access| access.ty == ty && ty.is_mergeable() && !ty.is_aggregate())?;
             tag = tag.filter(|_| editor.operator(op).attributes.get(key::TBAA) == tag);
             operator.align = operator.align.min(editor.operator(op).align);
         }
         location.tag = location.tag.and(tag);
         location.invariant = false;
-        operator.attributes = tag.map_or(Attributes::EMPTY, |tag| Attributes::EMPTY.with(key::TBAA, tag));
+        operator.attributes =
+            tag.map_or(Attributes::EMPTY, |tag| Attributes::EMPTY.with(key::TBAA, tag));
         Some(Cell {
             address,
             accesses: own().map(|access| access.0).collect(),
             location,
             operator,
             is_certainly_accessed: own().any(|access| access.1),
-            is_certainly_stored: own().any(|access| access.1 && editor.opcode(access.0) == Opcode::Store),
+            is_certainly_stored: own()
+                .any(|access| access.1 && editor.opcode(access.0) == Opcode::Store),
         })
     }
 
@@ -97,35 +120,56 @@ impl Motion<'_, '_> {
         foreign.any(|(_, footprint)| self.analysis.touches(self.editor, footprint, &cell.location))
     }
 
-    /// The blocks that the loop leaves to, if it ends and each can take a store that runs only after it.
+    /// The blocks that the loop leaves to, if it ends and each can take a store that runs only
+    /// after it.
     fn own_exits(&self) -> Option<Vec<Block>> {
         let editor = &*self.editor;
         let takes_store = |&block: &Block| {
             editor.single_incoming(block).is_some()
                 && !editor.first_op(block).is_some_and(|first| editor.opcode(first).is(Traits::PAD))
         };
-        let exits = self.forest.exits(editor, self.of).map(|edge| Some(editor.edge_target(edge)).filter(takes_store));
+        let exits = self
+            .forest
+            .exits(editor, self.of)
+            .map(|edge| Some(editor.edge_target(edge)).filter(takes_store));
         exits.collect::<Option<Vec<_>>>().filter(|exits| !exits.is_empty())
     }
 }
 
 /// Replaces the loads of `cell`, and moves its stores to `exits` if there are any.
-fn rewrite(editor: &mut Editor, cell: &Cell, preheader_end: Op, exits: Option<&[Block]>, updater: &mut SsaUpdater) {
-    let block_of = |editor: &Editor, op| editor.block_of(op).expect("the operation stands in a block");
+fn rewrite(
+    editor: &mut Editor,
+    cell: &Cell,
+    preheader_end: Op,
+    exits: Option<&[Block]>,
+    updater: &mut SsaUpdater,
+) {
+    let block_of =
+        |editor: &Editor, op| editor.block_of(op).expect("the operation stands in a block");
     let ty = editor.as_access(cell.accesses[0]).expect("a cell has accesses").ty;
     // The first access need not run in the first round, so its type tag may not hold yet.
-    let attributes = if cell.is_certainly_accessed { cell.operator.attributes } else { Attributes::EMPTY };
+    let attributes =
+        if cell.is_certainly_accessed { cell.operator.attributes } else { Attributes::EMPTY };
     let load = Operator { opcode: Opcode::Load, attributes, ..cell.operator };
     let initial = editor.compute(Position::Before(preheader_end), load, &[cell.address], ty);
     updater.start(initial);
     updater.define(block_of(editor, preheader_end), initial);
-    let (stores, loads): (Vec<Op>, Vec<Op>) = cell.accesses.iter().partition(|&&op| editor.opcode(op) == Opcode::Store);
-    stores.iter().for_each(|&store| updater.define(block_of(editor, store), editor.operands(store)[0]));
+    let (stores, loads): (Vec<Op>, Vec<Op>) =
+        cell.accesses.iter().partition(|&&op| editor.opcode(op) == Opcode::Store);
+    stores
+        .iter()
+        .for_each(|&store| updater.define(block_of(editor, store), editor.operands(store)[0]));
     for &exit in exits.unwrap_or_default() {
         let value = updater.value_at_start(editor, exit);
-        editor.create(Position::Start(exit), Operator { opcode: Opcode::Store, ..load }, &[value, cell.address], &[]);
+        editor.create(
+            Position::Start(exit),
+            Operator { opcode: Opcode::Store, ..load },
+            &[value, cell.address],
+            &[],
+        );
     }
-    // A stored value may itself be one of the loads, so none is erased before all have their answer.
+    // A stored value may itself be one of the loads, so none is erased before all have their
+    // answer.
     let mut answers: FxHashMap<Value, Value> = FxHashMap::default();
     let mut last_stored = None;
     for &op in &cell.accesses {

@@ -1,16 +1,21 @@
 //! Replaces loads with values that are already at hand.
 //!
-//! From a load, a search goes backwards until it meets a store, load or transfer that holds the bytes, or something
-//! that may change them. Where paths join it goes on along each, with the address translated through the block's
-//! arguments. If every path has the value, new block arguments carry it to the load. If all edges into the nearest join
-//! but one have it, the load moves onto that edge (partial redundancy elimination).
+//! From a load, a search goes backwards until it meets a store, load or transfer that holds the
+//! bytes, or something that may change them. Where paths join it goes on along each, with the
+//! address translated through the block's arguments. If every path has the value, new block
+//! arguments carry it to the load. If all edges into the nearest join but one have it, the load
+//! moves onto that edge (partial redundancy elimination).
 //!
-//! The search never passes the definition of a value in the address, so it never compares two iterations' addresses.
+//! The search never passes the definition of a value in the address, so it never compares two
+//! iterations' addresses.
 
 mod paths;
 mod reload;
 
-use clave_ir::{Block, DataLayout, Definition, DominatorTree, Edge, Editor, Op, Opcode, Operator, Type, Value, name};
+use clave_ir::{
+    Block, DataLayout, Definition, DominatorTree, Edge, Editor, Op, Opcode, Operator, Type, Value,
+    name,
+};
 use cranelift_entity::SecondaryMap;
 use paths::Node;
 
@@ -84,7 +89,9 @@ impl<'a> LoadElimination<'a> {
         editor.replace_with_value(load, value);
         for _ in 0..COPY_DEPTH {
             let Some(load) = self.created.pop() else { break };
-            if let Some(value) = simplify(editor, load, self.environment).or_else(|| self.value_of(editor, load)) {
+            if let Some(value) =
+                simplify(editor, load, self.environment).or_else(|| self.value_of(editor, load))
+            {
                 editor.replace_with_value(load, value);
             }
         }
@@ -93,14 +100,18 @@ impl<'a> LoadElimination<'a> {
 
     fn value_of(&mut self, editor: &mut Editor, load: Op) -> Option<Value> {
         let query = Query { load, ty: editor.type_of(editor.result(load)) };
-        let event = self.events.get(load, || Event::of(editor, load, &self.alias, self.environment));
+        let event =
+            self.events.get(load, || Event::of(editor, load, &self.alias, self.environment));
         let &Event::Load(mut location) = event else { return None };
         location.size.exact().filter(|_| query.ty.is_mergeable())?;
         self.budget = BUDGET;
-        let (mut block, mut last) = (editor.block_of(load)?, editor.previous_op(load));
+        let mut block = editor.block_of(load)?;
+        let mut last = editor.previous_op(load);
         loop {
             match self.scan(editor, query, last, &location) {
-                Finding::Source(source) => return Some(self.read(editor, query, source, Some(load))),
+                Finding::Source(source) => {
+                    return Some(self.read(editor, query, source, Some(load)));
+                }
                 Finding::Barrier => return None,
                 Finding::Nothing => {}
             }
@@ -113,12 +124,20 @@ impl<'a> LoadElimination<'a> {
     }
 
     /// Searches from `last` up to the start of its block.
-    fn scan(&mut self, editor: &Editor, query: Query, mut last: Option<Op>, location: &Location) -> Finding {
+    fn scan(
+        &mut self,
+        editor: &Editor,
+        query: Query,
+        mut last: Option<Op>,
+        location: &Location,
+    ) -> Finding {
         while let Some(op) = last {
             let Some(budget) = self.budget.checked_sub(1) else { return Finding::Barrier };
             self.budget = budget;
             let event = match Event::is_possible(editor, op) {
-                true => self.events.get(op, || Event::of(editor, op, &self.alias, self.environment)),
+                true => {
+                    self.events.get(op, || Event::of(editor, op, &self.alias, self.environment))
+                }
                 false => &Event::None,
             };
             let only_reads = matches!(event, Event::Load(_));
@@ -148,45 +167,59 @@ impl<'a> LoadElimination<'a> {
         if location.address.values().all(|value| index_of(value).is_none()) {
             return Some(*location);
         }
-        let incoming = |value| index_of(value).map_or(value, |index| editor.edge_arguments(edge)[index]);
+        let incoming =
+            |value| index_of(value).map_or(value, |index| editor.edge_arguments(edge)[index]);
         let address = location.address.substitute(editor, self.layout, incoming)?;
-        Some(Location { tag: location.tag, ..Location::new(editor, address, location.size, self.environment) })
+        Some(Location {
+            tag: location.tag,
+            ..Location::new(editor, address, location.size, self.environment)
+        })
     }
 
     fn can_read(&self, editor: &Editor, query: Query, source: Source, location: &Location) -> bool {
-        let is_plain = |ty| is_plain_data(ty, self.layout) && editor.opcode(query.load) == Opcode::Load;
+        let is_plain =
+            |ty| is_plain_data(ty, self.layout) && editor.opcode(query.load) == Opcode::Load;
         match source {
             Source::Access(op, _) => {
                 let ty = editor.type_of(held_value(editor, op));
                 // A load of `i1` or `i20` says nothing of the other bits in its bytes.
-                let shows_all_bits =
-                    || editor.results(op).is_empty() || self.layout.bit_size(ty).is_some_and(|bits| bits % 8 == 0);
+                let shows_all_bits = || {
+                    editor.results(op).is_empty()
+                        || self.layout.bit_size(ty).is_some_and(|bits| bits % 8 == 0)
+                };
                 ty == query.ty || is_plain(ty) && is_plain(query.ty) && shows_all_bits()
             }
             Source::Transfer(transfer, _) if transfer.fills() => is_plain(query.ty),
             // Reading the original pays if the copy may then go, or if the original is a constant.
             Source::Transfer(transfer, _) => {
-                let original = Location::at(editor, transfer.source, location.size, self.environment).object;
-                matches!(location.object, Object::Slot(_)) || matches!(original, Object::Constant(_))
+                let original =
+                    Location::at(editor, transfer.source, location.size, self.environment).object;
+                matches!(location.object, Object::Slot(_))
+                    || matches!(original, Object::Constant(_))
             }
             Source::Undefined => true,
         }
     }
 
-    /// The value that `source` gives the load. What has to be computed goes before `at`, or else next to the source.
+    /// The value that `source` gives the load. What has to be computed goes before `at`, or else
+    /// next to the source.
     fn read(&mut self, editor: &mut Editor, query: Query, source: Source, at: Option<Op>) -> Value {
         let layout = self.layout;
         match source {
             Source::Access(op, offset) => {
                 weaken_promises(editor, op, query.load);
-                let (whole, model) = (held_value(editor, op), at.or(editor.next_op(op)).unwrap_or(op));
+                let whole = held_value(editor, op);
+                let model = at.or(editor.next_op(op)).unwrap_or(op);
                 Emitter { editor, model, layout }.bits().extract(whole, offset, query.ty)
             }
             Source::Transfer(transfer, _) if transfer.fills() => {
-                Emitter { editor, model: at.unwrap_or(transfer.op), layout }.bits().splat(transfer.source, query.ty)
+                Emitter { editor, model: at.unwrap_or(transfer.op), layout }
+                    .bits()
+                    .splat(transfer.source, query.ty)
             }
             Source::Transfer(transfer, offset) => {
-                let place = Place::new(transfer.source, transfer.align(editor, Transfer::SOURCE)).plus(offset);
+                let place = Place::new(transfer.source, transfer.align(editor, Transfer::SOURCE))
+                    .plus(offset);
                 let value = Emitter { editor, model: transfer.op, layout }.load(place, query.ty);
                 self.created.extend(editor.defining_op(value));
                 value
@@ -201,15 +234,17 @@ pub(super) fn held_value(editor: &Editor, access: Op) -> Value {
     editor.results(access).first().unwrap_or_else(|| editor.operands(access)[0])
 }
 
-/// Prepares the access `kept` to stand for the load `other` too, by dropping what could make its result poison.
+/// Prepares the access `kept` to stand for the load `other` too, by dropping what could make its
+/// result poison.
 pub(super) fn weaken_promises(editor: &mut Editor, kept: Op, other: Op) {
-    let (operator, others) = (*editor.operator(kept), editor.operator(other).attributes);
+    let operator = *editor.operator(kept);
+    let others = editor.operator(other).attributes;
     // With `!noundef`, a broken promise is undefined behaviour at the first load already.
     if operator.attributes.is_empty() || operator.attributes.has(name!("!noundef")) {
         return;
     }
-    let same_bytes =
-        editor.results(kept).first().map(|result| editor.type_of(result)) == Some(editor.type_of(editor.result(other)));
+    let same_bytes = editor.results(kept).first().map(|result| editor.type_of(result))
+        == Some(editor.type_of(editor.result(other)));
     let attributes = operator.attributes.filter(|key, value| {
         !matches!(key.bytes(), b"!range" | b"!nonnull" | b"!align" | b"!nofpclass")
             || same_bytes && others.get(key) == Some(value)

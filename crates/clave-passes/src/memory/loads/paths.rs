@@ -6,7 +6,8 @@ use super::{LoadElimination, Query};
 use crate::analysis::alias::Location;
 use crate::memory::sources::{Finding, Source};
 
-/// The content of the location at the end of one block. The first node is that at the start of the join instead.
+/// The content of the location at the end of one block. The first node is that at the start of the
+/// join instead.
 pub(super) struct Node {
     block: Block,
     location: Location,
@@ -29,7 +30,8 @@ impl LoadElimination<'_> {
         self.nodes.clear();
         self.nodes.push(Node { block: join, location: *location, source: None });
         self.dead_ends.clear();
-        let (mut lacking, mut found) = (None, false);
+        let mut lacking = None;
+        let mut found = false;
         for edge in editor.incoming(join) {
             let known = self.nodes.len();
             if self.search_paths(editor, query, edge).is_some() {
@@ -65,7 +67,9 @@ impl LoadElimination<'_> {
                 // Round a loop, the load finds itself.
                 Finding::Source(Source::Access(op, _)) if op == query.load && is_join => {}
                 Finding::Source(source) => self.nodes[next].source = Some(source),
-                Finding::Nothing if is_join => (location.address == self.nodes[JOIN].location.address).then_some(())?,
+                Finding::Nothing if is_join => {
+                    (location.address == self.nodes[JOIN].location.address).then_some(())?
+                }
                 Finding::Nothing if !editor.is_entry(block) => {
                     editor.incoming(block).try_for_each(|edge| self.cross(editor, edge, next))?;
                 }
@@ -76,7 +80,8 @@ impl LoadElimination<'_> {
         Some(())
     }
 
-    /// Goes back along `edge` from the node `from`. It fails if the source block is needed with two addresses.
+    /// Goes back along `edge` from the node `from`. It fails if the source block is needed with two
+    /// addresses.
     fn cross(&mut self, editor: &Editor, edge: Edge, from: usize) -> Option<()> {
         self.budget = self.budget.checked_sub(1)?;
         let block = editor.edge_source_block(edge);
@@ -95,10 +100,12 @@ impl LoadElimination<'_> {
         }
     }
 
-    /// Whether `edge` can be taken. A block that the dominator tree lacks was made by splitting one that can.
+    /// Whether `edge` can be taken. A block that the dominator tree lacks was made by splitting one
+    /// that can.
     fn is_live(&self, editor: &Editor, edge: Edge) -> bool {
         let source = editor.edge_source_block(edge);
-        self.dominators.is_reachable(source) || source.as_u32() as usize >= self.dominators.cfg().block_count()
+        self.dominators.is_reachable(source)
+            || source.as_u32() as usize >= self.dominators.cfg().block_count()
     }
 
     fn node_at(&self, block: Block) -> Option<usize> {

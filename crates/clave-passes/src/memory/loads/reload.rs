@@ -1,8 +1,8 @@
 //! Moves a load onto the one edge into a join that lacks its value.
 
 use clave_ir::{
-    Block, Constant, ConstantKind, Definition, Edge, Editor, Effects, Op, Opcode, Operator, Position, Traits, Type,
-    Value,
+    Block, Constant, ConstantKind, Definition, Edge, Editor, Effects, Op, Opcode, Operator,
+    Position, Traits, Type, Value,
 };
 
 use super::{LoadElimination, Query};
@@ -12,16 +12,20 @@ use crate::analysis::pointer::{Address, Base, Extension};
 use crate::memory::sources::ops_before;
 
 impl LoadElimination<'_> {
-    /// Whether the load may run on `edge`: whenever the edge is taken, the load is certain to follow.
+    /// Whether the load may run on `edge`: whenever the edge is taken, the load is certain to
+    /// follow.
     pub(super) fn can_reload(&self, editor: &Editor, query: Query, edge: Edge) -> bool {
-        let (branch, join) = (editor.edge_source(edge), editor.edge_target(edge));
+        let branch = editor.edge_source(edge);
+        let join = editor.edge_target(edge);
         let closes_loop = self.dominators.dominates(join, editor.edge_source_block(edge));
         let passes_on = |op: Op| {
             editor.edges(op).len() <= 1
-                && !effects(editor, op, self.environment).intersects(Effects::UNWIND | Effects::DIVERGE)
+                && !effects(editor, op, self.environment)
+                    .intersects(Effects::UNWIND | Effects::DIVERGE)
         };
         editor.opcode(query.load) == Opcode::Load
-            && (editor.opcode(branch) == Opcode::Jump || editor.opcode(branch).is(Traits::BRANCH) && !closes_loop)
+            && (editor.opcode(branch) == Opcode::Jump
+                || editor.opcode(branch).is(Traits::BRANCH) && !closes_loop)
             && ops_before(editor, query.load).all(passes_on)
     }
 
@@ -33,7 +37,8 @@ impl LoadElimination<'_> {
         edge: Edge,
         location: &Location,
     ) -> Option<(Block, Value)> {
-        let (join, source) = (editor.edge_target(edge), editor.edge_source_block(edge));
+        let join = editor.edge_target(edge);
+        let source = editor.edge_source_block(edge);
         let original = editor.operands(query.load)[0];
         let at_hand = match (editor.definition(original), editor.defining_block(original)) {
             (Definition::Argument(block, index), _) if block == join => {
@@ -49,21 +54,34 @@ impl LoadElimination<'_> {
         let block = if is_critical { editor.split_edge(edge) } else { source };
         let at = Position::Before(editor.terminator(block)?);
         let mut operator = *editor.operator(query.load);
-        let pointer = at_hand.unwrap_or_else(|| self.compute_address(editor, at, query, &location.address));
+        let pointer =
+            at_hand.unwrap_or_else(|| self.compute_address(editor, at, query, &location.address));
         // Scopes of `noalias` may be declared between the edge and the load.
-        operator.attributes = operator.attributes.filter(|key, value| !is_about_scopes(key) && !value.is_opaque());
+        operator.attributes =
+            operator.attributes.filter(|key, value| !is_about_scopes(key) && !value.is_opaque());
         let load = editor.create_like(query.load, at, operator, &[pointer], &[query.ty]);
         editor.drop_location(load);
         Some((block, editor.result(load)))
     }
 
-    fn compute_address(&self, editor: &mut Editor, at: Position, query: Query, address: &Address) -> Value {
+    fn compute_address(
+        &self,
+        editor: &mut Editor,
+        at: Position,
+        query: Query,
+        address: &Address,
+    ) -> Value {
         let ty = editor.type_of(editor.operands(query.load)[0]);
         let index_type = Type::int(self.layout.index_width(ty.address_space().unwrap_or(0)));
-        let step = Operator { spelling: editor.operator(query.load).spelling, ..Operator::new(Opcode::GetElementPtr) };
+        let step = Operator {
+            spelling: editor.operator(query.load).spelling,
+            ..Operator::new(Opcode::GetElementPtr)
+        };
         let mut pointer = match address.base {
             Base::Value(value) => value,
-            Base::Symbol(symbol) => editor.constant(Constant { ty, kind: ConstantKind::Symbol(symbol) }),
+            Base::Symbol(symbol) => {
+                editor.constant(Constant { ty, kind: ConstantKind::Symbol(symbol) })
+            }
         };
         for term in address.terms() {
             let index = match term.extension {

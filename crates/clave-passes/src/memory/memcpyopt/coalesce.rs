@@ -1,7 +1,8 @@
 //! Merges the two slots at the ends of a copy, as a register allocator coalesces a move.
 //!
-//! They may share memory if neither is written while the other is live, except by the copy. A backward search from each
-//! read finds where a slot is live: up to a lifetime marker, or a transfer that overwrites it all.
+//! They may share memory if neither is written while the other is live, except by the copy. A
+//! backward search from each read finds where a slot is live: up to a lifetime marker, or a
+//! transfer that overwrites it all.
 
 use clave_ir::{Block, Editor, Effects, Op, Value};
 use rustc_hash::FxHashSet;
@@ -36,13 +37,22 @@ impl Copies<'_> {
 }
 
 /// Succeeds if nothing but `copy` writes `other` while `slot`, with these `uses`, is live.
-fn survives(editor: &Editor, copy: &Transfer, slot: Value, uses: &PrivateObject, other: &PrivateObject) -> Option<()> {
+fn survives(
+    editor: &Editor,
+    copy: &Transfer,
+    slot: Value,
+    uses: &PrivateObject,
+    other: &PrivateObject,
+) -> Option<()> {
     let reads = uses.accesses.iter().filter(|access| access.1.contains(Effects::READ));
     let mut pending: Vec<(Block, Option<Op>)> =
         reads.filter_map(|&(op, _)| Some((editor.block_of(op)?, editor.previous_op(op)))).collect();
-    let (mut visited, mut budget) = (FxHashSet::default(), BUDGET);
-    let overwrites =
-        |op| Transfer::of(editor, op).is_some_and(|write| write.destination == slot && write.size == copy.size);
+    let mut visited = FxHashSet::default();
+    let mut budget = BUDGET;
+    let overwrites = |op| {
+        Transfer::of(editor, op)
+            .is_some_and(|write| write.destination == slot && write.size == copy.size)
+    };
     'paths: while let Some((block, mut last)) = pending.pop() {
         while let Some(op) = last {
             budget = budget.checked_sub(1)?;

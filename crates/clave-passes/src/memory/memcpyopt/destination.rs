@@ -1,7 +1,9 @@
-//! Builds a value in the destination of a copy, and not in a temporary (the call-slot optimization, for any writers).
+//! Builds a value in the destination of a copy, and not in a temporary (the call-slot optimization,
+//! for any writers).
 //!
-//! The temporary's whole life must lie in straight code before the copy. The destination is then written early, so that
-//! code must not touch it, and nobody may see it if that code is left by another way.
+//! The temporary's whole life must lie in straight code before the copy. The destination is then
+//! written early, so that code must not touch it, and nobody may see it if that code is left by
+//! another way.
 
 use clave_ir::{Align, Editor, Effects, Flags, Op, Opcode, Position, Value, name};
 
@@ -18,12 +20,20 @@ impl Copies<'_> {
         let destination = self.destination(editor, copy);
         let Base::Value(object) = destination.address.base else { return None };
         let offset = u64::try_from(destination.address.constant()?).ok()?;
-        (object != copy.source && editor.type_of(object) == editor.type_of(copy.source)).then_some(())?;
+        (object != copy.source && editor.type_of(object) == editor.type_of(copy.source))
+            .then_some(())?;
         let (alloca, uses) = self.temporary(editor, copy.source, copy.size)?;
         let align = editor.operator(alloca).align?;
         let slot = self.slot(editor, object).map(|slot| slot.0);
-        let is_suitable =
-            |align| is_dereferenceable(editor, copy.destination, copy.size.unwrap_or(0), align, self.environment);
+        let is_suitable = |align| {
+            is_dereferenceable(
+                editor,
+                copy.destination,
+                copy.size.unwrap_or(0),
+                align,
+                self.environment,
+            )
+        };
         match slot {
             Some(_) => is_suitable(Align::ONE) && align.at_offset(offset) == align,
             None => is_suitable(align) && is_writable_parameter(editor, destination.object),
@@ -34,7 +44,9 @@ impl Copies<'_> {
             editor.type_of(value).is_pointer()
                 && Object::of(editor, Base::Value(value), self.environment) == destination.object
         };
-        let is_given_both = |&(op, _): &(Op, Effects)| op != copy.op && editor.operands(op).iter().any(is_destination);
+        let is_given_both = |&(op, _): &(Op, Effects)| {
+            op != copy.op && editor.operands(op).iter().any(is_destination)
+        };
         (!uses.is_address_observed || !uses.accesses.iter().any(is_given_both)).then_some(())?;
         let first = self.first_access(editor, copy, alloca, &uses)?;
         let late_start = self.check_window(editor, copy, first, object, &destination)?;
@@ -44,26 +56,40 @@ impl Copies<'_> {
         }
         slot.inspect(|&slot| stand_in_for(editor, slot, alloca));
         let place = Place::new(object, Align::ONE).plus(offset);
-        let pointer = Emitter { editor, model: alloca, layout: self.environment.layout() }.pointer(place);
+        let pointer =
+            Emitter { editor, model: alloca, layout: self.environment.layout() }.pointer(place);
         self.replace_slot(editor, copy, (alloca, uses), object, pointer);
         Some(())
     }
 
-    /// The first access to the temporary, if all lie in the straight code before `copy` and none sees an older value.
-    fn first_access(&self, editor: &Editor, copy: &Transfer, alloca: Op, uses: &PrivateObject) -> Option<Op> {
+    /// The first access to the temporary, if all lie in the straight code before `copy` and none
+    /// sees an older value.
+    fn first_access(
+        &self,
+        editor: &Editor,
+        copy: &Transfer,
+        alloca: Op,
+        uses: &PrivateObject,
+    ) -> Option<Op> {
         let mut before = ops_before(editor, copy.op).take(WINDOW);
-        let mut accesses =
-            before.by_ref().take_while(|op| !uses.markers.contains(op)).filter(|&op| uses.access(op).is_some());
+        let mut accesses = before
+            .by_ref()
+            .take_while(|op| !uses.markers.contains(op))
+            .filter(|&op| uses.access(op).is_some());
         let first = accesses.nth(uses.accesses.len().checked_sub(2)?)?;
-        let is_result = |index| editor.operator(first).attributes.of_argument(index).has(name!("sret"));
-        let initializes =
-            editor.as_call(first).is_some_and(|call| call.arguments.first() == Some(&copy.source) && is_result(0));
+        let is_result =
+            |index| editor.operator(first).attributes.of_argument(index).has(name!("sret"));
+        let initializes = editor
+            .as_call(first)
+            .is_some_and(|call| call.arguments.first() == Some(&copy.source) && is_result(0));
         let is_fresh = initializes || before.any(|op| op == alloca || uses.markers.contains(&op));
-        let is_tail_call = |op: Op| editor.operator(op).flags.intersects(Flags::TAIL | Flags::MUST_TAIL);
+        let is_tail_call =
+            |op: Op| editor.operator(op).flags.intersects(Flags::TAIL | Flags::MUST_TAIL);
         (is_fresh && !uses.accesses.iter().any(|access| is_tail_call(access.0))).then_some(first)
     }
 
-    /// Succeeds if `destination` may be written from `first` on. Gives the start of its lifetime, if that comes later.
+    /// Succeeds if `destination` may be written from `first` on. Gives the start of its lifetime,
+    /// if that comes later.
     fn check_window(
         &mut self,
         editor: &Editor,
@@ -73,9 +99,15 @@ impl Copies<'_> {
         destination: &Location,
     ) -> Option<Option<Op>> {
         let is_lost_on_unwind = parameter_index(editor, object).is_none_or(|index| {
-            editor.operator(editor.root()).attributes.of_argument(index).has(name!("dead_on_unwind"))
+            editor
+                .operator(editor.root())
+                .attributes
+                .of_argument(index)
+                .has(name!("dead_on_unwind"))
         });
-        let (mut late_start, mut must_be_undefined, mut is_before_first) = (None, false, false);
+        let mut late_start = None;
+        let mut must_be_undefined = false;
+        let mut is_before_first = false;
         for op in ops_before(editor, copy.op).take(WINDOW) {
             let is_start = editor.operands(op).last() == Some(&object)
                 && Intrinsic::of(editor, op) == Some(Intrinsic::LifetimeStart);
@@ -84,9 +116,11 @@ impl Copies<'_> {
             } else if late_start.is_some() {
                 // Before its lifetime nothing can reach the slot, unless it names it.
                 let names_it = |&operand: &Value| {
-                    Address::of(editor, operand, self.environment.layout()).base == Base::Value(object)
+                    Address::of(editor, operand, self.environment.layout()).base
+                        == Base::Value(object)
                 };
-                let is_access = editor.opcode(op) != Opcode::GetElementPtr && editor.operands(op).iter().any(names_it);
+                let is_access = editor.opcode(op) != Opcode::GetElementPtr
+                    && editor.operands(op).iter().any(names_it);
                 (!is_access).then_some(())?;
             } else if is_start {
                 late_start = Some(op);
@@ -95,7 +129,8 @@ impl Copies<'_> {
                     || !is_before_first && self.alias.may_read(editor, op, destination);
                 (!touches).then_some(())?;
                 must_be_undefined |= editor.edges(op).len() > 1
-                    || !is_lost_on_unwind && effects(editor, op, self.environment).contains(Effects::UNWIND);
+                    || !is_lost_on_unwind
+                        && effects(editor, op, self.environment).contains(Effects::UNWIND);
             }
             is_before_first |= op == first;
             if is_before_first && (late_start.is_some() || !must_be_undefined) {

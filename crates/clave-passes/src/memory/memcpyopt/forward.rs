@@ -1,6 +1,8 @@
 //! Makes what reads a copy read the original.
 
-use clave_ir::{Align, Attr, Constant, Editor, Effects, Flags, Name, Op, Operator, Symbol, Type, name};
+use clave_ir::{
+    Align, Attr, Constant, Editor, Effects, Flags, Name, Op, Operator, Symbol, Type, name,
+};
 
 use super::{Copies, WINDOW};
 use crate::analysis::alias::{Location, Size, is_about_scopes};
@@ -10,15 +12,19 @@ use crate::memory::emit::{Emitter, Place};
 use crate::memory::sources::{Source, ops_before, sources_among};
 
 impl Copies<'_> {
-    /// Removes `copy` if it copies nothing defined, or replaces it with a fill or a copy of the original.
+    /// Removes `copy` if it copies nothing defined, or replaces it with a fill or a copy of the
+    /// original.
     pub(super) fn forward_source(&mut self, editor: &mut Editor, copy: &Transfer) -> Option<Op> {
         let size = copy.size?;
-        let Source::Transfer(earlier, offset) = self.writer(editor, copy.op, &self.source(editor, copy))? else {
+        let Source::Transfer(earlier, offset) =
+            self.writer(editor, copy.op, &self.source(editor, copy))?
+        else {
             editor.discard(copy.op);
             return None;
         };
         let destination = Place::new(copy.destination, copy.align(editor, Transfer::DESTINATION));
-        let original = Place::new(earlier.source, earlier.align(editor, Transfer::SOURCE)).plus(offset);
+        let original =
+            Place::new(earlier.source, earlier.align(editor, Transfer::SOURCE)).plus(offset);
         let mut overlaps = false;
         if !earlier.fills() {
             let mut bytes = self.source(editor, &earlier);
@@ -30,7 +36,12 @@ impl Copies<'_> {
         // The new call takes its callee from the earlier one, so it must fit that signature.
         (editor.type_of(earlier.destination) == editor.type_of(copy.destination)).then_some(())?;
         let layout = self.environment.layout();
-        let new = Emitter { editor, model: copy.op, layout }.transfer(&earlier, destination, original, size);
+        let new = Emitter { editor, model: copy.op, layout }.transfer(
+            &earlier,
+            destination,
+            original,
+            size,
+        );
         if overlaps {
             rename(editor, new, "memmove");
         }
@@ -49,23 +60,41 @@ impl Copies<'_> {
         let argument = editor.operands(call)[index + 1];
         let (alloca, size) = self.slot(editor, argument)?;
         let behavior = Behavior::of_call(editor, call, self.environment);
-        (!behavior.captures(index) && !behavior.access(index).contains(Effects::WRITE)).then_some(())?;
+        (!behavior.captures(index) && !behavior.access(index).contains(Effects::WRITE))
+            .then_some(())?;
         let temporary = Location::at(editor, argument, Size::of(Some(size)), self.environment);
         let Source::Transfer(copy, 0) = self.writer(editor, call, &temporary)? else { return None };
         (!copy.fills() && editor.type_of(copy.source) == editor.type_of(argument)).then_some(())?;
         let original = self.source(editor, &copy);
-        let promised = editor.operator(call).attributes.of_argument(index).get(name!("align")).and_then(Attr::as_int);
-        let needed = editor.operator(alloca).align.max(promised.and_then(|bytes| Align::new(bytes as u64)));
-        let align = copy.align(editor, Transfer::SOURCE).max(known_alignment(editor, copy.source, self.environment));
+        let promised = editor
+            .operator(call)
+            .attributes
+            .of_argument(index)
+            .get(name!("align"))
+            .and_then(Attr::as_int);
+        let needed =
+            editor.operator(alloca).align.max(promised.and_then(|bytes| Align::new(bytes as u64)));
+        let align = copy.align(editor, Transfer::SOURCE).max(known_alignment(
+            editor,
+            copy.source,
+            self.environment,
+        ));
         let changes_during_call = !behavior.copied.contains(index)
-            && (self.alias.may_write(editor, call, &temporary) || self.alias.may_write(editor, call, &original));
-        if Some(align) < needed || changes_during_call || !self.stays_unchanged(editor, &copy, call, &original) {
+            && (self.alias.may_write(editor, call, &temporary)
+                || self.alias.may_write(editor, call, &original));
+        if Some(align) < needed
+            || changes_during_call
+            || !self.stays_unchanged(editor, &copy, call, &original)
+        {
             return None;
         }
         let operator = *editor.operator(call);
         (!operator.flags.contains(Flags::MUST_TAIL)).then_some(())?;
         let attributes = operator.attributes.filter(|key, _| !is_about_scopes(key));
-        editor.set_operator(call, Operator { flags: operator.flags - Flags::TAIL, attributes, ..operator });
+        editor.set_operator(
+            call,
+            Operator { flags: operator.flags - Flags::TAIL, attributes, ..operator },
+        );
         editor.set_operand(call, index + 1, copy.source);
         Some(())
     }
@@ -78,7 +107,13 @@ impl Copies<'_> {
     }
 
     /// Whether `original` still holds at `op` what the earlier `copy` read there.
-    fn stays_unchanged(&mut self, editor: &Editor, copy: &Transfer, op: Op, original: &Location) -> bool {
+    fn stays_unchanged(
+        &mut self,
+        editor: &Editor,
+        copy: &Transfer,
+        op: Op,
+        original: &Location,
+    ) -> bool {
         let mut between = ops_before(editor, op).take_while(|&op| op != copy.op);
         (copy.intrinsic == Intrinsic::MemCopy || !self.alias.may_write(editor, copy.op, original))
             && !between.any(|op| self.alias.may_write(editor, op, original))
@@ -90,7 +125,8 @@ pub(super) fn rename(editor: &mut Editor, op: Op, word: &str) {
     let &[_, destination, source, length, _] = editor.operands(op) else { return };
     let space = |pointer| editor.type_of(pointer).address_space().unwrap_or(0);
     let width = Type::int_width(editor.type_of(length)).unwrap_or(0);
-    let name = Name::new(format!("llvm.{word}.p{}.p{}.i{width}", space(destination), space(source)));
+    let name =
+        Name::new(format!("llvm.{word}.p{}.p{}.i{width}", space(destination), space(source)));
     let callee = editor.constant(Constant::symbol(Symbol::external(name)));
     editor.set_operand(op, 0, callee);
 }

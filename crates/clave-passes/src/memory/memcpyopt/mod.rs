@@ -1,12 +1,13 @@
 //! Shortens and removes copies through temporaries.
 //!
-//! - A copy of what was copied, filled or never written reads the original, fills, or goes. So does a call's argument.
+//! - A copy of what was copied, filled or never written reads the original, fills, or goes. So does
+//!   a call's argument.
 //! - A temporary that is built and then copied is built in the destination instead.
 //! - Two slots with a copy between them become one, if neither is written while the other is live.
 //! - A `memmove` whose ends cannot overlap becomes a `memcpy`.
 //!
-//! Copies that this leaves unread are for [`dse`](super::dse()) to remove. Volatile ones are never touched.
-//! No two slots become one in a function that calls `setjmp`.
+//! Copies that this leaves unread are for [`dse`](super::dse()) to remove. Volatile ones are never
+//! touched. No two slots become one in a function that calls `setjmp`.
 
 mod coalesce;
 mod destination;
@@ -27,16 +28,22 @@ const USE_BUDGET: usize = 256;
 
 /// Runs the pass.
 pub fn memcpyopt(editor: &mut Editor, environment: &dyn Environment) {
-    let calls: Vec<Op> = editor.all_ops().filter(|&op| editor.opcode(op).is(Traits::CALL)).collect();
-    if editor.region_count() > 1 || !calls.iter().any(|&call| Transfer::of(editor, call).is_some()) {
+    let calls: Vec<Op> =
+        editor.all_ops().filter(|&op| editor.opcode(op).is(Traits::CALL)).collect();
+    if editor.region_count() > 1 || !calls.iter().any(|&call| Transfer::of(editor, call).is_some())
+    {
         return;
     }
     let dominators = editor.dominators();
-    let is_reachable = |call: &Op| editor.block_of(*call).is_some_and(|block| dominators.is_reachable(block));
+    let is_reachable =
+        |call: &Op| editor.block_of(*call).is_some_and(|block| dominators.is_reachable(block));
     let calls: Vec<Op> = calls.into_iter().filter(is_reachable).collect();
-    let returns_twice = |&call: &Op| Behavior::of_call(editor, call, environment).facts.contains(Facts::RETURNS_TWICE);
+    let returns_twice = |&call: &Op| {
+        Behavior::of_call(editor, call, environment).facts.contains(Facts::RETURNS_TWICE)
+    };
     let may_share_slots = !calls.iter().any(returns_twice);
-    let mut copies = Copies { environment, alias: AliasAnalysis::new(environment), may_share_slots };
+    let mut copies =
+        Copies { environment, alias: AliasAnalysis::new(environment), may_share_slots };
     for &call in &calls {
         if let Some(copy) = Transfer::of(editor, call).filter(|transfer| !transfer.fills()) {
             copies.optimize(editor, copy);
@@ -52,7 +59,8 @@ pub fn memcpyopt(editor: &mut Editor, environment: &dyn Environment) {
 struct Copies<'a> {
     environment: &'a dyn Environment,
     alias: AliasAnalysis<'a>,
-    /// Whether edges show all the ways to a read. A `longjmp` finds a slot live where they say that it is dead.
+    /// Whether edges show all the ways to a read. A `longjmp` finds a slot live where they say that
+    /// it is dead.
     may_share_slots: bool,
 }
 
@@ -60,16 +68,22 @@ impl Copies<'_> {
     fn optimize(&mut self, editor: &mut Editor, mut copy: Transfer) {
         // Each step may bring the source one temporary closer to the original.
         for _ in 0..4 {
-            let (source, destination) = (self.source(editor, &copy), self.destination(editor, &copy));
+            let source = self.source(editor, &copy);
+            let destination = self.destination(editor, &copy);
             if source.address == destination.address || copy.size == Some(0) {
                 return editor.discard(copy.op);
             }
-            if copy.intrinsic == Intrinsic::MemMove && !self.alias.may_alias(editor, &source, &destination) {
+            if copy.intrinsic == Intrinsic::MemMove
+                && !self.alias.may_alias(editor, &source, &destination)
+            {
                 forward::rename(editor, copy.op, "memcpy");
                 copy.intrinsic = Intrinsic::MemCopy;
             }
             if self.may_share_slots
-                && self.build_in_place(editor, &copy).or_else(|| self.coalesce(editor, &copy)).is_some()
+                && self
+                    .build_in_place(editor, &copy)
+                    .or_else(|| self.coalesce(editor, &copy))
+                    .is_some()
             {
                 return;
             }
@@ -90,13 +104,23 @@ impl Copies<'_> {
 
     /// The `alloca` in the entry block that `pointer` is, with its size.
     fn slot(&self, editor: &Editor, pointer: Value) -> Option<(Op, u64)> {
-        let alloca = editor.defining_op(pointer).filter(|&op| editor.opcode(op) == Opcode::Alloca)?;
-        let is_ordinary = editor.block_of(alloca) == editor.entry() && editor.operator(alloca).flags.is_empty();
-        Some((alloca, slot_size(editor, alloca, self.environment.layout()).filter(|_| is_ordinary)?))
+        let alloca =
+            editor.defining_op(pointer).filter(|&op| editor.opcode(op) == Opcode::Alloca)?;
+        let is_ordinary =
+            editor.block_of(alloca) == editor.entry() && editor.operator(alloca).flags.is_empty();
+        Some((
+            alloca,
+            slot_size(editor, alloca, self.environment.layout()).filter(|_| is_ordinary)?,
+        ))
     }
 
     /// The uses of `pointer`, if it is a private slot of exactly `size` bytes.
-    fn temporary(&self, editor: &Editor, pointer: Value, size: Option<u64>) -> Option<(Op, PrivateObject)> {
+    fn temporary(
+        &self,
+        editor: &Editor,
+        pointer: Value,
+        size: Option<u64>,
+    ) -> Option<(Op, PrivateObject)> {
         let (alloca, _) = self.slot(editor, pointer).filter(|slot| Some(slot.1) == size)?;
         Some((alloca, PrivateObject::of(editor, pointer, USE_BUDGET, self.environment)?))
     }
@@ -114,7 +138,9 @@ impl Copies<'_> {
         let sets_apart = [key::TBAA, name!("!tbaa.struct"), name!("!invariant.load")];
         for &(access, _) in &uses.accesses {
             let operator = *editor.operator(access);
-            let attributes = operator.attributes.filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
+            let attributes = operator
+                .attributes
+                .filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
             editor.set_operator(access, Operator { attributes, ..operator });
         }
         uses.markers.into_iter().chain([copy.op]).for_each(|op| editor.discard(op));
@@ -126,7 +152,10 @@ impl Copies<'_> {
 /// Moves the slot `alloca` ahead of all others, and aligns it at least as `other` is.
 fn stand_in_for(editor: &mut Editor, alloca: Op, other: Op) {
     let operator = *editor.operator(alloca);
-    editor.set_operator(alloca, Operator { align: operator.align.max(editor.operator(other).align), ..operator });
+    editor.set_operator(
+        alloca,
+        Operator { align: operator.align.max(editor.operator(other).align), ..operator },
+    );
     let entry = editor.block_of(alloca).expect("a slot stands in the entry block");
     if editor.first_op(entry) != Some(alloca) {
         editor.place(alloca, Position::Start(entry));

@@ -21,10 +21,13 @@ pub(super) fn merge_equal_arguments(editor: &mut Editor, block: Block) {
         let mut hasher = FxHasher::default();
         inputs(editor, block, index).for_each(|input| input.hash(&mut hasher));
         let hash = hasher.finish();
-        let same =
-            |entry: &(u64, usize)| entry.0 == hash && inputs(editor, block, entry.1).eq(inputs(editor, block, index));
-        let (_, first) = *distinct.entry(hash, same, |entry| entry.0).or_insert((hash, index)).get();
-        let (first, argument) = (editor.arguments(block)[first], editor.arguments(block)[index]);
+        let same = |entry: &(u64, usize)| {
+            entry.0 == hash && inputs(editor, block, entry.1).eq(inputs(editor, block, index))
+        };
+        let (_, first) =
+            *distinct.entry(hash, same, |entry| entry.0).or_insert((hash, index)).get();
+        let first = editor.arguments(block)[first];
+        let argument = editor.arguments(block)[index];
         let merges = first != argument && editor.argument_details(first) == Default::default();
         if merges {
             editor.replace_all_uses(argument, first);
@@ -38,5 +41,7 @@ pub(super) fn merge_equal_arguments(editor: &mut Editor, block: Block) {
 /// What each edge gives the argument at `index`, with `None` for the argument itself.
 fn inputs(editor: &Editor, block: Block, index: usize) -> impl Iterator<Item = Option<Value>> {
     let argument = editor.arguments(block)[index];
-    editor.incoming(block).map(move |edge| Some(editor.edge_arguments(edge)[index]).filter(|&input| input != argument))
+    editor.incoming(block).map(move |edge| {
+        Some(editor.edge_arguments(edge)[index]).filter(|&input| input != argument)
+    })
 }

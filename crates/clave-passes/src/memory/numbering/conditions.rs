@@ -25,8 +25,8 @@ impl<'a> Conditions<'a> {
         self.dominators.dominates(from, block).then_some(equal)
     }
 
-    /// Puts what is known into the inputs of `op`. Of constants, edges get only booleans, since the others
-    /// would make equal arguments differ and cost an instruction each.
+    /// Puts what is known into the inputs of `op`. Of constants, edges get only booleans, since the
+    /// others would make equal arguments differ and cost an instruction each.
     #[inline]
     pub fn apply(&self, editor: &mut Editor, op: Op, block: Block) {
         for slot in editor.operand_uses(op) {
@@ -36,7 +36,9 @@ impl<'a> Conditions<'a> {
         }
         for edge in editor.edges(op) {
             for slot in editor.edge_uses(edge) {
-                let is_free = |&equal: &Value| editor.type_of(equal) == Type::I1 || editor.as_constant(equal).is_none();
+                let is_free = |&equal: &Value| {
+                    editor.type_of(equal) == Type::I1 || editor.as_constant(equal).is_none()
+                };
                 if let Some(equal) = self.known(editor.used_value(slot), block).filter(is_free) {
                     editor.set_use(slot, equal);
                 }
@@ -46,11 +48,19 @@ impl<'a> Conditions<'a> {
 
     /// Learns from `edge`, which is the only way into its target.
     pub fn learn_from_edge(&mut self, editor: &mut Editor, edge: Edge) {
-        let (branch, block) = (editor.edge_source(edge), editor.edge_target(edge));
+        let branch = editor.edge_source(edge);
+        let block = editor.edge_target(edge);
         match (editor.opcode(branch), editor.edges(branch).position(edge)) {
-            (Opcode::Branch, Some(index)) => self.learn(editor, editor.operands(branch)[0], index == 0, block),
+            (Opcode::Branch, Some(index)) => {
+                self.learn(editor, editor.operands(branch)[0], index == 0, block)
+            }
             (Opcode::Switch, Some(case @ 1..)) => {
-                self.equate(editor, editor.operands(branch)[0], editor.operands(branch)[case], block);
+                self.equate(
+                    editor,
+                    editor.operands(branch)[0],
+                    editor.operands(branch)[case],
+                    block,
+                );
             }
             _ => {}
         }
@@ -76,7 +86,9 @@ impl<'a> Conditions<'a> {
                 (Opcode::Select, &[first, other, second]) if !outcome && is_opposite(other) => {
                     pending.extend([first, second])
                 }
-                (Opcode::IntCompare, &[left, right]) if editor.operator(op).predicate == equality => {
+                (Opcode::IntCompare, &[left, right])
+                    if editor.operator(op).predicate == equality =>
+                {
                     self.equate(editor, left, right, block);
                 }
                 _ => {}
@@ -86,10 +98,14 @@ impl<'a> Conditions<'a> {
 
     /// Learns which arm the earlier selects on `condition` have chosen.
     fn decide_selects(&mut self, editor: &Editor, condition: Value, outcome: bool, block: Block) {
-        for select in editor.users(condition).take(BUDGET).filter(|&op| editor.opcode(op) == Opcode::Select) {
-            let (operands, result) = (editor.operands(select), editor.result(select));
-            let is_earlier =
-                editor.block_of(select).is_some_and(|home| home != block && self.dominators.dominates(home, block));
+        for select in
+            editor.users(condition).take(BUDGET).filter(|&op| editor.opcode(op) == Opcode::Select)
+        {
+            let operands = editor.operands(select);
+            let result = editor.result(select);
+            let is_earlier = editor
+                .block_of(select)
+                .is_some_and(|home| home != block && self.dominators.dominates(home, block));
             if operands[0] == condition
                 && is_earlier
                 && editor.region_count() == 1
@@ -100,11 +116,14 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    /// Of pointers, only null is put in: another address may be equal and yet belong to another object.
+    /// Of pointers, only null is put in: another address may be equal and yet belong to another
+    /// object.
     fn equate(&mut self, editor: &Editor, value: Value, constant: Value, block: Block) {
-        let is_exact =
-            |constant: &Constant| constant.as_int().is_some() || constant.ty == Type::PTR && constant.is_zero();
-        let is_slot = editor.defining_op(value).is_some_and(|op| editor.opcode(op) == Opcode::Alloca);
+        let is_exact = |constant: &Constant| {
+            constant.as_int().is_some() || constant.ty == Type::PTR && constant.is_zero()
+        };
+        let is_slot =
+            editor.defining_op(value).is_some_and(|op| editor.opcode(op) == Opcode::Alloca);
         if editor.as_constant(constant).is_some_and(is_exact)
             && editor.as_constant(value).is_none()
             && !is_slot

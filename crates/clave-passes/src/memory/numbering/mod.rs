@@ -1,16 +1,21 @@
-//! Replaces an operation with an earlier one that dominates it and computes the same (dominator-based value numbering).
+//! Replaces an operation with an earlier one that dominates it and computes the same
+//! (dominator-based value numbering).
 //!
-//! One depth-first walk of the dominator tree and the nested regions simplifies each operation, then looks it up in a
-//! hash table. What reads memory matches only within one generation, which ends at every write. Values that a branch
-//! has tested are known beyond it. The survivor keeps only the promises that both made.
+//! One depth-first walk of the dominator tree and the nested regions simplifies each operation,
+//! then looks it up in a hash table. What reads memory matches only within one generation, which
+//! ends at every write. Values that a branch has tested are known beyond it. The survivor keeps
+//! only the promises that both made.
 //!
-//! Never merged: what allocates, is volatile, atomic or unique, has regions or opaque attributes, or gives a token.
+//! Never merged: what allocates, is volatile, atomic or unique, has regions or opaque attributes,
+//! or gives a token.
 
 mod arguments;
 mod conditions;
 mod table;
 
-use clave_ir::{Block, Constant, DominatorTree, Editor, Effects, Flags, Op, Opcode, Operator, Traits, Type};
+use clave_ir::{
+    Block, Constant, DominatorTree, Editor, Effects, Flags, Op, Opcode, Operator, Traits, Type,
+};
 use conditions::Conditions;
 use cranelift_entity::SecondaryMap;
 use table::{Epoch, Expression, Table};
@@ -26,7 +31,8 @@ pub fn early_cse(editor: &mut Editor, environment: &dyn Environment) {
     Numbering::new(editor, &dominators, environment).run(editor);
 }
 
-/// Does what [`early_cse`] does, merges equal block arguments, and eliminates loads across writes and joins.
+/// Does what [`early_cse`] does, merges equal block arguments, and eliminates loads across writes
+/// and joins.
 pub fn gvn(editor: &mut Editor, environment: &dyn Environment) {
     let dominators = editor.dominators();
     let loads = Some(LoadElimination::new(&dominators, environment));
@@ -65,7 +71,11 @@ enum Task {
 }
 
 impl<'a> Numbering<'a> {
-    fn new(editor: &Editor, dominators: &'a DominatorTree, environment: &'a dyn Environment) -> Self {
+    fn new(
+        editor: &Editor,
+        dominators: &'a DominatorTree,
+        environment: &'a dyn Environment,
+    ) -> Self {
         Self {
             environment,
             dominators,
@@ -85,15 +95,18 @@ impl<'a> Numbering<'a> {
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Enter { block, scope, generation } => {
-                    let generation =
-                        generation.or_else(|| self.common_generation(block)).unwrap_or_else(|| self.fresh());
+                    let generation = generation
+                        .or_else(|| self.common_generation(block))
+                        .unwrap_or_else(|| self.fresh());
                     self.epoch = Epoch { scope, generation };
                     self.enter_block(editor, block);
                     self.visit_ops(editor, block, editor.first_op(block));
                 }
                 Task::Resume { op, epoch, writes } => {
                     self.epoch = epoch;
-                    if writes != self.writes || editor.opcode(op).info().effects.contains(Effects::WRITE) {
+                    if writes != self.writes
+                        || editor.opcode(op).info().effects.contains(Effects::WRITE)
+                    {
                         self.note_write();
                     }
                     let block = editor.block_of(op).expect("only the root stands in no block");
@@ -117,8 +130,12 @@ impl<'a> Numbering<'a> {
 
     /// The generation that all predecessors end in. One that closes a loop has none yet.
     fn common_generation(&self, block: Block) -> Option<u32> {
-        let mut generations =
-            self.dominators.cfg().predecessors(block).iter().map(|&source| self.last_generation[source]);
+        let mut generations = self
+            .dominators
+            .cfg()
+            .predecessors(block)
+            .iter()
+            .map(|&source| self.last_generation[source]);
         generations.next().filter(|&first| first != 0 && generations.all(|other| other == first))
     }
 
@@ -135,8 +152,9 @@ impl<'a> Numbering<'a> {
     /// Visits the rest of `block`, or as much as comes before an operation with regions.
     fn visit_ops(&mut self, editor: &mut Editor, block: Block, mut next: Option<Op>) {
         let region = editor.region_of(block);
-        let is_ordered = region
-            .is_some_and(|region| !editor.opcode(editor.region_parent(region)).is(Traits::GRAPH | Traits::UNKNOWN));
+        let is_ordered = region.is_some_and(|region| {
+            !editor.opcode(editor.region_parent(region)).is(Traits::GRAPH | Traits::UNKNOWN)
+        });
         while let Some(op) = next {
             next = editor.next_op(op);
             if !editor.regions(op).is_empty() {
@@ -146,8 +164,17 @@ impl<'a> Numbering<'a> {
             self.visit(editor, op, block, is_ordered);
         }
         self.last_generation[block] = self.epoch.generation;
-        let children = self.dominators.children(block).iter().rev().filter(|&&child| editor.region_of(child) == region);
-        self.tasks.extend(children.map(|&block| Task::Enter { block, scope: self.epoch.scope, generation: None }));
+        let children = self
+            .dominators
+            .children(block)
+            .iter()
+            .rev()
+            .filter(|&&child| editor.region_of(child) == region);
+        self.tasks.extend(children.map(|&block| Task::Enter {
+            block,
+            scope: self.epoch.scope,
+            generation: None,
+        }));
     }
 
     fn visit(&mut self, editor: &mut Editor, op: Op, block: Block, is_ordered: bool) {
@@ -175,12 +202,16 @@ impl<'a> Numbering<'a> {
             }
             Some(_) => self.visit_load(editor, op, block),
             None if effects.contains(Effects::WRITE) => match Intrinsic::of(editor, op) {
-                Some(Intrinsic::Assume) => self.conditions.learn(editor, editor.operands(op)[1], true, block),
+                Some(Intrinsic::Assume) => {
+                    self.conditions.learn(editor, editor.operands(op)[1], true, block)
+                }
                 // Around a lifetime marker memory is undefined, and may as well be what it was.
                 Some(intrinsic) if intrinsic.is_hint() => {}
                 _ => self.note_write(),
             },
-            None if is_mergeable(editor, op, effects) => self.visit_expression(editor, op, block, effects),
+            None if is_mergeable(editor, op, effects) => {
+                self.visit_expression(editor, op, block, effects)
+            }
             None => {}
         }
     }
@@ -195,12 +226,17 @@ impl<'a> Numbering<'a> {
     }
 
     fn visit_expression(&mut self, editor: &mut Editor, op: Op, block: Block, effects: Effects) {
-        let epoch = if effects.contains(Effects::READ) { self.epoch } else { Epoch { generation: 0, ..self.epoch } };
+        let epoch = if effects.contains(Effects::READ) {
+            self.epoch
+        } else {
+            Epoch { generation: 0, ..self.epoch }
+        };
         if let Some(outcome) = self.outcome_by_negation(editor, op, block) {
             let outcome = editor.constant(Constant::bool(outcome));
             editor.replace_with_value(op, outcome);
         } else if let Some(leader) = self.leader(editor, op, block, epoch) {
-            let (kept, results) = (*editor.operator(leader), editor.results(leader));
+            let kept = *editor.operator(leader);
+            let results = editor.results(leader);
             let flags = kept.flags & (editor.operator(op).flags | !Flags::PROMISES);
             editor.set_operator(leader, Operator { flags, ..kept });
             for (old, new) in editor.results(op).iter().zip(results) {
@@ -213,13 +249,15 @@ impl<'a> Numbering<'a> {
     /// The outcome of the comparison `op`, if a branch has decided its negation.
     fn outcome_by_negation(&self, editor: &Editor, op: Op, block: Block) -> Option<bool> {
         editor.operator(op).predicate?;
-        let negation = self.table.find(editor, &Expression::of(editor, op).negated()?, self.epoch.scope)?;
+        let negation =
+            self.table.find(editor, &Expression::of(editor, op).negated()?, self.epoch.scope)?;
         Some(editor.as_int(self.conditions.known(editor.result(negation), block)?)?.is_zero())
     }
 
     #[inline]
     fn leader(&mut self, editor: &Editor, op: Op, block: Block, epoch: Epoch) -> Option<Op> {
-        let later_types = |op| editor.results(op).iter().skip(1).map(|result| editor.type_of(result));
+        let later_types =
+            |op| editor.results(op).iter().skip(1).map(|result| editor.type_of(result));
         self.table.leader(editor, op, epoch, |leader| {
             editor.block_of(leader).is_some_and(|home| self.dominators.dominates(home, block))
                 && later_types(leader).eq(later_types(op))
@@ -237,10 +275,12 @@ impl<'a> Numbering<'a> {
     }
 }
 
-/// Whether `op`, which writes no memory, can stand for another like it. If it unwinds or diverges, that one never runs.
+/// Whether `op`, which writes no memory, can stand for another like it. If it unwinds or diverges,
+/// that one never runs.
 fn is_mergeable(editor: &Editor, op: Op, effects: Effects) -> bool {
     let operator = editor.operator(op);
-    let has_metadata_operand = || editor.operands(op).iter().any(|&operand| editor.type_of(operand) == Type::METADATA);
+    let has_metadata_operand =
+        || editor.operands(op).iter().any(|&operand| editor.type_of(operand) == Type::METADATA);
     editor.results(op).first().is_some_and(|result| editor.type_of(result).is_mergeable())
         && !effects.contains(Effects::ALLOCATE)
         && !operator.opcode.is(Traits::TERMINATOR | Traits::UNIQUE | Traits::PAD | Traits::UNKNOWN)

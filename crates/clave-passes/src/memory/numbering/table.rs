@@ -17,8 +17,8 @@ pub(super) struct Epoch {
 
 /// The last operation that was seen to compute each expression.
 ///
-/// Nothing is removed on leaving a block. The walk is depth-first, so an entry that does not dominate the current
-/// operation never will dominate another, and is overwritten.
+/// Nothing is removed on leaving a block. The walk is depth-first, so an entry that does not
+/// dominate the current operation never will dominate another, and is overwritten.
 pub(super) struct Table {
     entries: HashTable<Entry>,
 }
@@ -46,14 +46,18 @@ impl<'a> Expression<'a> {
     pub fn of(body: &'a Body, op: Op) -> Self {
         let mut operator = *body.operator(op);
         operator.flags.remove(Flags::PROMISES);
-        let (operands, result) = (body.operands(op), body.results(op).first().map(|result| body.type_of(result)));
+        let operands = body.operands(op);
+        let result = body.results(op).first().map(|result| body.type_of(result));
         if let Some(access) = body.as_access(op) {
-            let (operator, first) = (Operator::new(Opcode::Load), [access.address, Value::PENDING]);
+            let operator = Operator::new(Opcode::Load);
+            let first = [access.address, Value::PENDING];
             return Self { operator, first, rest: access.indices, result: Some(access.ty) };
         }
         let (first, rest) = match *operands {
             [left, right]
-                if right < left && (operator.opcode.is(Traits::COMMUTATIVE) || operator.predicate.is_some()) =>
+                if right < left
+                    && (operator.opcode.is(Traits::COMMUTATIVE)
+                        || operator.predicate.is_some()) =>
             {
                 operator.predicate = operator.predicate.map(|predicate| predicate.swapped());
                 ([right, left], &[][..])
@@ -75,7 +79,14 @@ impl<'a> Expression<'a> {
     fn hash(&self, scope: u32) -> u32 {
         let Operator { opcode, predicate, attributes, subject, .. } = self.operator;
         let mut hasher = FxHasher::default();
-        (opcode, predicate.map_or(0, |predicate| predicate as u8), attributes, subject, self.first, scope)
+        (
+            opcode,
+            predicate.map_or(0, |predicate| predicate as u8),
+            attributes,
+            subject,
+            self.first,
+            scope,
+        )
             .hash(&mut hasher);
         self.result.inspect(|result| result.hash(&mut hasher));
         self.rest.iter().for_each(|operand| operand.hash(&mut hasher));
@@ -91,12 +102,21 @@ impl Table {
     /// The operation that was last entered for `expression`.
     pub fn find(&self, body: &Body, expression: &Expression<'_>, scope: u32) -> Option<Op> {
         let hash = expression.hash(scope);
-        self.entries.find(spread(hash), |entry| entry.matches(body, hash, expression, scope)).map(|entry| entry.op)
+        self.entries
+            .find(spread(hash), |entry| entry.matches(body, hash, expression, scope))
+            .map(|entry| entry.op)
     }
 
-    /// An equivalent of `op` from the same epoch that passes `usable`. If there is none, `op` is entered.
+    /// An equivalent of `op` from the same epoch that passes `usable`. If there is none, `op` is
+    /// entered.
     #[inline]
-    pub fn leader(&mut self, body: &Body, op: Op, epoch: Epoch, usable: impl FnOnce(Op) -> bool) -> Option<Op> {
+    pub fn leader(
+        &mut self,
+        body: &Body,
+        op: Op,
+        epoch: Epoch,
+        usable: impl FnOnce(Op) -> bool,
+    ) -> Option<Op> {
         let expression = Expression::of(body, op);
         let hash = expression.hash(epoch.scope);
         let new = Entry { hash, op, epoch };
@@ -105,7 +125,11 @@ impl Table {
             met_erased |= entry.hash == hash && body.is_erased(entry.op);
             entry.matches(body, hash, &expression, epoch.scope)
         };
-        let entry = self.entries.entry(spread(hash), matches, |entry| spread(entry.hash)).or_insert(new).into_mut();
+        let entry = self
+            .entries
+            .entry(spread(hash), matches, |entry| spread(entry.hash))
+            .or_insert(new)
+            .into_mut();
         if entry.op != op && entry.epoch == epoch && usable(entry.op) {
             return Some(entry.op);
         }

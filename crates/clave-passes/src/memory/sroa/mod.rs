@@ -1,10 +1,13 @@
-//! Splits stack slots into their fields and promotes those to SSA values (scalar replacement of aggregates).
+//! Splits stack slots into their fields and promotes those to SSA values (scalar replacement of
+//! aggregates).
 //!
-//! Each user of a slot touches a slice of it. The slices decide where the slot is cut, and every piece gets a slot of
-//! its own. A copy becomes a load and a store per piece, which may in turn show how to cut the slot at its other end,
-//! so slots go through a queue. Promotion can free an address that was held in a slot, so the whole repeats.
+//! Each user of a slot touches a slice of it. The slices decide where the slot is cut, and every
+//! piece gets a slot of its own. A copy becomes a load and a store per piece, which may in turn
+//! show how to cut the slot at its other end, so slots go through a queue. Promotion can free an
+//! address that was held in a slot, so the whole repeats.
 //!
-//! A slot stays whole if its address escapes or is indexed by a variable, or if an access is volatile or atomic.
+//! A slot stays whole if its address escapes or is indexed by a variable, or if an access is
+//! volatile or atomic.
 
 mod debug;
 mod pieces;
@@ -26,7 +29,8 @@ use crate::analysis::pointer::{Address, Base, slot_size};
 use crate::mem2reg::promote_slots;
 use crate::rewrite::remove_trivial_arguments;
 
-/// How often slots are split and promoted. Each round sees through one more slot that holds another's address.
+/// How often slots are split and promoted. Each round sees through one more slot that holds
+/// another's address.
 const ROUNDS: usize = 8;
 /// How many uses may be visited in all, for each operation of the body.
 const VISITS_PER_OP: usize = 32;
@@ -35,7 +39,9 @@ const LARGEST_COPIED: u64 = 8;
 
 /// Runs the pass.
 pub fn sroa(editor: &mut Editor, environment: &dyn Environment) {
-    let allocas = editor.all_ops().filter(|&op| matches!(editor.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
+    let allocas = editor
+        .all_ops()
+        .filter(|&op| matches!(editor.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
     let slots: Vec<Value> = allocas.map(|op| editor.result(op)).collect();
     promote_slots(editor, &slots);
     let mut splitter = Splitter::new(editor, environment);
@@ -56,7 +62,8 @@ struct Splitter<'a> {
     budget: usize,
     queue: VecDeque<Op>,
     queued: SecondaryMap<Op, bool>,
-    /// Slots with small pieces that are only copied. They come last, when their neighbours have shown all they can.
+    /// Slots with small pieces that are only copied. They come last, when their neighbours have
+    /// shown all they can.
     untyped: Vec<Op>,
     /// Slots for the next round.
     waiting: Vec<Value>,
@@ -103,7 +110,9 @@ impl<'a> Splitter<'a> {
     }
 
     fn enqueue(&mut self, editor: &Editor, pointer: Value) {
-        if let Some(alloca) = self.slot_behind(editor, pointer).filter(|&alloca| !self.queued[alloca]) {
+        if let Some(alloca) =
+            self.slot_behind(editor, pointer).filter(|&alloca| !self.queued[alloca])
+        {
             self.queued[alloca] = true;
             self.queue.push_back(alloca);
         }
@@ -113,7 +122,8 @@ impl<'a> Splitter<'a> {
     fn slot_behind(&self, editor: &Editor, pointer: Value) -> Option<Op> {
         let Base::Value(base) = Address::of(editor, pointer, self.layout).base else { return None };
         let alloca = editor.defining_op(base).filter(|&op| editor.opcode(op) == Opcode::Alloca)?;
-        (editor.is_entry(editor.block_of(alloca)?) && editor.operator(alloca).flags.is_empty()).then_some(alloca)
+        (editor.is_entry(editor.block_of(alloca)?) && editor.operator(alloca).flags.is_empty())
+            .then_some(alloca)
     }
 
     fn split(&mut self, editor: &mut Editor, alloca: Op, is_last_chance: bool) -> Option<()> {
@@ -139,12 +149,19 @@ impl<'a> Splitter<'a> {
         }
         for index in 0..self.users.slices.len() {
             let slice = self.users.slices[index];
-            if let (Role::CopyIn | Role::CopyOut, Some(copy)) = (slice.role, Transfer::of(editor, slice.op)) {
-                self.enqueue(editor, if slice.role == Role::CopyIn { copy.source } else { copy.destination });
+            if let (Role::CopyIn | Role::CopyOut, Some(copy)) =
+                (slice.role, Transfer::of(editor, slice.op))
+            {
+                self.enqueue(
+                    editor,
+                    if slice.role == Role::CopyIn { copy.source } else { copy.destination },
+                );
             }
         }
         let places = rewrite::replace_slot(editor, alloca, size, &self.users, &pieces, self.layout);
-        for (piece, slot) in pieces.iter().zip(places).filter_map(|(piece, place)| Some((piece, place?.pointer))) {
+        for (piece, slot) in
+            pieces.iter().zip(places).filter_map(|(piece, place)| Some((piece, place?.pointer)))
+        {
             if piece.ty.is_some() {
                 self.promotable.push(slot);
             } else if is_small_and_untyped(piece) {
@@ -154,14 +171,16 @@ impl<'a> Splitter<'a> {
         Some(())
     }
 
-    /// Where an integer is loaded only to be stored, into or out of a piece that is a pointer, moves a pointer instead.
-    /// Returns whether any slice has changed its type.
+    /// Where an integer is loaded only to be stored, into or out of a piece that is a pointer,
+    /// moves a pointer instead. Returns whether any slice has changed its type.
     fn copy_pointers_as_pointers(&mut self, editor: &mut Editor, pieces: &[Piece]) -> bool {
         let mut retyped = false;
         for index in 0..self.users.slices.len() {
             let slice = self.users.slices[index];
             let [piece] = &pieces[touched_by(pieces, &slice)] else { continue };
-            let pointer = piece.ty.filter(|ty| ty.is_pointer() && slice.role.ty() == Some(integer_of(piece.size())));
+            let pointer = piece
+                .ty
+                .filter(|ty| ty.is_pointer() && slice.role.ty() == Some(integer_of(piece.size())));
             if let Some(pointer) = pointer
                 && let Some(ends) = unfold::retype_copy(editor, slice.op, pointer)
             {
@@ -170,7 +189,9 @@ impl<'a> Splitter<'a> {
             }
         }
         for slice in self.users.slices.iter_mut().filter(|_| retyped) {
-            if let (Role::Load(ty) | Role::Store(ty), Some(access)) = (&mut slice.role, editor.as_access(slice.op)) {
+            if let (Role::Load(ty) | Role::Store(ty), Some(access)) =
+                (&mut slice.role, editor.as_access(slice.op))
+            {
                 *ty = access.ty;
             }
         }
@@ -183,17 +204,27 @@ impl<'a> Splitter<'a> {
         if self.users.merges.is_empty() && self.users.aggregates.is_empty() {
             return Some(());
         }
-        if !self.users.merges.iter().all(|&merge| unfold::can_unfold_merge(editor, merge, self.environment)) {
+        if !self
+            .users
+            .merges
+            .iter()
+            .all(|&merge| unfold::can_unfold_merge(editor, merge, self.environment))
+        {
             return None;
         }
         for &merge in &self.users.merges {
-            self.unfolded.extend(editor.defining_block(merge).filter(|_| editor.defining_op(merge).is_none()));
+            self.unfolded.extend(
+                editor.defining_block(merge).filter(|_| editor.defining_op(merge).is_none()),
+            );
             unfold::unfold_merge(editor, merge, self.layout);
         }
         if !self.users.merges.is_empty() {
             self.collect(editor, alloca, size)?;
         }
-        self.users.aggregates.iter().try_for_each(|&op| unfold::unfold_aggregate(editor, op, self.layout))?;
+        self.users
+            .aggregates
+            .iter()
+            .try_for_each(|&op| unfold::unfold_aggregate(editor, op, self.layout))?;
         self.collect(editor, alloca, size)?;
         self.users.merges.is_empty().then_some(())
     }
@@ -210,5 +241,8 @@ impl<'a> Splitter<'a> {
 }
 
 fn is_small_and_untyped(piece: &Piece) -> bool {
-    piece.ty.is_none() && !piece.accessed && piece.size() <= LARGEST_COPIED && piece.size().is_power_of_two()
+    piece.ty.is_none()
+        && !piece.accessed
+        && piece.size() <= LARGEST_COPIED
+        && piece.size().is_power_of_two()
 }

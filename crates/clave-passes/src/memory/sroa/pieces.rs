@@ -9,7 +9,8 @@ use crate::memory::bits::{integer_of, is_plain_data};
 
 /// The largest piece that becomes an integer although no access covers it all, in bytes.
 const LARGEST_WIDENED: u64 = 16;
-/// The size of a register, in bytes. Parts of anything larger are worth their own pieces even if they are only read.
+/// The size of a register, in bytes. Parts of anything larger are worth their own pieces even if
+/// they are only read.
 const WORD: u64 = 8;
 /// How many pieces the slices of a slot may touch on average, beyond [`SPARE_CONTACTS`].
 const CONTACTS_PER_SLICE: usize = 16;
@@ -39,13 +40,15 @@ impl Piece {
         self.end - self.start
     }
 
-    /// Whether what it holds can matter: something loads or stores it, or copies it both in and out.
+    /// Whether what it holds can matter: something loads or stores it, or copies it both in and
+    /// out.
     pub fn is_needed(&self) -> bool {
         self.accessed || self.read && self.written
     }
 
     fn between(start: u64, end: u64) -> Self {
-        let (ty, covering) = (None, None);
+        let ty = None;
+        let covering = None;
         Self {
             start,
             end,
@@ -104,9 +107,11 @@ fn rank(ty: Type) -> u8 {
     }
 }
 
-/// The pieces that `slices`, which are sorted by their start, call for. There are none if the code would grow too much.
+/// The pieces that `slices`, which are sorted by their start, call for. There are none if the code
+/// would grow too much.
 pub(super) fn partition(slices: &[Slice], layout: DataLayout) -> Option<Vec<Piece>> {
-    let mut pieces: Vec<Piece> = cuts(slices, layout).windows(2).map(|cut| Piece::between(cut[0], cut[1])).collect();
+    let mut pieces: Vec<Piece> =
+        cuts(slices, layout).windows(2).map(|cut| Piece::between(cut[0], cut[1])).collect();
     let mut budget = SPARE_CONTACTS + CONTACTS_PER_SLICE * slices.len();
     for slice in slices {
         let touched = touched_by(&pieces, slice);
@@ -130,26 +135,36 @@ pub(super) fn declared_pointer(mut ty: Type, piece: &Piece, layout: DataLayout) 
             TypeKind::Array { element, .. } => {
                 (ty, offset) = (element, offset.checked_rem(layout.allocation_size(element)?)?)
             }
-            _ => return (ty.is_pointer() && offset == 0 && layout.store_size(ty) == Some(piece.size())).then_some(ty),
+            _ => {
+                return (ty.is_pointer()
+                    && offset == 0
+                    && layout.store_size(ty) == Some(piece.size()))
+                .then_some(ty);
+            }
         }
     }
 }
 
 /// The indices of the pieces that `slice` overlaps.
 pub(super) fn touched_by(pieces: &[Piece], slice: &Slice) -> Range<usize> {
-    pieces.partition_point(|piece| piece.end <= slice.start)..pieces.partition_point(|piece| piece.start < slice.end)
+    pieces.partition_point(|piece| piece.end <= slice.start)
+        ..pieces.partition_point(|piece| piece.start < slice.end)
 }
 
-/// Cuts go at the ends of each cluster of overlapping accesses, inside some clusters, and at the ends of transfers
-/// outside them.
+/// Cuts go at the ends of each cluster of overlapping accesses, inside some clusters, and at the
+/// ends of transfers outside them.
 fn cuts(slices: &[Slice], layout: DataLayout) -> Vec<u64> {
-    let (accesses, transfers): (Vec<&Slice>, Vec<&Slice>) = slices.iter().partition(|slice| slice.role.ty().is_some());
-    let (mut cuts, mut clusters) = (Vec::new(), Vec::new());
+    let (accesses, transfers): (Vec<&Slice>, Vec<&Slice>) =
+        slices.iter().partition(|slice| slice.role.ty().is_some());
+    let mut cuts = Vec::new();
+    let mut clusters = Vec::new();
     let mut rest = &accesses[..];
     while let Some(first) = rest.first() {
         let mut end = first.end;
-        let mut joins = |access: &Slice| (access.start < end).then(|| end = end.max(access.end)).is_some();
-        let (cluster, later) = rest.split_at(rest.iter().take_while(|access| joins(access)).count());
+        let mut joins =
+            |access: &Slice| (access.start < end).then(|| end = end.max(access.end)).is_some();
+        let (cluster, later) =
+            rest.split_at(rest.iter().take_while(|access| joins(access)).count());
         cut_cluster(cluster, first.start..end, !transfers.is_empty(), layout, &mut cuts);
         clusters.push(first.start..end);
         rest = later;
@@ -161,13 +176,21 @@ fn cuts(slices: &[Slice], layout: DataLayout) -> Vec<u64> {
     cuts
 }
 
-/// Only integers are cut through, and only where a part is stored by itself: to read a part, shifting is as good.
-fn cut_cluster(cluster: &[&Slice], extent: Range<u64>, transferred: bool, layout: DataLayout, cuts: &mut Vec<u64>) {
+/// Only integers are cut through, and only where a part is stored by itself: to read a part,
+/// shifting is as good.
+fn cut_cluster(
+    cluster: &[&Slice],
+    extent: Range<u64>,
+    transferred: bool,
+    layout: DataLayout,
+    cuts: &mut Vec<u64>,
+) {
     cuts.extend([extent.start, extent.end]);
     if cluster.iter().all(|access| (access.start..access.end) == extent) {
         return;
     }
-    let is_divisible = |ty: Type| ty.int_width().is_some_and(|width| width % 8 == 0) && is_plain_data(ty, layout);
+    let is_divisible =
+        |ty: Type| ty.int_width().is_some_and(|width| width % 8 == 0) && is_plain_data(ty, layout);
     let mut whole: Vec<Range<u64>> = Vec::new();
     for access in cluster.iter().filter(|access| !access.role.ty().is_some_and(is_divisible)) {
         match whole.last_mut() {
@@ -177,7 +200,8 @@ fn cut_cluster(cluster: &[&Slice], extent: Range<u64>, transferred: bool, layout
     }
     let is_wide = extent.end - extent.start > WORD;
     let asking = cluster.iter().filter(|access| is_wide || !access.role.reads());
-    let ends = asking.flat_map(|access| [access.start, access.end]).chain([extent.start, extent.end]);
+    let ends =
+        asking.flat_map(|access| [access.start, access.end]).chain([extent.start, extent.end]);
     let mut inner: Vec<u64> = ends.filter(|&cut| !is_inside(&whole, cut)).collect();
     inner.sort_unstable();
     inner.dedup();
@@ -189,5 +213,7 @@ fn cut_cluster(cluster: &[&Slice], extent: Range<u64>, transferred: bool, layout
 
 /// Whether `cut` lies strictly inside one of the sorted, disjoint `ranges`.
 fn is_inside(ranges: &[Range<u64>], cut: u64) -> bool {
-    ranges.get(ranges.partition_point(|range| range.end <= cut)).is_some_and(|range| range.start < cut)
+    ranges
+        .get(ranges.partition_point(|range| range.end <= cut))
+        .is_some_and(|range| range.start < cut)
 }

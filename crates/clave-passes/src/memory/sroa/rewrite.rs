@@ -1,7 +1,8 @@
 //! Moves the users of a slot onto the slots of its pieces.
 
 use clave_ir::{
-    Align, Attr, Attributes, Constant, DataLayout, Editor, Op, Opcode, Operator, Position, Type, Value, key, name,
+    Align, Attr, Attributes, Constant, DataLayout, Editor, Op, Opcode, Operator, Position, Type,
+    Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -21,10 +22,17 @@ pub(super) fn replace_slot(
     pieces: &[Piece],
     layout: DataLayout,
 ) -> Vec<Option<Place>> {
-    let places: Vec<_> =
-        pieces.iter().map(|piece| piece.is_needed().then(|| allocate(editor, alloca, piece))).collect();
+    let places: Vec<_> = pieces
+        .iter()
+        .map(|piece| piece.is_needed().then(|| allocate(editor, alloca, piece)))
+        .collect();
     let kept = || pieces.iter().zip(&places).filter_map(|(piece, place)| Some((piece, (*place)?)));
-    declare_fragments(editor, alloca, size, kept().map(|(piece, place)| (piece.start..piece.end, place.pointer)));
+    declare_fragments(
+        editor,
+        alloca,
+        size,
+        kept().map(|(piece, place)| (piece.start..piece.end, place.pointer)),
+    );
     for slice in &users.slices {
         let touched = touched_by(pieces, slice);
         let parts = pieces[touched.clone()].iter().zip(&places[touched]);
@@ -37,13 +45,21 @@ pub(super) fn replace_slot(
         }
     }
     let slot = editor.result(alloca);
-    let marks_whole = users.markers.iter().all(|&marker| editor.operands(marker).last() == Some(&slot));
+    let marks_whole =
+        users.markers.iter().all(|&marker| editor.operands(marker).last() == Some(&slot));
     if marks_whole && users.markers.len() * pieces.len() <= MARKER_BUDGET {
         for &marker in &users.markers {
-            kept().for_each(|(piece, place)| mark(&mut Emitter { editor, model: marker, layout }, piece, place));
+            kept().for_each(|(piece, place)| {
+                mark(&mut Emitter { editor, model: marker, layout }, piece, place)
+            });
         }
     }
-    users.markers.iter().chain(users.leftovers.iter().rev()).chain([&alloca]).for_each(|&op| editor.discard(op));
+    users
+        .markers
+        .iter()
+        .chain(users.leftovers.iter().rev())
+        .chain([&alloca])
+        .for_each(|&op| editor.discard(op));
     places
 }
 
@@ -51,19 +67,27 @@ pub(super) fn replace_slot(
 const MARKER_BUDGET: usize = 1024;
 
 fn allocate(editor: &mut Editor, alloca: Op, piece: &Piece) -> Place {
-    let (original, slot) = (*editor.operator(alloca), editor.result(alloca));
+    let original = *editor.operator(alloca);
+    let slot = editor.result(alloca);
     let align = original.align.unwrap_or(Align::ONE).at_offset(piece.start);
     let subject = piece.ty.unwrap_or_else(|| Type::array(Type::I8, piece.size()));
-    let operator = Operator { spelling: original.spelling, subject, ..Operator::new(Opcode::Alloca).with_align(align) };
+    let operator = Operator {
+        spelling: original.spelling,
+        subject,
+        ..Operator::new(Opcode::Alloca).with_align(align)
+    };
     let count = editor.integer(Type::I32, 1);
-    let pointer = editor.compute(Position::Before(alloca), operator, &[count], editor.type_of(slot));
+    let pointer =
+        editor.compute(Position::Before(alloca), operator, &[count], editor.type_of(slot));
     editor.name_like(pointer, slot);
     Place::new(pointer, align)
 }
 
-/// Repeats a lifetime marker for a piece. For a promoted one, a start says that no old value need be carried there.
+/// Repeats a lifetime marker for a piece. For a promoted one, a start says that no old value need
+/// be carried there.
 fn mark(emitter: &mut Emitter<'_>, piece: &Piece, place: Place) {
-    let (editor, marker) = (&mut *emitter.editor, emitter.model);
+    let editor = &mut *emitter.editor;
+    let marker = emitter.model;
     match piece.ty {
         Some(ty) if Intrinsic::of(editor, marker) == Some(Intrinsic::LifetimeStart) => {
             if editor.block_of(marker) != editor.defining_block(place.pointer) {
@@ -107,11 +131,16 @@ impl<'a> Part<'a> {
 
     /// The type in which these bytes move most easily.
     fn natural_type(&self) -> Type {
-        self.piece.ty.filter(|_| self.size == self.piece.size()).unwrap_or_else(|| integer_of(self.size))
+        self.piece
+            .ty
+            .filter(|_| self.size == self.piece.size())
+            .unwrap_or_else(|| integer_of(self.size))
     }
 
     fn read(&self, emitter: &mut Emitter<'_>, ty: Type) -> Value {
-        let Some(whole) = self.piece.ty else { return emitter.load(self.place.plus(self.in_piece), ty) };
+        let Some(whole) = self.piece.ty else {
+            return emitter.load(self.place.plus(self.in_piece), ty);
+        };
         let whole = emitter.load(self.place, whole);
         emitter.bits().extract(whole, self.in_piece, ty)
     }
@@ -119,7 +148,9 @@ impl<'a> Part<'a> {
     fn write(&self, emitter: &mut Emitter<'_>, value: Value) {
         let (place, value) = match self.piece.ty {
             None => (self.place.plus(self.in_piece), value),
-            Some(whole) if self.size == self.piece.size() => (self.place, emitter.bits().extract(value, 0, whole)),
+            Some(whole) if self.size == self.piece.size() => {
+                (self.place, emitter.bits().extract(value, 0, whole))
+            }
             Some(whole) => {
                 let old = emitter.load(self.place, whole);
                 (self.place, emitter.bits().insert(old, self.in_piece, value))
@@ -129,7 +160,12 @@ impl<'a> Part<'a> {
     }
 }
 
-fn rewrite_load<'a>(emitter: &mut Emitter<'_>, ty: Type, slice: &Slice, parts: impl Iterator<Item = Part<'a>>) {
+fn rewrite_load<'a>(
+    emitter: &mut Emitter<'_>,
+    ty: Type,
+    slice: &Slice,
+    parts: impl Iterator<Item = Part<'a>>,
+) {
     let mut value = None;
     for part in parts {
         if part.is_all_of(slice) && part.piece.ty == Some(ty) {
@@ -146,7 +182,11 @@ fn rewrite_load<'a>(emitter: &mut Emitter<'_>, ty: Type, slice: &Slice, parts: i
     emitter.editor.replace_with_value(slice.op, value.expect("a load touches a piece"));
 }
 
-fn rewrite_store<'a>(emitter: &mut Emitter<'_>, slice: &Slice, parts: impl Iterator<Item = Part<'a>>) {
+fn rewrite_store<'a>(
+    emitter: &mut Emitter<'_>,
+    slice: &Slice,
+    parts: impl Iterator<Item = Part<'a>>,
+) {
     let stored = emitter.editor.operands(slice.op)[0];
     for part in parts {
         let value = match part.is_all_of(slice) {
@@ -161,16 +201,27 @@ fn rewrite_store<'a>(emitter: &mut Emitter<'_>, slice: &Slice, parts: impl Itera
     emitter.editor.discard(slice.op);
 }
 
-fn rewrite_transfer<'a>(emitter: &mut Emitter<'_>, slice: &Slice, parts: impl Iterator<Item = Part<'a>>) {
+fn rewrite_transfer<'a>(
+    emitter: &mut Emitter<'_>,
+    slice: &Slice,
+    parts: impl Iterator<Item = Part<'a>>,
+) {
     let transfer = Transfer::of(emitter.editor, slice.op).expect("the slice is that of a transfer");
     let outside = match slice.role {
-        Role::CopyOut => Place::new(transfer.destination, transfer.align(emitter.editor, Transfer::DESTINATION)),
+        Role::CopyOut => {
+            Place::new(transfer.destination, transfer.align(emitter.editor, Transfer::DESTINATION))
+        }
         _ => Place::new(transfer.source, transfer.align(emitter.editor, Transfer::SOURCE)),
     };
     // Copying bytes that were never written, or that nothing reads, has no effect that counts.
-    for part in parts.filter(|part| if slice.role.reads() { part.piece.written } else { part.piece.read }) {
+    for part in
+        parts.filter(|part| if slice.role.reads() { part.piece.written } else { part.piece.read })
+    {
         let inside = part.place.plus(part.in_piece);
-        let outside = Place { tag: field_tag(emitter.editor, slice.op, &part), ..outside.plus(part.in_slice) };
+        let outside = Place {
+            tag: field_tag(emitter.editor, slice.op, &part),
+            ..outside.plus(part.in_slice)
+        };
         match (slice.role, part.piece.ty) {
             (Role::CopyOut, None) => drop(emitter.transfer(&transfer, outside, inside, part.size)),
             (_, None) => drop(emitter.transfer(&transfer, inside, outside, part.size)),
@@ -198,6 +249,9 @@ fn field_tag(editor: &Editor, op: Op, part: &Part<'_>) -> Option<Attr> {
         return attributes.get(key::TBAA).filter(|tag| !tag.is_opaque());
     };
     let is = |number: Attr, expected: u64| number.as_int() == Some(expected as i64);
-    let field = fields.items().chunks_exact(3).find(|field| is(field[0], part.in_slice) && is(field[1], part.size))?;
+    let field = fields
+        .items()
+        .chunks_exact(3)
+        .find(|field| is(field[0], part.in_slice) && is(field[1], part.size))?;
     Some(field[2])
 }

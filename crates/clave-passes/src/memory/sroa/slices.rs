@@ -64,7 +64,13 @@ pub(super) struct Users {
 
 impl Users {
     /// Collects the users of `slot`, which has `size` bytes.
-    pub fn collect(&mut self, editor: &Editor, slot: Value, size: u64, layout: DataLayout) -> Result<(), Obstacle> {
+    pub fn collect(
+        &mut self,
+        editor: &Editor,
+        slot: Value,
+        size: u64,
+        layout: DataLayout,
+    ) -> Result<(), Obstacle> {
         self.slices.clear();
         self.aggregates.clear();
         self.merges.clear();
@@ -77,15 +83,19 @@ impl Users {
                 self.visited += 1;
                 match editor.user(slot_use) {
                     User::Argument(edge, index) => {
-                        self.merges
-                            .push(*editor.arguments(editor.edge_target(edge)).get(index).ok_or(Obstacle::Other)?);
+                        self.merges.push(
+                            *editor
+                                .arguments(editor.edge_target(edge))
+                                .get(index)
+                                .ok_or(Obstacle::Other)?,
+                        );
                     }
                     User::Operand(op, 0) if editor.opcode(op) == Opcode::Store => {
                         return Err(Obstacle::StoredTo(editor.operands(op)[1]));
                     }
-                    User::Operand(op, index) => {
-                        self.visit(editor, op, index, offset, size, layout).ok_or(Obstacle::Other)?
-                    }
+                    User::Operand(op, index) => self
+                        .visit(editor, op, index, offset, size, layout)
+                        .ok_or(Obstacle::Other)?,
                 }
             }
         }
@@ -110,7 +120,8 @@ impl Users {
         let (length, role) = match operator.opcode {
             Opcode::GetElementPtr if editor.type_of(editor.result(op)).is_pointer() => {
                 let indices = editor.operands(op)[1..].iter().map(|&index| editor.as_int(index));
-                let offset = offset.checked_add(constant_offset(operator.subject, indices, layout)?)?;
+                let offset =
+                    offset.checked_add(constant_offset(operator.subject, indices, layout)?)?;
                 let width = layout.index_width(editor.type_of(editor.result(op)).address_space()?);
                 (offset.unsigned_abs().checked_ilog2().unwrap_or(0) + 1 < width).then_some(())?;
                 self.pending.push((editor.result(op), offset));
@@ -128,7 +139,14 @@ impl Users {
                     self.aggregates.push(op);
                     return Some(());
                 }
-                (length, if access.stored.is_some() { Role::Store(access.ty) } else { Role::Load(access.ty) })
+                (
+                    length,
+                    if access.stored.is_some() {
+                        Role::Store(access.ty)
+                    } else {
+                        Role::Load(access.ty)
+                    },
+                )
             }
             Opcode::Call if Intrinsic::of(editor, op)?.is_lifetime_marker() => {
                 self.markers.push(op);
@@ -146,7 +164,9 @@ impl Users {
             _ => return None,
         };
         match u64::try_from(offset).ok().filter(|&start| start < size && length > 0) {
-            Some(start) if length <= size - start => self.slices.push(Slice { op, start, end: start + length, role }),
+            Some(start) if length <= size - start => {
+                self.slices.push(Slice { op, start, end: start + length, role })
+            }
             // An access that only ends out of bounds is undefined too, but compilers do emit them.
             Some(_) => return None,
             None => self.leftovers.push(op),

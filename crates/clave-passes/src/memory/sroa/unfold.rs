@@ -1,8 +1,8 @@
 //! Turns the users that hide a slot's fields into loads and stores of scalars.
 
 use clave_ir::{
-    Align, Attr, DataLayout, Definition, Edge, Editor, Effects, Op, Opcode, Operator, Position, Traits, Type, TypeKind,
-    User, Value, key, name,
+    Align, Attr, DataLayout, Definition, Edge, Editor, Effects, Op, Opcode, Operator, Position,
+    Traits, Type, TypeKind, User, Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -29,11 +29,14 @@ struct Field {
 /// Replaces the load or store `op` of an aggregate with one per field, unless there are too many.
 pub(super) fn unfold_aggregate(editor: &mut Editor, op: Op, layout: DataLayout) -> Option<()> {
     let access = editor.as_access(op)?;
-    let (ty, stored) = (access.ty, access.stored);
+    let ty = access.ty;
+    let stored = access.stored;
     let place = Place::new(access.address, editor.operator(op).align.unwrap_or(Align::ONE));
-    let (fields, spelling) = (fields(ty, layout)?, editor.operator(op).spelling);
-    let at_field =
-        |opcode, field: &Field| Operator { spelling, ..Operator::new(opcode) }.with_attribute(key::INDICES, field.path);
+    let fields = fields(ty, layout)?;
+    let spelling = editor.operator(op).spelling;
+    let at_field = |opcode, field: &Field| {
+        Operator { spelling, ..Operator::new(opcode) }.with_attribute(key::INDICES, field.path)
+    };
     let mut emitter = Emitter { editor, model: op, layout };
     if let Some(whole) = stored {
         for field in &fields {
@@ -46,8 +49,12 @@ pub(super) fn unfold_aggregate(editor: &mut Editor, op: Op, layout: DataLayout) 
         let mut whole = emitter.editor.poison(ty);
         for field in &fields {
             let value = emitter.load(place.plus(field.offset), field.ty);
-            whole =
-                emitter.editor.compute(Position::Before(op), at_field(Opcode::InsertValue, field), &[whole, value], ty);
+            whole = emitter.editor.compute(
+                Position::Before(op),
+                at_field(Opcode::InsertValue, field),
+                &[whole, value],
+                ty,
+            );
         }
         editor.replace_with_value(op, whole);
     }
@@ -55,7 +62,8 @@ pub(super) fn unfold_aggregate(editor: &mut Editor, op: Op, layout: DataLayout) 
 }
 
 fn fields(aggregate: Type, layout: DataLayout) -> Option<Vec<Field>> {
-    let (mut fields, mut budget) = (Vec::new(), MEMBER_BUDGET);
+    let mut fields = Vec::new();
+    let mut budget = MEMBER_BUDGET;
     let mut pending = vec![(SmallVec::<[Attr; 4]>::new(), 0, aggregate)];
     while let Some((path, offset, ty)) = pending.pop() {
         if !ty.is_aggregate() {
@@ -75,11 +83,13 @@ fn fields(aggregate: Type, layout: DataLayout) -> Option<Vec<Field>> {
     Some(fields)
 }
 
-/// If `access` is half of a load and a store that only copy a value, makes them copy it as `ty`, which has the same
-/// size. Returns their addresses.
+/// If `access` is half of a load and a store that only copy a value, makes them copy it as `ty`,
+/// which has the same size. Returns their addresses.
 pub(super) fn retype_copy(editor: &mut Editor, access: Op, ty: Type) -> Option<[Value; 2]> {
     let value = held_value(editor, access);
-    let (load, User::Operand(store, 0)) = (editor.defining_op(value)?, editor.user(editor.single_use(value)?)) else {
+    let (load, User::Operand(store, 0)) =
+        (editor.defining_op(value)?, editor.user(editor.single_use(value)?))
+    else {
         return None;
     };
     let is_plain = |op, opcode| editor.opcode(op) == opcode && editor.operator(op).is_plain();
@@ -89,49 +99,69 @@ pub(super) fn retype_copy(editor: &mut Editor, access: Op, ty: Type) -> Option<[
     is_copy.then_some(())?;
     // Debug records may compute with the integer, and must not decide whether this happens.
     let poison = editor.poison(editor.type_of(value));
-    editor.weak_uses(value).collect::<SmallVec<[_; 2]>>().into_iter().for_each(|record| editor.set_use(record, poison));
+    editor
+        .weak_uses(value)
+        .collect::<SmallVec<[_; 2]>>()
+        .into_iter()
+        .for_each(|record| editor.set_use(record, poison));
     editor.set_type(value, ty);
     Some([editor.operands(load)[0], editor.operands(store)[1]])
 }
 
-/// Whether `merge`, a select or block argument of pointers, is only loaded from, and each input can be loaded instead.
-pub(super) fn can_unfold_merge(editor: &Editor, merge: Value, environment: &dyn Environment) -> bool {
+/// Whether `merge`, a select or block argument of pointers, is only loaded from, and each input can
+/// be loaded instead.
+pub(super) fn can_unfold_merge(
+    editor: &Editor,
+    merge: Value,
+    environment: &dyn Environment,
+) -> bool {
     let can_load = |load: Op, pointer: Value| {
-        let (size, align) =
-            (environment.layout().store_size(editor.type_of(editor.result(load))), editor.operator(load).align);
-        size.zip(align).is_some_and(|(size, align)| is_dereferenceable(editor, pointer, size, align, environment))
+        let size = environment.layout().store_size(editor.type_of(editor.result(load)));
+        let align = editor.operator(load).align;
+        size.zip(align).is_some_and(|(size, align)| {
+            is_dereferenceable(editor, pointer, size, align, environment)
+        })
     };
     let is_load = |op: Op| editor.opcode(op) == Opcode::Load && editor.operator(op).is_plain();
     if editor.users(merge).enumerate().any(|(count, op)| count == DISTANCE_BUDGET || !is_load(op)) {
         return false;
     }
     match editor.definition(merge) {
-        Definition::Result(select) => {
-            editor.users(merge).all(|load| editor.operands(select)[1..].iter().all(|&arm| can_load(load, arm)))
-        }
+        Definition::Result(select) => editor
+            .users(merge)
+            .all(|load| editor.operands(select)[1..].iter().all(|&arm| can_load(load, arm))),
         Definition::Argument(block, index) => {
-            let is_quiet = |&op: &Op| !effects(editor, op, environment).intersects(Effects::OBSERVABLE);
+            let is_quiet =
+                |&op: &Op| !effects(editor, op, environment).intersects(Effects::OBSERVABLE);
             let start = editor.ops(block).take(DISTANCE_BUDGET).take_while(is_quiet);
             let can_load_on = |edge: Edge| {
-                let (source, pointer) =
-                    (editor.opcode(editor.edge_source(edge)), editor.edge_arguments(edge)[index as usize]);
+                let source = editor.opcode(editor.edge_source(edge));
+                let pointer = editor.edge_arguments(edge)[index as usize];
                 pointer != merge
                     && (source == Opcode::Jump
-                        || source.is(Traits::BRANCH) && editor.users(merge).all(|load| can_load(load, pointer)))
+                        || source.is(Traits::BRANCH)
+                            && editor.users(merge).all(|load| can_load(load, pointer)))
             };
-            start.filter(|&op| is_load(op) && editor.operands(op)[0] == merge).count() == editor.use_count(merge)
-                && editor.incoming(block).enumerate().all(|(count, edge)| count < EDGE_BUDGET && can_load_on(edge))
+            start.filter(|&op| is_load(op) && editor.operands(op)[0] == merge).count()
+                == editor.use_count(merge)
+                && editor
+                    .incoming(block)
+                    .enumerate()
+                    .all(|(count, edge)| count < EDGE_BUDGET && can_load_on(edge))
         }
         _ => false,
     }
 }
 
-/// Loads from each input of `merge`, which must [allow it](can_unfold_merge), and merges the values instead.
+/// Loads from each input of `merge`, which must [allow it](can_unfold_merge), and merges the values
+/// instead.
 ///
-/// A block argument is left with no uses and `poison` for inputs, since removing many at once is much cheaper.
+/// A block argument is left with no uses and `poison` for inputs, since removing many at once is
+/// much cheaper.
 pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout) {
     while let Some(load) = { editor.users(merge).next() } {
-        let (ty, align) = (editor.type_of(editor.result(load)), editor.operator(load).align.unwrap_or(Align::ONE));
+        let ty = editor.type_of(editor.result(load));
+        let align = editor.operator(load).align.unwrap_or(Align::ONE);
         let load_before = |editor: &mut Editor, model, pointer| {
             Emitter { editor, model, layout }.load(Place::new(pointer, align), ty)
         };
@@ -139,19 +169,28 @@ pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout
             Definition::Argument(block, index) => {
                 let mut loaded: SmallVec<[(Op, Value, Value); 4]> = SmallVec::new();
                 editor.add_argument(block, ty, |editor, edge| {
-                    let (source, pointer) = (editor.edge_source(edge), editor.edge_arguments(edge)[index as usize]);
-                    let earlier = loaded.iter().find(|entry| (entry.0, entry.1) == (source, pointer));
-                    let value = earlier.map(|entry| entry.2).unwrap_or_else(|| load_before(editor, source, pointer));
+                    let source = editor.edge_source(edge);
+                    let pointer = editor.edge_arguments(edge)[index as usize];
+                    let earlier =
+                        loaded.iter().find(|entry| (entry.0, entry.1) == (source, pointer));
+                    let value = earlier
+                        .map(|entry| entry.2)
+                        .unwrap_or_else(|| load_before(editor, source, pointer));
                     loaded.push((source, pointer, value));
                     value
                 })
             }
             _ => {
-                let select = editor.defining_op(merge).expect("a merge that is no argument is a select");
+                let select =
+                    editor.defining_op(merge).expect("a merge that is no argument is a select");
                 let &[condition, first, second] = editor.operands(select) else {
                     unreachable!("a select has three operands")
                 };
-                let operands = [condition, load_before(editor, load, first), load_before(editor, load, second)];
+                let operands = [
+                    condition,
+                    load_before(editor, load, first),
+                    load_before(editor, load, second),
+                ];
                 editor.compute(Position::Before(load), Opcode::Select, &operands, ty)
             }
         };

@@ -1,6 +1,10 @@
-//! Functions that match a pattern, for each choice of widths, opcodes, flags, predicates and constants.
+//! Functions that match a pattern, for each choice of widths, opcodes, flags, predicates and
+//! constants.
 
-use clave_ir::{Block, Builder, Constant, Editor, Flags, Opcode, Operator, Predicate, Shape, Traits, Type, Value};
+use clave_ir::{
+    Block, Builder, Constant, Editor, Flags, Opcode, Operator, Predicate, Shape, Traits, Type,
+    Value,
+};
 
 use super::interpreter::knows;
 use super::tree::{Operation, Tree};
@@ -10,9 +14,11 @@ const MAX_VARIABLES: usize = 4;
 
 /// A source of decisions.
 pub enum Choices {
-    /// Every sequence in turn, at widths up to 3. Each entry is a decision, and how many options it has.
+    /// Every sequence in turn, at widths up to 3. Each entry is a decision, and how many options it
+    /// has.
     Exhaustive { decisions: Vec<(usize, usize)>, used: Option<usize> },
-    /// Some sequences, at widths up to 4. They also set any flags, swap operands and put expressions for variables.
+    /// Some sequences, at widths up to 4. They also set any flags, swap operands and put
+    /// expressions for variables.
     Random { random: fastrand::Rng, left: usize },
 }
 
@@ -112,19 +118,26 @@ impl Writer<'_> {
     }
 
     fn variable(&mut self, name: &'static str, width: u32) -> Option<Value> {
-        if let Some(&(_, value)) = self.variables.iter().find(|entry| entry.0 == name && name != "_") {
+        if let Some(&(_, value)) =
+            self.variables.iter().find(|entry| entry.0 == name && name != "_")
+        {
             return (self.builder.type_of(value) == Type::int(width)).then_some(value);
         }
-        // Operands that a pattern ignores are shared at times, since its condition may need them to be related.
+        // Operands that a pattern ignores are shared at times, since its condition may need them to
+        // be related.
         if name == "_" && self.choices.below(2) == 1 {
-            let earlier = self.variables.iter().find(|entry| self.builder.type_of(entry.1) == Type::int(width));
+            let earlier = self
+                .variables
+                .iter()
+                .find(|entry| self.builder.type_of(entry.1) == Type::int(width));
             return earlier
                 .map(|entry| entry.1)
                 .filter(|_| self.choices.below(2) == 0)
                 .or_else(|| Some(self.constant(None, width)));
         }
         (self.variables.len() < MAX_VARIABLES).then_some(())?;
-        let value = if self.choices.is_random() { self.anything(width, 2) } else { self.parameter(width) };
+        let value =
+            if self.choices.is_random() { self.anything(width, 2) } else { self.parameter(width) };
         self.variables.push((name, value));
         Some(value)
     }
@@ -135,19 +148,24 @@ impl Writer<'_> {
 
     /// A random expression over at most one new parameter, for conditions to find facts in.
     fn anything(&mut self, width: u32, depth: u32) -> Value {
-        let earlier =
-            self.variables.iter().map(|entry| entry.1).find(|&it| self.builder.type_of(it) == Type::int(width));
+        let earlier = self
+            .variables
+            .iter()
+            .map(|entry| entry.1)
+            .find(|&it| self.builder.type_of(it) == Type::int(width));
         let (opcode, operands) = match self.choices.below(if depth == 0 { 6 } else { 12 }) {
             0 => return self.constant(None, width),
             1 => return earlier.unwrap_or_else(|| self.parameter(width)),
             2..6 => return self.parameter(width),
-            6 if width > 1 => {
-                ([Opcode::ZExt, Opcode::SExt][self.choices.below(2)], vec![self.anything(width - 1, depth - 1)])
-            }
+            6 if width > 1 => (
+                [Opcode::ZExt, Opcode::SExt][self.choices.below(2)],
+                vec![self.anything(width - 1, depth - 1)],
+            ),
             7 if width < 4 => (Opcode::Trunc, vec![self.anything(width + 1, depth - 1)]),
             _ => {
-                let is_arithmetic =
-                    |opcode: &&Opcode| knows(opcode) && matches!(opcode.info().shape, Shape::Int(1 | 2));
+                let is_arithmetic = |opcode: &&Opcode| {
+                    knows(opcode) && matches!(opcode.info().shape, Shape::Int(1 | 2))
+                };
                 let opcodes: Vec<_> = Opcode::BUILT_IN.iter().filter(is_arithmetic).collect();
                 let opcode = *opcodes[self.choices.below(opcodes.len())];
                 let mut operands = vec![self.anything(width, depth - 1)];
@@ -163,8 +181,8 @@ impl Writer<'_> {
 
     fn operation(&mut self, operation: &Operation, width: u32) -> Option<Value> {
         let opcode = operation.opcodes[self.choices.below(operation.opcodes.len())];
-        let (mut operator, widest) =
-            (Operator::new(opcode).with_flags(operation.required_flags), self.choices.widest());
+        let mut operator = Operator::new(opcode).with_flags(operation.required_flags);
+        let widest = self.choices.widest();
         let inner = match opcode {
             Opcode::IntCompare => self.choices.width(1..widest + 1).filter(|_| width == 1)?,
             Opcode::ZExt | Opcode::SExt => self.choices.width(1..width)?,
@@ -172,23 +190,38 @@ impl Writer<'_> {
             _ => width,
         };
         if opcode == Opcode::IntCompare {
-            operator.predicate = operation.predicate.or_else(|| Some(Predicate::INT[self.choices.below(10)].0));
+            operator.predicate =
+                operation.predicate.or_else(|| Some(Predicate::INT[self.choices.below(10)].0));
         }
         let mut operands = Vec::new();
         for operand in &operation.operands {
-            operands
-                .push(self.write(operand, if opcode == Opcode::Select && operands.is_empty() { 1 } else { inner })?);
+            operands.push(self.write(
+                operand,
+                if opcode == Opcode::Select && operands.is_empty() { 1 } else { inner },
+            )?);
         }
         let can_swap = opcode == Opcode::IntCompare || opcode.is(Traits::COMMUTATIVE);
         if can_swap && self.choices.is_random() && self.choices.below(4) == 0 {
             operands.reverse();
             operator.predicate = operator.predicate.map(Predicate::swapped);
         }
-        Some(self.append(operator, operation.reads_flags || self.choices.is_random(), &operands, width))
+        Some(self.append(
+            operator,
+            operation.reads_flags || self.choices.is_random(),
+            &operands,
+            width,
+        ))
     }
 
-    /// A flag that a rule does not read can only add poison to its pattern, which cannot make it wrong.
-    fn append(&mut self, mut operator: Operator, any_flags: bool, operands: &[Value], width: u32) -> Value {
+    /// A flag that a rule does not read can only add poison to its pattern, which cannot make it
+    /// wrong.
+    fn append(
+        &mut self,
+        mut operator: Operator,
+        any_flags: bool,
+        operands: &[Value],
+        width: u32,
+    ) -> Value {
         for flag in operator.opcode.info().flags.iter().filter(|_| any_flags) {
             operator.flags |= if self.choices.below(2) == 1 { flag } else { Flags::empty() };
         }

@@ -1,4 +1,5 @@
-//! The LangRef's integer operations at small widths, written apart from `eval` so that each checks the other.
+//! The LangRef's integer operations at small widths, written apart from `eval` so that each checks
+//! the other.
 
 use clave_ir::{Body, ConstantKind, Definition, Flags, Opcode, Operator, Predicate, Shape, Value};
 
@@ -15,17 +16,23 @@ pub enum Outcome {
 pub fn knows(opcode: &Opcode) -> bool {
     use Opcode::{ByteSwap, CeilSDiv, CeilUDiv, FloorSDiv, IntCompare, SExt, Select, Trunc, ZExt};
     matches!(opcode, IntCompare | Select | Trunc | ZExt | SExt)
-        || matches!(opcode.info().shape, Shape::Int(_)) && !matches!(opcode, ByteSwap | CeilSDiv | CeilUDiv | FloorSDiv)
+        || matches!(opcode.info().shape, Shape::Int(_))
+            && !matches!(opcode, ByteSwap | CeilSDiv | CeilUDiv | FloorSDiv)
 }
 
 /// The outcome of `value` for each combination of parameters, poison included.
 pub fn outcomes(body: &Body, value: Value) -> Vec<Outcome> {
     let parameters = body.arguments(body.entry().unwrap());
-    let options: Vec<i64> = parameters.iter().map(|&parameter| (1 << width_of(body, parameter)) + 1).collect();
+    let options: Vec<i64> =
+        parameters.iter().map(|&parameter| (1 << width_of(body, parameter)) + 1).collect();
     let mut inputs = vec![Outcome::Poison; options.len()];
     let run = |mut combination: i64| {
         for (input, count) in inputs.iter_mut().zip(&options) {
-            *input = if combination % count == 0 { Outcome::Poison } else { Outcome::Number(combination % count - 1) };
+            *input = if combination % count == 0 {
+                Outcome::Poison
+            } else {
+                Outcome::Number(combination % count - 1)
+            };
             combination /= count;
         }
         compute(body, value, &inputs)
@@ -36,10 +43,13 @@ pub fn outcomes(body: &Body, value: Value) -> Vec<Outcome> {
 /// `value` as a tree, for a message.
 pub fn describe(body: &Body, value: Value) -> String {
     let Some(op) = body.defining_op(value) else {
-        return body.as_int(value).map_or(format!("{value}:{:?}", body.type_of(value)), |number| format!("{number:?}"));
+        return body
+            .as_int(value)
+            .map_or(format!("{value}:{:?}", body.type_of(value)), |number| format!("{number:?}"));
     };
     let Operator { opcode, flags, predicate, .. } = body.operator(op);
-    let operands: Vec<String> = body.operands(op).iter().map(|&operand| describe(body, operand)).collect();
+    let operands: Vec<String> =
+        body.operands(op).iter().map(|&operand| describe(body, operand)).collect();
     format!(
         "({opcode:?}:{:?} {:#x} {} {})",
         body.type_of(value),
@@ -57,13 +67,20 @@ fn compute(body: &Body, value: Value, inputs: &[Outcome]) -> Outcome {
     let op = match body.definition(value) {
         Definition::Argument(_, index) => return inputs[index as usize],
         Definition::Result(op) => op,
-        _ if body.as_constant(value).unwrap().kind == ConstantKind::Poison => return Outcome::Poison,
+        _ if body.as_constant(value).unwrap().kind == ConstantKind::Poison => {
+            return Outcome::Poison;
+        }
         _ => return Outcome::Number(body.as_int(value).unwrap().to_u64().unwrap() as i64),
     };
-    let (operator, mut operands) = (body.operator(op), [Outcome::Number(0); 3]);
-    operands.iter_mut().zip(body.operands(op)).for_each(|(slot, &operand)| *slot = compute(body, operand, inputs));
+    let operator = body.operator(op);
+    let mut operands = [Outcome::Number(0); 3];
+    operands
+        .iter_mut()
+        .zip(body.operands(op))
+        .for_each(|(slot, &operand)| *slot = compute(body, operand, inputs));
     let from = width_of(body, *body.operands(op).last().unwrap());
-    let divides = matches!(operator.opcode, Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem);
+    let divides =
+        matches!(operator.opcode, Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem);
     let overflows = matches!(operator.opcode, Opcode::SDiv | Opcode::SRem)
         && operands[1] == Outcome::Number((1 << from) - 1)
         && [Outcome::Poison, Outcome::Number(1 << (from - 1))].contains(&operands[0]);
@@ -71,11 +88,7 @@ fn compute(body: &Body, value: Value, inputs: &[Outcome]) -> Outcome {
         _ if operands.contains(&Outcome::Undefined) || overflows => Outcome::Undefined,
         [_, Outcome::Poison | Outcome::Number(0), _] if divides => Outcome::Undefined,
         [Outcome::Number(bit), if_true, if_false] if operator.opcode == Opcode::Select => {
-            if bit == 1 {
-                if_true
-            } else {
-                if_false
-            }
+            if bit == 1 { if_true } else { if_false }
         }
         [Outcome::Number(a), Outcome::Number(b), Outcome::Number(c)] => {
             let to = width_of(body, value);
@@ -89,15 +102,15 @@ fn compute(body: &Body, value: Value, inputs: &[Outcome]) -> Outcome {
 /// The result before it wraps, unless it is poison. `x` and `y` are `a` and `b` read as signed.
 fn arithmetic(operator: &Operator, [a, b, c]: [i64; 3], from: u32, to: u32) -> Option<i64> {
     let [x, y] = [a, b].map(|bits| bits << (64 - from) >> (64 - from));
-    let (width, half) = (i64::from(from), 1 << (to - 1));
-    let unless = |flag, broken: bool, result| (!(operator.flags.contains(flag) && broken)).then_some(result);
-    let wrapping = |unsigned: i64, signed: i64| {
-        unless(Flags::NO_UNSIGNED_WRAP, !(0..2 * half).contains(&unsigned), unsigned).and(unless(
-            Flags::NO_SIGNED_WRAP,
-            !(-half..half).contains(&signed),
-            signed,
-        ))
-    };
+    let width = i64::from(from);
+    let half = 1 << (to - 1);
+    let unless =
+        |flag, broken: bool, result| (!(operator.flags.contains(flag) && broken)).then_some(result);
+    let wrapping =
+        |unsigned: i64, signed: i64| {
+            unless(Flags::NO_UNSIGNED_WRAP, !(0..2 * half).contains(&unsigned), unsigned)
+                .and(unless(Flags::NO_SIGNED_WRAP, !(-half..half).contains(&signed), signed))
+        };
     match operator.opcode {
         Opcode::Add => wrapping(a + b, x + y),
         Opcode::Sub => wrapping(a - b, x - y),
@@ -120,8 +133,12 @@ fn arithmetic(operator: &Operator, [a, b, c]: [i64; 3], from: u32, to: u32) -> O
         Opcode::UMax => Some(a.max(b)),
         Opcode::Abs => unless(Flags::POISON_AT_EDGE, x == -half, x.abs()),
         Opcode::CountOnes => Some(a.count_ones().into()),
-        Opcode::LeadingZeros => unless(Flags::POISON_AT_EDGE, a == 0, i64::from(a.leading_zeros() + from - 64)),
-        Opcode::TrailingZeros => unless(Flags::POISON_AT_EDGE, a == 0, a.trailing_zeros().min(from).into()),
+        Opcode::LeadingZeros => {
+            unless(Flags::POISON_AT_EDGE, a == 0, i64::from(a.leading_zeros() + from - 64))
+        }
+        Opcode::TrailingZeros => {
+            unless(Flags::POISON_AT_EDGE, a == 0, a.trailing_zeros().min(from).into())
+        }
         Opcode::FunnelLeft => Some((a << from | b) << (c % width) >> from),
         Opcode::FunnelRight => Some((a << from | b) >> (c % width)),
         Opcode::ZExt => unless(Flags::NON_NEGATIVE, x < 0, a),

@@ -1,4 +1,5 @@
-//! Checks that each integer rule refines its pattern, on instances that are derived from the pattern itself.
+//! Checks that each integer rule refines its pattern, on instances that are derived from the
+//! pattern itself.
 
 mod instances;
 mod interpreter;
@@ -23,7 +24,8 @@ fn small_target() -> Alone {
     Alone { layout: DataLayout::parse("n1:2:3:4:5").unwrap(), callee: None }
 }
 
-/// The rules with their patterns, but for those about floats, bytes or `index`, which have no small widths.
+/// The rules with their patterns, but for those about floats, bytes or `index`, which have no small
+/// widths.
 fn integer_rules() -> impl Iterator<Item = (&'static Rule, Tree)> {
     let rules = identities::RULES.iter().chain(tables::FAMILIES.into_iter().flatten());
     rules.filter_map(|rule| Some((rule, Tree::parse(rule.text.0)?)))
@@ -42,23 +44,33 @@ fn try_rule(rule: &Rule, instance: &mut Instance, environment: &Alone) -> Option
     let mut site = Site::new(editor, environment, editor.defining_op(*root)?);
     site.is_llvm = true;
     let value = (rule.apply)(&mut site)?;
-    Some(editor.type_of(value) == editor.type_of(*root) && refines(&outcomes(editor, *root), &outcomes(editor, value)))
+    Some(
+        editor.type_of(value) == editor.type_of(*root)
+            && refines(&outcomes(editor, *root), &outcomes(editor, value)),
+    )
 }
 
 #[test]
 fn every_rule_fires_and_refines_its_pattern() {
-    let (environment, mut faults) = (small_target(), Vec::new());
+    let environment = small_target();
+    let mut faults = Vec::new();
     for (rule, pattern) in integer_rules() {
-        let (mut fired, mut wrong) = (false, None);
+        let mut fired = false;
+        let mut wrong = None;
         for mut choices in [Choices::exhaustive(), Choices::random(SAMPLES)] {
             while choices.advance() && wrong.is_none() {
                 let Some(mut instance) = Instance::new(&pattern, &mut choices) else { continue };
                 let verdict = try_rule(rule, &mut instance, &environment);
                 fired |= verdict.is_some();
-                wrong = (verdict == Some(false)).then(|| interpreter::describe(&instance.editor, instance.root));
+                wrong = (verdict == Some(false))
+                    .then(|| interpreter::describe(&instance.editor, instance.root));
             }
         }
-        faults.extend(wrong.map(|instance| format!("{} => {} is wrong for {instance}", rule.text.0, rule.text.1)));
+        faults.extend(
+            wrong.map(|instance| {
+                format!("{} => {} is wrong for {instance}", rule.text.0, rule.text.1)
+            }),
+        );
         faults.extend((!fired).then(|| format!("{} never fires", rule.text.0)));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -66,14 +78,20 @@ fn every_rule_fires_and_refines_its_pattern() {
 
 #[test]
 fn known_bits_ranges_and_sign_bits_hold() {
-    let patterns =
-        ["x", "([Add Sub Mul And Or Xor Shl LShr AShr UDiv URem SMin SMax UMin UMax] x y)", "(Select c x y)"];
+    let patterns = [
+        "x",
+        "([Add Sub Mul And Or Xor Shl LShr AShr UDiv URem SMin SMax UMin UMax] x y)",
+        "(Select c x y)",
+    ];
     for pattern in patterns.map(|text| Tree::parse(text).unwrap()) {
         let mut choices = Choices::random(10 * SAMPLES);
         while choices.advance() {
-            let Some(Instance { editor, root }) = Instance::new(&pattern, &mut choices) else { continue };
+            let Some(Instance { editor, root }) = Instance::new(&pattern, &mut choices) else {
+                continue;
+            };
             let known = KnownBits::of(&editor, root).unwrap();
-            let (range, copies) = (Range::of(&editor, root, known), sign_bits(&editor, root));
+            let range = Range::of(&editor, root, known);
+            let copies = sign_bits(&editor, root);
             for outcome in outcomes(&editor, root) {
                 let Outcome::Number(number) = outcome else { continue };
                 let bits = Bits::new(known.ones.width(), number as u128);
@@ -97,11 +115,17 @@ fn eval_agrees_with_the_interpreter() {
     for pattern in patterns.map(|text| Tree::parse(text).unwrap()) {
         let mut choices = Choices::exhaustive();
         while choices.advance() {
-            let Some(Instance { mut editor, root }) = Instance::new(&pattern, &mut choices) else { continue };
+            let Some(Instance { mut editor, root }) = Instance::new(&pattern, &mut choices) else {
+                continue;
+            };
             let op = editor.defining_op(root).unwrap();
-            let operands: Vec<_> =
-                editor.operands(op).iter().map(|&operand| editor.as_constant(operand).unwrap()).collect();
-            let folded = eval(editor.operator(op), &operands, editor.type_of(root), DataLayout::default());
+            let operands: Vec<_> = editor
+                .operands(op)
+                .iter()
+                .map(|&operand| editor.as_constant(operand).unwrap())
+                .collect();
+            let folded =
+                eval(editor.operator(op), &operands, editor.type_of(root), DataLayout::default());
             let folded = folded.map(|constant| editor.constant(constant));
             let answer = folded.map_or(vec![Outcome::Undefined], |value| outcomes(&editor, value));
             assert_eq!(answer, outcomes(&editor, root), "{}", interpreter::describe(&editor, root));
@@ -112,13 +136,17 @@ fn eval_agrees_with_the_interpreter() {
 #[test]
 fn the_rules_together_refine_and_come_to_an_end() {
     let environment = small_target();
-    let returned = |editor: &Editor| -> Value { editor.operands(editor.all_ops().last().unwrap())[0] };
+    let returned =
+        |editor: &Editor| -> Value { editor.operands(editor.all_ops().last().unwrap())[0] };
     for (_, pattern) in integer_rules() {
         let mut choices = Choices::random(SAMPLES / 4);
         while choices.advance() {
-            let Some(Instance { mut editor, root }) = Instance::new(&pattern, &mut choices) else { continue };
-            let (text, before, size) =
-                (interpreter::describe(&editor, root), outcomes(&editor, root), editor.op_count());
+            let Some(Instance { mut editor, root }) = Instance::new(&pattern, &mut choices) else {
+                continue;
+            };
+            let text = interpreter::describe(&editor, root);
+            let before = outcomes(&editor, root);
+            let size = editor.op_count();
             instcombine(&mut editor, &environment);
             let result = returned(&editor);
             assert!(

@@ -33,9 +33,11 @@ impl Tree {
     /// The pattern, unless it needs an opcode that the interpreter lacks.
     pub fn parse(text: &'static str) -> Option<Self> {
         let is_word = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
-        let (mut tokens, mut rest) = (Vec::new(), text);
+        let mut tokens = Vec::new();
+        let mut rest = text;
         while !rest.is_empty() {
-            let (token, tail) = rest.split_at(rest.find(|letter| !is_word(letter)).unwrap_or(rest.len()).max(1));
+            let (token, tail) =
+                rest.split_at(rest.find(|letter| !is_word(letter)).unwrap_or(rest.len()).max(1));
             tokens.push(token);
             rest = tail.trim_start();
         }
@@ -54,19 +56,31 @@ impl Tree {
 
 impl Operation {
     fn read(tokens: &mut Tokens) -> Option<Self> {
-        let names = if tokens.next_if_eq(&"[").is_some() { until(tokens, "]") } else { vec![tokens.next()?] };
+        let names = if tokens.next_if_eq(&"[").is_some() {
+            until(tokens, "]")
+        } else {
+            vec![tokens.next()?]
+        };
         let is_named = |opcode: &Opcode| names.contains(&&*format!("{opcode:?}"));
-        let opcodes = Opcode::BUILT_IN.iter().copied().filter(is_named).filter(super::interpreter::knows).collect();
+        let opcodes = Opcode::BUILT_IN
+            .iter()
+            .copied()
+            .filter(is_named)
+            .filter(super::interpreter::knows)
+            .collect();
         let mut operation = Self { opcodes, ..Self::default() };
         while let Some(mark) = tokens.next_if(|token| "!:.=@<".contains(token)) {
             match (mark, if mark == "!" { "" } else { tokens.next()? }) {
                 (":", name) => {
-                    let flags = [("NSW", NSW), ("NUW", NUW), ("EXACT", EXACT), ("DISJOINT", DISJOINT)];
-                    operation.required_flags |= flags.iter().find(|entry| entry.0 == name).expect("a known flag").1;
+                    let flags =
+                        [("NSW", NSW), ("NUW", NUW), ("EXACT", EXACT), ("DISJOINT", DISJOINT)];
+                    operation.required_flags |=
+                        flags.iter().find(|entry| entry.0 == name).expect("a known flag").1;
                 }
                 (".", _) => operation.reads_flags = true,
                 ("<", name) => {
-                    operation.predicate = Predicate::INT.iter().map(|it| it.0).find(|it| format!("{it:?}") == name);
+                    operation.predicate =
+                        Predicate::INT.iter().map(|it| it.0).find(|it| format!("{it:?}") == name);
                     tokens.next();
                 }
                 _ => {}

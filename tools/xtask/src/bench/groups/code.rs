@@ -1,4 +1,5 @@
-//! `-O2` beside `opt -O2`: how long it takes, and how good the code is when the same `llc -O2` compiles both.
+//! `-O2` beside `opt -O2`: how long it takes, and how good the code is when the same `llc -O2`
+//! compiles both.
 
 use std::time::Duration;
 
@@ -26,9 +27,15 @@ pub fn compile_time(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         table.add(program.program, |name| {
             let outputs = Scratch::new()?;
             let ours = bench.measure(&file_by_file(bench, &program, &outputs))?;
-            let add = |total: Cost, module: &Utf8PathBuf| anyhow::Ok(total.then(bench.opt_level_two(module)?.cost));
+            let add = |total: Cost, module: &Utf8PathBuf| {
+                anyhow::Ok(total.then(bench.opt_level_two(module)?.cost))
+            };
             let theirs = program.modules.iter().try_fold(Cost::default(), add)?;
-            let goal = if matches!(program.program, Lua | Bzip2) { ANY_FEATURE } else { Goal::AtLeast(10.0) };
+            let goal = if matches!(program.program, Lua | Bzip2) {
+                ANY_FEATURE
+            } else {
+                Goal::AtLeast(10.0)
+            };
             Ok([
                 Row::speed(name, ours, PEER, theirs, goal),
                 Row::memory(format_args!("{name}, memory"), ours, PEER, theirs, Goal::AtMost(1.5)),
@@ -64,7 +71,11 @@ pub fn quality(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         });
     }
     for (index, (figure, _, goal)) in FIGURES.into_iter().enumerate().filter(|_| ratios.len() > 1) {
-        let mean = ratios.iter().map(|ratios| ratios[index]).product::<f64>().powf(1.0 / ratios.len() as f64);
+        let mean = ratios
+            .iter()
+            .map(|ratios| ratios[index])
+            .product::<f64>()
+            .powf(1.0 / ratios.len() as f64);
         let name = format!("geometric mean of {}: {figure}", ratios.len());
         table.add(name, |name| Ok([Row::alone(name, Amount::Factor(mean), goal)]));
     }
@@ -74,22 +85,34 @@ pub fn quality(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 /// clave's amount and opt's for each of the [`FIGURES`].
 fn measure_quality(bench: &Bench, program: &Prepared) -> Result<[(Amount, Amount); 4]> {
     let folder = Scratch::new()?;
-    let (separate, linked) = (folder.join("separate"), folder.join("linked.ll"));
+    let separate = folder.join("separate");
+    let linked = folder.join("linked.ll");
     file_by_file(bench, program, &separate).run()?;
     bench.clave.build(&program.folder).args(["-O2", "--link"]).output(&linked).run()?;
-    let by_opt = program.modules.iter().map(|module| Ok(bench.opt_level_two(module)?.output)).collect::<Result<_>>()?;
+    let by_opt = program
+        .modules
+        .iter()
+        .map(|module| Ok(bench.opt_level_two(module)?.output))
+        .collect::<Result<_>>()?;
     let variants = [files::with_extension(&separate, "ll")?, vec![linked], by_opt];
 
-    let (llvm, executables) =
-        (&bench.llvm, ["separate", "linked", "opt"].map(|name| folder.join(format!("run-{name}"))));
+    let llvm = &bench.llvm;
+    let executables = ["separate", "linked", "opt"].map(|name| folder.join(format!("run-{name}")));
     let work = variants.par_iter().zip(&executables);
-    work.try_for_each(|(modules, executable)| compile(llvm, modules, &program.link_flags, executable))?;
+    work.try_for_each(|(modules, executable)| {
+        compile(llvm, modules, &program.link_flags, executable)
+    })?;
     let times = run_times(bench, program, &executables)?.map(Amount::Time);
     let size = |index: usize| code_size(llvm, &executables[index]);
     Ok([(times[0], times[2]), (times[1], times[2]), (size(0)?, size(2)?), (size(1)?, size(2)?)])
 }
 
-fn compile(llvm: &Llvm, modules: &[Utf8PathBuf], link_flags: &[String], executable: &Utf8Path) -> Result<()> {
+fn compile(
+    llvm: &Llvm,
+    modules: &[Utf8PathBuf],
+    link_flags: &[String],
+    executable: &Utf8Path,
+) -> Result<()> {
     let objects: Vec<_> = modules.iter().map(|module| module.with_extension("o")).collect();
     let llc = llvm.tool("llc").args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
     let work = modules.par_iter().zip(&objects);
@@ -97,7 +120,8 @@ fn compile(llvm: &Llvm, modules: &[Utf8PathBuf], link_flags: &[String], executab
     llvm.link(&objects, link_flags, executable).run().map(drop)
 }
 
-/// The shortest run of each of `executables` of `program`. They take turns, so that a slow spell hits all alike.
+/// The shortest run of each of `executables` of `program`. They take turns, so that a slow spell
+/// hits all alike.
 pub fn run_times<const COUNT: usize>(
     bench: &Bench,
     program: &Prepared,
@@ -108,7 +132,11 @@ pub fn run_times<const COUNT: usize>(
         for (executable, shortest) in executables.iter().zip(&mut shortest) {
             let process = Process::new(executable);
             let outcome = process.attempt(&[])?.successful()?;
-            ensure!(outcome.stdout == program.expected, "{} prints something else than expected", process.program());
+            ensure!(
+                outcome.stdout == program.expected,
+                "{} prints something else than expected",
+                process.program()
+            );
             *shortest = outcome.elapsed.min(*shortest);
         }
     }
@@ -118,6 +146,7 @@ pub fn run_times<const COUNT: usize>(
 /// The size of the `.text` section.
 fn code_size(llvm: &Llvm, executable: &Utf8Path) -> Result<Amount> {
     let sections = llvm.tool("llvm-size").arg("--format=sysv").arg(executable).line()?;
-    let size = sections.lines().find_map(|line| line.strip_prefix(".text ")?.split_whitespace().next());
+    let size =
+        sections.lines().find_map(|line| line.strip_prefix(".text ")?.split_whitespace().next());
     Ok(Amount::Bytes(size.context("there is no .text section")?.parse()?))
 }

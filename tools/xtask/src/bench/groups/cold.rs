@@ -14,30 +14,58 @@ use crate::files;
 pub fn llvm(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     let output = bench.folder.join("cold.ll");
     for program in bench.programs(&[Sqlite, SqliteDebug, Regex])? {
-        let (module, program) = (program.largest_module()?, program.program);
+        let module = program.largest_module()?;
+        let program = program.program;
         let build = bench.clave.build(module).output(&output);
         table.add(format_args!("{program}: four passes"), |name| {
-            let (ours, opt) = (bench.measure(&build.clone().arg(FOUR_PASSES))?, bench.opt_four_passes(module)?);
-            let (left, left_by_opt) = (instructions(&output)?, instructions(&opt.output)?);
+            let ours = bench.measure(&build.clone().arg(FOUR_PASSES))?;
+            let opt = bench.opt_four_passes(module)?;
+            let left = instructions(&output)?;
+            let left_by_opt = instructions(&opt.output)?;
             Ok([
                 Row::speed(name, ours, "opt", opt.cost, Goal::AtLeast(10.0)),
-                Row::memory(format_args!("{name}, memory"), ours, "opt", opt.cost, Goal::AtMost(1.0)),
-                Row::share(format_args!("{name}, instructions"), left, "opt", left_by_opt, Goal::AtMost(1.1)),
+                Row::memory(
+                    format_args!("{name}, memory"),
+                    ours,
+                    "opt",
+                    opt.cost,
+                    Goal::AtMost(1.0),
+                ),
+                Row::share(
+                    format_args!("{name}, instructions"),
+                    left,
+                    "opt",
+                    left_by_opt,
+                    Goal::AtMost(1.1),
+                ),
             ])
         });
         let on_one_thread = build.clone().args([FOUR_PASSES, "-j", "1"]);
         let as_opt = bench.clave.opt(module).args(["-S", FOUR_PASSES]).output(&output);
         for (variant, call) in [("-j 1", on_one_thread), ("clave opt", as_opt)] {
             table.add(format_args!("{program}: four passes, {variant}"), |name| {
-                Ok([Row::speed(name, bench.measure(&call)?, "opt", bench.opt_four_passes(module)?.cost, ANY_FEATURE)])
+                Ok([Row::speed(
+                    name,
+                    bench.measure(&call)?,
+                    "opt",
+                    bench.opt_four_passes(module)?.cost,
+                    ANY_FEATURE,
+                )])
             });
         }
         let opt = bench.llvm.tool("opt").arg(module);
         let printing = ("-O0", build.arg("-O0"), opt.clone().arg("-S").output(&output));
-        let checking = ("check", bench.clave.check(module), opt.args(["-passes=verify", "-disable-output"]));
+        let checking =
+            ("check", bench.clave.check(module), opt.args(["-passes=verify", "-disable-output"]));
         for (variant, ours, theirs) in [printing, checking] {
             table.add(format_args!("{program}: {variant}"), |name| {
-                Ok([Row::speed(name, bench.measure(&ours)?, "opt", bench.measure(&theirs)?, ANY_FEATURE)])
+                Ok([Row::speed(
+                    name,
+                    bench.measure(&ours)?,
+                    "opt",
+                    bench.measure(&theirs)?,
+                    ANY_FEATURE,
+                )])
             });
         }
     }
@@ -45,12 +73,16 @@ pub fn llvm(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 }
 
 fn instructions(module: &Utf8Path) -> Result<Amount> {
-    Ok(Amount::Count(files::read_text(module)?.lines().filter(|line| starts_instruction(line)).count()))
+    Ok(Amount::Count(
+        files::read_text(module)?.lines().filter(|line| starts_instruction(line)).count(),
+    ))
 }
 
-/// In LLVM's layout, an instruction is indented by two spaces, and its further lines and debug records by more.
+/// In LLVM's layout, an instruction is indented by two spaces, and its further lines and debug
+/// records by more.
 fn starts_instruction(line: &str) -> bool {
-    line.strip_prefix("  ").is_some_and(|rest| rest.starts_with(|first: char| first == '%' || first.is_alphabetic()))
+    line.strip_prefix("  ")
+        .is_some_and(|rest| rest.starts_with(|first: char| first == '%' || first.is_alphabetic()))
 }
 
 #[cfg(test)]

@@ -36,8 +36,16 @@ pub fn reach(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
                 }
                 let rebuild = regenerated(bench, &versions, "-O1")?;
                 Ok([
-                    Row::alone(format_args!("{name}, functions"), Amount::Count(rebuild.optimized), goal),
-                    Row::alone(format_args!("{name}, time"), Amount::Time(rebuild.cost.time), Goal::None),
+                    Row::alone(
+                        format_args!("{name}, functions"),
+                        Amount::Count(rebuild.optimized),
+                        goal,
+                    ),
+                    Row::alone(
+                        format_args!("{name}, time"),
+                        Amount::Time(rebuild.cost.time),
+                        Goal::None,
+                    ),
                 ])
             });
         }

@@ -44,9 +44,16 @@ pub fn shapes(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 
 /// The time and the memory at some size, beside those at a tenth of it.
 pub fn growth_rows(name: &str, full: Cost, tenth: Cost) -> [Row; 2] {
-    let (peer, goal) = ("a tenth", Goal::AtMost(15.0));
+    let peer = "a tenth";
+    let goal = Goal::AtMost(15.0);
     [
-        Row::share(format_args!("{name}, time"), Amount::Time(full.time), peer, Amount::Time(tenth.time), goal),
+        Row::share(
+            format_args!("{name}, time"),
+            Amount::Time(full.time),
+            peer,
+            Amount::Time(tenth.time),
+            goal,
+        ),
         Row::memory(format_args!("{name}, memory"), full, peer, tenth, goal),
     ]
 }
@@ -71,13 +78,18 @@ fn check(bench: &Bench, instance: &Instance) -> Result<Cost> {
 }
 
 fn optimize(bench: &Bench, instance: &Instance) -> Result<Cost> {
-    let build = bench.clave.build(instance.input()).args(instance.flags()).output(&bench.folder.join("shape.ll"));
+    let build = bench
+        .clave
+        .build(instance.input())
+        .args(instance.flags())
+        .output(&bench.folder.join("shape.ll"));
     bench.measure(&build.limit_seconds(LONGEST_SECONDS))
 }
 
 fn edit(bench: &Bench, instance: &Instance) -> Result<Cost> {
     let watcher = Watcher::start(&bench.clave, instance.input(), "output.ll", instance.flags())?;
-    let (name, text) = (workspace::name(&instance.marked)?, files::read_text(&instance.marked)?);
+    let name = workspace::name(&instance.marked)?;
+    let text = files::read_text(&instance.marked)?;
     let save = |number: usize| {
         let text = text.replace(Shape::MARKER, &format!("200000000{number}")).into_bytes();
         watcher.save(&Change { name: name.to_owned(), text })

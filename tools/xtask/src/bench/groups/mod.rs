@@ -56,7 +56,9 @@ pub enum Group {
 impl Group {
     /// The heading of its table.
     pub fn title(self) -> String {
-        self.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string)).unwrap_or_default()
+        self.to_possible_value()
+            .and_then(|value| value.get_help().map(ToString::to_string))
+            .unwrap_or_default()
     }
 
     /// Fills `table`.

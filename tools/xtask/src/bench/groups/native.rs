@@ -31,8 +31,9 @@ program: $(patsubst input/%.ll,%.o,$(wildcard input/*.ll))
 /// SQLite from cold, under watch and from the disk cache, beside `clang -O2` from cold.
 pub fn sqlite(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     let Some(sqlite) = bench.programs(&[Program::Sqlite])?.pop() else { return Ok(()) };
-    let beside_clang =
-        |name: &str, ours, goal| anyhow::Ok(Row::speed(name, ours, CLANG, bench.clang_level_two(&sqlite)?.cost, goal));
+    let beside_clang = |name: &str, ours, goal| {
+        anyhow::Ok(Row::speed(name, ours, CLANG, bench.clang_level_two(&sqlite)?.cost, goal))
+    };
     table.add("cold", |name| {
         let executables = [bench.folder.join("sqlite"), bench.clang_level_two(&sqlite)?.output];
         let build = bench.clave.build(&sqlite.folder).output(&executables[0]).args(flags(&sqlite));
@@ -40,7 +41,9 @@ pub fn sqlite(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         let [ours, theirs] = run_times(bench, &sqlite, &executables)?.map(Amount::Time);
         Ok([speed, Row::share("the program's run time", ours, CLANG, theirs, AtMost(1.1))])
     });
-    table.add("hand edit under watch", |name| Ok([beside_clang(name, watched(bench, &sqlite)?, AtLeast(50.0))?]));
+    table.add("hand edit under watch", |name| {
+        Ok([beside_clang(name, watched(bench, &sqlite)?, AtLeast(50.0))?])
+    });
     for (edit, how) in SourceEdit::SQLITE_LINE.with_and_without_moving_lines() {
         table.add(format_args!("{how}, under watch"), |name| {
             let versions = edit.versions(bench, bench.runs)?;
@@ -60,19 +63,22 @@ pub fn sqlite(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 pub fn lua(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     let Some(lua) = bench.programs(&[Program::Lua])?.pop() else { return Ok(()) };
     table.add("lua", |name| {
-        let (ours, under_watch) = (with_disk_cache(bench, &lua)?, watched(bench, &lua)?);
+        let ours = with_disk_cache(bench, &lua)?;
+        let under_watch = watched(bench, &lua)?;
         let mut rows = Vec::new();
-        for (peer, compile_flags, link_flags) in
-            [("make, clang -O2", "", ""), ("make, ThinLTO", "-flto=thin", "-Wl,--thinlto-cache-dir=cache")]
-        {
+        for (peer, compile_flags, link_flags) in [
+            ("make, clang -O2", "", ""),
+            ("make, ThinLTO", "-flto=thin", "-Wl,--thinlto-cache-dir=cache"),
+        ] {
             let theirs = with_make(bench, &lua, compile_flags, link_flags)?;
             let figures = [
                 ("cold", ours.cold, theirs.cold),
                 ("hand edit, from the disk cache", ours.after_edit, theirs.after_edit),
                 ("hand edit under watch", under_watch, theirs.after_edit),
             ];
-            let row =
-                |(figure, ours, theirs)| Row::speed(format_args!("{name}: {figure}"), ours, peer, theirs, Goal::None);
+            let row = |(figure, ours, theirs)| {
+                Row::speed(format_args!("{name}: {figure}"), ours, peer, theirs, Goal::None)
+            };
             rows.extend(figures.map(row));
         }
         Ok(rows)
@@ -81,7 +87,10 @@ pub fn lua(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 }
 
 fn flags(program: &Prepared) -> Vec<&str> {
-    ["-O2", "--emit", "exe", "--"].into_iter().chain(program.link_flags.iter().map(String::as_str)).collect()
+    ["-O2", "--emit", "exe", "--"]
+        .into_iter()
+        .chain(program.link_flags.iter().map(String::as_str))
+        .collect()
 }
 
 fn watched(bench: &Bench, program: &Prepared) -> Result<Cost> {
@@ -100,8 +109,10 @@ struct OneShot {
 impl OneShot {
     /// Runs `build` in an unbuilt `workspace`, and then after each of some hand edits.
     fn measure(workspace: &Workspace, build: &Process) -> Result<Self> {
-        let (cold, mut edits) = (Cost::of(build)?, HandEdits::of(&workspace.input)?);
-        let costs = (0..ONE_SHOT_EDITS).map(|_| workspace.save(edits.advance()).and_then(|_| Cost::of(build)));
+        let cold = Cost::of(build)?;
+        let mut edits = HandEdits::of(&workspace.input)?;
+        let costs = (0..ONE_SHOT_EDITS)
+            .map(|_| workspace.save(edits.advance()).and_then(|_| Cost::of(build)));
         Ok(Self { cold, after_edit: Cost::typical(&costs.collect::<Result<Vec<_>>>()?) })
     }
 }
@@ -112,7 +123,12 @@ fn with_disk_cache(bench: &Bench, program: &Prepared) -> Result<OneShot> {
     OneShot::measure(&workspace, &build.output(&workspace.beside("program")).args(flags(program)))
 }
 
-fn with_make(bench: &Bench, program: &Prepared, compile_flags: &str, link_flags: &str) -> Result<OneShot> {
+fn with_make(
+    bench: &Bench,
+    program: &Prepared,
+    compile_flags: &str,
+    link_flags: &str,
+) -> Result<OneShot> {
     let workspace = Workspace::copy_of(&program.folder)?;
     files::write(&workspace.beside("Makefile"), MAKEFILE)?;
     let make = Process::new("make")

@@ -25,17 +25,23 @@ __attribute__((destructor)) static void report(void) { fprintf(stderr, "%ld", re
 pub fn figures(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     table.add(format_args!("verifying {OPERATIONS} operations"), |name| {
         let check = |operations| {
-            let module = bench.folder.file("ownership.mlir", generate::ownership::function(operations))?;
+            let module =
+                bench.folder.file("ownership.mlir", generate::ownership::function(operations))?;
             bench.measure(&bench.clave.check(&module))
         };
         Ok(growth_rows(name, check(OPERATIONS)?, check(OPERATIONS / 10)?))
     });
     for example in examples::ownership()? {
-        table.add(format_args!("{}: executed retains", example.file_stem().unwrap_or_default()), |name| {
-            let (left, all) = (executed_retains(bench, &example, "-O2")?, executed_retains(bench, &example, "-O0")?);
-            let goal = if name.contains(NAIVE) { Goal::AtMost(0.2) } else { Goal::None };
-            Ok((!matches!(all, Amount::Count(0))).then(|| Row::share(name, left, "-O0", all, goal)))
-        });
+        table.add(
+            format_args!("{}: executed retains", example.file_stem().unwrap_or_default()),
+            |name| {
+                let left = executed_retains(bench, &example, "-O2")?;
+                let all = executed_retains(bench, &example, "-O0")?;
+                let goal = if name.contains(NAIVE) { Goal::AtMost(0.2) } else { Goal::None };
+                Ok((!matches!(all, Amount::Count(0)))
+                    .then(|| Row::share(name, left, "-O0", all, goal)))
+            },
+        );
     }
     Ok(())
 }
@@ -45,11 +51,15 @@ fn executed_retains(bench: &Bench, example: &Utf8Path, level: &str) -> Result<Am
     let folder = Scratch::new()?;
     let optimized = bench.clave.build(example).args([level, "--link", "--emit", "mlir"]).run()?;
     let counted = folder.file("counted.mlir", with_counter(&String::from_utf8(optimized)?))?;
-    let (lowered, program) = (folder.join("counted.ll"), folder.join("program"));
+    let lowered = folder.join("counted.ll");
+    let program = folder.join("program");
     bench.clave.build(&counted).args(["-O0", "--emit", "llvm"]).output(&lowered).run()?;
     bench.llvm.link(&[lowered, folder.file("counter.c", COUNTER)?], &[], &program).run()?;
     let outcome = Process::new(program).attempt(&[])?.successful()?;
-    ensure!(outcome.stdout == examples::expected_output(example)?, "it prints something else at {level}");
+    ensure!(
+        outcome.stdout == examples::expected_output(example)?,
+        "it prints something else at {level}"
+    );
     Ok(Amount::Count(outcome.stderr.parse()?))
 }
 
@@ -63,7 +73,8 @@ fn with_counter(module: &str) -> String {
         }
         lines.push(line);
     }
-    let start = lines.iter().position(|line| line.starts_with("module ")).map_or(0, |opening| opening + 1);
+    let start =
+        lines.iter().position(|line| line.starts_with("module ")).map_or(0, |opening| opening + 1);
     lines.insert(start, "func.func private @count_retain()");
     lines.join("\n")
 }
@@ -74,8 +85,14 @@ mod tests {
 
     #[test]
     fn copies_and_copying_loads_are_counted() {
-        let counted = with_counter("module {\n%a = own.copy %b\n%c = own.load_copy %d\n%e = own.move %copy\n}");
-        assert!(counted.starts_with("module {\nfunc.func private @count_retain()\nfunc.call @count_retain()"));
+        let counted = with_counter(
+            "module {\n%a = own.copy %b\n%c = own.load_copy %d\n%e = own.move %copy\n}",
+        );
+        assert!(
+            counted.starts_with(
+                "module {\nfunc.func private @count_retain()\nfunc.call @count_retain()"
+            )
+        );
         assert_eq!(counted.matches("func.call").count(), 2);
     }
 }

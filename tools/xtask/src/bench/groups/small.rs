@@ -27,7 +27,13 @@ pub fn files(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     ];
     for (title, ours, theirs) in figures {
         table.add(title, |name| {
-            Ok([Row::speed(name, time(bench, &ours)?, theirs.program(), time(bench, theirs)?, Goal::AtLeast(4.0))])
+            Ok([Row::speed(
+                name,
+                time(bench, &ours)?,
+                theirs.program(),
+                time(bench, theirs)?,
+                Goal::AtLeast(4.0),
+            )])
         });
     }
     Ok(())
@@ -35,6 +41,7 @@ pub fn files(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 
 /// The median time of `process`. Measuring its memory too would add as much time as clave takes.
 fn time(bench: &Bench, process: &Process) -> Result<Cost> {
-    let times = (0..bench.runs * CALLS_PER_RUN).map(|_| Ok(process.attempt(&[])?.successful()?.elapsed));
+    let times =
+        (0..bench.runs * CALLS_PER_RUN).map(|_| Ok(process.attempt(&[])?.successful()?.elapsed));
     Ok(median(times.collect::<Result<Vec<_>>>()?).into())
 }

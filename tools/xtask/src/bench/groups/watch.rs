@@ -69,7 +69,12 @@ pub fn latency(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
 }
 
 /// What a hand edit of `input` takes.
-pub fn edited_by_hand(bench: &Bench, input: &Utf8Path, output_name: &str, flags: &[&str]) -> Result<Rebuild> {
+pub fn edited_by_hand(
+    bench: &Bench,
+    input: &Utf8Path,
+    output_name: &str,
+    flags: &[&str],
+) -> Result<Rebuild> {
     let watcher = Watcher::start(&bench.clave, input, output_name, flags)?;
     let rebuild = watcher.edit_by_hand(EDITS)?;
     watcher.finish()?;
@@ -84,11 +89,22 @@ pub fn regenerated(bench: &Bench, versions: &[Utf8PathBuf], pipeline: &str) -> R
     Ok(rebuild)
 }
 
-/// The speed of `rebuild` beside `peer`, and the number of functions that it optimized. `goals` are in that order.
-pub fn rebuild_rows(name: &str, rebuild: Rebuild, peer: &str, theirs: Cost, goals: [Goal; 2]) -> [Row; 2] {
+/// The speed of `rebuild` beside `peer`, and the number of functions that it optimized. `goals` are
+/// in that order.
+pub fn rebuild_rows(
+    name: &str,
+    rebuild: Rebuild,
+    peer: &str,
+    theirs: Cost,
+    goals: [Goal; 2],
+) -> [Row; 2] {
     [
         Row::speed(name, rebuild.cost, peer, theirs, goals[0]),
-        Row::alone(format_args!("{name}, functions optimized"), Amount::Count(rebuild.optimized), goals[1]),
+        Row::alone(
+            format_args!("{name}, functions optimized"),
+            Amount::Count(rebuild.optimized),
+            goals[1],
+        ),
     ]
 }
 
@@ -96,7 +112,8 @@ pub fn rebuild_rows(name: &str, rebuild: Rebuild, peer: &str, theirs: Cost, goal
 pub fn memory(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     for sqlite in bench.programs(&[Program::Sqlite])? {
         table.add("sqlite, -O1: after the last edit", |name| {
-            let watcher = Watcher::start(&bench.clave, sqlite.largest_module()?, "output.ll", &["-O1"])?;
+            let watcher =
+                Watcher::start(&bench.clave, sqlite.largest_module()?, "output.ll", &["-O1"])?;
             let mut edits = HandEdits::of(&watcher.workspace.input)?;
             watcher.save(edits.advance())?;
             let first = Amount::Bytes(watcher.resident_bytes()?);

@@ -1,4 +1,5 @@
-//! Constants and the operations of `arith` on them, with operands masked wherever some would be undefined.
+//! Constants and the operations of `arith` on them, with operands masked wherever some would be
+//! undefined.
 
 use super::builder::Builder;
 use super::values::{Type, Value};
@@ -8,8 +9,10 @@ const EXTREMES: [&str; 4] = ["minsi", "maxsi", "minui", "maxui"];
 const SHIFTS: [&str; 3] = ["shli", "shrsi", "shrui"];
 const DIVISIONS: [&str; 4] = ["divsi", "divui", "remsi", "remui"];
 const FLOAT: [&str; 6] = ["addf", "subf", "mulf", "divf", "minimumf", "maximumf"];
-const INTEGER_PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-const FLOAT_PREDICATES: [&str; 10] = ["oeq", "one", "olt", "ole", "ogt", "ord", "une", "ult", "uge", "uno"];
+const INTEGER_PREDICATES: [&str; 10] =
+    ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+const FLOAT_PREDICATES: [&str; 10] =
+    ["oeq", "one", "olt", "ole", "ogt", "ord", "une", "ult", "uge", "uno"];
 const FLOAT_CONSTANTS: [f64; 8] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 0.1, 1000.25];
 /// Operations that give their left operand when this is the right one.
 const IDENTITIES: [(&str, i64); 7] =
@@ -68,24 +71,37 @@ impl Builder<'_> {
     /// `arith.cmpi` or `arith.cmpf`.
     pub fn compare(&mut self, predicate: &str, left: Value, right: Value) -> Value {
         let operation = if let Type::Float(_) = left.kind { "cmpf" } else { "cmpi" };
-        self.define(Type::I1, format_args!("arith.{operation} {predicate}, {left}, {right} : {}", left.kind))
+        self.define(
+            Type::I1,
+            format_args!("arith.{operation} {predicate}, {left}, {right} : {}", left.kind),
+        )
     }
 
     /// `arith.select`.
     pub fn select(&mut self, condition: Value, when_true: Value, when_false: Value) -> Value {
         let kind = when_true.kind;
-        self.define(kind, format_args!("arith.select {condition}, {when_true}, {when_false} : {kind}"))
+        self.define(
+            kind,
+            format_args!("arith.select {condition}, {when_true}, {when_false} : {kind}"),
+        )
     }
 
     /// A comparison, or a combination of several.
     pub fn condition(&mut self) -> Value {
         if self.one_in(6) {
-            let (operation, left, right) = (self.choose(&["andi", "ori", "xori"]), self.condition(), self.condition());
+            let operation = self.choose(&["andi", "ori", "xori"]);
+            let left = self.condition();
+            let right = self.condition();
             return self.binary(operation, left, right);
         }
         let kind = self.number_type();
-        let predicate = self.choose(if let Type::Float(_) = kind { &FLOAT_PREDICATES } else { &INTEGER_PREDICATES });
-        let (left, right) = (self.operand(kind), self.operand(kind));
+        let predicate = self.choose(if let Type::Float(_) = kind {
+            &FLOAT_PREDICATES
+        } else {
+            &INTEGER_PREDICATES
+        });
+        let left = self.operand(kind);
+        let right = self.operand(kind);
         self.compare(predicate, left, right)
     }
 
@@ -93,7 +109,11 @@ impl Builder<'_> {
     pub fn arithmetic(&mut self) {
         let kind = self.number_type();
         let left = self.variable(kind);
-        let result = if let Type::Float(_) = kind { self.float_operation(left) } else { self.integer_operation(left) };
+        let result = if let Type::Float(_) = kind {
+            self.float_operation(left)
+        } else {
+            self.integer_operation(left)
+        };
         self.offer(&[result]);
     }
 
@@ -101,7 +121,8 @@ impl Builder<'_> {
         if self.one_in(8) {
             return self.define(left.kind, format_args!("arith.negf {left} : {}", left.kind));
         }
-        let (operation, right) = (self.choose(&FLOAT), self.operand(left.kind));
+        let operation = self.choose(&FLOAT);
+        let right = self.operand(left.kind);
         self.binary(operation, left, right)
     }
 
@@ -133,7 +154,8 @@ impl Builder<'_> {
 
     /// A statement: an operation that changes nothing.
     pub fn identity(&mut self) {
-        let (kind, (operation, neutral)) = (self.choose(&[Type::I32, Type::I64]), self.choose(&IDENTITIES));
+        let kind = self.choose(&[Type::I32, Type::I64]);
+        let (operation, neutral) = self.choose(&IDENTITIES);
         let left = self.variable(kind);
         let value = self.with_constant(operation, left, neutral);
         self.offer(&[value]);
@@ -141,17 +163,22 @@ impl Builder<'_> {
 
     /// A statement: an operation on constants, whose result goes into one on a variable.
     pub fn constant_expression(&mut self) {
-        let (kind, operation) = (self.choose(&[Type::I32, Type::I64]), self.choose(&TOTAL));
-        let (left, right) = (self.random_constant(kind), self.random_constant(kind));
-        let (constant, variable) = (self.binary(operation, left, right), self.variable(kind));
+        let kind = self.choose(&[Type::I32, Type::I64]);
+        let operation = self.choose(&TOTAL);
+        let left = self.random_constant(kind);
+        let right = self.random_constant(kind);
+        let constant = self.binary(operation, left, right);
+        let variable = self.variable(kind);
         let value = self.binary("addi", variable, constant);
         self.offer(&[value]);
     }
 
     /// A statement: a choice between two values.
     pub fn selection(&mut self) {
-        let (kind, condition) = (self.number_type(), self.condition());
-        let (when_true, when_false) = (self.operand(kind), self.operand(kind));
+        let kind = self.number_type();
+        let condition = self.condition();
+        let when_true = self.operand(kind);
+        let when_false = self.operand(kind);
         let value = self.select(condition, when_true, when_false);
         self.offer(&[value]);
     }

@@ -23,10 +23,12 @@ impl Block {
 impl Builder<'_> {
     /// A statement: two paths that join, of which one may be a bare edge.
     pub fn diamond(&mut self) {
-        let (condition, kinds) = (self.condition(), self.outcome_types());
+        let condition = self.condition();
+        let kinds = self.outcome_types();
         let [first, second, join] = [(); 3].map(|()| self.fresh_block(&kinds));
         let has_second = self.random.bool();
-        let (when_true, when_false) = (self.edge(&first), self.edge(if has_second { &second } else { &join }));
+        let when_true = self.edge(&first);
+        let when_false = self.edge(if has_second { &second } else { &join });
         self.line(format_args!("cf.cond_br {condition}, {when_true}, {when_false}"));
         self.arm(&first, &join);
         if has_second {
@@ -37,9 +39,17 @@ impl Builder<'_> {
 
     /// A statement: `cf.switch`, with edges that share a target but not their values.
     pub fn switch(&mut self) {
-        let (selector, kinds) = (self.up_to(Type::I32, 7), self.outcome_types());
+        let selector = self.up_to(Type::I32, 7);
+        let kinds = self.outcome_types();
         let [first, second, join] = [(); 3].map(|()| self.fresh_block(&kinds));
-        let cases = [("default", &first), ("0", &second), ("1", &second), ("3", &join), ("6", &join), ("7", &first)];
+        let cases = [
+            ("default", &first),
+            ("0", &second),
+            ("1", &second),
+            ("3", &join),
+            ("6", &join),
+            ("7", &first),
+        ];
         let cases = cases.map(|(case, target)| format!("{case}: {}", self.edge(target)));
         self.line(format_args!("cf.switch {selector} : i32, [{}]", cases.join(", ")));
         self.arm(&first, &join);
@@ -56,14 +66,19 @@ impl Builder<'_> {
         self.line(format_args!("cf.br {}", header.with(&initial)));
 
         self.start(&header);
-        let (goes_on, state) = (self.is_positive(header.arguments[0]), &header.arguments);
+        let goes_on = self.is_positive(header.arguments[0]);
+        let state = &header.arguments;
         self.line(format_args!("cf.cond_br {goes_on}, {}, {}", body.with(state), exit.with(state)));
 
         self.start(&body);
         let next = self.countdown_body(&body.arguments);
         if self.random.bool() {
             let stops = self.scope(&next, 1, Self::condition);
-            self.line(format_args!("cf.cond_br {stops}, {}, {}", exit.with(&next), header.with(&next)));
+            self.line(format_args!(
+                "cf.cond_br {stops}, {}, {}",
+                exit.with(&next),
+                header.with(&next)
+            ));
         } else {
             self.line(format_args!("cf.br {}", header.with(&next)));
         }

@@ -1,4 +1,5 @@
-//! The state of one function while it is written: its text, what is in scope, and what running it costs.
+//! The state of one function while it is written: its text, what is in scope, and what running it
+//! costs.
 
 use std::fmt::{Display, Write};
 
@@ -104,7 +105,9 @@ impl<'a> Builder<'a> {
     /// One of `choices`, each as likely as its weight says.
     pub fn choose_weighted<Choice: Copy>(&mut self, choices: &[(Choice, u32)]) -> Choice {
         let mut rest = self.random.u32(..choices.iter().map(|&(_, weight)| weight).sum::<u32>());
-        let is_reached = |(_, weight): &&(Choice, u32)| rest.checked_sub(*weight).map(|left| rest = left).is_none();
+        let is_reached = |(_, weight): &&(Choice, u32)| {
+            rest.checked_sub(*weight).map(|left| rest = left).is_none()
+        };
         choices.iter().find(is_reached).expect("the draw is below the sum of the weights").0
     }
 
@@ -130,15 +133,25 @@ impl<'a> Builder<'a> {
 
     /// A recent value of type `kind`, or another value converted to it.
     pub fn variable(&mut self, kind: Type) -> Value {
-        let matching = (0..self.values.len()).rev().filter(|&index| self.values[index].0.kind == kind);
+        let matching =
+            (0..self.values.len()).rev().filter(|&index| self.values[index].0.kind == kind);
         let recent: Vec<_> = matching.take(RECENT).collect();
-        let index = if recent.is_empty() { self.random.usize(..self.values.len()) } else { self.choose(&recent) };
+        let index = if recent.is_empty() {
+            self.random.usize(..self.values.len())
+        } else {
+            self.choose(&recent)
+        };
         self.values[index].1 = true;
         self.convert(self.values[index].0, kind)
     }
 
     /// Runs `write` in a scope that starts with `values` and runs up to `repeats` times.
-    pub fn scope<Output>(&mut self, values: &[Value], repeats: u64, write: impl FnOnce(&mut Self) -> Output) -> Output {
+    pub fn scope<Output>(
+        &mut self,
+        values: &[Value],
+        repeats: u64,
+        write: impl FnOnce(&mut Self) -> Output,
+    ) -> Output {
         let outer = (self.values.len(), self.buffers.len(), self.expressions.len(), self.repeats);
         self.scopes.push(outer.0);
         self.repeats *= repeats;
@@ -153,7 +166,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Writes `opening {` and the inside of a region, which the caller closes.
-    pub fn region(&mut self, opening: impl Display, allows_blocks: bool, write: impl FnOnce(&mut Self)) {
+    pub fn region(
+        &mut self,
+        opening: impl Display,
+        allows_blocks: bool,
+        write: impl FnOnce(&mut Self),
+    ) {
         self.line(format_args!("{opening} {{"));
         let outer = std::mem::replace(&mut self.allows_blocks, allows_blocks);
         self.indentation += 1;
@@ -177,15 +195,16 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Values of the [`Self::outcome_types`]. The first is a digest of most unread values of the scope, so that a
-    /// wrong one shows; the rest of those are dead code.
+    /// Values of the [`Self::outcome_types`]. The first is a digest of most unread values of the
+    /// scope, so that a wrong one shows; the rest of those are dead code.
     pub fn outcome(&mut self, types: &[Type]) -> Vec<Value> {
         let others = self.operands(&types[1..]);
         let mut digest = self.variable(Type::I64);
         for index in self.scopes.last().map_or(0, |&start| start)..self.values.len() {
             let (value, is_read) = self.values[index];
             if !is_read && !self.one_in(8) {
-                let (bits, operation) = (self.convert(value, Type::I64), self.choose(&["addi", "subi", "xori"]));
+                let bits = self.convert(value, Type::I64);
+                let operation = self.choose(&["addi", "subi", "xori"]);
                 digest = self.binary(operation, digest, bits);
             }
         }

@@ -9,7 +9,8 @@ const CONVERTIBLE: f64 = 1e9;
 impl Builder<'_> {
     /// A statement: a number or a condition, as another type.
     pub fn conversion(&mut self) {
-        let (from, to) = (self.number_type(), self.number_type());
+        let from = self.number_type();
+        let to = self.number_type();
         let source = if from == to { self.condition() } else { self.variable(from) };
         let value = self.convert(source, to);
         self.offer(&[value]);
@@ -21,12 +22,15 @@ impl Builder<'_> {
             (from, to) if from == to => return value,
             (Type::Integer(from), Type::Integer(to)) if from < to => &["extsi", "extui"],
             (Type::Integer(_), Type::Integer(_)) => &["trunci"],
-            (Type::Integer(_), Type::Index) | (Type::Index, Type::Integer(_)) => &["index_cast", "index_castui"],
+            (Type::Integer(_), Type::Index) | (Type::Index, Type::Integer(_)) => {
+                &["index_cast", "index_castui"]
+            }
             (Type::Integer(_), Type::Float(_)) => &["sitofp", "uitofp"],
             (Type::Float(from), Type::Float(to)) if from < to => &["extf"],
             (Type::Float(_), Type::Float(_)) => &["truncf"],
             (Type::Float(_), _) => {
-                let integer = if self.random.bool() { self.bits(value) } else { self.whole_part(value) };
+                let integer =
+                    if self.random.bool() { self.bits(value) } else { self.whole_part(value) };
                 return self.convert(integer, to);
             }
             (Type::Index, _) => {
@@ -51,8 +55,10 @@ impl Builder<'_> {
 
     /// The whole part of a float, or 0 if that might not fit.
     fn whole_part(&mut self, float: Value) -> Value {
-        let (lowest, highest) = (self.float(float.kind, -CONVERTIBLE), self.float(float.kind, CONVERTIBLE));
-        let (is_above, is_below) = (self.compare("ogt", float, lowest), self.compare("olt", float, highest));
+        let lowest = self.float(float.kind, -CONVERTIBLE);
+        let highest = self.float(float.kind, CONVERTIBLE);
+        let is_above = self.compare("ogt", float, lowest);
+        let is_below = self.compare("olt", float, highest);
         let fits = self.binary("andi", is_above, is_below);
         let number = self.or_zero(fits, float);
         self.cast("fptosi", number, Type::I32)

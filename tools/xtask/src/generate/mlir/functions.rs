@@ -4,7 +4,8 @@ use super::builder::Builder;
 use super::memory::Buffer;
 use super::values::{Type, Value, list, parameters, typed};
 
-/// How many operations a function may run before it makes no more calls. It keeps run times from multiplying.
+/// How many operations a function may run before it makes no more calls. It keeps run times from
+/// multiplying.
 const BUDGET: u64 = 50_000;
 /// How many operations `@print` runs.
 const PRINT_COST: u64 = 120;
@@ -24,12 +25,16 @@ impl Builder<'_> {
     pub fn function(mut self, visibility: &str, bytes: usize) -> (String, Signature) {
         let mut kinds = vec![Type::I32, Type::I64];
         kinds.extend((0..self.random.usize(..3)).map(|_| self.number_type()));
-        let (arguments, results) = (self.fresh_values(&kinds), self.outcome_types());
+        let arguments = self.fresh_values(&kinds);
+        let results = self.outcome_types();
         let buffer = self.one_in(3).then(|| self.buffer_parameter());
         let buffer_parameter = buffer.map(|buffer| format!("{buffer}: {}", Buffer::PARAMETER_TYPE));
         let all_parameters = list([parameters(&arguments)].into_iter().chain(buffer_parameter));
-        let opening =
-            format!("func.func {visibility}@f{}({all_parameters}) -> ({})", self.callees.len(), list(&results));
+        let opening = format!(
+            "func.func {visibility}@f{}({all_parameters}) -> ({})",
+            self.callees.len(),
+            list(&results)
+        );
         self.region(opening, true, |builder| {
             builder.scope(&arguments, 1, |builder| {
                 builder.buffers.extend(buffer);
@@ -45,7 +50,15 @@ impl Builder<'_> {
             });
         });
         self.line("}");
-        (self.text, Signature { parameters: kinds, takes_buffer: buffer.is_some(), results, cost: self.cost })
+        (
+            self.text,
+            Signature {
+                parameters: kinds,
+                takes_buffer: buffer.is_some(),
+                results,
+                cost: self.cost,
+            },
+        )
     }
 
     /// Writes `main`, which calls every callee and prints the results.
@@ -95,14 +108,18 @@ impl Builder<'_> {
     /// Writes a call, offers its results, and returns the digest among them.
     fn call(&mut self, callee: usize) -> Value {
         let signature = &self.callees[callee];
-        let (mut arguments, mut kinds) = (list(self.operands(&signature.parameters)), list(&signature.parameters));
+        let mut arguments = list(self.operands(&signature.parameters));
+        let mut kinds = list(&signature.parameters);
         if signature.takes_buffer {
             arguments += &format!(", {}", self.buffer_argument());
             kinds += &format!(", {}", Buffer::PARAMETER_TYPE);
         }
         let results = self.fresh_values(&signature.results);
-        let (names, result_kinds) = (list(&results), list(&signature.results));
-        self.line(format_args!("{names} = func.call @f{callee}({arguments}) : ({kinds}) -> ({result_kinds})"));
+        let names = list(&results);
+        let result_kinds = list(&signature.results);
+        self.line(format_args!(
+            "{names} = func.call @f{callee}({arguments}) : ({kinds}) -> ({result_kinds})"
+        ));
         self.cost += self.repeats * signature.cost;
         self.offer(&results);
         results[0]

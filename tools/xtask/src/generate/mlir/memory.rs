@@ -1,4 +1,5 @@
-//! The operations of `memref`. Memory is filled when it is allocated, and subscripts stay in bounds.
+//! The operations of `memref`. Memory is filled when it is allocated, and subscripts stay in
+//! bounds.
 
 use super::builder::Builder;
 use super::values::{Type, Value, list};
@@ -22,7 +23,8 @@ impl Buffer {
     pub const PARAMETER_TYPE: &str = "memref<?xi32>";
 
     fn kind(self) -> String {
-        let dimension = |length: &Option<i64>| length.map_or("?x".to_owned(), |length| format!("{length}x"));
+        let dimension =
+            |length: &Option<i64>| length.map_or("?x".to_owned(), |length| format!("{length}x"));
         format!("memref<{}{}>", self.shape.iter().map(dimension).collect::<String>(), self.element)
     }
 }
@@ -42,18 +44,24 @@ impl Builder<'_> {
     /// A buffer to pass to a function: one in scope, or the global table.
     pub fn buffer_argument(&mut self) -> Buffer {
         let fits = |buffer: &&Buffer| buffer.element == Type::I32 && buffer.shape.len() == 1;
-        let source = self.buffers.iter().rfind(fits).copied().unwrap_or_else(|| self.global_table());
+        let source =
+            self.buffers.iter().rfind(fits).copied().unwrap_or_else(|| self.global_table());
         if source.shape == [None] {
             return source;
         }
         let argument = self.buffer_parameter();
-        self.line(format_args!("{argument} = memref.cast {source} : {} to {}", source.kind(), argument.kind()));
+        self.line(format_args!(
+            "{argument} = memref.cast {source} : {} to {}",
+            source.kind(),
+            argument.kind()
+        ));
         argument
     }
 
     /// Allocates memory on the stack, for the rest of the scope.
     pub fn stack_buffer(&mut self) {
-        let (element, shape) = (self.number_type(), self.choose(&STACK_SHAPES));
+        let element = self.number_type();
+        let shape = self.choose(&STACK_SHAPES);
         let buffer = self.fresh_buffer(element, shape);
         self.line(format_args!("{buffer} = memref.alloca() : {}", buffer.kind()));
         self.fill(buffer, &[]);
@@ -62,8 +70,10 @@ impl Builder<'_> {
 
     /// A statement: others, with memory of a dynamic size at hand.
     pub fn heap_buffer(&mut self) {
-        let (element, last) = (self.number_type(), self.up_to(Type::Index, LONGEST.cast_signed() - 1));
-        let (buffer, length) = (self.fresh_buffer(element, &[None]), self.with_constant("addi", last, 1));
+        let element = self.number_type();
+        let last = self.up_to(Type::Index, LONGEST.cast_signed() - 1);
+        let buffer = self.fresh_buffer(element, &[None]);
+        let length = self.with_constant("addi", last, 1);
         self.line(format_args!("{buffer} = memref.alloc({length}) : {}", buffer.kind()));
         self.fill(buffer, &[]);
         self.buffers.push(buffer);
@@ -104,13 +114,20 @@ impl Builder<'_> {
 
     fn load_from(&mut self, buffer: Buffer) {
         let subscripts = list(self.subscripts(buffer));
-        let value = self.define(buffer.element, format_args!("memref.load {buffer}[{subscripts}] : {}", buffer.kind()));
+        let value = self.define(
+            buffer.element,
+            format_args!("memref.load {buffer}[{subscripts}] : {}", buffer.kind()),
+        );
         self.offer(&[value]);
     }
 
     fn store_to(&mut self, buffer: Buffer, subscripts: &[Value]) {
         let value = self.operand(buffer.element);
-        self.line(format_args!("memref.store {value}, {buffer}[{}] : {}", list(subscripts), buffer.kind()));
+        self.line(format_args!(
+            "memref.store {value}, {buffer}[{}] : {}",
+            list(subscripts),
+            buffer.kind()
+        ));
     }
 
     /// Stores to every element whose subscripts start with `outer`.
@@ -118,11 +135,19 @@ impl Builder<'_> {
         if outer.len() == buffer.shape.len() {
             return self.store_to(buffer, outer);
         }
-        let (zero, one) = (self.integer(Type::Index, 0), self.integer(Type::Index, 1));
-        let (length, counter) = (self.length(buffer, outer.len()), self.fresh_values(&[Type::Index]));
-        self.region(format_args!("scf.for {} = {zero} to {length} step {one}", counter[0]), false, |builder| {
-            builder.scope(&counter, LONGEST, |builder| builder.fill(buffer, &[outer, &counter].concat()));
-        });
+        let zero = self.integer(Type::Index, 0);
+        let one = self.integer(Type::Index, 1);
+        let length = self.length(buffer, outer.len());
+        let counter = self.fresh_values(&[Type::Index]);
+        self.region(
+            format_args!("scf.for {} = {zero} to {length} step {one}", counter[0]),
+            false,
+            |builder| {
+                builder.scope(&counter, LONGEST, |builder| {
+                    builder.fill(buffer, &[outer, &counter].concat())
+                });
+            },
+        );
         self.line("}");
     }
 
@@ -131,7 +156,10 @@ impl Builder<'_> {
             return self.integer(Type::Index, length);
         }
         let dimension = self.integer(Type::Index, dimension as i64);
-        self.define(Type::Index, format_args!("memref.dim {buffer}, {dimension} : {}", buffer.kind()))
+        self.define(
+            Type::Index,
+            format_args!("memref.dim {buffer}, {dimension} : {}", buffer.kind()),
+        )
     }
 
     fn subscripts(&mut self, buffer: Buffer) -> Vec<Value> {
@@ -140,7 +168,8 @@ impl Builder<'_> {
                 let position = self.random.i64(0..buffer.shape[dimension].unwrap_or(1));
                 return self.integer(Type::Index, position);
             }
-            let (position, length) = (self.variable(Type::Index), self.length(buffer, dimension));
+            let position = self.variable(Type::Index);
+            let length = self.length(buffer, dimension);
             self.binary("remui", position, length)
         };
         (0..buffer.shape.len()).map(subscript).collect()

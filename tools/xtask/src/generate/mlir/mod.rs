@@ -1,8 +1,9 @@
 //! Random MLIR programs that are free of undefined behaviour.
 //!
-//! Safety is by construction: divisors, shift amounts and subscripts are masked, memory is filled when it is
-//! allocated, loops are counted, and a function calls only earlier ones. The code is what a plain front end writes,
-//! with a constant per use and with repeated, trivial and unused expressions.
+//! Safety is by construction: divisors, shift amounts and subscripts are masked, memory is filled
+//! when it is allocated, loops are counted, and a function calls only earlier ones. The code is
+//! what a plain front end writes, with a constant per use and with repeated, trivial and unused
+//! expressions.
 
 mod arithmetic;
 mod branches;
@@ -45,10 +46,12 @@ fn functions(
     bytes_each: usize,
     visibility: &str,
 ) -> (String, Vec<functions::Signature>) {
-    let (mut text, mut signatures) = (RUNTIME.to_owned(), Vec::new());
+    let mut text = RUNTIME.to_owned();
+    let mut signatures = Vec::new();
     for index in 1..=count {
         let bytes = (RUNTIME.len() + index * bytes_each).saturating_sub(text.len());
-        let (function, signature) = Builder::new(random.fork(), &signatures).function(visibility, bytes);
+        let (function, signature) =
+            Builder::new(random.fork(), &signatures).function(visibility, bytes);
         text += &function;
         signatures.push(signature);
     }

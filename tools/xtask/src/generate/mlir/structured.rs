@@ -11,7 +11,9 @@ impl Builder<'_> {
     pub fn conditional(&mut self) {
         let condition = self.condition();
         if self.one_in(4) {
-            self.region(format_args!("scf.if {condition}"), false, |builder| builder.scope(&[], 1, Self::store));
+            self.region(format_args!("scf.if {condition}"), false, |builder| {
+                builder.scope(&[], 1, Self::store)
+            });
             return self.line("}");
         }
         let (kinds, results) = self.fresh_outcome();
@@ -25,11 +27,15 @@ impl Builder<'_> {
     pub fn for_loop(&mut self) {
         let (kinds, results) = self.fresh_outcome();
         let counter_type = self.choose(&[Type::Index, Type::Index, Type::I32]);
-        let (start, step) = (self.choose(&[0, 0, 1]), self.choose(&[1, 1, 2, 3]));
-        let (start, step) = (self.integer(counter_type, start), self.integer(counter_type, step));
-        let (end, initial) = (self.trip_count(counter_type), self.operands(&kinds));
+        let start = self.choose(&[0, 0, 1]);
+        let step = self.choose(&[1, 1, 2, 3]);
+        let start = self.integer(counter_type, start);
+        let step = self.integer(counter_type, step);
+        let end = self.trip_count(counter_type);
+        let initial = self.operands(&kinds);
         let arguments = self.fresh_values(&[&[counter_type], &kinds[..]].concat());
-        let annotation = if counter_type == Type::Index { String::new() } else { format!(" : {counter_type}") };
+        let annotation =
+            if counter_type == Type::Index { String::new() } else { format!(" : {counter_type}") };
         let opening = format!(
             "{} = scf.for {} = {start} to {end} step {step} iter_args({}) -> ({}){annotation}",
             list(&results),
@@ -50,8 +56,10 @@ impl Builder<'_> {
         let kinds = [&[Type::I32], &carried[..]].concat();
         let initial = [vec![self.trip_count(Type::I32)], self.operands(&carried)].concat();
         let [results, before, after] = [(); 3].map(|()| self.fresh_values(&kinds));
-        let (starts, signature) = (assignments(&before, &initial), types(&initial));
-        let opening = format!("{} = scf.while ({starts}) : ({signature}) -> ({signature})", list(&results));
+        let starts = assignments(&before, &initial);
+        let signature = types(&initial);
+        let opening =
+            format!("{} = scf.while ({starts}) : ({signature}) -> ({signature})", list(&results));
         self.region(opening, false, |builder| {
             let goes_on = builder.is_positive(before[0]);
             builder.line(format_args!("scf.condition({goes_on}) {}", typed(&before)));
@@ -66,8 +74,13 @@ impl Builder<'_> {
 
     /// A statement: `scf.index_switch`.
     pub fn index_switch(&mut self) {
-        let (selector, (kinds, results)) = (self.up_to(Type::Index, 3), self.fresh_outcome());
-        self.line(format_args!("{} = scf.index_switch {selector} -> {}", list(&results), list(&kinds)));
+        let selector = self.up_to(Type::Index, 3);
+        let (kinds, results) = self.fresh_outcome();
+        self.line(format_args!(
+            "{} = scf.index_switch {selector} -> {}",
+            list(&results),
+            list(&kinds)
+        ));
         self.yielding_region("case 0", &kinds);
         self.yielding_region("} case 2", &kinds);
         self.yielding_region("} default", &kinds);
@@ -77,13 +90,17 @@ impl Builder<'_> {
     /// A statement: `scf.execute_region`, whose region has several blocks.
     pub fn execute_region(&mut self) {
         let (kinds, results) = self.fresh_outcome();
-        self.region(format_args!("{} = scf.execute_region -> ({})", list(&results), list(&kinds)), true, |builder| {
-            builder.scope(&[], 1, |builder| {
-                builder.diamond();
-                let outcome = builder.outcome(&kinds);
-                builder.yield_values(&outcome);
-            });
-        });
+        self.region(
+            format_args!("{} = scf.execute_region -> ({})", list(&results), list(&kinds)),
+            true,
+            |builder| {
+                builder.scope(&[], 1, |builder| {
+                    builder.diamond();
+                    let outcome = builder.outcome(&kinds);
+                    builder.yield_values(&outcome);
+                });
+            },
+        );
         self.close(&results);
     }
 
@@ -105,11 +122,13 @@ impl Builder<'_> {
         self.compare("sgt", counter, zero)
     }
 
-    /// Writes the body of a loop whose `state` is a counter and an outcome, and returns the next state.
+    /// Writes the body of a loop whose `state` is a counter and an outcome, and returns the next
+    /// state.
     pub fn countdown_body(&mut self, state: &[Value]) -> Vec<Value> {
         let kinds: Vec<_> = state[1..].iter().map(|value| value.kind).collect();
         let outcome = self.body(state, MOST_TRIPS, &kinds);
-        let counter = self.scope(&[], MOST_TRIPS, |builder| builder.with_constant("subi", state[0], 1));
+        let counter =
+            self.scope(&[], MOST_TRIPS, |builder| builder.with_constant("subi", state[0], 1));
         [vec![counter], outcome].concat()
     }
 
