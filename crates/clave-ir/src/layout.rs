@@ -281,7 +281,7 @@ impl Rules {
                 .spaces
                 .push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?)),
             "S" | "Fi" | "Fn" => {
-                drop(align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?)
+                align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?;
             }
             "s" => drop(numbers()?),
             "m" if matches!(rest, ":e" | ":l" | ":o" | ":m" | ":x" | ":w" | ":a") => {}

@@ -1,0 +1,1 @@
+//! Compiles functions to machine code with Cranelift.
