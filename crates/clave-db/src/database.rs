@@ -64,13 +64,13 @@ impl Db for Queries {
 impl Database {
     /// A database with no files.
     pub fn new(options: Options) -> Self {
-        let options = Options { pipeline: options.pipeline.settled(), ..options };
+        let options = Options { pipeline: clave_lower::settled(options.pipeline), ..options };
         let journal = Journal::default();
         let storage =
             salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
         let workers = Workers::new(options.threads);
         let link = options.link;
-        let lowering_pipeline = options.pipeline.with_lowering();
+        let lowering_pipeline = clave_lower::with_lowering(&options.pipeline);
         let triple = options.target.clone().unwrap_or_else(host_triple);
         let settings = Arc::new(Settings {
             options,

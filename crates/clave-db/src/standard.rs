@@ -6,7 +6,7 @@ use clave_passes::{Level, Pass, Pipeline, table};
 /// The dialects that inputs may use by default, besides the built-in ones.
 pub fn standard_dialects() -> Dialects {
     Dialects::default()
-        .with(&clave_mlir::BUILT_IN_TYPES)
+        .with(&clave_lower::BUILT_IN_TYPES)
         .with(&clave_decorations::DIALECT)
         .with(&clave_generics::DIALECT)
         .with(&clave_ownership::DIALECT)
@@ -14,7 +14,7 @@ pub fn standard_dialects() -> Dialects {
 
 /// Every pass that can be asked for by name.
 pub fn standard_passes() -> impl Iterator<Item = &'static Pass> + Clone {
-    table::ALL.iter().copied().chain([&clave_ownership::OPTIMIZE])
+    table::ALL.iter().chain(clave_lower::passes::ALL).copied().chain([&clave_ownership::OPTIMIZE])
 }
 
 /// The passes of `level`, with those of the standard dialects, which come before any lowering.

@@ -15,7 +15,7 @@
 use clave_ir::{Attr, AttrKind, Attributes, Body, Constant, Name, Op, Symbol, Type, key, name};
 use smallvec::SmallVec;
 
-pub use crate::read::elements;
+pub use crate::read::{aggregate, elements};
 use crate::types::{self, Extents};
 
 /// The property of `op` called `name`.
@@ -98,16 +98,25 @@ pub(crate) fn array_element(attr: Attr) -> Option<Type> {
     untagged(attr, tag::ARRAY)?.first()?.as_type()
 }
 
-pub(crate) fn typed(attr: Attr, ty: Type) -> Attr {
+/// `attr : ty`.
+pub fn typed(attr: Attr, ty: Type) -> Attr {
     tagged(tag::TYPED, &[attr, ty.into()])
 }
 
-pub(crate) fn as_typed(attr: Attr) -> Option<(Attr, Type)> {
+/// The opposite of [`typed`].
+pub fn as_typed(attr: Attr) -> Option<(Attr, Type)> {
     let &[attr, ty] = untagged(attr, tag::TYPED)? else { return None };
     Some((attr, ty.as_type()?))
 }
 
-pub(crate) fn as_strided(attr: Attr) -> Option<(Extents, i64)> {
+/// The layout `strided<strides, offset: offset>`.
+pub fn strided(strides: &[i64], offset: i64) -> Attr {
+    let numbers = std::iter::once(&offset).chain(strides);
+    tagged(tag::STRIDED, &numbers.copied().map(Attr::int).collect::<SmallVec<[_; 8]>>())
+}
+
+/// The opposite of [`strided`].
+pub fn as_strided(attr: Attr) -> Option<(Extents, i64)> {
     let mut numbers = untagged(attr, tag::STRIDED).map(|_| ints(attr))?;
     let offset = numbers.remove(0);
     Some((numbers, offset))
@@ -166,7 +175,7 @@ pub(crate) fn mentioned_key() -> Name {
 }
 
 /// The property that names a symbol where it is defined.
-pub(crate) fn symbol_name_key() -> Name {
+pub fn symbol_name_key() -> Name {
     name!("sym_name")
 }
 

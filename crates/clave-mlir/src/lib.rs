@@ -52,7 +52,6 @@ pub mod attributes;
 mod dialects;
 mod file;
 mod locate;
-mod lower;
 mod print;
 mod read;
 mod scanner;
@@ -66,9 +65,8 @@ use clave_ir::format::{
 use clave_ir::verify::Verifier;
 use clave_ir::{Body, Diagnostic, Op, Opcode, Place, SourceMap, Span, Symbol, Type, Value};
 pub use file::{is_anonymous, is_whole};
-pub use lower::BUILT_IN_TYPES;
 pub use print::{Printer, RegionStyle, Text, type_name};
-pub use read::{Argument, Parser, Types, ValueName, Values};
+pub use read::{AffineMap, Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};
 pub use syntax::{
     Blocks, FunctionHeader, Print, Property, Read, Successor, Syntax, Takes, TypeSyntax, Written,

@@ -101,7 +101,7 @@ pub(crate) fn float_width(ty: Type) -> Option<u32> {
 }
 
 /// The width of any integer or float type.
-pub(crate) fn width(ty: Type) -> Option<u32> {
+pub fn width(ty: Type) -> Option<u32> {
     integer(ty).map(|(_, width)| width).or_else(|| float_width(ty))
 }
 
@@ -109,7 +109,8 @@ pub(crate) fn is_number(ty: Type) -> bool {
     ty == Type::INDEX || width(ty).is_some()
 }
 
-pub(crate) fn complex_part(ty: Type) -> Option<Type> {
+/// The type of each part of a complex number.
+pub fn complex_part(ty: Type) -> Option<Type> {
     parameters_of(ty, name!("complex"))?.first()?.as_type()
 }
 
@@ -321,7 +322,7 @@ pub(crate) fn lane(ty: Type) -> Type {
 }
 
 /// `ty` with another element, or just `element` if it is not shaped.
-pub(crate) fn with_element(ty: Type, element: Type) -> Type {
+pub fn with_element(ty: Type, element: Type) -> Type {
     if ty.is_int() {
         return element;
     }

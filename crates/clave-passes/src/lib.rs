@@ -1,4 +1,4 @@
-//! Analyses, optimization passes and lowerings for clave's IR.
+//! Analyses and optimization passes for clave's IR.
 //!
 //! A pass is a plain function on an [`Editor`](clave_ir::Editor). It knows no text format, and sees
 //! the rest of its module only through an [`Environment`]. [`table`] lists the passes and the
@@ -12,7 +12,6 @@ pub mod combine;
 pub mod control;
 mod environment;
 pub mod loops;
-pub mod lower;
 pub mod mem2reg;
 pub mod memory;
 mod pipeline;

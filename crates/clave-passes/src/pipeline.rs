@@ -98,44 +98,10 @@ impl Pipeline {
         }
     }
 
-    /// This pipeline with the lowering to LLVM's operations at the end of its first stage.
-    ///
-    /// `always-inline` moves before the lowering, since it copies callees as they were read.
-    pub fn with_lowering(&self) -> Self {
-        let mut passes = self.stage(Stage::Simplified).to_vec();
-        let later = self.stage(Stage::Optimized);
-        let (hoisted, later): (Vec<&Pass>, Vec<&Pass>) =
-            later.iter().copied().partition(|&pass| pass == &table::ALWAYS_INLINE);
-        passes.extend(hoisted);
-        if !passes.ends_with(table::LOWERING) {
-            passes.extend(table::LOWERING);
-        }
-        Self { passes: [passes, later].concat() }
-    }
-
-    /// This pipeline in a form that can run. A bottom-up pass needs callers and callees with one
-    /// calling convention, so a lowering after such a pass also runs before it.
-    pub fn settled(self) -> Self {
-        if self.stage(Stage::Optimized).iter().any(is_lowering) {
-            self.with_lowering()
-        } else {
-            self
-        }
-    }
-
-    /// Whether it lowers to LLVM's operations.
-    pub fn lowers(&self) -> bool {
-        self.passes.iter().any(is_lowering)
-    }
-
     /// Whether the items that nothing needs are left out of the output.
     pub fn drops_unused_items(&self) -> bool {
         self.passes.iter().any(|pass| pass.reach == Reach::Module)
     }
-}
-
-fn is_lowering(pass: &&'static Pass) -> bool {
-    table::LOWERING.contains(pass)
 }
 
 impl From<Level> for Pipeline {

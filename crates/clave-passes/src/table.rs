@@ -57,21 +57,9 @@ passes! {
     TAIL_CALLS: Function, "tailcallelim", crate::calls::mark_tail_calls, "Marks the calls that may become jumps.";
     FUNCTION_ATTRS: BottomUp, "function-attrs", crate::calls::function_attrs, "Writes down what a function may do.";
 
-    // Modules and lowering
-    CONVERT_SCF_TO_CF: Item, "convert-scf-to-cf", crate::lower::convert_scf_to_cf,
-        "Turns structured control flow into branches.";
-    ARITH_EXPAND: Item, "arith-expand", crate::lower::expand_arithmetic, "Expands the divisions that round up or down.";
-    CONVERT_TO_LLVM: Item,
-        "convert-to-llvm" | "convert-arith-to-llvm" | "convert-cf-to-llvm" | "convert-func-to-llvm"
-            | "convert-index-to-llvm" | "convert-math-to-llvm" | "convert-ub-to-llvm" | "finalize-memref-to-llvm",
-        crate::lower::convert_to_llvm, "Lowers the operations and types of all dialects at once to LLVM's.";
-    RECONCILE_CASTS: Item, "reconcile-unrealized-casts", crate::lower::reconcile_casts,
-        "Removes the conversion casts that cancel out.";
+    // Modules
     GLOBAL_DCE: Module, "globaldce" | "symbol-dce", |_, _| {}, "Drops the private symbols that nothing needs.";
 }
-
-/// The passes that turn MLIR into what LLVM can spell.
-pub static LOWERING: &[&Pass] = &[&CONVERT_TO_LLVM];
 
 /// The passes of `-O1`.
 pub static O1: &[&Pass] = &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE];

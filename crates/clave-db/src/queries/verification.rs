@@ -100,7 +100,7 @@ pub(super) fn faults_after_passes<'db>(
         Verifier::new(body, &dominators, &surroundings, &Names { db, item, body, as_read: false })
             .of_symbol(item.symbol(db))
             .run(|verifier| {
-                if !file.pipeline(db).lowers() {
+                if !clave_lower::lowers(file.pipeline(db)) {
                     file.format(db).verify(verifier);
                 }
                 if verifier.is_clean() {

@@ -10,24 +10,25 @@ use crate::scanner::{Result, Scanner, shown};
 use crate::types::{DYNAMIC, Extents, product, sum};
 
 /// What an affine map computes.
-pub(crate) struct AffineMap {
-    pub dimensions: usize,
-    pub symbols: usize,
+pub struct AffineMap {
+    pub(crate) dimensions: usize,
+    pub(crate) symbols: usize,
     /// Each result, unless it divides.
-    pub results: Vec<Option<Linear>>,
+    pub(crate) results: Vec<Option<Linear>>,
 }
 
 /// The factor of each dimension, and last the constant. Whatever depends on a symbol is dynamic.
 type Linear = Extents;
 
 impl AffineMap {
-    pub(crate) fn of(attr: Attr) -> Option<Self> {
+    /// The map that `attr` is, if it is one.
+    pub fn of(attr: Attr) -> Option<Self> {
         let mut scanner = Scanner::new(verbatim_text(attr)?.strip_prefix(b"affine_map<")?, 0);
         Reader::new(&mut scanner, "").map().ok()
     }
 
     /// The dimension that each result is, if each is one.
-    pub(crate) fn picked_dimensions(&self) -> Option<Vec<usize>> {
+    pub fn picked_dimensions(&self) -> Option<Vec<usize>> {
         let picked = |result: &Option<Linear>| {
             let factors = result
                 .as_ref()

@@ -224,7 +224,7 @@ pub(crate) fn hex_bytes(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// The constant of type `ty`, a vector or nested arrays, that has the elements of `attr`.
-pub(crate) fn aggregate(attr: Attr, ty: Type) -> Option<Constant> {
+pub fn aggregate(attr: Attr, ty: Type) -> Option<Constant> {
     /// The most elements that a splat is spread over.
     const LARGEST_SPLAT: u64 = 1 << 20;
     let shaped = Shaped::of(crate::attributes::type_of(attr)?)

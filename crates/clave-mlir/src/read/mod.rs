@@ -17,13 +17,13 @@ mod values;
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use affine::AffineMap;
+pub use affine::AffineMap;
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{
     Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits,
 };
-pub use dense::elements;
-pub(crate) use dense::{aggregate, hex_bytes};
+pub(crate) use dense::hex_bytes;
+pub use dense::{aggregate, elements};
 pub(crate) use llvm_types::{llvm_function_type, llvm_signature, llvm_void};
 pub(crate) use numbers::{float_bits, float_value};
 pub use regions::Argument;

@@ -3,10 +3,9 @@
 use std::any::Any;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-use clave_ir::lower::Emitter;
 use clave_ir::{
-    Body, Constant, Declarations, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition,
-    OpInfo, Opcode, Spelling, Traits,
+    Body, Constant, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition, OpInfo, Opcode,
+    Spelling, Traits,
 };
 use rustc_hash::FxHashMap;
 
@@ -128,10 +127,6 @@ impl OpDefinition for Definition {
 
     fn canonicalize(&self, editor: &mut Editor, op: Op) {
         (self.row.canonicalize)(editor, op);
-    }
-
-    fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
-        crate::lower::lower(&mut Emitter::new(editor, op, declarations), self.info.mlir);
     }
 
     fn interfaces(&self) -> &[&(dyn Any + Sync)] {

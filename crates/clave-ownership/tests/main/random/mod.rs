@@ -85,7 +85,7 @@ fn optimized_programs_stay_valid_and_print_the_same() {
 
 #[test]
 fn every_general_pass_keeps_ownership_valid() {
-    let is_general = |pass: &&Pass| pass.reach != Reach::Item && !table::LOWERING.contains(pass);
+    let is_general = |pass: &&Pass| pass.reach != Reach::Item;
     let passes: Vec<&Pass> =
         table::ALL.iter().copied().filter(is_general).chain([&OPTIMIZE]).collect();
     for seed in 0..300 {

@@ -5,10 +5,10 @@ use clave_ir::{
     Block, BlockPosition, Constant, ConstantKind, Op, Opcode, Position, Region, Type, Value,
 };
 
-use super::{get, mixed};
+use crate::table::{get, mixed};
 
 /// Loops inside each other, with nothing in the innermost yet.
-pub(super) struct Nest {
+pub(crate) struct Nest {
     /// The counter of each loop.
     pub counters: Parts,
     /// The values that an iteration starts with.
@@ -21,7 +21,7 @@ pub(super) struct Nest {
 }
 
 /// Emits one loop for each of `bounds`, which are the lower bound, the upper bound and the step.
-pub(super) fn nest(
+pub(crate) fn nest(
     emitter: &mut Emitter<'_>,
     bounds: impl Iterator<Item = [Value; 3]>,
     initial: &[Value],
@@ -58,7 +58,7 @@ pub(super) fn nest(
 
 /// Moves all of the one block of `region` but its terminator before `end`, with `values` for its
 /// arguments. Gives that terminator.
-pub(super) fn splice(
+pub(crate) fn splice(
     emitter: &mut Emitter<'_>,
     region: Region,
     values: &[Value],
@@ -84,7 +84,7 @@ fn body(emitter: &Emitter<'_>) -> Option<(Region, Block)> {
 }
 
 /// Runs the iterations in order, and reduces as it goes.
-pub(super) fn parallel(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn parallel(emitter: &mut Emitter<'_>) -> Option<()> {
     let (region, block) = body(emitter)?;
     let inputs = emitter.inputs();
     let rank = emitter.arguments(block).len();
@@ -109,7 +109,7 @@ pub(super) fn parallel(emitter: &mut Emitter<'_>) -> Option<()> {
 }
 
 /// Runs the iterations in order. A loop with shared outputs works on tensors, and stays.
-pub(super) fn for_all(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn for_all(emitter: &mut Emitter<'_>) -> Option<()> {
     let (region, _) = body(emitter).filter(|_| emitter.results(emitter.op).is_empty())?;
     let mut dynamic = emitter.inputs().into_iter();
     let [lower, upper, step] = ["staticLowerBound", "staticUpperBound", "staticStep"]
@@ -125,7 +125,7 @@ pub(super) fn for_all(emitter: &mut Emitter<'_>) -> Option<()> {
     Some(())
 }
 
-pub(super) fn stack_scope(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn stack_scope(emitter: &mut Emitter<'_>) -> Option<()> {
     let op = emitter.op;
     let (_, block) = body(emitter)?;
     let end = emitter.terminator(block)?;
@@ -139,7 +139,7 @@ pub(super) fn stack_scope(emitter: &mut Emitter<'_>) -> Option<()> {
 }
 
 /// Prints the message and aborts, unless the condition holds.
-pub(super) fn assertion(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn assertion(emitter: &mut Emitter<'_>) -> Option<()> {
     let message = [get(emitter, "msg")?.as_name()?.bytes(), b"\0"].concat();
     let message = Constant {
         ty: Type::array(Type::I8, message.len() as u64),

@@ -7,7 +7,7 @@ use clave_ir::{Align, Opcode, Operator, Type, Value};
 /// What `malloc` guarantees on every target.
 const HEAP_ALIGNMENT: u64 = 8;
 
-pub(super) fn lower_allocation(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn lower_allocation(emitter: &mut Emitter<'_>) -> Option<()> {
     let operator = *emitter.operator(emitter.op);
     let buffer =
         emitter.buffer(emitter.result(emitter.op)).filter(|buffer| buffer.is_contiguous)?;
@@ -76,7 +76,7 @@ fn into_space(emitter: &mut Emitter<'_>, pointer: Value, ty: Type) -> Value {
     }
 }
 
-pub(super) fn lower_deallocation(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn lower_deallocation(emitter: &mut Emitter<'_>) -> Option<()> {
     let allocated = match emitter.parts(emitter.inputs()[0])?[..] {
         [_rank, descriptor] => emitter.emit(Opcode::Load, &[descriptor], Type::PTR),
         ref parts => into_space(emitter, parts[0], Type::PTR),
@@ -86,7 +86,7 @@ pub(super) fn lower_deallocation(emitter: &mut Emitter<'_>) -> Option<()> {
     Some(())
 }
 
-pub(super) fn lower_access(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn lower_access(emitter: &mut Emitter<'_>) -> Option<()> {
     let op = emitter.op;
     let inputs = emitter.inputs();
     let operator = *emitter.operator(op);

@@ -3,7 +3,7 @@
 use clave_ir::lower::Emitter;
 use clave_ir::{Constant, Editor, Opcode, Predicate};
 
-use crate::Environment;
+use clave_passes::Environment;
 
 /// Expands the divisions that round up or down, and leaves all else alone.
 pub fn expand_arithmetic(editor: &mut Editor, environment: &dyn Environment) {
@@ -15,7 +15,7 @@ pub fn expand_arithmetic(editor: &mut Editor, environment: &dyn Environment) {
 
 /// Divides towards zero, and takes one more step if that left a remainder and rounded the wrong
 /// way.
-pub(super) fn expand_division(emitter: &mut Emitter<'_>) {
+pub(crate) fn expand_division(emitter: &mut Emitter<'_>) {
     let (opcode, ty, &[dividend, divisor]) =
         (emitter.opcode(emitter.op), emitter.result_type(), &emitter.inputs()[..])
     else {
@@ -50,7 +50,7 @@ pub(super) fn expand_division(emitter: &mut Emitter<'_>) {
     emitter.replace(&[result]);
 }
 
-pub(super) fn lower_index_cast(emitter: &mut Emitter<'_>, extension: Opcode) {
+pub(crate) fn lower_index_cast(emitter: &mut Emitter<'_>, extension: Opcode) {
     let ty = emitter.result_type();
     if ty.scalar().is_int() {
         let result = emitter.resize(emitter.inputs()[0], ty, extension);

@@ -8,7 +8,7 @@ use clave_ir::{
 };
 
 /// Lowers the signature of a function. `symbol` is given if it is an item of the module.
-pub(super) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) {
+pub(crate) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) {
     let op = emitter.op;
     let operator = *emitter.operator(op);
     let request = name!("llvm.emit_c_interface");
@@ -148,7 +148,7 @@ fn receive_parts(emitter: &mut Emitter<'_>, entry: Block) {
     emitter.retain_arguments(entry, |_, _| positions.next() >= Some(old.len()));
 }
 
-pub(super) fn lower_call(emitter: &mut Emitter<'_>) {
+pub(crate) fn lower_call(emitter: &mut Emitter<'_>) {
     let op = emitter.op;
     let inputs = emitter.inputs();
     let operator = *emitter.operator(op);
@@ -187,7 +187,7 @@ pub(super) fn lower_call(emitter: &mut Emitter<'_>) {
     emitter.replace(&results);
 }
 
-pub(super) fn lower_return(emitter: &mut Emitter<'_>) {
+pub(crate) fn lower_return(emitter: &mut Emitter<'_>) {
     let op = emitter.op;
     let mut values: Parts = emitter
         .inputs()

@@ -8,10 +8,10 @@ use clave_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::casts::{Remnant, reconcile_casts};
-use crate::Environment;
+use crate::casts::{Remnant, reconcile_casts};
+use clave_passes::Environment;
 
-pub(super) fn legalize(editor: &mut Editor, environment: &dyn Environment) {
+pub(crate) fn legalize(editor: &mut Editor, environment: &dyn Environment) {
     let ops: Vec<Op> = std::iter::once(editor.root()).chain(editor.all_ops()).collect();
     let stays = |&&op: &&Op| {
         editor.opcode(op).info().llvm.is_empty() && editor.opcode(op) != Opcode::IndexCast

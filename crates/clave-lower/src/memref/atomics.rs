@@ -6,8 +6,8 @@ use clave_ir::{
     AtomicOrdering, Attr, BlockPosition, Constant, Opcode, Operator, Position, Type, Value, key,
 };
 
-use super::control::splice;
-use super::{finish, get};
+use crate::control::splice;
+use crate::table::{finish, get};
 
 /// LLVM's word for each kind of `memref.atomic_rmw`, by MLIR's numbers. It has none for products.
 #[rustfmt::skip]
@@ -16,7 +16,7 @@ const ATOMIC_OPERATIONS: [&str; 16] = [
     "xor",
 ];
 
-pub(super) fn update(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn update(emitter: &mut Emitter<'_>) -> Option<()> {
     let inputs = emitter.inputs();
     let ty = emitter.result_type();
     let word = ATOMIC_OPERATIONS.get(get(emitter, "kind")?.as_int()? as usize)?;
@@ -38,7 +38,7 @@ pub(super) fn update(emitter: &mut Emitter<'_>) -> Option<()> {
     finish(emitter, old)
 }
 
-pub(super) fn generic_update(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn generic_update(emitter: &mut Emitter<'_>) -> Option<()> {
     let inputs = emitter.inputs();
     let region = emitter.regions(emitter.op).first()?;
     let address = emitter.element_address(inputs[0], &inputs[1..])?;

@@ -3,11 +3,11 @@
 use clave_ir::{Constant, ConstantKind, Editor, Expression, Op, Opcode, Operator, Value, eval};
 use rustc_hash::FxHashMap;
 
-use crate::Environment;
+use clave_passes::Environment;
 
 /// Gives the global at the root its initializer as an operand. It stays as it is unless the linker
 /// can compute that.
-pub(super) fn fold_initializer(editor: &mut Editor, environment: &dyn Environment) -> Option<()> {
+pub(crate) fn fold_initializer(editor: &mut Editor, environment: &dyn Environment) -> Option<()> {
     let root = editor.root();
     let block = editor.entry().filter(|&block| editor.next_block(block).is_none())?;
     let mut known: FxHashMap<Value, Constant> = FxHashMap::default();

@@ -1,17 +1,22 @@
 //! Lowers the operations that ask about buffers, convert them, or work on their contents.
 
+pub(crate) mod allocation;
+pub(crate) mod atomics;
+mod unranked;
+mod views;
+
 use clave_ir::lower::{Buffer, Descriptor, Emitter, Parts};
 use clave_ir::{
     Attr, Constant, ConstantKind, Flags, Linkage, Opcode, Operator, Predicate, Type, Value, key,
     name,
 };
 
-use super::control::nest;
-use super::{finish, get, unranked, views};
-use crate::attributes::{as_symbol, as_typed, dictionary, elements, symbol_name_key, typed};
-use crate::types::{DYNAMIC, Shaped, with_element};
+use crate::control::nest;
+use crate::table::{finish, get};
+use clave_mlir::attributes::{as_symbol, as_typed, dictionary, elements, symbol_name_key, typed};
+use clave_mlir::types::{DYNAMIC, Shaped, with_element};
 
-pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
+pub(crate) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
     let result = match (word, &inputs[..]) {
         ("get_global", []) => return address_of_global(emitter),
@@ -49,7 +54,7 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     finish(emitter, result)
 }
 
-pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
     let op = emitter.op;
     let written = *emitter.operator(emitter.op);
     let buffer = Buffer::of(get(emitter, "type")?.as_type()?, emitter.declarations)?;
@@ -67,7 +72,7 @@ pub(super) fn global(emitter: &mut Emitter<'_>) -> Option<()> {
         None => None,
         Some(Attr::UNIT) => Some(Constant::undef(ty)),
         Some(_) if elements(literal?)?.iter().all(Constant::is_zero) => Some(Constant::zero(ty)),
-        Some(_) => Some(crate::read::aggregate(literal?, ty)?),
+        Some(_) => Some(clave_mlir::attributes::aggregate(literal?, ty)?),
     };
     let mut operator = Operator { subject: ty, align: written.align, ..Opcode::Global.into() };
     operator.flags.set(Flags::CONSTANT, get(emitter, "constant").is_some());
@@ -102,7 +107,7 @@ fn address_of_global(emitter: &mut Emitter<'_>) -> Option<()> {
 }
 
 /// The allocated and the aligned pointer of a buffer, ranked or not.
-pub(super) fn pointers(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
+pub(crate) fn pointers(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
     match emitter.parts(buffer)?[..] {
         [_rank, descriptor] => Some([0, 1].map(|field| {
             let field = emitter.index(field);

@@ -4,9 +4,9 @@
 use clave_ir::lower::{Emitter, Parts, lowered_type};
 use clave_ir::{Editor, Op, Opcode, Position, Type, Value, name};
 
-use crate::Environment;
+use clave_passes::Environment;
 
-pub(super) fn is_cast(opcode: Opcode) -> bool {
+pub(crate) fn is_cast(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::Dialect(_))
         && opcode.name() == name!("builtin.unrealized_conversion_cast")
 }
@@ -27,7 +27,7 @@ pub fn reconcile_casts(editor: &mut Editor, _: &dyn Environment) {
 }
 
 /// Removes a cast if lowering makes it one that changes nothing.
-pub(super) fn lower_cast(emitter: &mut Emitter<'_>) {
+pub(crate) fn lower_cast(emitter: &mut Emitter<'_>) {
     if let Some(values) = source(emitter, emitter.op, |ty| lowered_type(ty, emitter.declarations)) {
         emitter.replace(&values);
     }
@@ -52,7 +52,7 @@ fn source(editor: &Editor, cast: Op, normalize: impl Fn(Type) -> Type) -> Option
 }
 
 /// An operation that could not be lowered, with the types that it must keep.
-pub(super) struct Remnant {
+pub(crate) struct Remnant {
     op: Op,
     operands: Vec<Type>,
     /// The results and the arguments of the regions, each with its type and the first place where
@@ -61,7 +61,7 @@ pub(super) struct Remnant {
 }
 
 impl Remnant {
-    pub(super) fn new(editor: &Editor, op: Op) -> Self {
+    pub(crate) fn new(editor: &Editor, op: Op) -> Self {
         let entries = editor.regions(op).iter().filter_map(|region| editor.first_block(region));
         let arguments = entries.flat_map(|block| {
             editor.arguments(block).iter().map(move |&value| (value, Position::Start(block)))
@@ -77,7 +77,7 @@ impl Remnant {
 
     /// Gives the operation its types back after all have been lowered, by casting to them and from
     /// them.
-    pub(super) fn insulate(self, editor: &mut Editor) {
+    pub(crate) fn insulate(self, editor: &mut Editor) {
         let cast = Opcode::unknown(name!("builtin.unrealized_conversion_cast"));
         for (slot, ty) in editor.operand_uses(self.op).iter().zip(self.operands) {
             let value = editor.used_value(slot);

@@ -4,12 +4,12 @@
 use clave_ir::lower::{Descriptor, Emitter, Parts};
 use clave_ir::{Opcode, Predicate, Type, Value};
 
-use super::buffers::pointers;
-use super::{get, mixed};
-use crate::attributes::ints;
-use crate::types::{DYNAMIC, Shaped};
+use super::pointers;
+use crate::table::{get, mixed};
+use clave_mlir::attributes::ints;
+use clave_mlir::types::{DYNAMIC, Shaped};
 
-pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
+pub(crate) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
     let result = emitter.buffer(emitter.results(emitter.op).first()?)?;
     let (&source, rest) = inputs.split_first()?;
@@ -60,7 +60,7 @@ pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 }
 
 /// Replaces the operation with a buffer that has no offset and no gaps.
-pub(super) fn contiguous(
+pub(crate) fn contiguous(
     emitter: &mut Emitter<'_>,
     [allocated, aligned]: [Value; 2],
     sizes: Parts,
@@ -159,7 +159,7 @@ fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
 
 fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
     let old = emitter.descriptor(source)?;
-    let order = crate::read::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
+    let order = clave_mlir::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
     let permuted = |values: &[Value]| {
         order.iter().map(|&index| values.get(index).copied()).collect::<Option<Parts>>()
     };
@@ -167,7 +167,7 @@ fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
 }
 
 /// The size at `index` of a buffer that lists a shape.
-pub(super) fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: Value) -> Option<Value> {
+pub(crate) fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: Value) -> Option<Value> {
     let element = Shaped::of(emitter.type_of(shape))?.element;
     let address = emitter.element_address(shape, &[index])?;
     let size = emitter.emit(Opcode::Load, &[address], element);

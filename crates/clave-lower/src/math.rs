@@ -3,9 +3,9 @@
 use clave_ir::lower::Emitter;
 use clave_ir::{Constant, Opcode, Operator, Predicate, Type, Value, eval};
 
-use super::control::nest;
-use super::finish;
-use super::intrinsics::{call, mangled};
+use crate::control::nest;
+use crate::llvm::intrinsics::{call, mangled};
+use crate::table::finish;
 
 /// The functions that are an intrinsic of the same name.
 #[rustfmt::skip]
@@ -20,7 +20,7 @@ const LIBRARY: [&str; 6] = ["acosh", "asinh", "atanh", "cbrt", "erf", "erfc"];
 const CLASSES: [(&str, i64); 4] =
     [("isnan", 0x3), ("isinf", 0x204), ("isfinite", 0x1f8), ("isnormal", 0x108)];
 
-pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
+pub(crate) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let inputs = emitter.inputs();
     let ty = emitter.type_of(*inputs.first()?);
     let suffix = mangled(ty).filter(|_| !ty.scalar().is_int())?;
@@ -83,7 +83,7 @@ pub(super) fn math(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
 }
 
 /// Squares and multiplies once for each bit. A negative power is zero, unless the base is 1 or -1.
-pub(super) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
     let ty = emitter.result_type();
     let [base, power] = <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?;
     let width = ty.scalar().int_width().filter(|&width| width > 1)?;
@@ -113,7 +113,7 @@ pub(super) fn integer_power(emitter: &mut Emitter<'_>) -> Option<()> {
     finish(emitter, result)
 }
 
-pub(super) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {
     let [left, right] =
         emitter.inputs()[..].try_into().ok().filter(|_| emitter.result_type().scalar().is_int())?;
     let sum = emitter.binary(Opcode::Add, left, right);
@@ -122,7 +122,7 @@ pub(super) fn add_with_carry(emitter: &mut Emitter<'_>) -> Option<()> {
     Some(())
 }
 
-pub(super) fn wide_product(emitter: &mut Emitter<'_>, extension: Opcode) -> Option<()> {
+pub(crate) fn wide_product(emitter: &mut Emitter<'_>, extension: Opcode) -> Option<()> {
     let ty = emitter.result_type();
     let operands = <[Value; 2]>::try_from(&emitter.inputs()[..]).ok()?;
     let width =
@@ -137,7 +137,7 @@ pub(super) fn wide_product(emitter: &mut Emitter<'_>, extension: Opcode) -> Opti
     Some(())
 }
 
-pub(super) fn index_width(emitter: &mut Emitter<'_>) -> Option<()> {
+pub(crate) fn index_width(emitter: &mut Emitter<'_>) -> Option<()> {
     let width = emitter.index(Type::INDEX.int_width()?.into());
     finish(emitter, width)
 }

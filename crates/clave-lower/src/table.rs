@@ -3,19 +3,14 @@
 //! Each function gives `None` if it has left its operation alone, which the LLVM printer then
 //! reports.
 
-mod arithmetic;
-mod atomics;
-mod buffers;
-mod control;
-mod intrinsics;
-mod unranked;
-mod views;
-
 use clave_ir::lower::{Emitter, Parts, TypeLowering};
 use clave_ir::{Attr, Declarations, Dialect, Name, Opcode, Type, TypeKind, Value};
 
-use crate::attributes::{self, ints, property, tag};
-use crate::types::{self, DYNAMIC, Extents, Shaped};
+use crate::llvm::intrinsics;
+use crate::memref::{self, atomics};
+use crate::{control, math};
+use clave_mlir::attributes::{self, ints, property};
+use clave_mlir::types::{self, DYNAMIC, Extents, Shaped};
 
 /// Lowers the built-in types that the IR has no kind for. It defines no operations.
 pub static BUILT_IN_TYPES: Dialect =
@@ -25,10 +20,8 @@ fn lower_type(ty: Type, _: &dyn Declarations) -> Option<Type> {
     if let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind() {
         let shaped = Shaped::of(ty).filter(|_| attributes::as_strided(layout).is_none())?;
         let (strides, offset) = shaped.strides()?;
-        let numbers: Vec<Attr> = std::iter::once(offset).chain(strides).map(Attr::int).collect();
-        return Some(
-            Shaped { layout: Some(attributes::tagged(tag::STRIDED, &numbers)), ..shaped }.to_type(),
-        );
+        let layout = Some(attributes::strided(&strides, offset));
+        return Some(Shaped { layout, ..shaped }.to_type());
     }
     match types::complex_part(ty) {
         Some(part) => Some(Type::structure(&[part, part])),
@@ -40,15 +33,15 @@ fn lower_type(ty: Type, _: &dyn Declarations) -> Option<Type> {
 pub(crate) fn lower(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
     let (dialect, word) = name.split_once('.')?;
     match (dialect, word) {
-        ("memref", "global") => buffers::global(emitter),
+        ("memref", "global") => memref::global(emitter),
         _ if emitter.block_of(emitter.op).is_none() => None,
-        ("math", "ipowi") => arithmetic::integer_power(emitter),
-        ("math", _) => arithmetic::math(emitter, word),
-        ("arith", "addui_extended") => arithmetic::add_with_carry(emitter),
-        ("arith", "mului_extended") => arithmetic::wide_product(emitter, Opcode::ZExt),
-        ("arith", "mulsi_extended") => arithmetic::wide_product(emitter, Opcode::SExt),
+        ("math", "ipowi") => math::integer_power(emitter),
+        ("math", _) => math::math(emitter, word),
+        ("arith", "addui_extended") => math::add_with_carry(emitter),
+        ("arith", "mului_extended") => math::wide_product(emitter, Opcode::ZExt),
+        ("arith", "mulsi_extended") => math::wide_product(emitter, Opcode::SExt),
         ("llvm", _) => intrinsics::lower(emitter, word.strip_prefix("intr.")?),
-        ("index", "sizeof") => arithmetic::index_width(emitter),
+        ("index", "sizeof") => math::index_width(emitter),
 
         ("cf", "assert") => control::assertion(emitter),
         ("scf", "parallel") => control::parallel(emitter),
@@ -56,18 +49,18 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
         ("memref", "alloca_scope") => control::stack_scope(emitter),
         ("memref", "atomic_rmw") => atomics::update(emitter),
         ("memref", "generic_atomic_rmw") => atomics::generic_update(emitter),
-        ("memref", _) => buffers::lower(emitter, word),
+        ("memref", _) => memref::lower(emitter, word),
         _ => None,
     }
 }
 
-fn get(emitter: &Emitter<'_>, name: &str) -> Option<Attr> {
+pub(crate) fn get(emitter: &Emitter<'_>, name: &str) -> Option<Attr> {
     property(emitter, emitter.op, Name::new(name))
 }
 
 /// The indices that the property `name` lists, with the next of `dynamic` for each that is not a
 /// number.
-fn mixed(
+pub(crate) fn mixed(
     emitter: &mut Emitter<'_>,
     name: &str,
     dynamic: &mut impl Iterator<Item = Value>,
@@ -80,7 +73,7 @@ fn mixed(
 }
 
 /// Replaces the operation with the one value that stands for it.
-fn finish(emitter: &mut Emitter<'_>, value: Value) -> Option<()> {
+pub(crate) fn finish(emitter: &mut Emitter<'_>, value: Value) -> Option<()> {
     emitter.replace(&[value]);
     Some(())
 }

@@ -3,13 +3,13 @@
 use clave_ir::lower::{Emitter, lowered_type};
 use clave_ir::{Opcode, Operator, Type, Value};
 
-use super::buffers::pointers;
-use super::control::nest;
+use super::pointers;
 use super::views::listed_size;
-use crate::types::Shaped;
+use crate::control::nest;
+use clave_mlir::types::Shaped;
 
 /// The rank of any buffer, and the address of its descriptor.
-pub(super) fn parts(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
+pub(crate) fn parts(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 2]> {
     let Some(descriptor) = emitter.descriptor(buffer) else {
         return emitter.parts(buffer)?[..].try_into().ok();
     };
@@ -18,7 +18,7 @@ pub(super) fn parts(emitter: &mut Emitter<'_>, buffer: Value) -> Option<[Value; 
 }
 
 /// Calls `memrefCopy` of MLIR's runtime library.
-pub(super) fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
+pub(crate) fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> Option<()> {
     let element = lowered_type(Shaped::of(emitter.type_of(source))?.element, emitter.declarations);
     let size = emitter.declarations.layout().allocation_size(element)?;
     let mut arguments = vec![emitter.integer(Type::I64, size as i64)];
@@ -33,7 +33,7 @@ pub(super) fn copy(emitter: &mut Emitter<'_>, source: Value, target: Value) -> O
 
 /// A contiguous buffer with the memory of `source` and the sizes that `shape` lists. Its descriptor
 /// is on the stack.
-pub(super) fn reshape(emitter: &mut Emitter<'_>, source: Value, shape: Value) -> Option<Value> {
+pub(crate) fn reshape(emitter: &mut Emitter<'_>, source: Value, shape: Value) -> Option<Value> {
     let rank = *emitter.descriptor(shape)?.sizes.first()?;
     let [allocated, aligned] = pointers(emitter, source)?;
     let [zero, one, head] = [0, 1, 3].map(|number| emitter.index(number));

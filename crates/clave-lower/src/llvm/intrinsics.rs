@@ -3,10 +3,10 @@
 use clave_ir::lower::Emitter;
 use clave_ir::{Constant, FloatKind, Type, TypeKind, Value};
 
-use super::{finish, get};
+use crate::table::{finish, get};
 
 /// Lowers the operation `llvm.intr.WORD`.
-pub(super) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
+pub(crate) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
     let mut arguments = emitter.inputs();
     let result = emitter.results(emitter.op).first();
     let values: Vec<Value> = result.into_iter().chain(arguments.iter().copied()).collect();
@@ -43,7 +43,7 @@ fn spelling(word: &str) -> (&str, &'static [usize]) {
 }
 
 /// Calls a function that gives what the operation does, with its fast-math flags.
-pub(super) fn call(emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]) -> Value {
+pub(crate) fn call(emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]) -> Value {
     let ty = emitter.result_type();
     let flags = emitter.operator(emitter.op).flags;
     let call = emitter.call(name, arguments, &[ty]);
@@ -55,7 +55,7 @@ pub(super) fn call(emitter: &mut Emitter<'_>, name: &str, arguments: &[Value]) -
 }
 
 /// How the name of an intrinsic spells a type.
-pub(super) fn mangled(ty: Type) -> Option<String> {
+pub(crate) fn mangled(ty: Type) -> Option<String> {
     Some(match ty.kind() {
         TypeKind::Vector { element, length, scalable } => {
             format!("{}v{length}{}", if scalable { "nx" } else { "" }, mangled(element)?)

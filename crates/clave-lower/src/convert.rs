@@ -5,21 +5,14 @@
 //! change at once. Whatever cannot be lowered stays as it is, and the printer reports it at the
 //! user's line.
 
-mod arithmetic;
-mod buffers;
-mod casts;
-mod functions;
-mod globals;
-mod legalize;
-mod structured;
-
-pub use arithmetic::expand_arithmetic;
-pub use casts::reconcile_casts;
 use clave_ir::lower::{Emitter, remove_bridges};
 use clave_ir::{Editor, Op, Opcode, Traits};
 
-use crate::Environment;
-use crate::rewrite::erase_if_dead;
+use crate::llvm::initializers;
+use crate::memref::allocation;
+use crate::{arith, casts, functions, legalize, structured, table};
+use clave_passes::Environment;
+use clave_passes::rewrite::erase_if_dead;
 
 /// The most rounds in which operations may lower to others that need lowering. It stops a dialect
 /// that goes in circles.
@@ -40,7 +33,7 @@ pub fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
     }
     legalize::legalize(editor, environment);
     if editor.opcode(editor.root()) == Opcode::Global {
-        globals::fold_initializer(editor, environment);
+        initializers::fold_initializer(editor, environment);
     }
 }
 
@@ -101,6 +94,9 @@ fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) {
             if let Some(definition) = opcode.definition() {
                 definition.lower(emitter, op, declarations);
             }
+            if !emitter.is_erased(op) && emitter.opcode(op) == opcode {
+                table::lower(emitter, opcode.info().mlir);
+            }
         }
         Opcode::Function => functions::lower_function(
             emitter,
@@ -111,14 +107,12 @@ fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) {
         Opcode::Return => functions::lower_return(emitter),
         opcode if opcode.is(Traits::CALL) => functions::lower_call(emitter),
         Opcode::Constant => emitter.replace(&emitter.inputs()),
-        Opcode::CeilUDiv | Opcode::CeilSDiv | Opcode::FloorSDiv => {
-            arithmetic::expand_division(emitter)
-        }
-        Opcode::IndexCast => arithmetic::lower_index_cast(emitter, Opcode::SExt),
-        Opcode::IndexCastUnsigned => arithmetic::lower_index_cast(emitter, Opcode::ZExt),
-        Opcode::MemRefAlloca | Opcode::MemRefAlloc => _ = buffers::lower_allocation(emitter),
-        Opcode::MemRefDealloc => _ = buffers::lower_deallocation(emitter),
-        Opcode::MemRefLoad | Opcode::MemRefStore => _ = buffers::lower_access(emitter),
+        Opcode::CeilUDiv | Opcode::CeilSDiv | Opcode::FloorSDiv => arith::expand_division(emitter),
+        Opcode::IndexCast => arith::lower_index_cast(emitter, Opcode::SExt),
+        Opcode::IndexCastUnsigned => arith::lower_index_cast(emitter, Opcode::ZExt),
+        Opcode::MemRefAlloca | Opcode::MemRefAlloc => _ = allocation::lower_allocation(emitter),
+        Opcode::MemRefDealloc => _ = allocation::lower_deallocation(emitter),
+        Opcode::MemRefLoad | Opcode::MemRefStore => _ = allocation::lower_access(emitter),
         _ => {}
     }
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 type Values = SmallVec<[Value; 8]>;
 
-pub(super) fn flatten(editor: &mut Editor) {
+pub(crate) fn flatten(editor: &mut Editor) {
     let mut pending: Vec<Block> = editor.child_blocks(editor.root()).collect();
     while let Some(block) = pending.pop() {
         let owner =
