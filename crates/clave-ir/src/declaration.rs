@@ -1,7 +1,8 @@
 //! What other items may know about a symbol without reading its body.
 
 use crate::{
-    Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator, Symbol, Traits, key,
+    Attr, AttrKind, Attributes, Body, DataLayout, Name, Opcode, Operator, Symbol, Target, Traits,
+    key,
 };
 
 /// The header of a function or global.
@@ -23,6 +24,11 @@ pub struct Declaration {
 pub trait Declarations {
     /// The sizes and alignments of types.
     fn layout(&self) -> DataLayout;
+
+    /// The machine that the module is for.
+    fn target(&self) -> Target {
+        Target::host()
+    }
 
     /// The header of `symbol`, if the module has it.
     fn declaration(&self, symbol: Symbol) -> Option<Declaration>;

@@ -85,6 +85,23 @@ pub trait Tables: Any + Send + Sync {
     /// The target triple.
     fn triple(&self) -> Option<Name>;
 
+    /// The layout that the file states, as opposed to one that its triple implies.
+    fn stated_layout(&self) -> Option<DataLayout> {
+        if self.layout_text()?.bytes().is_empty() {
+            return None;
+        }
+        Some(self.layout())
+    }
+
+    /// The target that the file names.
+    fn target(&self) -> Option<crate::Target> {
+        let triple = self.triple()?;
+        if triple.bytes().is_empty() {
+            return None;
+        }
+        Some(crate::Target::parse(&triple.text()))
+    }
+
     /// Whether the dynamic linker may replace an ordinary definition that is not `dso_local` with
     /// one that does something else.
     fn allows_interposition(&self) -> bool {

@@ -13,6 +13,7 @@ mod programs;
 mod random;
 mod selection;
 mod tally;
+mod targets;
 mod text;
 
 use std::num::NonZeroUsize;
@@ -113,6 +114,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::MlirInvalid => text::invalid(context, "mlir"),
         Suite::MlirVerify => text::mlir_verify(context, selection),
         Suite::Bytecode => text::bytecode(context, selection),
+        Suite::Targets => targets::layouts(),
         Suite::Traps => programs::traps(selection),
         Suite::Corpus => programs::corpus(context, selection),
         Suite::Generics => Ok(programs::generics(selection)),

@@ -30,6 +30,8 @@ pub enum Suite {
     MlirVerify,
     /// Text to bytecode to text equals text to text
     Bytecode,
+    /// Each data layout that clave derives from a triple is the one that `opt` derives
+    Targets,
     /// The programs in testdata/traps exit with 0, however they are run
     Traps,
     /// The corpus programs print what is expected
