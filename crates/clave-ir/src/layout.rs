@@ -22,16 +22,24 @@ pub struct DataLayout(u32);
 struct Rules {
     big_endian: bool,
     /// The alignment of each kind (`i`, `f` or `v`) and width. Later entries win.
-    scalars: Vec<(u8, u64, Align)>,
+    required: Vec<AlignRule>,
     pointers: Vec<PointerRule>,
     aggregate: Align,
     native_widths: Vec<u32>,
     non_integral: Vec<u32>,
     /// The preferred alignment of each kind (`i`, `f`, `v`, `a` or `p`) and width or address space.
     /// Later entries win.
-    preferred: Vec<(u8, u64, Align)>,
+    preferred: Vec<AlignRule>,
     /// The address spaces `A`, `G` and `P`. Later entries win.
     spaces: Vec<(u8, u32)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct AlignRule {
+    kind: u8,
+    /// The width, or a pointer's address space.
+    key: u64,
+    align: Align,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,7 +65,7 @@ impl DataLayout {
     pub fn parse(text: &str) -> Result<Self, &str> {
         let mut rules = Rules {
             big_endian: false,
-            scalars: Vec::new(),
+            required: Vec::new(),
             pointers: Vec::new(),
             aggregate: Align::ONE,
             native_widths: Vec::new(),
@@ -65,8 +73,13 @@ impl DataLayout {
             preferred: Vec::new(),
             spaces: Vec::new(),
         };
-        for component in DEFAULTS.split('-').chain(text.split('-').filter(|_| !text.is_empty())) {
-            rules.apply(component).ok_or(component)?;
+        for component in DEFAULTS.split('-') {
+            rules.apply(component).expect("the defaults are well formed");
+        }
+        if !text.is_empty() {
+            for component in text.split('-') {
+                rules.apply(component).ok_or(component)?;
+            }
         }
         Ok(Self(LAYOUTS.intern(&rules, |stored| *stored == rules, || rules.clone())))
     }
@@ -82,7 +95,10 @@ impl DataLayout {
 
     fn pointer(self, space: u32) -> PointerRule {
         let find = |space| self.rules().pointers.iter().rfind(|rule| rule.space == space);
-        *find(space).or_else(|| find(0)).expect("the defaults describe address space 0")
+        match find(space) {
+            Some(rule) => *rule,
+            None => *find(0).expect("the defaults describe address space 0"),
+        }
     }
 
     /// Whether the most significant byte comes first.
@@ -145,19 +161,12 @@ impl DataLayout {
     /// The alignment that the ABI requires.
     pub fn align(self, ty: Type) -> Option<Align> {
         let rules = self.rules();
-        let of_kind = |kind| rules.scalars.iter().rev().filter(move |rule| rule.0 == kind);
-        let exact_or_natural = |kind, bits: u64| match of_kind(kind).find(|rule| rule.1 == bits) {
-            Some(rule) => Some(rule.2),
+        let exact_or_natural = |kind, bits: u64| match exact(&rules.required, kind, bits) {
+            Some(align) => Some(align),
             None => Align::new(bits.div_ceil(8).checked_next_power_of_two()?),
         };
         match ty.structural_kind() {
-            TypeKind::Int(_) | TypeKind::Index => {
-                let width = self.bit_size(ty)?;
-                let wider = of_kind(b'i').filter(|rule| rule.1 >= width).min_by_key(|rule| rule.1);
-                wider
-                    .or_else(|| of_kind(b'i').min_by_key(|rule| u64::MAX - rule.1))
-                    .map(|rule| rule.2)
-            }
+            TypeKind::Int(_) | TypeKind::Index => of_integer(&rules.required, self.bit_size(ty)?),
             TypeKind::Float(kind) => exact_or_natural(b'f', kind.width().into()),
             TypeKind::Pointer(space) => Some(self.pointer(space).align),
             TypeKind::Vector { element, length, .. } => {
@@ -172,23 +181,18 @@ impl DataLayout {
 
     /// The alignment that LLVM gives a stack slot that states none.
     pub fn preferred_align(self, ty: Type) -> Option<Align> {
-        let of_kind = |kind| self.rules().preferred.iter().rev().filter(move |rule| rule.0 == kind);
-        let exact = |kind, key| of_kind(kind).find(|rule| rule.1 == key);
-        let rule = match ty.structural_kind() {
+        let rules = &self.rules().preferred;
+        let preferred = match ty.structural_kind() {
             TypeKind::Array { element, .. } => return self.preferred_align(element),
-            TypeKind::Struct { .. } => of_kind(b'a').next(),
-            TypeKind::Pointer(space) => exact(b'p', self.pointer(space).space.into()),
-            TypeKind::Float(kind) => exact(b'f', kind.width().into()),
+            TypeKind::Struct { .. } => exact(rules, b'a', 0),
+            TypeKind::Pointer(space) => exact(rules, b'p', self.pointer(space).space.into()),
+            TypeKind::Float(kind) => exact(rules, b'f', kind.width().into()),
             TypeKind::Vector { element, length, .. } => {
-                exact(b'v', self.bit_size(element)? * u64::from(length))
+                exact(rules, b'v', self.bit_size(element)? * u64::from(length))
             }
-            _ => {
-                let width = self.bit_size(ty)?;
-                let wider = of_kind(b'i').filter(|rule| rule.1 >= width).min_by_key(|rule| rule.1);
-                wider.or_else(|| of_kind(b'i').min_by_key(|rule| u64::MAX - rule.1))
-            }
+            _ => of_integer(rules, self.bit_size(ty)?),
         };
-        Some(self.align(ty)?.max(rule.map_or(Align::ONE, |rule| rule.2)))
+        Some(self.align(ty)?.max(preferred.unwrap_or(Align::ONE)))
     }
 
     /// The byte offset of each field of a structure.
@@ -231,64 +235,105 @@ impl Default for DataLayout {
     }
 }
 
+/// The alignment that the last rule for this kind and key gives.
+fn exact(rules: &[AlignRule], kind: u8, key: u64) -> Option<Align> {
+    Some(rules.iter().rfind(|rule| rule.kind == kind && rule.key == key)?.align)
+}
+
+/// The alignment of the narrowest integer that holds `width` bits, or else of the widest.
+fn of_integer(rules: &[AlignRule], width: u64) -> Option<Align> {
+    let widths = rules.iter().filter(|rule| rule.kind == b'i').map(|rule| rule.key);
+    let widest = widths.clone().max()?;
+    let fitting = widths.filter(|&other| other >= width).min();
+    exact(rules, b'i', fitting.unwrap_or(widest))
+}
+
+/// Widths and address spaces are below this.
+const KEY_LIMIT: u32 = 1 << 24;
+
 impl Rules {
+    /// Adds one component of the string, unless it makes no sense.
     fn apply(&mut self, component: &str) -> Option<()> {
-        let (word, rest) = component.split_at(
-            component.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(component.len()),
-        );
-        let numbers = || -> Option<Vec<u32>> {
-            rest.split(':')
-                .map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() })
-                .collect()
-        };
-        let align = |bits: u32| {
-            Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8) && bits < 1 << 16)
-        };
-        if let kind @ (b'i' | b'f' | b'v' | b'a' | b'p') = *word.as_bytes().first()? {
-            let abi = 1 + usize::from(kind == b'p');
-            let numbers =
-                numbers().filter(|numbers| numbers.len() <= 2 * abi + 1 && numbers[0] < 1 << 24)?;
-            let is_possible = match kind {
-                b'a' => numbers[0] == 0,
-                b'i' => numbers[0] != 8 || numbers.get(abi) == Some(&8),
-                _ => true,
-            };
-            let preferred = *numbers.get(abi + 1).or(numbers.get(abi))?;
-            let preferred =
-                Some(preferred).filter(|&preferred| is_possible && preferred >= numbers[abi])?;
-            self.preferred.push((kind, numbers[0].into(), align(preferred.max(8))?));
-        }
+        let letters = component.find(|letter: char| !letter.is_ascii_alphabetic());
+        let (word, rest) = component.split_at(letters.unwrap_or(component.len()));
+        let kind = *word.as_bytes().first()?;
         match word {
             "e" | "E" if rest.is_empty() => self.big_endian = word == "E",
             "i" | "f" | "v" => {
-                let &[width @ (1..), abi, ..] = &numbers()?[..] else { return None };
-                self.scalars.push((word.as_bytes()[0], width.into(), align(abi)?));
+                let numbers = numbers(rest)?;
+                let &[width @ 1..KEY_LIMIT, required, ..] = &numbers[..] else { return None };
+                let is_padded_byte = kind == b'i' && width == 8 && required != 8;
+                if is_padded_byte || numbers.len() > 3 {
+                    return None;
+                }
+                self.prefer(kind, width, required, numbers.get(2))?;
+                self.required.push(AlignRule { kind, key: width.into(), align: align(required)? });
             }
-            "p" | "pu" | "pe" | "pue" | "peu" => {
-                let numbers = numbers()?;
-                let &[space, width @ 1..0x100_0000, abi, ..] = &numbers[..] else { return None };
-                let index_width = Some(*numbers.get(4).unwrap_or(&width))
-                    .filter(|index| (1..=width).contains(index))?;
-                self.pointers.push(PointerRule { space, width, align: align(abi)?, index_width });
-                self.non_integral.extend((word != "p").then_some(space));
+            "p" | "pu" | "pe" | "pue" | "peu" => self.add_pointer(&numbers(rest)?, word == "p")?,
+            "a" => {
+                let numbers = numbers(rest)?;
+                let (&[0, required] | &[0, required, _]) = &numbers[..] else { return None };
+                self.prefer(kind, 0, required, numbers.get(2))?;
+                self.aggregate = align(required.max(8))?;
             }
-            "a" => self.aggregate = align((*numbers()?.get(1)?).max(8))?,
-            "n" => self.native_widths = numbers().filter(|widths| !widths.contains(&0))?,
-            "ni" => self
-                .non_integral
-                .extend(&numbers().filter(|spaces| !spaces[1..].contains(&0))?[1..]),
-            "P" | "G" | "A" => self
-                .spaces
-                .push((word.as_bytes()[0], rest.parse().ok().filter(|&space| space < 1 << 24)?)),
-            "S" | "Fi" | "Fn" => {
-                align(rest.parse().ok()?).or((rest == "0").then_some(Align::ONE))?;
+            "n" => self.native_widths = numbers(rest).filter(|widths| !widths.contains(&0))?,
+            "ni" => {
+                let spaces = &numbers(rest)?[1..];
+                if spaces.contains(&0) {
+                    return None;
+                }
+                self.non_integral.extend(spaces);
             }
-            "s" => drop(numbers()?),
+            "P" | "G" | "A" => {
+                let space = rest.parse().ok().filter(|&space| space < KEY_LIMIT)?;
+                self.spaces.push((kind, space));
+            }
+            "S" | "Fi" | "Fn" if rest == "0" || align(rest.parse().ok()?).is_some() => {}
+            "s" if numbers(rest).is_some() => {}
             "m" if matches!(rest, ":e" | ":l" | ":o" | ":m" | ":x" | ":w" | ":a") => {}
             _ => return None,
         }
         Some(())
     }
+
+    fn add_pointer(&mut self, numbers: &[u32], is_integral: bool) -> Option<()> {
+        let &[space, width @ 1..KEY_LIMIT, required, ..] = numbers else { return None };
+        let index_width = *numbers.get(4).unwrap_or(&width);
+        if numbers.len() > 5 || !(1..=width).contains(&index_width) {
+            return None;
+        }
+        self.prefer(b'p', space, required, numbers.get(3))?;
+        self.pointers.push(PointerRule { space, width, align: align(required)?, index_width });
+        if !is_integral {
+            self.non_integral.push(space);
+        }
+        Some(())
+    }
+
+    /// Records a preferred alignment, which by default is the required one.
+    fn prefer(&mut self, kind: u8, key: u32, required: u32, stated: Option<&u32>) -> Option<()> {
+        let preferred = *stated.unwrap_or(&required);
+        if key >= KEY_LIMIT || preferred < required {
+            return None;
+        }
+        self.preferred.push(AlignRule { kind, key: key.into(), align: align(preferred.max(8))? });
+        Some(())
+    }
+}
+
+/// The numbers between colons. One that is left out is 0.
+fn numbers(text: &str) -> Option<Vec<u32>> {
+    text.split(':')
+        .map(|number| if number.is_empty() { Some(0) } else { number.parse().ok() })
+        .collect()
+}
+
+/// An alignment that is given in bits.
+fn align(bits: u32) -> Option<Align> {
+    if !bits.is_multiple_of(8) || bits >= 1 << 16 {
+        return None;
+    }
+    Align::new(u64::from(bits / 8))
 }
 
 #[cfg(test)]
@@ -309,6 +354,13 @@ mod tests {
             (Some(&[0, 8, 16][..]), Some(24))
         );
         assert_eq!(wide.allocation_size(Type::int(200)), Some(32));
+    }
+
+    #[test]
+    fn an_index_may_be_narrower_than_its_pointer() {
+        let layout = DataLayout::parse("p:128:128:128:64-p3:32:32").unwrap();
+        assert_eq!((layout.pointer_width(0), layout.index_width(0)), (128, 64));
+        assert_eq!((layout.pointer_width(3), layout.index_width(3)), (32, 32));
     }
 
     #[test]

@@ -214,7 +214,7 @@ impl Type {
 
     #[inline]
     fn payload(self, tag: u32) -> Option<u32> {
-        (self.0 >> TAG_SHIFT == tag).then_some(self.0 & PAYLOAD)
+        if self.0 >> TAG_SHIFT == tag { Some(self.0 & PAYLOAD) } else { None }
     }
 
     /// The integer type of `width` bits, which must be within [the
@@ -279,7 +279,7 @@ impl Type {
     /// The width of a scalar integer or of `index`.
     #[inline]
     pub fn int_width(self) -> Option<u32> {
-        self.payload(INTEGER).or((self == Self::INDEX).then_some(64))
+        if self == Self::INDEX { Some(64) } else { self.payload(INTEGER) }
     }
 
     /// Whether this is a scalar integer or `index`.

@@ -100,10 +100,11 @@ impl Body {
     }
 
     pub(crate) fn set_argument_details(&mut self, argument: Value, details: (Flags, Attributes)) {
-        match details == Default::default() {
-            true => self.argument_details.remove(&argument),
-            false => self.argument_details.insert(argument, details),
-        };
+        if details == Default::default() {
+            self.argument_details.remove(&argument);
+        } else {
+            self.argument_details.insert(argument, details);
+        }
     }
 
     /// Attaches the detached `decoration` to `host`. Positional decorations stay ahead of the
@@ -141,7 +142,9 @@ impl Body {
         let last = self.list_mut(parent, 1).last;
         let previous = next.map_or(last, |next| self.ops[next].previous);
         let data = &mut self.ops[op];
-        (data.parent, data.previous, data.next) = (parent, previous, next.into());
+        data.parent = parent;
+        data.previous = previous;
+        data.next = next.into();
         self.join_ops(parent, previous.expand(), Some(op));
         self.join_ops(parent, Some(op), next);
     }
@@ -153,7 +156,9 @@ impl Body {
             self.list_mut(parent, -1);
             self.join_ops(parent, previous.expand(), next.expand());
             let data = &mut self.ops[op];
-            (data.parent, data.previous, data.next) = (Parent::Detached, None.into(), None.into());
+            data.parent = Parent::Detached;
+            data.previous = None.into();
+            data.next = None.into();
         }
     }
 
@@ -179,9 +184,9 @@ impl Body {
 
     pub(crate) fn unlink_block(&mut self, block: Block) {
         let data = &mut self.blocks[block];
-        if let (Some(region), previous, next) =
-            (data.region.take(), data.previous.take(), data.next.take())
-        {
+        let previous = data.previous.take();
+        let next = data.next.take();
+        if let Some(region) = data.region.take() {
             self.join_blocks(region, previous, next);
         }
     }

@@ -13,15 +13,11 @@ impl Body {
         for constant in &self.constants {
             search.constant(constant);
         }
-        let attributes = self
-            .ops
-            .values()
-            .map(|op| op.operator.attributes)
-            .filter(|attributes| !attributes.is_empty());
-        for attributes in
-            attributes.filter(|&attributes| recent!(Attributes => bool, attributes, has_symbols))
-        {
-            search.attributes(attributes);
+        for op in self.ops.values() {
+            let attributes = op.operator.attributes;
+            if !attributes.is_empty() && recent!(Attributes => bool, attributes, has_symbols) {
+                search.attributes(attributes);
+            }
         }
         search.found
     }
@@ -54,10 +50,14 @@ impl Search {
                 self.symbol(*symbol)
             }
             ConstantKind::Aggregate(members) => {
-                members.iter().for_each(|member| self.constant(member))
+                for member in members.iter() {
+                    self.constant(member);
+                }
             }
             ConstantKind::Expression(expression) => {
-                expression.operands.iter().for_each(|part| self.constant(part))
+                for operand in &expression.operands {
+                    self.constant(operand);
+                }
             }
             ConstantKind::Splat(lane) => self.constant(lane),
             ConstantKind::Other(attr) => self.attr(*attr),
@@ -66,7 +66,9 @@ impl Search {
     }
 
     fn attributes(&mut self, attributes: Attributes) {
-        attributes.entries().iter().for_each(|entry| self.attr(entry.1));
+        for &(_, value) in attributes.entries() {
+            self.attr(value);
+        }
     }
 
     fn attr(&mut self, attr: Attr) {
@@ -77,7 +79,11 @@ impl Search {
             AttrKind::Symbol(symbol) => self.symbol(symbol),
             AttrKind::Constant(constant) => self.constant(constant),
             AttrKind::Dictionary(entries) => self.attributes(entries),
-            _ => attr.items().iter().for_each(|&item| self.attr(item)),
+            _ => {
+                for &item in attr.items() {
+                    self.attr(item);
+                }
+            }
         }
     }
 }

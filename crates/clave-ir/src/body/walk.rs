@@ -187,10 +187,10 @@ impl Body {
     #[inline]
     fn next_in_preorder(&self, op: Op, top: Op) -> Option<Op> {
         let data = &self.ops[op];
-        data.next
-            .expand()
-            .filter(|_| data.children.is_none())
-            .or_else(|| self.next_in_another_block(op, top))
+        if data.children.is_none() && data.next.is_some() {
+            return data.next.expand();
+        }
+        self.next_in_another_block(op, top)
     }
 
     #[inline(never)]
@@ -209,12 +209,12 @@ impl Body {
             op = self.region_parent(region);
             let mut later_blocks =
                 successors(self.next_block(block), |&block| self.next_block(block));
+            if let Some(next) = later_blocks.find_map(|block| self.first_op(block)) {
+                return Some(next);
+            }
             let later_regions = self.regions(op).iter().filter(|&other| other > region);
-            let next = later_blocks
-                .find_map(|block| self.first_op(block))
-                .or_else(|| self.first_op_from(later_regions));
-            if next.is_some() {
-                return next;
+            if let Some(next) = self.first_op_from(later_regions) {
+                return Some(next);
             }
         }
         None

@@ -250,9 +250,10 @@ impl Int {
     }
 
     fn divide_big(width: u32, left: &BigInt, right: &BigInt) -> Option<(Int, Int)> {
-        (!right.is_zero()).then(|| {
-            (Self::from_big(width, &(left / right)), Self::from_big(width, &(left % right)))
-        })
+        if right.is_zero() {
+            return None;
+        }
+        Some((Self::from_big(width, &(left / right)), Self::from_big(width, &(left % right))))
     }
 
     /// Shifted towards the high bits.
@@ -281,18 +282,18 @@ impl Int {
 
     /// Truncated or zero-extended to `width`.
     pub fn resize_unsigned(&self, width: u32) -> Int {
-        self.to_u64().map_or_else(
-            || Self::from_big(width, &self.unsigned()),
-            |value| Self::from_u64(width, value),
-        )
+        match self.to_u64() {
+            Some(value) => Self::from_u64(width, value),
+            None => Self::from_big(width, &self.unsigned()),
+        }
     }
 
     /// Truncated or sign-extended to `width`.
     pub fn resize_signed(&self, width: u32) -> Int {
-        self.to_i64().map_or_else(
-            || Self::from_big(width, &self.signed()),
-            |value| Self::from_i64(width, value),
-        )
+        match self.to_i64() {
+            Some(value) => Self::from_i64(width, value),
+            None => Self::from_big(width, &self.signed()),
+        }
     }
 
     /// The order of the two, read as unsigned.

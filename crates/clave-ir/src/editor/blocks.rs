@@ -114,7 +114,9 @@ impl Editor {
 
     /// Replaces all edges of `op` with new ones.
     pub fn set_successors(&mut self, op: Op, successors: &[(Block, &[Value])]) -> Run<Edge> {
-        self.edges(op).iter().for_each(|edge| self.unlink_edge(edge));
+        for edge in self.edges(op) {
+            self.unlink_edge(edge);
+        }
         let edges = self.body.push_edges(op, successors.iter().map(|successor| successor.0));
         for (edge, successor) in edges.iter().zip(successors) {
             self.body.edges[edge].arguments = self.body.push_operands(successor.1);
@@ -185,7 +187,11 @@ impl Editor {
         for edge in self.incoming(block).collect::<SmallVec<[Edge; 8]>>() {
             self.set_edge_arguments(edge, &select(self.edge_arguments(edge)));
         }
-        old.iter().zip(&kept).filter(|pair| !pair.1).for_each(|pair| self.retire(*pair.0));
+        for (&argument, &is_kept) in old.iter().zip(&kept) {
+            if !is_kept {
+                self.retire(argument);
+            }
+        }
         let remaining = select(&old);
         let slots = self.body.blocks[block].arguments.range();
         self.body.arguments[slots.clone()].fill(Value::VACANT);

@@ -91,9 +91,9 @@ impl<'a> Copier<'a> {
     ) -> T {
         let mut copier = Self { editor, foreign, mapping, copies: Vec::new() };
         let result = copy(&mut copier);
-        std::mem::take(&mut copier.copies)
-            .into_iter()
-            .for_each(|(old, new)| copier.connect(old, new));
+        for (old, new) in std::mem::take(&mut copier.copies) {
+            copier.connect(old, new);
+        }
         result
     }
 
@@ -106,13 +106,14 @@ impl<'a> Copier<'a> {
     }
 
     fn blocks(&mut self, blocks: &[Block], mut at: BlockPosition) -> Vec<Block> {
-        let mut copy = |old: Block| {
+        let mut copies = Vec::with_capacity(blocks.len());
+        for &old in blocks {
             let new = self.editor.create_block(at);
             at = BlockPosition::After(new);
             self.fill_block(old, new);
-            new
-        };
-        blocks.iter().map(|&old| copy(old)).collect()
+            copies.push(new);
+        }
+        copies
     }
 
     fn fill_block(&mut self, old: Block, new: Block) {
@@ -145,19 +146,19 @@ impl<'a> Copier<'a> {
         self.editor.trace.ops[new] = self.origin(old.as_u32(), self.editor.trace.ops[old]);
         self.mapping.ops.insert(old, new);
         self.copies.push((old, new));
-        results
-            .iter()
-            .zip(self.editor.results(new))
-            .for_each(|(old, new)| self.map_value(old, new));
+        for (old, new) in results.iter().zip(self.editor.results(new)) {
+            self.map_value(old, new);
+        }
         for decoration in decorations {
             self.op(decoration, Position::Decorating(new), true);
         }
         if !regions.is_empty() {
-            for (old, new) in
-                regions.iter().zip(self.editor.add_regions(new, regions.len())).filter(|_| deep)
-            {
-                let blocks: Vec<Block> = self.source().blocks(old).collect();
-                self.blocks(&blocks, BlockPosition::End(new));
+            let copies = self.editor.add_regions(new, regions.len());
+            if deep {
+                for (old, new) in regions.iter().zip(copies) {
+                    let blocks: Vec<Block> = self.source().blocks(old).collect();
+                    self.blocks(&blocks, BlockPosition::End(new));
+                }
             }
         }
         self.editor.carry(new, at);

@@ -105,13 +105,11 @@ impl Editor {
             Definition::Result(op) => !self.is_erased(op),
             definition => definition != Definition::Removed,
         };
-        let check = |&value: &Value| {
-            require(
-                value.index() < self.value_count() && live(value),
-                EditError::ErasedValue(value),
-            )
-        };
-        values.iter().try_for_each(check)
+        for &value in values {
+            let exists = value.index() < self.value_count() && live(value);
+            require(exists, EditError::ErasedValue(value))?;
+        }
+        Ok(())
     }
 
     pub(super) fn check_successor(
@@ -119,16 +117,18 @@ impl Editor {
         target: Block,
         arguments: &[Value],
     ) -> Result<(), EditError> {
-        self.check_block(target).and_then(|()| self.check_values(arguments))
+        self.check_block(target)?;
+        self.check_values(arguments)
     }
 
     pub(super) fn check_movable(&self, op: Op) -> Result<(), EditError> {
-        self.check_op(op).and_then(|()| require(op != self.root(), EditError::Root))
+        self.check_op(op)?;
+        require(op != self.root(), EditError::Root)
     }
 
     pub(super) fn check_placed(&self, op: Op) -> Result<(), EditError> {
-        self.check_movable(op)
-            .and_then(|()| require(!self.is_detached(op), EditError::Detached(op)))
+        self.check_movable(op)?;
+        require(!self.is_detached(op), EditError::Detached(op))
     }
 
     /// Whether `op` has been created or detached, and not inserted since.

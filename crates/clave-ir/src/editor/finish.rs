@@ -60,10 +60,9 @@ impl Compactor<'_> {
             old.results(op).iter().map(|result| old.type_of(result)).collect();
         let copy = self.new.push_op(*old.operator(op), old.operands(op), &types);
         self.trace.ops[copy] = self.old_trace.ops[op];
-        old.results(op)
-            .iter()
-            .zip(self.new.results(copy))
-            .for_each(|(old, new)| self.map_value(old, new));
+        for (old, new) in old.results(op).iter().zip(self.new.results(copy)) {
+            self.map_value(old, new);
+        }
         for decoration in old.decorations(op) {
             let decoration = self.op(decoration);
             self.new.attach(decoration, copy);
@@ -115,13 +114,12 @@ impl Compactor<'_> {
     fn connect(&mut self) {
         for slot in 0..self.new.operands.len() {
             let old = self.new.operands[slot];
-            self.new.operands[slot] = self.values[old].expand().unwrap_or_else(|| {
+            if self.values[old].is_none() {
                 let constant =
                     self.old.as_constant(old).expect("a used value is defined in the body");
-                let new = self.new.push_constant(constant.clone());
-                self.values[old] = new.into();
-                new
-            });
+                self.values[old] = self.new.push_constant(constant.clone()).into();
+            }
+            self.new.operands[slot] = self.values[old].unwrap();
         }
         for edge in self.new.edges.values_mut() {
             edge.target = self.blocks[edge.target].expect("an edge's target stands in the body");

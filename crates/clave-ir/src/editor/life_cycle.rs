@@ -63,9 +63,9 @@ impl Editor {
             for value in self.inputs(part).filter(|value| !defined.contains(value)) {
                 self.check_values(&[mapping.value(value)])?;
             }
-            self.edges(part)
-                .iter()
-                .try_for_each(|edge| self.check_block(mapping.block(self.edge_target(edge))))?;
+            for edge in self.edges(part) {
+                self.check_block(mapping.block(self.edge_target(edge)))?;
+            }
         }
         Ok(match depth {
             Depth::Deep => self.clone_op(op, Position::Detached, mapping),
@@ -77,13 +77,17 @@ impl Editor {
     pub fn insert(&mut self, op: Op, at: Position) -> Result<(), EditError> {
         self.check_movable(op)?;
         require(self.is_detached(op), EditError::AlreadyPlaced(op))?;
-        self.check_position(op, at).map(|()| self.place(op, at))
+        self.check_position(op, at)?;
+        self.place(op, at);
+        Ok(())
     }
 
     /// Moves `op` from its place to another. Its debug records stay behind.
     pub fn move_to(&mut self, op: Op, at: Position) -> Result<(), EditError> {
         self.check_placed(op)?;
-        self.check_position(op, at).map(|()| self.place(op, at))
+        self.check_position(op, at)?;
+        self.place(op, at);
+        Ok(())
     }
 
     /// Takes `op` from its place. It keeps its operands and its uses, and can be inserted again.
@@ -116,7 +120,9 @@ impl Editor {
     pub fn replace_operand(&mut self, op: Op, index: usize, value: Value) -> Result<(), EditError> {
         self.check_op(op)?;
         check_index(index, self.operands(op).len())?;
-        self.check_values(&[value]).map(|()| self.set_operand(op, index, value))
+        self.check_values(&[value])?;
+        self.set_operand(op, index, value);
+        Ok(())
     }
 
     /// Puts any number of `values` in the place of a range of operands. An empty range inserts
@@ -148,8 +154,9 @@ impl Editor {
     ) -> Result<(), EditError> {
         self.check_op(op)?;
         check_index(index, self.edges(op).len())?;
-        self.check_successor(target, arguments)
-            .map(|()| self.redirect(self.edges(op).get(index), target, arguments))
+        self.check_successor(target, arguments)?;
+        self.redirect(self.edges(op).get(index), target, arguments);
+        Ok(())
     }
 
     /// Replaces all edges of `op`. Their number may change.
@@ -159,9 +166,9 @@ impl Editor {
         successors: &[(Block, &[Value])],
     ) -> Result<(), EditError> {
         self.check_op(op)?;
-        successors
-            .iter()
-            .try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
+        for &(target, arguments) in successors {
+            self.check_successor(target, arguments)?;
+        }
         self.set_successors(op, successors);
         Ok(())
     }
@@ -183,7 +190,9 @@ impl Editor {
     /// `poison`.
     pub fn drop_all_defined_uses(&mut self, op: Op) -> Result<(), EditError> {
         self.check_op(op)?;
-        self.defined_values(&self.contents(op)).into_iter().for_each(|value| self.abandon(value));
+        for value in self.defined_values(&self.contents(op)) {
+            self.abandon(value);
+        }
         Ok(())
     }
 
@@ -191,7 +200,9 @@ impl Editor {
     /// debug records.
     pub fn erase(&mut self, op: Op) -> Result<(), EditError> {
         self.check_movable(op)?;
-        self.check_self_contained(op, |_| true).map(|()| self.discard(op))
+        self.check_self_contained(op, |_| true)?;
+        self.discard(op);
+        Ok(())
     }
 
     /// What [`finish`](Self::finish) gives, unless the body still needs an operation that is
@@ -201,14 +212,14 @@ impl Editor {
         let values: FxHashSet<Value> = self.defined_values(&parts).into_iter().collect();
         let blocks: FxHashSet<Block> = parts.iter().flat_map(|&op| self.child_blocks(op)).collect();
         for &user in &parts {
-            let mut missing = self.inputs(user).filter(|&value| self.as_constant(value).is_none());
-            missing.try_for_each(|value| {
-                require(values.contains(&value), EditError::StillUsed { value, user })
-            })?;
-            let mut targets = self.edges(user).iter().map(|edge| self.edge_target(edge));
-            targets.try_for_each(|block| {
-                require(blocks.contains(&block), EditError::StillTargeted { block, user })
-            })?;
+            for value in self.inputs(user) {
+                let is_defined = self.as_constant(value).is_some() || values.contains(&value);
+                require(is_defined, EditError::StillUsed { value, user })?;
+            }
+            for edge in self.edges(user) {
+                let block = self.edge_target(edge);
+                require(blocks.contains(&block), EditError::StillTargeted { block, user })?;
+            }
         }
         Ok(self.snapshot())
     }
@@ -225,15 +236,15 @@ impl Editor {
             |part: Op| self.host(part) == Some(op) && self.opcode(part).is(Traits::POSITIONAL);
         let outside = |&user: &Op| !self.is_within(user, op) || stays_behind(user);
         for value in self.defined_values(&parts).into_iter().filter(|&value| matters(value)) {
-            self.users(value)
-                .filter(outside)
-                .try_for_each(|user| Err(EditError::StillUsed { value, user }))?;
+            if let Some(user) = self.users(value).find(outside) {
+                return Err(EditError::StillUsed { value, user });
+            }
         }
         for block in parts.iter().flat_map(|&part| self.child_blocks(part)) {
-            let sources = self.incoming(block).map(|edge| self.edge_source(edge));
-            sources
-                .filter(outside)
-                .try_for_each(|user| Err(EditError::StillTargeted { block, user }))?;
+            let mut sources = self.incoming(block).map(|edge| self.edge_source(edge));
+            if let Some(user) = sources.find(outside) {
+                return Err(EditError::StillTargeted { block, user });
+            }
         }
         Ok(())
     }

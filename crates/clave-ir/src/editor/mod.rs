@@ -64,7 +64,9 @@ impl Editor {
         // Chains grow at the front, so going backwards leaves them in the order of the text.
         for op in (0..editor.op_count() as u32).rev().map(Op::from_u32) {
             editor.link_operands(op);
-            editor.edges(op).iter().rev().for_each(|edge| editor.link_edge(edge));
+            for edge in editor.edges(op).iter().rev() {
+                editor.link_edge(edge);
+            }
         }
         editor
     }

@@ -136,7 +136,9 @@ impl Editor {
             self.trace.values[new] = self.trace.values[old];
             self.replace_all_uses(old, new);
         }
-        old.iter().for_each(|result| self.retire(result));
+        for result in old {
+            self.retire(result);
+        }
         self.revision += 1;
         new
     }
@@ -210,7 +212,9 @@ impl Editor {
                 self.discard_block(block);
             }
         }
-        self.results(op).iter().for_each(|result| self.abandon(result));
+        for result in self.results(op) {
+            self.abandon(result);
+        }
         self.carry(op, Position::Detached);
         self.body.ops[op].parent = Parent::Erased;
     }
@@ -240,9 +244,9 @@ impl Editor {
                     self.concatenate(attachment, self.body.blocks[block].waiting, None)
             }
         }
-        own.into_iter()
-            .rev()
-            .for_each(|decoration| self.carry(decoration, Position::Decorating(op)));
+        for decoration in own.into_iter().rev() {
+            self.carry(decoration, Position::Decorating(op));
+        }
     }
 
     fn prepend_decorations(&mut self, earlier: Attachment, host: Op) {

@@ -85,9 +85,9 @@ impl Editor {
         self.check_values(&state.operands)?;
         let successors: Vec<_> =
             state.successors.iter().map(|(target, arguments)| (*target, &arguments[..])).collect();
-        successors
-            .iter()
-            .try_for_each(|&(target, arguments)| self.check_successor(target, arguments))?;
+        for &(target, arguments) in &successors {
+            self.check_successor(target, arguments)?;
+        }
         for (index, &source) in state.regions.iter().enumerate() {
             let Some(region) = source else { continue };
             self.check_region(region)?;
@@ -127,15 +127,14 @@ impl Editor {
                     self.opcode(model) == state.operator.opcode,
                     EditError::ForeignProperties(model),
                 )?;
-                let copy =
+                let mut copy =
                     Operator { attributes: state.operator.attributes, ..*self.operator(model) };
-                let inherent = self
-                    .operator(model)
-                    .attributes
-                    .entries()
-                    .iter()
-                    .filter(|entry| key::is_inherent(entry.0));
-                Ok(inherent.fold(copy, |copy, &(key, value)| copy.with_attribute(key, value)))
+                for &(key, value) in self.operator(model).attributes.entries() {
+                    if key::is_inherent(key) {
+                        copy = copy.with_attribute(key, value);
+                    }
+                }
+                Ok(copy)
             }
         }
     }

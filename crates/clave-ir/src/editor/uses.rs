@@ -129,9 +129,13 @@ impl Editor {
 
     /// Makes every use of `old`, weak ones included, a use of `new`.
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
-        while let Some(slot) =
-            self.uses.first(old).or_else(|| self.weak_uses.first(old)).filter(|_| old != new)
-        {
+        if old == new {
+            return;
+        }
+        while let Some(slot) = self.uses.first(old) {
+            self.set_use(slot, new);
+        }
+        while let Some(slot) = self.weak_uses.first(old) {
             self.set_use(slot, new);
         }
     }
@@ -145,7 +149,9 @@ impl Editor {
     ) {
         let slots: Vec<Use> =
             self.uses(old).chain(self.weak_uses(old)).filter(|&slot| replace(self, slot)).collect();
-        slots.into_iter().for_each(|slot| self.set_use(slot, new));
+        for slot in slots {
+            self.set_use(slot, new);
+        }
     }
 
     /// Makes every use of `value` a use of `undef`.

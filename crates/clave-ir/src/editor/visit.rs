@@ -59,10 +59,13 @@ fn walk<B: Deref<Target = Body>>(
         if body.is_erased(op) {
             continue;
         }
-        match if moment == order { visit(body, op) } else { Walk::Advance } {
+        let step = if moment == order { visit(body, op) } else { Walk::Advance };
+        match step {
             Walk::Stop => return ControlFlow::Break(op),
             Walk::Advance if moment == Order::Pre => {
-                pending.extend((order == Order::Post).then_some((op, Order::Post)));
+                if order == Order::Post {
+                    pending.push((op, Order::Post));
+                }
                 let first = pending.len();
                 pending.extend(
                     body.child_blocks(op)

@@ -56,7 +56,8 @@ fn width_of(ty: Type, layout: DataLayout) -> Option<u32> {
     let lane = ty.scalar();
     let is_number =
         lane.is_int() || lane.float_kind().is_some_and(|kind| kind != FloatKind::DoubleDouble);
-    layout.bit_size(ty).filter(|&bits| is_number && bits <= MAX_BITS).map(|bits| bits as u32)
+    let bits = layout.bit_size(ty)?;
+    if is_number && bits <= MAX_BITS { Some(bits as u32) } else { None }
 }
 
 /// Where the bits of a lane start.

@@ -109,12 +109,17 @@ fn square_root(value: &Constant) -> Option<Int> {
     match value.ty.float_kind()? {
         FloatKind::Single => {
             let value = f32::from_bits(bits as u32);
-            (value.is_normal() || bits == 0)
-                .then(|| Int::from_u64(32, value.sqrt().to_bits().into()))
+            if !value.is_normal() && bits != 0 {
+                return None;
+            }
+            Some(Int::from_u64(32, value.sqrt().to_bits().into()))
         }
         FloatKind::Double => {
             let value = f64::from_bits(bits);
-            (value.is_normal() || bits == 0).then(|| Int::from_u64(64, value.sqrt().to_bits()))
+            if !value.is_normal() && bits != 0 {
+                return None;
+            }
+            Some(Int::from_u64(64, value.sqrt().to_bits()))
         }
         _ => None,
     }
@@ -131,6 +136,9 @@ fn decode<F: Float>(constant: &Constant) -> Option<F> {
 }
 
 fn encode<F: Float>(value: F, ty: Type) -> Option<Constant> {
+    if value.is_nan() || value.is_denormal() {
+        return None;
+    }
     let kind = ConstantKind::Float(Int::from_u128(F::BITS as u32, value.to_bits()));
-    (!value.is_nan() && !value.is_denormal()).then_some(Constant { ty, kind })
+    Some(Constant { ty, kind })
 }

@@ -74,8 +74,10 @@ fn binary(opcode: Opcode, flags: Flags, left: &Int, right: &Int) -> Result<Int, 
         Opcode::Mul => wrapping(flags, left, right, Int::wrapping_mul)?,
         Opcode::Shl | Opcode::LShr | Opcode::AShr => shift(opcode, flags, left, right)?,
         Opcode::And => left.and(right),
-        Opcode::Or => promise(flags, Flags::DISJOINT, || left.and(right).is_zero())
-            .map(|()| left.or(right))?,
+        Opcode::Or => {
+            promise(flags, Flags::DISJOINT, || left.and(right).is_zero())?;
+            left.or(right)
+        }
         Opcode::Xor => left.xor(right),
         Opcode::SMin => pick(left.compare_signed(right).is_le()),
         Opcode::SMax => pick(left.compare_signed(right).is_ge()),

@@ -25,7 +25,8 @@ use crate::{
 /// ```
 /// use clave_ir::{Constant, DataLayout, Flags, Opcode, Operator, Type, eval};
 ///
-/// let (big, zero) = (Constant::integer(Type::I8, 100), Constant::zero(Type::I8));
+/// let big = Constant::integer(Type::I8, 100);
+/// let zero = Constant::zero(Type::I8);
 /// let run = |operator, right| eval(&operator, &[&big, right], Type::I8, DataLayout::default());
 /// let add = Operator::new(Opcode::Add);
 /// assert_eq!(run(add, &big), Some(Constant::integer(Type::I8, -56)));
@@ -130,7 +131,7 @@ fn with_undefined_operand(
         return Some(Constant::undef(result));
     }
     with_each(operator, operands, result, layout, |operand| {
-        operand.is_undefined().then(|| Constant::zero(operand.ty))
+        if operand.is_undefined() { Some(Constant::zero(operand.ty)) } else { None }
     })
 }
 
@@ -150,8 +151,10 @@ fn with_each(
 /// The number that is written as `ptrtoint` of a pointer that was made from one.
 fn finish(constant: &Constant, layout: DataLayout) -> Option<Constant> {
     let ConstantKind::Expression(cast) = &constant.kind else { return None };
-    let pointer = cast.operands.first().filter(|_| cast.operator.opcode == Opcode::PointerToInt)?;
-    cast::convert(&cast.operator, pointer, constant.ty, layout)
+    if cast.operator.opcode != Opcode::PointerToInt {
+        return None;
+    }
+    cast::convert(&cast.operator, cast.operands.first()?, constant.ty, layout)
 }
 
 fn select(condition: &Constant, if_true: &Constant, if_false: &Constant) -> Option<Constant> {
@@ -165,9 +168,10 @@ fn select(condition: &Constant, if_true: &Constant, if_false: &Constant) -> Opti
 
 fn freeze(value: &Constant) -> Option<Constant> {
     match &value.kind {
-        ConstantKind::Undef | ConstantKind::Poison => {
-            (!matches!(value.ty.kind(), TypeKind::Other { .. })).then(|| Constant::zero(value.ty))
-        }
+        ConstantKind::Undef | ConstantKind::Poison => match value.ty.kind() {
+            TypeKind::Other { .. } => None,
+            _ => Some(Constant::zero(value.ty)),
+        },
         ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
             aggregate::build(value.ty, |index| freeze(&value.member(index)?))
         }

@@ -82,6 +82,10 @@ pub(super) fn offset(
             return Some(base.clone());
         }
     }
+    // The sum wraps at the width of an index, where the promises may no longer hold.
+    if Int::from_i64(index_type.int_width()?, bytes).to_i64() != Some(bytes) {
+        flags = Flags::empty();
+    }
     let step = Operator::new(Opcode::GetElementPtr).with_subject(Type::I8).with_flags(flags);
     expression(operator, step, [base.clone(), Constant::integer(index_type, bytes)], result)
 }
@@ -114,7 +118,9 @@ fn expression<const N: usize>(
     operands: [Constant; N],
     ty: Type,
 ) -> Option<Constant> {
-    let kind =
-        || ConstantKind::Expression(Arc::new(Expression { operator, operands: operands.into() }));
-    (original.spelling == Spelling::Default).then(|| Constant { ty, kind: kind() })
+    if original.spelling != Spelling::Default {
+        return None;
+    }
+    let expression = Expression { operator, operands: operands.into() };
+    Some(Constant { ty, kind: ConstantKind::Expression(Arc::new(expression)) })
 }

@@ -114,7 +114,8 @@ impl DominatorTree {
     /// The immediate dominator. An entry has none.
     #[inline]
     pub fn parent(&self, block: Block) -> Option<Block> {
-        Some(self.node(block).parent).filter(|&parent| parent != NONE).map(Block::from_u32)
+        let parent = self.node(block).parent;
+        if parent == NONE { None } else { Some(Block::from_u32(parent)) }
     }
 
     /// The blocks that `block` immediately dominates, in reverse postorder.
@@ -184,7 +185,9 @@ impl Search {
                     search.parents.push(number);
                 }
                 None => {
-                    search.postorder.extend((number != 0).then(|| search.blocks[number as usize]));
+                    if number != 0 {
+                        search.postorder.push(search.blocks[number as usize]);
+                    }
                     stack.pop();
                 }
             }
@@ -203,9 +206,9 @@ impl Search {
             path: Vec::new(),
         };
         let mut is_entry = vec![false; count];
-        cfg.entries()
-            .iter()
-            .for_each(|&entry| is_entry[self.numbers[index(entry)] as usize] = true);
+        for &entry in cfg.entries() {
+            is_entry[self.numbers[index(entry)] as usize] = true;
+        }
         let mut dominators = vec![0; count];
         let mut buckets = vec![NONE; count];
         let mut next_in_bucket = vec![NONE; count];

@@ -70,9 +70,9 @@ impl<'a> Frontiers<'a> {
                 }
             }
         }
-        taken
-            .into_iter()
-            .for_each(|edge| self.set_depth(edge, self.tree.depth(self.targets[edge])));
+        for edge in taken {
+            self.set_depth(edge, self.tree.depth(self.targets[edge]));
+        }
         frontier
     }
 
@@ -91,7 +91,8 @@ impl<'a> Frontiers<'a> {
             if high % 2 == 1 {
                 self.take_below(high - 1, limit, taken);
             }
-            (low, high) = (low.div_ceil(2), high / 2);
+            low = low.div_ceil(2);
+            high /= 2;
         }
     }
 

@@ -21,7 +21,9 @@ impl Adjacency {
     /// Groups `pairs` by their first block, keeping their order.
     fn new(count: usize, pairs: impl DoubleEndedIterator<Item = (Block, Block)> + Clone) -> Self {
         let mut starts = vec![0; count + 1];
-        pairs.clone().for_each(|(from, _)| starts[index(from)] += 1);
+        for (from, _) in pairs.clone() {
+            starts[index(from)] += 1;
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;

@@ -70,7 +70,7 @@ impl Origin {
     /// The handle in the frame's body.
     #[inline]
     pub fn handle<E: EntityRef>(self) -> Option<E> {
-        (self.index != u32::MAX).then(|| E::new(self.index as usize))
+        if self.index == u32::MAX { None } else { Some(E::new(self.index as usize)) }
     }
 
     /// Whether the origin's debug location still applies. For a block argument, whether the details
@@ -102,10 +102,9 @@ impl Trace {
         fn identity<E: EntityRef>(count: usize) -> SecondaryMap<E, Origin> {
             let mut origins = SecondaryMap::new();
             origins.resize(count);
-            origins
-                .values_mut()
-                .zip(0..)
-                .for_each(|(origin, index)| *origin = Origin::new(0, index));
+            for (origin, index) in origins.values_mut().zip(0..) {
+                *origin = Origin::new(0, index);
+            }
             origins
         }
         let ops = body.op_count();
@@ -164,7 +163,9 @@ impl Composer<'_> {
         table: Table<E>,
     ) -> SecondaryMap<E, Origin> {
         let mut composed = origins.clone();
-        composed.values_mut().for_each(|origin| *origin = self.origin(*origin, table));
+        for origin in composed.values_mut() {
+            *origin = self.origin(*origin, table);
+        }
         composed
     }
 

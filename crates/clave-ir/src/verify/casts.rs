@@ -62,11 +62,13 @@ pub fn cast_fault(opcode: Opcode, from: Type, to: Type) -> Option<&'static str> 
         ),
         _ => return None,
     };
-    match holds {
-        true if opcode == Opcode::Bitcast || lanes(from) == lanes(to) => None,
-        true => Some("lane by lane, so both types need the same number of lanes"),
-        false => (!is_foreign(from) && !is_foreign(to)).then_some(rule),
+    if !holds {
+        return if is_foreign(from) || is_foreign(to) { None } else { Some(rule) };
     }
+    if opcode != Opcode::Bitcast && lanes(from) != lanes(to) {
+        return Some("lane by lane, so both types need the same number of lanes");
+    }
+    None
 }
 
 fn has_same_bits(from: Type, to: Type) -> bool {

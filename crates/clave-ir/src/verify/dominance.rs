@@ -86,7 +86,8 @@ impl Scopes {
     }
 
     pub(super) fn leave(&mut self, region: Region, outer: Nesting) {
-        (self.regions[region.index()], self.nesting) = (None, outer);
+        self.regions[region.index()] = None;
+        self.nesting = outer;
     }
 
     #[inline]
@@ -100,7 +101,9 @@ impl Scopes {
             parameter == Some(&Type::METADATA)
         };
         for (index, &value) in body.operands(op).iter().enumerate() {
-            if let Some(fault) = self.fault(verifier, value, None).filter(|_| !is_wrapped(index)) {
+            if let Some(fault) = self.fault(verifier, value, None)
+                && !is_wrapped(index)
+            {
                 return Err(verifier.explain(fault, value, op, Place::Operand(op, value)));
             }
         }
@@ -159,8 +162,10 @@ impl Scopes {
         }
         let invoke = source.filter(|&op| body.opcode(op) == Opcode::Invoke)?;
         let normal = body.edges(invoke).first()?;
-        (edge != Some(normal) && !tree.edge_dominates(body, normal, block))
-            .then_some(Fault::Unwound { invoke })
+        if edge == Some(normal) || tree.edge_dominates(body, normal, block) {
+            return None;
+        }
+        Some(Fault::Unwound { invoke })
     }
 }
 
@@ -200,11 +205,12 @@ impl Verifier<'_> {
             Fault::Bypassed { definition, block } => {
                 let defined = self.names.block(definition);
                 let used = self.names.block(block);
-                let labels = (format!("used in `{used}`"), format!("defined in `{defined}`"));
+                let use_label = format!("used in `{used}`");
+                let definition_label = format!("defined in `{defined}`");
                 let path = self.spell_path(&self.path_around(definition, block));
-                error("is used where it may not be defined", &labels.0, &labels.1).help(format!(
-                    "{path} without passing `{defined}`; merge the value with {merge}"
-                ))
+                error("is used where it may not be defined", &use_label, &definition_label).help(
+                    format!("{path} without passing `{defined}`; merge the value with {merge}"),
+                )
             }
             Fault::Unwound { invoke } => {
                 let normal =
@@ -247,10 +253,9 @@ impl Verifier<'_> {
             return format!("{} is entered", path.iter().map(name).collect::<String>());
         };
         let mut steps: Vec<String> = between.iter().take(LONGEST_PATH).map(name).collect();
-        steps.extend(
-            (between.len() > LONGEST_PATH)
-                .then(|| format!("and {} more", between.len() - LONGEST_PATH)),
-        );
+        if between.len() > LONGEST_PATH {
+            steps.push(format!("and {} more", between.len() - LONGEST_PATH));
+        }
         let through = if steps.is_empty() {
             String::new()
         } else {

@@ -114,6 +114,15 @@ impl Verifier<'_> {
         Err(self.wrong_operand(op, value, self.quoted(expected)))
     }
 
+    /// Checks that each of the operands `values` has the type `expected`.
+    #[inline]
+    pub fn expect_types(&self, op: Op, values: &[Value], expected: Type) -> Check {
+        for &value in values {
+            self.expect_type(op, value, expected)?;
+        }
+        Ok(())
+    }
+
     /// Checks that the type of the operand `value` passes `test`, unless only a format can tell.
     /// `wanted` says what passes, such as "an integer".
     #[inline]
@@ -156,10 +165,12 @@ impl Verifier<'_> {
                 .fault("clave::arity", op, complaint)
                 .at(receiver, format!("expects {count}")));
         }
-        values.iter().zip(expected).try_for_each(|(&value, ty)| {
-            self.expect_type(op, value, ty)
-                .map_err(|error| error.at(receiver, format!("expects {}", self.quoted(ty))))
-        })
+        for (&value, ty) in values.iter().zip(expected) {
+            if let Err(error) = self.expect_type(op, value, ty) {
+                return Err(error.at(receiver, format!("expects {}", self.quoted(ty))));
+            }
+        }
+        Ok(())
     }
 
     /// `error` with one more label at the definition of `value`, unless that is a constant.

@@ -22,11 +22,13 @@ impl Verifier<'_> {
             }
             Opcode::Load | Opcode::VaArg => {
                 let [address] = self.operands(op)?;
-                self.result_type(op).and_then(|_| pointer(address))
+                self.result_type(op)?;
+                pointer(address)
             }
             Opcode::Store => {
                 let [_, address] = self.operands(op)?;
-                self.expect_results(op, &[]).and_then(|()| pointer(address))
+                self.expect_results(op, &[])?;
+                pointer(address)
             }
             Opcode::CompareExchange => {
                 let [address, expected, new] = self.operands(op)?;
@@ -40,9 +42,13 @@ impl Verifier<'_> {
             }
             Opcode::AtomicRmw => {
                 let [address, value] = self.operands(op)?;
-                pointer(address).and_then(|()| self.expect_results(op, &[self.body.type_of(value)]))
+                pointer(address)?;
+                self.expect_results(op, &[self.body.type_of(value)])
             }
-            _ => self.operands::<0>(op).and_then(|[]| self.expect_results(op, &[])),
+            _ => {
+                self.operands::<0>(op)?;
+                self.expect_results(op, &[])
+            }
         }
     }
 
@@ -117,7 +123,7 @@ impl Verifier<'_> {
                 let found =
                     if layout.is_some() { operands.len().min(sizes) } else { operands.len() };
                 self.expect_count(op, "dynamic size", found, sizes)?;
-                operands.iter().try_for_each(|&size| self.expect_type(op, size, Type::INDEX))
+                self.expect_types(op, operands, Type::INDEX)
             }
         }
     }
@@ -128,7 +134,7 @@ impl Verifier<'_> {
             return Err(self.wrong_operand(op, buffer, "a ranked `memref`"));
         };
         self.expect_count(op, "subscript", indices.len(), shape.len())?;
-        indices.iter().try_for_each(|&index| self.expect_type(op, index, Type::INDEX))?;
+        self.expect_types(op, indices, Type::INDEX)?;
         Ok(element)
     }
 }

@@ -98,9 +98,9 @@ impl<'a> Verifier<'a> {
     pub fn run(mut self, format_rules: impl FnOnce(&mut Self)) -> Vec<Diagnostic> {
         let defined_elsewhere = structure::sweep(&mut self);
         if self.is_clean() {
-            defined_elsewhere
-                .into_iter()
-                .for_each(|(op, definition)| definition.verify(&mut self, op));
+            for (op, definition) in defined_elsewhere {
+                definition.verify(&mut self, op);
+            }
         }
         if self.is_clean() {
             format_rules(&mut self);

@@ -58,8 +58,10 @@ impl Verifier<'_> {
             ExtractValue | InsertValue => self.check_member(op),
             ExtractElement | InsertElement | ShuffleVector => self.check_lanes(op),
             Select => self.check_select(op),
-            Freeze => self
-                .expect_results(op, &self.operands::<1>(op)?.map(|value| self.body.type_of(value))),
+            Freeze => {
+                let [value] = self.operands(op)?;
+                self.expect_results(op, &[self.body.type_of(value)])
+            }
             Constant => {
                 let [value] = self.operands(op)?;
                 self.require(
@@ -70,7 +72,10 @@ impl Verifier<'_> {
                 )?;
                 self.expect_results(op, &[self.body.type_of(value)])
             }
-            Module => self.operands::<0>(op).and_then(|[]| self.expect_results(op, &[])),
+            Module => {
+                self.operands::<0>(op)?;
+                self.expect_results(op, &[])
+            }
             _ => Ok(()),
         }
     }
@@ -82,7 +87,7 @@ impl Verifier<'_> {
         let Some((&first, rest)) = operands.split_first() else { return Ok(()) };
         let ty = self.body.type_of(first);
         self.expect_kind(op, first, wanted, test)?;
-        rest.iter().try_for_each(|&operand| self.expect_type(op, operand, ty))?;
+        self.expect_types(op, rest, ty)?;
         self.expect_results(op, &[ty])
     }
 
@@ -96,9 +101,10 @@ impl Verifier<'_> {
                 })?;
                 Some(false)
             }
-            Opcode::FloatCompare => self
-                .expect_kind(op, left, "a floating-point number", is_float)
-                .map(|()| Some(true))?,
+            Opcode::FloatCompare => {
+                self.expect_kind(op, left, "a floating-point number", is_float)?;
+                Some(true)
+            }
             _ => None,
         };
         let fits = compares_floats.is_none()
@@ -140,17 +146,14 @@ impl Verifier<'_> {
             let index = index.as_int().unwrap_or(-1);
             let exists = member.is_aggregate()
                 && member.member_count().is_some_and(|count| (index as u64) < count);
-            member = member
-                .member(index as u64)
-                .filter(|_| exists)
-                .ok_or_else(|| self.no_member(op, member, index))?;
+            match member.member(index as u64) {
+                Some(inner) if exists => member = inner,
+                _ => return Err(self.no_member(op, member, index)),
+            }
         }
-        match inserted {
-            Some(inserted) => self
-                .expect_type(op, inserted, member)
-                .and_then(|()| self.expect_results(op, &[whole])),
-            None => self.expect_results(op, &[member]),
-        }
+        let Some(inserted) = inserted else { return self.expect_results(op, &[member]) };
+        self.expect_type(op, inserted, member)?;
+        self.expect_results(op, &[whole])
     }
 
     #[cold]
@@ -243,10 +246,12 @@ impl Verifier<'_> {
                 format_args!("passes {given}, but {ty} takes {}", parameters.len()),
             ));
         }
-        // Any value can be wrapped as metadata.
-        let mut pairs =
-            call.arguments.iter().zip(parameters).filter(|pair| *pair.1 != Type::METADATA);
-        pairs.try_for_each(|(&argument, &ty)| self.expect_type(op, argument, ty))?;
+        for (&argument, &ty) in call.arguments.iter().zip(parameters) {
+            // Any value can be wrapped as metadata.
+            if ty != Type::METADATA {
+                self.expect_type(op, argument, ty)?;
+            }
+        }
         self.expect_results(op, results)
     }
 
@@ -296,11 +301,17 @@ impl Verifier<'_> {
     fn check_cases(&self, op: Op) -> Check {
         let ([value], cases) = self.leading_operands(op)?;
         self.expect_kind(op, value, "an integer", Type::is_int)?;
-        cases.iter().try_for_each(|&case| {
+        for &case in cases {
             self.expect_type(op, case, self.body.type_of(value))?;
             let is_number = self.body.as_int(case).is_some() || is_foreign(self.body.type_of(case));
-            self.require(is_number, "clave::constant", op, "needs a constant integer for each case")
-        })
+            self.require(
+                is_number,
+                "clave::constant",
+                op,
+                "needs a constant integer for each case",
+            )?;
+        }
+        Ok(())
     }
 
     /// Checks that no two cases of a switch are equal. Not every format asks for that.
@@ -322,7 +333,8 @@ impl Verifier<'_> {
         match opcode {
             Opcode::LandingPad => return self.result_type(op).map(drop),
             Opcode::Resume => {
-                return self.operands::<1>(op).and_then(|_| self.expect_results(op, &[]));
+                self.operands::<1>(op)?;
+                return self.expect_results(op, &[]);
             }
             Opcode::CatchPad | Opcode::CleanupPad => self.leading_operands::<1>(op).map(drop)?,
             _ => self.operands::<1>(op).map(drop)?,

@@ -26,7 +26,9 @@ impl Sweep<'_, '_> {
         let body = self.verifier.body;
         let check = self.check_op(op);
         self.verifier.record(check);
-        self.defined.extend(body.opcode(op).definition().map(|definition| (op, definition)));
+        if let Some(definition) = body.opcode(op).definition() {
+            self.defined.push((op, definition));
+        }
         for region in body.regions(op) {
             self.region(op, region);
         }
@@ -48,7 +50,9 @@ impl Sweep<'_, '_> {
         let verifier = &*self.verifier;
         let body = self.verifier.body;
         verifier.check_operation(op)?;
-        body.edges(op).iter().try_for_each(|edge| verifier.check_edge(edge))?;
+        for edge in body.edges(op) {
+            verifier.check_edge(edge)?;
+        }
         // The root's decorations speak of the item as a whole, parameters included.
         if body.opcode(op).is(Traits::WEAK) || !self.scopes.is_inside() {
             return Ok(());
@@ -65,8 +69,8 @@ impl Sweep<'_, '_> {
         if is_graph {
             self.verifier.record(self.verifier.single_block(owner, region).map(drop));
         }
-        let outer =
-            self.scopes.enter(region, is_graph, opcode.is(Traits::ISOLATED).then_some(owner));
+        let isolated = if opcode.is(Traits::ISOLATED) { Some(owner) } else { None };
+        let outer = self.scopes.enter(region, is_graph, isolated);
         for block in body.blocks(region) {
             self.scopes.move_to(region, block);
             for op in body.ops(block) {

@@ -24,7 +24,10 @@ impl Verifier<'_> {
             Opcode::IndexSwitch => {
                 self.expect_type(op, self.leading_operands::<1>(op)?.0[0], Type::INDEX)?;
                 self.expect_distinct_cases(op)?;
-                regions.iter().try_for_each(|region| self.check_arm(op, region))
+                for region in regions {
+                    self.check_arm(op, region)?;
+                }
+                Ok(())
             }
             Opcode::ExecuteRegion => {
                 self.operands::<0>(op)?;
@@ -58,12 +61,11 @@ impl Verifier<'_> {
         if !counter.is_int() {
             return Err(self.wrong_operand(op, lower, "an integer or an index"));
         }
-        [upper, step].into_iter().try_for_each(|bound| self.expect_type(op, bound, counter))?;
+        self.expect_types(op, &[upper, step], counter)?;
         self.expect_count(op, "result", self.body.results(op).len(), initial.len())?;
-        initial
-            .iter()
-            .zip(self.result_types(op))
-            .try_for_each(|(&value, ty)| self.expect_type(op, value, ty))?;
+        for (&value, ty) in initial.iter().zip(self.result_types(op)) {
+            self.expect_type(op, value, ty)?;
+        }
         let block = self.block_ending_in(op, self.body.regions(op).get(0), Opcode::Yield)?;
         let expected = (0..initial.len() + 1)
             .map(|at| at.checked_sub(1).map_or(counter, |at| self.body.type_of(initial[at])));

@@ -115,8 +115,15 @@ fn iterated_frontiers_are_the_closure_of_frontiers() {
         };
         let mut frontiers = Frontiers::new(tree);
         for _ in 0..4 {
-            let mut subset =
-                |chance| blocks.iter().copied().filter(|_| rng.f32() < chance).collect::<Vec<_>>();
+            let mut subset = |chance| {
+                let mut chosen = Vec::new();
+                for &block in &blocks {
+                    if rng.f32() < chance {
+                        chosen.push(block);
+                    }
+                }
+                chosen
+            };
             let starts = subset(0.2);
             let live = subset(0.8);
             let mut expected = BTreeSet::new();

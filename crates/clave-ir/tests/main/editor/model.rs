@@ -49,17 +49,17 @@ impl Layout {
     pub fn erase(&mut self, body: &Body, op: Op) {
         take(&mut self.ops, op);
         for region in body.regions(op) {
-            self.blocks
-                .remove(&region)
-                .into_iter()
-                .flatten()
-                .for_each(|block| self.erase_block(body, block));
+            for block in self.blocks.remove(&region).unwrap_or_default() {
+                self.erase_block(body, block);
+            }
         }
     }
 
     pub fn erase_block(&mut self, body: &Body, block: Block) {
         take(&mut self.blocks, block);
-        self.ops.remove(&block).into_iter().flatten().for_each(|op| self.erase(body, op));
+        for op in self.ops.remove(&block).unwrap_or_default() {
+            self.erase(body, op);
+        }
     }
 
     fn nested(&self, body: &Body, op: Op) -> Vec<Op> {
@@ -72,7 +72,9 @@ impl Layout {
 }
 
 fn take<K, T: PartialEq>(lists: &mut BTreeMap<K, Vec<T>>, item: T) -> &mut BTreeMap<K, Vec<T>> {
-    lists.values_mut().for_each(|list| list.retain(|other| *other != item));
+    for list in lists.values_mut() {
+        list.retain(|other| *other != item);
+    }
     lists
 }
 

@@ -296,7 +296,9 @@ impl Run {
                 self.layout.place_block(tail, BlockPosition::After(head));
                 let moved: Vec<Op> =
                     self.layout.ops[&head].iter().copied().skip_while(|&op| op != first).collect();
-                moved.into_iter().for_each(|op| self.layout.place(op, Position::End(tail)));
+                for op in moved {
+                    self.layout.place(op, Position::End(tail));
+                }
             }
             2 => {
                 let edge = self.edge()?;
@@ -309,7 +311,9 @@ impl Run {
                 && block != other =>
             {
                 let incoming: Vec<Edge> = self.editor.incoming(block).collect();
-                incoming.into_iter().for_each(|edge| self.editor.redirect(edge, other, &[]));
+                for edge in incoming {
+                    self.editor.redirect(edge, other, &[]);
+                }
                 self.editor.discard_block(block);
                 self.layout.erase_block(&self.editor, block);
             }
@@ -329,7 +333,9 @@ impl Run {
                 return Ok(());
             }
             1 => {
-                values.iter().for_each(|&value| self.editor.push_edge_argument(edge, value));
+                for &value in &values {
+                    self.editor.push_edge_argument(edge, value);
+                }
                 expected.extend(values);
             }
             _ => {
