@@ -39,7 +39,7 @@ pub mod limits;
 pub mod lower;
 mod op;
 mod source;
-mod target;
+mod targets;
 mod types;
 pub mod verify;
 
@@ -64,5 +64,5 @@ pub use op::{
     Traits,
 };
 pub use source::{Frame, LocalName, Origin, Reference, Site, SourceMap, Span, Stage, Trace};
-pub use target::{Architecture, ObjectFormat, OperatingSystem, Target};
+pub use targets::{Architecture, ObjectFormat, OperatingSystem, Target};
 pub use types::{FloatKind, Type, TypeKind};
