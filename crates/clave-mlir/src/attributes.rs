@@ -6,6 +6,7 @@
 //! | `1 : i32`, `true`, `2.5 : f32` | `Constant`. |
 //! | `array<i32: 1, 2>` | See [`int_array`] and [`ints`]. |
 //! | `dense<[1, 2]> : tensor<2xi32>` | Text with a type. See [`elements`]. |
+//! | `affine_map<..>`, `affine_set<..>` | See [`affine`](crate::affine). |
 //! | `#own.kind<owned>`, of an added dialect | `Tagged("#own.kind", parameters)`. |
 //! | Anything else | The text as it was written, with the aliases and symbols that it mentions resolved. |
 //!
@@ -180,6 +181,6 @@ pub fn symbol_name_key() -> Name {
 }
 
 /// The property that says how many operands belong to each group.
-pub(crate) fn segments_key() -> Name {
+pub fn segments_key() -> Name {
     name!("operandSegmentSizes")
 }

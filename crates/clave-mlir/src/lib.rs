@@ -48,6 +48,7 @@
 //! | `llvm.mlir.global` | `Global`. Its value is the operand, and it has a region only if the text has one. |
 //! | A decoration's operand | A value, a number, a `Symbol` of type `ptr`, or `Other` of type `none`. |
 
+pub mod affine;
 pub mod attributes;
 mod dialects;
 mod file;
@@ -63,14 +64,17 @@ use clave_ir::format::{
     Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
 };
 use clave_ir::verify::Verifier;
-use clave_ir::{Body, Diagnostic, Op, Opcode, Place, SourceMap, Span, Symbol, Type, Value};
+use clave_ir::{
+    Body, Diagnostic, Op, Opcode, Operator, Place, SourceMap, Span, Symbol, Type, Value,
+};
 pub use file::{is_anonymous, is_whole};
 pub use print::{Printer, RegionStyle, Text, type_name};
-pub use read::{AffineMap, Argument, Parser, Types, ValueName, Values};
+pub use read::{AffineOperands, Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};
 pub use syntax::{
     Blocks, FunctionHeader, Print, Property, Read, Successor, Syntax, Takes, TypeSyntax, Written,
 };
+pub use verify::{Checked, Rule};
 
 /// MLIR's text.
 pub struct Mlir;
@@ -120,7 +124,7 @@ pub fn declaration(signature: Type) -> Body {
         clave_ir::name!("sym_visibility"),
         clave_ir::Attr::string("private"),
     )]);
-    let operator = clave_ir::Operator::new(Opcode::Function).with_subject(signature);
+    let operator = Operator::new(Opcode::Function).with_subject(signature);
     let mut builder =
         clave_ir::Builder::new(operator.with_attribute(clave_ir::key::PROPERTIES, properties));
     builder.add_regions(builder.root(), 1);
@@ -132,17 +136,23 @@ pub fn opcode(name: &str) -> Option<Opcode> {
     syntax::catalog().own(name.as_bytes()).map(|kind| kind.fallback)
 }
 
+/// The operator that does to one element what `operator` does to each of a tensor or of a vector of
+/// several dimensions.
+pub fn scalar_operator(operator: Operator) -> Operator {
+    match syntax::catalog().spelled(operator.opcode, operator.spelling) {
+        Some(kind) => kind.for_scalars(operator),
+        None => operator,
+    }
+}
+
 /// The operands of a dialect's operation that its [signature](Syntax) calls `group`, such as the
 /// `sizes` of a `memref.subview`. There are none if it has no such group.
 pub fn operands<'a>(body: &'a Body, op: Op, group: &str) -> &'a [Value] {
     let operands = body.operands(op);
     let operator = body.operator(op);
-    let range = syntax::catalog().spelled(operator.opcode, operator.spelling).and_then(|kind| {
-        let ranges = kind.signature.operand_ranges(
-            operands.len(),
-            attributes::property(body, op, attributes::segments_key()),
-        )?;
-        Some(ranges[kind.signature.group(group)?].clone())
-    });
-    &operands[range.unwrap_or_default()]
+    let Some(kind) = syntax::catalog().spelled(operator.opcode, operator.spelling) else {
+        return &[];
+    };
+    let segments = attributes::property(body, op, attributes::segments_key());
+    &operands[kind.signature.range_of(group, operands.len(), segments).unwrap_or_default()]
 }

@@ -17,6 +17,9 @@
 use clave_ir::{Attr, AttrKind, FloatKind, Name, Type, TypeKind, name};
 use smallvec::SmallVec;
 
+use crate::affine::AffineMap;
+use crate::attributes::{as_strided, ints, is_verbatim};
+
 /// An extent, offset or stride that is known only at run time.
 pub const DYNAMIC: i64 = i64::MIN;
 
@@ -61,14 +64,17 @@ pub fn none() -> Type {
 
 /// How an integer type reads its top bit.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Sign {
+pub enum Sign {
+    /// `i8`.
     Signless,
+    /// `si8`.
     Signed,
+    /// `ui8`.
     Unsigned,
 }
 
 /// The sign and width of any integer type but `index`.
-pub(crate) fn integer(ty: Type) -> Option<(Sign, u32)> {
+pub fn integer(ty: Type) -> Option<(Sign, u32)> {
     match ty.kind() {
         TypeKind::Int(width) => Some((Sign::Signless, width)),
         TypeKind::Other { name, parameters: [width] } => {
@@ -84,12 +90,13 @@ pub(crate) fn integer(ty: Type) -> Option<(Sign, u32)> {
     }
 }
 
-pub(crate) fn is_signless(ty: Type) -> bool {
+/// Whether `ty` is an integer type without a sign.
+pub fn is_signless(ty: Type) -> bool {
     matches!(integer(ty), Some((Sign::Signless, _)))
 }
 
 /// The width of any float type.
-pub(crate) fn float_width(ty: Type) -> Option<u32> {
+pub fn float_width(ty: Type) -> Option<u32> {
     match ty.kind() {
         TypeKind::Float(kind) => Some(kind.width()),
         TypeKind::Other { name, parameters: [] } => OTHER_FLOATS
@@ -102,10 +109,14 @@ pub(crate) fn float_width(ty: Type) -> Option<u32> {
 
 /// The width of any integer or float type.
 pub fn width(ty: Type) -> Option<u32> {
-    integer(ty).map(|(_, width)| width).or_else(|| float_width(ty))
+    match integer(ty) {
+        Some((_, width)) => Some(width),
+        None => float_width(ty),
+    }
 }
 
-pub(crate) fn is_number(ty: Type) -> bool {
+/// Whether `ty` is an integer, an index or a float.
+pub fn is_number(ty: Type) -> bool {
     ty == Type::INDEX || width(ty).is_some()
 }
 
@@ -129,7 +140,7 @@ pub(crate) fn is_from_dialect(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Other { name, parameters } => {
             name.bytes().contains(&b'.')
-                || parameters.first().is_some_and(|&first| crate::attributes::is_verbatim(first))
+                || parameters.first().is_some_and(|&first| is_verbatim(first))
         }
         TypeKind::Float(kind) => kind == FloatKind::DoubleDouble,
         TypeKind::Int(_) | TypeKind::Index | TypeKind::Vector { .. } => false,
@@ -211,11 +222,13 @@ impl Shaped {
             TypeKind::Other { name, parameters: &[element, shape, layout, space] } => {
                 let containers = [Container::Tensor, Container::Vector, Container::MemRef];
                 let given = |attr: Attr| attr.items().first().copied();
+                let container =
+                    containers.into_iter().find(|container| container.name() == name)?;
+                let shape = if shape == Attr::UNIT { None } else { Some(ints(shape)) };
                 Some(Self {
-                    container: containers.into_iter().find(|container| container.name() == name)?,
+                    container,
                     element: element.as_type()?,
-                    shape: (shape != Attr::UNIT)
-                        .then(|| shape.items().iter().filter_map(|item| item.as_int()).collect()),
+                    shape,
                     layout: given(layout),
                     space: given(space),
                 })
@@ -264,6 +277,11 @@ impl Shaped {
         self.shape.as_deref().unwrap_or_default()
     }
 
+    /// The number of dimensions. An unranked type has none.
+    pub fn rank(&self) -> usize {
+        self.extents().len()
+    }
+
     /// The number of elements, if it is fixed.
     pub fn element_count(&self) -> Option<u64> {
         self.shape
@@ -282,13 +300,15 @@ impl Shaped {
             }
             return Some((strides, 0));
         };
-        crate::attributes::as_strided(layout)
-            .or_else(|| crate::read::AffineMap::of(layout)?.strides())
+        match AffineMap::of(layout) {
+            Some(map) => map.strides(),
+            None => as_strided(layout),
+        }
     }
 }
 
 /// The product of two numbers that may be dynamic.
-pub(crate) fn product(left: i64, right: i64) -> i64 {
+pub fn product(left: i64, right: i64) -> i64 {
     match (left, right) {
         (0, _) | (_, 0) => 0,
         (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
@@ -296,8 +316,19 @@ pub(crate) fn product(left: i64, right: i64) -> i64 {
     }
 }
 
+/// How many of `numbers` are dynamic.
+pub fn count_dynamic(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
+}
+
+/// Whether two lists have one length, and agree wherever both are static.
+pub fn compatible(left: &[i64], right: &[i64]) -> bool {
+    let agree = |(&left, &right)| left == right || left == DYNAMIC || right == DYNAMIC;
+    left.len() == right.len() && left.iter().zip(right).all(agree)
+}
+
 /// The sum of two numbers that may be dynamic.
-pub(crate) fn sum(left: i64, right: i64) -> i64 {
+pub fn sum(left: i64, right: i64) -> i64 {
     if left == DYNAMIC || right == DYNAMIC {
         DYNAMIC
     } else {
@@ -329,7 +360,17 @@ pub fn with_element(ty: Type, element: Type) -> Type {
     Shaped::of(ty).map_or(element, |shaped| Shaped { element, ..shaped }.to_type())
 }
 
+/// Whether `ty` is a tensor, ranked or not.
+pub fn is_tensor(ty: Type) -> bool {
+    parameters_of(ty, name!("tensor")).is_some()
+}
+
+/// Whether `ty` is a vector of any number of dimensions.
+pub fn is_vector(ty: Type) -> bool {
+    ty.is_vector() || parameters_of(ty, name!("vector")).is_some()
+}
+
 /// Whether `ty` is a memref, ranked or not.
-pub(crate) fn is_memref(ty: Type) -> bool {
+pub fn is_memref(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::MemRef { .. }) || parameters_of(ty, name!("memref")).is_some()
 }

@@ -15,12 +15,15 @@ use crate::types::{Extents, Shaped};
 use crate::{Types, file};
 
 /// Checks an operation whose signature holds.
-pub(crate) type Rule = fn(&Checked<'_, '_>) -> Check;
+pub type Rule = fn(&Checked<'_, '_>) -> Check;
 
 /// An operation that is being checked.
-pub(crate) struct Checked<'v, 'a> {
+pub struct Checked<'v, 'a> {
+    /// What reports its faults.
     pub verifier: &'v Verifier<'a>,
+    /// The body that it is in.
     pub body: &'a Body,
+    /// The operation.
     pub op: Op,
     /// The symbols of the modules inside the body.
     nested: &'v FxHashMap<(Op, Name), Op>,
@@ -150,7 +153,7 @@ impl<'a> Checked<'_, 'a> {
                 kind.signature
                     .check(&operands, &results, self.property(segments_key()))
                     .map_err(|complaint| self.fault(complaint))?;
-                kind.rule.map_or(Ok(()), |rule| rule(self))
+                kind.syntax.rule.map_or(Ok(()), |rule| rule(self))
             }
             _ => Ok(()),
         }
@@ -361,60 +364,68 @@ impl<'a> Checked<'_, 'a> {
         }
     }
 
-    pub(crate) fn operands(&self) -> &'a [Value] {
+    /// The operands.
+    pub fn operands(&self) -> &'a [Value] {
         self.body.operands(self.op)
     }
 
-    pub(crate) fn group(&self, name: &str) -> &'a [Value] {
+    /// The operands that the signature calls `name`.
+    pub fn group(&self, name: &str) -> &'a [Value] {
         crate::operands(self.body, self.op, name)
     }
 
     /// The type of an operand.
-    pub(crate) fn operand(&self, index: usize) -> Type {
+    pub fn operand(&self, index: usize) -> Type {
         self.body.type_of(self.operands()[index])
     }
 
     /// The type of a result.
-    pub(crate) fn result(&self, index: usize) -> Type {
+    pub fn result(&self, index: usize) -> Type {
         self.body.type_of(self.body.results(self.op).get(index))
     }
 
-    pub(crate) fn types(&self, values: &[Value]) -> Types {
+    /// The types of `values`.
+    pub fn types(&self, values: &[Value]) -> Types {
         values.iter().map(|&value| self.body.type_of(value)).collect()
     }
 
-    pub(crate) fn operand_types(&self) -> Types {
+    /// The types of the operands.
+    pub fn operand_types(&self) -> Types {
         self.types(self.operands())
     }
 
-    pub(crate) fn result_types(&self) -> Types {
+    /// The types of the results.
+    pub fn result_types(&self) -> Types {
         self.body.results(self.op).iter().map(|result| self.body.type_of(result)).collect()
     }
 
     /// The parts of a type that the signature has shown to be shaped.
-    pub(crate) fn shaped(&self, ty: Type) -> Result<Shaped, Diagnostic> {
+    pub fn shaped(&self, ty: Type) -> Result<Shaped, Diagnostic> {
         Shaped::of(ty).ok_or_else(|| {
             self.fault(format_args!("needs a shaped type, not {}", self.verifier.quoted(ty)))
         })
     }
 
-    pub(crate) fn property(&self, name: Name) -> Option<Attr> {
+    /// The property called `name`.
+    pub fn property(&self, name: Name) -> Option<Attr> {
         property(self.body, self.op, name)
     }
 
-    pub(crate) fn numbers(&self, name: &str) -> Extents {
+    /// The numbers that the property called `name` lists.
+    pub fn numbers(&self, name: &str) -> Extents {
         self.property(Name::new(name)).map(ints).unwrap_or_default()
     }
 
     /// Whether the operation stands directly in one called `name`.
-    pub(crate) fn expect_parent(&self, name: &str) -> Check {
+    pub fn expect_parent(&self, name: &str) -> Check {
         let parent = self.body.parent_op(self.op).map(|parent| self.body.opcode(parent));
-        self.require(parent == crate::opcode(name), format_args!("can stand only in `{name}`"))
+        let is_right = parent.is_some_and(|parent| parent.info().mlir == name);
+        self.require(is_right, format_args!("can stand only in `{name}`"))
     }
 
     /// The last operation of a region that has one block with these arguments and ends in the
     /// operation `name`.
-    pub(crate) fn expect_body(
+    pub fn expect_body(
         &self,
         region: usize,
         arguments: &[Type],
@@ -422,15 +433,13 @@ impl<'a> Checked<'_, 'a> {
     ) -> Result<Op, Diagnostic> {
         let block = self.verifier.single_block(self.op, self.body.regions(self.op).get(region))?;
         self.verifier.expect_arguments(self.op, block, arguments.iter().copied())?;
-        let last = self
-            .body
-            .terminator(block)
-            .filter(|&last| Some(self.body.opcode(last)) == crate::opcode(name));
+        let last =
+            self.body.terminator(block).filter(|&last| self.body.opcode(last).info().mlir == name);
         last.ok_or_else(|| self.fault(format_args!("needs its region to end in `{name}`")))
     }
 
     /// Checks that `terminator` hands over values of these types.
-    pub(crate) fn expect_handed(&self, terminator: Op, types: &[Type]) -> Check {
+    pub fn expect_handed(&self, terminator: Op, types: &[Type]) -> Check {
         self.verifier.expect_handed(
             terminator,
             self.body.operands(terminator),
@@ -439,15 +448,18 @@ impl<'a> Checked<'_, 'a> {
         )
     }
 
-    pub(crate) fn expect_count(&self, noun: &str, found: usize, expected: usize) -> Check {
+    /// Checks that the operation has as many of something as it should.
+    pub fn expect_count(&self, noun: &str, found: usize, expected: usize) -> Check {
         self.verifier.expect_count(self.op, noun, found, expected)
     }
 
-    pub(crate) fn require(&self, holds: bool, complaint: impl Display) -> Check {
+    /// Fails with a [`fault`](Self::fault) unless the rule `holds`.
+    pub fn require(&self, holds: bool, complaint: impl Display) -> Check {
         if holds { Ok(()) } else { Err(self.fault(complaint)) }
     }
 
-    pub(crate) fn fault(&self, complaint: impl Display) -> Diagnostic {
+    /// An error at the operation, whose message is its name and then `complaint`.
+    pub fn fault(&self, complaint: impl Display) -> Diagnostic {
         self.verifier.fault("clave::operation", self.op, complaint)
     }
 }

@@ -159,7 +159,8 @@ fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
 
 fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
     let old = emitter.descriptor(source)?;
-    let order = clave_mlir::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
+    let order =
+        clave_mlir::affine::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
     let permuted = |values: &[Value]| {
         order.iter().map(|&index| values.get(index).copied()).collect::<Option<Parts>>()
     };

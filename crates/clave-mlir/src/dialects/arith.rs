@@ -51,7 +51,7 @@ pub(super) const fn words<const N: usize>(
 }
 
 pub(super) const INT_PREDICATES: &[&str] = &words(Predicate::INT);
-pub(super) const FAST_MATH: Property = fast_math("fastmath", "#arith.fastmath<");
+pub(crate) const FAST_MATH: Property = fast_math("fastmath", "#arith.fastmath<");
 const OPTIONAL_FAST_MATH: Property = FAST_MATH.kept_in(Home::OptionalFlags);
 const OVERFLOW: Property =
     Property::optional("overflowFlags", Takes::Flags("#arith.overflow<", OVERFLOW_WORDS))

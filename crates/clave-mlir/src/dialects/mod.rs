@@ -12,6 +12,7 @@ mod memref;
 mod mirror;
 mod scf;
 
+pub(crate) use arith::FAST_MATH;
 use clave_ir::{Opcode, Spelling, Type};
 pub(crate) use constants::{is_literal, print_number, read_number};
 

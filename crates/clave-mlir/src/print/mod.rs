@@ -1,5 +1,6 @@
 //! Prints an item by appending bytes.
 
+mod affine;
 mod floating;
 mod locations;
 mod names;

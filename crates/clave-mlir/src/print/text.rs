@@ -7,6 +7,7 @@ use clave_ir::{
     Attr, AttrKind, Constant, ConstantKind, FloatKind, Int, Name, Symbol, Type, TypeKind,
 };
 
+use crate::affine::{self, AffineMap, IntegerSet};
 use crate::attributes::{as_strided, as_typed, is_verbatim, tag, untagged};
 use crate::read::{float_bits, float_value, llvm_signature};
 use crate::scanner::{is_word_byte, starts_word};
@@ -251,7 +252,8 @@ impl Text {
 
     /// Prints an attribute.
     pub fn attribute(&mut self, attr: Attr) {
-        if !self.is_final && is_verbatim(attr) {
+        let is_affine = untagged(attr, affine::MAP).or(untagged(attr, affine::SET)).is_some();
+        if !self.is_final && (is_affine || is_verbatim(attr)) {
             self.hole(Hole::Attr(attr))
         } else {
             self.spelled_attribute(attr)
@@ -305,6 +307,12 @@ impl Text {
                     self.between(", offset: ", "", |text| text.maybe_dynamic(offset));
                 }
                 self.write(">");
+            }
+            (affine::MAP, _) if let Some(map) = AffineMap::of(attr) => {
+                self.between("affine_map<", ">", |text| text.affine_map(map))
+            }
+            (affine::SET, _) if let Some(set) = IntegerSet::of(attr) => {
+                self.between("affine_set<", ">", |text| text.integer_set(set))
             }
             (tag::TYPED, &[inner, ty]) => {
                 self.attribute(inner);
@@ -433,7 +441,11 @@ impl Text {
     }
 
     #[inline]
-    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+    pub(super) fn each<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.write(", ");

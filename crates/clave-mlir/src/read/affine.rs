@@ -1,201 +1,101 @@
-//! Affine maps and integer sets. They are kept as text, with the usual names and spacing so that
-//! equal ones are equal.
+//! Reads affine maps and integer sets, and the expressions over values that subscripts are.
 
-use std::io::Write;
+use clave_ir::{Type, Value, limits};
 
-use clave_ir::{Attr, limits};
-
-use crate::attributes::{verbatim, verbatim_text};
+use super::{Parser, Values, too_deep};
+use crate::affine::{AffineMap, Arithmetic, Expression, IntegerSet};
 use crate::scanner::{Result, Scanner, shown};
-use crate::types::{DYNAMIC, Extents, product, sum};
 
-/// What an affine map computes.
-pub struct AffineMap {
-    pub(crate) dimensions: usize,
-    pub(crate) symbols: usize,
-    /// Each result, unless it divides.
-    pub(crate) results: Vec<Option<Linear>>,
-}
-
-/// The factor of each dimension, and last the constant. Whatever depends on a symbol is dynamic.
-type Linear = Extents;
-
-impl AffineMap {
-    /// The map that `attr` is, if it is one.
-    pub fn of(attr: Attr) -> Option<Self> {
-        let mut scanner = Scanner::new(verbatim_text(attr)?.strip_prefix(b"affine_map<")?, 0);
-        Reader::new(&mut scanner, "").map().ok()
-    }
-
-    /// The dimension that each result is, if each is one.
-    pub fn picked_dimensions(&self) -> Option<Vec<usize>> {
-        let picked = |result: &Option<Linear>| {
-            let factors = result
-                .as_ref()
-                .filter(|factors| factors.iter().filter(|&&factor| factor != 0).count() == 1)?;
-            factors[..self.dimensions].iter().position(|&factor| factor == 1)
-        };
-        self.results.iter().map(picked).collect()
-    }
-
-    pub(crate) fn is_identity(&self) -> bool {
-        self.picked_dimensions().is_some_and(|picked| picked.into_iter().eq(0..self.dimensions))
-    }
-
-    pub(crate) fn strides(&self) -> Option<(Extents, i64)> {
-        let [Some(factors)] = &self.results[..] else { return None };
-        Some((factors[..self.dimensions].into(), factors[self.dimensions]))
-    }
-}
-
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     /// Reads `(d0)[s0] -> (d0 + s0)`.
-    pub(crate) fn affine_map(&mut self) -> Result<Attr> {
-        let mut reader = Reader::new(self, "affine_map<");
-        reader.map().map(|_| reader.finish())
+    pub(crate) fn affine_map(&mut self) -> Result<AffineMap> {
+        let mut names = Names::read(self)?;
+        names.scanner.expect("->")?;
+        let mut results = Vec::new();
+        names.list("(", ")", |names| {
+            results.push(sum(names, 0)?.expression);
+            Ok(())
+        })?;
+        Ok(names.map(results))
     }
 
     /// Reads `(d0) : (d0 >= 0)`.
-    pub(crate) fn integer_set(&mut self) -> Result<Attr> {
-        let mut reader = Reader::new(self, "affine_set<");
-        reader.variables()?;
-        reader.operator(":")?;
-        reader.list("(", ")", |reader| {
-            reader.expression(0)?;
-            let relation = ["=", ">", "<"][reader.scanner.one_of(&["=", ">", "<"])?];
-            reader.scanner.expect("=")?;
-            reader.write(format_args!(" {relation}= "));
-            reader.expression(0).map(drop)
+    pub(crate) fn integer_set(&mut self) -> Result<IntegerSet> {
+        let mut names = Names::read(self)?;
+        names.scanner.expect(":")?;
+        let mut results = Vec::new();
+        let mut equalities = Vec::new();
+        names.list("(", ")", |names| {
+            const RELATIONS: [&str; 3] = ["=", ">", "<"];
+            let left = sum(names, 0)?.expression;
+            let relation = RELATIONS[names.scanner.one_of(&RELATIONS)?];
+            names.scanner.expect("=")?;
+            let right = sum(names, 0)?.expression;
+            results.push(if relation == "<" { right - left } else { left - right });
+            equalities.push(relation == "=");
+            Ok(())
         })?;
-        Ok(reader.finish())
+        Ok(IntegerSet::new(names.map(results), equalities))
     }
 }
 
-struct Reader<'s, 'a> {
+/// The values that some expressions mention, each once.
+#[derive(Default)]
+pub struct AffineOperands {
+    /// Those written `%name`.
+    pub dimensions: Values,
+    /// Those written `symbol(%name)`.
+    pub symbols: Values,
+}
+
+impl AffineOperands {
+    /// The map with these `results`, and the values that it is applied to.
+    pub fn finish(mut self, results: impl IntoIterator<Item = Expression>) -> (AffineMap, Values) {
+        let map = AffineMap::new(self.dimensions.len(), self.symbols.len(), results);
+        self.dimensions.append(&mut self.symbols);
+        (map, self.dimensions)
+    }
+}
+
+impl Parser<'_> {
+    /// Reads `%i * 2 + symbol(%n)`, and adds the values that are new to `operands`.
+    pub fn affine_expression(&mut self, operands: &mut AffineOperands) -> Result<Expression> {
+        Ok(sum(&mut Subscripts { parser: self, operands }, 0)?.expression)
+    }
+}
+
+/// Where an expression's text and variables come from.
+trait Source<'a> {
+    fn scanner(&mut self) -> &mut Scanner<'a>;
+    fn variable(&mut self) -> Result<Expression>;
+}
+
+/// The variables that a map or set declares.
+struct Names<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
     /// The dimensions, then the symbols.
     names: Vec<&'a [u8]>,
     dimensions: usize,
-    text: Vec<u8>,
 }
 
-impl<'s, 'a> Reader<'s, 'a> {
-    fn new(scanner: &'s mut Scanner<'a>, prefix: &str) -> Self {
-        Self { scanner, names: Vec::new(), dimensions: usize::MAX, text: prefix.into() }
-    }
-
-    fn finish(mut self) -> Attr {
-        self.text.push(b'>');
-        verbatim(self.text)
-    }
-
-    fn map(&mut self) -> Result<AffineMap> {
-        self.variables()?;
-        self.operator("->")?;
-        let mut results = Vec::new();
-        self.list("(", ")", |reader| reader.expression(0).map(|result| results.push(result)))?;
-        Ok(AffineMap {
-            dimensions: self.dimensions,
-            symbols: self.names.len() - self.dimensions,
-            results,
-        })
-    }
-
-    fn variables(&mut self) -> Result<()> {
-        self.list("(", ")", Self::declare)?;
-        self.dimensions = self.names.len();
-        if self.scanner.is_at("[") { self.list("[", "]", Self::declare) } else { Ok(()) }
+impl<'s, 'a> Names<'s, 'a> {
+    fn read(scanner: &'s mut Scanner<'a>) -> Result<Self> {
+        let mut this = Self { scanner, names: Vec::new(), dimensions: 0 };
+        this.list("(", ")", Self::declare)?;
+        this.dimensions = this.names.len();
+        if this.scanner.is_at("[") {
+            this.list("[", "]", Self::declare)?;
+        }
+        Ok(this)
     }
 
     fn declare(&mut self) -> Result<()> {
-        if self.names.len() > limits::NESTING {
-            return Err(self
-                .scanner
-                .error_here(format_args!("an affine map may have {} variables", limits::NESTING)));
-        }
+        check_variable_count(self.scanner, self.names.len())?;
         if self.names.contains(&self.scanner.peek_word()) {
             return Err(self.scanner.error_here("this name is already taken"));
         }
         self.names.push(self.scanner.word("a name")?);
-        self.write_variable(self.names.len() - 1);
         Ok(())
-    }
-
-    fn expression(&mut self, depth: usize) -> Result<Option<Linear>> {
-        let mut total = self.term(depth)?;
-        while let Some((operator, sign)) =
-            [("+", 1), ("-", -1)].into_iter().find(|entry| self.scanner.is_at(entry.0))
-        {
-            self.operator(operator)?;
-            total = total.zip(self.term(depth)?).map(|(left, right)| {
-                left.iter()
-                    .zip(scaled(right, sign))
-                    .map(|(&left, right)| sum(left, right))
-                    .collect()
-            });
-        }
-        Ok(total)
-    }
-
-    fn term(&mut self, depth: usize) -> Result<Option<Linear>> {
-        let start = self.scanner.position();
-        let dimensions = self.dimensions;
-        let scalar = |factors: &Linear| {
-            factors[..dimensions].iter().all(|&factor| factor == 0).then(|| factors[dimensions])
-        };
-        let mut total = self.factor(depth)?;
-        while let Some(operator) =
-            ["*", "mod", "floordiv", "ceildiv"].into_iter().find(|word| self.scanner.is_at(word))
-        {
-            self.operator(operator)?;
-            let Some((left, right)) = total.zip(self.factor(depth)?) else {
-                total = None;
-                continue;
-            };
-            total = match (operator, scalar(&left), scalar(&right)) {
-                ("*", _, Some(factor)) => Some(scaled(left, factor)),
-                ("*", Some(factor), _) => Some(scaled(right, factor)),
-                (_, _, Some(_)) => None,
-                _ => {
-                    return Err(self
-                        .scanner
-                        .error_from(start, "this is not affine: its right side has a dimension"));
-                }
-            };
-        }
-        Ok(total)
-    }
-
-    fn factor(&mut self, depth: usize) -> Result<Option<Linear>> {
-        if depth > limits::NESTING {
-            return Err(super::too_deep(self.scanner));
-        }
-        if self.scanner.eat("(") {
-            self.text.push(b'(');
-            let inner = self.expression(depth + 1)?;
-            self.text.push(b')');
-            return self.scanner.expect(")").map(|()| inner);
-        }
-        if self.scanner.eat("-") {
-            self.text.push(b'-');
-            return Ok(self.factor(depth + 1)?.map(|inner| scaled(inner, -1)));
-        }
-        let mut factors = Linear::from_elem(0, self.dimensions + 1);
-        if self.scanner.at_number() {
-            let value = self.scanner.integer()?;
-            self.write(format_args!("{value}"));
-            factors[self.dimensions] = value;
-            return Ok(Some(factors));
-        }
-        let start = self.scanner.position();
-        let name = self.scanner.word("an affine expression")?;
-        let index = self.names.iter().position(|&other| other == name);
-        let index = index.ok_or_else(|| {
-            self.scanner.error_from(start, format_args!("`{}` is not declared", shown(name)))
-        })?;
-        self.write_variable(index);
-        factors[index.min(self.dimensions)] = if index < self.dimensions { 1 } else { DYNAMIC };
-        Ok(Some(factors))
     }
 
     fn list(
@@ -205,35 +105,155 @@ impl<'s, 'a> Reader<'s, 'a> {
         mut item: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.scanner.expect(open)?;
-        self.text.extend(open.bytes());
-        if !self.scanner.is_at(close) {
+        let mut goes_on = !self.scanner.is_at(close);
+        while goes_on {
             item(self)?;
-            while self.scanner.eat(",") {
-                self.text.extend(b", ");
-                item(self)?;
-            }
+            goes_on = self.scanner.eat(",");
         }
-        self.text.extend(close.bytes());
         self.scanner.expect(close)
     }
 
-    fn operator(&mut self, operator: &str) -> Result<()> {
-        self.write(format_args!(" {operator} "));
-        self.scanner.expect(operator)
-    }
-
-    fn write_variable(&mut self, index: usize) {
-        match index.checked_sub(self.dimensions) {
-            Some(symbol) => self.write(format_args!("s{symbol}")),
-            None => self.write(format_args!("d{index}")),
-        }
-    }
-
-    fn write(&mut self, text: std::fmt::Arguments<'_>) {
-        self.text.write_fmt(text).expect("writing to memory cannot fail");
+    fn map(&self, results: Vec<Expression>) -> AffineMap {
+        AffineMap::new(self.dimensions, self.names.len() - self.dimensions, results)
     }
 }
 
-fn scaled(factors: Linear, by: i64) -> Linear {
-    factors.into_iter().map(|factor| product(factor, by)).collect()
+impl<'a> Source<'a> for Names<'_, 'a> {
+    fn scanner(&mut self) -> &mut Scanner<'a> {
+        self.scanner
+    }
+
+    fn variable(&mut self) -> Result<Expression> {
+        let start = self.scanner.position();
+        let name = self.scanner.word("an affine expression")?;
+        let Some(index) = self.names.iter().position(|&other| other == name) else {
+            let message = format!("`{}` is not declared", shown(name));
+            return Err(self.scanner.error_from(start, message));
+        };
+        Ok(match index.checked_sub(self.dimensions) {
+            Some(position) => Expression::symbol(position),
+            None => Expression::dimension(index),
+        })
+    }
+}
+
+struct Subscripts<'s, 'a> {
+    parser: &'s mut Parser<'a>,
+    operands: &'s mut AffineOperands,
+}
+
+impl<'a> Source<'a> for Subscripts<'_, 'a> {
+    fn scanner(&mut self) -> &mut Scanner<'a> {
+        self.parser
+    }
+
+    fn variable(&mut self) -> Result<Expression> {
+        let AffineOperands { dimensions, symbols } = self.operands;
+        check_variable_count(self.parser, dimensions.len() + symbols.len())?;
+        if !self.parser.eat("symbol") {
+            return Ok(Expression::dimension(position(dimensions, index(self.parser)?)));
+        }
+        self.parser.expect("(")?;
+        let value = index(self.parser)?;
+        self.parser.expect(")")?;
+        Ok(Expression::symbol(position(symbols, value)))
+    }
+}
+
+fn index(parser: &mut Parser<'_>) -> Result<Value> {
+    let value = parser.operand()?;
+    parser.resolve(value, Type::INDEX)?;
+    Ok(value)
+}
+
+/// Where `value` stands in `values`, at whose end it is added if it is new.
+fn position(values: &mut Values, value: Value) -> usize {
+    if let Some(position) = values.iter().position(|&other| other == value) {
+        return position;
+    }
+    values.push(value);
+    values.len() - 1
+}
+
+fn check_variable_count(scanner: &Scanner<'_>, count: usize) -> Result<()> {
+    if count > limits::NESTING {
+        let message = format!("an affine map may have {} variables", limits::NESTING);
+        return Err(scanner.error_here(message));
+    }
+    Ok(())
+}
+
+/// An expression that was read.
+#[derive(Clone, Copy)]
+struct Tree {
+    expression: Expression,
+    /// How deep it is at most. A long sum is deep too.
+    height: usize,
+}
+
+impl Tree {
+    fn leaf(expression: Expression) -> Self {
+        Self { expression, height: 0 }
+    }
+
+    fn join(self, arithmetic: Arithmetic, right: Self, scanner: &Scanner<'_>) -> Result<Self> {
+        let height = self.height.max(right.height) + 1;
+        if height > limits::NESTING {
+            return Err(too_deep(scanner));
+        }
+        let expression = Expression::binary(arithmetic, self.expression, right.expression);
+        Ok(Self { expression, height })
+    }
+
+    fn negated(self, scanner: &Scanner<'_>) -> Result<Self> {
+        self.join(Arithmetic::Multiply, Self::leaf(Expression::constant(-1)), scanner)
+    }
+}
+
+fn sum<'a>(source: &mut impl Source<'a>, depth: usize) -> Result<Tree> {
+    let mut total = term(source, depth)?;
+    while let Some(sign) = source.scanner().eat_one_of(&["+", "-"]) {
+        let mut next = term(source, depth)?;
+        if sign == 1 {
+            next = next.negated(source.scanner())?;
+        }
+        total = total.join(Arithmetic::Add, next, source.scanner())?;
+    }
+    Ok(total)
+}
+
+fn term<'a>(source: &mut impl Source<'a>, depth: usize) -> Result<Tree> {
+    let start = source.scanner().position();
+    let mut total = factor(source, depth)?;
+    while let Some(&arithmetic) =
+        Arithmetic::ALL[1..].iter().find(|arithmetic| source.scanner().eat(arithmetic.word()))
+    {
+        let next = factor(source, depth)?;
+        let varies = |tree: Tree| tree.expression.has_dimension(|_| true);
+        if varies(next) && (arithmetic != Arithmetic::Multiply || varies(total)) {
+            let message = "this is not affine: its right side has a dimension";
+            return Err(source.scanner().error_from(start, message));
+        }
+        total = total.join(arithmetic, next, source.scanner())?;
+    }
+    Ok(total)
+}
+
+fn factor<'a>(source: &mut impl Source<'a>, depth: usize) -> Result<Tree> {
+    let scanner = source.scanner();
+    if depth > limits::NESTING {
+        return Err(too_deep(scanner));
+    }
+    if scanner.eat("(") {
+        let inner = sum(source, depth + 1)?;
+        source.scanner().expect(")")?;
+        return Ok(inner);
+    }
+    if scanner.eat("-") {
+        return factor(source, depth + 1)?.negated(source.scanner());
+    }
+    if scanner.at_number() {
+        return Ok(Tree::leaf(Expression::constant(scanner.integer()?)));
+    }
+    source.variable().map(Tree::leaf)
 }

@@ -142,8 +142,8 @@ impl Parser<'_> {
             word @ (b"true" | b"false") => Ok(Attr::from(&Constant::bool(word == b"true"))),
             b"array" => self.angled(Self::dense_array),
             b"strided" => self.angled(Self::strided),
-            b"affine_map" => self.angled(|parser| parser.affine_map()),
-            b"affine_set" => self.angled(|parser| parser.integer_set()),
+            b"affine_map" => self.angled(|parser| parser.affine_map()).map(Attr::from),
+            b"affine_set" => self.angled(|parser| parser.integer_set()).map(Attr::from),
             b"distinct" => {
                 self.expect("[")?;
                 let number = self.integer()?;

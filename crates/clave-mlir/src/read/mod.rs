@@ -17,7 +17,7 @@ mod values;
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
-pub use affine::AffineMap;
+pub use affine::AffineOperands;
 use clave_ir::format::{Binding, Key, Parsed, Scope};
 use clave_ir::{
     Builder, Constant, Diagnostic, Dialects, Name, Opcode, SourceMap, Span, Symbol, Value, limits,

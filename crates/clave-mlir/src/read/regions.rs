@@ -1,9 +1,9 @@
 //! Reads regions, blocks and the references to blocks.
 
-use clave_ir::{Block, Diagnostic, LocalName, Opcode, Site, Span, Type};
+use clave_ir::{Block, Diagnostic, LocalName, Opcode, Operator, Site, Span, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Parser, ValueName};
+use super::{Parser, ValueName, Values};
 use crate::scanner::{Result, error, shown};
 use crate::syntax::{Blocks, Successor};
 
@@ -105,9 +105,27 @@ impl<'a> Parser<'a> {
         let block = self.ensure_block(blocks);
         let ends = clave_ir::Traits::TERMINATOR;
         if !self.builder.terminator(block).is_some_and(|op| self.builder.opcode(op).is(ends)) {
-            let op = self.builder.append(block, terminator, &[], &[]);
-            self.map.ops[op].span = self.op_span();
+            self.implied_op(block, terminator, &[], &[]);
         }
+    }
+
+    /// A block that the text implies, and its arguments.
+    pub fn implied_block(&mut self, types: &[Type]) -> (Block, Values) {
+        let block = self.builder.declare_block();
+        (block, types.iter().map(|&ty| self.builder.add_argument(block, ty)).collect())
+    }
+
+    /// Ends `block` with an operation that the text implies, and gives its first result.
+    pub fn implied_op(
+        &mut self,
+        block: Block,
+        operator: impl Into<Operator>,
+        operands: &[Value],
+        results: &[Type],
+    ) -> Option<Value> {
+        let op = self.builder.append(block, operator, operands, results);
+        self.map.ops[op].span = self.op_span();
+        self.builder.results(op).first()
     }
 
     /// The last block of a region that was read, which gets one if it has none.

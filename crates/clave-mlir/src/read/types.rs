@@ -4,8 +4,9 @@ use clave_ir::format::Binding;
 use clave_ir::{Attr, Name, Type, TypeKind, limits, name};
 use smallvec::SmallVec;
 
-use super::{AffineMap, Parser};
-use crate::attributes::as_strided;
+use super::Parser;
+use crate::affine::AffineMap;
+use crate::attributes::{as_strided, is_verbatim};
 use crate::print::type_name;
 use crate::scanner::{Result, error};
 use crate::types::{self, Container, DYNAMIC, Extents, FLOATS, OTHER_FLOATS, Shaped};
@@ -37,8 +38,13 @@ impl Parser<'_> {
     /// Reads one or more types with commas between them.
     pub fn types(&mut self) -> Result<Types> {
         let mut types = Types::new();
-        self.separated(|parser| parser.ty().map(|ty| types.push(ty)))?;
+        self.separated(|parser| parser.push_type(&mut types))?;
         Ok(types)
+    }
+
+    fn push_type(&mut self, types: &mut Types) -> Result<()> {
+        types.push(self.ty()?);
+        Ok(())
     }
 
     /// Reads what follows an arrow: one type, or any number in parentheses.
@@ -70,7 +76,7 @@ impl Parser<'_> {
 
     fn parenthesized_types(&mut self) -> Result<Types> {
         let mut types = Types::new();
-        self.list("(", ")", |parser| parser.ty().map(|ty| types.push(ty)))?;
+        self.list("(", ")", |parser| parser.push_type(&mut types))?;
         Ok(types)
     }
 
@@ -89,7 +95,7 @@ impl Parser<'_> {
     }
 
     /// Whether a type comes next.
-    pub(crate) fn at_type(&self) -> bool {
+    pub fn at_type(&self) -> bool {
         let word = self.peek_word();
         matches!(self.peek(), b'(' | b'!')
             || matches!(word, b"memref" | b"tensor" | b"vector" | b"complex" | b"tuple")
@@ -115,8 +121,9 @@ impl Parser<'_> {
             }
             (_, b"tuple") => {
                 self.advance(word.len());
-                let mut members = Vec::new();
-                self.list("<", ">", |parser| parser.ty().map(|ty| members.push(Attr::from(ty))))?;
+                let mut members = Types::new();
+                self.list("<", ">", |parser| parser.push_type(&mut members))?;
+                let members: Vec<Attr> = members.into_iter().map(Attr::from).collect();
                 Ok(types::other(name!("tuple"), &members))
             }
             _ => {
@@ -147,7 +154,8 @@ impl Parser<'_> {
         self.word("a type")?;
         self.expect("<")?;
         let shape = if container != Container::Vector && self.eat("*") {
-            self.times().map(|()| None)?
+            self.times()?;
+            None
         } else {
             Some(self.extents(container)?)
         };
@@ -156,41 +164,10 @@ impl Parser<'_> {
         let mut shaped = Shaped { container, element, shape, layout: None, space: None };
         while container != Container::Vector && self.eat(",") {
             let attr = self.attribute()?;
-            self.qualify(&mut shaped, attr).map_err(|message| self.error_from(start, message))?;
+            qualify(&mut shaped, attr).map_err(|message| self.error_from(start, message))?;
         }
         self.expect(">")?;
         Ok(shaped.to_type())
-    }
-
-    /// Makes `attr` the encoding, layout or memory space of `shaped`.
-    fn qualify(&self, shaped: &mut Shaped, attr: Attr) -> std::result::Result<(), &'static str> {
-        let map = AffineMap::of(attr);
-        let rank =
-            map.as_ref().map(|map| map.dimensions).or_else(|| Some(as_strided(attr)?.0.len()));
-        match (shaped.container, rank) {
-            (Container::Tensor, _) if shaped.shape.is_none() => {
-                return Err("an unranked tensor cannot have an encoding");
-            }
-            (Container::Tensor, _) if shaped.layout.is_some() => {
-                return Err("a tensor can have only one encoding");
-            }
-            (Container::Tensor, _) => shaped.layout = Some(attr),
-            (_, None)
-                if shaped.layout.is_none()
-                    && shaped.space.is_some_and(crate::attributes::is_verbatim) =>
-            {
-                (shaped.layout, shaped.space) = (shaped.space, Some(attr));
-            }
-            _ if shaped.space.is_some() => {
-                return Err("the memory space must come last, and only once");
-            }
-            (_, None) => shaped.space = Some(attr).filter(|space| space.as_int() != Some(0)),
-            (_, rank) if rank != shaped.shape.as_ref().map(SmallVec::len) => {
-                return Err("the layout has another number of dimensions than the memref");
-            }
-            _ => shaped.layout = (!map.is_some_and(|map| map.is_identity())).then_some(attr),
-        }
-        Ok(())
     }
 
     fn extents(&mut self, container: Container) -> Result<Extents> {
@@ -200,12 +177,14 @@ impl Parser<'_> {
             let extent = match (self.peek(), container) {
                 (b'0'..=b'9', _) => self.extent()?,
                 (b'?', Container::Tensor | Container::MemRef) => {
-                    self.expect("?").map(|()| DYNAMIC)?
+                    self.expect("?")?;
+                    DYNAMIC
                 }
                 (b'[', Container::Vector) => {
                     self.expect("[")?;
                     let extent = self.extent()?;
-                    self.expect("]").map(|()| -extent)?
+                    self.expect("]")?;
+                    -extent
                 }
                 _ => return Ok(extents),
             };
@@ -237,6 +216,41 @@ impl Parser<'_> {
     }
 }
 
+/// Makes `attr` the encoding, layout or memory space of `shaped`.
+fn qualify(shaped: &mut Shaped, attr: Attr) -> std::result::Result<(), &'static str> {
+    if shaped.container == Container::Tensor {
+        if shaped.shape.is_none() {
+            return Err("an unranked tensor cannot have an encoding");
+        }
+        if shaped.layout.replace(attr).is_some() {
+            return Err("a tensor can have only one encoding");
+        }
+        return Ok(());
+    }
+    let map = AffineMap::of(attr);
+    let layout_rank = match map {
+        Some(map) => Some(map.dimensions()),
+        None => as_strided(attr).map(|(strides, _)| strides.len()),
+    };
+    // Another dialect's attribute was taken for the memory space, and turns out to be the layout.
+    if layout_rank.is_none() && shaped.layout.is_none() && shaped.space.is_some_and(is_verbatim) {
+        shaped.layout = shaped.space.replace(attr);
+        return Ok(());
+    }
+    if shaped.space.is_some() {
+        return Err("the memory space must come last, and only once");
+    }
+    if layout_rank.is_none() {
+        shaped.space = (attr.as_int() != Some(0)).then_some(attr);
+        return Ok(());
+    }
+    if layout_rank != shaped.shape.as_ref().map(SmallVec::len) {
+        return Err("the layout has another number of dimensions than the memref");
+    }
+    shaped.layout = if map.is_some_and(AffineMap::is_identity) { None } else { Some(attr) };
+    Ok(())
+}
+
 /// The value of one or more decimal digits.
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
@@ -259,13 +273,13 @@ fn scalar_type(word: &[u8]) -> Option<Type> {
         },
         _ if word == b"index" => Some(Type::INDEX),
         _ if word == b"none" => Some(types::none()),
-        _ => match FLOATS.iter().find(|entry| entry.0.as_bytes() == word) {
-            Some(entry) => Some(Type::float(entry.1)),
-            None => OTHER_FLOATS
-                .iter()
-                .any(|entry| entry.0.as_bytes() == word)
-                .then(|| types::other(Name::new(word), &[])),
-        },
+        _ if let Some(entry) = FLOATS.iter().find(|entry| entry.0.as_bytes() == word) => {
+            Some(Type::float(entry.1))
+        }
+        _ if OTHER_FLOATS.iter().any(|entry| entry.0.as_bytes() == word) => {
+            Some(types::other(Name::new(word), &[]))
+        }
+        _ => None,
     }
 }
 

@@ -1,11 +1,11 @@
 //! Finds the spellings of operations, by name and by opcode.
 
 use std::any::Any;
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use clave_ir::{
     Body, Constant, Dialects, Editor, Effects, Flags, Folded, Op, OpDefinition, OpInfo, Opcode,
-    Spelling, Traits,
+    Spelling, Traits, recent,
 };
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,6 @@ pub(crate) struct Row {
     effects: Effects,
     traits: Traits,
     conversion: Option<Conversion>,
-    rule: Option<Rule>,
     fold: Fold,
     canonicalize: fn(&mut Editor, Op),
 }
@@ -51,7 +50,6 @@ impl Row {
             effects: Effects::empty(),
             traits: Traits::empty(),
             conversion: None,
-            rule: None,
             fold: |_, _, _| None,
             canonicalize: |_, _| {},
         }
@@ -76,7 +74,7 @@ impl Row {
 
     /// With a rule beyond its signature. It is not applied to a built-in opcode, which has its own.
     pub(crate) const fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
+        Self { syntax: self.syntax.rule(rule), ..self }
     }
 
     /// With these answers to [`OpDefinition::fold`] and [`OpDefinition::canonicalize`].
@@ -105,7 +103,8 @@ impl Row {
             Some("index") => Spelling::Index,
             _ => Spelling::Default,
         };
-        (kind.fallback, kind.conversion, kind.rule) = (fallback, self.conversion, self.rule);
+        kind.fallback = fallback;
+        kind.conversion = self.conversion;
         kind
     }
 }
@@ -140,7 +139,7 @@ pub(crate) struct Catalog {
     /// The first row of each opcode in each dialect.
     by_opcode: FxHashMap<(Opcode, Spelling), &'static Kind>,
     /// The operations of added dialects that have been met.
-    added: RwLock<FxHashMap<Opcode, &'static Kind>>,
+    added: Mutex<FxHashMap<Opcode, &'static Kind>>,
 }
 
 #[inline]
@@ -163,11 +162,30 @@ pub(crate) fn catalog() -> &'static Catalog {
     &CATALOG
 }
 
+/// The kind of an opcode that is not built in. Threads rarely meet at the lock, as each remembers
+/// the answers.
+#[inline]
+fn of_dialect(opcode: Opcode) -> Option<&'static Kind> {
+    recent!(Opcode => Option<&'static Kind>, opcode, |opcode| {
+        let catalog = catalog();
+        if let Some(&own) = catalog.by_opcode.get(&(opcode, Spelling::Default)) {
+            return Some(own);
+        }
+        let syntax = opcode.interface::<Syntax>()?;
+        let compile = || &*Box::leak(Box::new(Kind::new(opcode.info().mlir, opcode, *syntax)));
+        let mut added = catalog.added.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(*added.entry(opcode).or_insert_with(compile))
+    })
+}
+
 impl Catalog {
     /// The operation that a custom form calls `name`.
     #[inline]
     pub(crate) fn find(&self, name: &[u8], dialects: &Dialects) -> Option<&'static Kind> {
-        self.own(name).or_else(|| self.of_added(dialects.opcode(name)?))
+        match self.own(name) {
+            Some(kind) => Some(kind),
+            None => of_dialect(dialects.opcode(name)?),
+        }
     }
 
     #[inline]
@@ -179,24 +197,9 @@ impl Catalog {
     #[inline]
     pub(crate) fn spelled(&self, opcode: Opcode, spelling: Spelling) -> Option<&'static Kind> {
         match opcode {
-            Opcode::Dialect(_) => self
-                .by_opcode
-                .get(&(opcode, Spelling::Default))
-                .copied()
-                .or_else(|| self.of_added(opcode)),
+            Opcode::Dialect(_) => of_dialect(opcode),
             _ => self.by_opcode.get(&(opcode, spelling)).copied(),
         }
-    }
-
-    fn of_added(&self, opcode: Opcode) -> Option<&'static Kind> {
-        let syntax = opcode.interface::<Syntax>()?;
-        let known = self.added.read().unwrap_or_else(PoisonError::into_inner).get(&opcode).copied();
-        known.or_else(|| {
-            let mut added = self.added.write().unwrap_or_else(PoisonError::into_inner);
-            Some(*added.entry(opcode).or_insert_with(|| {
-                Box::leak(Box::new(Kind::new(opcode.info().mlir, opcode, *syntax)))
-            }))
-        })
     }
 
     /// The name of every known operation, in no order.

@@ -35,6 +35,10 @@ classes! {
     "any-memref", "a memref", is_memref;
     "strided", "a strided memref", is_strided;
     "tensor", "a ranked tensor", is_ranked_tensor;
+    "any-tensor", "a tensor", types::is_tensor;
+    "indexable", "a ranked tensor or memref", |ty| is_ranked_tensor(ty) || matches!(ty.kind(), TypeKind::MemRef { .. });
+    "any-vector", "a vector", types::is_vector;
+    "mask", "a vector of `i1`", |ty| types::is_vector(ty) && element(ty) == Type::I1;
     "function", "a function", |ty| matches!(ty.kind(), TypeKind::Function { .. });
     "pointer", "a pointer", Type::is_pointer;
     "vector", "a vector of one dimension", Type::is_vector;

@@ -30,16 +30,12 @@ impl ConstantSyntax {
 
     /// Turns the operand into the property.
     pub(crate) fn spell(self, printer: &mut Printer<'_>, written: &mut Written) {
-        match written
-            .operands
-            .pop()
-            .and_then(|operand| printer.as_constant(operand))
-            .and_then(self.print)
-        {
-            Some(value) => written.set(name!("value"), value),
-            None => printer
-                .fail(format!("`{}` cannot write this constant", written.operator.opcode.name())),
-        }
+        let constant = written.operands.pop().and_then(|operand| printer.as_constant(operand));
+        let Some(value) = constant.and_then(self.print) else {
+            let name = written.operator.opcode.name();
+            return printer.fail(format!("`{name}` cannot write this constant"));
+        };
+        written.set(name!("value"), value);
     }
 }
 

@@ -1,156 +1,14 @@
 //! Reads and prints the custom form that a format describes.
 
-use clave_ir::{Attr, Name, Type, Value};
+use clave_ir::{Attr, Type, Value};
 use smallvec::SmallVec;
 
-use super::signature::{Bindings, Count, Ranges, Signature, Term};
-use super::{Blocks, Kind, Property, Takes, Written, catalog};
-use crate::attributes::{int_array, ints, segments_key};
+use super::parts::Part;
+use super::signature::{Bindings, Count, Ranges, Term};
+use super::{Blocks, Kind, Written, catalog};
+use crate::attributes::{int_array, ints};
 use crate::types::{DYNAMIC, Extents};
 use crate::{Parser, Printer, RegionStyle, Result, Values};
-
-/// One part of a format. Operands and variables are numbered as in the signature.
-pub(super) enum Part {
-    /// A keyword or punctuation, and its text with the spaces around it. It may be nothing but a
-    /// space.
-    Literal(&'static str, &'static str),
-    Operands(usize),
-    Property(Name, Takes),
-    /// A variable, and whether it holds a list.
-    Types(usize, bool),
-    Functional,
-    Arrow(usize),
-    Mixed(usize, Name),
-    Successor(usize),
-    Region(usize),
-    Regions,
-    Attributes {
-        keyword: bool,
-    },
-    Optional(Vec<Part>),
-}
-
-pub(super) struct Compiler<'a> {
-    pub rest: &'static str,
-    pub signature: &'a Signature,
-    pub properties: &'a [Property],
-    /// The properties that the format writes.
-    pub written: Vec<Name>,
-    pub successors: usize,
-    pub regions: usize,
-}
-
-impl Compiler<'_> {
-    pub(super) fn format(&mut self) -> Vec<Part> {
-        let is_spaced = !self.rest.is_empty()
-            && !["(", "{", " ", "attr-dict", "arrow"]
-                .iter()
-                .any(|start| self.rest.starts_with(start));
-        is_spaced.then_some(Part::Literal("", " ")).into_iter().chain(self.parts()).collect()
-    }
-
-    fn parts(&mut self) -> Vec<Part> {
-        let mut parts = Vec::new();
-        while !self.rest.is_empty() && !self.eat("}") {
-            parts.push(self.part());
-        }
-        parts
-    }
-
-    fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn word(&mut self) -> &'static str {
-        let length = self
-            .rest
-            .find(|next: char| !next.is_ascii_alphanumeric() && next != '_')
-            .unwrap_or(self.rest.len());
-        let word;
-        (word, self.rest) = self.rest.split_at(length);
-        word
-    }
-
-    fn group(&mut self) -> usize {
-        let name = self.word();
-        self.signature.group(name).unwrap_or_else(|| panic!("there is no operand `{name}`"))
-    }
-
-    fn property(&mut self) -> (Name, Takes) {
-        let name = self.word();
-        let property = self.properties.iter().find(|property| property.name == name);
-        self.written.push(Name::new(name));
-        (Name::new(name), property.unwrap_or_else(|| panic!("there is no property `{name}`")).takes)
-    }
-
-    fn part(&mut self) -> Part {
-        let start = self.rest;
-        let is_spaced = self.eat(" ");
-        if self.eat("attr-dict") {
-            return Part::Attributes { keyword: self.eat("-with-keyword") };
-        }
-        if self.eat("arrow(") {
-            let variable = self.signature.variable(self.word());
-            self.eat(")");
-            return Part::Arrow(variable);
-        }
-        let before = self.rest;
-        let word = self.word();
-        let is_variable = word.len() == 1 && word.starts_with(char::is_uppercase);
-        let is_special = is_variable
-            || ["functional", "mixed", "region", "regions"].contains(&word)
-            || word.is_empty() && self.rest.starts_with(['%', '$', '^', '{', '}']);
-        if !is_special {
-            if word.is_empty() && !self.eat("->") {
-                self.rest = &self.rest[1..];
-            }
-            let token = &before[..before.len() - self.rest.len()];
-            if !self.rest.starts_with(" a") {
-                self.eat(" ");
-            }
-            return Part::Literal(token, &start[..start.len() - self.rest.len()]);
-        }
-        if is_spaced {
-            self.rest = before;
-            return Part::Literal("", " ");
-        }
-        self.special(word)
-    }
-
-    fn special(&mut self, word: &str) -> Part {
-        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
-        match word {
-            "functional" => Part::Functional,
-            "region" => Part::Region(next(&mut self.regions)),
-            "regions" => Part::Regions,
-            "mixed" => {
-                let _ = self.eat("(%");
-                let group = self.group();
-                let _ = self.eat(" $");
-                let (name, _) = self.property();
-                let _ = self.eat(")");
-                Part::Mixed(group, name)
-            }
-            "" if self.eat("%") => Part::Operands(self.group()),
-            "" if self.eat("^") => Part::Successor(next(&mut self.successors)),
-            "" if self.eat("{") => Part::Optional(self.parts()),
-            "" if self.eat("$") => {
-                let (name, takes) = self.property();
-                Part::Property(name, takes)
-            }
-            _ => {
-                let variable = self.signature.variable(word);
-                let mut groups = self.signature.operands.iter().chain(&self.signature.results);
-                Part::Types(
-                    variable,
-                    groups.any(|group| {
-                        group.term == Term::Variable(variable) && group.count != Count::One
-                    }),
-                )
-            }
-        }
-    }
-}
 
 /// What reading a format has found besides what goes straight into the operation.
 #[derive(Default)]
@@ -237,8 +95,11 @@ impl Kind {
                     _ => found.operands.push((group as u32, parser.operand()?)),
                 },
                 Part::Types(variable, false) => found.bindings.push(variable, parser.ty()?),
-                Part::Types(variable, true) => parser
-                    .separated(|parser| parser.ty().map(|ty| found.bindings.push(variable, ty)))?,
+                Part::Types(variable, true) => {
+                    for ty in parser.types()? {
+                        found.bindings.push(variable, ty);
+                    }
+                }
                 Part::Attributes { keyword: false } => {
                     parser.optional_dictionary(&mut written.attributes)?
                 }
@@ -262,10 +123,11 @@ impl Kind {
         match *part {
             Part::Property(name, takes) => written.set(name, takes.read(parser)?),
             Part::Functional => found.functional = Some(Box::new(parser.signature()?)),
-            Part::Arrow(variable) => parser
-                .optional_results()?
-                .into_iter()
-                .for_each(|ty| found.bindings.push(variable, ty)),
+            Part::Arrow(variable) => {
+                for ty in parser.optional_results()? {
+                    found.bindings.push(variable, ty);
+                }
+            }
             Part::Mixed(group, name) => {
                 let (operands, numbers) = if parser.at_number() || parser.peek() == b'%' {
                     parser.mixed_items()?
@@ -279,7 +141,8 @@ impl Kind {
             Part::Region(_) => written.regions.push(self.read_region(parser)?),
             Part::Regions if parser.is_at("{") => {
                 parser.separated(|parser| {
-                    self.read_region(parser).map(|blocks| written.regions.push(blocks))
+                    written.regions.push(self.read_region(parser)?);
+                    Ok(())
                 })?;
             }
             Part::Attributes { .. } => parser.keyword_dictionary(&mut written.attributes)?,
@@ -316,8 +179,7 @@ impl Kind {
     /// Prints `written`, unless it does not fit the format.
     #[inline]
     pub(crate) fn print_format(&self, printer: &mut Printer<'_>, written: &Written) -> bool {
-        let segments =
-            if self.signature.has_segments() { written.get(segments_key()) } else { None };
+        let segments = self.segments(written);
         let Some(ranges) = self.signature.operand_ranges(written.operands.len(), segments) else {
             return false;
         };
@@ -340,7 +202,9 @@ impl Writer<'_> {
                 Part::Literal(_, text) => printer.write(text),
                 Part::Operands(group) => printer.values(self.operands(group)),
                 Part::Property(name, takes) => {
-                    written.get(name).into_iter().for_each(|value| takes.print(printer, value))
+                    if let Some(value) = written.get(name) {
+                        takes.print(printer, value);
+                    }
                 }
                 Part::Types(variable, _) => {
                     let types = self.types(variable, printer);
@@ -384,10 +248,10 @@ impl Writer<'_> {
         }
         let group =
             signature.results.iter().position(|group| group.term == Term::Variable(variable));
-        let range = group
-            .zip(signature.result_ranges(self.written.results.len()))
-            .map(|(group, ranges)| ranges[group].clone());
-        self.written.results[range.unwrap_or_default()].into()
+        match (group, signature.result_ranges(self.written.results.len())) {
+            (Some(group), Some(ranges)) => self.written.results[ranges[group].clone()].into(),
+            _ => crate::Types::new(),
+        }
     }
 
     fn region(&self, printer: &mut Printer<'_>, blocks: &Blocks) {
@@ -425,16 +289,24 @@ impl Parser<'_> {
     pub fn mixed(&mut self, open: &str, close: &str) -> Result<(Values, Extents)> {
         self.expect(open)?;
         let items = if self.is_at(close) { Default::default() } else { self.mixed_items()? };
-        self.expect(close).map(|()| items)
+        self.expect(close)?;
+        Ok(items)
     }
 
     fn mixed_items(&mut self) -> Result<(Values, Extents)> {
         let mut operands = Values::new();
         let mut numbers = Extents::new();
         self.separated(|parser| {
-            let is_dynamic = parser.peek() == b'%';
-            operands.extend(is_dynamic.then(|| parser.operand()).transpose()?);
-            numbers.push(if is_dynamic { DYNAMIC } else { parser.integer()? });
+            if parser.peek() == b'%' {
+                operands.push(parser.operand()?);
+                numbers.push(DYNAMIC);
+                return Ok(());
+            }
+            let start = parser.position();
+            match parser.integer()? {
+                DYNAMIC => return Err(parser.error_from(start, "this number is too small")),
+                number => numbers.push(number),
+            }
             Ok(())
         })?;
         Ok((operands, numbers))
@@ -446,9 +318,12 @@ impl Printer<'_> {
     pub fn mixed(&mut self, open: &str, operands: &[Value], numbers: Option<Attr>, close: &str) {
         let mut operands = operands.iter();
         self.list(open, numbers.map(ints).unwrap_or_default(), close, |printer, number| {
-            match (number == DYNAMIC).then(|| operands.next()).flatten() {
-                Some(&operand) => printer.value(operand),
-                None => printer.integer(number),
+            if number == DYNAMIC
+                && let Some(&operand) = operands.next()
+            {
+                printer.value(operand);
+            } else {
+                printer.integer(number);
             }
         });
     }

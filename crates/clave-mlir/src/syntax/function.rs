@@ -57,7 +57,8 @@ impl<'a> Parser<'a> {
         if let Some(index) = self.eat_one_of(&VISIBILITIES) {
             written.set(name!("sym_visibility"), Attr::string(VISIBILITIES[index]));
         }
-        self.symbol_name().map(|name| written.set(symbol_name_key(), Attr::string(name)))
+        written.set(symbol_name_key(), Attr::string(self.symbol_name()?));
+        Ok(())
     }
 
     /// Reads `(parameters) -> results`. Their attributes go into the properties `arg_attrs` and
@@ -77,16 +78,18 @@ impl<'a> Parser<'a> {
             }
             let is_named =
                 if parameters.is_empty() { parser.peek() == b'%' } else { !arguments.is_empty() };
-            let name = is_named
-                .then(|| parser.value_name().and_then(|name| parser.expect(":").map(|()| name)))
-                .transpose()?;
+            let mut name = None;
+            if is_named {
+                name = Some(parser.value_name()?);
+                parser.expect(":")?;
+            }
             let ty = parser.ty()?;
             parameters.push(ty);
             attributes.push(parser.dictionary_attribute()?);
-            match name {
-                Some(name) => arguments.push(parser.located(Argument::new(name, ty))?),
-                None if parser.is_at("loc") => drop(parser.location()?),
-                None => {}
+            if let Some(name) = name {
+                arguments.push(parser.located(Argument::new(name, ty))?);
+            } else if parser.is_at("loc") {
+                parser.location()?;
             }
             Ok(())
         })?;
@@ -115,7 +118,8 @@ impl<'a> Parser<'a> {
         let mut attributes = Vec::new();
         self.list("(", ")", |parser| {
             types.push(parser.ty()?);
-            parser.dictionary_attribute().map(|dictionary| attributes.push(dictionary))
+            attributes.push(parser.dictionary_attribute()?);
+            Ok(())
         })?;
         set_dictionaries(written, property, &attributes);
         Ok(types)
@@ -189,10 +193,9 @@ impl Printer<'_> {
                 printer.write(": ");
             }
             printer.attributed_type(ty, attributes.get(index));
-            arguments
-                .get(index)
-                .into_iter()
-                .for_each(|&argument| printer.argument_location(argument));
+            if let Some(&argument) = arguments.get(index) {
+                printer.argument_location(argument);
+            }
         });
         if signature.is_variadic() {
             self.write(if signature.parameters().is_empty() { "..." } else { ", ..." });
@@ -224,7 +227,8 @@ impl Printer<'_> {
 
     fn attributed_type(&mut self, ty: Type, attributes: Option<&Attr>) {
         self.ty(ty);
-        if let Some(&attributes) = attributes.filter(|attributes| !attributes.entries().is_empty())
+        if let Some(&attributes) = attributes
+            && !attributes.entries().is_empty()
         {
             self.write(" ");
             self.attribute(attributes);

@@ -1,12 +1,11 @@
 //! One spelling of an operation, ready for use: how it gets from the text into the IR, and back.
 
-use clave_ir::{Name, Opcode, Shape, Spelling, Type, name};
+use clave_ir::{Attr, Name, Opcode, Operator, Shape, Spelling, Type, key, name};
 
-use super::format::{Compiler, Part};
+use super::parts::{Compiler, Part};
 use super::signature::Signature;
 use super::{Conversion, Form, Home, Property, Syntax, Written};
 use crate::attributes::{int_array, ints, segments_key, symbol_name_key};
-use crate::verify::Rule;
 use crate::{Parser, Result, Types, types};
 
 pub(crate) struct Kind {
@@ -19,7 +18,6 @@ pub(crate) struct Kind {
     pub syntax: Syntax,
     pub signature: Signature,
     pub conversion: Option<Conversion>,
-    pub rule: Option<Rule>,
     properties: Vec<(Name, Property)>,
     has_required: bool,
     pub(super) parts: Vec<Part>,
@@ -53,7 +51,6 @@ impl Kind {
             syntax,
             signature,
             conversion: None,
-            rule: None,
             properties: syntax
                 .properties
                 .iter()
@@ -67,6 +64,17 @@ impl Kind {
 
     pub(crate) fn property(&self, name: Name) -> Option<&Property> {
         self.properties.iter().find(|entry| entry.0 == name).map(|entry| &entry.1)
+    }
+
+    /// `operator` with the built-in opcode, unless it has a property that rules that out.
+    pub(crate) fn for_scalars(&self, operator: Operator) -> Operator {
+        let properties = operator.attributes.get(key::PROPERTIES).unwrap_or(Attr::UNIT).entries();
+        let vetoes =
+            |entry: &(Name, Property)| entry.1.home == Home::Veto && properties.has(entry.0);
+        if self.properties.iter().any(vetoes) {
+            return operator;
+        }
+        Operator { opcode: self.opcode, ..operator }
     }
 
     pub(crate) fn defines_symbol(&self) -> bool {
@@ -106,13 +114,9 @@ impl Kind {
             return Err(parser
                 .op_error("has operands that its segment sizes and successors do not add up to"));
         }
-        if self.signature.has_segments()
-            && written.get(segments_key()).is_none()
-            && !self
-                .signature
-                .operand_ranges(written.operands.len(), None)
-                .is_some_and(|_| written.operands.is_empty())
-        {
+        let needs_none =
+            written.operands.is_empty() && self.signature.operand_ranges(0, None).is_some();
+        if self.signature.has_segments() && written.get(segments_key()).is_none() && !needs_none {
             return Err(parser.op_error("needs the property `operandSegmentSizes`"));
         }
         self.check_signature(parser, written)
@@ -121,11 +125,15 @@ impl Kind {
     pub(crate) fn check_signature(&self, parser: &Parser<'_>, written: &Written) -> Result<()> {
         let operands: Types =
             written.operands.iter().map(|&operand| parser.type_of(operand)).collect();
-        let segments =
-            if self.signature.has_segments() { written.get(segments_key()) } else { None };
         self.signature
-            .check(&operands, &written.results, segments)
+            .check(&operands, &written.results, self.segments(written))
             .map_err(|complaint| parser.op_error(complaint))
+    }
+
+    /// How many operands each group has, if the signature leaves that open and `written` says it.
+    #[inline]
+    pub(super) fn segments(&self, written: &Written) -> Option<Attr> {
+        if self.signature.has_segments() { written.get(segments_key()) } else { None }
     }
 
     /// Hands the last operands to the successors, as the generic form lists them all together.
@@ -138,7 +146,10 @@ impl Kind {
         if self.syntax.successors == Syntax::ANY {
             let total = sizes.pop()?;
             let cases = ints(written.take(case_segments_key())?);
-            sizes.extend((cases.iter().sum::<i64>() == total).then_some(cases)?);
+            if cases.iter().sum::<i64>() != total {
+                return None;
+            }
+            sizes.extend(cases);
         }
         if sizes.len() != written.successors.len() {
             return None;
@@ -154,10 +165,10 @@ impl Kind {
     /// the successors.
     pub(crate) fn make_generic(&self, written: &mut Written) {
         for (name, property) in &self.properties {
-            if written.get(*name).is_none() {
-                written
-                    .properties
-                    .extend(property.extract(&written.operator, true).map(|value| (*name, value)));
+            if written.get(*name).is_none()
+                && let Some(value) = property.extract(&written.operator, true)
+            {
+                written.properties.push((*name, value));
             }
         }
         let ranges =
@@ -203,9 +214,10 @@ impl Kind {
         if let Some(syntax) = self.syntax.constant {
             syntax.adopt(parser, written)?;
         }
-        match is_built_in {
-            true => written.operator.spelling = self.spelling,
-            false => written.operator.opcode = self.fallback,
+        if is_built_in {
+            written.operator.spelling = self.spelling;
+        } else {
+            written.operator.opcode = self.fallback;
         }
         if !written.properties.is_empty() {
             self.absorb(written);

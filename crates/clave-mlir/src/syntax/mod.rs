@@ -6,8 +6,10 @@ mod constant;
 mod format;
 mod function;
 mod kind;
+mod parts;
 mod property;
 mod signature;
+mod takes;
 
 pub(crate) use catalog::{Conversion, Row, catalog};
 use clave_ir::{Attr, Block, Constant, Name, Opcode, Operator, Type, Value};
@@ -16,10 +18,11 @@ pub(crate) use function::FUNCTION_PROPERTIES;
 pub use function::FunctionHeader;
 pub(crate) use kind::Kind;
 pub(crate) use property::Home;
-pub use property::{Property, Takes};
+pub use property::Property;
 use smallvec::SmallVec;
+pub use takes::Takes;
 
-use crate::{Parser, Printer, Result, Values};
+use crate::{Parser, Printer, Result, Rule, Values};
 
 /// The syntax of an operation. A dialect offers it among the
 /// [interfaces](clave_ir::OpDefinition::interfaces) of the operation's definition. An operation
@@ -33,11 +36,13 @@ use crate::{Parser, Printer, Result, Values};
 /// - An operand is `name: type`. `name*` stands for any number of them, and `name?` for at most
 ///   one.
 /// - A result is a type. `*R` stands for any number.
-/// - A type is a capital letter, `index`, `i1`, `element(T)`, or `bool(T)`, which is `i1` in the
-///   shape of `T`. The variable of a `*` or `?` holds one type per value.
+/// - A type is a capital letter, `index`, `i1`, `i8`, `i32`, `i64`, `ptr`, `element(T)`, or
+///   `bool(T)`, which is `i1` in the shape of `T`. The variable of a `*` or `?` holds one type per
+///   value.
 /// - The classes are `int`, `signless`, `float`, `number`, `memref`, `any-memref`, `tensor`,
-///   `pointer` and `function`, and for scalars, vectors and tensors alike `int-like`,
-///   `signless-like`, `float-like` and `bool-like`.
+///   `any-tensor`, `indexable` (a ranked tensor or memref), `any-vector`, `mask`, `pointer` and
+///   `function`, and for scalars, vectors and tensors alike `int-like`, `signless-like`,
+///   `float-like` and `bool-like`.
 ///
 /// # The format
 ///
@@ -68,6 +73,7 @@ pub struct Syntax {
     pub(crate) terminator: &'static str,
     pub(crate) form: Form,
     pub(crate) constant: Option<ConstantSyntax>,
+    pub(crate) rule: Option<Rule>,
 }
 
 /// Reads what follows an operation's name.
@@ -99,6 +105,7 @@ impl Syntax {
             terminator: "",
             form: Form::Generic,
             constant: None,
+            rule: None,
         }
     }
 
@@ -136,6 +143,11 @@ impl Syntax {
     /// against the signature and the properties.
     pub const fn custom(self, read: Read, print: Print) -> Self {
         Self { form: Form::Custom { read, print }, ..self }
+    }
+
+    /// The same with a rule that the verifier checks once the signature holds.
+    pub const fn rule(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
     }
 
     /// The same for an operation with [`Traits::CONSTANT`](clave_ir::Traits::CONSTANT). The text

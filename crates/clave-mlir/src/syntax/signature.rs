@@ -13,6 +13,16 @@ use crate::types;
 
 const MOST_VARIABLES: usize = 6;
 
+/// The types that a signature can name.
+const FIXED: [(&str, Type); 6] = [
+    ("index", Type::INDEX),
+    ("i1", Type::I1),
+    ("i8", Type::I8),
+    ("i32", Type::I32),
+    ("i64", Type::I64),
+    ("ptr", Type::PTR),
+];
+
 pub(crate) struct Signature {
     pub(super) operands: Vec<Group>,
     pub(super) results: Vec<Group>,
@@ -66,7 +76,10 @@ impl Bindings {
     pub(super) fn push(&mut self, variable: usize, ty: Type) {
         let length = self.types.len() as u32;
         let range = &mut self.ranges[variable];
-        *range = (if range.1 == 0 { length } else { range.0 }, length + 1);
+        if range.1 == 0 {
+            range.0 = length;
+        }
+        range.1 = length + 1;
         self.types.push(ty);
     }
 
@@ -129,8 +142,9 @@ impl Signature {
         let term = match term.trim_end_matches(')').split_once('(') {
             Some(("element", name)) => Term::Element(variable(name)),
             Some(("bool", name)) => Term::Bool(variable(name)),
-            _ if term == "index" => Term::Fixed(Type::INDEX),
-            _ if term == "i1" => Term::Fixed(Type::I1),
+            _ if let Some(fixed) = FIXED.iter().find(|fixed| fixed.0 == term) => {
+                Term::Fixed(fixed.1)
+            }
             _ => Term::Variable(variable(term)),
         };
         let count = match name.chars().last() {
@@ -161,7 +175,17 @@ impl Signature {
     /// takes all that are left.
     #[inline]
     pub(crate) fn operand_ranges(&self, count: usize, segments: Option<Attr>) -> Option<Ranges> {
-        ranges(&self.operands, count, segments.filter(|_| self.has_segments()))
+        ranges(&self.operands, count, if self.has_segments() { segments } else { None })
+    }
+
+    /// Where the operands called `name` stand among `count`.
+    pub(crate) fn range_of(
+        &self,
+        name: &str,
+        count: usize,
+        segments: Option<Attr>,
+    ) -> Option<Range<usize>> {
+        Some(self.operand_ranges(count, segments)?[self.group(name)?].clone())
     }
 
     pub(super) fn result_ranges(&self, count: usize) -> Option<Ranges> {
@@ -175,16 +199,13 @@ impl Signature {
         results: &[Type],
         segments: Option<Attr>,
     ) -> Result<(), String> {
-        let operand_ranges =
-            self.operand_ranges(operands.len(), segments).ok_or_else(|| match segments {
-                Some(_) => {
-                    format!(
-                        "has {}, which `operandSegmentSizes` does not add up to",
-                        counted(operands.len(), "operand")
-                    )
-                }
-                None => wrong_count(&self.operands, operands.len(), "operand"),
-            })?;
+        let Some(operand_ranges) = self.operand_ranges(operands.len(), segments) else {
+            if segments.is_none() {
+                return Err(wrong_count(&self.operands, operands.len(), "operand"));
+            }
+            let operands = counted(operands.len(), "operand");
+            return Err(format!("has {operands}, which `operandSegmentSizes` does not add up to"));
+        };
         let result_ranges = self
             .result_ranges(results.len())
             .ok_or_else(|| wrong_count(&self.results, results.len(), "result"))?;
@@ -198,7 +219,9 @@ impl Signature {
                 if let Term::Variable(variable) = group.term
                     && bindings.get(variable).is_empty()
                 {
-                    types[range.clone()].iter().for_each(|&ty| bindings.push(variable, ty));
+                    for &ty in &types[range.clone()] {
+                        bindings.push(variable, ty);
+                    }
                 }
             }
         }
@@ -206,15 +229,14 @@ impl Signature {
         for (noun, groups, ranges, types) in sides {
             for (group, range) in groups.iter().zip(ranges) {
                 if let Term::Variable(variable) = group.term
-                    && let (expected, found) = (bindings.get(variable).len(), range.len())
-                    && expected != found
+                    && bindings.get(variable).len() != range.len()
                 {
-                    return Err(format!("needs {} here, not {found}", counted(expected, noun)));
+                    let expected = counted(bindings.get(variable).len(), noun);
+                    return Err(format!("needs {expected} here, not {}", range.len()));
                 }
                 for index in range.clone() {
-                    if let Some(expected) = bindings
-                        .evaluate(group.term, index - range.start)
-                        .filter(|&ty| ty != types[index])
+                    if let Some(expected) = bindings.evaluate(group.term, index - range.start)
+                        && expected != types[index]
                     {
                         let expected = type_name(expected);
                         let found = type_name(types[index]);

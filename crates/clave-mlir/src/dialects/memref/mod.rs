@@ -6,13 +6,13 @@ mod rules;
 use clave_ir::{Attr, Effects, Opcode, Traits, Type, name};
 
 use super::func::RETURN;
-use crate::attributes::{int, symbol_name_key, verbatim_text};
-use crate::syntax::{Home, Property, Row, Syntax, Takes, Written};
+use crate::affine::AffineMap;
+use crate::attributes::{int, symbol_name_key};
+use crate::syntax::{Property, Row, Syntax, Takes, Written};
 use crate::types::{self, Shaped};
 use crate::{Parser, Printer, Result};
 
-pub(super) const ALIGNMENT: Property =
-    Property::optional("alignment", Takes::Alignment).kept_in(Home::Align);
+pub(super) const ALIGNMENT: Property = Property::ALIGNMENT;
 const ACCESS: &[Property] = &[ALIGNMENT, Property::optional("nontemporal", Takes::Bool)];
 const REASSOCIATION: Property = Property::required("reassociation", Takes::Groups);
 
@@ -312,13 +312,12 @@ fn read_transpose(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> 
 }
 
 fn print_transpose(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    let map = written.take(name!("permutation")).and_then(verbatim_text).unwrap_or_default();
+    let Some(map) = written.get(name!("permutation")).and_then(AffineMap::of) else { return false };
+    written.take(name!("permutation"));
     printer.write(" ");
     printer.value(written.operands[0]);
-    printer.write_all([
-        " ",
-        String::from_utf8_lossy(map).trim_start_matches("affine_map<").trim_end_matches('>'),
-    ]);
+    printer.write(" ");
+    printer.affine_map(map);
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);

@@ -3,11 +3,11 @@
 use clave_ir::verify::Check;
 use clave_ir::{Attr, Diagnostic, Type, key, name};
 
+use crate::affine::AffineMap;
 use crate::attributes::{self, as_symbol, ints, segments_key};
-use crate::read::AffineMap;
 use crate::syntax::Conversion;
 use crate::type_name;
-use crate::types::{Container, DYNAMIC, Extents, Shaped, product, sum};
+use crate::types::{Container, DYNAMIC, Extents, Shaped, compatible, count_dynamic, product, sum};
 use crate::verify::Checked;
 
 /// Checks the symbols of an allocation. How many there are follows from the layout, so the IR needs
@@ -19,11 +19,11 @@ pub(super) const ALLOCATION: Conversion = Conversion {
             memref.layout.and_then(AffineMap::of),
             memref.layout.and_then(attributes::as_strided),
         ) {
-            (Some(map), _) => map.symbols,
-            (_, Some((strides, offset))) => dynamic(&strides) + dynamic(&[offset]),
+            (Some(map), _) => map.symbols(),
+            (_, Some((strides, offset))) => count_dynamic(&strides) + count_dynamic(&[offset]),
             _ => 0,
         };
-        let sizes = dynamic(memref.extents());
+        let sizes = count_dynamic(memref.extents());
         if written.take(segments_key()).map_or([0, 0][..].into(), ints)[..]
             != [sizes as i64, symbols as i64]
         {
@@ -37,30 +37,18 @@ pub(super) const ALLOCATION: Conversion = Conversion {
         Ok(true)
     },
     from_ir: |_, written| {
-        let sizes = Shaped::of(written.results[0]).map_or(0, |memref| dynamic(memref.extents()));
+        let sizes =
+            Shaped::of(written.results[0]).map_or(0, |memref| count_dynamic(memref.extents()));
         if written.operands.len() > sizes {
             written.set_group_sizes([sizes, written.operands.len() - sizes]);
         }
     },
 };
 
-fn dynamic(numbers: &[i64]) -> usize {
-    numbers.iter().filter(|&&number| number == DYNAMIC).count()
-}
-
-/// Whether two lists have one length, and agree wherever both are static.
-fn compatible(left: &[i64], right: &[i64]) -> bool {
-    left.len() == right.len()
-        && left
-            .iter()
-            .zip(right)
-            .all(|(&left, &right)| left == right || left == DYNAMIC || right == DYNAMIC)
-}
-
 pub(super) fn fixed_memref(ty: Type) -> Option<Shaped> {
     Shaped::of(ty).filter(|memref| {
         memref.container == Container::MemRef
-            && memref.shape.as_ref().is_some_and(|shape| dynamic(shape) == 0)
+            && memref.shape.as_ref().is_some_and(|shape| count_dynamic(shape) == 0)
     })
 }
 
@@ -117,7 +105,7 @@ pub(super) fn realloc(op: &Checked<'_, '_>) -> Check {
         is_plain(&source) && is_plain(&result),
         "needs memrefs of one dimension with no layout",
     )?;
-    op.expect_count("dynamic size", op.group("size").len(), dynamic(result.extents()))
+    op.expect_count("dynamic size", op.group("size").len(), count_dynamic(result.extents()))
 }
 
 pub(super) fn global(op: &Checked<'_, '_>) -> Check {
@@ -175,7 +163,7 @@ fn slice(op: &Checked<'_, '_>, counts: [usize; 3]) -> Result<[Extents; 3], Diagn
     let numbers = groups.map(|(group, _)| op.numbers(&format!("static_{group}")));
     for (((group, noun), numbers), count) in groups.into_iter().zip(&numbers).zip(counts) {
         op.expect_count(noun, numbers.len(), count)?;
-        op.expect_count(&format!("dynamic {noun}"), op.group(group).len(), dynamic(numbers))?;
+        op.expect_count(&format!("dynamic {noun}"), op.group(group).len(), count_dynamic(numbers))?;
         let is_negative = |&number: &i64| number < 0 && number != DYNAMIC;
         op.require(
             group == "strides" || !numbers.iter().any(is_negative),
@@ -254,7 +242,7 @@ pub(super) fn view(op: &Checked<'_, '_>) -> Check {
     )?;
     op.require(source.layout.is_none() && result.layout.is_none(), "needs memrefs with no layout")?;
     op.require(source.space == result.space, "cannot change the memory space")?;
-    op.expect_count("dynamic size", op.group("sizes").len(), dynamic(result.extents()))
+    op.expect_count("dynamic size", op.group("sizes").len(), count_dynamic(result.extents()))
 }
 
 pub(super) fn reshape(op: &Checked<'_, '_>) -> Check {
@@ -275,7 +263,7 @@ pub(super) fn reshape(op: &Checked<'_, '_>) -> Check {
 
 pub(super) fn expand_shape(op: &Checked<'_, '_>) -> Check {
     let sizes = op.numbers("static_output_shape");
-    op.expect_count("dynamic size", op.group("sizes").len(), dynamic(&sizes))?;
+    op.expect_count("dynamic size", op.group("sizes").len(), count_dynamic(&sizes))?;
     op.require(
         compatible(&sizes, op.shaped(op.result(0))?.extents()),
         "needs an `output_shape` that is its result's",
@@ -347,7 +335,7 @@ pub(super) fn transpose(op: &Checked<'_, '_>) -> Check {
     let map = op
         .property(name!("permutation"))
         .and_then(AffineMap::of)
-        .filter(|map| map.dimensions == rank);
+        .filter(|map| map.dimensions() == rank);
     let order = map
         .and_then(|map| map.picked_dimensions())
         .filter(|order| order.len() == rank && (0..rank).all(|at| order.contains(&at)));
