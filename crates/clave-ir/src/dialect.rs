@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::intern::Store;
 use crate::verify::Verifier;
-use crate::{Body, Constant, Declarations, Editor, Name, Op, OpInfo, Opcode, Operator, Value};
+use crate::{
+    Body, Constant, Declarations, Editor, Effects, Name, Op, OpInfo, Opcode, Operator, Value,
+};
 
 static DIALECT_OPS: Store<(Name, Option<&'static dyn OpDefinition>)> = Store::new();
 
@@ -18,6 +20,11 @@ pub trait OpDefinition: Sync {
 
     /// Reports what is wrong with `op`, beyond what its shape and traits say.
     fn verify(&self, _verifier: &mut Verifier<'_>, _op: Op) {}
+
+    /// Those of the row's effects that `op` has, as when they depend on the types of its operands.
+    fn effects(&self, _body: &Body, _op: Op) -> Effects {
+        self.info().effects
+    }
 
     /// The one result of `op` without running it, given those operands that are known. It creates
     /// no operation.

@@ -119,5 +119,7 @@ bitflags::bitflags! {
         const UNKNOWN = 1 << 16;
         /// It must not be duplicated or merged with another.
         const UNIQUE = 1 << 17;
+        /// It relies on which values are the parameters of its function, which is thus not inlined.
+        const SCOPED = 1 << 18;
     }
 }

@@ -85,7 +85,7 @@ pub(crate) fn own_effects(body: &Body, op: Op, environment: &dyn Environment) ->
         _ if operator.ordering > AtomicOrdering::Unordered => {
             declared | Effects::READ | Effects::WRITE
         }
-        _ => declared,
+        opcode => opcode.definition().map_or(declared, |definition| definition.effects(body, op)),
     }
 }
 
