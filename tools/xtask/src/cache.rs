@@ -53,7 +53,11 @@ impl Cache {
         inputs: &[&[u8]],
         check: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        self.remember(kind, inputs, || check().map(|()| Vec::new())).map(drop)
+        self.remember(kind, inputs, || {
+            check()?;
+            Ok(Vec::new())
+        })?;
+        Ok(())
     }
 }
 

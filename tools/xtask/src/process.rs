@@ -176,8 +176,10 @@ impl std::fmt::Display for Outcome {
             Some(status) => write!(formatter, "{} ended with {status}", self.program)?,
             None => write!(formatter, "{} ran out of time", self.program)?,
         }
-        let mut lines = self.stderr.lines().filter(|line| !line.is_empty()).take(QUOTED_LINES);
-        lines.try_for_each(|line| write!(formatter, "\n{line:.240}"))
+        for line in self.stderr.lines().filter(|line| !line.is_empty()).take(QUOTED_LINES) {
+            write!(formatter, "\n{line:.240}")?;
+        }
+        Ok(())
     }
 }
 

@@ -81,6 +81,8 @@ keys! {
     TBAA = "!tbaa";
     /// A loop's identity and hints, on the branches that close it. `Tagged` holds only the hints.
     LOOP = "!llvm.loop";
+    /// Beside an `Opaque` [`LOOP`]: a `List` of those of its operands that have content.
+    LOOP_HINTS = "$loop_hints";
     /// Branch weights or call counts, by content.
     PROFILE = "!prof";
 }
@@ -94,4 +96,9 @@ pub fn is_metadata(key: Name) -> bool {
 /// it.
 pub fn is_inherent(key: Name) -> bool {
     key.bytes().starts_with(b"$")
+}
+
+/// Whether `key` describes the loop that a branch closes.
+pub fn is_about_loop(key: Name) -> bool {
+    key == LOOP || key == LOOP_HINTS
 }

@@ -24,6 +24,15 @@ impl Parser<'_> {
         }
     }
 
+    /// The hints of the loop whose node comes next, if it has any. Nothing is consumed.
+    pub fn loop_hints(&self) -> Option<Attr> {
+        let mut ahead = self.scanner;
+        match self.names.lookup(numbered_key(space::LOOP_HINTS, ahead.eat_node()?))? {
+            Binding::Attr(hints) => Some(hints),
+            _ => None,
+        }
+    }
+
     fn written_content(&mut self) -> Parse<Option<Attr>> {
         if self.eat_word("!DIExpression") {
             return self.debug_expression().map(Some);

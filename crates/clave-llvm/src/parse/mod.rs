@@ -28,6 +28,8 @@ pub(crate) mod space {
     pub(crate) const COMDAT: u8 = b'$';
     pub(crate) const GROUP: u8 = b'#';
     pub(crate) const NODE: u8 = b'!';
+    /// Under the number of a loop's node, a `List` of its hints.
+    pub(crate) const LOOP_HINTS: u8 = b'~';
     /// Under a function's name, a `List` with the labels of its blocks whose address is taken.
     pub(crate) const LABELS: u8 = b':';
 }

@@ -29,6 +29,12 @@ impl Reader<'_> {
                 self.location()?;
                 continue;
             };
+            if key == key::LOOP {
+                self.entries.retain(|entry| entry.0 != key::LOOP_HINTS);
+                if let Some(hints) = self.input.loop_hints() {
+                    self.entries.push((key::LOOP_HINTS, hints));
+                }
+            }
             // A place in the front end's source moves with every edit above it, as a debug location
             // does.
             let node = if key == name!("!srcloc") { self.opaque_node()? } else { self.node()? };

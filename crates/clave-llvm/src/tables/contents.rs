@@ -1,9 +1,10 @@
 //! Resolves the metadata that has no identity, so that bodies can hold it by content.
 
+use clave_ir::Attr;
 use clave_ir::format::Binding;
 
 use super::{Loader, read_all};
-use crate::metadata::{Kind, Node};
+use crate::metadata::{Kind, Node, View};
 use crate::parse::{numbered_key, space};
 
 /// Deeper metadata is left opaque.
@@ -25,6 +26,26 @@ impl Loader<'_> {
                 self.resolve(index, &mut heights, 0);
             }
         }
+        self.loop_hints();
+    }
+
+    /// Binds each tuple that starts with itself, as a loop's does, to its operands with content.
+    fn loop_hints(&mut self) {
+        for node in self.tables.metadata.nodes.iter().filter(|node| node.kind == Kind::Tuple) {
+            let span = self.tables.metadata.body(node).span;
+            let mut operands = View { text: self.text, span }.operands();
+            if operands.next().and_then(View::reference) != Some(node.number) {
+                continue;
+            }
+            let content = |operand: View<'_>| {
+                read_all(self.text, operand.span, &self.tables, |parser| parser.content()).ok()?
+            };
+            let hints: Vec<Attr> = operands.filter_map(content).collect();
+            if !hints.is_empty() {
+                let key = numbered_key(space::LOOP_HINTS, node.number);
+                self.tables.bindings.insert(key, Binding::Attr(Attr::list(&hints)));
+            }
+        }
     }
 
     /// Binds the node at `index` to its content, if it has one, and gives its height.
@@ -34,8 +55,7 @@ impl Loader<'_> {
         }
         heights[index] = OPAQUE;
         let node = self.tables.metadata.nodes[index];
-        let body =
-            crate::metadata::View { text: self.text, span: self.tables.metadata.body(&node).span };
+        let body = View { text: self.text, span: self.tables.metadata.body(&node).span };
         let mut height = 1;
         for (_, number) in body.references() {
             height = height

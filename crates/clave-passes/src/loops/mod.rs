@@ -1,6 +1,7 @@
 //! The passes that work on loops.
 
 mod form;
+mod hints;
 mod induction;
 mod licm;
 mod rotate;

@@ -7,6 +7,7 @@
 use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value, key};
 
 use super::form::Forest;
+use super::hints::{Hints, copy_hints, remove_hints};
 use crate::Environment;
 use crate::analysis::{Loop, is_duplicable, op_cost, simplify};
 use crate::rewrite::{
@@ -124,25 +125,27 @@ fn copy_header(
     last
 }
 
-/// The old `header` is now the end of the loop, so its branch gets the hints of the jump that was.
-fn take_over_hints(editor: &mut Editor, header: Block) -> Option<()> {
-    let jump = editor.edge_source(editor.single_incoming(header)?);
-    let end = editor.terminator(header)?;
-    let hints = editor
-        .operator(jump)
-        .attributes
-        .get(key::LOOP)
-        .filter(|_| editor.opcode(jump) == Opcode::Jump)?;
-    let operator = *editor.operator(end);
-    let has_room = !operator
-        .attributes
-        .entries()
-        .iter()
-        .any(|entry| entry.0 == key::LOOP || entry.1.is_opaque());
-    (operator.opcode == Opcode::Branch && has_room).then(|| {
-        editor.locate_like(end, jump);
-        editor.set_operator(end, operator.with_attribute(key::LOOP, hints));
-    })
+/// The old `header` is now the end of the loop, so its branch gets the hints of those that were.
+fn take_over_hints(editor: &mut Editor, header: Block) {
+    let Some(end) = editor.terminator(header) else { return };
+    let latches: Vec<Op> = editor.incoming(header).map(|edge| editor.edge_source(edge)).collect();
+    // A latch with a choice may also close an inner loop, whose hints these would then be.
+    let is_own = |&latch: &Op| {
+        editor.opcode(latch) == Opcode::Jump
+            && Hints::of(editor, latch) == Hints::of(editor, latches[0])
+    };
+    if !latches.is_empty()
+        && latches.iter().all(is_own)
+        && editor.opcode(end) == Opcode::Branch
+        && !editor.operator(end).attributes.has(key::LOOP)
+    {
+        copy_hints(editor, latches[0], end);
+    }
+    for latch in latches {
+        if editor.opcode(latch) == Opcode::Jump {
+            remove_hints(editor, latch);
+        }
+    }
 }
 
 /// The arguments of `block` and the results of its operations.

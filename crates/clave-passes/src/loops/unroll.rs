@@ -3,13 +3,12 @@
 //! The number of rounds is found by running the loop on the constants that enter it. The loop must
 //! hold no other, and end in a branch that those constants decide.
 
-use clave_ir::{
-    Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Operator, Value, eval, key,
-};
+use clave_ir::{Block, BlockPosition, Constant, Edge, Editor, Mapping, Op, Opcode, Value, eval};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::form::Forest;
+use super::hints::{Hints, Unrolling, remove_hints};
 use super::rotate::defined_values;
 use crate::Environment;
 use crate::analysis::{Behavior, Facts, Loop, chosen_way, is_duplicable, op_cost};
@@ -61,6 +60,7 @@ fn is_candidate(
             && defined_values(editor, block).all(|value| editor.type_of(value).is_mergeable())
     };
     editor.opcode(latch) == Opcode::Branch
+        && Hints::of(editor, latch).unrolling != Unrolling::Never
         && editor.edge_arguments(entry).iter().any(|&start| editor.as_int(start).is_some())
         && editor
             .edges(latch)
@@ -172,11 +172,7 @@ fn unroll(
         editor.set_use(slot, poison);
     }
     // The loop's hints must not stay on a jump, which may come to close a loop around it.
-    let operator = *editor.operator(latch);
-    editor.set_operator(
-        latch,
-        Operator { attributes: operator.attributes.without(key::LOOP), ..operator },
-    );
+    remove_hints(editor, latch);
     let mut mappings = Vec::new();
     for _ in 1..rounds {
         let mut mapping = Mapping::default();

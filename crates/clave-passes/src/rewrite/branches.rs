@@ -1,11 +1,14 @@
 //! Removing edges, and the blocks that lose their last one.
 
 use clave_ir::{Block, Edge, Editor, Op, Opcode, Operator, Position, Spelling, Value, key};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::erase_if_unused;
 use crate::Environment;
 use crate::analysis::{BlockOrder, chosen_way, constant_of};
+
+/// The most blocks of a loop that keeps its hints when the branch that closes it is folded.
+const LARGEST_HINTED_LOOP: usize = 64;
 
 /// Replaces a branch or switch on a constant with a jump. Returns whether `terminator` was one.
 pub fn fold_constant_terminator(
@@ -45,7 +48,8 @@ pub fn replace_with_jump(
 ) -> Op {
     let old = *editor.operator(terminator);
     let condition = editor.operands(terminator).first().copied();
-    let attributes = old.attributes.filter(|name, _| name == key::LOOP);
+    let keeps_hints = old.attributes.has(key::LOOP) && closes_own_loop(editor, terminator, target);
+    let attributes = old.attributes.filter(|name, _| keeps_hints && key::is_about_loop(name));
     editor.set_operator(
         terminator,
         Operator { attributes, spelling: old.spelling, ..Opcode::Jump.into() },
@@ -58,6 +62,32 @@ pub fn replace_with_jump(
     terminator
 }
 
+/// Whether `target` is the header of the innermost loop that `terminator` closes: each way to the
+/// terminator passes it, and none of the terminator's other targets after that.
+fn closes_own_loop(editor: &Editor, terminator: Op, target: Block) -> bool {
+    let Some(latch) = editor.block_of(terminator) else { return false };
+    let mut members: SmallVec<[Block; 16]> = smallvec![latch];
+    let mut done = 0;
+    while let Some(&block) = members.get(done) {
+        done += 1;
+        if block == target {
+            continue;
+        }
+        if editor.is_entry(block) || editor.successors(latch).any(|other| other == block) {
+            return false;
+        }
+        for predecessor in editor.predecessors(block) {
+            if members.len() > LARGEST_HINTED_LOOP {
+                return false;
+            }
+            if !members.contains(&predecessor) {
+                members.push(predecessor);
+            }
+        }
+    }
+    members.contains(&target)
+}
+
 /// Turns an invoke into a call and a jump along its normal edge. The call keeps the invoke's handle
 /// and result.
 pub fn invoke_to_call(editor: &mut Editor, invoke: Op) {
@@ -66,7 +96,8 @@ pub fn invoke_to_call(editor: &mut Editor, invoke: Op) {
     let arguments: SmallVec<[Value; 8]> = editor.edge_arguments(normal).into();
     editor.jump(editor.edge_source_block(normal), editor.edge_target(normal), &arguments);
     editor.set_successors(invoke, &[]);
-    let attributes = old.attributes.filter(|name, _| name != key::PROFILE && name != key::LOOP);
+    let attributes =
+        old.attributes.filter(|name, _| name != key::PROFILE && !key::is_about_loop(name));
     editor.set_operator(invoke, Operator { opcode: Opcode::Call, attributes, ..old });
 }
 

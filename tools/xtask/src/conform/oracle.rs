@@ -44,15 +44,40 @@ impl Case<'_> {
         same_text(expected, actual)
     }
 
-    /// Checks that `module` exits with 0 and prints `expected` under `lli`.
+    /// Checks that `module` exits with 0 and prints `expected` under `lli`, also after `opt -O2`.
     pub fn interpreted_prints(&self, module: &Artifact, expected: &[u8]) -> Result<()> {
+        self.interpret(module, expected)?;
+        self.interpret(&self.after_opt(module)?, expected).context("after opt -O2")
+    }
+
+    /// What `opt -O2` makes of `module`. It acts on flags and metadata, and so exposes wrong ones.
+    pub fn after_opt(&self, module: &Artifact) -> Result<Artifact> {
+        let optimize = || self.llvm.tool("opt").arg("-O2").filter(&module.content);
+        let bitcode = self.llvm.cache.remember("opt-O2-bitcode", &[&module.content], optimize)?;
+        let name = module.path.file_stem().unwrap_or_default();
+        self.write(&format!("{name}.after-opt.bc"), bitcode)
+    }
+
+    fn interpret(&self, module: &Artifact, expected: &[u8]) -> Result<()> {
         let run = || self.prints(self.llvm.tool("lli").arg(&module.path), expected);
         self.llvm.cache.check("interpreted", &[&module.content, expected], run)
     }
 
     /// Checks that the program which `clang -O0`, which verifies its input, makes of `modules`
-    /// prints `expected`.
+    /// prints `expected`, also after `opt -O2`.
     pub fn compiled_prints(
+        &self,
+        modules: &[Artifact],
+        link_flags: &[String],
+        expected: &[u8],
+    ) -> Result<()> {
+        self.compile_and_run(modules, link_flags, expected)?;
+        let optimized: Result<Vec<_>> =
+            modules.iter().map(|module| self.after_opt(module)).collect();
+        self.compile_and_run(&optimized?, link_flags, expected).context("after opt -O2")
+    }
+
+    fn compile_and_run(
         &self,
         modules: &[Artifact],
         link_flags: &[String],
@@ -67,8 +92,13 @@ impl Case<'_> {
     }
 
     /// Checks that the program which `clang -O0` makes of `module` prints `expected` and misuses no
-    /// memory.
+    /// memory, also after `opt -O2`.
     pub fn prints_under_valgrind(&self, module: &Artifact, expected: &[u8]) -> Result<()> {
+        self.run_under_valgrind(module, expected)?;
+        self.run_under_valgrind(&self.after_opt(module)?, expected).context("after opt -O2")
+    }
+
+    fn run_under_valgrind(&self, module: &Artifact, expected: &[u8]) -> Result<()> {
         self.llvm.cache.check("valgrind", &[&module.content, expected], || {
             let valgrind = Process::new("valgrind").args([
                 "--quiet",

@@ -29,7 +29,8 @@ pub struct Arguments {
 /// Prepares the programs that are missing.
 pub fn run(arguments: &Arguments) -> Result<()> {
     let corpus = &arguments.corpus;
-    corpus.prepare(&Llvm::find(&arguments.llvm)?, Program::value_variants()).map(drop)
+    corpus.prepare(&Llvm::find(&arguments.llvm)?, Program::value_variants())?;
+    Ok(())
 }
 
 /// Where the corpus is, and which of its programs the user asks for.
@@ -61,9 +62,8 @@ impl Corpus {
         if !missing.is_empty() {
             let needs_download = missing.iter().any(|program| program.needs_sources());
             let sources = if needs_download { self.sources()? } else { Utf8PathBuf::new() };
-            missing
-                .into_par_iter()
-                .try_for_each(|&program| generate(llvm, program, &sources, &folder(program)))?;
+            let generate = |&program| generate(llvm, program, &sources, &folder(program));
+            missing.into_par_iter().map(generate).collect::<Result<()>>()?;
         }
         programs.into_iter().map(|program| Prepared::open(program, folder(program))).collect()
     }

@@ -79,8 +79,11 @@ impl Program {
             Self::Zstd => &["-DZSTD_DISABLE_ASM"],
             Self::Cxx => &["-std=c++20", "-fno-discard-value-names"],
         };
-        let include = (!self.is_rust()).then(|| format!("-I{}", self.root(sources)));
-        flags.iter().map(ToString::to_string).chain(include).collect()
+        let mut flags: Vec<_> = flags.iter().map(ToString::to_string).collect();
+        if !self.is_rust() {
+            flags.push(format!("-I{}", self.root(sources)));
+        }
+        flags
     }
 
     /// Its C or C++ files, each with the name of its module.

@@ -65,9 +65,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Kind::Shape { shape, size } => {
             let size = size.unwrap_or(shape.full_size());
             if shape == Shape::Files {
-                return shape
-                    .write(size, arguments.output.as_ref().context("this shape needs -o FOLDER")?)
-                    .map(drop);
+                let folder = arguments.output.as_ref().context("this shape needs -o FOLDER")?;
+                shape.write(size, folder)?;
+                return Ok(());
             }
             shape.text(size)
         }

@@ -102,6 +102,11 @@ impl Simplifier<'_> {
         if target == block || !is_redirectable(editor, edge) {
             return;
         }
+        // The hints of one loop must not come to close another.
+        let closes_loop = editor.operator(editor.edge_source(edge)).attributes.has(key::LOOP);
+        if closes_loop && self.order.is_loop_header(target) {
+            return;
+        }
         let translate = |&value: &Value| match editor.definition(value) {
             Definition::Argument(owner, index) if owner == block => {
                 editor.edge_arguments(edge)[index as usize]

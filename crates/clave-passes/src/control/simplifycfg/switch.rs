@@ -123,7 +123,7 @@ impl Simplifier<'_> {
         let successors: Vec<(Block, &[Value])> =
             targets.zip(arguments.iter().map(|values| &values[..])).collect();
         let attributes =
-            self.editor.operator(terminator).attributes.filter(|name, _| name == key::LOOP);
+            self.editor.operator(terminator).attributes.filter(|name, _| key::is_about_loop(name));
         self.editor.set_operator(
             terminator,
             self.in_dialect_of(terminator, Operator { attributes, ..opcode.into() }),

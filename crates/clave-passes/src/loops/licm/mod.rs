@@ -10,6 +10,7 @@ mod promotion;
 use clave_ir::{Block, Editor, Effects, Op, Opcode, Operator, Position, Traits, key, name};
 
 use super::form::Forest;
+use super::hints::Hints;
 use crate::Environment;
 use crate::analysis::alias::{AliasAnalysis, Footprint, Location};
 use crate::analysis::pointer::is_dereferenceable;
@@ -27,6 +28,10 @@ pub fn licm(editor: &mut Editor, environment: &dyn Environment) {
     let mut analysis = AliasAnalysis::new(environment);
     let mut updater = SsaUpdater::default();
     for each in forest.examined() {
+        let latch = forest.back_edge(editor, each).map(|edge| editor.edge_source(edge));
+        if latch.is_some_and(|latch| Hints::of(editor, latch).forbids_motion) {
+            continue;
+        }
         if let Some(entry) = forest.entry(editor, each) {
             let preheader_end = editor.edge_source(entry);
             let mut motion =

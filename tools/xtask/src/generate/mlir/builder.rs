@@ -105,10 +105,13 @@ impl<'a> Builder<'a> {
     /// One of `choices`, each as likely as its weight says.
     pub fn choose_weighted<Choice: Copy>(&mut self, choices: &[(Choice, u32)]) -> Choice {
         let mut rest = self.random.u32(..choices.iter().map(|&(_, weight)| weight).sum::<u32>());
-        let is_reached = |(_, weight): &&(Choice, u32)| {
-            rest.checked_sub(*weight).map(|left| rest = left).is_none()
-        };
-        choices.iter().find(is_reached).expect("the draw is below the sum of the weights").0
+        for &(choice, weight) in choices {
+            if rest < weight {
+                return choice;
+            }
+            rest -= weight;
+        }
+        unreachable!("the draw is below the sum of the weights")
     }
 
     /// True once in `times`.
@@ -152,16 +155,19 @@ impl<'a> Builder<'a> {
         repeats: u64,
         write: impl FnOnce(&mut Self) -> Output,
     ) -> Output {
-        let outer = (self.values.len(), self.buffers.len(), self.expressions.len(), self.repeats);
-        self.scopes.push(outer.0);
+        let outer_values = self.values.len();
+        let outer_buffers = self.buffers.len();
+        let outer_expressions = self.expressions.len();
+        let outer_repeats = self.repeats;
+        self.scopes.push(outer_values);
         self.repeats *= repeats;
         self.offer(values);
         let output = write(self);
         self.scopes.pop();
-        self.values.truncate(outer.0);
-        self.buffers.truncate(outer.1);
-        self.expressions.truncate(outer.2);
-        self.repeats = outer.3;
+        self.values.truncate(outer_values);
+        self.buffers.truncate(outer_buffers);
+        self.expressions.truncate(outer_expressions);
+        self.repeats = outer_repeats;
         output
     }
 

@@ -50,15 +50,8 @@ impl Builder<'_> {
             });
         });
         self.line("}");
-        (
-            self.text,
-            Signature {
-                parameters: kinds,
-                takes_buffer: buffer.is_some(),
-                results,
-                cost: self.cost,
-            },
-        )
+        let takes_buffer = buffer.is_some();
+        (self.text, Signature { parameters: kinds, takes_buffer, results, cost: self.cost })
     }
 
     /// Writes `main`, which calls every callee and prints the results.
@@ -82,8 +75,9 @@ impl Builder<'_> {
 
     /// A statement: a call of an earlier function, if the budget allows it.
     pub fn random_call(&mut self) {
-        let callee = self.random.choice(0..self.callees.len());
-        if let Some(callee) = callee.filter(|&callee| self.can_afford(self.callees[callee].cost)) {
+        if let Some(callee) = self.random.choice(0..self.callees.len())
+            && self.can_afford(self.callees[callee].cost)
+        {
             self.call(callee);
         }
     }

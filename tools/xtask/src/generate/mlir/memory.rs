@@ -108,8 +108,10 @@ impl Builder<'_> {
     }
 
     fn some_buffer(&mut self) -> Buffer {
-        let chosen = self.random.choice(&self.buffers).copied();
-        chosen.filter(|_| !self.one_in(8)).unwrap_or_else(|| self.global_table())
+        match self.random.choice(&self.buffers).copied() {
+            Some(buffer) if !self.one_in(8) => buffer,
+            _ => self.global_table(),
+        }
     }
 
     fn load_from(&mut self, buffer: Buffer) {
