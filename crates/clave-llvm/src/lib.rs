@@ -5,9 +5,11 @@
 //! | `syntax` | The scanner, keywords, quotes and escapes. |
 //! | `split` | Finds the items of a file. |
 //! | `parse` | Types, constants and attributes, for items and tables alike. |
-//! | `metadata` | Checks and indexes metadata, which stays text. |
+//! | `metadata` | Nodes of metadata, built on demand from text or records. |
 //! | `tables` | What items share, and identities that survive renumbering. |
 //! | `read`, `verify`, `print` | One item: from text to a body, its rules, and back to text with holes. |
+//! | `origins` | The locations and other metadata of an item's output. |
+//! | `module` | What the files of one output share, joined. |
 //! | `write` | Fills the holes and joins the items of one or more files. |
 //!
 //! # How LLVM's constructs are held
@@ -52,6 +54,8 @@ mod incoming;
 mod keys;
 mod locate;
 mod metadata;
+mod module;
+mod origins;
 mod parse;
 mod print;
 mod read;

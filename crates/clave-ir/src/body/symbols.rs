@@ -23,6 +23,15 @@ impl Body {
     }
 }
 
+impl Constant {
+    /// Every symbol that it mentions, once each, in order.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let mut search = Search::default();
+        search.constant(self);
+        search.found
+    }
+}
+
 /// Few do, and the others may be deep, as the types of alias analysis are.
 fn has_symbols(attributes: Attributes) -> bool {
     let mut search = Search::default();

@@ -121,8 +121,13 @@ pub trait Tables: Any + Send + Sync {
     /// on. It runs for every item whenever the tables change, so it must be quick.
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic>;
 
-    /// The tables of the text format that these stand on, if they are bytecode's. Printers and
-    /// writers get those.
+    /// The header of the entry at `index`, if the tables know it without reading the item.
+    fn header(&self, _index: usize) -> Option<crate::Declaration> {
+        None
+    }
+
+    /// The tables of the language that these stand on, if the file is not its text. Writers get
+    /// those.
     fn underlying(&self) -> Option<&dyn Tables> {
         None
     }

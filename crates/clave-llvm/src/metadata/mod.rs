@@ -1,167 +1,167 @@
-//! A file's metadata. It stays text: the nodes are checked and indexed, and looked into only on
-//! demand.
+//! A file's metadata, as [nodes](Node) that are built on demand from its text or its records.
 
 pub(crate) mod dwarf;
-mod grammar;
 mod location;
+mod node;
 pub(crate) mod rules;
 mod schema;
-mod view;
+pub(crate) mod text;
 
-use bytes::Bytes;
-use clave_ir::{Diagnostic, Span};
-pub(crate) use grammar::Checker;
-pub(crate) use location::UsualLocation;
-use rustc_hash::FxHashMap;
-pub(crate) use schema::Kind;
-pub(crate) use view::View;
+use clave_ir::{Name, SourceMap, Span};
+pub(crate) use dwarf::expression_content;
+pub(crate) use location::Location;
+pub(crate) use node::{Node, Operand};
+pub(crate) use schema::{Content, Kind};
+pub(crate) use text::Checker;
+use text::{TextNodes, View};
 
-use crate::syntax::{Scanner, redefined, undefined};
+use crate::parse::Names;
 
-/// The definition of a numbered node.
-#[derive(Clone, Copy)]
-pub(crate) struct Node {
-    pub number: u32,
-    /// From the number to the last bracket.
-    pub span: Span,
+/// The named metadata that holds the module flags.
+pub(crate) const FLAGS: &str = "!llvm.module.flags";
+/// The named metadata that lists the compile units.
+pub(crate) const COMPILE_UNITS: &str = "!llvm.dbg.cu";
+
+/// What is known of a node without building it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Shape {
     pub kind: Kind,
     pub distinct: bool,
-    /// Whether it is spaced as LLVM prints it and names no symbol or type, so that its text can be
-    /// copied.
-    pub canonical: bool,
-    /// Whether a line feed follows it directly.
-    pub ends_line: bool,
+}
+
+/// The numbered nodes of a file that is not text.
+pub(crate) trait Records: Send + Sync {
+    /// Nothing if no node has the number. Numbers may have gaps.
+    fn shape(&self, number: u32) -> Option<Shape>;
+
+    /// Builds a node, unless the file is damaged.
+    fn node(&self, number: u32) -> Option<Node<'_>>;
 }
 
 /// A definition such as `!llvm.ident = !{!0}`.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Named {
-    /// The name with its sigil.
-    pub name: Span,
-    /// The tuple.
-    pub operands: Span,
+    /// The name as text spells it, with its sigil.
+    pub name: Name,
+    pub operands: Vec<Operand<'static>>,
+    /// The tuple, in a file that is text.
+    pub span: Span,
 }
 
 #[derive(Default)]
 pub(crate) struct Metadata {
-    pub text: Bytes,
-    /// The nodes, in the order of the file.
-    pub nodes: Vec<Node>,
+    backing: Backing,
     pub named: Vec<Named>,
-    /// The index of each node whose number is not its index.
-    displaced: FxHashMap<u32, u32>,
-    /// The text of all nodes, and whether it is canonical. Canonical nodes on consecutive lines are
-    /// one run.
-    pub runs: Vec<(Span, bool)>,
-    /// One more than the largest number.
-    pub bound: u64,
+}
+
+enum Backing {
+    Text(TextNodes),
+    Records(Box<dyn Records>),
+}
+
+impl Default for Backing {
+    fn default() -> Self {
+        Self::Text(TextNodes::default())
+    }
 }
 
 impl Metadata {
-    /// Indexes `nodes`, whose references are all below `reference_bound`, and reports repeated and
-    /// missing numbers.
-    pub fn new(
-        text: Bytes,
-        nodes: Vec<Node>,
-        named: Vec<Named>,
-        reference_bound: u64,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let mut metadata = Self {
-            runs: runs(&nodes),
-            text,
-            bound: nodes.len() as u64,
-            nodes,
-            named,
-            displaced: FxHashMap::default(),
-        };
-        for (index, node) in
-            metadata.nodes.iter().enumerate().filter(|(index, node)| node.number as usize != *index)
-        {
-            metadata.bound = metadata.bound.max(u64::from(node.number) + 1);
-            match metadata.node(node.number) {
-                Some(other) => {
-                    let [first, again] =
-                        if other.span < node.span { [other, node] } else { [node, other] };
-                    let [first, again] = [first, again].map(|node| metadata.number_span(node));
-                    diagnostics.push(redefined(&metadata.text[again.range()], again, first));
-                }
-                None => drop(metadata.displaced.insert(node.number, index as u32)),
-            }
-        }
-        if diagnostics.is_empty()
-            && (!metadata.displaced.is_empty() || reference_bound > metadata.bound)
-        {
-            metadata.report_undefined(diagnostics);
-        }
-        metadata
+    pub fn of_text(nodes: TextNodes, named: Vec<Named>) -> Self {
+        Self { backing: Backing::Text(nodes), named }
     }
 
-    fn report_undefined(&self, diagnostics: &mut Vec<Diagnostic>) {
-        let spans = self
-            .named
-            .iter()
-            .map(|named| named.operands)
-            .chain(self.nodes.iter().map(|node| node.span));
-        let mut reported = rustc_hash::FxHashSet::default();
-        for (span, number) in spans.flat_map(|span| self.view(span).references()) {
-            if self.index(number).is_none() && reported.insert(number) {
-                diagnostics.push(undefined(&self.text[span.range()], span));
-            }
-        }
+    pub fn of_records(records: Box<dyn Records>, named: Vec<Named>) -> Self {
+        Self { backing: Backing::Records(records), named }
     }
 
-    fn number_span(&self, node: &Node) -> Span {
-        self.view(node.span).references().next().map_or(node.span, |reference| reference.0)
-    }
-
-    #[inline]
-    pub fn index(&self, number: u32) -> Option<usize> {
-        match self.nodes.get(number as usize) {
-            Some(node) if node.number == number => Some(number as usize),
-            _ => self.displaced.get(&number).map(|&index| index as usize),
+    /// The text behind the nodes, for copying it.
+    pub fn text(&self) -> Option<&TextNodes> {
+        match &self.backing {
+            Backing::Text(nodes) => Some(nodes),
+            Backing::Records(_) => None,
         }
     }
 
     #[inline]
-    pub fn node(&self, number: u32) -> Option<&Node> {
-        self.index(number).map(|index| &self.nodes[index])
+    pub fn shape(&self, number: u32) -> Option<Shape> {
+        match &self.backing {
+            Backing::Text(nodes) => nodes.definition(number).map(text::Definition::shape),
+            Backing::Records(records) => records.shape(number),
+        }
     }
 
-    pub fn view(&self, span: Span) -> View<'_> {
-        View { text: &self.text, span }
+    /// Builds a node. The constants in text need the file's `names`.
+    pub fn node(&self, number: u32, names: &dyn Names) -> Option<Node<'_>> {
+        match &self.backing {
+            Backing::Text(nodes) => nodes.node(number, names),
+            Backing::Records(records) => records.node(number),
+        }
     }
 
-    /// What follows the `=` and `distinct` of `node`.
-    pub fn body(&self, node: &Node) -> View<'_> {
-        let mut scanner = Scanner::within(&self.text, node.span);
-        scanner.eat_node();
-        scanner.eat(b'=');
-        scanner.eat_word("distinct");
-        self.view(Span::new(scanner.at, node.span.end as usize))
+    /// The fields of a node that is a location.
+    #[inline]
+    pub fn location(&self, number: u32, names: &dyn Names) -> Option<Location<Operand<'_>>> {
+        match self.text().and_then(|nodes| nodes.usual_location(number)) {
+            Some(location) => Some(location.map(Operand::Node)),
+            None => Location::of(self.node(number, names)?),
+        }
     }
 
-    /// The node that `view` refers to, or else `view` itself.
-    pub fn resolve<'a>(&'a self, view: View<'a>) -> View<'a> {
-        view.reference().and_then(|number| self.node(number)).map_or(view, |node| self.body(node))
+    /// The kind of the node that `operand` is or refers to.
+    pub fn kind_of(&self, operand: &Operand<'_>) -> Option<Kind> {
+        match operand {
+            Operand::Node(number) => Some(self.shape(*number)?.kind),
+            Operand::Inline(node) => Some(node.kind),
+            _ => None,
+        }
     }
 
     /// The operands of all named metadata called `name`.
-    pub fn operands_of(&self, name: &str) -> impl Iterator<Item = View<'_>> {
-        let named = self
-            .named
-            .iter()
-            .filter(move |named| &self.text[named.name.range()] == name.as_bytes());
-        named.flat_map(|named| self.view(named.operands).operands())
+    pub fn operands_of(&self, name: &str) -> impl Iterator<Item = &Operand<'static>> {
+        let named = self.named.iter().filter(move |named| named.name.bytes() == name.as_bytes());
+        named.flat_map(|named| &named.operands)
+    }
+
+    /// Where the operand of `node` at `index` is written, for a message.
+    pub fn operand_span(&self, node: &Node<'_>, index: usize) -> Span {
+        let Some(nodes) = self.text() else { return node.span };
+        let view = nodes.view(node.span);
+        let operand = match node.kind.fields().get(index) {
+            Some(field) => view.field(field.name),
+            None => view.operands().nth(index),
+        };
+        operand.map_or(node.span, |operand| operand.span)
+    }
+
+    /// Where the kind of `node` is written, for a message.
+    pub fn kind_span(&self, node: &Node<'_>) -> Span {
+        self.text().map_or(node.span, |nodes| nodes.view(node.span).scanner().next_span())
     }
 }
 
-fn runs(nodes: &[Node]) -> Vec<(Span, bool)> {
-    let adjoin = |left: &Node, right: &Node| {
-        left.canonical && right.canonical && left.span.end + 1 == right.span.start && left.ends_line
-    };
-    let run = |nodes: &[Node]| {
-        (Span { end: nodes[nodes.len() - 1].span.end, ..nodes[0].span }, nodes[0].canonical)
-    };
-    nodes.chunk_by(adjoin).map(run).collect()
+/// The node that an item has written in place, at `span` of its source map.
+pub(crate) fn written_node<'a>(
+    map: &'a SourceMap,
+    span: Span,
+    names: &dyn Names,
+) -> Option<Node<'a>> {
+    match Location::stored(map, span) {
+        Some(location) => Some(location.into()),
+        None => text::decode::node(View { text: &map.text, span }.scanner(), names),
+    }
+}
+
+/// Visits the number of each node that the one at `span` of a source map refers to.
+#[inline]
+pub(crate) fn written_references(map: &SourceMap, span: Span, mut visit: impl FnMut(u32)) {
+    if let Some(location) = Location::stored(map, span) {
+        visit(location.scope);
+        if let Some(call) = location.inlined_at {
+            visit(call);
+        }
+        return;
+    }
+    for (_, number) in (View { text: &map.text, span }).references() {
+        visit(number);
+    }
 }

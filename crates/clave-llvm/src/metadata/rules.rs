@@ -8,9 +8,11 @@ use clave_ir::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
 use super::Kind::{self, *};
-use super::{Metadata, View, dwarf};
+use super::dwarf::{self, Family};
+use super::{FLAGS, Node, Operand};
 use crate::syntax::spelling::show;
 use crate::syntax::{code, fault};
+use crate::tables::FileTables;
 
 type Verdict = Result<(), Box<Diagnostic>>;
 
@@ -27,217 +29,203 @@ const LOCAL_SCOPES: &[Kind] = &[Subprogram, LexicalBlock, LexicalBlockFile];
 const OUTER_SCOPES: &[Kind] = &[File, CompileUnit, Namespace, Module, CommonBlock];
 const BOUNDS: &[Kind] = &[LocalVariable, GlobalVariable, Expression, DerivedType];
 
-pub(crate) fn check(metadata: &Metadata, diagnostics: &mut Vec<Diagnostic>) {
-    let rules = Rules(metadata);
+const NO_PAIR: &str = "a requirement must be a pair of a flag's key and a value";
+
+pub(crate) fn check(tables: &FileTables) -> Vec<Diagnostic> {
+    let rules = Rules(tables);
     let mut verdicts = Vec::new();
     for name in ["!llvm.ident", "!llvm.commandline"] {
-        verdicts.extend(metadata.operands_of(name).map(|entry| rules.one_string(name, entry)));
+        verdicts.extend(rules.members(name).map(|entry| one_string(name, &entry)));
     }
     let mut keys = FxHashSet::default();
-    verdicts.extend(
-        metadata.operands_of("!llvm.module.flags").map(|flag| rules.module_flag(flag, &mut keys)),
-    );
-    verdicts.extend(
-        rules.lasting_nodes().into_iter().map(|(node, distinct)| rules.node(node, distinct)),
-    );
-    diagnostics.extend(verdicts.into_iter().filter_map(Result::err).map(|error| *error));
+    verdicts.extend(rules.members(FLAGS).map(|flag| rules.module_flag(&flag, &mut keys)));
+    verdicts.extend(rules.lasting_nodes().iter().map(|node| rules.node(node)));
+    verdicts.into_iter().filter_map(Result::err).map(|error| *error).collect()
 }
 
 fn require(holds: bool, span: Span, message: &str) -> Verdict {
     if holds { Ok(()) } else { Err(fault(code::METADATA, span, message)) }
 }
 
-struct Rules<'a>(&'a Metadata);
+fn one_string(name: &str, entry: &Node<'_>) -> Verdict {
+    let holds = matches!(entry.operands[..], [Operand::String(_)]);
+    require(holds, entry.span, &format!("each entry of `{name}` must hold one string"))
+}
+
+struct Rules<'a>(&'a FileTables);
 
 impl<'a> Rules<'a> {
-    fn one_string(&self, name: &str, entry: View<'a>) -> Verdict {
-        let entry = self.0.resolve(entry);
-        let operands: Vec<_> = entry.operands().collect();
-        let holds = matches!(operands[..], [only] if only.string().is_some());
-        require(holds, entry.span, &format!("each entry of `{name}` must hold one string"))
+    /// The nodes in the named metadata called `name`.
+    fn members(&self, name: &'a str) -> impl Iterator<Item = Node<'a>> {
+        self.0.metadata.operands_of(name).filter_map(|member| self.0.follow(member))
     }
 
-    fn module_flag(&self, flag: View<'a>, keys: &mut FxHashSet<&'a [u8]>) -> Verdict {
-        let flag = self.0.resolve(flag);
-        let [behavior, key, value] = flag.operands().collect::<Vec<_>>()[..] else {
+    /// Like [`require`], at the operand of `node` at `index`.
+    fn require_at(&self, holds: bool, node: &Node<'_>, index: usize, message: &str) -> Verdict {
+        if holds {
+            return Ok(());
+        }
+        require(false, self.0.metadata.operand_span(node, index), message)
+    }
+
+    fn module_flag(&self, flag: &Node<'a>, keys: &mut FxHashSet<Vec<u8>>) -> Verdict {
+        let [behavior, key, value] = &flag.operands[..] else {
             return require(false, flag.span, "a module flag has a behavior, a key and a value");
         };
-        let number = behavior.integer().filter(|number| (1..=8).contains(number));
-        require(
-            number.is_some(),
-            behavior.span,
-            "the behavior of a module flag must be an integer from 1 to 8",
-        )?;
-        require(key.string().is_some(), key.span, "the key of a module flag must be a string")?;
+        let of_behavior = |holds, message: &str| self.require_at(holds, flag, 0, message);
+        let of_key = |holds, message: &str| self.require_at(holds, flag, 1, message);
+        let of_value = |holds, message: &str| self.require_at(holds, flag, 2, message);
+        let behavior = behavior.signed().unwrap_or(0);
+        let is_known = (1..=8).contains(&behavior);
+        of_behavior(is_known, "the behavior of a module flag must be an integer from 1 to 8")?;
+        of_key(key.string().is_some(), "the key of a module flag must be a string")?;
         let name = key.string().unwrap_or_default();
-        let node = self.0.resolve(value);
-        let is_tuple = node.kind() == Some(Tuple);
-        match number {
-            Some(3) => return self.requirement(node),
-            Some(5 | 6) => {
-                require(is_tuple, value.span, "a flag that is appended to must hold a tuple")?
-            }
-            Some(7) => {
-                require(value.integer().is_some(), value.span, "this flag must hold an integer")?
-            }
-            Some(8) => require(
-                value.integer() >= Some(0),
-                value.span,
-                "this flag must hold an unsigned integer",
-            )?,
+        let tuple = self.0.follow(value).filter(|node| node.kind == Tuple);
+        match behavior {
+            3 if let Some(pair) = &tuple => return self.requirement(pair),
+            3 => return of_value(false, NO_PAIR),
+            5 | 6 => of_value(tuple.is_some(), "a flag that is appended to must hold a tuple")?,
+            7 => of_value(value.signed().is_some(), "this flag must hold an integer")?,
+            8 => of_value(value.signed() >= Some(0), "this flag must hold an unsigned integer")?,
             _ => {}
         }
-        require(
-            keys.insert(name),
-            key.span,
-            &format!("the module flag `{}` is set twice", show(name)),
-        )?;
+        let is_new = keys.insert(name.to_vec());
+        of_key(is_new, &format!("the module flag `{}` is set twice", show(name)))?;
         match name {
             b"wchar_size" | b"SemanticInterposition" => {
-                require(value.integer().is_some(), value.span, "this flag must hold an integer")
+                of_value(value.signed().is_some(), "this flag must hold an integer")
             }
-            b"CG Profile" => node.operands().try_for_each(|edge| {
-                let parts: Vec<_> = self.0.resolve(edge).operands().collect();
-                let is_function = |part: View<'_>| part.is_null() || part.bytes().contains(&b'@');
-                let holds = matches!(parts[..], [from, to, count]
-                    if is_function(from) && is_function(to) && count.bytes().starts_with(b"i"));
-                require(
-                    holds,
-                    edge.span,
-                    "an edge of the call graph profile has two functions and a count",
-                )
-            }),
+            b"CG Profile" if let Some(edges) = &tuple => self.call_graph_profile(edges),
             _ => Ok(()),
         }
     }
 
-    fn requirement(&self, pair: View<'a>) -> Verdict {
-        let parts: Vec<_> = pair.operands().collect();
-        let holds = matches!(parts[..], [key, _] if key.string().is_some());
-        require(holds, pair.span, "a requirement must be a pair of a flag's key and a value")?;
-        let is_met = self.0.operands_of("!llvm.module.flags").any(|flag| {
-            let flag: Vec<_> = self.0.resolve(flag).operands().collect();
-            let spelled = |view| self.0.resolve(view).scanner().tokens().map(|token| token.1);
-            matches!(flag[..], [_, key, value]
-                if key.string() == parts[0].string() && spelled(value).eq(spelled(parts[1])))
+    fn call_graph_profile(&self, edges: &Node<'a>) -> Verdict {
+        let is_function = |part: &Operand<'_>| match part {
+            Operand::Constant(constant) => !constant.symbols().is_empty(),
+            _ => *part == Operand::Null,
+        };
+        for (index, edge) in edges.operands.iter().enumerate() {
+            let parts = self.0.follow(edge).map_or_else(Vec::new, |edge| edge.operands);
+            let holds = matches!(&parts[..], [from, to, count]
+                if is_function(from) && is_function(to) && count.signed().is_some());
+            let message = "an edge of the call graph profile has two functions and a count";
+            self.require_at(holds, edges, index, message)?;
+        }
+        Ok(())
+    }
+
+    fn requirement(&self, pair: &Node<'a>) -> Verdict {
+        let [key @ Operand::String(_), wanted] = &pair.operands[..] else {
+            return require(false, pair.span, NO_PAIR);
+        };
+        let is_wanted = |value: &Operand<'_>| {
+            value == wanted
+                || self
+                    .0
+                    .content(value)
+                    .is_some_and(|content| Some(content) == self.0.content(wanted))
+        };
+        let is_met = self.members(FLAGS).any(|flag| {
+            matches!(&flag.operands[..], [_, name, value] if name == key && is_wanted(value))
         });
         require(is_met, pair.span, "no module flag has this key and value")
     }
 
-    /// The nodes that would be left if all debug information were dropped, and whether each is
-    /// distinct.
-    fn lasting_nodes(&self) -> Vec<(View<'a>, bool)> {
-        let metadata = self.0;
+    /// The nodes that would be left if all debug information were dropped.
+    fn lasting_nodes(&self) -> Vec<Node<'a>> {
         let lasts = |name: &[u8]| !name.starts_with(b"!llvm.dbg.") && name != b"!llvm.gcov";
-        let roots = metadata.named.iter().filter(|named| lasts(&metadata.text[named.name.range()]));
-        let mut found: Vec<_> = roots.map(|named| (metadata.view(named.operands), false)).collect();
+        let roots = self.0.metadata.named.iter().filter(|named| lasts(named.name.bytes()));
+        let mut found: Vec<_> = roots.map(|named| Node::tuple(named.operands.clone())).collect();
         let mut seen = FxHashSet::default();
         let mut done = 0;
-        while let Some(&(view, _)) = found.get(done) {
-            let is_tuple = view.kind() == Some(Tuple);
-            let values =
-                view.fields().map(|field| field.1).chain(view.operands().filter(|_| is_tuple));
-            for value in values {
-                match value.reference().and_then(|number| metadata.node(number)) {
-                    Some(node) if seen.insert(node.number) => {
-                        found.push((metadata.body(node), node.distinct))
-                    }
-                    None if value.kind().is_some() => found.push((value, false)),
-                    _ => {}
-                }
-            }
+        while let Some(node) = found.get(done) {
+            let is_new = |operand: &&Operand<'_>| {
+                operand.reference().is_none_or(|number| seen.insert(number))
+            };
+            let new = node.operands.iter().filter(is_new);
+            let new: Vec<_> = new.filter_map(|operand| self.0.follow(operand)).collect();
+            found.extend(new);
             done += 1;
         }
         found
     }
 
-    fn is_among(&self, value: View<'a>, kinds: &[Kind]) -> bool {
-        self.0.resolve(value).kind().is_some_and(|kind| kinds.contains(&kind))
+    fn is_among(&self, value: &Operand<'_>, kinds: &[Kind]) -> bool {
+        self.0.metadata.kind_of(value).is_some_and(|kind| kinds.contains(&kind))
     }
 
-    fn node(&self, node: View<'a>, distinct: bool) -> Verdict {
-        let Some(kind) = node.kind().filter(|&kind| kind != Tuple) else { return Ok(()) };
-        if kind == Expression {
-            return require(
-                is_valid_expression(node),
-                node.span,
-                "this expression is not well formed",
-            );
+    fn node(&self, node: &Node<'a>) -> Verdict {
+        if node.kind == Expression {
+            let is_valid = is_valid_expression(&node.elements());
+            return require(is_valid, node.span, "this expression is not well formed");
         }
-        for (name, value) in node.fields().filter(|field| !field.1.is_null()) {
-            let message = format!("this cannot be the `{}` of a `{}`", show(name), kind.name());
-            require(self.suits(kind, name, value), value.span, &message)?;
+        for (index, field) in node.kind.fields().iter().enumerate() {
+            let value = &node.operands[index];
+            let suits = *value == Operand::Null || self.suits(node.kind, field.name, value);
+            let message =
+                format!("this cannot be the `{}` of a `{}`", field.name, node.kind.name());
+            self.require_at(suits, node, index, &message)?;
         }
-        match self.combination_fault(kind, node, distinct) {
-            Some(message) => require(false, node.scanner().next_span(), message),
+        match self.combination_fault(node) {
+            Some(message) => require(false, self.0.metadata.kind_span(node), message),
             None => Ok(()),
         }
     }
 
     /// Whether `value` is the kind of thing that the field holds.
-    fn suits(&self, kind: Kind, field: &[u8], value: View<'a>) -> bool {
+    fn suits(&self, kind: Kind, field: &str, value: &Operand<'a>) -> bool {
         let is = |kinds: &[Kind]| self.is_among(value, kinds);
         let all = |kinds: &[Kind]| {
-            let mut operands = self.0.resolve(value).operands();
-            is(&[Tuple])
-                && operands.all(|item| {
-                    self.is_among(item, kinds) || kind == SubroutineType && item.is_null()
-                })
+            let suits = |item: &Operand<'_>| {
+                self.is_among(item, kinds) || kind == SubroutineType && *item == Operand::Null
+            };
+            is(&[Tuple]) && self.0.follow(value).is_some_and(|list| list.operands.iter().all(suits))
         };
         match (kind, field) {
-            (_, b"tag") => allowed_tags(kind).is_none_or(|tags| {
-                value
-                    .bytes()
-                    .strip_prefix(b"DW_TAG_")
-                    .is_none_or(|tag| tags.split(' ').any(|ok| ok.as_bytes() == tag))
-            }),
-            (Module | CommonBlock, b"file") | (Module, b"scope") => true,
-            (_, b"file") => is(&[File]),
-            (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, b"scope") => {
+            (_, "tag") => is_allowed_tag(kind, value.signed().unwrap_or(0) as u64),
+            (Module | CommonBlock, "file") | (Module, "scope") => true,
+            (_, "file") => is(&[File]),
+            (Location | LocalVariable | Label | LexicalBlock | LexicalBlockFile, "scope") => {
                 is(LOCAL_SCOPES)
             }
-
-            (_, b"scope") => is(TYPES) || is(LOCAL_SCOPES) || is(OUTER_SCOPES),
-            (_, b"inlinedAt") => is(&[Location]),
-            (Subprogram, b"type") => is(&[SubroutineType]),
-            (Macro | MacroFile, b"type") => true,
-            (_, b"type" | b"baseType" | b"containingType" | b"vtableHolder") => is(TYPES),
-            (_, b"types" | b"thrownTypes") => all(TYPES),
-            (_, b"unit") => is(&[CompileUnit]),
-            (Subprogram, b"declaration") => {
-                is(&[Subprogram]) && !self.0.resolve(value).is_definition()
+            (_, "scope") => is(TYPES) || is(LOCAL_SCOPES) || is(OUTER_SCOPES),
+            (_, "inlinedAt") => is(&[Location]),
+            (Subprogram, "type") => is(&[SubroutineType]),
+            (Macro | MacroFile, "type") => true,
+            (_, "type" | "baseType" | "containingType" | "vtableHolder") => is(TYPES),
+            (_, "types" | "thrownTypes") => all(TYPES),
+            (_, "unit") => is(&[CompileUnit]),
+            (Subprogram, "declaration") => {
+                is(&[Subprogram])
+                    && self.0.follow(value).is_some_and(|other| !other.is_definition())
             }
-            (GlobalVariable, b"declaration") => is(&[DerivedType]),
-            (_, b"var") => is(&[GlobalVariable]),
-            (_, b"expr") => is(&[Expression]),
-            (_, b"templateParams") => all(&[TemplateType, TemplateValue]),
-            (_, b"retainedNodes") => all(&[LocalVariable, Label, ImportedEntity]),
-            (_, b"enums") => all(&[CompositeType]),
-            (_, b"globals") => all(&[GlobalVariableExpression]),
-            (_, b"imports") => all(&[ImportedEntity]),
-            (_, b"macros" | b"nodes") => all(&[Macro, MacroFile]),
-            (_, b"elements" | b"retainedTypes") => is(&[Tuple]),
-            (_, b"count" | b"lowerBound" | b"upperBound" | b"stride") => {
-                !value.bytes().starts_with(b"!") || is(BOUNDS)
+            (GlobalVariable, "declaration") => is(&[DerivedType]),
+            (_, "var") => is(&[GlobalVariable]),
+            (_, "expr") => is(&[Expression]),
+            (_, "templateParams") => all(&[TemplateType, TemplateValue]),
+            (_, "retainedNodes") => all(&[LocalVariable, Label, ImportedEntity]),
+            (_, "enums") => all(&[CompositeType]),
+            (_, "globals") => all(&[GlobalVariableExpression]),
+            (_, "imports") => all(&[ImportedEntity]),
+            (_, "macros" | "nodes") => all(&[Macro, MacroFile]),
+            (_, "elements" | "retainedTypes") => is(&[Tuple]),
+            (_, "count" | "lowerBound" | "upperBound" | "stride") => {
+                matches!(value, Operand::Integer(_) | Operand::Constant(_)) || is(BOUNDS)
             }
             _ => true,
         }
     }
 
     /// What is wrong with the fields of `node` taken together.
-    fn combination_fault(
-        &self,
-        kind: Kind,
-        node: View<'a>,
-        distinct: bool,
-    ) -> Option<&'static str> {
-        let has = |field| node.field(field).is_some();
+    fn combination_fault(&self, node: &Node<'a>) -> Option<&'static str> {
+        let has = |field| node.has(field);
         let tag_is =
             |tags: &[&str]| tags.iter().any(|tag| node.is("tag", &format!("DW_TAG_{tag}")));
-        let inner = |field| node.field(field).map(|value| self.0.resolve(value));
-        let elements = || inner("elements").into_iter().flat_map(View::operands);
+        let inner = |field| self.0.follow(node.get(field));
+        let elements = || inner("elements").map_or_else(Vec::new, |list| list.operands);
         let array_fields = ["dataLocation", "associated", "allocated", "rank"];
-        Some(match kind {
+        Some(match node.kind {
             DerivedType
                 if has("dwarfAddressSpace")
                     && !tag_is(&["pointer_type", "reference_type", "rvalue_reference_type"]) =>
@@ -272,51 +260,49 @@ impl<'a> Rules<'a> {
             GenericSubrange if !has("lowerBound") || !has("stride") => {
                 "a generic subrange needs `lowerBound` and `stride`"
             }
-            Subprogram if distinct && node.is_definition() && !has("unit") => {
+            Subprogram if node.distinct && node.is_definition() && !has("unit") => {
                 "a subprogram's definition needs a `unit`"
             }
             Subprogram if !node.is_definition() && has("unit") => {
                 "a subprogram's declaration cannot have a `unit`"
             }
-            Subprogram if !has("file") && node.field("line").and_then(View::integer) > Some(0) => {
+            Subprogram if !has("file") && node.integer("line") > Some(0) => {
                 "a subprogram with a `line` needs a `file`"
             }
-            GlobalVariable if !has("type") && !node.is("isDefinition", "false") => {
+            GlobalVariable if !has("type") && node.integer("isDefinition") != Some(0) => {
                 "a global variable needs a `type`"
             }
             Subprogram if !node.is_definition() && node.is("flags", "DIFlagAllCallsDescribed") => {
                 "only a definition can have `DIFlagAllCallsDescribed`"
             }
             Location
-                if inner("scope").is_some_and(|scope| {
-                    scope.kind() == Some(Subprogram) && !scope.is_definition()
-                }) =>
+                if inner("scope")
+                    .is_some_and(|scope| scope.kind == Subprogram && !scope.is_definition()) =>
             {
                 "a location cannot be in a subprogram's declaration"
             }
-            LocalVariable if inner("type").and_then(View::kind) == Some(SubroutineType) => {
+            LocalVariable if self.is_among(node.get("type"), &[SubroutineType]) => {
                 "a variable cannot be a function"
             }
-            CompositeType if elements().any(View::is_null) => "`elements` cannot hold `null`",
+            CompositeType if elements().contains(&Operand::Null) => "`elements` cannot hold `null`",
             CompositeType
                 if node.is("flags", "DIFlagVector")
-                    && !elements()
-                        .map(|element| self.0.resolve(element).kind())
-                        .eq([Some(Subrange)]) =>
+                    && !matches!(&elements()[..], [only] if self.is_among(only, &[Subrange])) =>
             {
                 "a vector needs exactly one subrange in `elements`"
             }
             Macro
                 if !node.is("type", "DW_MACINFO_define")
-                    && !node.is("type", "DW_MACINFO_undef")
-                    && node.field("type")?.integer().is_none() =>
+                    && !node.is("type", "DW_MACINFO_undef") =>
             {
                 "a macro must be a `DW_MACINFO_define` or a `DW_MACINFO_undef`"
             }
             File if !is_valid_checksum(node) => {
                 "the checksum must have the hexadecimal digits of its kind"
             }
-            CompileUnit if inner("file")?.field("filename")?.bytes() == b"\"\"" => {
+            CompileUnit
+                if inner("file").is_some_and(|file| file.kind == File && !file.has("filename")) =>
+            {
                 "a compile unit's file needs a name"
             }
             GlobalVariableExpression if !has("var") => "this needs a variable",
@@ -325,8 +311,8 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn allowed_tags(kind: Kind) -> Option<&'static str> {
-    Some(match kind {
+fn is_allowed_tag(kind: Kind, tag: u64) -> bool {
+    let allowed = match kind {
         BasicType => "base_type unspecified_type string_type",
         StringType => "string_type",
         DerivedType => {
@@ -341,16 +327,14 @@ fn allowed_tags(kind: Kind) -> Option<&'static str> {
             "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
         }
         ImportedEntity => "imported_module imported_declaration",
-        _ => return None,
-    })
+        _ => return true,
+    };
+    let name = Family::Tag.word(tag).and_then(|word| word.strip_prefix("DW_TAG_"));
+    name.is_none_or(|name| allowed.split(' ').any(|allowed| allowed == name))
 }
 
-fn is_valid_checksum(file: View<'_>) -> bool {
-    let Some(digits) =
-        file.field("checksum").and_then(|checksum| checksum.scanner().raw_string().ok())
-    else {
-        return true;
-    };
+fn is_valid_checksum(file: &Node<'_>) -> bool {
+    let Some(digits) = file.get("checksum").string() else { return true };
     let lengths = [("CSK_MD5", 32), ("CSK_SHA1", 40), ("CSK_SHA256", 64)];
     let has_length = lengths
         .iter()
@@ -359,20 +343,21 @@ fn is_valid_checksum(file: View<'_>) -> bool {
 }
 
 /// Whether each operator has its operands and stands where it may.
-fn is_valid_expression(expression: View<'_>) -> bool {
-    let elements: Vec<_> = expression.operands().map(View::bytes).collect();
-    let mut rest = &elements[..];
+fn is_valid_expression(elements: &[u64]) -> bool {
+    let word = |operator: &u64| Family::Operator.word(*operator);
+    let mut rest = elements;
     while let [operator, after @ ..] = rest {
+        // An operator of some other version has operands that are not known here.
+        let Some(operator) = word(operator) else { return *operator > 2 };
         let Some(next) = after.get(dwarf::operand_count(operator)..) else { return false };
-        let is_first = rest.len() == elements.len() || elements[0] == b"DW_OP_LLVM_arg";
-        let stands_well = match *operator {
-            b"DW_OP_LLVM_fragment" => next.is_empty(),
-            b"DW_OP_stack_value" => next.first().is_none_or(|&next| next == b"DW_OP_LLVM_fragment"),
-            b"DW_OP_swap" => elements.len() > 1,
-            b"DW_OP_LLVM_entry_value" => is_first && after[0] == b"1",
-            b"0" | b"1" | b"2" => false,
-            // An operator that is written as a number has operands that are not known here.
-            [b'0'..=b'9', ..] => return true,
+        let is_first = rest.len() == elements.len() || word(&elements[0]) == Some("DW_OP_LLVM_arg");
+        let stands_well = match operator {
+            "DW_OP_LLVM_fragment" => next.is_empty(),
+            "DW_OP_stack_value" => {
+                next.first().is_none_or(|next| word(next) == Some("DW_OP_LLVM_fragment"))
+            }
+            "DW_OP_swap" => elements.len() > 1,
+            "DW_OP_LLVM_entry_value" => is_first && after[0] == 1,
             _ => true,
         };
         if !stands_well {

@@ -1,17 +1,19 @@
 //! Attributes and metadata.
 
-use clave_ir::format::{Binding, Hole, Tables};
+use clave_ir::format::{Binding, Hole};
 use clave_ir::{Attr, AttrKind, Attributes, Name};
 
 use super::{Text, name_bytes};
-use crate::metadata::View;
-use crate::parse::key_of;
+use crate::metadata::text::View;
+use crate::parse::{Names, key_of};
 
 impl Text {
     /// The attributes of a parameter or result, each after a space.
     #[inline]
     pub fn attributes(&mut self, attributes: Attributes) {
-        attributes.entries().iter().for_each(|&(key, value)| self.attribute(key, value, false));
+        for &(key, value) in attributes.entries() {
+            self.attribute(key, value, false);
+        }
     }
 
     /// One attribute after a space.
@@ -85,9 +87,8 @@ impl Text {
         }
     }
 
-    /// Metadata from the text of a `file`, spaced as LLVM prints it. Its `tables` are asked only
-    /// for names.
-    pub fn respell<'t>(&mut self, view: View<'_>, file: u32, tables: &dyn Fn() -> &'t dyn Tables) {
+    /// Metadata from the text of a `file`, spaced as LLVM prints it.
+    pub fn respell(&mut self, view: View<'_>, file: u32, names: &dyn Names) {
         let mut scanner = view.scanner();
         let mut previous = b'(';
         // The function of the block address that is being written.
@@ -108,7 +109,7 @@ impl Text {
             let name = matches!(scanner.peek(), b'@' | b'%')
                 .then(|| { scanner }.identifier(scanner.peek()));
             let token = scanner.token();
-            match name.and_then(|name| tables().lookup(key_of(&name.ok()?))) {
+            match name.and_then(|name| names.lookup(key_of(&name.ok()?))) {
                 _ if let Some(function) = function.take_if(|_| token[0] == b'%') => {
                     self.label(function, Name::new(&token[1..]))
                 }

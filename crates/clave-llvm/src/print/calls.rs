@@ -41,7 +41,7 @@ impl Printer<'_> {
         match call.symbol {
             // What the user left undeclared stays so, since LLVM may know the intrinsic under
             // several types.
-            Some(symbol) if !self.sources.is_untouched() => {
+            Some(symbol) if !self.origins.sources.is_untouched() => {
                 self.text.hole(Hole::Callee(symbol, signature))
             }
             _ => self.value(call.callee),
@@ -59,7 +59,9 @@ impl Printer<'_> {
         if let Some(normal) = edges.next() {
             self.target("\n          to ", normal);
             match opcode {
-                Opcode::Invoke => edges.for_each(|edge| self.target(" unwind ", edge)),
+                Opcode::Invoke if let Some(unwind) = edges.next() => {
+                    self.target(" unwind ", unwind)
+                }
                 _ => self.bracketed_targets(edges),
             }
         }
@@ -103,7 +105,7 @@ impl Printer<'_> {
     pub(super) fn metadata_value(&mut self, op: Op, value: Value) {
         match constant_of(self.body, value) {
             Some(&Constant { kind: ConstantKind::Other(attr), .. }) => {
-                self.node(attr, self.sources.op(op))
+                self.link(self.origins.operand(attr, self.origins.sources.op(op)))
             }
             _ => self.value(value),
         }
@@ -143,10 +145,9 @@ impl Printer<'_> {
         self.text.byte(b' ');
         self.text.hole(Hole::Callee(callee, Type::function(&parameters, &[result], false)));
         self.text.byte(b'(');
-        operands
-            .iter()
-            .enumerate()
-            .for_each(|(index, &value)| self.operand(if index == 0 { "" } else { ", " }, value));
+        for (index, &value) in operands.iter().enumerate() {
+            self.operand(if index == 0 { "" } else { ", " }, value);
+        }
         if has_edge_case {
             self.text.push(if operator.flags.contains(Flags::POISON_AT_EDGE) {
                 ", i1 true"

@@ -15,9 +15,9 @@ impl Printer<'_> {
 
     pub(super) fn bracketed_targets(&mut self, edges: impl Iterator<Item = Edge>) {
         self.text.push(" [");
-        edges
-            .enumerate()
-            .for_each(|(index, edge)| self.target(if index == 0 { "" } else { ", " }, edge));
+        for (index, edge) in edges.enumerate() {
+            self.target(if index == 0 { "" } else { ", " }, edge);
+        }
         self.text.byte(b']');
     }
 
@@ -30,7 +30,9 @@ impl Printer<'_> {
             (Opcode::Jump, _) => self.target(" ", edges.get(0)),
             (Opcode::Branch, _) => {
                 self.operands(operands);
-                edges.iter().for_each(|edge| self.target(", ", edge));
+                for edge in edges.iter() {
+                    self.target(", ", edge);
+                }
             }
             (Opcode::Return, []) => self.text.push(" void"),
             (Opcode::Switch, [value, cases @ ..]) => {
@@ -77,10 +79,8 @@ impl Printer<'_> {
             Opcode::CatchReturn => return self.target(" to ", edges.get(0)),
             Opcode::CleanupReturn => edges.first(),
             Opcode::CatchSwitch => {
-                let unwind = edges
-                    .iter()
-                    .next_back()
-                    .filter(|_| operator.flags.contains(Flags::UNWIND_EDGE));
+                let unwinds = operator.flags.contains(Flags::UNWIND_EDGE);
+                let unwind = if unwinds { edges.iter().next_back() } else { None };
                 self.bracketed_targets(edges.iter().filter(|&edge| Some(edge) != unwind));
                 unwind
             }

@@ -42,7 +42,11 @@ impl Printer<'_> {
     }
 
     fn root_attachments(&mut self, separator: &str) {
-        self.attachments(self.root_attributes(), self.sources.op(self.body.root()), separator);
+        self.attachments(
+            self.root_attributes(),
+            self.origins.sources.op(self.body.root()),
+            separator,
+        );
     }
 
     pub(super) fn global(&mut self) {

@@ -13,7 +13,7 @@ impl Printer<'_> {
     pub(super) fn code(&mut self) -> Result<(), Diagnostic> {
         let body = self.body;
         let mut incoming = None;
-        self.prepare_locations();
+        self.origins.locate_calls();
         self.text.push(" {\n");
         for block in body.child_blocks(body.root()) {
             let is_entry = body.is_entry(block);
@@ -26,10 +26,14 @@ impl Printer<'_> {
             }
             if !is_entry && !body.arguments(block).is_empty() {
                 let edges = incoming.get_or_insert_with(|| Incoming::new(body)).of(block);
-                (0..body.arguments(block).len()).for_each(|index| self.phi(block, index, edges));
+                for index in 0..body.arguments(block).len() {
+                    self.phi(block, index, edges);
+                }
             }
             for op in body.ops(block) {
-                body.decorations(op).for_each(|decoration| self.record(decoration));
+                for decoration in body.decorations(op) {
+                    self.record(decoration);
+                }
                 self.instruction(op);
                 self.verdict(op)?;
             }
@@ -51,19 +55,14 @@ impl Printer<'_> {
         let entries = edges
             .iter()
             .map(|&edge| (body.edge_source_block(edge), body.edge_arguments(edge)[index]));
-        match self
-            .sources
-            .is_untouched()
-            .then(|| self.sources.frames[0].map.entry_orders.get(&argument))
-            .flatten()
-        {
+        match self.origins.sources.entry_order(argument) {
             Some(order) => {
                 let values: rustc_hash::FxHashMap<_, _> = entries.collect();
                 self.phi_entries(order.iter().map(|source| (*source, values[source])));
             }
             None => self.phi_entries(entries),
         }
-        self.finish_line(attributes, self.sources.phi(argument), Opcode::Select);
+        self.finish_line(attributes, self.origins.sources.phi(argument), Opcode::Select);
     }
 
     fn phi_entries(&mut self, entries: impl Iterator<Item = (Block, Value)>) {
@@ -113,7 +112,9 @@ impl Printer<'_> {
     pub(super) fn operands(&mut self, values: &[Value]) {
         if let [first, rest @ ..] = values {
             self.operand(" ", *first);
-            rest.iter().for_each(|&value| self.operand(", ", value));
+            for &value in rest {
+                self.operand(", ", value);
+            }
         }
     }
 
@@ -153,7 +154,7 @@ impl Printer<'_> {
             _ if word.starts_with("llvm.") => self.intrinsic(operator, operands, result),
             _ => self.computation(operator, operands, result),
         }
-        self.finish_line(operator.attributes, self.sources.op(op), opcode);
+        self.finish_line(operator.attributes, self.origins.sources.op(op), opcode);
     }
 
     fn computation(&mut self, operator: &Operator, operands: &[Value], result: Type) {
@@ -173,7 +174,9 @@ impl Printer<'_> {
             _ if operator.opcode == Opcode::GetElementPtr => {
                 self.text.byte(b' ');
                 self.text.ty(operator.subject);
-                operands.iter().for_each(|&value| self.operand(", ", value));
+                for &value in operands {
+                    self.operand(", ", value);
+                }
             }
             _ => self.operands(operands),
         }

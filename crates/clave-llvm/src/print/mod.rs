@@ -6,10 +6,9 @@ pub(crate) mod constants;
 mod control;
 mod header;
 mod instructions;
-mod locations;
 mod names;
+mod nodes;
 mod records;
-mod sources;
 mod text;
 
 use std::cell::OnceCell;
@@ -19,6 +18,7 @@ use clave_ir::lower::{c_symbol, c_wrapper};
 use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Trace, Type};
 pub(crate) use text::{Text, name_bytes};
 
+use crate::origins::Origins;
 use crate::syntax::code;
 
 /// About how many bytes an instruction takes.
@@ -27,9 +27,8 @@ const BYTES_PER_OP: usize = 56;
 struct Printer<'a> {
     item: &'a Printable<'a>,
     body: &'a Body,
-    sources: sources::Sources<'a>,
+    origins: Origins<'a>,
     names: names::Names,
-    locations: locations::Locations,
     text: Text,
     /// The address space of code, which costs a dependency to ask for.
     code_space: OnceCell<u32>,
@@ -37,13 +36,12 @@ struct Printer<'a> {
 
 pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
     let body = item.body;
-    let sources = sources::Sources::new(item);
+    let origins = Origins::new(item);
     let mut printer = Printer {
         item,
         body,
-        names: names::Names::new(body, &sources),
-        sources,
-        locations: locations::Locations::default(),
+        names: names::Names::new(body, &origins.sources),
+        origins,
         text: Text::default(),
         code_space: OnceCell::new(),
     };
@@ -58,12 +56,14 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
         printer.text.byte(b'\n');
         printer.text.append(&Text { bytes: text, holes, ..Text::default() });
     }
-    let Printer { mut text, locations, .. } = printer;
+    let Printer { mut text, origins, .. } = printer;
     let end = text.bytes.len() as u32;
-    text.append(&locations.definitions);
+    for (nth, fresh) in (0..).zip(&origins.fresh) {
+        text.fresh_definition(nth, fresh);
+    }
     text.bytes.shrink_to_fit();
     text.holes.shrink_to_fit();
-    Ok(Printed { text: text.bytes, holes: text.holes, end, fresh: locations.count })
+    Ok(Printed { text: text.bytes, holes: text.holes, end, fresh: origins.fresh.len() as u32 })
 }
 
 impl Printer<'_> {

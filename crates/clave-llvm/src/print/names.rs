@@ -11,7 +11,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::constants::{is_numbered, named_label};
-use super::sources::Sources;
+use crate::origins::Sources;
 use crate::syntax::spelling::{push_number, quoted};
 
 /// A short name is copied as this many bytes, which takes no call.
@@ -40,9 +40,13 @@ fn locals(body: &Body) -> Vec<Local> {
     let mut locals = Vec::with_capacity(body.value_count() + body.block_count());
     for block in body.child_blocks(body.root()) {
         let is_entry = body.is_entry(block);
-        locals.extend((!is_entry).then_some(Local::Block(block)));
+        if !is_entry {
+            locals.push(Local::Block(block));
+        }
         locals.extend(body.arguments(block).iter().copied().map(Local::Value));
-        locals.extend(is_entry.then_some(Local::Block(block)));
+        if is_entry {
+            locals.push(Local::Block(block));
+        }
         let ops = body.ops(block).filter(|&op| body.opcode(op) != Opcode::Constant);
         locals.extend(ops.filter_map(|op| body.results(op).first()).map(Local::Value));
     }
@@ -65,10 +69,9 @@ impl Names {
             let mut locals = locals(body);
             names.claim(body, sources, &locals);
             locals.retain(|&local| !names.has(local));
-            locals
-                .into_iter()
-                .zip(0u32..)
-                .for_each(|(local, number)| names.set(local, |bytes| push_number(bytes, number)));
+            for (local, number) in locals.into_iter().zip(0u32..) {
+                names.set(local, |bytes| push_number(bytes, number));
+            }
         }
         names.bytes.extend([0; CHUNK]);
         names
@@ -105,8 +108,12 @@ impl Names {
                 self.set(local, |bytes| bytes.extend_from_slice(map.bytes(span)))
             }
         };
-        map.values.iter().for_each(|(value, &name)| keep(Local::Value(value), name));
-        map.blocks.iter().for_each(|(block, &name)| keep(Local::Block(block), name));
+        for (value, &name) in map.values.iter() {
+            keep(Local::Value(value), name);
+        }
+        for (block, &name) in map.blocks.iter() {
+            keep(Local::Block(block), name);
+        }
     }
 
     fn claim(&mut self, body: &Body, sources: &Sources<'_>, locals: &[Local]) {

@@ -1,68 +1,38 @@
-//! Debug records.
+//! Debug records, locations and attachments.
 
-use clave_ir::{Attr, AttrKind, Flags, Op, Opcode, Reference, Type, Value, key, name};
+use clave_ir::{Attributes, Op, Opcode, Type, Value};
 
 use super::Printer;
-use super::locations::Node;
-use crate::keys;
-use crate::metadata::Kind;
-
-/// The search for a variable's size gives up after this many typedefs, in case they are a cycle.
-const LONGEST_TYPE_CHAIN: usize = 64;
+use crate::metadata::Location;
+use crate::metadata::text::View;
+use crate::origins::{Link, Provenance, Record, attached};
 
 impl Printer<'_> {
-    /// Writes `op` if it is a debug record that still has a variable and a location.
     pub(super) fn record(&mut self, op: Op) {
-        let operator = self.body.operator(op);
-        let provenance = self.sources.op(op);
-        let attributes = operator.attributes;
-        let frame = provenance.frame;
-        let Some(variable) =
-            attributes.get(key::VARIABLE).and_then(|attr| self.sources.reference(provenance, attr))
-        else {
-            return;
-        };
-        let mut expression = attributes.get(key::EXPRESSION);
-        if let Some(written) = expression.filter(|_| self.sources.trace.is_some()) {
-            let Some(fitted) = self.fitted(written, frame, variable) else { return };
-            expression = Some(fitted);
-        }
-        let Some(location) =
-            self.sources.location(provenance).and_then(|written| self.relocated(frame, written))
-        else {
-            return;
-        };
-        let mut opcode = operator.opcode;
-        let mut values = self.body.operands(op);
-        let mut address = None;
-        if let (Opcode::DebugAssign, [rest @ .., last]) = (opcode, values) {
-            // Inlined stores lose their identifiers, so nothing is tied to them.
-            (values, address) = (rest, (frame == 0).then_some(*last));
-            opcode = if frame == 0 { opcode } else { Opcode::DebugValue };
-        }
+        let Some(record) = self.origins.record(self.body, op) else { return };
+        let Record { opcode, values, is_list, variable, expression, assignment, location } = record;
         self.text.push("    ");
         self.text.push(opcode.info().llvm);
         self.text.byte(b'(');
         if opcode != Opcode::DebugLabel {
-            self.described(op, values, operator.flags.contains(Flags::ARGUMENT_LIST));
+            self.described(op, values, is_list);
         }
-        self.write_node(Node::Read(frame, variable));
-        self.text.push(", ");
-        self.record_node(op, expression);
-        if let Some(address) = address {
-            self.record_node(op, attributes.get(keys::assign_id()));
-            self.described(op, &[address], false);
-            self.record_node(op, attributes.get(keys::address_expression()));
+        self.record_node(variable);
+        if let Some(expression) = expression {
+            self.record_node(expression);
         }
-        self.write_node(location);
+        if let Some(assignment) = assignment {
+            self.record_node(assignment.identifier);
+            self.described(op, &[assignment.address], false);
+            self.record_node(assignment.expression);
+        }
+        self.link(location);
         self.text.push(")\n");
     }
 
-    fn record_node(&mut self, op: Op, node: Option<Attr>) {
-        if let Some(node) = node {
-            self.node(node, self.sources.op(op));
-            self.text.push(", ");
-        }
+    fn record_node(&mut self, node: Link) {
+        self.link(node);
+        self.text.push(", ");
     }
 
     fn described(&mut self, op: Op, values: &[Value], is_list: bool) {
@@ -81,36 +51,55 @@ impl Printer<'_> {
         self.text.push(", ");
     }
 
-    /// `expression`, without its fragment if that is the whole variable. Nothing if the fragment
-    /// lies outside.
-    ///
-    /// Passes split slots without knowing the variables in them, and LLVM refuses both cases.
-    fn fitted(&self, expression: Attr, frame: usize, variable: Reference) -> Option<Attr> {
-        let AttrKind::Tagged(tag, [rest @ .., operator, offset, size]) = expression.kind() else {
-            return Some(expression);
+    #[inline]
+    pub(super) fn link(&mut self, link: Link) {
+        let (frame, span) = match link {
+            Link::Hole(hole) => return self.text.reference(hole),
+            Link::Written { frame, span } => (frame, span),
         };
-        if operator.as_name() != Some(name!("DW_OP_LLVM_fragment")) {
-            return Some(expression);
+        let sources = &self.origins.sources;
+        let source = sources.frames[frame];
+        if Location::stored(source.map, span).is_some() {
+            return self.text.hole(self.origins.hoisted(link));
         }
-        let Some(whole) = self.variable_size(frame, variable) else { return Some(expression) };
-        match (offset.as_int()?, size.as_int()?) {
-            (0, size) if size == whole => Some(Attr::new(AttrKind::Tagged(tag, rest))),
-            (offset, size) => (offset.checked_add(size)? <= whole).then_some(expression),
-        }
+        self.text.respell(
+            View { text: &source.map.text, span },
+            source.file,
+            &sources.names(frame),
+        );
     }
 
-    fn variable_size(&self, frame: usize, variable: Reference) -> Option<i64> {
-        let mut ty =
-            self.sources.resolve(frame, self.sources.node(frame, variable)?.field("type")?)?;
-        for _ in 0..LONGEST_TYPE_CHAIN {
-            if let Some(size @ 1..) = ty.field("size").and_then(|size| size.integer()) {
-                return Some(size);
-            }
-            ty = self.sources.resolve(
-                frame,
-                ty.field("baseType").filter(|_| ty.kind() == Some(Kind::DerivedType))?,
-            )?;
+    /// Ends an instruction with its location and attachments.
+    #[inline]
+    pub(super) fn finish_line(
+        &mut self,
+        attributes: Attributes,
+        at: Provenance<'_>,
+        opcode: Opcode,
+    ) {
+        if let Some(location) = self.origins.location(at, opcode) {
+            self.text.push(", !dbg ");
+            self.link(location);
         }
-        None
+        if !attributes.is_empty() {
+            self.attachments(attributes, at, ", ");
+        }
+        self.text.byte(b'\n');
+    }
+
+    pub(super) fn attachments(
+        &mut self,
+        attributes: Attributes,
+        at: Provenance<'_>,
+        separator: &str,
+    ) {
+        for (key, value) in attached(attributes) {
+            if let Some(link) = self.origins.attachment(key, value, at) {
+                self.text.push(separator);
+                self.text.raw(key.bytes());
+                self.text.byte(b' ');
+                self.link(link);
+            }
+        }
     }
 }

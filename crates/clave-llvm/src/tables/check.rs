@@ -1,31 +1,31 @@
 //! Checks the nodes that an item refers to through its source map.
 
 use clave_ir::{
-    AttrKind, Attributes, Body, Diagnostic, Opcode, Reference, Site, SourceMap, key, name,
+    AttrKind, Attributes, Body, Diagnostic, Name, Opcode, Reference, Site, SourceMap, key, name,
 };
 
-use crate::metadata::{Kind, Metadata, View};
+use super::FileTables;
+use crate::metadata::{Kind, Metadata, Operand, written_references};
 use crate::syntax::{code, undefined};
 
-pub(super) fn check(metadata: &Metadata, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
+pub(super) fn check(tables: &FileTables, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
+    let metadata = &tables.metadata;
     let mut missing = Vec::new();
     let mut has_tuples = false;
     for (index, &reference) in map.references.iter().enumerate() {
-        let mut require = |number| match metadata.node(number) {
-            Some(node) => has_tuples |= node.kind == Kind::Tuple,
+        let mut require = |number| match metadata.shape(number) {
+            Some(shape) => has_tuples |= shape.kind == Kind::Tuple,
             None => missing.push((index as u32, number)),
         };
         match reference {
             Reference::Node(number) => require(number),
-            Reference::Text(span) => {
-                View { text: &map.text, span }.references().for_each(|inner| require(inner.1))
-            }
+            Reference::Text(span) => written_references(map, span, require),
         }
     }
     let mut diagnostics = report_missing(map, &missing);
     if has_tuples && diagnostics.is_empty() {
         for (op, site) in map.ops.iter().take(body.op_count()) {
-            let fault = attachment_fault(metadata, map, site, body.operator(op).attributes);
+            let fault = attachment_fault(tables, map, site, body.operator(op).attributes);
             diagnostics.extend(
                 fault.map(|message| Diagnostic::error(code::METADATA, message).at(op, "here")),
             );
@@ -50,63 +50,71 @@ fn report_missing(map: &SourceMap, missing: &[(u32, u32)]) -> Vec<Diagnostic> {
 
 /// What is wrong with the opaque attachments among `attributes`.
 fn attachment_fault(
-    metadata: &Metadata,
+    tables: &FileTables,
     map: &SourceMap,
     site: &Site,
     attributes: Attributes,
 ) -> Option<&'static str> {
-    attributes.entries().iter().filter(|entry| entry.1.is_opaque()).find_map(|&(key, value)| {
-        let AttrKind::Opaque(index) = value.kind() else { return None };
-        let Reference::Node(number) = map.reference(site, index) else { return None };
-        let node = metadata.node(number).filter(|_| key != key::LOOP)?;
-        let operands = || metadata.body(node).operands();
-        if key == name!("!alias.scope") || key == name!("!noalias") {
-            let is_valid = operands().all(|scope| is_scope(metadata, scope));
-            return (!is_valid)
-                .then_some("an alias scope needs an identity and a domain, and may have a name");
+    for &(key, value) in attributes.entries() {
+        if value.is_opaque()
+            && key != key::LOOP
+            && key::is_metadata(key)
+            && let AttrKind::Opaque(index) = value.kind()
+            && let Reference::Node(number) = map.reference(site, index)
+            && let Some(fault) = node_fault(tables, key, number)
+        {
+            return Some(fault);
         }
-        let is_location = |operand| metadata.resolve(operand).is_location();
-        if key::is_metadata(key) && node.kind == Kind::Tuple && operands().any(is_location) {
-            return Some("only `!llvm.loop` can hold a debug location");
-        }
-        let is_group = |group: View<'_>| {
-            let group = group.reference().and_then(|number| metadata.node(number));
-            group.is_some_and(|group| {
-                group.distinct && metadata.body(group).operands().next().is_none()
-            })
-        };
-        (key == name!("!llvm.access.group") && !operands().all(is_group))
-            .then_some("an access group must be a distinct node with no operands")
-    })
+    }
+    None
 }
 
-fn is_scope(metadata: &Metadata, scope: View<'_>) -> bool {
-    // An identity, then `fixed` operands, then perhaps a name.
-    let is_well_formed = |node: View<'_>, fixed: usize| {
-        let mut operands = metadata.resolve(node).operands();
-        let is_identity =
-            |first: View<'_>| first.string().is_some() || first.reference() == node.reference();
-        operands.next().is_some_and(is_identity)
-            && operands.by_ref().take(fixed).count() == fixed
-            && operands.next().is_none_or(|name| name.string().is_some())
-            && operands.next().is_none()
+/// What is wrong with the node `number` as the attachment `key`.
+fn node_fault(tables: &FileTables, key: Name, number: u32) -> Option<&'static str> {
+    let is_scope_list = key == name!("!alias.scope") || key == name!("!noalias");
+    let is_group_list = key == name!("!llvm.access.group");
+    if !is_scope_list && !is_group_list && tables.metadata.shape(number)?.kind != Kind::Tuple {
+        return None;
+    }
+    let operands = tables.node(number)?.operands;
+    if is_scope_list && !operands.iter().all(|scope| is_scope(tables, scope)) {
+        return Some("an alias scope needs an identity and a domain, and may have a name");
+    }
+    if operands.iter().any(|operand| tables.metadata.kind_of(operand) == Some(Kind::Location)) {
+        return Some("only `!llvm.loop` can hold a debug location");
+    }
+    let is_group = |group| {
+        tables.resolve(group).is_some_and(|group| group.distinct && group.operands.is_empty())
     };
-    is_well_formed(scope, 1)
-        && metadata.resolve(scope).operands().nth(1).is_some_and(|domain| is_well_formed(domain, 0))
+    if is_group_list && !operands.iter().all(is_group) {
+        return Some("an access group must be a distinct node with no operands");
+    }
+    None
+}
+
+fn is_scope<'a>(tables: &'a FileTables, scope: &Operand<'a>) -> bool {
+    let is_identity = |first: &Operand<'_>, of: &Operand<'_>| {
+        first.string().is_some() || first.reference() == of.reference()
+    };
+    let is_name = |rest: &[Operand<'_>]| matches!(rest, [] | [Operand::String(_)]);
+    let Some(node) = tables.resolve(scope) else { return false };
+    let [first, domain, rest @ ..] = &node.operands[..] else { return false };
+    if !is_identity(first, scope) || !is_name(rest) {
+        return false;
+    }
+    let Some(node) = tables.resolve(domain) else { return false };
+    matches!(&node.operands[..], [first, rest @ ..] if is_identity(first, domain) && is_name(rest))
 }
 
 /// LLVM takes this fault as a reason to drop all debug information, not to fail.
 fn subprogram_warning(metadata: &Metadata, body: &Body, map: &SourceMap) -> Option<Diagnostic> {
     let root = body.root();
     let Reference::Node(number) = map.location(&map.ops[root])? else { return None };
-    let kind = metadata.node(number)?.kind;
-    (body.opcode(root) == Opcode::Function && !matches!(kind, Kind::Subprogram | Kind::Generic))
-        .then(|| {
-            Diagnostic::warning(
-                code::METADATA,
-                format!("the `!dbg` of a function must be a subprogram, not `{}`", kind.name()),
-            )
-            .at(root, "here")
-            .help("LLVM will drop this file's debug information")
-        })
+    let kind = metadata.shape(number)?.kind;
+    if body.opcode(root) != Opcode::Function || matches!(kind, Kind::Subprogram | Kind::Generic) {
+        return None;
+    }
+    let message = format!("the `!dbg` of a function must be a subprogram, not `{}`", kind.name());
+    let warning = Diagnostic::warning(code::METADATA, message).at(root, "here");
+    Some(warning.help("LLVM will drop this file's debug information"))
 }

@@ -1,71 +1,139 @@
 //! Resolves the metadata that has no identity, so that bodies can hold it by content.
 
 use clave_ir::Attr;
-use clave_ir::format::Binding;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::{Loader, read_all};
-use crate::metadata::{Kind, Node, View};
-use crate::parse::{numbered_key, space};
+use super::FileTables;
+use crate::metadata::{Kind, Node, Operand, Shape};
 
 /// Deeper metadata is left opaque.
 const DEEPEST: u8 = 64;
-/// In place of a height: the node has identity, or is being resolved and so is part of a cycle if
-/// it is met again.
-const OPAQUE: u8 = u8::MAX;
-const UNKNOWN: u8 = 0;
 
-impl Loader<'_> {
-    pub(super) fn contents(&mut self) {
-        let has_content =
-            |node: &Node| matches!(node.kind, Kind::Tuple | Kind::Expression) && !node.distinct;
-        let nodes = &self.tables.metadata.nodes;
-        let mut heights: Vec<u8> =
-            nodes.iter().map(|node| if has_content(node) { UNKNOWN } else { OPAQUE }).collect();
-        for index in 0..heights.len() {
-            if heights[index] == UNKNOWN {
-                self.resolve(index, &mut heights, 0);
-            }
-        }
-        self.loop_hints();
+/// What a file's nodes are bound to, by their numbers.
+pub(super) struct Resolved {
+    /// The content of each node that has one, each after its operands.
+    pub contents: Vec<(u32, Attr)>,
+    pub loop_hints: Vec<(u32, Attr)>,
+}
+
+/// Only text is searched, since records are not read until an item needs them.
+pub(super) fn of_all(tables: &FileTables) -> Resolved {
+    let nodes = tables.metadata.text().map_or(&[][..], |nodes| &nodes.definitions);
+    let mut contents = Contents::new(tables);
+    for node in nodes.iter().filter(|node| has_content(node.shape())) {
+        contents.numbered(node.number, 0);
+    }
+    let tuples = nodes.iter().filter(|node| node.kind == Kind::Tuple);
+    let loop_hints =
+        tuples.filter_map(|node| Some((node.number, contents.loop_hints(node.number)?)));
+    Resolved { loop_hints: loop_hints.collect(), contents: contents.found }
+}
+
+fn has_content(shape: Shape) -> bool {
+    matches!(shape.kind, Kind::Tuple | Kind::Expression) && !shape.distinct
+}
+
+#[derive(Clone, Copy)]
+struct Content {
+    attr: Attr,
+    /// The length of the longest chain of references that starts here.
+    height: u8,
+}
+
+/// Finds the contents of a file's nodes, and remembers them.
+pub(crate) struct Contents<'a> {
+    tables: &'a FileTables,
+    /// A node that is being resolved has no content, since it is part of a cycle if it is met
+    /// again.
+    known: FxHashMap<u32, Option<Content>>,
+    found: Vec<(u32, Attr)>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn new(tables: &'a FileTables) -> Self {
+        Self { tables, known: FxHashMap::default(), found: Vec::new() }
     }
 
-    /// Binds each tuple that starts with itself, as a loop's does, to its operands with content.
-    fn loop_hints(&mut self) {
-        for node in self.tables.metadata.nodes.iter().filter(|node| node.kind == Kind::Tuple) {
-            let span = self.tables.metadata.body(node).span;
-            let mut operands = View { text: self.text, span }.operands();
-            if operands.next().and_then(View::reference) != Some(node.number) {
-                continue;
-            }
-            let content = |operand: View<'_>| {
-                read_all(self.text, operand.span, &self.tables, |parser| parser.content()).ok()?
-            };
-            let hints: Vec<Attr> = operands.filter_map(content).collect();
-            if !hints.is_empty() {
-                let key = numbered_key(space::LOOP_HINTS, node.number);
-                self.tables.bindings.insert(key, Binding::Attr(Attr::list(&hints)));
-            }
+    /// The content of `operand`, if it has no identity.
+    pub fn of(&mut self, operand: &Operand<'_>) -> Option<Attr> {
+        match operand {
+            Operand::Node(number) => Some(self.numbered(*number, 0)?.attr),
+            Operand::Inline(node) => Some(self.node(node, 0)?.attr),
+            _ => plain_content(operand),
         }
     }
 
-    /// Binds the node at `index` to its content, if it has one, and gives its height.
-    fn resolve(&mut self, index: usize, heights: &mut [u8], depth: u8) -> Option<u8> {
-        if heights[index] != UNKNOWN || depth >= DEEPEST {
-            return Some(heights[index]).filter(|height| (1..DEEPEST).contains(height));
+    /// For a tuple that starts with itself, as a loop's does: its operands that have content, if
+    /// there are any.
+    pub fn loop_hints(&mut self, number: u32) -> Option<Attr> {
+        if let Some(Some(_)) = self.known.get(&number) {
+            return None;
         }
-        heights[index] = OPAQUE;
-        let node = self.tables.metadata.nodes[index];
-        let body = View { text: self.text, span: self.tables.metadata.body(&node).span };
-        let mut height = 1;
-        for (_, number) in body.references() {
-            height = height
-                .max(self.resolve(self.tables.metadata.index(number)?, heights, depth + 1)? + 1);
+        let node = self.tables.node(number).filter(|node| node.kind == Kind::Tuple)?;
+        let (first, rest) = node.operands.split_first()?;
+        if first.reference() != Some(number) {
+            return None;
         }
-        let content =
-            read_all(self.text, body.span, &self.tables, |parser| parser.content()).ok()??;
-        self.tables.bindings.insert(numbered_key(space::NODE, node.number), Binding::Attr(content));
-        self.tables.nodes_by_content.entry(content).or_insert(node.number);
-        heights[index] = height;
-        Some(height).filter(|&height| height < DEEPEST)
+        let present = rest.iter().filter(|&operand| *operand != Operand::Null);
+        let hints: Vec<_> = present.filter_map(|operand| self.of(operand)).collect();
+        (!hints.is_empty()).then(|| Attr::list(&hints))
+    }
+
+    fn numbered(&mut self, number: u32, depth: u8) -> Option<Content> {
+        if !has_content(self.tables.metadata.shape(number)?) {
+            return None;
+        }
+        if let Some(&known) = self.known.get(&number) {
+            return known;
+        }
+        if depth >= DEEPEST {
+            return None;
+        }
+        self.known.insert(number, None);
+        let mut content = self.node(&self.tables.node(number)?, depth)?;
+        content.height += 1;
+        self.found.push((number, content.attr));
+        let usable = (content.height < DEEPEST).then_some(content);
+        self.known.insert(number, usable);
+        usable
+    }
+
+    fn node(&mut self, node: &Node<'_>, depth: u8) -> Option<Content> {
+        if node.kind == Kind::Expression {
+            return Some(Content { attr: node.expression_content(), height: 0 });
+        }
+        if node.kind != Kind::Tuple {
+            return None;
+        }
+        // Most tuples of debug information end here, before any of their strings is interned.
+        let mut inner = SmallVec::<[Content; 8]>::new();
+        for operand in &node.operands {
+            match operand {
+                Operand::Node(number) => inner.push(self.numbered(*number, depth + 1)?),
+                Operand::Inline(node) => inner.push(self.node(node, depth)?),
+                _ => {}
+            }
+        }
+        let height = inner.iter().map(|content| content.height).max().unwrap_or(0);
+        let mut inner = inner.into_iter();
+        let mut items = SmallVec::<[Attr; 8]>::new();
+        for operand in &node.operands {
+            items.push(match plain_content(operand) {
+                Some(content) => content,
+                None => inner.next()?.attr,
+            });
+        }
+        Some(Content { attr: Attr::list(&items), height })
+    }
+}
+
+/// The content of an operand that is no node.
+fn plain_content(operand: &Operand<'_>) -> Option<Attr> {
+    match operand {
+        Operand::Null => Some(Attr::UNIT),
+        Operand::String(string) => Some(Attr::string(string)),
+        Operand::Constant(constant) => Some(Attr::from(&**constant)),
+        _ => None,
     }
 }

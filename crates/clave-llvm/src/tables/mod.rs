@@ -1,44 +1,40 @@
-//! What the items of one file share.
+//! What the items of one file share, whether the file is text or bitcode.
 //!
-//! The shared text is first [indexed](index) with no names known, in parallel. Then come the
-//! target, the types, the symbols, the attribute groups and the metadata that is held by content,
-//! each read with the names of those before.
+//! A reader fills in the target, the types, the symbols and the metadata, in that order, and then
+//! calls [`FileTables::finish`].
 
+mod assembly;
 mod check;
 mod contents;
 mod identity;
-mod index;
 mod older_forms;
-mod symbols;
-mod target;
-mod types;
+mod text;
 
-use bytes::Bytes;
-use clave_ir::format::{Binding, Entry, Interface, Key, Neighbours, Tables};
+use std::borrow::Cow;
+
+pub(crate) use assembly::ModuleAssembly;
+use clave_ir::format::{Binding, Entry, Key, Neighbours, Tables};
 use clave_ir::{
-    Attr, Attributes, Body, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type,
+    Attr, Attributes, Body, Constant, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type,
 };
-use rustc_hash::FxHashMap;
+pub(crate) use contents::Contents;
+pub(crate) use identity::placeholder;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use text::load;
 
-use crate::metadata::{self, Metadata};
-use crate::parse::{Names, Parser, key_of, numbered_key, space};
-use crate::syntax::{Identifier, Parse, Scanner, redefined};
+use crate::metadata::{self, Metadata, Node, Operand};
+use crate::parse::{Names, numbered_key, space};
 
-/// After this many faults in the shared text, the others would only be noise.
+/// After this many faults in what items share, the others would only be noise.
 const MOST_DIAGNOSTICS: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct FileTables {
-    text: Bytes,
-    bindings: FxHashMap<Key, Binding>,
-    neighbours: Neighbours,
-    entries: Vec<Entry>,
-    kept: Vec<Symbol>,
-    layout: DataLayout,
+    pub bindings: FxHashMap<Key, Binding>,
+    pub layout: DataLayout,
     pub target: Target,
-    /// The lines of module assembly, as strings with their quotes.
-    pub assembly: Vec<Span>,
-    /// The symbols whose names those lines have.
+    pub assembly: ModuleAssembly,
+    /// The symbols whose names the assembly has.
     pub named_in_assembly: Vec<Symbol>,
     /// The named structures, in the order of the file.
     pub types: Vec<(Key, Type)>,
@@ -49,6 +45,10 @@ pub(crate) struct FileTables {
     pub metadata: Metadata,
     /// The number of one node for each content.
     pub nodes_by_content: FxHashMap<Attr, u32>,
+    neighbours: Neighbours,
+    structures: identity::Structures,
+    entries: Vec<Entry>,
+    kept: Vec<Symbol>,
 }
 
 /// The directives that describe the whole file.
@@ -59,131 +59,120 @@ pub(crate) struct Target {
     pub triple: Option<Name>,
 }
 
-/// The tables while they are made.
-struct Loader<'a> {
-    text: &'a [u8],
-    tables: FileTables,
-    /// Where each name is defined.
-    definitions: FxHashMap<Key, Span>,
-    diagnostics: Vec<Diagnostic>,
-}
-
-pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnostic>) {
-    let text = &interface.text;
-    let mut index = index::index(interface);
-    let mut diagnostics = std::mem::take(&mut index.diagnostics);
-    let nodes = std::mem::take(&mut index.nodes);
-    let metadata = Metadata::new(
-        text.clone(),
-        nodes,
-        index.named.clone(),
-        index.reference_bound,
-        &mut diagnostics,
-    );
-    let is_sound = diagnostics.is_empty();
-    let tables = FileTables {
-        text: text.clone(),
-        metadata,
-        assembly: index.assembly.clone(),
-        ..FileTables::default()
-    };
-    let mut loader = Loader { text, tables, definitions: FxHashMap::default(), diagnostics };
-    loader.target(&index);
-    loader.types(&index.types);
-    loader.comdats(&index.comdats);
-    loader.symbols(&interface.pieces, salt);
-    loader.groups(&index.groups);
-    loader.keep_mentioned(&index);
-    loader.contents();
-    let Loader { tables, mut diagnostics, .. } = loader;
-    // A fault in the shared text may have had them sorted before all were known.
-    let tables = FileTables { neighbours: Neighbours::default(), ..tables };
-    if is_sound {
-        metadata::rules::check(&tables.metadata, &mut diagnostics);
-    }
-    diagnostics.truncate(MOST_DIAGNOSTICS);
-    (tables, diagnostics)
-}
-
-impl Loader<'_> {
-    /// Reads all of `span` with the names known so far, and reports any fault.
-    fn read<T>(&mut self, span: Span, read: impl FnOnce(&mut Parser<'_>) -> Parse<T>) -> Option<T> {
-        let outcome = read_all(self.text, span, &self.tables, read);
-        self.report(outcome)
-    }
-
-    fn report<T>(&mut self, outcome: Parse<T>) -> Option<T> {
-        outcome.map_err(|error| self.diagnostics.push(*error)).ok()
-    }
-
-    /// Records the definition of `key`, unless it is a second one.
-    fn define(&mut self, key: Key, name: Span) -> bool {
-        let first = *self.definitions.entry(key).or_insert(name);
-        if first != name {
-            self.diagnostics.push(redefined(&self.text[name.range()], name, first));
-        }
-        first == name
-    }
-
-    fn comdats(&mut self, comdats: &[(Identifier<'_>, &'static str)]) {
-        for (name, selection) in comdats {
-            let key = key_of(name);
-            if self.define(key, name.span) {
-                self.tables.bindings.insert(key, Binding::Opaque);
-                self.tables.comdats.push((key.name, selection));
-            }
-        }
-    }
-
-    fn groups(&mut self, groups: &[(u32, Span)]) {
-        for &(number, span) in groups {
-            if let Some(group) = self.read(span, |parser| parser.group()) {
-                self.tables
-                    .bindings
-                    .insert(numbered_key(space::GROUP, number), Binding::Attributes(group));
-            }
-        }
-        // A later definition replaces an earlier one, so only now is each number's content known.
-        for &(number, _) in groups {
-            if let Some(&Binding::Attributes(group)) =
-                self.tables.bindings.get(&numbered_key(space::GROUP, number))
-            {
-                self.tables.groups.entry(group).or_insert(number);
-            }
-        }
-    }
-}
-
-/// Reads `span`, which must hold nothing more.
-fn read_all<T>(
-    text: &[u8],
-    span: Span,
-    names: &dyn Names,
-    read: impl FnOnce(&mut Parser<'_>) -> Parse<T>,
-) -> Parse<T> {
-    let mut parser = Parser::new(Scanner::within(text, span), names);
-    let result = read(&mut parser)?;
-    if parser.is_done() { Ok(result) } else { Err(parser.expected("nothing more")) }
+/// What the tables know of an item.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    /// Its name, or its number if it has none.
+    pub key: Key,
+    pub is_local: bool,
+    /// Whether it is a variable that never changes.
+    pub is_constant: bool,
+    pub address_space: u32,
+    /// The number of parameters. It matters only for intrinsics.
+    pub parameters: usize,
+    /// See [`Entry::piece`].
+    pub piece: u32,
+    /// See [`Entry::name_span`].
+    pub name_span: Span,
 }
 
 impl FileTables {
-    /// `tables`, if they are of this format.
+    /// `tables`, or those that they stand on, if they are LLVM's.
     pub fn of(tables: &dyn Tables) -> Option<&Self> {
-        (tables as &dyn std::any::Any).downcast_ref()
+        (tables.underlying().unwrap_or(tables) as &dyn std::any::Any).downcast_ref()
     }
 
-    /// The content of a node that has no identity.
-    pub fn content(&self, number: u32) -> Option<Attr> {
-        if let Some(&Binding::Attr(content)) = self.bindings.get(&numbered_key(space::NODE, number))
-        {
-            Some(content)
-        } else {
-            None
+    /// Adds a named structure, whose parts have been added. An opaque one has no body.
+    pub fn add_structure(&mut self, key: Key, body: Option<Type>) -> Type {
+        let ty = self.structures.name(key.name, body);
+        self.bindings.insert(key, Binding::Type(ty));
+        self.types.push((key, ty));
+        ty
+    }
+
+    /// Adds all items, and gives their symbols. `initializer` gives the value of the constant at an
+    /// index, with a [`placeholder`] for each symbol in it.
+    pub fn add_symbols(
+        &mut self,
+        headers: &[Header],
+        salt: u64,
+        initializer: &mut dyn FnMut(usize) -> Option<Constant>,
+    ) -> Vec<Symbol> {
+        self.add_entries(headers, &identity::symbols(headers, salt, initializer), salt);
+        self.entries.iter().map(|entry| entry.symbol).collect()
+    }
+
+    fn add_entries(&mut self, headers: &[Header], symbols: &[Symbol], salt: u64) {
+        self.bindings.reserve(headers.len());
+        self.entries.reserve(headers.len());
+        for (header, mut symbol) in headers.iter().zip(symbols.iter().copied()) {
+            let Header { key, piece, name_span, .. } = *header;
+            let mut name = key.name;
+            let is_linked = salt != 0;
+            if is_linked && symbol.tag() == 0 && older_forms::has_changed(name) {
+                name = older_forms::linked_name(name, header.parameters);
+                symbol = Symbol::external(name);
+            }
+            let number = name.bytes().is_empty().then_some(key.number);
+            self.bindings.insert(key, Binding::Symbol(symbol, Type::pointer(header.address_space)));
+            self.entries.push(Entry { symbol, name, number, piece, name_span });
         }
     }
 
-    pub fn text(&self, span: Span) -> &[u8] {
-        &self.text[span.range()]
+    /// Completes the tables, and gives what is wrong with their metadata. `mentioned` has the
+    /// symbols that metadata names.
+    pub fn finish(&mut self, mut mentioned: Vec<Symbol>) -> Vec<Diagnostic> {
+        self.named_in_assembly = self.assembly.named_among(&self.entries);
+        mentioned.extend(&self.named_in_assembly);
+        let mut seen = FxHashSet::default();
+        mentioned.retain(|&symbol| seen.insert(symbol));
+        self.kept = mentioned;
+        let resolved = contents::of_all(self);
+        for (number, hints) in resolved.loop_hints {
+            self.bindings.insert(numbered_key(space::LOOP_HINTS, number), Binding::Attr(hints));
+        }
+        for (number, content) in resolved.contents {
+            self.bindings.insert(numbered_key(space::NODE, number), Binding::Attr(content));
+            self.nodes_by_content.entry(content).or_insert(number);
+        }
+        let mut breaches = metadata::rules::check(self);
+        breaches.truncate(MOST_DIAGNOSTICS);
+        breaches
+    }
+
+    /// The node with this number.
+    pub fn node(&self, number: u32) -> Option<Node<'_>> {
+        self.metadata.node(number, self)
+    }
+
+    /// The node that `operand` is or refers to.
+    pub fn resolve<'a, 'b>(&'a self, operand: &'b Operand<'a>) -> Option<Cow<'b, Node<'a>>> {
+        match operand {
+            Operand::Node(number) => self.node(*number).map(Cow::Owned),
+            Operand::Inline(node) => Some(Cow::Borrowed(node)),
+            _ => None,
+        }
+    }
+
+    /// The node that `operand` is or refers to, as a value of its own.
+    pub fn follow<'a>(&'a self, operand: &Operand<'a>) -> Option<Node<'a>> {
+        self.resolve(operand).map(Cow::into_owned)
+    }
+
+    /// The content of the node that `operand` is or refers to, if it has no identity.
+    pub fn content(&self, operand: &Operand<'_>) -> Option<Attr> {
+        Contents::new(self).of(operand)
+    }
+
+    /// The value of the module flag called `key`.
+    pub fn flag(&self, key: &str) -> Option<Operand<'_>> {
+        let flags = self.metadata.operands_of(metadata::FLAGS).filter_map(|flag| self.follow(flag));
+        for mut flag in flags {
+            if flag.operands.get(1).and_then(Operand::string) == Some(key.as_bytes()) {
+                return flag.operands.pop();
+            }
+        }
+        None
     }
 }
 
@@ -207,12 +196,11 @@ impl Tables for FileTables {
     }
 
     fn lookup(&self, key: Key) -> Option<Binding> {
-        let opaque_node = || {
-            (key.space == space::NODE)
-                .then(|| self.metadata.node(key.number))?
-                .map(|_| Binding::Opaque)
-        };
-        self.bindings.get(&key).copied().or_else(opaque_node)
+        if let Some(&binding) = self.bindings.get(&key) {
+            return Some(binding);
+        }
+        let is_node = key.space == space::NODE && self.metadata.shape(key.number).is_some();
+        is_node.then_some(Binding::Opaque)
     }
 
     fn similar(&self, key: Key) -> Vec<Name> {
@@ -232,11 +220,7 @@ impl Tables for FileTables {
     }
 
     fn allows_interposition(&self) -> bool {
-        self.metadata.operands_of("!llvm.module.flags").any(|flag| {
-            let mut operands = self.metadata.resolve(flag).operands().skip(1);
-            operands.next().and_then(|key| key.string()) == Some(b"SemanticInterposition")
-                && operands.next().and_then(|value| value.integer()) != Some(0)
-        })
+        self.flag("SemanticInterposition").is_some_and(|value| value.signed() != Some(0))
     }
 
     fn comdats(&self) -> &[(Name, &'static str)] {
@@ -248,6 +232,6 @@ impl Tables for FileTables {
     }
 
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
-        check::check(&self.metadata, body, map)
+        check::check(self, body, map)
     }
 }

@@ -6,8 +6,6 @@
 
 use clave_ir::Name;
 
-use crate::syntax::Scanner;
-
 /// The intrinsics that have lost a parameter and kept their name, with the number of parameters
 /// that they had.
 const CHANGED: [(&str, usize); 5] = [
@@ -20,21 +18,20 @@ const CHANGED: [(&str, usize); 5] = [
 
 const SUFFIX: &[u8] = b".older";
 
-/// The name that the function whose `parameters` come next has in a linked module.
-pub(super) fn linked_name(name: Name, mut parameters: Scanner<'_>) -> Name {
-    let bytes = name.bytes();
-    let Some(&(_, older)) = CHANGED.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
-    else {
+fn older_count(name: Name) -> Option<usize> {
+    let row = CHANGED.iter().find(|(start, _)| name.bytes().starts_with(start.as_bytes()))?;
+    Some(row.1)
+}
+
+/// Whether the function called `name` has had several forms.
+pub(super) fn has_changed(name: Name) -> bool {
+    older_count(name).is_some()
+}
+
+/// The name that a function with this many parameters has in a linked module.
+pub(super) fn linked_name(name: Name, parameters: usize) -> Name {
+    if older_count(name) != Some(parameters) || name.bytes().ends_with(SUFFIX) {
         return name;
-    };
-    let mut count = 0;
-    while parameters.eat(if count == 0 { b'(' } else { b',' }) {
-        parameters.skip_operand();
-        count += 1;
     }
-    if count == older && !bytes.ends_with(SUFFIX) {
-        Name::new([bytes, SUFFIX].concat())
-    } else {
-        name
-    }
+    Name::new([name.bytes(), SUFFIX].concat())
 }

@@ -9,14 +9,14 @@ use clave_ir::{Attr, AttrKind, Attributes, Dialects, Span, Symbol, Type, TypeKin
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Units;
+use crate::module::File;
 use crate::print::constants::{RENUMBERED, named_label};
 use crate::print::{Text, name_bytes};
 use crate::syntax::spelling::{push_name, push_number};
-use crate::tables::FileTables;
 
 #[derive(Default)]
 pub(super) struct Spellings<'a> {
-    files: Vec<(u32, &'a FileTables)>,
+    files: Vec<File<'a>>,
     /// The names of symbols and types, with their sigils.
     names: Vec<u8>,
     symbols: FxHashMap<Symbol, Span>,
@@ -35,8 +35,9 @@ pub(super) struct Spellings<'a> {
     intrinsics: FxHashMap<Symbol, (Span, Option<Type>)>,
     pub groups: FxHashMap<Attributes, u64>,
     next_group: u64,
-    /// What is added to the numbers of each file's nodes.
-    pub offsets: Vec<u64>,
+    /// What is added to the numbers of a file whose nodes are all copied. The nodes of any other
+    /// are numbered when they are first mentioned.
+    offsets: Vec<Option<u64>>,
     /// The number of the first fresh node of the item that is being filled.
     pub first_fresh: u64,
     /// The number of the first fresh node of all.
@@ -53,14 +54,16 @@ pub(super) struct Spellings<'a> {
 }
 
 impl<'a> Spellings<'a> {
-    pub fn new(assembly: &Assembly<'_>, files: &[(u32, &'a FileTables)]) -> Self {
-        let mut offsets = vec![0; assembly.files.len()];
+    pub fn new(assembly: &Assembly<'_>, files: &[File<'a>]) -> Self {
+        let mut offsets = vec![None; assembly.files.len()];
         let mut lowest_fresh = 0;
-        for &(file, tables) in files {
-            offsets[file as usize] = lowest_fresh;
-            lowest_fresh += tables.metadata.bound;
+        for file in files {
+            if let Some(nodes) = file.tables.metadata.text() {
+                offsets[file.position as usize] = Some(lowest_fresh);
+                lowest_fresh += nodes.bound;
+            }
         }
-        let first_groups = files.first().into_iter().flat_map(|file| file.1.groups.values());
+        let first_groups = files.first().into_iter().flat_map(|file| file.tables.groups.values());
         let mut spellings = Self {
             files: files.to_vec(),
             renumbered: renumbered(assembly),
@@ -72,7 +75,7 @@ impl<'a> Spellings<'a> {
             ..Self::default()
         };
         spellings.name_symbols(assembly);
-        for &(key, ty) in files.iter().flat_map(|file| &file.1.types) {
+        for &(key, ty) in files.iter().flat_map(|file| &file.tables.types) {
             spellings.name_type(ty, key.name.bytes(), key.number);
         }
         spellings
@@ -88,6 +91,11 @@ impl<'a> Spellings<'a> {
             spellings.symbols.insert(symbol, span);
         }
         spellings
+    }
+
+    #[inline]
+    pub fn offset(&self, file: u32) -> Option<u64> {
+        *self.offsets.get(file as usize)?
     }
 
     /// Stores a name, or `number` if the name is empty.
@@ -192,8 +200,10 @@ impl<'a> Spellings<'a> {
                 return output.extend_from_slice(&self.names[span.range()]);
             }
             Hole::Attributes(group) => (b'#', self.group(group)),
-            Hole::Node { .. } if self.units.is_some() => (b'!', self.number_new(hole)),
-            Hole::Node { file, number } => (b'!', self.offsets[file as usize] + u64::from(number)),
+            Hole::Node { file, number } => match self.offset(file) {
+                Some(offset) => (b'!', offset + u64::from(number)),
+                None => (b'!', self.number_new(hole)),
+            },
             Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
             Hole::Attr(attr) => match self.nodes.get(&hole) {
                 Some(&number) => (b'!', number),
@@ -253,7 +263,7 @@ impl<'a> Spellings<'a> {
     #[inline]
     fn group(&mut self, group: Attributes) -> u64 {
         *self.groups.entry(group).or_insert_with(|| {
-            match self.files.first().and_then(|file| file.1.groups.get(&group)) {
+            match self.files.first().and_then(|file| file.tables.groups.get(&group)) {
                 Some(&number) => number.into(),
                 None => {
                     self.next_group += 1;
@@ -264,11 +274,9 @@ impl<'a> Spellings<'a> {
     }
 
     fn number_content(&mut self, content: Attr) -> u64 {
-        let in_file = |&(file, tables): &(u32, &FileTables)| {
-            tables
-                .nodes_by_content
-                .get(&content)
-                .map(|&number| self.offsets[file as usize] + u64::from(number))
+        let in_file = |file: &File<'_>| {
+            let number = *file.tables.nodes_by_content.get(&content)?;
+            Some(self.offset(file.position)? + u64::from(number))
         };
         match self.files.iter().find_map(in_file) {
             Some(number) => *self.nodes.entry(Hole::Attr(content)).or_insert(number),

@@ -1,7 +1,6 @@
 //! Joins printed items and what they share into a file. It runs on every edit, so it mostly copies.
 
 mod appending;
-mod flags;
 mod holes;
 mod metadata;
 mod preamble;
@@ -13,8 +12,8 @@ use clave_ir::{Diagnostic, Linkage, Name, Symbol, Type};
 use holes::Spellings;
 pub use units::Units;
 
+use crate::module::{self, File};
 use crate::print::Text;
-use crate::tables::FileTables;
 
 /// More bytes than the average hole is filled with, even among mangled names. Room that is never
 /// written costs nothing, while too little means a copy of the whole output.
@@ -22,8 +21,7 @@ const BYTES_PER_HOLE: usize = 128;
 
 struct Writer<'a> {
     assembly: &'a Assembly<'a>,
-    /// The files of this format, each with its position among all.
-    files: Vec<(u32, &'a FileTables)>,
+    files: Vec<File<'a>>,
     spellings: Spellings<'a>,
     output: Vec<u8>,
 }
@@ -35,10 +33,10 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         .items
         .iter()
         .map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
-    let shared = writer.files.iter().flat_map(|(_, file)| {
-        file.metadata.runs.iter().map(|run| run.0).chain(file.assembly.iter().copied())
-    });
-    writer.output.reserve(items.chain(shared.map(|span| span.len() + BYTES_PER_HOLE)).sum());
+    let assembly_code = writer.files.iter().map(|file| 2 * file.tables.assembly.size());
+    let nodes = writer.files.iter().filter_map(|file| file.tables.metadata.text());
+    let runs = nodes.flat_map(|nodes| &nodes.runs).map(|run| run.span.len() + BYTES_PER_HOLE);
+    writer.output.reserve(items.chain(assembly_code).chain(runs).sum());
     writer.preamble();
     writer.items()?;
     writer.declarations();
@@ -50,12 +48,9 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
 impl<'a> Writer<'a> {
     fn new(
         assembly: &'a Assembly<'a>,
-        spellings: impl FnOnce(&[(u32, &'a FileTables)]) -> Spellings<'a>,
+        spellings: impl FnOnce(&[File<'a>]) -> Spellings<'a>,
     ) -> Self {
-        let native = (0..)
-            .zip(assembly.files)
-            .filter_map(|(file, &tables)| Some((file, FileTables::of(tables)?)));
-        let files: Vec<_> = native.collect();
+        let files = module::files(assembly);
         Self { assembly, spellings: spellings(&files), files, output: Vec::new() }
     }
 
@@ -148,7 +143,9 @@ impl<'a> Writer<'a> {
             text.push("attributes #");
             text.number(number);
             text.push(" = {");
-            group.entries().iter().for_each(|&(key, value)| text.attribute(key, value, true));
+            for &(key, value) in group.entries() {
+                text.attribute(key, value, true);
+            }
             text.push(" }\n");
         }
         self.section(&text);

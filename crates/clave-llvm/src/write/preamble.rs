@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use crate::print::Text;
-use crate::syntax::spelling::push_name;
+use crate::syntax::spelling::{push_name, push_string};
+use crate::tables::ModuleAssembly;
 
 impl Writer<'_> {
     pub(super) fn preamble(&mut self) {
@@ -18,7 +19,7 @@ impl Writer<'_> {
 
     /// Each setting comes from the first file that has it.
     pub(super) fn target(&mut self) {
-        let source = self.files.iter().find_map(|file| file.1.target.source);
+        let source = self.files.iter().find_map(|file| file.tables.target.source);
         let layout = self.assembly.files.iter().find_map(|tables| tables.layout_text());
         let triple = self.assembly.files.iter().find_map(|tables| tables.triple());
         let settings = [
@@ -41,14 +42,25 @@ impl Writer<'_> {
     }
 
     pub(super) fn module_assembly(&mut self) {
-        if self.files.iter().any(|file| !file.1.assembly.is_empty()) {
+        if self.files.iter().any(|file| !file.tables.assembly.is_empty()) {
             self.blank_line();
         }
-        for (_, tables) in &self.files {
-            for &line in &tables.assembly {
-                [b"module asm ", tables.text(line), b"\n"]
-                    .iter()
-                    .for_each(|part| self.output.extend_from_slice(part));
+        for file in &self.files {
+            match &file.tables.assembly {
+                ModuleAssembly::Quoted(lines) => {
+                    for line in lines {
+                        self.output.extend_from_slice(b"module asm ");
+                        self.output.extend_from_slice(line);
+                        self.output.push(b'\n');
+                    }
+                }
+                plain => {
+                    for line in plain.lines() {
+                        self.output.extend_from_slice(b"module asm ");
+                        push_string(&mut self.output, &line);
+                        self.output.push(b'\n');
+                    }
+                }
             }
         }
     }
@@ -87,9 +99,10 @@ impl Writer<'_> {
 
     /// The comdats that some item is in.
     pub(super) fn comdats(&mut self) {
-        let selections: FxHashMap<_, _> = (self.files.iter())
-            .flat_map(|&(file, tables)| {
-                tables.comdats.iter().map(move |&(name, selection)| ((file, name), selection))
+        let selections: FxHashMap<_, _> = (0..)
+            .zip(self.assembly.files)
+            .flat_map(|(file, tables)| {
+                tables.comdats().iter().map(move |&(name, selection)| ((file, name), selection))
             })
             .collect();
         let mut text = Text::default();
@@ -104,7 +117,9 @@ impl Writer<'_> {
                 let selection = selections.get(&(item.file, name)).copied().unwrap_or("any");
                 text.byte(b'$');
                 push_name(&mut text.bytes, name.bytes());
-                [" = comdat ", selection, "\n"].iter().for_each(|part| text.push(part));
+                text.push(" = comdat ");
+                text.push(selection);
+                text.byte(b'\n');
             }
         }
         self.section(&text);

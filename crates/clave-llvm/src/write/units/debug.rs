@@ -8,11 +8,11 @@ use clave_ir::format::{Assembly, Hole, OutputItem};
 use rustc_hash::FxHashSet;
 
 use super::Units;
-use crate::metadata::{Kind, View};
+use crate::metadata::{COMPILE_UNITS, Kind, Node, Operand};
+use crate::module::File;
 use crate::print::Text;
 use crate::tables::FileTables;
 use crate::write::Writer;
-use crate::write::metadata::Excerpt;
 
 pub(super) struct Closure<'a> {
     units: &'a Units<'a>,
@@ -27,11 +27,11 @@ impl<'a> Closure<'a> {
         let variables = writer.assembly.items.iter().filter(|item| !item.declaration.is_function());
         let files: FxHashSet<_> = variables.clone().map(|item| item.file).collect();
         // A function leads to its compile unit, and a variable may not.
-        for &(file, tables) in
-            writer.files.iter().filter(|file| is_first || files.contains(&file.0))
-        {
-            for number in tables.metadata.operands_of("!llvm.dbg.cu").filter_map(View::reference) {
-                writer.spellings.number_new(Hole::Node { file, number });
+        for file in writer.files.iter().filter(|file| is_first || files.contains(&file.position)) {
+            for number in
+                file.tables.metadata.operands_of(COMPILE_UNITS).filter_map(Operand::reference)
+            {
+                writer.spellings.number_new(Hole::Node { file: file.position, number });
             }
         }
         Self {
@@ -42,51 +42,33 @@ impl<'a> Closure<'a> {
         }
     }
 
-    /// Writes the definition of a node.
-    pub(super) fn node(&mut self, tables: &FileTables, text: &mut Text, file: u32, number: u32) {
-        let Some(node) = tables.metadata.node(number) else { return };
-        let write = |text: &mut Text, view| Excerpt { file, tables, view }.write(text);
+    /// Leaves out of a node what the unit does not need.
+    pub(super) fn adapt(
+        &mut self,
+        File { position: file, tables }: File<'_>,
+        number: u32,
+        node: &mut Node<'_>,
+    ) {
         if node.kind == Kind::File {
-            text.hole(Hole::Node { file, number });
-            text.push(" = !DIFile(");
-            let fields = tables
-                .metadata
-                .body(node)
-                .fields()
-                .filter(|field| !field.0.starts_with(b"checksum"));
-            text.list(fields, |text, (name, value)| {
-                text.raw(name);
-                text.push(": ");
-                write(text, value);
-            });
-            return text.byte(b')');
+            node.set("checksumkind", Operand::Null);
+            node.set("checksum", Operand::Null);
         }
         if node.kind != Kind::CompileUnit {
-            return write(text, tables.metadata.view(node.span));
+            return;
         }
         self.compile_units.push(Hole::Node { file, number });
-        text.hole(Hole::Node { file, number });
-        text.push(" = distinct !DICompileUnit(");
-        let is_listed = |variable: &View<'_>| {
+        if !self.is_first {
+            for list in ["enums", "retainedTypes", "imports", "macros"] {
+                node.set(list, Operand::Null);
+            }
+        }
+        let Some(mut variables) = tables.follow(node.get("globals")) else { return };
+        variables.operands.retain(|variable| {
             let hole = variable.reference().map(|number| Hole::Node { file, number });
             hole.is_some_and(|hole| self.variables.contains(&hole))
                 || self.is_first && hole.is_none_or(|hole| !self.units.described.contains(&hole))
-        };
-        let is_list =
-            |name: &[u8]| matches!(name, b"enums" | b"retainedTypes" | b"imports" | b"macros");
-        let fields =
-            tables.metadata.body(node).fields().filter(|field| self.is_first || !is_list(field.0));
-        text.list(fields, |text, (name, value)| {
-            text.raw(name);
-            text.push(": ");
-            if name != b"globals" {
-                return write(text, value);
-            }
-            text.push("!{");
-            text.list(tables.metadata.resolve(value).operands().filter(is_listed), write);
-            text.byte(b'}');
         });
-        text.byte(b')');
+        node.set("globals", variables.into_owned().into());
     }
 
     pub(super) fn list_compile_units(&self, writer: &mut Writer<'_>) {
@@ -113,14 +95,14 @@ pub(super) fn function_of(assembly: &Assembly<'_>, item: &OutputItem<'_>) -> Opt
     let Hole::Node { file, number } = item.printed.holes.iter().find(is_attached)?.1 else {
         return None;
     };
-    let metadata = &FileTables::of(assembly.files[file as usize])?.metadata;
-    let mut node = metadata.node(number)?;
+    let tables = FileTables::of(assembly.files[file as usize])?;
+    let mut number = number;
     for _ in 0..clave_ir::limits::NESTING {
-        if node.kind == Kind::Subprogram {
-            return Some(Hole::Node { file, number: node.number });
+        if tables.metadata.shape(number)?.kind == Kind::Subprogram {
+            return Some(Hole::Node { file, number });
         }
-        let view = metadata.body(node);
-        node = metadata.node(view.field("var").or_else(|| view.field("scope"))?.reference()?)?;
+        let node = tables.node(number)?;
+        number = node.get(if node.has("var") { "var" } else { "scope" }).reference()?;
     }
     None
 }

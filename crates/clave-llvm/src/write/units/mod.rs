@@ -69,14 +69,15 @@ impl<'a> Units<'a> {
         writer.comdats();
         writer.items()?;
         let mut debug = debug::Closure::new(self, &mut writer, is_first);
-        writer.named_metadata(|name| {
+        let named = crate::module::named_metadata(&writer.files, |name| {
             name != b"!llvm.dbg.cu"
                 && (is_first || matches!(name, b"!llvm.module.flags" | b"!llvm.ident"))
         })?;
+        writer.named_metadata(&named);
         writer.fresh_nodes();
         // Metadata mentions symbols, and declarations have metadata.
         loop {
-            writer.new_nodes(|tables, text, file, number| debug.node(tables, text, file, number));
+            writer.new_nodes(|file, number, node| debug.adapt(file, number, node))?;
             if writer.spellings.mentioned.is_empty() {
                 break;
             }

@@ -1,13 +1,14 @@
 //! Takes the shared pieces apart, and checks what can be checked with no names known.
 
 use clave_ir::format::{Interface, in_parallel};
-use clave_ir::{Diagnostic, Span};
+use clave_ir::{Diagnostic, Name, Span};
 use memchr::memmem;
 
-use super::MOST_DIAGNOSTICS;
-use crate::metadata::{Checker, Named, Node};
+use crate::metadata::text::{Definition, decode};
+use crate::metadata::{Checker, Named};
 use crate::split::kind;
 use crate::syntax::{Identifier, Parse, Scanner};
+use crate::tables::MOST_DIAGNOSTICS;
 
 /// The words that may follow `target`.
 const TARGET_SETTINGS: [&str; 2] = ["triple", "datalayout"];
@@ -22,7 +23,7 @@ const SUMMARY_ENTRIES: [&str; 6] =
 /// The definitions and directives in some shared text, each kind in the order of the file.
 #[derive(Default)]
 pub(super) struct Index<'a> {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Definition>,
     pub named: Vec<Named>,
     /// See [`Checker::values`].
     pub values: Vec<Span>,
@@ -49,7 +50,11 @@ pub(super) fn index(interface: &Interface) -> Index<'_> {
         let text = &interface.text[..piece.span.end as usize];
         let start = piece.span.start as usize;
         match in_parts(text, start, interface.threads) {
-            Some(parts) => parts.into_iter().for_each(|part| index.append(part)),
+            Some(parts) => {
+                for part in parts {
+                    index.append(part);
+                }
+            }
             None => drop(index.scan(text, start, text.len())),
         }
     }
@@ -62,8 +67,10 @@ pub(super) fn index(interface: &Interface) -> Index<'_> {
 /// next starts. Texts with faults are left to one thread, so that the diagnostics do not depend on
 /// the number of threads.
 fn in_parts(text: &[u8], start: usize, threads: usize) -> Option<Vec<Index<'_>>> {
-    let count =
-        Some(threads.min((text.len() - start) / SMALLEST_PART)).filter(|&count| count > 1)?;
+    let count = threads.min((text.len() - start) / SMALLEST_PART);
+    if count < 2 {
+        return None;
+    }
     let guesses = (1..count).map(|part| start + (text.len() - start) / count * part);
     let cuts = guesses.filter_map(|guess| Some(guess + memmem::find(&text[guess..], b"\n!")? + 1));
     let bounds: Vec<_> = [start].into_iter().chain(cuts).chain([text.len()]).collect();
@@ -121,8 +128,10 @@ impl<'a> Index<'a> {
     fn stand_in_for_node(&mut self, mut scanner: Scanner<'_>, end: usize) {
         let span = Span::new(scanner.at, end);
         let kind = crate::metadata::Kind::Generic;
-        if let Some(number) = scanner.eat_node().filter(|_| scanner.peek() == b'=') {
-            self.nodes.push(Node {
+        if let Some(number) = scanner.eat_node()
+            && scanner.peek() == b'='
+        {
+            self.nodes.push(Definition {
                 number,
                 span,
                 kind,
@@ -134,11 +143,13 @@ impl<'a> Index<'a> {
     }
 
     fn named_metadata(&mut self, checker: &mut Checker<'a>) -> Parse<()> {
-        let name = spanned(&mut checker.scanner, Scanner::metadata_name)?;
+        let name = Name::new(checker.scanner.metadata_name()?);
         checker.scanner.expect(b'=')?;
         let start = checker.scanner.at;
         checker.named_operands()?;
-        self.named.push(Named { name, operands: checker.scanner.since(start) });
+        let span = checker.scanner.since(start);
+        let operands = decode::named_operands(Scanner::within(checker.scanner.text, span));
+        self.named.push(Named { name, operands, span });
         Ok(())
     }
 

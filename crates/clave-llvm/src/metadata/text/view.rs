@@ -1,9 +1,8 @@
-//! Answers questions about metadata straight from its text, which has been checked.
+//! Finds the parts of a node in its text, for the checker and for pointing at a fault.
 
 use clave_ir::Span;
 use memchr::memmem;
 
-use super::{Kind, UsualLocation};
 use crate::syntax::Scanner;
 
 /// The text of one piece of metadata: a node that is written out, a reference, a string, a constant
@@ -23,52 +22,14 @@ impl<'a> View<'a> {
         Scanner::within(self.text, self.span)
     }
 
-    /// The number that it refers to.
-    pub fn reference(self) -> Option<u32> {
-        self.scanner().eat_node()
-    }
-
-    /// The kind of a node that is written out.
-    pub fn kind(self) -> Option<Kind> {
-        let mut scanner = self.scanner();
-        match scanner.token() {
-            b"!" => (scanner.peek() == b'{').then_some(Kind::Tuple),
-            name => Kind::named(name),
-        }
-    }
-
-    pub fn is_location(self) -> bool {
-        self.scanner().is_word("!DILocation")
-    }
-
-    pub fn as_usual_location(self) -> Option<UsualLocation> {
-        UsualLocation::read(&self.scanner(), self.span.start as usize)
-    }
-
-    /// The inside of a metadata string.
-    pub fn string(self) -> Option<&'a [u8]> {
-        let mut scanner = self.scanner();
-        (scanner.eat(b'!') && scanner.peek() == b'"').then(|| scanner.raw_string().ok())?
-    }
-
-    /// The value of a number, with or without a type.
-    pub fn integer(self) -> Option<i64> {
-        let mut scanner = self.scanner();
-        if scanner.peek() == b'i' {
-            scanner.token();
-        }
-        match scanner.eat_any(&["false", "true"]) {
-            Some(word) => Some((word == "true").into()),
-            None => matches!(scanner.peek(), b'-' | b'0'..=b'9').then(|| scanner.signed().ok())?,
-        }
-    }
-
     /// The operands of a tuple, or the `name: value` of each field of a specialized node.
     pub fn operands(self) -> impl Iterator<Item = View<'a>> {
         let mut scanner = self.scanner();
         scanner.token();
         std::iter::from_fn(move || {
-            matches!(scanner.token(), b"(" | b"{" | b",").then_some(())?;
+            if !matches!(scanner.token(), b"(" | b"{" | b",") {
+                return None;
+            }
             let start = scanner.at;
             scanner.skip_operand();
             (scanner.at > start).then(|| View { span: scanner.since(start), ..self })
@@ -76,7 +37,7 @@ impl<'a> View<'a> {
     }
 
     /// The name and value of each field.
-    pub fn fields(self) -> impl Iterator<Item = (&'a [u8], View<'a>)> {
+    fn fields(self) -> impl Iterator<Item = (&'a [u8], View<'a>)> {
         self.operands().filter_map(|field| {
             let mut scanner = field.scanner();
             let name = scanner.token();
@@ -95,7 +56,7 @@ impl<'a> View<'a> {
             .filter(|value| !value.is_null())
     }
 
-    pub fn is_null(self) -> bool {
+    fn is_null(self) -> bool {
         self.bytes() == b"null"
     }
 

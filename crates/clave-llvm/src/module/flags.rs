@@ -1,13 +1,14 @@
 //! Merges the module flags of linked files, each by its behavior.
 
+use clave_ir::format::Hole;
 use clave_ir::{Attr, Constant, Diagnostic, Name, Type};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::metadata::Excerpt;
+use super::named::Member;
+use crate::metadata::Operand;
 use crate::print::Text;
 use crate::syntax::code;
-use crate::syntax::spelling::show;
 
 const ERROR: i64 = 1;
 const WARNING: i64 = 2;
@@ -20,7 +21,7 @@ const MINIMUM: i64 = 8;
 
 #[derive(Clone, Copy)]
 struct Flag<'a> {
-    written: Excerpt<'a>,
+    written: Member<'a>,
     behavior: i64,
     /// The behavior, key and value, unless the flag has identity.
     content: Option<[Attr; 3]>,
@@ -28,56 +29,56 @@ struct Flag<'a> {
     files: usize,
 }
 
-type Merged<'a> = IndexMap<&'a [u8], Flag<'a>, FxBuildHasher>;
+type Merged<'a> = IndexMap<Name, Flag<'a>, FxBuildHasher>;
 
-/// Writes the operands of `!llvm.module.flags` from `flags`, which are the files' own, in order.
-pub(super) fn merge(flags: &[Excerpt<'_>], text: &mut Text) -> Result<(), Diagnostic> {
+/// The operands of `!llvm.module.flags`, from the files' own in order.
+pub(super) fn merge(flags: &[Member<'_>]) -> Result<Vec<Hole>, Diagnostic> {
     let mut merged = Merged::default();
     let mut requirements = Vec::new();
     for &written in flags {
-        let mut operands = written.tables.metadata.resolve(written.view).operands();
-        let behavior = operands.next().and_then(|view| view.integer()).unwrap_or(ERROR);
-        let key = operands.next().and_then(|view| view.string()).unwrap_or_default();
+        let node = written.file.tables.follow(written.operand);
+        let operands = node.map_or_else(Vec::new, |node| node.operands);
+        let behavior = operands.first().and_then(Operand::signed).unwrap_or(ERROR);
+        let key = Name::new(operands.get(1).and_then(Operand::string).unwrap_or_default());
         let content = written.content().and_then(|content| content.items().try_into().ok());
         let flag = Flag { written, behavior, content, files: 1 };
-        match merged.get_mut(key) {
-            _ if behavior == REQUIRE => requirements.push(flag),
-            Some(earlier) => {
-                let combined =
-                    combine(*earlier, flag).ok_or_else(|| conflict(key, earlier, &flag))?;
-                *earlier = Flag { files: earlier.files + 1, ..combined };
-            }
-            None => drop(merged.insert(key, flag)),
+        if behavior == REQUIRE {
+            requirements.push(flag);
+        } else if let Some(earlier) = merged.get_mut(&key) {
+            let combined = combine(*earlier, flag).ok_or_else(|| conflict(key, earlier, &flag))?;
+            *earlier = Flag { files: earlier.files + 1, ..combined };
+        } else {
+            merged.insert(key, flag);
         }
     }
     let mut seen = FxHashSet::default();
     requirements.retain(|flag| flag.content.is_none_or(|content| seen.insert(content)));
-    requirements.iter().try_for_each(|requirement| check(requirement, &merged))?;
-    let file_count = flags.chunk_by(|one, other| one.file == other.file).count();
-    text.list(merged.into_values().chain(requirements), |text, flag| match flag.content {
+    for requirement in &requirements {
+        check(requirement, &merged)?;
+    }
+    let file_count = flags.chunk_by(|one, other| one.file.position == other.file.position).count();
+    let hole = |flag: Flag<'_>| match flag.content {
         // A file that has other flags and lacks this one has the least of it.
         Some([behavior, key, value]) if flag.behavior == MINIMUM && flag.files < file_count => {
             let zero = Constant::zero(value.as_constant().map_or(Type::I32, |value| value.ty));
-            text.metadata(Attr::list(&[behavior, key, Attr::from(&zero)]));
+            Hole::Attr(Attr::list(&[behavior, key, Attr::from(&zero)]))
         }
-        Some(content) => text.metadata(Attr::list(&content)),
-        None => flag.written.write(text),
-    });
-    Ok(())
+        Some(content) => Hole::Attr(Attr::list(&content)),
+        None => flag.written.hole(),
+    };
+    Ok(merged.into_values().chain(requirements).map(hole).collect())
 }
 
 /// Checks that the flag that `requirement` names has ended up with the value that it asks for.
 fn check(requirement: &Flag<'_>, merged: &Merged<'_>) -> Result<(), Diagnostic> {
-    let Some(&[key, value]) = requirement.content.map(|content| content[2].items()) else {
-        return Ok(());
-    };
-    let key = key.as_name().map_or(&b""[..], Name::bytes);
-    match merged.get(key) {
-        Some(flag) if flag.content.is_some_and(|content| content[2] != value) => {
-            Err(conflict(key, requirement, flag))
-        }
-        _ => Ok(()),
+    if let Some(&[key, value]) = requirement.content.map(|content| content[2].items())
+        && let Some(key) = key.as_name()
+        && let Some(flag) = merged.get(&key)
+        && flag.content.is_some_and(|content| content[2] != value)
+    {
+        return Err(conflict(key, requirement, flag));
     }
+    Ok(())
 }
 
 /// The flag that stands for both, unless they conflict.
@@ -111,19 +112,21 @@ fn combine<'a>(first: Flag<'a>, second: Flag<'a>) -> Option<Flag<'a>> {
     }
 }
 
-fn conflict(key: &[u8], first: &Flag<'_>, second: &Flag<'_>) -> Diagnostic {
-    let describe = |flag: &Flag<'_>| {
-        let Excerpt { file, tables, view } = flag.written;
-        let source = tables
-            .target
-            .source
-            .map_or_else(|| format!("input {}", file + 1), |name| name.to_string());
-        format!("{source} has `{}`", show(tables.metadata.resolve(view).bytes()))
+fn conflict(key: Name, first: &Flag<'_>, second: &Flag<'_>) -> Diagnostic {
+    let first = describe(first.written);
+    let second = describe(second.written);
+    Diagnostic::error(code::LINK, format!("the files disagree on the module flag `{key}`"))
+        .help(format!("{first}, and {second}; compile them with the same options"))
+}
+
+fn describe(Member { file, operand }: Member<'_>) -> String {
+    let source = match file.tables.target.source {
+        Some(name) => name.to_string(),
+        None => format!("input {}", file.position + 1),
     };
-    Diagnostic::error(code::LINK, format!("the files disagree on the module flag `{}`", show(key)))
-        .help(format!(
-            "{}, and {}; compile them with the same options",
-            describe(first),
-            describe(second)
-        ))
+    let mut text = Text::default();
+    if let Some(flag) = file.tables.follow(operand) {
+        text.node(&flag, file.position);
+    }
+    format!("{source} has `{}`", text.approximate())
 }

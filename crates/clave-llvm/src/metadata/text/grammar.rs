@@ -3,8 +3,9 @@
 
 use clave_ir::{Diagnostic, Span, limits};
 
-use super::schema::{Content, Kind, Schema, schemas};
-use super::{Node, UsualLocation, View, dwarf};
+use super::{Definition, UsualLocation, View};
+use crate::metadata::dwarf;
+use crate::metadata::schema::{Content, Kind, Schema, schemas};
 use crate::parse::too_deep;
 use crate::syntax::spelling::show;
 use crate::syntax::{Parse, Scanner, code, fault};
@@ -30,13 +31,15 @@ impl<'a> Checker<'a> {
 
     /// A definition such as `!7 = distinct !{}`.
     #[inline]
-    pub fn definition(&mut self) -> Parse<Node> {
+    pub fn definition(&mut self) -> Parse<Definition> {
         if let Some(node) = self.usual_location() {
             return Ok(node);
         }
         let start = self.scanner.at;
         let skipped = self.scanner.skipped;
-        (self.spaces, self.regular, self.depth) = (0, true, 0);
+        self.spaces = 0;
+        self.regular = true;
+        self.depth = 0;
         let number =
             self.scanner.eat_node().ok_or_else(|| self.scanner.expected("a node's number"))?;
         self.space();
@@ -49,7 +52,7 @@ impl<'a> Checker<'a> {
         let kind = self.node(distinct)?;
         let inner_spaces = self.scanner.skipped - skipped - (self.scanner.at - self.scanner.end);
         let canonical = self.regular && inner_spaces == self.spaces;
-        Ok(Node {
+        Ok(Definition {
             number,
             span: self.scanner.since(start),
             kind,
@@ -60,17 +63,20 @@ impl<'a> Checker<'a> {
     }
 
     #[inline]
-    fn usual_location(&mut self) -> Option<Node> {
+    fn usual_location(&mut self) -> Option<Definition> {
         let start = self.scanner.at;
         let (number, end) = self.scanner.digits(start + 1);
-        let number =
-            u32::try_from(number?).ok().filter(|_| self.scanner.text[end..].starts_with(b" = "))?;
-        let location = UsualLocation::read(&self.scanner, end + b" = ".len())?;
+        let number = u32::try_from(number?).ok()?;
+        if !self.scanner.text[end..].starts_with(b" = ") {
+            return None;
+        }
+        let UsualLocation { location, end } =
+            UsualLocation::read(&self.scanner, end + b" = ".len())?;
         let referred = location.scope.max(location.inlined_at.unwrap_or(0));
         self.reference_bound = self.reference_bound.max(u64::from(referred) + 1);
-        self.scanner.advance_to(location.end);
+        self.scanner.advance_to(end);
         let span = self.scanner.since(start);
-        Some(Node {
+        Some(Definition {
             number,
             span,
             kind: Kind::Location,
@@ -89,10 +95,14 @@ impl<'a> Checker<'a> {
         self.depth = 0;
         self.scanner.expect(b'!')?;
         self.scanner.expect(b'{')?;
-        self.list(b'}', |checker| match checker.reference() {
-            true => Ok(()),
-            false if checker.scanner.is_word("!DIExpression") => checker.node(false).map(drop),
-            false => Err(checker.scanner.expected("a node such as `!0`")),
+        self.list(b'}', |checker| {
+            if checker.reference() {
+                return Ok(());
+            }
+            if !checker.scanner.is_word("!DIExpression") {
+                return Err(checker.scanner.expected("a node such as `!0`"));
+            }
+            checker.node(false).map(drop)
         })
     }
 
@@ -216,10 +226,7 @@ impl<'a> Checker<'a> {
     }
 
     fn expression_element(&mut self) -> Parse<()> {
-        match dwarf::expression_word(&mut self.scanner)? {
-            Some(_) => Ok(()),
-            None => self.scanner.unsigned(u64::MAX).map(drop),
-        }
+        dwarf::expression_element(&mut self.scanner).map(drop)
     }
 
     /// Checks one field, and gives its index. It is `likely` at that index or soon after.
@@ -273,7 +280,8 @@ impl<'a> Checker<'a> {
                 Ok(())
             }
             Content::Bool => Err(self.scanner.expected("`true` or `false`")),
-            Content::Integer => {
+            Content::Signed if is_number => self.scanner.signed().map(drop),
+            Content::Signed | Content::Integer => {
                 let token = self.scanner.peek_name();
                 let digits = token.strip_prefix(b"-").unwrap_or(token);
                 if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
@@ -282,7 +290,7 @@ impl<'a> Checker<'a> {
                 self.scanner.take(token);
                 Ok(())
             }
-            Content::Keyword(family) => family.expect(&mut self.scanner),
+            Content::Keyword(family) => family.expect(&mut self.scanner).map(drop),
             Content::Set(family) => loop {
                 family.expect(&mut self.scanner)?;
                 if self.scanner.peek() != b'|' {

@@ -5,13 +5,13 @@
 //! then, and a cycle that remains is a structure that contains itself.
 
 use clave_ir::format::{Binding, Key};
-use clave_ir::{Attr, Name, Span, Type, TypeKind, limits, name};
-use rustc_hash::FxHashMap;
+use clave_ir::{Attr, Span, Type, TypeKind, limits, name};
 
 use super::Loader;
 use crate::parse::{Parser, key_of, too_deep};
-use crate::syntax::spelling::{show, without_numeric_suffix};
+use crate::syntax::spelling::show;
 use crate::syntax::{Identifier, Parse, Scanner, code, fault};
+use crate::tables::identity::Structures;
 
 /// The most types that may be spelled out in place of one name. It keeps aliases of aliases from
 /// exploding.
@@ -36,8 +36,7 @@ enum State {
 
 struct Resolver<'a> {
     definitions: Vec<Definition<'a>>,
-    /// How many structures so far have each stem and body.
-    ordinals: FxHashMap<(Name, Option<Type>), u32>,
+    structures: Structures,
     /// How many more types the current definition may expand to.
     budget: usize,
 }
@@ -72,11 +71,13 @@ impl<'a> Loader<'a> {
         for (definition, span) in definitions.iter_mut().zip(spans) {
             definition.body =
                 self.read(span, |parser| body(parser, definition.is_structure)).flatten();
-            if let Some(ty) = definition.body.filter(|_| !definition.is_structure) {
+            if let Some(ty) = definition.body
+                && !definition.is_structure
+            {
                 self.tables.bindings.insert(definition.key, Binding::Type(ty));
             }
         }
-        let mut resolver = Resolver { definitions, ordinals: FxHashMap::default(), budget: 0 };
+        let mut resolver = Resolver { definitions, structures: Structures::default(), budget: 0 };
         for index in 0..resolver.definitions.len() {
             let resolved = resolver.resolve(index, 0);
             let ty = self
@@ -84,17 +85,19 @@ impl<'a> Loader<'a> {
                 .map_or_else(|| resolver.name(index, None, 0).0, |resolved| resolved.0);
             let Definition { key, is_structure, .. } = resolver.definitions[index];
             self.tables.bindings.insert(key, Binding::Type(ty));
-            self.tables.types.extend(is_structure.then_some((key, ty)));
+            if is_structure {
+                self.tables.types.push((key, ty));
+            }
         }
     }
 }
 
 fn body(parser: &mut Parser<'_>, is_structure: bool) -> Parse<Option<Type>> {
-    match is_structure {
-        _ if parser.eat_word("opaque") => Ok(None),
-        true => parser.compound_type().map(Some),
-        false => parser.ty().map(Some),
+    if parser.eat_word("opaque") {
+        return Ok(None);
     }
+    let body = if is_structure { parser.compound_type()? } else { parser.ty()? };
+    Ok(Some(body))
 }
 
 impl Resolver<'_> {
@@ -133,10 +136,7 @@ impl Resolver<'_> {
         if let State::Done(ty, height) = definition.state {
             return (ty, height);
         }
-        let stem = Name::new(without_numeric_suffix(definition.key.name.bytes()));
-        let count = self.ordinals.entry((stem, body)).or_default();
-        let ty = Type::new(TypeKind::Named { stem, ordinal: *count, body });
-        *count += 1;
+        let ty = self.structures.name(definition.key.name, body);
         definition.state = State::Done(ty, height);
         (ty, height)
     }
