@@ -50,6 +50,8 @@
 //! operand rules of instructions, casts in constant expressions, atomic orderings, linkage rules
 //! and assembly constraints.
 
+mod attributes;
+pub mod bitcode;
 mod incoming;
 mod keys;
 mod locate;
@@ -63,6 +65,7 @@ mod split;
 mod syntax;
 mod tables;
 mod verify;
+mod version;
 mod write;
 
 use clave_ir::format::{
@@ -70,6 +73,7 @@ use clave_ir::format::{
 };
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
+pub use version::Version;
 pub use write::Units;
 
 /// The text of LLVM 22, and the older spellings that it still reads.

@@ -1,50 +1,31 @@
 //! The attributes of functions, parameters and results.
 
-use std::sync::LazyLock;
-
 use clave_ir::format::Binding;
-use clave_ir::{Align, Attr, Attributes, Constant, Name, name};
+use clave_ir::{Align, Attr, Attributes, Constant, Name, Type, name};
 use smallvec::SmallVec;
 
-use super::effects::Memory;
-use super::{Parser, key_of, unfit};
+use super::{NoNames, Parser, key_of, unfit};
+use crate::attributes::{
+    self, Entries, FUNCTION, Form, Kind, NO_UNDEF, Packed, packed, set, upgrade,
+};
 use crate::syntax::spelling::show;
-use crate::syntax::words::{self, FUNCTION, PARAMETER};
-use crate::syntax::{Parse, code, fault};
+use crate::syntax::{Parse, Scanner, code, fault, words};
 
-/// The entries of a dictionary that is being read.
-pub(crate) type Entries = SmallVec<[(Name, Attr); 8]>;
-
-static NO_UNDEF: LazyLock<(Attributes, Attr)> = LazyLock::new(|| {
-    let attributes = Attributes::new(&[(name!("noundef"), Attr::UNIT)]);
-    (attributes, attributes.into())
-});
-
-/// The attributes of a parameter or result as one value.
-#[inline]
-pub(crate) fn dictionary(attributes: Attributes) -> Attr {
-    if attributes == NO_UNDEF.0 { NO_UNDEF.1 } else { attributes.into() }
-}
-
-/// Sets `key`, in place of any value that it had.
-fn set(entries: &mut Entries, (key, value): (Name, Attr)) {
-    match entries.iter_mut().find(|entry| entry.0 == key) {
-        Some(entry) => entry.1 = value,
-        None => entries.push((key, value)),
-    }
+/// The ranges that the `value` of `initializes` stands for.
+pub(crate) fn ranges_of(value: Attr) -> Option<Vec<(i64, i64)>> {
+    Parser::new(Scanner::new(value.as_name()?.bytes(), 0), &NoNames).ranges().ok()
 }
 
 impl Parser<'_> {
     /// The attributes of a parameter or result, as `place` says.
     #[inline]
     pub fn value_attributes(&mut self, place: u8) -> Parse<Attributes> {
-        if !self.peek().is_ascii_lowercase() && self.peek() != b'"' {
+        if !self.may_be_attribute() {
             return Ok(Attributes::EMPTY);
         }
         let mut entries = Entries::new();
-        // Clang puts `noundef` on nearly every argument, and seldom anything else.
         if self.eat_word("noundef") {
-            if !self.peek().is_ascii_lowercase() && self.peek() != b'"' {
+            if !self.may_be_attribute() {
                 return Ok(NO_UNDEF.0);
             }
             entries.push((name!("noundef"), Attr::UNIT));
@@ -52,7 +33,13 @@ impl Parser<'_> {
         while let Some(entry) = self.attribute(place, false)? {
             set(&mut entries, entry);
         }
+        upgrade(&mut entries, place);
         Ok(Attributes::new(&entries))
+    }
+
+    #[inline]
+    fn may_be_attribute(&self) -> bool {
+        self.peek().is_ascii_lowercase() || self.peek() == b'"'
     }
 
     /// The attributes of a function or call, with its groups merged in.
@@ -75,7 +62,6 @@ impl Parser<'_> {
     fn attribute_list(&mut self, in_group: bool) -> Parse<Attributes> {
         let mut entries = Entries::new();
         let mut groups = SmallVec::<[Attributes; 2]>::new();
-        let mut memory = Memory::ANY;
         loop {
             if !in_group && self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() {
                 let identifier = self.identifier(b'#')?;
@@ -86,87 +72,64 @@ impl Parser<'_> {
                     groups.push(group);
                 }
             } else if let Some(entry) = self.attribute(FUNCTION, in_group)? {
-                match Memory::of_old_attribute(entry.0.bytes()) {
-                    Some(allowed) => memory = memory.intersect(allowed),
-                    None => set(&mut entries, entry),
-                }
+                set(&mut entries, entry);
             } else {
                 break;
             }
         }
-        if memory != Memory::ANY {
-            set(&mut entries, (name!("memory"), memory.attr()));
-        }
         if let ([], &[group]) = (&entries[..], &groups[..]) {
             return Ok(group);
         }
-        groups.iter().flat_map(|group| group.entries()).for_each(|&entry| set(&mut entries, entry));
+        upgrade(&mut entries, FUNCTION);
+        for &entry in groups.iter().flat_map(|group| group.entries()) {
+            set(&mut entries, entry);
+        }
         Ok(Attributes::new(&entries))
     }
 
     #[inline]
     fn attribute(&mut self, place: u8, in_group: bool) -> Parse<Option<(Name, Attr)>> {
         if self.peek() == b'"' {
-            return self.string_attribute().map(Some);
+            let key = self.string()?;
+            let value = if self.eat(b'=') { self.string()? } else { Default::default() };
+            return Ok(Some(attributes::string_entry(&key, &value)));
         }
         let word = self.peek_word();
-        let Some((name, places)) = words::attribute(word) else { return Ok(None) };
-        if places & place == 0 {
-            let place = match place {
-                FUNCTION => "a function",
-                PARAMETER => "a parameter",
-                _ => "a result",
-            };
-            return Err(fault(
-                code::ATTRIBUTE,
-                self.next_span(),
-                format!("`{}` cannot stand on {place}", show(word)),
-            ));
+        let Some((kind, name)) = Kind::named(word) else { return Ok(None) };
+        if let Some(message) = kind.misplaced(place) {
+            return Err(fault(code::ATTRIBUTE, self.next_span(), message));
         }
         self.take(word);
-        Ok(Some(match word {
-            b"noundef" | b"nonnull" | b"noalias" => (name, Attr::UNIT),
-            b"nocapture" => (name!("captures"), Attr::text("none")),
-            _ => (name, self.attribute_value(word, in_group)?),
-        }))
+        if kind.form == Form::Flag {
+            return Ok(Some((name, Attr::UNIT)));
+        }
+        Ok(Some((name, self.attribute_value(kind, in_group)?)))
     }
 
-    fn string_attribute(&mut self) -> Parse<(Name, Attr)> {
-        let key = Name::new([b"\"", &*self.string()?].concat());
-        Ok((key, if self.eat(b'=') { Attr::string(self.string()?) } else { Attr::string("") }))
-    }
-
-    fn attribute_value(&mut self, word: &[u8], in_group: bool) -> Parse<Attr> {
-        let bytes = |align: Align| Attr::int(align.bytes() as i64);
-        match word {
-            b"align" | b"alignstack" if in_group => {
-                self.expect(b'=').and_then(|()| self.alignment()).map(bytes)
+    fn attribute_value(&mut self, kind: &Kind, in_group: bool) -> Parse<Attr> {
+        let is_bare = self.peek() != b'(';
+        match kind.form {
+            Form::Flag => Ok(Attr::UNIT),
+            Form::OptionalSize | Form::Packed(Packed::UnwindTable) if is_bare => Ok(Attr::UNIT),
+            Form::Alignment => {
+                let align = if in_group {
+                    self.expect(b'=')?;
+                    self.alignment()?
+                } else if is_bare && kind.word == "align" {
+                    self.alignment()?
+                } else {
+                    self.parenthesized(Self::alignment)?
+                };
+                Ok(Attr::int(align.bytes() as i64))
             }
-            b"align" if self.peek() != b'(' => self.alignment().map(bytes),
-            b"align" | b"alignstack" => self.parenthesized(Self::alignment).map(bytes),
-            b"dereferenceable" | b"dereferenceable_or_null" => {
-                self.parenthesized(Self::dereferenceable_bytes)
+            Form::Size | Form::OptionalSize => self.parenthesized(|parser| parser.size(kind)),
+            Form::Type => self.parenthesized(Self::ty).map(Attr::from),
+            Form::Range => self.parenthesized(Self::range),
+            Form::Ranges => self.parenthesized(Self::initialized_ranges),
+            Form::Packed(packed) => {
+                let number = self.parenthesized(|parser| parser.packed(packed))?;
+                Ok(packed.spell(number).expect("every number that can be written has a spelling"))
             }
-            b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" | b"elementtype" => {
-                self.parenthesized(Self::ty).map(Attr::from)
-            }
-            b"range" => self.parenthesized(Self::range),
-            b"memory" => self.parenthesized(Self::memory).map(Memory::attr),
-            b"captures" => self.parenthesized(Self::captures),
-            b"nofpclass" => self.parenthesized(Self::float_classes),
-            b"initializes" => self.parenthesized(Self::initialized_ranges),
-            b"allockind" => self.parenthesized(Self::allocation_kind),
-            b"allocsize" | b"vscale_range" => {
-                self.parenthesized(|parser| parser.pair(word == b"allocsize"))
-            }
-            b"uwtable" if self.peek() == b'(' => {
-                self.parenthesized(|parser| match parser.eat_any(&["sync", "async"]) {
-                    Some("sync") => Ok(Attr::text("sync")),
-                    Some(_) => Ok(Attr::UNIT),
-                    None => Err(parser.expected("`sync` or `async`")),
-                })
-            }
-            _ => Ok(Attr::UNIT),
         }
     }
 
@@ -180,131 +143,64 @@ impl Parser<'_> {
         })
     }
 
-    fn dereferenceable_bytes(&mut self) -> Parse<Attr> {
+    fn size(&mut self, kind: &Kind) -> Parse<Attr> {
         let start = self.at;
-        match self.unsigned(u64::MAX)? {
-            0 => Err(fault(
-                code::ATTRIBUTE,
-                self.since(start),
-                "the number of dereferenceable bytes cannot be zero",
-            )),
-            bytes => Ok(Attr::int(bytes as i64)),
+        let bytes = self.unsigned(u64::MAX)?;
+        if bytes == 0 {
+            let which = if kind.form == Form::Size { "dereferenceable" } else { "dead" };
+            let message = format!("the number of {which} bytes cannot be zero");
+            return Err(fault(code::ATTRIBUTE, self.since(start), message));
         }
+        Ok(Attr::int(bytes as i64))
     }
 
     fn range(&mut self) -> Parse<Attr> {
         let start = self.at;
         let ty = self.ty()?;
-        let width =
-            ty.int_width().ok_or_else(|| unfit(ty, self.since(start), "the type of a range"))?;
-        let bound = |parser: &mut Self| {
-            let mut wide = Self::new(parser.scanner, parser.names);
-            let start = parser.at;
-            let value = parser.integer(width)?;
-            let exact = if width < 64 { wide.integer(64)? } else { value.clone() };
-            if width < 64 && exact != value.resize_signed(64) && exact != value.resize_unsigned(64)
-            {
-                return Err(fault(
-                    code::ATTRIBUTE,
-                    parser.since(start),
-                    "this bound is too large for its type",
-                ));
-            }
-            Ok(Constant::int(ty, value))
+        let Some(width) = ty.int_width() else {
+            return Err(unfit(ty, self.since(start), "the type of a range"));
         };
-        let low = bound(self)?;
+        let low = self.bound(width)?;
         self.expect(b',')?;
-        let high = bound(self)?;
+        let high = self.bound(width)?;
         if low == high && !low.is_zero() {
-            return Err(fault(
-                code::ATTRIBUTE,
-                self.since(start),
-                "a range with equal bounds must be `0, 0`",
-            ));
+            let message = "a range with equal bounds must be `0, 0`";
+            return Err(fault(code::ATTRIBUTE, self.since(start), message));
         }
         Ok(Attr::list(&[Attr::from(&low), Attr::from(&high)]))
     }
 
-    /// The one or two numbers of `allocsize` or `vscale_range`.
-    fn pair(&mut self, are_indices: bool) -> Parse<Attr> {
-        let start = self.at;
-        let first = self.unsigned_32()?;
-        let second = if self.eat(b',') {
-            Some(self.unsigned_32()?)
-        } else {
-            (!are_indices).then_some(first)
-        };
-        if are_indices && second == Some(first) {
-            return Err(fault(
-                code::ATTRIBUTE,
-                self.since(start),
-                "`allocsize` needs two different parameters",
-            ));
+    fn bound(&mut self, width: u32) -> Parse<Constant> {
+        let before = self.scanner;
+        let value = self.integer(width)?;
+        if width < 64 {
+            let exact = Parser::new(before, &NoNames).integer(64)?;
+            if exact != value.resize_signed(64) && exact != value.resize_unsigned(64) {
+                let message = "this bound is too large for its type";
+                return Err(fault(code::ATTRIBUTE, self.since(before.at), message));
+            }
         }
-        Ok(Attr::text(
-            second.map_or_else(|| first.to_string(), |second| format!("{first},{second}")),
-        ))
+        Ok(Constant::int(Type::int(width), value))
     }
 
     fn initialized_ranges(&mut self) -> Parse<Attr> {
+        let start = self.at;
+        packed::initialized_ranges(&self.ranges()?).ok_or_else(|| {
+            let message = "initialized ranges must be in order, apart and not empty";
+            fault(code::ATTRIBUTE, self.since(start), message)
+        })
+    }
+
+    fn ranges(&mut self) -> Parse<Vec<(i64, i64)>> {
         let mut ranges = Vec::new();
-        let mut previous = None;
         while ranges.is_empty() || self.eat(b',') {
-            let start = self.at;
-            let (low, high) = self.parenthesized(|parser| {
-                let low = parser.signed()?;
-                parser.expect(b',')?;
-                Ok((low, parser.signed()?))
-            })?;
-            if low >= high || previous >= Some(low) {
-                let message = "initialized ranges must be in order, apart and not empty";
-                return Err(fault(code::ATTRIBUTE, self.since(start), message));
-            }
-            previous = Some(high);
-            ranges.push(format!("({low}, {high})"));
+            self.expect(b'(')?;
+            let low = self.signed()?;
+            self.expect(b',')?;
+            ranges.push((low, self.signed()?));
+            self.expect(b')')?;
         }
-        Ok(Attr::text(ranges.join(", ")))
-    }
-
-    fn allocation_kind(&mut self) -> Parse<Attr> {
-        const KINDS: [&str; 6] = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"];
-        let span = self.next_span();
-        let written = show(&self.string()?).into_owned();
-        if let Some(unknown) = written.split(',').find(|kind| !KINDS.contains(kind)) {
-            let error =
-                fault(code::ATTRIBUTE, span, format!("`{unknown}` is no kind of allocation"));
-            return Err(Box::new(error.suggest(unknown, KINDS)));
-        }
-        let kinds: Vec<_> = KINDS
-            .into_iter()
-            .filter(|kind| written.split(',').any(|other| other == *kind))
-            .collect();
-        Ok(Attr::text(format!("\"{}\"", kinds.join(","))))
-    }
-
-    fn float_classes(&mut self) -> Parse<Attr> {
-        #[rustfmt::skip]
-        const CLASSES: [(u64, &str); 16] = [
-            (0x3ff, "all"), (3, "nan"), (1, "snan"), (2, "qnan"), (0x204, "inf"), (4, "ninf"), (0x200, "pinf"),
-            (0x60, "zero"), (0x20, "nzero"), (0x40, "pzero"), (0x90, "sub"), (0x10, "nsub"), (0x80, "psub"),
-            (0x108, "norm"), (8, "nnorm"), (0x100, "pnorm"),
-        ];
-        let before = self.scanner;
-        let mut mask = if self.peek().is_ascii_digit() { self.unsigned(0x3ff)? } else { 0 };
-        while let Some(class) = self.eat_known(|word| words::meaning(&CLASSES, word)) {
-            mask |= class;
-        }
-        if mask == 0 {
-            return Err(
-                before.expected_among("a class of floats such as `nan`", CLASSES.map(|row| row.1))
-            );
-        }
-        let covered = CLASSES.iter().filter(|&&(class, _)| {
-            let covers = mask & class == class;
-            mask &= if covers { !class } else { mask };
-            covers
-        });
-        Ok(Attr::text(covered.map(|row| row.1).collect::<Vec<_>>().join(" ")))
+        Ok(ranges)
     }
 
     /// An optional calling convention. The C convention gives nothing.
@@ -313,24 +209,20 @@ impl Parser<'_> {
         let word = self.peek_word();
         if word.starts_with(b"cc") && word[2..].iter().all(u8::is_ascii_digit) {
             self.take(b"cc");
-            return Ok(match self.unsigned(1023)? {
-                0 => None,
-                8 => Some(Attr::text("fastcc")),
-                9 => Some(Attr::text("coldcc")),
-                18 => Some(Attr::text("tailcc")),
-                number => Some(Attr::text(format!("cc {number}"))),
-            });
+            return Ok(words::convention(self.unsigned(words::LAST_CONVENTION)?));
         }
         if !words::is_convention(word) {
             return Ok(None);
         }
         self.take(word);
-        if word == b"riscv_vls_cc" && self.peek() == b'(' {
-            return Ok(Some(Attr::text(format!(
-                "riscv_vls_cc({})",
-                self.parenthesized(|parser| parser.unsigned_32())?
-            ))));
+        let mut spelled = show(word).into_owned();
+        if word == b"riscv_vls_cc" {
+            let has_width = self.peek() == b'(';
+            let width =
+                if has_width { self.parenthesized(|parser| parser.unsigned_32())? } else { 128 };
+            spelled += &format!("({width})");
         }
-        Ok((word != b"ccc").then(|| Attr::text(word)))
+        let number = words::convention_number(spelled.as_bytes());
+        Ok(words::convention(number.ok_or_else(|| self.expected("a calling convention"))?))
     }
 }

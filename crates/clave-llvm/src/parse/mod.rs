@@ -2,22 +2,24 @@
 
 mod attributes;
 mod constants;
-mod effects;
 mod expressions;
 mod metadata;
 pub(crate) mod numbers;
+mod packed;
 mod symbols;
 mod types;
 
 use std::cell::OnceCell;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use attributes::{Entries, dictionary};
+pub(crate) use attributes::ranges_of;
 use clave_ir::format::{Binding, Key};
 use clave_ir::{DataLayout, Diagnostic, Name, Span, Type, limits};
 pub(crate) use expressions::{element_address_type, shuffle_type};
+pub(crate) use packed::packed_number;
 use rustc_hash::FxHashMap;
 
+pub(crate) use crate::attributes::Entries;
 use crate::print::type_name;
 use crate::syntax::spelling::{quoted, show};
 use crate::syntax::{Identifier, Parse, Scanner, code, fault, undefined, words};
@@ -58,6 +60,19 @@ pub(crate) trait Names {
     /// The names to suggest in place of `key`.
     fn similar(&self, _key: Key) -> Vec<Name> {
         Vec::new()
+    }
+}
+
+/// The names of text that mentions none.
+struct NoNames;
+
+impl Names for NoNames {
+    fn lookup(&self, _key: Key) -> Option<Binding> {
+        None
+    }
+
+    fn layout(&self) -> DataLayout {
+        DataLayout::default()
     }
 }
 

@@ -6,9 +6,9 @@ use clave_ir::{
 use smallvec::SmallVec;
 
 use super::Reader;
+use crate::attributes::PARAMETER;
 use crate::parse::{Parser, mismatch};
 use crate::print::type_name;
-use crate::syntax::words::PARAMETER;
 use crate::syntax::{Parse, code, fault};
 
 impl Reader<'_> {

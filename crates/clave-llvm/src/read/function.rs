@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::locals::Local;
+use crate::attributes::{self, PARAMETER, RESULT};
 use crate::keys;
-use crate::parse::{Parser, dictionary, key_of, space};
-use crate::syntax::words::{PARAMETER, RESULT};
+use crate::parse::{Parser, key_of, space};
 use crate::syntax::{Identifier, Parse, code, fault};
 
 struct Parameter<'a> {
@@ -78,20 +78,14 @@ impl<'a> Reader<'a> {
     pub(super) fn convention_and_result_attributes(&mut self) -> Parse<()> {
         let convention = self.input.convention()?;
         self.entries.extend(convention.map(|convention| (key::CONVENTION, convention)));
-        let attributes = self.input.value_attributes(RESULT)?;
-        if !attributes.is_empty() {
-            self.entries.push((key::RESULT_ATTRIBUTES, Attr::list(&[dictionary(attributes)])));
-        }
+        let list = attributes::list(&[self.input.value_attributes(RESULT)?]);
+        self.entries.extend(list.map(|list| (key::RESULT_ATTRIBUTES, list)));
         Ok(())
     }
 
     #[inline]
-    pub(super) fn argument_attributes(&mut self, attributes: &[Attributes]) {
-        if let Some(last) = attributes.iter().rposition(|attributes| !attributes.is_empty()) {
-            let dictionaries: SmallVec<[Attr; 8]> =
-                attributes[..=last].iter().copied().map(dictionary).collect();
-            self.entries.push((key::ARGUMENT_ATTRIBUTES, Attr::list(&dictionaries)));
-        }
+    pub(super) fn argument_attributes(&mut self, each: &[Attributes]) {
+        self.entries.extend(attributes::list(each).map(|list| (key::ARGUMENT_ATTRIBUTES, list)));
     }
 
     fn function_properties(&mut self, operator: &mut Operator, name: &Identifier<'_>) -> Parse<()> {

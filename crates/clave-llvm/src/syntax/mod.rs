@@ -19,6 +19,7 @@ pub(crate) mod code {
     pub(crate) const ATTRIBUTE: &str = "clave::attribute";
     pub(crate) const PHI: &str = "clave::phi";
     pub(crate) const METADATA: &str = "clave::metadata";
+    pub(crate) const BITCODE: &str = "clave::bitcode";
     pub(crate) const LIMIT: &str = "clave::limit";
     pub(crate) const UNPRINTABLE: &str = "clave::unprintable";
     pub(crate) const LINK: &str = "clave::link";

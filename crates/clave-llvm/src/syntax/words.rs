@@ -2,88 +2,83 @@
 
 use std::sync::LazyLock;
 
-use clave_ir::{AtomicOrdering, Flags, FloatKind, Name, Opcode};
+use clave_ir::{AtomicOrdering, Attr, Flags, FloatKind, Opcode, recent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// An attribute may stand on a function or call as a whole.
-pub(crate) const FUNCTION: u8 = 1;
-/// An attribute may stand on a parameter or argument.
-pub(crate) const PARAMETER: u8 = 2;
-/// An attribute may stand on a result.
-pub(crate) const RESULT: u8 = 4;
-
-/// The attributes that may stand in each set of places.
-const ATTRIBUTES: [(u8, &str); 5] = [
-    (
-        FUNCTION,
-        "allockind allocsize alwaysinline argmemonly builtin cold convergent coro_elide_safe \
-         coro_only_destroy_when_complete disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable \
-         inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory minsize mustprogress naked \
-         nobuiltin nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noimplicitfloat noinline \
-         nomerge nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync \
-         nounwind null_pointer_is_valid optdebug optforfuzzing optnone optsize presplitcoroutine returns_twice \
-         safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
-         sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type \
-         shadowcallstack skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong strictfp uwtable \
-         vscale_range willreturn",
-    ),
-    (
-        PARAMETER,
-        "allocalign allocptr byref byval captures dead_on_return dead_on_unwind elementtype immarg inalloca \
-         initializes nest nocapture returned sret swiftasync swifterror swiftself writable",
-    ),
-    (FUNCTION | PARAMETER, "nofree preallocated readnone readonly writeonly"),
-    (
-        PARAMETER | RESULT,
-        "dereferenceable dereferenceable_or_null inreg noalias noext nofpclass nonnull noundef range signext zeroext",
-    ),
-    (FUNCTION | PARAMETER | RESULT, "align alignstack"),
-];
-
-/// The name of the attribute `word`, and where it may stand.
-#[inline]
-pub(crate) fn attribute(word: &[u8]) -> Option<(Name, u8)> {
-    static KNOWN: LazyLock<FxHashMap<&[u8], (Name, u8)>> = LazyLock::new(|| {
-        let rows = ATTRIBUTES
-            .iter()
-            .flat_map(|&(places, words)| words.split(' ').map(move |word| (word, places)));
-        rows.map(|(word, places)| (word.as_bytes(), (Name::new(word), places))).collect()
-    });
-    KNOWN.get(word).copied()
-}
+use crate::attributes::KINDS;
 
 /// Every attribute, for suggesting one.
 pub(crate) fn attributes() -> impl Iterator<Item = &'static str> {
-    ATTRIBUTES.iter().flat_map(|row| row.1.split(' '))
+    KINDS.iter().map(|kind| kind.word)
 }
 
 /// The optional words that may stand before a type, for suggesting one.
 pub(crate) fn qualifiers() -> impl Iterator<Item = &'static str> {
-    const OF_SYMBOLS: &str = "dso_local dso_preemptable hidden protected dllimport dllexport thread_local unnamed_addr \
-        local_unnamed_addr externally_initialized";
-    let listed = [OF_SYMBOLS, CONVENTIONS].into_iter().flat_map(|words| words.split(' '));
-    listed
+    const OF_SYMBOLS: &str = "dso_local dso_preemptable hidden protected dllimport dllexport \
+        thread_local unnamed_addr local_unnamed_addr externally_initialized";
+    OF_SYMBOLS
+        .split(' ')
+        .chain(CONVENTIONS.iter().map(|row| row.1))
         .chain(attributes())
         .chain(FLAGS.map(|row| row.1))
         .chain(clave_ir::Linkage::WORDS.map(|row| row.1))
 }
 
-/// The calling conventions that have a name.
-const CONVENTIONS: &str = "ccc fastcc coldcc tailcc ghccc anyregcc swiftcc swifttailcc preserve_mostcc preserve_allcc \
-    preserve_nonecc cxx_fast_tlscc cfguard_checkcc intel_ocl_bicc x86_stdcallcc x86_fastcallcc x86_thiscallcc \
-    x86_vectorcallcc x86_regcallcc x86_intrcc x86_64_sysvcc win64cc arm_apcscc arm_aapcscc arm_aapcs_vfpcc \
-    aarch64_vector_pcs aarch64_sve_vector_pcs aarch64_sme_preservemost_from_x0 aarch64_sme_preservemost_from_x1 \
-    aarch64_sme_preservemost_from_x2 msp430_intrcc avr_intrcc avr_signalcc ptx_kernel ptx_device spir_kernel spir_func \
-    hhvmcc hhvm_ccc amdgpu_vs amdgpu_ls amdgpu_hs amdgpu_es amdgpu_gs amdgpu_ps amdgpu_cs amdgpu_cs_chain \
-    amdgpu_cs_chain_preserve amdgpu_kernel amdgpu_gfx amdgpu_gfx_whole_wave m68k_rtdcc graalcc riscv_vector_cc \
-    riscv_vls_cc cheriot_compartmentcallcc cheriot_compartmentcalleecc cheriot_librarycallcc";
+/// The calling conventions that have a name, with their numbers.
+#[rustfmt::skip]
+const CONVENTIONS: &[(u64, &str)] = &[
+    (0, "ccc"), (8, "fastcc"), (9, "coldcc"), (10, "ghccc"), (13, "anyregcc"),
+    (14, "preserve_mostcc"), (15, "preserve_allcc"), (16, "swiftcc"), (17, "cxx_fast_tlscc"),
+    (18, "tailcc"), (19, "cfguard_checkcc"), (20, "swifttailcc"), (21, "preserve_nonecc"),
+    (64, "x86_stdcallcc"), (65, "x86_fastcallcc"), (66, "arm_apcscc"), (67, "arm_aapcscc"),
+    (68, "arm_aapcs_vfpcc"), (69, "msp430_intrcc"), (70, "x86_thiscallcc"), (71, "ptx_kernel"),
+    (72, "ptx_device"), (75, "spir_func"), (76, "spir_kernel"), (77, "intel_ocl_bicc"),
+    (78, "x86_64_sysvcc"), (79, "win64cc"), (80, "x86_vectorcallcc"), (81, "hhvmcc"),
+    (82, "hhvm_ccc"), (83, "x86_intrcc"), (84, "avr_intrcc"), (85, "avr_signalcc"),
+    (87, "amdgpu_vs"), (88, "amdgpu_gs"), (89, "amdgpu_ps"), (90, "amdgpu_cs"),
+    (91, "amdgpu_kernel"), (92, "x86_regcallcc"), (93, "amdgpu_hs"), (95, "amdgpu_ls"),
+    (96, "amdgpu_es"), (97, "aarch64_vector_pcs"), (98, "aarch64_sve_vector_pcs"),
+    (100, "amdgpu_gfx"), (102, "aarch64_sme_preservemost_from_x0"),
+    (103, "aarch64_sme_preservemost_from_x2"), (104, "amdgpu_cs_chain"),
+    (105, "amdgpu_cs_chain_preserve"), (106, "m68k_rtdcc"), (107, "graalcc"),
+    (110, "riscv_vector_cc"), (111, "aarch64_sme_preservemost_from_x1"), (112, "riscv_vls_cc(32)"),
+    (113, "riscv_vls_cc(64)"), (114, "riscv_vls_cc(128)"), (115, "riscv_vls_cc(256)"),
+    (116, "riscv_vls_cc(512)"), (117, "riscv_vls_cc(1024)"), (118, "riscv_vls_cc(2048)"),
+    (119, "riscv_vls_cc(4096)"), (120, "riscv_vls_cc(8192)"), (121, "riscv_vls_cc(16384)"),
+    (122, "riscv_vls_cc(32768)"), (123, "riscv_vls_cc(65536)"), (124, "amdgpu_gfx_whole_wave"),
+    (125, "cheriot_compartmentcallcc"), (126, "cheriot_compartmentcalleecc"),
+    (127, "cheriot_librarycallcc"),
+];
+
+pub(crate) const LAST_CONVENTION: u64 = 1023;
 
 /// Whether `word` names a calling convention.
 #[inline]
 pub(crate) fn is_convention(word: &[u8]) -> bool {
-    static KNOWN: LazyLock<FxHashSet<&[u8]>> =
-        LazyLock::new(|| CONVENTIONS.split(' ').map(str::as_bytes).collect());
+    static KNOWN: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| {
+        CONVENTIONS.iter().filter_map(|row| row.1.split('(').next()).map(str::as_bytes).collect()
+    });
     (word.ends_with(b"cc") || word.len() >= "spir_func".len()) && KNOWN.contains(word)
+}
+
+/// How a body holds the calling convention with this number. The C convention gives nothing.
+#[inline]
+pub(crate) fn convention(number: u64) -> Option<Attr> {
+    if number == 0 {
+        return None;
+    }
+    Some(recent!(u64 => Attr, number, |number| match spelling(CONVENTIONS, number) {
+        "" => Attr::text(format!("cc {number}")),
+        word => Attr::text(word),
+    }))
+}
+
+/// The number of the calling convention that a body holds as `text`.
+pub(crate) fn convention_number(text: &[u8]) -> Option<u64> {
+    match text.strip_prefix(b"cc ") {
+        Some(digits) => str::from_utf8(digits).ok()?.parse().ok(),
+        None => meaning(CONVENTIONS, text),
+    }
 }
 
 /// The flags that follow an opcode, in the order in which they are printed. `nusw` shares its bit
@@ -133,10 +128,12 @@ pub(crate) const ORDERINGS: [(AtomicOrdering, &str); 6] = [
     (AtomicOrdering::SequentiallyConsistent, "seq_cst"),
 ];
 
+/// In the order of their codes in bitcode.
 #[rustfmt::skip]
-pub(crate) const ATOMIC_OPERATIONS: [&str; 21] = [
-    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax", "fmin",
-    "fmaximum", "fminimum", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat",
+pub(crate) const ATOMIC_OPERATIONS: [&str; 23] = [
+    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub",
+    "fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum",
+    "fmaximumnum", "fminimumnum",
 ];
 
 /// The floating-point types, in the order of [`FloatKind::ALL`].
@@ -154,6 +151,11 @@ pub(crate) const FLOATS: [(FloatKind, &str); 7] = [
 #[inline]
 pub(crate) fn meaning<T: Copy>(table: &[(T, &str)], word: &[u8]) -> Option<T> {
     table.iter().find(|row| row.1.as_bytes() == word).map(|row| row.0)
+}
+
+/// The word for `meaning` in a table of keywords. It is empty if there is none.
+pub(crate) fn spelling<T: PartialEq>(table: &[(T, &'static str)], meaning: T) -> &'static str {
+    table.iter().find(|row| row.0 == meaning).map_or("", |row| row.1)
 }
 
 /// The opcode of the instruction `word`. `br` gives [`Opcode::Branch`].

@@ -4,7 +4,6 @@ use clave_ir::verify::Check;
 use clave_ir::{AttrKind, Call, Opcode, Type, Value, key};
 
 use super::subject::{Subject, ensure, intrinsic_name, spelling};
-use crate::syntax::words;
 
 const CODE: &str = "clave::bundle";
 
@@ -115,7 +114,7 @@ fn assumption(subject: Subject<'_>, tag: &str, operands: &[Value]) -> (bool, &'s
         "dereferenceable" | "dereferenceable_or_null" => {
             (pointer_then_ints && types.len() == 2, "a pointer and a size")
         }
-        _ if words::attribute(tag.as_bytes()).is_some() => {
+        _ if crate::attributes::Kind::named(tag.as_bytes()).is_some() => {
             (types.len() <= 2, "at most two operands")
         }
         _ => (false, "to be named after an attribute"),
