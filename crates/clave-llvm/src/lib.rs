@@ -52,6 +52,7 @@
 
 mod attributes;
 pub mod bitcode;
+mod draft;
 mod incoming;
 mod keys;
 mod locate;

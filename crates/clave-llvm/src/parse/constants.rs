@@ -90,13 +90,6 @@ impl Parser<'_> {
 
     /// What follows the `word` of a constant that has parts.
     fn constructed(&mut self, word: &[u8], ty: Type) -> Parse<Constant> {
-        let tagged = |parts: &[Constant]| {
-            let items: Vec<_> = parts.iter().map(Attr::from).collect();
-            Constant {
-                ty: parts[0].ty,
-                kind: ConstantKind::Other(Attr::new(AttrKind::Tagged(Name::new(word), &items))),
-            }
-        };
         Ok(match word {
             b"c" => {
                 let bytes = self.string()?;
@@ -110,8 +103,8 @@ impl Parser<'_> {
                 Constant { ty, kind: ConstantKind::Splat(Arc::new(lane)) }
             }
             b"blockaddress" => self.parenthesized(Self::block_address)?,
-            b"ptrauth" => tagged(&self.parenthesized(Self::signed_pointer)?),
-            _ => tagged(&[self.symbol(Some(ty))?]),
+            b"ptrauth" => tagged_constant(word, &self.parenthesized(Self::signed_pointer)?),
+            _ => tagged_constant(word, &[self.symbol(Some(ty))?]),
         })
     }
 
@@ -194,7 +187,9 @@ impl Parser<'_> {
             TypeKind::Struct { packed: true, .. } => (b"<{", b"}>"),
             _ => return Err(self.cannot_have(ty, "a list of members")),
         };
-        open.iter().try_for_each(|&byte| self.expect(byte))?;
+        for &byte in open {
+            self.expect(byte)?;
+        }
         let mut members = Vec::new();
         self.list(close[0], |parser| {
             let member = match ty.member(members.len() as u64) {
@@ -204,7 +199,9 @@ impl Parser<'_> {
             members.push(member);
             Ok(())
         })?;
-        close[1..].iter().try_for_each(|&byte| self.expect(byte))?;
+        for &byte in &close[1..] {
+            self.expect(byte)?;
+        }
         let count = ty.member_count().unwrap_or(0);
         if members.len() as u64 != count {
             let message = format!(
@@ -220,14 +217,28 @@ impl Parser<'_> {
     /// What follows `asm`.
     pub fn inline_assembly(&mut self) -> Parse<Constant> {
         let flags = ["sideeffect", "alignstack", "inteldialect", "unwind"];
-        let flags: Vec<_> =
-            flags.into_iter().filter(|flag| self.eat_word(flag)).map(Attr::text).collect();
-        let code = Attr::string(self.string()?);
+        let mut present = Vec::new();
+        for flag in flags {
+            if self.eat_word(flag) {
+                present.push(flag);
+            }
+        }
+        let code = self.string()?;
         self.expect(b',')?;
-        let parts = [&[code, Attr::string(self.string()?)], &flags[..]].concat();
-        Ok(Constant {
-            ty: Type::PTR,
-            kind: ConstantKind::Other(Attr::new(AttrKind::Tagged(name!("asm"), &parts))),
-        })
+        Ok(assembly_constant(&code, &self.string()?, &present))
     }
+}
+
+/// The constant `word (parts..)`, which has the type of its first part.
+pub(crate) fn tagged_constant(word: &[u8], parts: &[Constant]) -> Constant {
+    let items: Vec<_> = parts.iter().map(Attr::from).collect();
+    let attr = Attr::new(AttrKind::Tagged(Name::new(word), &items));
+    Constant { ty: parts[0].ty, kind: ConstantKind::Other(attr) }
+}
+
+pub(crate) fn assembly_constant(code: &[u8], constraints: &[u8], flags: &[&str]) -> Constant {
+    let mut parts = vec![Attr::string(code), Attr::string(constraints)];
+    parts.extend(flags.iter().map(Attr::text));
+    let attr = Attr::new(AttrKind::Tagged(name!("asm"), &parts));
+    Constant { ty: Type::PTR, kind: ConstantKind::Other(attr) }
 }

@@ -15,9 +15,10 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use attributes::ranges_of;
 use clave_ir::format::{Binding, Key};
 use clave_ir::{DataLayout, Diagnostic, Name, Span, Type, limits};
-pub(crate) use expressions::{element_address_type, shuffle_type};
+pub(crate) use constants::{assembly_constant, tagged_constant};
 pub(crate) use packed::packed_number;
 use rustc_hash::FxHashMap;
+pub(crate) use types::{Role, target_type};
 
 pub(crate) use crate::attributes::Entries;
 use crate::print::type_name;

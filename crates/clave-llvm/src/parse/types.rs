@@ -165,7 +165,7 @@ impl Parser<'_> {
 
     #[inline]
     pub fn parameter_type(&mut self) -> Parse<Type> {
-        self.type_for("a parameter", |ty| ty != Type::LABEL && !is_function(ty))
+        self.type_for(Role::Parameter)
     }
 
     /// The signature with these parts, if `result` can be returned.
@@ -175,9 +175,7 @@ impl Parser<'_> {
         parameters: &[Type],
         variadic: bool,
     ) -> Parse<Type> {
-        if matches!(result, Type::LABEL | Type::METADATA) || is_function(result) {
-            return Err(unfit(result, result_span, "a function's result"));
-        }
+        Role::Result.check(result, result_span)?;
         Ok(Type::function(
             parameters,
             if result == Type::VOID { &[] } else { std::slice::from_ref(&result) },
@@ -188,16 +186,14 @@ impl Parser<'_> {
     /// A type that a value can have.
     #[inline]
     pub fn value_type(&mut self) -> Parse<Type> {
-        self.type_for("the type of a value", |ty| {
-            !matches!(ty, Type::LABEL | Type::METADATA) && !is_function(ty)
-        })
+        self.type_for(Role::Value)
     }
 
     #[inline]
-    fn type_for(&mut self, role: &str, fits: impl Fn(Type) -> bool) -> Parse<Type> {
+    fn type_for(&mut self, role: Role) -> Parse<Type> {
         let start = self.at;
         let ty = self.ty()?;
-        if fits(ty) { Ok(ty) } else { Err(unfit(ty, self.since(start), role)) }
+        role.check(ty, self.since(start))
     }
 
     /// An array, vector or structure.
@@ -205,9 +201,7 @@ impl Parser<'_> {
         if self.eat(b'[') {
             let length = self.unsigned(u64::MAX)?;
             self.expect_word("x")?;
-
-            let element =
-                self.type_for("an array's element", |ty| is_member(ty) && !is_tile(ty))?;
+            let element = self.type_for(Role::Element)?;
             self.expect(b']')?;
             return Ok(Type::array(element, length));
         }
@@ -222,7 +216,8 @@ impl Parser<'_> {
     fn structure_type(&mut self, packed: bool) -> Parse<Type> {
         let mut fields = SmallVec::<[Type; 16]>::new();
         self.list(b'}', |parser| {
-            parser.type_for("a field", is_member).map(|field| fields.push(field))
+            fields.push(parser.type_for(Role::Field)?);
+            Ok(())
         })?;
         Ok(Type::new(TypeKind::Struct { fields: &fields, packed }))
     }
@@ -238,10 +233,7 @@ impl Parser<'_> {
             return Err(fault(code::TYPE, self.since(start), "a vector needs at least one lane"));
         }
         self.expect_word("x")?;
-        let element = self.type_for("a vector's lane", |ty| {
-            use TypeKind::*;
-            matches!(ty.kind(), Int(_) | Float(_) | Pointer(_) | Other { parameters: [_, ..], .. })
-        })?;
+        let element = self.type_for(Role::Lane)?;
         Ok(Type::new(TypeKind::Vector { element, length, scalable }))
     }
 
@@ -250,43 +242,83 @@ impl Parser<'_> {
         self.expect_word("target")?;
         self.expect(b'(')?;
         let name = self.string()?;
-        let mut parameters = vec![Attr::string(&name)];
-        let mut types = 0;
-        let mut integers = 0;
+        let mut types = Vec::new();
+        let mut integers = Vec::new();
         while self.separator(b')')? {
-            if integers > 0 || self.peek().is_ascii_digit() {
-                parameters.push(Attr::int(self.unsigned_32()?.into()));
-                integers += 1;
+            if !integers.is_empty() || self.peek().is_ascii_digit() {
+                integers.push(self.unsigned_32()?);
             } else {
-                parameters.push(self.type_or_void()?.into());
-                types += 1;
+                types.push(self.type_or_void()?);
             }
         }
-        let wanted = match &*name {
-            b"aarch64.svcount" => (0, 0),
-            b"riscv.vector.tuple" => (1, 1),
-            b"amdgcn.named.barrier" => (0, 1),
-            _ => (types, integers),
-        };
-        if wanted != (types, integers) {
-            let message =
-                format!("this target type takes {} types and {} integers", wanted.0, wanted.1);
-            return Err(fault(code::TYPE, self.since(start), message));
-        }
-        Ok(Type::new(TypeKind::Other { name: name!("target"), parameters: &parameters }))
+        target_type(&name, &types, &integers)
+            .map_err(|message| fault(code::TYPE, self.since(start), message))
     }
 }
 
-#[inline]
-fn is_function(ty: Type) -> bool {
-    !ty.is_pointer() && !ty.is_int() && matches!(ty.kind(), TypeKind::Function { .. })
+/// The type `target("name", types.., integers..)`, or what is wrong with it.
+pub(crate) fn target_type(name: &[u8], types: &[Type], integers: &[u32]) -> Result<Type, String> {
+    let given = (types.len(), integers.len());
+    let wanted = match name {
+        b"aarch64.svcount" => (0, 0),
+        b"riscv.vector.tuple" => (1, 1),
+        b"amdgcn.named.barrier" => (0, 1),
+        _ => given,
+    };
+    if wanted != given {
+        return Err(format!("this target type takes {} types and {} integers", wanted.0, wanted.1));
+    }
+    let mut parameters = vec![Attr::string(name)];
+    parameters.extend(types.iter().map(|&ty| Attr::from(ty)));
+    parameters.extend(integers.iter().map(|&integer| Attr::int(integer.into())));
+    Ok(Type::new(TypeKind::Other { name: name!("target"), parameters: &parameters }))
+}
+
+/// A place where only some types may stand.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Value,
+    Variable,
+    Parameter,
+    Result,
+    Field,
+    Element,
+    Lane,
+}
+
+impl Role {
+    /// `ty`, which is written at `span`, if it suits the role.
+    #[inline]
+    pub fn check(self, ty: Type, span: Span) -> Parse<Type> {
+        if ty.is_int() || ty.is_pointer() || self.admits(ty) {
+            return Ok(ty);
+        }
+        let role = match self {
+            Self::Value => "the type of a value",
+            Self::Variable => "the type of a variable",
+            Self::Parameter => "a parameter",
+            Self::Result => "a function's result",
+            Self::Field => "a field",
+            Self::Element => "an array's element",
+            Self::Lane => "a vector's lane",
+        };
+        Err(unfit(ty, span, role))
+    }
+
+    fn admits(self, ty: Type) -> bool {
+        match ty.kind() {
+            TypeKind::Label | TypeKind::Function { .. } => false,
+            TypeKind::Void => matches!(self, Self::Result),
+            TypeKind::Metadata => matches!(self, Self::Parameter),
+            TypeKind::Token => matches!(self, Self::Value | Self::Parameter | Self::Result),
+            _ if is_tile(ty) => !matches!(self, Self::Element | Self::Lane),
+            TypeKind::Float(_) | TypeKind::Other { .. } => true,
+            _ => !matches!(self, Self::Lane),
+        }
+    }
 }
 
 /// Whether `ty` is `x86_amx`.
 fn is_tile(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Other { parameters: [], .. })
-}
-
-fn is_member(ty: Type) -> bool {
-    !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN) && !is_function(ty)
 }

@@ -4,6 +4,7 @@
 use clave_ir::{Attr, Name, Reference, key, name};
 
 use super::Reader;
+use crate::draft::is_positional;
 use crate::metadata::Checker;
 use crate::syntax::Parse;
 
@@ -15,33 +16,24 @@ impl Reader<'_> {
             let key = match self.input.rest() {
                 [b'!', b'd', b'b', b'g', b' ', ..] => {
                     self.input.take(b"!dbg");
-                    None
+                    self.location()?;
+                    continue;
                 }
                 [b'!', b't', b'b', b'a', b'a', b' ', ..] => {
                     self.input.take(b"!tbaa");
-                    Some(key::TBAA)
+                    key::TBAA
                 }
-                _ => {
-                    Some(self.input.metadata_name()?).filter(|name| name != b"!dbg").map(Name::new)
-                }
+                _ => Name::new(self.input.metadata_name()?),
             };
-            let Some(key) = key else {
+            if key == name!("!dbg") {
                 self.location()?;
                 continue;
-            };
+            }
             if key == key::LOOP {
-                self.entries.retain(|entry| entry.0 != key::LOOP_HINTS);
-                if let Some(hints) = self.input.loop_hints() {
-                    self.entries.push((key::LOOP_HINTS, hints));
-                }
+                self.draft.replace_entry(key::LOOP_HINTS, self.input.loop_hints());
             }
-            // A place in the front end's source moves with every edit above it, as a debug location
-            // does.
-            let node = if key == name!("!srcloc") { self.opaque_node()? } else { self.node()? };
-            if !self.entries.is_empty() {
-                self.entries.retain(|entry| entry.0 != key);
-            }
-            self.entries.push((key, node));
+            let node = if is_positional(key) { self.opaque_node()? } else { self.node()? };
+            self.draft.replace_entry(key, Some(node));
         }
         Ok(())
     }
@@ -52,21 +44,16 @@ impl Reader<'_> {
     /// debug information.
     pub(super) fn symbol_attachment(&mut self) -> Parse<()> {
         let key = Name::new(self.input.metadata_name()?);
-        let node = if key == name!("!dbg") {
-            self.site.location = Some(self.map.references.len() as u32);
-            self.opaque_node()?
-        } else {
-            self.node()?
-        };
-        self.entries.push((key, node));
+        let node = if key == name!("!dbg") { self.location()? } else { self.node()? };
+        self.draft.entries.push((key, node));
         Ok(())
     }
 
     /// The debug location of the operation.
     #[inline]
-    pub(super) fn location(&mut self) -> Parse<()> {
-        self.site.location = Some(self.map.references.len() as u32);
-        self.opaque_node().map(drop)
+    pub(super) fn location(&mut self) -> Parse<Attr> {
+        let reference = self.reference()?;
+        Ok(self.draft.locate(reference))
     }
 
     /// A node, by content if it has no identity.
@@ -93,12 +80,16 @@ impl Reader<'_> {
     /// A node that the body does not look into. Whether it exists is for the tables to check.
     #[inline]
     pub(super) fn opaque_node(&mut self) -> Parse<Attr> {
-        let reference = match self.input.eat_node() {
-            Some(number) => Reference::Node(number),
-            None => self.written_node()?,
-        };
-        self.map.references.push(reference);
-        Ok(Attr::opaque(self.map.references.len() as u32 - 1 - self.site.first_reference))
+        let reference = self.reference()?;
+        Ok(self.draft.opaque(reference))
+    }
+
+    #[inline]
+    fn reference(&mut self) -> Parse<Reference> {
+        match self.input.eat_node() {
+            Some(number) => Ok(Reference::Node(number)),
+            None => self.written_node(),
+        }
     }
 
     fn written_node(&mut self) -> Parse<Reference> {
@@ -110,6 +101,6 @@ impl Reader<'_> {
             self.input.typed_constant()?;
         }
         self.input.scanner = checker.scanner;
-        Ok(Reference::Text(self.map.store(&self.input.text[start..self.input.end])))
+        Ok(Reference::Text(self.draft.map.store(&self.input.text[start..self.input.end])))
     }
 }

@@ -1,8 +1,6 @@
 //! `call`, `invoke` and `callbr`.
 
-use clave_ir::{
-    Attr, AttrKind, Constant, ConstantKind, Flags, Name, Opcode, Operator, Type, TypeKind, key,
-};
+use clave_ir::{Attr, AttrKind, Flags, Name, Opcode, Operator, Type, TypeKind, key};
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -28,18 +26,18 @@ impl Reader<'_> {
         }
         if self.input.eat_word("asm") {
             let assembly = self.input.inline_assembly()?;
-            self.constant_operand(assembly);
+            self.draft.constant_operand(assembly);
         } else {
             self.operand(Type::pointer(space))?;
         }
         let signature = matches!(written.kind(), TypeKind::Function { .. }).then_some(written);
         let types = self.arguments(operator, signature)?;
-        operator.subject = signature
-            .map_or_else(|| Parser::function_type(written, written_span, &types, false), Ok)?;
+        operator.subject = match signature {
+            Some(signature) => signature,
+            None => Parser::function_type(written, written_span, &types, false)?,
+        };
         let attributes = self.input.function_attributes()?;
-        self.entries.extend(
-            (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
-        );
+        self.function_attributes_entry(attributes);
         if self.input.peek() == b'[' {
             operator.flags |= Flags::BUNDLES;
             self.bundles()?;
@@ -47,14 +45,14 @@ impl Reader<'_> {
         if operator.opcode != Opcode::Call {
             self.input.expect_word("to")?;
             self.target()?;
-            match operator.opcode {
-                Opcode::Invoke => self.input.expect_word("unwind").and_then(|()| self.target())?,
-                _ => self.bracketed(*b"[]", Self::target)?,
+            if operator.opcode == Opcode::Invoke {
+                self.input.expect_word("unwind")?;
+                self.target()?;
+            } else {
+                self.bracketed(*b"[]", Self::target)?;
             }
         }
-        Ok(Some(signature.map_or(written, |signature| {
-            signature.results().first().copied().unwrap_or(Type::VOID)
-        })))
+        Ok(Some(operator.subject.results().first().copied().unwrap_or(Type::VOID)))
     }
 
     /// The arguments, checked against the `signature` if one is written. Gives their written types.
@@ -67,7 +65,7 @@ impl Reader<'_> {
         let mut attributes = SmallVec::<[_; 8]>::new();
         let parameters = signature.map_or(&[][..], Type::parameters);
         let forwards = operator.flags.contains(Flags::MUST_TAIL)
-            && self.builder.operator(self.builder.root()).subject.is_variadic();
+            && self.draft.builder.operator(self.draft.builder.root()).subject.is_variadic();
         let mut has_ellipsis = false;
         self.bracketed(*b"()", |reader| {
             let start = reader.input.at;
@@ -81,7 +79,8 @@ impl Reader<'_> {
             let ty = reader.input.parameter_type()?;
             attributes.push(reader.input.value_attributes(PARAMETER)?);
             reader.argument(ty)?;
-            if let Some(&expected) = parameters.get(types.len()).filter(|&&expected| expected != ty)
+            if let Some(&expected) = parameters.get(types.len())
+                && expected != ty
             {
                 return Err(mismatch("this argument", reader.input.since(start), ty, expected));
             }
@@ -125,9 +124,15 @@ impl Reader<'_> {
         self.metadata_operand()
     }
 
+    /// A type, which may be `metadata`, and an argument of it.
+    pub(super) fn typed_argument(&mut self) -> Parse<()> {
+        let ty = self.input.parameter_type()?;
+        self.argument(ty)
+    }
+
     pub(super) fn metadata_operand(&mut self) -> Parse<()> {
         let metadata = self.metadata()?;
-        self.constant_operand(Constant { ty: Type::METADATA, kind: ConstantKind::Other(metadata) });
+        self.draft.metadata_operand(metadata);
         Ok(())
     }
 
@@ -135,20 +140,16 @@ impl Reader<'_> {
         let mut bundles = Vec::new();
         self.bracketed(*b"[]", |reader| {
             let tag = Name::new(reader.input.string()?);
-            let first = reader.operands.len();
-            reader.bracketed(*b"()", |reader| {
-                reader.input.parameter_type().and_then(|ty| reader.argument(ty))
-            })?;
-            bundles.push(Attr::new(AttrKind::Tagged(
-                tag,
-                &[Attr::int((reader.operands.len() - first) as i64)],
-            )));
+            let first = reader.draft.operands.len();
+            reader.bracketed(*b"()", Self::typed_argument)?;
+            let count = Attr::int((reader.draft.operands.len() - first) as i64);
+            bundles.push(Attr::new(AttrKind::Tagged(tag, &[count])));
             Ok(())
         })?;
         if bundles.is_empty() {
             return Err(self.ill_typed("a list of operand bundles cannot be empty"));
         }
-        self.entries.push((key::BUNDLES, Attr::list(&bundles)));
+        self.draft.entries.push((key::BUNDLES, Attr::list(&bundles)));
         Ok(())
     }
 }

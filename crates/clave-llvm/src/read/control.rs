@@ -1,6 +1,6 @@
 //! Terminators and exception pads.
 
-use clave_ir::{Flags, Opcode, Operator, Type};
+use clave_ir::{Block, Flags, Opcode, Operator, Type, TypeKind, Value};
 
 use super::Reader;
 use crate::syntax::Parse;
@@ -11,7 +11,7 @@ impl Reader<'_> {
     pub(super) fn target(&mut self) -> Parse<()> {
         self.input.expect_word("label")?;
         let block = self.block()?;
-        self.targets.push(block);
+        self.draft.targets.push(block);
         Ok(())
     }
 
@@ -41,7 +41,8 @@ impl Reader<'_> {
             self.target()?;
             self.input.expect(b',')?;
         }
-        self.target().map(|()| Type::VOID)
+        self.target()?;
+        Ok(Type::VOID)
     }
 
     pub(super) fn control(&mut self, operator: &mut Operator) -> Parse<Type> {
@@ -54,7 +55,9 @@ impl Reader<'_> {
                 Type::VOID => {}
                 ty => self.operand(ty)?,
             },
-            Opcode::Resume => drop(self.typed_operand()?),
+            Opcode::Resume => {
+                self.typed_operand()?;
+            }
             Opcode::Switch => self.switch()?,
             Opcode::IndirectBranch => {
                 self.typed_operand()?;
@@ -66,7 +69,10 @@ impl Reader<'_> {
                 self.input.expect_word("to")?;
                 self.target()?;
             }
-            Opcode::CleanupReturn => drop(self.pad("from").and_then(|()| self.unwind_target())?),
+            Opcode::CleanupReturn => {
+                self.pad("from")?;
+                self.unwind_target()?;
+            }
             _ => {}
         }
         Ok(Type::VOID)
@@ -79,7 +85,7 @@ impl Reader<'_> {
         self.input.expect(b'[')?;
         while !self.input.eat(b']') {
             let case = self.input.typed_constant()?;
-            self.constant_operand(case);
+            self.draft.constant_operand(case);
             self.input.expect(b',')?;
             self.target()?;
         }
@@ -91,10 +97,10 @@ impl Reader<'_> {
         self.flag(operator, "cleanup", Flags::CLEANUP);
         while let Some(word) = self.input.eat_any(&["catch", "filter"]) {
             let clause = self.input.typed_constant()?;
-            if matches!(clause.ty.kind(), clave_ir::TypeKind::Array { .. }) != (word == "filter") {
+            if matches!(clause.ty.kind(), TypeKind::Array { .. }) != (word == "filter") {
                 return Err(self.ill_typed("a `filter` must be an array, and a `catch` must not"));
             }
-            self.constant_operand(clause);
+            self.draft.constant_operand(clause);
         }
         Ok(ty)
     }
@@ -105,9 +111,7 @@ impl Reader<'_> {
             self.bracketed(*b"[]", Self::target)?;
             operator.flags.set(Flags::UNWIND_EDGE, self.unwind_target()?);
         } else {
-            self.bracketed(*b"[]", |reader| {
-                reader.input.parameter_type().and_then(|ty| reader.argument(ty))
-            })?;
+            self.bracketed(*b"[]", Self::typed_argument)?;
         }
         Ok(Type::TOKEN)
     }
@@ -122,9 +126,31 @@ impl Reader<'_> {
     fn unwind_target(&mut self) -> Parse<bool> {
         self.input.expect_word("unwind")?;
         if self.input.eat_word("to") {
-            self.input.expect_word("caller").map(|()| false)
-        } else {
-            self.target().map(|()| true)
+            self.input.expect_word("caller")?;
+            return Ok(false);
         }
+        self.target()?;
+        Ok(true)
+    }
+
+    /// What follows `phi`.
+    pub(super) fn phi(&mut self, block: Block) -> Parse<Value> {
+        // A phi takes the same flags as a select.
+        let flags = self.input.flags(Opcode::Select);
+        let ty = self.input.value_type()?;
+        let mut more = self.input.peek() == b'[';
+        while more {
+            let start = self.input.at;
+            self.input.expect(b'[')?;
+            let value = self.value(ty)?;
+            self.input.expect(b',')?;
+            let source = self.block()?;
+            self.input.expect(b']')?;
+            self.draft.phi_entry(value, source, self.input.since(start));
+            more = self.more();
+        }
+        self.instruction_attachments()?;
+        self.end();
+        self.draft.phi(block, ty, flags)
     }
 }

@@ -2,7 +2,7 @@
 
 use clave_ir::format::{Binding, Key};
 use clave_ir::{
-    Align, Attr, Attributes, Block, Opcode, Operator, Region, Span, Traits, Type, key, name,
+    Align, Attr, Attributes, Block, Opcode, Operator, Region, Span, Traits, Type, Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -27,24 +27,26 @@ impl<'a> Reader<'a> {
             self.symbol_attachment()?;
         }
         let (mut operator, name, parameters) = self.prototype()?;
-        self.builder.set_operator(self.builder.root(), operator);
+        self.draft.builder.set_operator(self.draft.builder.root(), operator);
         self.function_properties(&mut operator, &name)?;
         while is_defined && self.input.peek() == b'!' {
             self.symbol_attachment()?;
         }
-        self.set_root(operator);
-        let region = self.builder.add_regions(self.builder.root(), 1).get(0);
+        self.end();
+        self.draft.set_root(operator);
+        let region = self.draft.builder.add_regions(self.draft.builder.root(), 1).get(0);
         if is_defined {
             return self.code(region, &name, parameters);
         }
-        parameters
-            .into_iter()
-            .try_for_each(|parameter| self.declare_parameter(parameter.name, parameter.span))
+        for parameter in parameters {
+            self.declare_parameter(parameter.name, parameter.span)?;
+        }
+        Ok(())
     }
 
     /// From the linkage to the end of the parameters.
     fn prototype(&mut self) -> Parse<(Operator, Identifier<'a>, Vec<Parameter<'a>>)> {
-        self.input.linkage(&mut self.entries);
+        self.input.linkage(&mut self.draft.entries);
         self.convention_and_result_attributes()?;
         let start = self.input.at;
         let result = self.input.type_or_void()?;
@@ -63,7 +65,7 @@ impl<'a> Reader<'a> {
                 let start = input.at;
                 let ty = input.parameter_type()?;
                 attributes.push(input.value_attributes(PARAMETER)?);
-                let name = (input.peek() == b'%').then(|| Local::read(input)).transpose()?;
+                let name = if input.peek() == b'%' { Some(Local::read(input)?) } else { None };
                 parameters.push(Parameter { ty, name, span: input.since(start) });
             }
             Ok(())
@@ -77,19 +79,19 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn convention_and_result_attributes(&mut self) -> Parse<()> {
         let convention = self.input.convention()?;
-        self.entries.extend(convention.map(|convention| (key::CONVENTION, convention)));
+        self.draft.entry(key::CONVENTION, convention);
         let list = attributes::list(&[self.input.value_attributes(RESULT)?]);
-        self.entries.extend(list.map(|list| (key::RESULT_ATTRIBUTES, list)));
+        self.draft.entry(key::RESULT_ATTRIBUTES, list);
         Ok(())
     }
 
     #[inline]
     pub(super) fn argument_attributes(&mut self, each: &[Attributes]) {
-        self.entries.extend(attributes::list(each).map(|list| (key::ARGUMENT_ATTRIBUTES, list)));
+        self.draft.entry(key::ARGUMENT_ATTRIBUTES, attributes::list(each));
     }
 
     fn function_properties(&mut self, operator: &mut Operator, name: &Identifier<'_>) -> Parse<()> {
-        self.input.unnamed_address(&mut self.entries);
+        self.input.unnamed_address(&mut self.draft.entries);
         let space = self.code_address_space()?;
         self.address_space_entry(space);
         let mut attributes = self.input.function_attributes()?;
@@ -97,9 +99,7 @@ impl<'a> Reader<'a> {
             operator.align = align.as_int().and_then(|bytes| Align::new(bytes as u64));
             attributes = attributes.without(name!("align"));
         }
-        self.entries.extend(
-            (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
-        );
+        self.function_attributes_entry(attributes);
         for (word, key) in [("section", key::SECTION), ("partition", keys::partition())] {
             if self.input.eat_word(word) {
                 self.string_entry(key)?;
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
             ("personality", key::PERSONALITY),
         ] {
             if self.input.eat_word(word) {
-                self.entries.push((key, Attr::from(&self.input.typed_constant()?)));
+                self.draft.entries.push((key, Attr::from(&self.input.typed_constant()?)));
             }
         }
         Ok(())
@@ -148,10 +148,10 @@ impl<'a> Reader<'a> {
         if !self.input.eat(b'{') {
             return Err(self.input.expected_among("`{`", crate::syntax::words::attributes()));
         }
-        self.reserve(indented_lines(self.input.rest()) + parameters.len() + 2);
-        let mut block = self.builder.append_new_block(region);
+        self.draft.reserve(indented_lines(self.input.rest()) + parameters.len() + 2);
+        let mut block = self.draft.builder.append_new_block(region);
         for parameter in parameters {
-            let value = self.builder.add_argument(block, parameter.ty);
+            let value = self.draft.builder.add_argument(block, parameter.ty);
             self.define_value(parameter.name, parameter.span, value)?;
         }
         self.define_block(Some(block))?;
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
                 break;
             }
             block = self.define_block(None)?;
-            self.builder.append_block(region, block);
+            self.draft.builder.append_block(region, block);
         }
         while self.is_use_order() {
             self.input.token();
@@ -173,25 +173,18 @@ impl<'a> Reader<'a> {
         if let Some(Binding::Attr(labels)) =
             self.input.lookup(Key { space: space::LABELS, ..key_of(name) })
         {
-            labels
-                .items()
-                .iter()
-                .filter_map(|label| label.as_name())
-                .for_each(|label| self.label(label, name.span));
+            for label in labels.items().iter().filter_map(|label| label.as_name()) {
+                self.label(label, name.span);
+            }
         }
-        if self.diagnostics.is_empty() {
-            self.connect_phis();
+        if !self.draft.diagnostics.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.draft.connect_phis()
     }
 
     fn is_use_order(&self) -> bool {
         self.input.peek() == b'u' && self.input.peek_name() == b"uselistorder"
-    }
-
-    fn reserve(&mut self, ops: usize) {
-        self.builder.reserve(ops);
-        self.map.make_room(ops);
     }
 
     /// The instructions of `block`, up to and including its terminator.
@@ -201,7 +194,8 @@ impl<'a> Reader<'a> {
             let name = match self.input.peek() {
                 b'%' => {
                     let name = Local::read(&mut self.input)?;
-                    self.input.expect(b'=').map(|()| Some(name))?
+                    self.input.expect(b'=')?;
+                    Some(name)
                 }
                 b'#' => {
                     self.record()?;
@@ -209,36 +203,26 @@ impl<'a> Reader<'a> {
                 }
                 _ => None,
             };
-            let value = if self.input.eat_word("phi") {
-                Some(self.phi(block)?)
-            } else {
-                let Some((operator, result)) = self.instruction()? else { continue };
-                self.instruction_attachments()?;
-                let op = self.create(operator, result);
-                self.builder.place(op, block);
-                self.records.drain(..).for_each(|record| self.builder.decorate(op, record));
-                if operator.opcode.is(Traits::TERMINATOR) {
-                    if !self.targets.is_empty() {
-                        self.builder.add_edges(op, self.targets.drain(..));
-                    }
-                    return self.name_result(name, self.builder.results(op).first());
-                }
-                self.builder.results(op).first()
-            };
+            if self.input.eat_word("phi") {
+                let value = self.phi(block)?;
+                self.name_result(name, Some(value))?;
+                continue;
+            }
+            let Some((operator, result)) = self.instruction()? else { continue };
+            self.instruction_attachments()?;
+            self.end();
+            let value = self.draft.instruction(block, operator, result);
             self.name_result(name, value)?;
+            if operator.opcode.is(Traits::TERMINATOR) {
+                return Ok(());
+            }
         }
     }
 
     #[inline]
-    fn name_result(
-        &mut self,
-        name: Option<Local<'a>>,
-        value: Option<clave_ir::Value>,
-    ) -> Parse<()> {
+    fn name_result(&mut self, name: Option<Local<'a>>, value: Option<Value>) -> Parse<()> {
         match (value, name) {
-            (Some(value), name) => {
-                self.define_value(name, self.input.since(self.site.span.start as usize), value)
-            }
+            (Some(value), name) => self.define_value(name, self.draft.site.span, value),
             (None, Some(name)) => {
                 Err(fault(code::TYPE, name.span, "this instruction has no result to name"))
             }

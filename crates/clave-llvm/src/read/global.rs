@@ -1,11 +1,11 @@
 //! Variables, aliases and ifuncs.
 
 use clave_ir::format::Key;
-use clave_ir::{Attr, AttrKind, Constant, Flags, Linkage, Name, Opcode, Operator, Type, key};
+use clave_ir::{Attr, AttrKind, Constant, Flags, Linkage, Name, Opcode, Operator, key};
 
 use super::Reader;
 use crate::keys;
-use crate::parse::{key_of, space, unfit};
+use crate::parse::{Role, key_of, space};
 use crate::syntax::spelling::{quoted, show};
 use crate::syntax::{Identifier, Parse, code, fault, words};
 
@@ -20,8 +20,8 @@ impl Reader<'_> {
         self.begin();
         let name = self.input.identifier(b'@')?;
         self.input.expect(b'=')?;
-        let linkage = self.input.linkage(&mut self.entries);
-        self.input.global_qualifiers(&mut self.entries)?;
+        let linkage = self.input.linkage(&mut self.draft.entries);
+        self.input.global_qualifiers(&mut self.draft.entries)?;
         let (mut operator, operand) = match self.input.eat_any(&KINDS[2..]) {
             Some(word) => {
                 self.alias(if word == "alias" { Opcode::Alias } else { Opcode::IndirectFunction })?
@@ -33,13 +33,12 @@ impl Reader<'_> {
         self.properties(&mut operator, &name)?;
         if operator.opcode == Opcode::Global && !self.input.is_done() {
             let attributes = self.input.function_attributes()?;
-            self.entries.extend(
-                (!attributes.is_empty()).then(|| (key::FUNCTION_ATTRIBUTES, attributes.into())),
-            );
+            self.function_attributes_entry(attributes);
         }
-        self.set_root(operator);
-        let operand = operand.map(|operand| self.builder.constant(operand));
-        self.builder.set_operands(self.builder.root(), operand.as_slice());
+        self.end();
+        self.draft.set_root(operator);
+        let operand = operand.map(|operand| self.draft.builder.constant(operand));
+        self.draft.builder.set_operands(self.draft.builder.root(), operand.as_slice());
         Ok(())
     }
 
@@ -55,7 +54,7 @@ impl Reader<'_> {
         let space = self.input.address_space()?;
         self.address_space_entry(space.unwrap_or(0));
         if self.input.eat_word("externally_initialized") {
-            self.entries.push((key::EXTERNALLY_INITIALIZED, Attr::UNIT));
+            self.draft.entries.push((key::EXTERNALLY_INITIALIZED, Attr::UNIT));
         }
         let flags = match self.input.eat_any(&KINDS[..2]) {
             Some("constant") => Flags::CONSTANT,
@@ -68,16 +67,17 @@ impl Reader<'_> {
         };
         let start = self.input.at;
         let ty = self.input.value_type()?;
-        if ty == Type::TOKEN {
-            return Err(unfit(ty, self.input.since(start), "the type of a variable"));
-        }
+        Role::Variable.check(ty, self.input.since(start))?;
         let operator = Operator::new(Opcode::Global).with_subject(ty).with_flags(flags);
-        self.builder.set_operator(self.builder.root(), operator);
-        Ok((operator, is_defined.then(|| self.input.constant(ty)).transpose()?))
+        self.draft.builder.set_operator(self.draft.builder.root(), operator);
+        let initializer = if is_defined { Some(self.input.constant(ty)?) } else { None };
+        Ok((operator, initializer))
     }
 
     pub(super) fn address_space_entry(&mut self, space: u32) {
-        self.entries.extend((space != 0).then(|| (key::ADDRESS_SPACE, Attr::int(space.into()))));
+        if space != 0 {
+            self.draft.entries.push((key::ADDRESS_SPACE, Attr::int(space.into())));
+        }
     }
 
     fn properties(&mut self, operator: &mut Operator, name: &Identifier<'_>) -> Parse<()> {
@@ -99,18 +99,17 @@ impl Reader<'_> {
                     self.symbol_attachment()?
                 }
                 None => {
-                    let sanitizer =
-                        self.input.eat_any(&SANITIZERS).filter(|_| is_variable).map(Attr::text);
-                    sanitizers.push(
-                        sanitizer
-                            .ok_or_else(|| self.input.expected_among("a property", PROPERTIES))?,
-                    );
+                    let known = if is_variable { &SANITIZERS[..] } else { &[] };
+                    let Some(word) = self.input.eat_any(known) else {
+                        return Err(self.input.expected_among("a property", PROPERTIES));
+                    };
+                    sanitizers.push(Attr::text(word));
                 }
             }
         }
-        self.entries.extend(
-            (!sanitizers.is_empty()).then(|| (keys::sanitizers(), Attr::list(&sanitizers))),
-        );
+        if !sanitizers.is_empty() {
+            self.draft.entries.push((keys::sanitizers(), Attr::list(&sanitizers)));
+        }
         Ok(())
     }
 
@@ -131,7 +130,7 @@ impl Reader<'_> {
             }
             key.name
         };
-        self.entries.push((key::COMDAT, Attr::new(AttrKind::String(name))));
+        self.draft.entries.push((key::COMDAT, Attr::new(AttrKind::String(name))));
         Ok(())
     }
 }

@@ -3,8 +3,8 @@
 use clave_ir::{Attr, Diagnostic, Opcode, Operator, Predicate, Shape, Traits, Type, key};
 
 use super::Reader;
-use crate::parse::{mismatch, shuffle_type};
-use crate::print::type_name;
+use crate::draft::results::{member_type, shuffle_type};
+use crate::parse::mismatch;
 use crate::syntax::{Parse, code, fault, words};
 
 impl Reader<'_> {
@@ -49,7 +49,7 @@ impl Reader<'_> {
     fn no_instruction(&self) -> Box<Diagnostic> {
         let mut ahead = self.input.scanner;
         let is_next_block = ahead.token() == b"}" || ahead.peek() == b':';
-        if is_next_block && self.input.at == self.site.span.start as usize {
+        if is_next_block && self.input.at == self.draft.site.span.start as usize {
             let error = self.input.expected("an instruction");
             return Box::new(
                 error.help("every block must end with a terminator such as `br` or `ret`"),
@@ -64,7 +64,7 @@ impl Reader<'_> {
     /// An error in the types of the instruction so far.
     #[cold]
     pub(super) fn ill_typed(&self, message: impl Into<String>) -> Box<Diagnostic> {
-        fault(code::TYPE, self.input.since(self.site.span.start as usize), message)
+        fault(code::TYPE, self.input.since(self.draft.site.span.start as usize), message)
     }
 
     fn computation(&mut self, operator: &mut Operator) -> Parse<Type> {
@@ -88,7 +88,10 @@ impl Reader<'_> {
                 self.operand(first)?;
                 Ok(if shape == Shape::Compare { first.with_scalar(Type::I1) } else { first })
             }
-            Shape::Cast => self.input.expect_word("to").and_then(|()| self.input.value_type()),
+            Shape::Cast => {
+                self.input.expect_word("to")?;
+                self.input.value_type()
+            }
             Shape::Special => self.special_computation(opcode, first),
         }
     }
@@ -97,7 +100,10 @@ impl Reader<'_> {
     fn special_computation(&mut self, opcode: Opcode, first: Type) -> Parse<Type> {
         match opcode {
             Opcode::Freeze => Ok(first),
-            Opcode::VaArg => self.input.expect(b',').and_then(|()| self.input.value_type()),
+            Opcode::VaArg => {
+                self.input.expect(b',')?;
+                self.input.value_type()
+            }
             Opcode::ExtractValue => self.indices(first),
             Opcode::InsertValue => {
                 let start = self.input.at + 1;
@@ -108,15 +114,17 @@ impl Reader<'_> {
                     member => Err(mismatch("the inserted value", span, inserted, member)),
                 }
             }
-            Opcode::ExtractElement => self.next_operand().map(|_| first.scalar()),
+            Opcode::ExtractElement => {
+                self.next_operand()?;
+                Ok(first.scalar())
+            }
             _ => {
                 let second = self.next_operand()?;
                 let third = self.next_operand()?;
                 match opcode {
                     Opcode::Select => Ok(second),
                     Opcode::InsertElement => Ok(first),
-                    _ => shuffle_type(first, third)
-                        .ok_or_else(|| self.ill_typed("`shufflevector` takes three vectors")),
+                    _ => shuffle_type(first, third).map_err(|message| self.ill_typed(message)),
                 }
             }
         }
@@ -129,19 +137,11 @@ impl Reader<'_> {
         while indices.is_empty() || self.more() {
             let start = self.input.at;
             let index = u64::from(self.input.unsigned_32()?);
-            let member =
-                ty.member(index).filter(|_| ty.is_aggregate() && Some(index) < ty.member_count());
-            let absent = || {
-                fault(
-                    code::TYPE,
-                    self.input.since(start),
-                    format!("`{}` has no member {index}", type_name(ty)),
-                )
-            };
-            ty = member.ok_or_else(absent)?;
+            ty = member_type(ty, index)
+                .map_err(|message| fault(code::TYPE, self.input.since(start), message))?;
             indices.push(Attr::int(index as i64));
         }
-        self.entries.push((key::INDICES, Attr::list(&indices)));
+        self.draft.entries.push((key::INDICES, Attr::list(&indices)));
         Ok(ty)
     }
 }

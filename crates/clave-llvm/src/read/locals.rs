@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clave_ir::{Block, Diagnostic, LocalName, Name, Op, Span, Type, Use, Value};
+use clave_ir::{Block, Diagnostic, LocalName, Name, Span, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Reader;
@@ -31,11 +31,8 @@ impl<'a> Local<'a> {
 
     fn bare(raw: &'a [u8], span: Span) -> Self {
         let is_number = raw.iter().all(u8::is_ascii_digit);
-        Self {
-            raw,
-            number: is_number.then(|| str::from_utf8(raw).ok()?.parse().ok()).flatten(),
-            span,
-        }
+        let number = if is_number { show(raw).parse().ok() } else { None };
+        Self { raw, number, span }
     }
 
     /// Takes a label with its colon.
@@ -43,10 +40,11 @@ impl<'a> Local<'a> {
     fn label(scanner: &mut Scanner<'a>) -> Option<Self> {
         let raw = if scanner.peek() == b'"' { { *scanner }.token() } else { scanner.peek_name() };
         let span = Span::new(scanner.at, scanner.at + raw.len());
-        (!raw.is_empty() && scanner.byte(span.end as usize) == b':').then(|| {
-            scanner.advance_to(span.end as usize + 1);
-            Self::bare(raw, span)
-        })
+        if raw.is_empty() || scanner.byte(span.end as usize) != b':' {
+            return None;
+        }
+        scanner.advance_to(span.end as usize + 1);
+        Some(Self::bare(raw, span))
     }
 
     /// The one spelling of a name. Only a label can start with a digit and have no quotes.
@@ -86,16 +84,6 @@ struct Slot {
 struct Forward<'a> {
     name: Local<'a>,
     ty: Type,
-    destination: Destination,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Destination {
-    /// An operand of the operation that is being read.
-    Unplaced,
-    Operand(Use),
-    /// The entry of a phi with this index among all.
-    Incoming(usize),
 }
 
 #[derive(Default)]
@@ -105,8 +93,6 @@ pub(super) struct Locals<'a> {
     named: FxHashMap<Cow<'a, [u8]>, Slot>,
     next_number: u32,
     forward: Vec<Forward<'a>>,
-    /// Whether the last forward uses have no destination yet.
-    has_unplaced: bool,
     /// The first mention of each block that was mentioned before its definition.
     awaited: Vec<Local<'a>>,
 }
@@ -139,7 +125,8 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn typed_operand(&mut self) -> Parse<Type> {
         let ty = self.input.value_type()?;
-        self.operand(ty).map(|()| ty)
+        self.operand(ty)?;
+        Ok(ty)
     }
 
     /// A comma, a type and a value.
@@ -152,32 +139,24 @@ impl<'a> Reader<'a> {
     /// A value of type `ty`, which becomes the next operand.
     #[inline]
     pub(super) fn operand(&mut self, ty: Type) -> Parse<()> {
-        let value = self.value(ty, Destination::Unplaced)?;
-        self.operands.push(value);
-        self.types.push(ty);
+        let value = self.value(ty)?;
+        self.draft.operand(value, ty);
         Ok(())
     }
 
-    pub(super) fn constant_operand(&mut self, constant: clave_ir::Constant) {
-        self.types.push(constant.ty);
-        self.operands.push(self.builder.constant(constant));
-    }
-
-    /// A value of type `ty`. If it is not defined yet, it is pending, and goes to `destination`
-    /// later.
+    /// A value of type `ty`. If it is not defined yet, it is pending.
     #[inline]
-    pub(super) fn value(&mut self, ty: Type, destination: Destination) -> Parse<Value> {
+    pub(super) fn value(&mut self, ty: Type) -> Parse<Value> {
         if self.input.peek() != b'%' {
             let constant = self.input.constant(ty)?;
-            return Ok(self.builder.constant(constant));
+            return Ok(self.draft.builder.constant(constant));
         }
         let name = Local::read(&mut self.input)?;
         let slot = *self.slot(&name);
         match slot.meaning {
-            Meaning::Value(value) if self.builder.type_of(value) == ty => Ok(value),
+            Meaning::Value(value) if self.draft.builder.type_of(value) == ty => Ok(value),
             Meaning::Unknown => {
-                self.locals.has_unplaced |= matches!(destination, Destination::Unplaced);
-                self.locals.forward.push(Forward { name, ty, destination });
+                self.locals.forward.push(Forward { name, ty });
                 Ok(Value::PENDING)
             }
             _ => Err(self.misuse(&name, slot, ty)),
@@ -187,7 +166,7 @@ impl<'a> Reader<'a> {
     #[cold]
     fn misuse(&self, name: &Local<'_>, slot: Slot, expected: Type) -> Box<Diagnostic> {
         let (found, remark) = match slot.meaning {
-            Meaning::Value(value) => (self.builder.type_of(value), "defined here"),
+            Meaning::Value(value) => (self.draft.builder.type_of(value), "defined here"),
             Meaning::Awaited(_) => (Type::LABEL, "used as a block here"),
             _ => (Type::LABEL, "defined here"),
         };
@@ -195,22 +174,6 @@ impl<'a> Reader<'a> {
             mismatch(&format!("`{}`", name.spelled()), name.span, found, expected)
                 .at(slot.span, remark),
         )
-    }
-
-    /// Tells the forward uses among the operands of `op` where they are. Operands are in the order
-    /// of the text.
-    #[inline]
-    pub(super) fn place_forward_uses(&mut self, op: Op) {
-        if std::mem::take(&mut self.locals.has_unplaced) {
-            let slots = self
-                .builder
-                .operand_uses(op)
-                .iter()
-                .filter(|&slot| self.builder.used_value(slot) == Value::PENDING);
-            for (slot, forward) in slots.rev().zip(self.locals.forward.iter_mut().rev()) {
-                forward.destination = Destination::Operand(slot);
-            }
-        }
     }
 
     /// A block's name.
@@ -222,7 +185,7 @@ impl<'a> Reader<'a> {
             Meaning::Awaited(block) | Meaning::Block(block) => Ok(block),
             Meaning::Value(_) => Err(self.misuse(&name, slot, Type::LABEL)),
             Meaning::Unknown => {
-                let block = self.builder.declare_block();
+                let block = self.draft.builder.declare_block();
                 *self.slot(&name) = Slot { meaning: Meaning::Awaited(block), span: name.span };
                 self.locals.awaited.push(name);
                 Ok(block)
@@ -245,7 +208,7 @@ impl<'a> Reader<'a> {
                 self.locals.next_number = number + 1;
                 Ok((name, LocalName::Number(number)))
             }
-            None => Ok((name, LocalName::Text(self.map.store(&name.spelling())))),
+            None => Ok((name, LocalName::Text(self.draft.map.store(&name.spelling())))),
         }
     }
 
@@ -277,7 +240,7 @@ impl<'a> Reader<'a> {
         value: Value,
     ) -> Parse<()> {
         let (name, stored) = self.take_name(name, span)?;
-        self.map.values[value] = stored;
+        self.draft.map.values[value] = stored;
         let old = std::mem::replace(
             self.slot(&name),
             Slot { meaning: Meaning::Value(value), span: name.span },
@@ -310,12 +273,12 @@ impl<'a> Reader<'a> {
         let (name, stored) = self.take_name(label, Span::new(self.input.at, self.input.at))?;
         let old = *self.slot(&name);
         let block = match old.meaning {
-            Meaning::Unknown => entry.unwrap_or_else(|| self.builder.declare_block()),
+            Meaning::Unknown => entry.unwrap_or_else(|| self.draft.builder.declare_block()),
             Meaning::Awaited(block) => block,
             _ => return Err(Box::new(redefined(name.spelled().as_bytes(), name.span, old.span))),
         };
         *self.slot(&name) = Slot { meaning: Meaning::Block(block), span: name.span };
-        self.map.blocks[block] = stored;
+        self.draft.map.blocks[block] = stored;
         Ok(block)
     }
 
@@ -323,12 +286,12 @@ impl<'a> Reader<'a> {
     pub(super) fn label(&mut self, label: Name, function: Span) {
         let name = Local::bare(label.bytes(), function);
         match self.slot(&name).meaning {
-            Meaning::Block(block) => self.builder.set_label(block, label),
+            Meaning::Block(block) => self.draft.builder.set_label(block, label),
             _ => {
                 let message = format!(
                     "the address of `%{label}` is taken, but this function has no such block"
                 );
-                self.diagnostics.push(*fault(code::UNDEFINED, function, message));
+                self.draft.diagnostics.push(*fault(code::UNDEFINED, function, message));
             }
         }
     }
@@ -336,44 +299,44 @@ impl<'a> Reader<'a> {
     /// Fills in the forward uses, and reports the names that were never defined.
     pub(super) fn resolve_locals(&mut self) {
         let mut missing = Vec::new();
-        for Forward { name, ty, destination } in std::mem::take(&mut self.locals.forward) {
+        for (nth, Forward { name, ty }) in
+            std::mem::take(&mut self.locals.forward).into_iter().enumerate()
+        {
             let slot = *self.slot(&name);
-            match (slot.meaning, destination) {
-                (Meaning::Value(value), Destination::Operand(slot))
-                    if self.builder.type_of(value) == ty =>
-                {
-                    self.builder.fill(slot, value);
+            match slot.meaning {
+                Meaning::Value(value) if self.draft.builder.type_of(value) == ty => {
+                    self.draft.fill(nth, value);
                 }
-                (Meaning::Value(value), Destination::Incoming(index))
-                    if self.builder.type_of(value) == ty =>
-                {
-                    self.phis.fill(index, value);
-                }
-                (Meaning::Unknown, _) => missing.push((name, false)),
-                _ => self.diagnostics.push(*self.misuse(&name, slot, ty)),
+                Meaning::Unknown => missing.push((name, false)),
+                _ => self.draft.diagnostics.push(*self.misuse(&name, slot, ty)),
             }
         }
         for name in std::mem::take(&mut self.locals.awaited) {
-            missing.extend(
-                matches!(self.slot(&name).meaning, Meaning::Awaited(_)).then_some((name, true)),
-            );
+            if let Meaning::Awaited(_) = self.slot(&name).meaning {
+                missing.push((name, true));
+            }
         }
         missing.sort_by_key(|(name, _)| name.span);
         let mut seen = FxHashSet::default();
         for (name, is_block) in
             missing.iter().filter(|(name, _)| seen.insert(name.spelling())).take(MOST_UNDEFINED)
         {
-            let candidates = self.locals.named.iter().filter(|(_, slot)| match slot.meaning {
-                Meaning::Value(_) => !is_block,
-                Meaning::Block(_) => *is_block,
-                _ => false,
-            });
-            let candidates = candidates
-                .filter(|_| name.number.is_none())
-                .map(|(name, _)| format!("%{}", show(name)));
             let spelled = name.spelled();
-            self.diagnostics
-                .push(undefined(spelled.as_bytes(), name.span).suggest(&spelled, candidates));
+            let mut error = undefined(spelled.as_bytes(), name.span);
+            if name.number.is_none() {
+                error = error.suggest(&spelled, self.defined_names(*is_block));
+            }
+            self.draft.diagnostics.push(error);
         }
+    }
+
+    /// The names of all blocks, or of all values.
+    fn defined_names(&self, of_blocks: bool) -> impl Iterator<Item = String> {
+        let defined = self.locals.named.iter().filter(move |(_, slot)| match slot.meaning {
+            Meaning::Value(_) => !of_blocks,
+            Meaning::Block(_) => of_blocks,
+            _ => false,
+        });
+        defined.map(|(name, _)| format!("%{}", show(name)))
     }
 }

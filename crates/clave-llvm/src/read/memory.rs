@@ -1,9 +1,8 @@
 //! Instructions that allocate, address or access memory.
 
-use clave_ir::{Align, AtomicOrdering, Attr, Constant, Flags, Opcode, Operator, Type, Value, key};
+use clave_ir::{Align, AtomicOrdering, Attr, Constant, Flags, Opcode, Operator, Type, key};
 
 use super::Reader;
-use crate::parse::element_address_type;
 use crate::syntax::Parse;
 use crate::syntax::words::{self, ATOMIC_OPERATIONS, ORDERINGS};
 
@@ -25,14 +24,14 @@ impl Reader<'_> {
                 operator.align = Some(self.input.alignment()?);
             } else if self.input.is_word("addrspace") {
                 space = self.input.address_space()?;
-            } else if operator.align.is_none() && self.operands.is_empty() {
+            } else if operator.align.is_none() && self.draft.operands.is_empty() {
                 self.typed_operand()?;
             } else {
                 return Err(self.input.expected("`align` or `addrspace`"));
             }
         }
-        if self.operands.is_empty() {
-            self.constant_operand(Constant::integer(Type::I32, 1));
+        if self.draft.operands.is_empty() {
+            self.draft.constant_operand(Constant::integer(Type::I32, 1));
         }
         operator.align =
             operator.align.or_else(|| self.input.layout().preferred_align(operator.subject));
@@ -45,7 +44,8 @@ impl Reader<'_> {
         self.flag(operator, "volatile", Flags::VOLATILE);
         let ty = self.input.value_type()?;
         self.next_operand()?;
-        self.finish_access(operator, ty, is_atomic).map(|()| ty)
+        self.finish_access(operator, ty, is_atomic)?;
+        Ok(ty)
     }
 
     #[inline]
@@ -54,7 +54,8 @@ impl Reader<'_> {
         self.flag(operator, "volatile", Flags::VOLATILE);
         let ty = self.typed_operand()?;
         self.next_operand()?;
-        self.finish_access(operator, ty, is_atomic).map(|()| Type::VOID)
+        self.finish_access(operator, ty, is_atomic)?;
+        Ok(Type::VOID)
     }
 
     #[inline]
@@ -120,7 +121,7 @@ impl Reader<'_> {
             let operation = self.input.eat_any(&ATOMIC_OPERATIONS);
             let operation = operation
                 .ok_or_else(|| self.input.expected_among("an operation", ATOMIC_OPERATIONS))?;
-            self.entries.push((key::OPERATION, Attr::text(operation)));
+            self.draft.entries.push((key::OPERATION, Attr::text(operation)));
         }
         self.typed_operand()?;
         let ty = self.next_operand()?;
@@ -131,7 +132,7 @@ impl Reader<'_> {
         if is_exchange {
             let word = self.input.peek_word();
             self.ordering()?;
-            self.entries.push((key::FAILURE_ORDERING, Attr::text(word)));
+            self.draft.entries.push((key::FAILURE_ORDERING, Attr::text(word)));
         }
         operator.align = self
             .optional_alignment()?
@@ -143,15 +144,10 @@ impl Reader<'_> {
     pub(super) fn element_address(&mut self, operator: &mut Operator) -> Parse<Type> {
         operator.flags = self.input.flags(Opcode::GetElementPtr);
         operator.subject = self.input.ty()?;
-        let base = self.next_operand()?;
+        self.next_operand()?;
         while self.more() {
             self.typed_operand()?;
         }
-        let constant = |&value: &Value| {
-            (value != Value::PENDING).then(|| self.builder.as_constant(value)).flatten()
-        };
-        let indices = self.types[1..].iter().copied().zip(self.operands[1..].iter().map(constant));
-        element_address_type(operator.subject, base, indices)
-            .map_err(|message| self.ill_typed(message))
+        self.draft.address_type(operator.subject).map_err(|message| self.ill_typed(message))
     }
 }

@@ -1,8 +1,9 @@
 //! Debug records, and the calls of `llvm.dbg.*` that came before them.
 
-use clave_ir::{Attr, AttrKind, Flags, Opcode, Operator, Type, key};
+use clave_ir::{Flags, Opcode, Operator, key};
 
 use super::Reader;
+use crate::draft::record_of_intrinsic;
 use crate::keys;
 use crate::syntax::Parse;
 
@@ -28,8 +29,8 @@ impl Reader<'_> {
         self.input.expect(b',')?;
         self.location()?;
         self.input.expect(b')')?;
-        let record = self.create(operator, Type::VOID);
-        self.records.push(record);
+        self.end();
+        self.draft.record(operator);
         Ok(())
     }
 
@@ -37,30 +38,24 @@ impl Reader<'_> {
     pub(super) fn old_record(&mut self) -> Parse<bool> {
         let mut ahead = self.input.scanner;
         let word = &ahead.token()[b"@llvm.dbg.".len()..];
-        let named = RECORDS
-            .into_iter()
-            .find(|opcode| &opcode.info().llvm.as_bytes()[b"#dbg_".len()..] == word);
-        let Some(opcode) = named.or((word == b"addr").then_some(Opcode::DebugValue)) else {
-            return Ok(false);
-        };
+        let Some(opcode) = record_of_intrinsic(word) else { return Ok(false) };
         self.input.scanner = ahead;
-        self.entries.clear();
+        self.draft.entries.clear();
         let (operator, has_offset) = self.record_operands(opcode, true)?;
         self.input.expect(b')')?;
         self.input.function_attributes()?;
-        let own = self.entries.len();
+        let own = self.draft.entries.len();
         self.instruction_attachments()?;
-        self.entries.truncate(own);
+        self.draft.entries.truncate(own);
         // LLVM drops a value with an offset, and the printer drops a record with no location.
-        self.site.location = self.site.location.filter(|_| !has_offset);
-        if word == b"addr" {
-            self.entries
-                .iter_mut()
-                .filter(|entry| entry.0 == key::EXPRESSION)
-                .for_each(|entry| entry.1 = dereferenced(entry.1));
+        if has_offset {
+            self.draft.site.location = None;
         }
-        let record = self.create(operator, Type::VOID);
-        self.records.push(record);
+        if word == b"addr" {
+            self.draft.dereference_record();
+        }
+        self.end();
+        self.draft.record(operator);
         Ok(true)
     }
 
@@ -71,7 +66,6 @@ impl Reader<'_> {
         let mut has_offset = false;
         let next = |reader: &mut Self, punctuation: u8| {
             reader.input.expect(punctuation)?;
-
             if is_call { reader.input.expect_word("metadata") } else { Ok(()) }
         };
         next(self, b'(')?;
@@ -86,17 +80,21 @@ impl Reader<'_> {
             next(self, b',')?;
         }
         let variable = self.opaque_node()?;
-        self.entries.push((key::VARIABLE, variable));
+        self.draft.entries.push((key::VARIABLE, variable));
         if opcode != Opcode::DebugLabel {
-            let expression = next(self, b',').and_then(|()| self.node())?;
-            self.entries.push((key::EXPRESSION, expression));
+            next(self, b',')?;
+            let expression = self.node()?;
+            self.draft.entries.push((key::EXPRESSION, expression));
         }
         if opcode == Opcode::DebugAssign {
-            let id = next(self, b',').and_then(|()| self.opaque_node())?;
-            next(self, b',').and_then(|()| self.described_value())?;
-            let expression = next(self, b',').and_then(|()| self.node())?;
-            self.entries
-                .extend([(keys::assign_id(), id), (keys::address_expression(), expression)]);
+            next(self, b',')?;
+            let id = self.opaque_node()?;
+            self.draft.entries.push((keys::assign_id(), id));
+            next(self, b',')?;
+            self.described_value()?;
+            next(self, b',')?;
+            let expression = self.node()?;
+            self.draft.entries.push((keys::address_expression(), expression));
         }
         Ok((operator, has_offset))
     }
@@ -119,17 +117,4 @@ impl Reader<'_> {
             self.typed_operand().map(drop)
         }
     }
-}
-
-/// `expression` with a load at its end, before any fragment.
-fn dereferenced(expression: Attr) -> Attr {
-    let AttrKind::Tagged(tag, items) = expression.kind() else { return expression };
-    let end = items
-        .iter()
-        .position(|&item| item == Attr::text("DW_OP_LLVM_fragment"))
-        .unwrap_or(items.len());
-    Attr::new(AttrKind::Tagged(
-        tag,
-        &[&items[..end], &[Attr::text("DW_OP_deref")], &items[end..]].concat(),
-    ))
 }
