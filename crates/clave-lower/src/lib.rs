@@ -1,22 +1,34 @@
 //! Lowers MLIR's operations and types to LLVM's.
 //!
-//! This crate has the lowering passes, and the lowering of every operation that `clave-mlir`
+//! This crate has the lowering [`passes`], and the lowering of every operation that `clave-mlir`
 //! defines. Another dialect lowers its own in
 //! [`OpDefinition::lower`](clave_ir::OpDefinition::lower) with the tools of [`clave_ir::lower`],
 //! and needs nothing from here.
+//!
+//! | Step | Like | Leaves |
+//! |---|---|---|
+//! | `convert` | `mlir-opt --convert-to-llvm` | The `llvm` dialect, which can still be written as MLIR |
+//! | `translate` | `mlir-translate --mlir-to-llvmir` | What LLVM IR can express |
 
 mod arith;
+mod c_interface;
 mod casts;
+mod constants;
 mod control;
 mod convert;
 mod functions;
 mod legalize;
-mod llvm;
+mod locations;
 mod math;
 mod memref;
+mod narrow_index;
 pub mod passes;
+mod query;
 mod structured;
 mod table;
+mod translate;
+mod types;
+mod vectors;
 
 pub use passes::{lowers, settled, with_lowering};
-pub use table::BUILT_IN_TYPES;
+pub use types::BUILT_IN_TYPES;

@@ -15,30 +15,36 @@ type Values = SmallVec<[Value; 8]>;
 pub(crate) fn flatten(editor: &mut Editor) {
     let mut pending: Vec<Block> = editor.child_blocks(editor.root()).collect();
     while let Some(block) = pending.pop() {
-        let owner =
-            editor.region_of(block).map(|region| editor.opcode(editor.region_parent(region)));
-        let takes_blocks = owner
-            .is_some_and(|owner| owner.is(Traits::FUNCTION) || owner == Opcode::ExecuteRegion)
-            || !editor.is_entry(block)
-            || editor.next_block(block).is_some();
+        let takes_blocks = may_be_split(editor, block);
         let nesting: SmallVec<[Op; 8]> =
             editor.ops_reversed(block).filter(|&op| !editor.regions(op).is_empty()).collect();
         for op in nesting {
             // In a region of an unknown operation, even the last one may be no terminator.
-            let (Some(flatten), Some(next), true) =
-                (flattener(editor.opcode(op)), editor.next_op(op), takes_blocks)
-            else {
+            if takes_blocks
+                && let Some(flatten) = flattener(editor.opcode(op))
+                && let Some(next) = editor.next_op(op)
+            {
+                let exit = editor.split_block(next);
+                flatten(&mut Site { editor, op, head: block, exit });
+                let following = |&block: &Block| editor.next_block(block);
+                let later = std::iter::successors(following(&block), following);
+                pending.extend(later.take_while(|&block| block != exit));
+                editor.discard(op);
+            } else {
                 pending.extend(editor.child_blocks(op));
-                continue;
-            };
-            let exit = editor.split_block(next);
-            flatten(&mut Site { editor, op, head: block, exit });
-            let later =
-                std::iter::successors(editor.next_block(block), |&block| editor.next_block(block));
-            pending.extend(later.take_while(|&block| block != exit));
-            editor.discard(op);
+            }
         }
     }
+}
+
+/// Whether the region of `block` is known to allow several blocks.
+fn may_be_split(editor: &Editor, block: Block) -> bool {
+    let Some(region) = editor.region_of(block) else { return false };
+    let owner = editor.opcode(editor.region_parent(region));
+    owner.is(Traits::FUNCTION)
+        || owner == Opcode::ExecuteRegion
+        || !editor.is_entry(block)
+        || editor.next_block(block).is_some()
 }
 
 fn flattener(opcode: Opcode) -> Option<fn(&mut Site<'_>)> {
@@ -146,7 +152,10 @@ impl Site<'_> {
     /// loop.
     fn close_loop(&mut self, end: Op, header: Block, carried: &[Value]) {
         let hints = self.editor.operator(self.op).attributes.filter(|key, value| {
-            (key == clave_ir::key::LOOP || key.bytes().starts_with(b"llvm.")) && !value.is_opaque()
+            let is_hint = key == clave_ir::key::LOOP
+                || key.bytes() == b"loop_annotation"
+                || key.bytes().starts_with(b"llvm.");
+            is_hint && !value.is_opaque()
         });
         self.rewrite(
             end,
@@ -159,9 +168,9 @@ impl Site<'_> {
     /// Moves the blocks of a region before the exit.
     fn inline(&mut self, region: Region) -> SmallVec<[Block; 2]> {
         let blocks: SmallVec<[Block; 2]> = self.editor.blocks(region).collect();
-        blocks
-            .iter()
-            .for_each(|&block| self.editor.place_block(block, BlockPosition::Before(self.exit)));
+        for &block in &blocks {
+            self.editor.place_block(block, BlockPosition::Before(self.exit));
+        }
         blocks
     }
 
@@ -175,8 +184,8 @@ impl Site<'_> {
     fn inline_arm(&mut self, index: usize) -> Block {
         let blocks = self.inline(self.editor.regions(self.op).get(index));
         for &block in &blocks {
-            if let Some(end) =
-                self.editor.terminator(block).filter(|&op| self.editor.opcode(op) == Opcode::Yield)
+            if let Some(end) = self.editor.terminator(block)
+                && self.editor.opcode(end) == Opcode::Yield
             {
                 let yielded = Values::from(self.editor.operands(end));
                 self.rewrite(end, Opcode::Jump.into(), &[], &[(self.exit, &yielded)]);
@@ -195,11 +204,9 @@ impl Site<'_> {
     }
 
     fn replace_results(&mut self, values: &[Value]) {
-        self.editor
-            .results(self.op)
-            .iter()
-            .zip(values)
-            .for_each(|(result, &value)| self.editor.replace_all_uses(result, value));
+        for (result, &value) in self.editor.results(self.op).iter().zip(values) {
+            self.editor.replace_all_uses(result, value);
+        }
     }
 
     fn compute(

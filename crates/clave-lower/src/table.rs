@@ -1,79 +1,77 @@
-//! Lowers those operations of the built-in dialects that have no opcode of their own.
-//!
-//! Each function gives `None` if it has left its operation alone, which the LLVM printer then
-//! reports.
+//! Which function lowers each operation of the built-in dialects.
 
-use clave_ir::lower::{Emitter, Parts, TypeLowering};
-use clave_ir::{Attr, Declarations, Dialect, Name, Opcode, Type, TypeKind, Value};
+use std::sync::LazyLock;
 
-use crate::llvm::intrinsics;
-use crate::memref::{self, atomics};
-use crate::{control, math};
-use clave_mlir::attributes::{self, ints, property};
-use clave_mlir::types::{self, DYNAMIC, Extents, Shaped};
+use clave_ir::Opcode;
+use clave_ir::lower::Emitter;
+use rustc_hash::FxHashMap;
 
-/// Lowers the built-in types that the IR has no kind for. It defines no operations.
-pub static BUILT_IN_TYPES: Dialect =
-    Dialect { name: "builtin", ops: &[], interfaces: &[&TypeLowering(lower_type)] };
+use crate::memref::{access, allocation, copy, globals, metadata, views};
+use crate::query::Outcome;
+use crate::{arith, casts, control, functions, math};
 
-fn lower_type(ty: Type, _: &dyn Declarations) -> Option<Type> {
-    if let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind() {
-        let shaped = Shaped::of(ty).filter(|_| attributes::as_strided(layout).is_none())?;
-        let (strides, offset) = shaped.strides()?;
-        let layout = Some(attributes::strided(&strides, offset));
-        return Some(Shaped { layout, ..shaped }.to_type());
-    }
-    match types::complex_part(ty) {
-        Some(part) => Some(Type::structure(&[part, part])),
-        None => types::width(ty).filter(|&width| width > 0).map(Type::int),
-    }
+pub(crate) type Lowering = fn(&mut Emitter<'_>) -> Outcome;
+
+/// The operations that have an opcode of a dialect. Those of `math` have a table of their own.
+static BY_NAME: &[(&str, Lowering)] = &[
+    ("arith.addui_extended", arith::add_with_carry),
+    ("arith.bitcast", arith::bitcast),
+    ("arith.mulsi_extended", |emitter| arith::wide_product(emitter, Opcode::SExt)),
+    ("arith.mului_extended", |emitter| arith::wide_product(emitter, Opcode::ZExt)),
+    ("arith.truncf", arith::round_to_narrower),
+    ("builtin.unrealized_conversion_cast", casts::lower_cast),
+    ("cf.assert", control::assertion),
+    ("index.sizeof", arith::index_width),
+    ("memref.alloca_scope", control::stack_scope),
+    ("memref.assume_alignment", views::identity),
+    ("memref.atomic_rmw", access::atomic_update),
+    ("memref.cast", views::cast),
+    ("memref.collapse_shape", |emitter| views::derive(emitter, views::collapse)),
+    ("memref.copy", copy::copy),
+    ("memref.dealloc", allocation::deallocate),
+    ("memref.dim", metadata::extent),
+    ("memref.distinct_objects", views::identity),
+    ("memref.expand_shape", |emitter| views::derive(emitter, views::expand)),
+    ("memref.extract_aligned_pointer_as_index", metadata::aligned_address),
+    ("memref.extract_strided_metadata", metadata::strided_metadata),
+    ("memref.generic_atomic_rmw", access::generic_atomic_update),
+    ("memref.get_global", globals::address),
+    ("memref.memory_space_cast", views::cast_space),
+    ("memref.prefetch", access::prefetch),
+    ("memref.rank", metadata::rank),
+    ("memref.realloc", allocation::reallocate),
+    ("memref.reinterpret_cast", views::reinterpret),
+    ("memref.reshape", views::reshape),
+    ("memref.subview", |emitter| views::derive(emitter, views::subview)),
+    ("memref.transpose", |emitter| views::derive(emitter, views::transpose)),
+    ("memref.view", views::view),
+    ("scf.forall", control::for_all),
+    ("scf.parallel", control::parallel),
+];
+
+/// The opcode of an operation that `clave-mlir` defines.
+pub(crate) fn built_in(name: &str) -> Opcode {
+    clave_mlir::opcode(name).expect("the operation is built in")
 }
 
-/// Lowers the operation called `name`.
-pub(crate) fn lower(emitter: &mut Emitter<'_>, name: &str) -> Option<()> {
-    let (dialect, word) = name.split_once('.')?;
-    match (dialect, word) {
-        ("memref", "global") => memref::global(emitter),
-        _ if emitter.block_of(emitter.op).is_none() => None,
-        ("math", "ipowi") => math::integer_power(emitter),
-        ("math", _) => math::math(emitter, word),
-        ("arith", "addui_extended") => math::add_with_carry(emitter),
-        ("arith", "mului_extended") => math::wide_product(emitter, Opcode::ZExt),
-        ("arith", "mulsi_extended") => math::wide_product(emitter, Opcode::SExt),
-        ("llvm", _) => intrinsics::lower(emitter, word.strip_prefix("intr.")?),
-        ("index", "sizeof") => math::index_width(emitter),
-
-        ("cf", "assert") => control::assertion(emitter),
-        ("scf", "parallel") => control::parallel(emitter),
-        ("scf", "forall") => control::for_all(emitter),
-        ("memref", "alloca_scope") => control::stack_scope(emitter),
-        ("memref", "atomic_rmw") => atomics::update(emitter),
-        ("memref", "generic_atomic_rmw") => atomics::generic_update(emitter),
-        ("memref", _) => memref::lower(emitter, word),
-        _ => None,
-    }
-}
-
-pub(crate) fn get(emitter: &Emitter<'_>, name: &str) -> Option<Attr> {
-    property(emitter, emitter.op, Name::new(name))
-}
-
-/// The indices that the property `name` lists, with the next of `dynamic` for each that is not a
-/// number.
-pub(crate) fn mixed(
-    emitter: &mut Emitter<'_>,
-    name: &str,
-    dynamic: &mut impl Iterator<Item = Value>,
-) -> Option<Parts> {
-    let numbers: Extents = ints(get(emitter, name)?);
-    numbers
-        .iter()
-        .map(|&number| if number == DYNAMIC { dynamic.next() } else { Some(emitter.index(number)) })
-        .collect()
-}
-
-/// Replaces the operation with the one value that stands for it.
-pub(crate) fn finish(emitter: &mut Emitter<'_>, value: Value) -> Option<()> {
-    emitter.replace(&[value]);
-    Some(())
+/// How an operation with this opcode is lowered where it stands in a block. Nothing if LLVM has it,
+/// if it is structured control flow, or if it is not known here.
+pub(crate) fn lowering(opcode: Opcode) -> Option<Lowering> {
+    static BY_OPCODE: LazyLock<FxHashMap<Opcode, Lowering>> = LazyLock::new(|| {
+        BY_NAME.iter().map(|&(name, lowering)| (built_in(name), lowering)).collect()
+    });
+    Some(match opcode {
+        Opcode::Return => functions::lower_return,
+        Opcode::Call | Opcode::Invoke => functions::lower_call,
+        Opcode::CeilUDiv | Opcode::CeilSDiv | Opcode::FloorSDiv => arith::expand_division,
+        Opcode::IndexCast => |emitter| arith::cast_index(emitter, Opcode::SExt),
+        Opcode::IndexCastUnsigned => |emitter| arith::cast_index(emitter, Opcode::ZExt),
+        Opcode::MemRefAlloca | Opcode::MemRefAlloc => allocation::allocate,
+        Opcode::MemRefDealloc => allocation::deallocate,
+        Opcode::MemRefLoad => access::load,
+        Opcode::MemRefStore => access::store,
+        Opcode::Dialect(_) if opcode.info().mlir.starts_with("math.") => math::lower,
+        Opcode::Dialect(_) => *BY_OPCODE.get(&opcode)?,
+        _ => return None,
+    })
 }

@@ -13,7 +13,9 @@
 //! An operation's properties are in [`key::PROPERTIES`], but for those that a field of its operator
 //! holds. Its discardable attributes stand beside that key under their own names.
 
-use clave_ir::{Attr, AttrKind, Attributes, Body, Constant, Name, Op, Symbol, Type, key, name};
+use clave_ir::{
+    Attr, AttrKind, Attributes, Body, Constant, Name, Op, Operator, Symbol, Type, key, name,
+};
 use smallvec::SmallVec;
 
 pub use crate::read::{aggregate, elements};
@@ -21,7 +23,28 @@ use crate::types::{self, Extents};
 
 /// The property of `op` called `name`.
 pub fn property(body: &Body, op: Op, name: Name) -> Option<Attr> {
-    body.operator(op).attributes.get(key::PROPERTIES)?.entries().get(name)
+    properties(body.operator(op)).get(name)
+}
+
+/// The properties of `operator` that no field or key holds.
+pub fn properties(operator: &Operator) -> Attributes {
+    operator.attributes.get(key::PROPERTIES).map_or(Attributes::EMPTY, Attr::entries)
+}
+
+/// `operator` with the property `name` set to `value`.
+pub fn with_property(operator: Operator, name: Name, value: Attr) -> Operator {
+    let entries = properties(&operator).with(name, value).entries();
+    operator.with_attribute(key::PROPERTIES, dictionary(entries))
+}
+
+/// `operator` without the property `name`.
+pub fn without_property(operator: Operator, name: Name) -> Operator {
+    let rest = properties(&operator).without(name);
+    if rest.is_empty() {
+        Operator { attributes: operator.attributes.without(key::PROPERTIES), ..operator }
+    } else {
+        operator.with_attribute(key::PROPERTIES, rest)
+    }
 }
 
 /// The dictionary with these entries, for [`key::PROPERTIES`] or anywhere else.
@@ -49,6 +72,11 @@ pub fn ints(attr: Attr) -> Extents {
 /// The symbol that a flat reference names.
 pub fn as_symbol(attr: Attr) -> Option<Symbol> {
     if let AttrKind::Symbol(symbol) = attr.kind() { Some(symbol) } else { None }
+}
+
+/// The linkage that `#llvm.linkage<word>` names.
+pub fn as_linkage(attr: Attr) -> Option<clave_ir::Linkage> {
+    clave_ir::Linkage::from_word(keywords(attr, "#llvm.linkage<")?)
 }
 
 /// The type of an attribute that has one.

@@ -29,8 +29,11 @@ pub(super) fn gathered(body: &Body, mut buffer: Value) -> Option<&[Value]> {
     // In unreachable code, a value may be defined by itself.
     for _ in 0..crate::limits::NESTING {
         let op = body.defining_op(buffer)?;
+        if body.opcode(op) == *GATHER {
+            return Some(body.operands(op));
+        }
         if body.opcode(op) != *RETYPE {
-            return (body.opcode(op) == *GATHER).then(|| body.operands(op));
+            break;
         }
         buffer = body.operands(op)[0];
     }
@@ -40,23 +43,21 @@ pub(super) fn gathered(body: &Body, mut buffer: Value) -> Option<&[Value]> {
 /// Removes what [`Emitter`] has left to keep types intact. All values must get their lowered types
 /// right after.
 pub fn remove_bridges(editor: &mut Editor, declarations: &dyn Declarations) {
-    let all = (0..editor.op_count() as u32).map(Op::from_u32);
-    let is_bridge =
-        |&op: &Op| matches!(editor.opcode(op), Opcode::Dialect(_)) && !editor.is_erased(op);
-    let (retypes, others): (Vec<Op>, Vec<Op>) =
-        all.filter(is_bridge).partition(|&op| editor.opcode(op) == *RETYPE);
-    for op in retypes {
+    for op in ops_with(editor, *RETYPE) {
         editor.replace_with_value(op, editor.operands(op)[0]);
     }
-    for op in others {
-        match editor.opcode(op) == *GATHER {
-            true if editor.has_used_result(op) => {
-                build_descriptor(&mut Emitter::new(editor, op, declarations))
-            }
-            true => editor.discard(op),
-            false => {}
+    for op in ops_with(editor, *GATHER) {
+        if editor.has_used_result(op) {
+            build_descriptor(&mut Emitter::new(editor, op, declarations));
+        } else {
+            editor.discard(op);
         }
     }
+}
+
+fn ops_with(body: &Body, opcode: Opcode) -> Vec<Op> {
+    let all = (0..body.op_count() as u32).map(Op::from_u32);
+    all.filter(|&op| body.opcode(op) == opcode && !body.is_erased(op)).collect()
 }
 
 fn build_descriptor(emitter: &mut Emitter<'_>) {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::bridge::{GATHER, gathered};
 use super::types::resolved;
-use super::{Emitter, lowered_type};
+use super::{Emitter, index_type, lowered_type};
 use crate::{Attr, AttrKind, Declarations, Opcode, Operator, Type, TypeKind, Value};
 
 /// One value for each part of a buffer, or for each of its dimensions.
@@ -15,6 +15,9 @@ pub type Parts = SmallVec<[Value; 8]>;
 
 /// The number of parts before the sizes.
 const HEAD: usize = 3;
+
+/// What a layout has for a number that is known only at run time.
+const DYNAMIC: i64 = i64::MIN;
 
 /// A ranked `memref` type that can be lowered.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +30,8 @@ pub struct Buffer {
     pub is_contiguous: bool,
     /// The type of its pointers.
     pub pointer: Type,
+    /// The lowered type of its offset, sizes and strides.
+    pub index: Type,
 }
 
 impl Buffer {
@@ -36,28 +41,36 @@ impl Buffer {
         else {
             return None;
         };
-        let space =
-            space.map_or(Some(0), Attr::as_int).filter(|space| (0..1 << 24).contains(space))?;
-        let element = lowered_type(element, declarations);
-        let pointer = Type::pointer(space as u32);
-        layout.is_none_or(is_strided).then_some(Self {
-            element,
+        let space = space.map_or(Some(0), Attr::as_int)?;
+        if !(0..1 << 24).contains(&space) || !layout.is_none_or(is_strided) {
+            return None;
+        }
+        Some(Self {
+            element: lowered_type(element, declarations),
             shape,
             is_contiguous: layout.is_none(),
-            pointer,
+            pointer: Type::pointer(space as u32),
+            index: index_type(declarations),
         })
     }
 
     /// The structure that describes such a buffer.
     pub fn descriptor_type(self) -> Type {
-        let extents = Type::array(Type::I64, self.shape.len() as u64);
-        let fields = [self.pointer, self.pointer, Type::I64, extents, extents];
+        let extents = Type::array(self.index, self.shape.len() as u64);
+        let fields = [self.pointer, self.pointer, self.index, extents, extents];
         Type::structure(if self.shape.is_empty() { &fields[..HEAD] } else { &fields })
     }
 }
 
 fn is_strided(layout: Attr) -> bool {
     matches!(layout.kind(), AttrKind::Tagged(tag, _) if tag.bytes() == b"$strided")
+}
+
+fn layout_numbers(ty: Type, declarations: &dyn Declarations) -> &'static [Attr] {
+    match resolved(ty, declarations).kind() {
+        TypeKind::MemRef { layout: Some(layout), .. } => layout.items(),
+        _ => &[],
+    }
 }
 
 pub(super) fn is_unranked(ty: Type) -> bool {
@@ -70,20 +83,16 @@ pub(super) fn part_types(ty: Type, declarations: &dyn Declarations) -> Option<Sm
         return Some(smallvec![Type::INDEX, Type::PTR]);
     }
     let buffer = Buffer::of(ty, declarations)?;
-    Some(
-        [buffer.pointer; 2]
-            .into_iter()
-            .chain(std::iter::repeat_n(Type::INDEX, 1 + 2 * buffer.shape.len()))
-            .collect(),
-    )
+    let mut types = smallvec![buffer.pointer; 2];
+    types.resize(HEAD + 2 * buffer.shape.len(), Type::INDEX);
+    Some(types)
 }
 
 /// Where the part at `index`, of `count` in all, stands in the descriptor.
 pub(super) fn part_path(index: usize, count: usize) -> SmallVec<[i64; 2]> {
-    match (index.checked_sub(HEAD), count.saturating_sub(HEAD) / 2) {
-        (Some(extent), rank) => smallvec![(HEAD + extent / rank) as i64, (extent % rank) as i64],
-        (None, _) => smallvec![index as i64],
-    }
+    let Some(extent) = index.checked_sub(HEAD) else { return smallvec![index as i64] };
+    let rank = (count - HEAD) / 2;
+    smallvec![(HEAD + extent / rank) as i64, (extent % rank) as i64]
 }
 
 /// The parts of a ranked buffer. All but the pointers are indices, and count elements.
@@ -119,13 +128,11 @@ impl Emitter<'_> {
             return Some(parts.into());
         }
         let types = self.part_types(self.type_of(value))?;
-        Some(
-            types
-                .iter()
-                .enumerate()
-                .map(|(index, &ty)| self.extract(value, &part_path(index, types.len()), ty))
-                .collect(),
-        )
+        let mut parts = Parts::new();
+        for (index, &ty) in types.iter().enumerate() {
+            parts.push(self.extract(value, &part_path(index, types.len()), ty));
+        }
+        Some(parts)
     }
 
     /// The buffer of type `ty` with these parts.
@@ -158,6 +165,15 @@ impl Emitter<'_> {
         if buffer.is_contiguous {
             descriptor.offset = self.index(0);
         }
+        // A layout lists the offset and then the strides.
+        let places = std::iter::once(&mut descriptor.offset).chain(&mut descriptor.strides);
+        for (place, number) in places.zip(layout_numbers(self.type_of(value), self.declarations)) {
+            if let Some(number) = number.as_int()
+                && number != DYNAMIC
+            {
+                *place = self.index(number);
+            }
+        }
         Some(descriptor)
     }
 
@@ -177,13 +193,14 @@ impl Emitter<'_> {
     /// The extents of `buffer`, with the next of `dynamic` wherever its type has none.
     pub fn sizes(&mut self, buffer: Buffer, dynamic: &[Value]) -> Parts {
         let mut dynamic = dynamic.iter().copied();
-        buffer
-            .shape
-            .iter()
-            .filter_map(|extent| {
-                extent.map_or_else(|| dynamic.next(), |extent| Some(self.index(extent as i64)))
-            })
-            .collect()
+        let mut sizes = Parts::new();
+        for extent in buffer.shape {
+            match *extent {
+                Some(extent) => sizes.push(self.index(extent as i64)),
+                None => sizes.extend(dynamic.next()),
+            }
+        }
+        sizes
     }
 
     /// The strides of a contiguous buffer with these sizes, and the number of its elements.
@@ -191,20 +208,20 @@ impl Emitter<'_> {
         let mut strides = Parts::from(sizes);
         let mut count = self.index(1);
         for (stride, &size) in strides.iter_mut().zip(sizes).rev() {
-            (*stride, count) = (count, self.multiply(count, size));
+            *stride = count;
+            count = self.multiply(count, size);
         }
         (strides, count)
     }
 
     /// The offset of the element at `indices` from the aligned pointer.
     pub fn offset_of(&mut self, descriptor: &Descriptor, indices: &[Value]) -> Value {
-        indices.iter().zip(&descriptor.strides).fold(
-            descriptor.offset,
-            |offset, (&index, &stride)| {
-                let step = self.multiply(index, stride);
-                self.add(offset, step)
-            },
-        )
+        let mut offset = descriptor.offset;
+        for (&index, &stride) in indices.iter().zip(&descriptor.strides) {
+            let step = self.multiply(index, stride);
+            offset = self.add(offset, step);
+        }
+        offset
     }
 
     /// The address of the element of the ranked buffer `value` at `indices`.
@@ -217,13 +234,9 @@ impl Emitter<'_> {
 
     /// `pointer` moved on by `count` values of type `element`.
     pub fn advance(&mut self, pointer: Value, element: Type, count: Value) -> Value {
-        match self.known(count) {
-            Some(0) => pointer,
-            _ => self.binary(
-                Operator::new(Opcode::GetElementPtr).with_subject(element),
-                pointer,
-                count,
-            ),
+        if self.known(count) == Some(0) {
+            return pointer;
         }
+        self.binary(Operator::new(Opcode::GetElementPtr).with_subject(element), pointer, count)
     }
 }

@@ -5,9 +5,10 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::bridge::RETYPE;
+use super::lowered_type;
 use crate::{
-    Attr, Constant, ConstantKind, Declarations, Editor, Name, Op, Opcode, Operator, Position,
-    Predicate, Symbol, Type, Value, key,
+    Attr, Constant, ConstantKind, Declarations, Editor, Op, Opcode, Operator, Position, Predicate,
+    Traits, Type, Value, key,
 };
 
 /// Creates operations just before one [`op`](Self::op), with its source position. It dereferences
@@ -24,6 +25,11 @@ impl<'a> Emitter<'a> {
     /// Prepares to lower `op`, which must stand in a block for anything to be emitted.
     pub fn new(editor: &'a mut Editor, op: Op, declarations: &'a dyn Declarations) -> Self {
         Self { editor, op, declarations }
+    }
+
+    /// An emitter that creates operations before `op`, such as the end of a loop's body.
+    pub fn at(&mut self, op: Op) -> Emitter<'_> {
+        Emitter { editor: self.editor, op, declarations: self.declarations }
     }
 
     /// The operands of the operation.
@@ -99,7 +105,18 @@ impl<'a> Emitter<'a> {
         self.binary(at_path(Opcode::InsertValue, path), aggregate, member)
     }
 
-    /// A new stack slot for a value of type `ty`.
+    /// A stack slot for a value of type `ty` that each run of the operation uses again, so that a
+    /// loop does not grow the stack.
+    pub fn scratch(&mut self, ty: Type) -> Value {
+        let is_boundary = |&op: &Op| self.opcode(op).is(Traits::ISOLATED | Traits::UNKNOWN);
+        let function = self.ancestors(self.op).skip(1).find(is_boundary);
+        let start = function
+            .filter(|&function| self.opcode(function).is(Traits::FUNCTION))
+            .and_then(|function| self.first_op(self.child_blocks(function).next()?));
+        self.at(start.unwrap_or(self.op)).slot(ty)
+    }
+
+    /// A stack slot for a value of type `ty`, which is a new one each time the operation runs.
     pub fn slot(&mut self, ty: Type) -> Value {
         let count = self.integer(Type::I32, 1);
         self.emit(Operator::new(Opcode::Alloca).with_subject(ty), &[count], Type::PTR)
@@ -112,24 +129,15 @@ impl<'a> Emitter<'a> {
         slot
     }
 
-    /// A new call of an intrinsic or a C function, which the writer declares if the module does
-    /// not.
-    pub fn call(&mut self, name: &str, arguments: &[Value], results: &[Type]) -> Op {
-        let parameters: SmallVec<[Type; 4]> =
-            arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let operator =
-            Operator::new(Opcode::Call).with_subject(Type::function(&parameters, results, false));
-        let callee = self.constant(Constant::symbol(Symbol::external(Name::new(name))));
-        self.emit_op(operator, &[&[callee], arguments].concat(), results)
-    }
-
     /// The constant of type `ty` that has `lane` in each lane, or `lane` itself for a scalar.
     pub fn splat(&mut self, ty: Type, lane: Constant) -> Value {
-        self.constant(match ty.is_vector() {
-            true if lane.is_zero() => Constant::zero(ty),
-            true => Constant { ty, kind: ConstantKind::Splat(lane.into()) },
-            false => lane,
-        })
+        if !ty.is_vector() {
+            self.constant(lane)
+        } else if lane.is_zero() {
+            self.constant(Constant::zero(ty))
+        } else {
+            self.constant(Constant { ty, kind: ConstantKind::Splat(lane.into()) })
+        }
     }
 
     /// The `index` constant `value`.
@@ -139,10 +147,8 @@ impl<'a> Emitter<'a> {
 
     /// The index `bytes` as the C library takes a size on the target.
     pub fn size(&mut self, bytes: Value) -> Value {
-        match Type::int(self.declarations.layout().pointer_width(0)) {
-            Type::I64 => bytes,
-            ty => self.emit(Opcode::IndexCast, &[bytes], ty),
-        }
+        let ty = Type::int(self.declarations.layout().pointer_width(0));
+        self.resize(bytes, ty, Opcode::ZExt)
     }
 
     /// The sum of two indices. It emits nothing if the sum is known.
@@ -167,13 +173,16 @@ impl<'a> Emitter<'a> {
 
     /// The number that `value` is, if it is a constant.
     pub fn known(&self, value: Value) -> Option<i64> {
-        let written = self.defining_op(value).filter(|&op| self.opcode(op) == Opcode::Constant);
-        self.as_int(written.map_or(value, |op| self.operands(op)[0]))?.to_i64()
+        match self.defining_op(value) {
+            Some(op) if self.opcode(op) == Opcode::Constant => self.known(self.operands(op)[0]),
+            _ => self.as_int(value)?.to_i64(),
+        }
     }
 
     /// The integer `value` truncated to `ty`, or widened to it by `extension`.
     pub fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
-        match self.type_of(value).scalar().int_width().cmp(&ty.scalar().int_width()) {
+        let width = |ty: Type| lowered_type(ty, self.declarations).scalar().int_width();
+        match width(self.type_of(value)).cmp(&width(ty)) {
             std::cmp::Ordering::Less => self.emit(extension, &[value], ty),
             std::cmp::Ordering::Equal => value,
             std::cmp::Ordering::Greater => self.emit(Opcode::Trunc, &[value], ty),

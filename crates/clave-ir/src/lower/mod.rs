@@ -2,9 +2,9 @@
 //!
 //! Operations are lowered first and types last. So a hook finds its operands with the types that
 //! the user wrote, and may use each as if it had its [lowered type](lowered_type) already: a value
-//! whose type lowers to `ptr` can be loaded from, and an `index` can stand where an `i64` is
-//! needed. What a hook creates is lowered in turn, so it may use any operation, structured ones
-//! too.
+//! whose type lowers to `ptr` can be loaded from. An `index` is as wide as the target's
+//! [offsets](index_type). What a hook creates is lowered in turn, so it may use any operation,
+//! structured ones too. A hook that has to leave its operation [says why](Emitter::refuse).
 //!
 //! ```
 //! use clave_ir::lower::Emitter;
@@ -20,14 +20,23 @@
 
 mod bridge;
 mod buffer;
+mod calls;
+mod control;
 mod emitter;
 mod interface;
+mod refusal;
 mod support;
 mod types;
 
 pub use bridge::remove_bridges;
 pub use buffer::{Buffer, Descriptor, Parts};
+pub use control::Nest;
 pub use emitter::Emitter;
 pub use interface::{c_interface_key, c_signature, c_symbol, c_wrapper};
+pub use refusal::refusal;
 pub use support::SupportFunction;
-pub use types::{TypeLowering, lowered_constant, lowered_signature, lowered_type};
+pub use types::{TypeLowering, index_type, lowered_constant, lowered_signature, lowered_type};
+
+/// The [interface](crate::Dialect::interfaces) by which a dialect changes each item as a whole
+/// before any operation is lowered, as bufferization does. Dialects take turns in their order.
+pub struct Preparation(pub fn(&mut crate::Editor, &dyn crate::Declarations));

@@ -31,11 +31,17 @@ pub(super) fn resolved(mut ty: Type, declarations: &dyn Declarations) -> Type {
     ty
 }
 
+/// The integer type that `index` becomes: that of an offset from a pointer on the target.
+pub fn index_type(declarations: &dyn Declarations) -> Type {
+    Type::int(declarations.layout().index_width(0))
+}
+
 /// The type of a value of type `ty` after lowering. What cannot be lowered stays as it is.
 pub fn lowered_type(ty: Type, declarations: &dyn Declarations) -> Type {
-    let (ty, lower) = (resolved(ty, declarations), |ty| lowered_type(ty, declarations));
+    let ty = resolved(ty, declarations);
+    let lower = |ty| lowered_type(ty, declarations);
     match ty.kind() {
-        TypeKind::Index => Type::I64,
+        TypeKind::Index => index_type(declarations),
         TypeKind::Function { .. } => Type::PTR,
         TypeKind::Vector { element, .. } => ty.with_scalar(lower(element)),
         TypeKind::Array { element, length } => Type::array(lower(element), length),
@@ -46,7 +52,7 @@ pub fn lowered_type(ty: Type, declarations: &dyn Declarations) -> Type {
         TypeKind::MemRef { .. } => {
             Buffer::of(ty, declarations).map_or(ty, |buffer| buffer.descriptor_type())
         }
-        _ if is_unranked(ty) => Type::structure(&[Type::I64, Type::PTR]),
+        _ if is_unranked(ty) => Type::structure(&[index_type(declarations), Type::PTR]),
         _ => ty,
     }
 }
@@ -75,6 +81,9 @@ pub fn lowered_constant(constant: &Constant, declarations: &dyn Declarations) ->
     let lower = |part| lowered_constant(part, declarations);
     let kind = match &constant.kind {
         _ if ty == constant.ty => constant.kind.clone(),
+        ConstantKind::Int(value) if let Some(width) = ty.int_width() => {
+            ConstantKind::Int(value.resize_signed(width))
+        }
         ConstantKind::Aggregate(members) => {
             ConstantKind::Aggregate(members.iter().map(lower).collect())
         }

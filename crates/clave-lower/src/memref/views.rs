@@ -3,144 +3,173 @@
 
 use clave_ir::lower::{Descriptor, Emitter, Parts};
 use clave_ir::{Opcode, Predicate, Type, Value};
-
-use super::pointers;
-use crate::table::{get, mixed};
+use clave_mlir::affine::AffineMap;
 use clave_mlir::attributes::ints;
-use clave_mlir::types::{DYNAMIC, Shaped};
+use clave_mlir::types::{self, DYNAMIC, Shaped};
 
-pub(crate) fn lower(emitter: &mut Emitter<'_>, word: &str) -> Option<()> {
-    let inputs = emitter.inputs();
-    let result = emitter.buffer(emitter.results(emitter.op).first()?)?;
-    let (&source, rest) = inputs.split_first()?;
-    let dynamic = &mut rest.iter().copied();
-    let descriptor = match word {
-        "subview" => subview(emitter, source, result.shape, dynamic)?,
-        "expand_shape" => expand(emitter, source, dynamic)?,
-        "collapse_shape" => collapse(emitter, source)?,
-        "transpose" => transpose(emitter, source)?,
-        "reinterpret_cast" => {
-            let [offsets, sizes, strides] = window(emitter, dynamic)?;
-            let [allocated, aligned] = pointers(emitter, source)?;
-            Descriptor { allocated, aligned, offset: *offsets.first()?, sizes, strides }
-        }
-        "memory_space_cast" => {
-            let old = emitter.descriptor(source)?;
-            let is_same = emitter.type_of(old.aligned) == result.pointer;
-            let [allocated, aligned] = [old.allocated, old.aligned].map(|pointer| {
-                if is_same {
-                    pointer
-                } else {
-                    emitter.emit(Opcode::AddressSpaceCast, &[pointer], result.pointer)
-                }
-            });
-            Descriptor { allocated, aligned, ..old }
-        }
-        "view" => {
-            let (&shift, sizes) = rest.split_first()?;
-            let [allocated, aligned] = pointers(emitter, source)?;
-            let aligned = emitter.advance(aligned, Type::I8, shift);
-            let sizes = emitter.sizes(result, sizes);
-            return contiguous(emitter, [allocated, aligned], sizes);
-        }
-        "reshape" => {
-            let indices: Parts =
-                (0..result.shape.len()).map(|index| emitter.index(index as i64)).collect();
-            let sizes = indices
-                .into_iter()
-                .map(|index| listed_size(emitter, *rest.first()?, index))
-                .collect::<Option<_>>()?;
-            let pointers = pointers(emitter, source)?;
-            return contiguous(emitter, pointers, sizes);
-        }
-        _ => return None,
-    };
+use super::unranked::{self, Unranked};
+use super::{become_contiguous, into_space, pointers};
+use crate::query::{Outcome, Query};
+
+/// Computes the offset, sizes and strides of a view from those of its source.
+pub(crate) type View = fn(&mut Emitter<'_>, Descriptor) -> Outcome<Descriptor>;
+
+pub(crate) fn derive(emitter: &mut Emitter<'_>, view: View) -> Outcome {
+    let source = emitter.descriptor_of(emitter.operands(emitter.op)[0])?;
+    let descriptor = view(emitter, source)?;
     emitter.replace_with_buffer(&descriptor);
-    Some(())
+    Ok(())
 }
 
-/// Replaces the operation with a buffer that has no offset and no gaps.
-pub(crate) fn contiguous(
-    emitter: &mut Emitter<'_>,
-    [allocated, aligned]: [Value; 2],
-    sizes: Parts,
-) -> Option<()> {
-    let offset = emitter.index(0);
-    let (strides, _) = emitter.contiguous_strides(&sizes);
-    emitter.replace_with_buffer(&Descriptor { allocated, aligned, offset, sizes, strides });
-    Some(())
+/// An operation that only promises something about its operands.
+pub(crate) fn identity(emitter: &mut Emitter<'_>) -> Outcome {
+    emitter.replace(&emitter.inputs());
+    Ok(())
 }
 
-/// The offsets, sizes and strides that the operation gives.
-fn window(
-    emitter: &mut Emitter<'_>,
-    dynamic: &mut impl Iterator<Item = Value>,
-) -> Option<[Parts; 3]> {
-    let [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"]
-        .map(|name| mixed(emitter, name, dynamic));
-    Some([offsets?, sizes?, strides?])
-}
-
-fn subview(
-    emitter: &mut Emitter<'_>,
-    source: Value,
-    shape: &[Option<u64>],
-    dynamic: &mut impl Iterator<Item = Value>,
-) -> Option<Descriptor> {
-    let [offsets, sizes, steps] = window(emitter, dynamic)?;
-    let old = emitter.descriptor(source)?;
-    let mut new = Descriptor {
-        offset: emitter.offset_of(&old, &offsets),
-        sizes: Parts::new(),
-        strides: Parts::new(),
-        ..old
+pub(crate) fn cast(emitter: &mut Emitter<'_>) -> Outcome {
+    let [buffer] = emitter.exactly()?;
+    let ty = emitter.result_type();
+    let result = match Unranked::of(emitter, buffer)? {
+        Some(_) if unranked::is_unranked(emitter, ty) => buffer,
+        Some(source) => emitter.emit(Opcode::Load, &[source.address], ty),
+        None if unranked::is_unranked(emitter, ty) => unranked::erase_rank(emitter, buffer)?,
+        None => return derive(emitter, |_, descriptor| Ok(descriptor)),
     };
+    emitter.becomes(result)
+}
+
+pub(crate) fn cast_space(emitter: &mut Emitter<'_>) -> Outcome {
+    derive(emitter, |emitter, old| {
+        let pointer = emitter.ranked(emitter.result_type())?.pointer;
+        let allocated = into_space(emitter, old.allocated, pointer);
+        let aligned = into_space(emitter, old.aligned, pointer);
+        Ok(Descriptor { allocated, aligned, ..old })
+    })
+}
+
+pub(crate) fn reinterpret(emitter: &mut Emitter<'_>) -> Outcome {
+    let Window { offsets, sizes, steps: strides } = Window::of(emitter)?;
+    let [allocated, aligned] = pointers(emitter, emitter.operands(emitter.op)[0])?;
+    let offset = *offsets.first().ok_or("it has no offset")?;
+    emitter.replace_with_buffer(&Descriptor { allocated, aligned, offset, sizes, strides });
+    Ok(())
+}
+
+/// A buffer of any type inside one of bytes.
+pub(crate) fn view(emitter: &mut Emitter<'_>) -> Outcome {
+    let inputs = emitter.inputs();
+    let result = emitter.ranked(emitter.result_type())?;
+    let [allocated, aligned] = pointers(emitter, inputs[0])?;
+    let aligned = emitter.advance(aligned, Type::I8, inputs[1]);
+    let sizes = emitter.sizes(result, &inputs[2..]);
+    become_contiguous(emitter, [allocated, aligned], sizes)
+}
+
+pub(crate) fn reshape(emitter: &mut Emitter<'_>) -> Outcome {
+    let [source, shape] = emitter.exactly()?;
+    if unranked::is_unranked(emitter, emitter.result_type()) {
+        return unranked::reshape(emitter, source, shape);
+    }
+    let sizes = listed_sizes(emitter, shape)?;
+    let pointers = pointers(emitter, source)?;
+    become_contiguous(emitter, pointers, sizes)
+}
+
+/// The sizes of the ranked result. Those that its type leaves open are in the buffer `shape`.
+pub(super) fn listed_sizes(emitter: &mut Emitter<'_>, shape: Value) -> Outcome<Parts> {
+    let result = Shaped::of(emitter.result_type()).ok_or("it gives no buffer")?;
+    let mut sizes = Parts::new();
+    for (&extent, dimension) in result.extents().iter().zip(0..) {
+        sizes.push(if extent == DYNAMIC {
+            let dimension = emitter.index(dimension);
+            listed_size(emitter, shape, dimension)
+        } else {
+            emitter.index(extent)
+        });
+    }
+    Ok(sizes)
+}
+
+/// The size at `index` of a buffer that lists a shape.
+pub(super) fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: Value) -> Value {
+    let element = types::element(emitter.type_of(shape));
+    let size = emitter.emit(Opcode::MemRefLoad, &[shape, index], element);
+    if element == Type::INDEX {
+        size
+    } else {
+        emitter.emit(Opcode::IndexCast, &[size], Type::INDEX)
+    }
+}
+
+/// What an operation lists after its source.
+struct Window {
+    offsets: Parts,
+    sizes: Parts,
+    steps: Parts,
+}
+
+impl Window {
+    fn of(emitter: &mut Emitter<'_>) -> Outcome<Self> {
+        let dynamic = &mut emitter.inputs().into_iter().skip(1);
+        Ok(Self {
+            offsets: emitter.mixed("static_offsets", dynamic)?,
+            sizes: emitter.mixed("static_sizes", dynamic)?,
+            steps: emitter.mixed("static_strides", dynamic)?,
+        })
+    }
+}
+
+pub(crate) fn subview(emitter: &mut Emitter<'_>, old: Descriptor) -> Outcome<Descriptor> {
+    let window = Window::of(emitter)?;
+    let result = Shaped::of(emitter.result_type()).ok_or("it gives no buffer")?;
+    let offset = emitter.offset_of(&old, &window.offsets);
+    let mut new = Descriptor { offset, sizes: Parts::new(), strides: Parts::new(), ..old };
     // The result may leave out dimensions of size one. Which of two neighbours it is makes no
     // difference to an address.
-    for (index, written) in ints(get(emitter, "static_sizes")?).into_iter().enumerate() {
-        if shape
-            .get(new.sizes.len())
-            .is_some_and(|extent| extent.map_or(DYNAMIC, |extent| extent as i64) == written)
-        {
-            new.sizes.push(sizes[index]);
-            new.strides.push(emitter.multiply(*old.strides.get(index)?, *steps.get(index)?));
+    for (index, written) in ints(emitter.required("static_sizes")?).into_iter().enumerate() {
+        if result.extents().get(new.sizes.len()) == Some(&written) {
+            new.sizes.push(window.sizes[index]);
+            new.strides.push(emitter.multiply(old.strides[index], window.steps[index]));
         }
     }
-    (new.sizes.len() == shape.len()).then_some(new)
+    if new.sizes.len() != result.extents().len() {
+        return Err("its sizes do not fit its result".into());
+    }
+    Ok(new)
 }
 
 /// How many dimensions of the longer shape stand for each of the shorter.
-fn group_lengths(emitter: &Emitter<'_>) -> Option<impl Iterator<Item = usize> + use<>> {
-    Some(get(emitter, "reassociation")?.items().iter().map(|group| group.items().len()))
+fn group_lengths(emitter: &Emitter<'_>) -> Outcome<impl Iterator<Item = usize> + use<>> {
+    Ok(emitter.required("reassociation")?.items().iter().map(|group| group.items().len()))
 }
 
-fn expand(
-    emitter: &mut Emitter<'_>,
-    source: Value,
-    dynamic: &mut impl Iterator<Item = Value>,
-) -> Option<Descriptor> {
-    let old = emitter.descriptor(source)?;
-    let sizes = mixed(emitter, "static_output_shape", dynamic)?;
+const UNEVEN_GROUPS: &str = "its groups do not fit its shapes";
+
+pub(crate) fn expand(emitter: &mut Emitter<'_>, old: Descriptor) -> Outcome<Descriptor> {
+    let dynamic = &mut emitter.inputs().into_iter().skip(1);
+    let sizes = emitter.mixed("static_output_shape", dynamic)?;
     let mut rest = &sizes[..];
     let mut strides = Parts::new();
     for (length, &unit) in group_lengths(emitter)?.zip(&old.strides) {
-        let (within, _) = emitter.contiguous_strides(rest.split_off(..length)?);
+        let (within, _) =
+            emitter.contiguous_strides(rest.split_off(..length).ok_or(UNEVEN_GROUPS)?);
         strides.extend(within.into_iter().map(|stride| emitter.multiply(stride, unit)));
     }
     // A buffer of rank zero has no groups.
     strides.resize(sizes.len(), emitter.index(1));
-    Some(Descriptor { sizes, strides, ..old })
+    Ok(Descriptor { sizes, strides, ..old })
 }
 
-fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
-    let old = emitter.descriptor(source)?;
+pub(crate) fn collapse(emitter: &mut Emitter<'_>, old: Descriptor) -> Outcome<Descriptor> {
     let one = emitter.index(1);
     let mut new = Descriptor { sizes: Parts::new(), strides: Parts::new(), ..old };
-    let mut dimensions = old.sizes.iter().zip(&old.strides);
+    let mut dimensions = old.sizes.iter().copied().zip(old.strides.iter().copied());
     for length in group_lengths(emitter)? {
-        let (&(mut size), &(mut stride)) = dimensions.next()?;
+        let mut group = dimensions.by_ref().take(length);
+        let (mut size, mut stride) = group.next().ok_or(UNEVEN_GROUPS)?;
         // The stride is that of the innermost dimension whose size is not one.
-        for (&inner_size, &inner_stride) in dimensions.by_ref().take(length.checked_sub(1)?) {
+        for (inner_size, inner_stride) in group {
             size = emitter.multiply(size, inner_size);
             stride = match emitter.known(inner_size) {
                 Some(1) => stride,
@@ -154,23 +183,12 @@ fn collapse(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
         new.sizes.push(size);
         new.strides.push(stride);
     }
-    Some(new)
+    Ok(new)
 }
 
-fn transpose(emitter: &mut Emitter<'_>, source: Value) -> Option<Descriptor> {
-    let old = emitter.descriptor(source)?;
-    let order =
-        clave_mlir::affine::AffineMap::of(get(emitter, "permutation")?)?.picked_dimensions()?;
-    let permuted = |values: &[Value]| {
-        order.iter().map(|&index| values.get(index).copied()).collect::<Option<Parts>>()
-    };
-    Some(Descriptor { sizes: permuted(&old.sizes)?, strides: permuted(&old.strides)?, ..old })
-}
-
-/// The size at `index` of a buffer that lists a shape.
-pub(crate) fn listed_size(emitter: &mut Emitter<'_>, shape: Value, index: Value) -> Option<Value> {
-    let element = Shaped::of(emitter.type_of(shape))?.element;
-    let address = emitter.element_address(shape, &[index])?;
-    let size = emitter.emit(Opcode::Load, &[address], element);
-    Some(emitter.resize(size, Type::INDEX, Opcode::SExt))
+pub(crate) fn transpose(emitter: &mut Emitter<'_>, old: Descriptor) -> Outcome<Descriptor> {
+    let map = AffineMap::of(emitter.required("permutation")?);
+    let order = map.and_then(|map| map.picked_dimensions()).ok_or("its map is no permutation")?;
+    let permuted = |values: &[Value]| order.iter().map(|&index| values[index]).collect();
+    Ok(Descriptor { sizes: permuted(&old.sizes), strides: permuted(&old.strides), ..old })
 }

@@ -1,9 +1,9 @@
 //! Repeats what MLIR says about functions and calls under the keys that LLVM bodies have, where the
 //! passes look.
 
-use clave_ir::{Attr, AttrKind, Attributes, Linkage, Name, Type, key, name};
+use clave_ir::{Attr, AttrKind, Attributes, Name, Type, key, name};
 
-use crate::attributes::keywords;
+use crate::attributes::as_linkage;
 use crate::syntax::Written;
 
 pub(super) fn mirror(written: &mut Written, key: Name, value: Option<Attr>) {
@@ -26,8 +26,7 @@ pub(super) fn mirror_function(written: &mut Written) {
         [signature.parameters(), only_result][side].get(index).is_some_and(is_one_value)
     });
     let linkage = written.attributes.iter().find(|entry| entry.0 == name!("llvm.linkage"));
-    let linkage =
-        linkage.and_then(|entry| Linkage::from_word(keywords(entry.1, "#llvm.linkage<")?));
+    let linkage = linkage.and_then(|entry| as_linkage(entry.1));
     let replaceable = linkage.filter(|linkage| linkage.is_replaceable());
     mirror(written, key::LINKAGE, replaceable.map(|linkage| Attr::text(linkage.word())));
 }

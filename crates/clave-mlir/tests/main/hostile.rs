@@ -62,7 +62,7 @@ fn damaged_text_is_read_or_refused_at_a_place() {
         let build = build(options(Level::O0), &[source.as_bytes()]);
         for report in &build.reports {
             assert!(
-                !report.excerpts.is_empty() && !report.message.contains("panic"),
+                !report.excerpts.is_empty() && report.code != "clave::internal",
                 "{}\n{source}",
                 report.message
             );

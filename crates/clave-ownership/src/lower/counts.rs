@@ -1,7 +1,7 @@
 //! Retains and releases. The count is the first word of an object, and is not atomic.
 
 use clave_ir::lower::Emitter;
-use clave_ir::{BlockPosition, Opcode, Position, Predicate, Type, Value};
+use clave_ir::{Opcode, Predicate, Type, Value};
 
 use super::is_not_null;
 use super::objects::FREE;
@@ -20,7 +20,7 @@ pub(super) fn release(emitter: &mut Emitter<'_>, value: Value) {
         let count = add_to_count(emitter, object, -1);
         let zero = emitter.integer(Type::I64, 0);
         let was_last = emitter.compare(Predicate::Eq, count, zero);
-        when(emitter, was_last, |emitter| _ = emitter.call(FREE.name, &[object], &[]));
+        emitter.when(was_last, |emitter| _ = emitter.call(FREE.name, &[object], &[]));
     });
 }
 
@@ -36,7 +36,7 @@ fn for_each_reference(
         };
         if reference.may_be_null {
             let is_there = is_not_null(emitter, object);
-            when(emitter, is_there, |emitter| visit(emitter, object));
+            emitter.when(is_there, |emitter| visit(emitter, object));
         } else {
             visit(emitter, object);
         }
@@ -49,18 +49,4 @@ fn add_to_count(emitter: &mut Emitter<'_>, object: Value, change: i64) -> Value 
     let new = emitter.binary(Opcode::Add, old, change);
     emitter.emit_op(Opcode::Store, &[new, object], &[]);
     new
-}
-
-/// Emits what runs only if `condition` holds.
-pub(super) fn when(
-    emitter: &mut Emitter<'_>,
-    condition: Value,
-    emit: impl FnOnce(&mut Emitter<'_>),
-) {
-    let choice = emitter.emit_op(Opcode::If, &[condition], &[]);
-    let declarations = emitter.declarations;
-    let region = emitter.add_regions(choice, 2).get(0);
-    let block = emitter.create_block(BlockPosition::End(region));
-    let end = emitter.create_like(choice, Position::End(block), Opcode::Yield, &[], &[]);
-    emit(&mut Emitter::new(emitter, end, declarations));
 }

@@ -7,7 +7,6 @@
 use clave_ir::lower::{Emitter, SupportFunction, lowered_type};
 use clave_ir::{AttrKind, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Type, Value};
 
-use super::counts::when;
 use super::types::references;
 use super::zero;
 use crate::key;
@@ -104,7 +103,7 @@ fn call_allocator(emitter: &mut Emitter<'_>, size: u64, alignment: u64) -> Value
     let object = emitter.result(call);
     let null = zero(emitter, Type::PTR);
     let has_failed = emitter.compare(Predicate::Eq, object, null);
-    when(emitter, has_failed, |emitter| _ = emitter.call("abort", &[], &[]));
+    emitter.when(has_failed, |emitter| _ = emitter.call("abort", &[], &[]));
     object
 }
 
