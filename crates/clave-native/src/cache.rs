@@ -48,6 +48,11 @@ impl DiskCache {
         &self.folder
     }
 
+    /// The most that it holds, in bytes.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
     /// How much it holds.
     pub fn usage(&self) -> CacheUsage {
         let files = self.files();

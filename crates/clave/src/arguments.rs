@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{
-    Encoding, Language, Level, Options, Pass, Pipeline, Store, standard_passes, standard_pipeline,
-};
-use clave_ir::Stage;
+use clave_db::{Encoding, Language, Level, Options, Pipeline, Store};
+use clave_ir::{Diagnostic, Stage};
 use clave_native::{Artifact, BackendOptions};
 
+use crate::Tool;
 use crate::cache::{CacheAction, CacheArguments};
+use crate::environment::{path, setting};
 use crate::show::ShowArguments;
 
 const EXAMPLES: &str = "\
@@ -83,7 +83,7 @@ pub enum MessageFormat {
 #[derive(Args, Clone)]
 pub struct SourceArguments {
     /// Files, folders of them, or `-` for standard input
-    #[arg(required = true, value_name = "INPUT")]
+    #[arg(required = true, value_name = "INPUT", value_parser = path)]
     pub inputs: Vec<Utf8PathBuf>,
     /// Merge the inputs into one module first
     #[arg(long)]
@@ -110,21 +110,21 @@ pub struct BuildArguments {
     #[command(flatten)]
     pub sources: SourceArguments,
     /// The output [default: standard output]
-    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    #[arg(short, long, value_name = "FILE", value_parser = path, conflicts_with = "out_dir")]
     pub output: Option<Utf8PathBuf>,
     /// Write one output per input, under the same relative name
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path)]
     pub out_dir: Option<Utf8PathBuf>,
     /// The format of the output [default: from the extension of -o, else the input's]
     #[arg(long, value_name = "FORMAT")]
     pub emit: Option<Emit>,
     #[command(flatten)]
     pub passes: PassArguments,
-    /// LLVM's code generator, for obj and exe [default: found on PATH]
-    #[arg(long, value_name = "PROGRAM", env = "CLAVE_LLC")]
+    /// LLVM's code generator, for obj and exe [default: CLAVE_LLC, or found on PATH]
+    #[arg(long, value_name = "PROGRAM", value_parser = path)]
     pub llc: Option<Utf8PathBuf>,
-    /// The C compiler driver that links an exe [default: found on PATH]
-    #[arg(long, value_name = "PROGRAM", env = "CLAVE_LINKER")]
+    /// The C compiler driver that links an exe [default: CLAVE_LINKER, or found on PATH]
+    #[arg(long, value_name = "PROGRAM", value_parser = path)]
     pub linker: Option<Utf8PathBuf>,
     /// What the linker gets after the objects, such as `-lm`
     #[arg(last = true, value_name = "LINKER-ARGS")]
@@ -138,8 +138,8 @@ pub struct PassArguments {
     #[arg(short = 'O', value_name = "0|1|2", value_parser = level, conflicts_with = "passes", overrides_with = "level")]
     pub level: Option<Level>,
     /// These passes, by LLVM's or MLIR's names, in place of a level
-    #[arg(long, value_name = "a,b,c", value_delimiter = ',', value_parser = pass)]
-    pub passes: Option<Vec<&'static Pass>>,
+    #[arg(long, value_name = "a,b,c", value_delimiter = ',')]
+    pub passes: Option<Vec<String>>,
     /// Also optimize functions marked `optnone`, as `clang -O0` marks all
     #[arg(long)]
     pub ignore_optnone: bool,
@@ -161,24 +161,29 @@ pub enum Emit {
 }
 
 impl SourceArguments {
-    pub fn options(&self) -> Options {
-        let defaults = Options::default();
+    pub fn options(&self, tool: &Tool) -> Options {
+        let defaults = tool.options();
         let threads = self.jobs.unwrap_or(defaults.threads);
         Options { link: self.link, target: self.target.clone(), threads, ..defaults }
     }
 }
 
 impl PassArguments {
-    pub fn apply(&self, options: Options) -> Options {
-        let level = || standard_pipeline(self.level.unwrap_or_default());
-        let pipeline = self.passes.clone().map_or_else(level, |passes| Pipeline { passes });
+    pub fn apply(&self, tool: &Tool, options: Options) -> Result<Options, Diagnostic> {
+        let pipeline = match &self.passes {
+            Some(names) => {
+                let passes = names.iter().map(|name| tool.pass(name));
+                Pipeline { passes: passes.collect::<Result<_, _>>()? }
+            }
+            None => (tool.pipeline)(self.level.unwrap_or_default()),
+        };
         let Self { ignore_optnone, verify_each, bisect, .. } = *self;
-        Options { pipeline, ignore_optnone, verify_each, bisect, ..options }
+        Ok(Options { pipeline, ignore_optnone, verify_each, bisect, ..options })
     }
 }
 
 impl BuildArguments {
-    pub fn options(&self) -> Options {
+    pub fn options(&self, tool: &Tool) -> Result<Options, Diagnostic> {
         let (emit, encoding) = match (self.emit, &self.output) {
             _ if self.artifact().is_some() => (Some(Language::Llvm), Some(Encoding::Text)),
             (Some(Emit::Llvm | Emit::Obj | Emit::Exe), _) => {
@@ -191,15 +196,18 @@ impl BuildArguments {
             (None, None) => (None, None),
         };
         let link = self.sources.link || self.artifact() == Some(Artifact::Executable);
-        let mut options =
-            self.passes.apply(Options { emit, encoding, link, ..self.sources.options() });
+        let mut options = self
+            .passes
+            .apply(tool, Options { emit, encoding, link, ..self.sources.options(tool) })?;
         // Some functions exist only to be inlined, so a program needs that much to link.
         if self.artifact().is_some() && options.pipeline.passes.is_empty() {
-            options.pipeline.passes.extend(pass("always-inline"));
+            options.pipeline.passes.push(tool.pass("always-inline")?);
         }
         // The other passes run faster than their results would load.
-        let is_slow = !options.pipeline.stage(Stage::Optimized).is_empty();
-        Options { store: self.store().filter(|_| is_slow), ..options }
+        if !options.pipeline.stage(Stage::Optimized).is_empty() {
+            options.store = self.store(tool)?;
+        }
+        Ok(options)
     }
 
     /// The native output that is asked for, if one is.
@@ -211,23 +219,23 @@ impl BuildArguments {
         }
     }
 
-    pub fn backend_options(&self) -> Option<BackendOptions> {
-        Some(BackendOptions {
-            artifact: self.artifact()?,
+    pub fn backend_options(&self, tool: &Tool) -> Result<Option<BackendOptions>, Diagnostic> {
+        let Some(artifact) = self.artifact() else { return Ok(None) };
+        Ok(Some(BackendOptions {
+            artifact,
             level: self.passes.level.unwrap_or_default(),
-            llc: self.llc.clone(),
-            linker: self.linker.clone(),
+            llc: setting(&self.llc, "CLAVE_LLC")?,
+            linker: setting(&self.linker, "CLAVE_LINKER")?,
             linker_arguments: self.linker_arguments.clone(),
-            store: self.store(),
-        })
+            store: self.store(tool)?,
+        }))
     }
 
-    fn store(&self) -> Option<Arc<dyn Store>> {
-        self.sources
-            .cache
-            .open()
-            .filter(|_| !self.sources.no_cache)
-            .map(|cache| Arc::new(cache) as _)
+    fn store(&self, tool: &Tool) -> Result<Option<Arc<dyn Store>>, Diagnostic> {
+        if self.sources.no_cache {
+            return Ok(None);
+        }
+        Ok(self.sources.cache.open(tool)?.map(|cache| Arc::new(cache) as _))
     }
 
     pub fn goes_to_standard_output(&self) -> bool {
@@ -242,17 +250,4 @@ fn level(digit: &str) -> Result<Level, &'static str> {
         "2" => Ok(Level::O2),
         _ => Err("the levels are -O0, -O1 and -O2"),
     }
-}
-
-pub fn pass(name: &str) -> Result<&'static Pass, String> {
-    let name = name.trim();
-    standard_passes().find(|pass| pass.names.contains(&name)).ok_or_else(
-        || match clave_ir::closest(name, standard_passes().flat_map(|pass| pass.names)) {
-            Some(similar) => format!("there is no such pass; did you mean `{similar}`?"),
-            None => {
-                let names: Vec<_> = standard_passes().map(|pass| pass.name()).collect();
-                format!("there is no such pass; the passes are {}", names.join(", "))
-            }
-        },
-    )
 }

@@ -1,49 +1,71 @@
 //! The program that `watch --run` starts.
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Child, Command};
 
 use clave_ir::Diagnostic;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use crate::interrupt;
 use crate::messages::{Messages, say};
 
-/// The pause between two looks at a running program doubles, from the first of these up to the
-/// second.
-const FIRST_PAUSE: Duration = Duration::from_millis(10);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// A running program. Dropping it ends the program, and the processes that it has started.
+///
+/// It is not reaped before that, so no other process can have taken its id.
+pub struct Program(Child);
+
+impl Program {
+    fn id(&self) -> Pid {
+        Pid::from_child(&self.0)
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        _ = rustix::process::kill_process_group(self.id(), Signal::KILL);
+        _ = self.0.wait();
+    }
+}
 
 /// Stops the program that the last good build started, and starts the one at `path`.
 pub fn restart(path: &Path, messages: Messages) -> Result<(), Diagnostic> {
     let mut running = interrupt::postpone();
-    interrupt::stop(&mut running);
-    let output =
-        if messages.uses_standard_output() { std::io::stderr().into() } else { Stdio::inherit() };
-    let failure = |cause| {
+    *running = None;
+    let mut command = Command::new(path);
+    if messages.uses_standard_output() {
+        command.stdout(std::io::stderr());
+    }
+    // A process group alone would be in the background, where reading the terminal stops it.
+    let child = in_new_session(&mut command).spawn().map_err(|cause| {
         Diagnostic::error("clave::run", format!("cannot run `{}`: {cause}", path.display()))
-    };
-    let id = running.insert(Command::new(path).stdout(output).spawn().map_err(failure)?).id();
+    })?;
+    let id = running.insert(Program(child)).id();
     std::thread::spawn(move || report_failure(id));
     Ok(())
 }
 
-/// Says so if the program fails by itself. It polls, because a thread that waits for a child keeps
-/// others from stopping it.
-fn report_failure(id: u32) {
-    let mut pause = FIRST_PAUSE;
-    loop {
-        std::thread::sleep(pause);
-        let status = interrupt::postpone()
-            .as_mut()
-            .filter(|program| program.id() == id)
-            .map(Child::try_wait);
-        match status {
-            Some(Ok(None)) => pause = LONGEST_PAUSE.min(pause * 2),
-            Some(Ok(Some(status))) if !status.success() => {
-                return say(&format!("the program ended with {status}\n"));
-            }
-            _ => return,
-        }
+/// Has `command` lead a session and a process group of its own.
+#[expect(unsafe_code, reason = "the standard library has no safe way to call `setsid`")]
+pub fn in_new_session(command: &mut Command) -> &mut Command {
+    // SAFETY: the closure makes one system call, which neither allocates nor takes a lock.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
+}
+
+/// Says so if the program fails by itself.
+fn report_failure(id: Pid) {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    let wait = || rustix::process::waitid(WaitId::Pid(id), options);
+    let Ok(Some(status)) = rustix::io::retry_on_intr(wait) else { return };
+    let was_stopped = interrupt::postpone().as_ref().is_none_or(|program| program.id() != id);
+    if was_stopped {
+        return;
+    }
+    if let Some(signal) = status.terminating_signal() {
+        let status: std::process::ExitStatus =
+            std::os::unix::process::ExitStatusExt::from_raw(signal);
+        say(&format!("the program ended with {status}\n"));
+    } else if let Some(code @ 1..) = status.exit_status() {
+        say(&format!("the program ended with exit status: {code}\n"));
     }
 }

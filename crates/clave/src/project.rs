@@ -11,7 +11,7 @@ use clave_native::{Artifact, Backend};
 use crate::arguments::{BuildArguments, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
 use crate::messages::{Messages, with_progress_bar};
-use crate::{Status, program};
+use crate::{Status, Tool, program};
 
 pub struct Project {
     pub database: Database,
@@ -30,15 +30,25 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn checking(sources: &SourceArguments, messages: Messages) -> Result<Self, Diagnostic> {
-        Self::new(sources, sources.options(), Destination::Nowhere, messages)
+    pub fn checking(
+        tool: &Tool,
+        sources: &SourceArguments,
+        messages: Messages,
+    ) -> Result<Self, Diagnostic> {
+        Self::new(sources, sources.options(tool), Destination::Nowhere, messages)
     }
 
-    pub fn building(build: &BuildArguments, messages: Messages) -> Result<Self, Diagnostic> {
-        Self::with_outputs(build, Options { builds_once: true, ..build.options() }, messages)
+    pub fn building(
+        tool: &Tool,
+        build: &BuildArguments,
+        messages: Messages,
+    ) -> Result<Self, Diagnostic> {
+        let options = Options { builds_once: true, ..build.options(tool)? };
+        Self::with_outputs(tool, build, options, messages)
     }
 
     fn with_outputs(
+        tool: &Tool,
         build: &BuildArguments,
         options: Options,
         messages: Messages,
@@ -81,13 +91,14 @@ impl Project {
         };
         let project = Self::new(&build.sources, options, destination, messages)?;
         let backend = build
-            .backend_options()
+            .backend_options(tool)?
             .map(|options| Backend::new(options, &project.database))
             .transpose()?;
         Ok(Self { backend, ..project })
     }
 
     pub fn watching(
+        tool: &Tool,
         build: &BuildArguments,
         runs: bool,
         messages: Messages,
@@ -100,7 +111,8 @@ impl Project {
         {
             return Err(wrong_call("--run needs a program to run", "add --emit exe -o FILE"));
         }
-        let project = Self::with_outputs(build, build.options(), messages.with_summaries())?;
+        let project =
+            Self::with_outputs(tool, build, build.options(tool)?, messages.with_summaries())?;
         Ok(Self { written: Some(HashMap::new()), runs, ..project })
     }
 
@@ -152,8 +164,11 @@ impl Project {
     /// Makes `inputs` the files of the database. An error means that their outputs have no safe
     /// place.
     pub fn load(&mut self, inputs: Inputs) -> Result<(), Diagnostic> {
-        self.destination
-            .check(&inputs, self.database.options().link, |name| self.likely_extension(name))?;
+        let link = self.database.options().link;
+        let count = if link { 1 } else { inputs.files.len() };
+        let likely =
+            inputs.files.keys().take(count).map(|name| (&**name, self.likely_extension(name)));
+        self.destination.check(&inputs, &likely.collect::<Vec<_>>())?;
         for gone in self.inputs.files.keys().filter(|name| !inputs.files.contains_key(*name)) {
             self.database.remove_source(gone);
             self.unreadable.remove(gone);
@@ -188,16 +203,17 @@ impl Project {
             Some(backend) => self.database.build_with(|assembly| backend.emit(assembly)),
             None => self.database.build(),
         })?;
-        let outputs =
-            build.outputs.iter().filter(|output| !self.unreadable.contains_key(&output.input));
-        errors.extend(
-            outputs.collect::<Vec<_>>().into_iter().filter_map(|output| self.write(output).err()),
-        );
         self.remove_orphans();
+        errors.extend(self.write_all(&build.outputs));
         if build.is_ok() && errors.is_empty() {
-            self.backend.iter().for_each(Backend::forget_unused);
-            let path = self.destination.real_path().filter(|_| self.runs);
-            errors.extend(path.and_then(|path| program::restart(&path, self.messages).err()));
+            if let Some(backend) = &self.backend {
+                backend.forget_unused();
+            }
+            if self.runs
+                && let Some(path) = self.destination.real_path()
+            {
+                errors.extend(program::restart(&path, self.messages).err());
+            }
         }
         let warnings = self.backend.iter().flat_map(Backend::take_warnings);
         build.reports.extend(warnings.chain(errors).map(Report::unlocated));
@@ -229,6 +245,26 @@ impl Project {
         self.extension(language, encoding.or(Encoding::of_path(input)).unwrap_or(Encoding::Text))
     }
 
+    /// Writes the outputs whose inputs could be read, and gives the errors.
+    fn write_all(&mut self, outputs: &[Output]) -> Vec<Diagnostic> {
+        // An input's name may not have told its format, and so the name of its output.
+        let name = |output: &Output| self.extension(output.language, output.encoding);
+        let names: Vec<_> = outputs.iter().map(|output| (&*output.input, name(output))).collect();
+        let is_as_likely = |&(input, extension)| self.likely_extension(input) == extension;
+        if !names.iter().all(is_as_likely)
+            && let Err(error) = self.destination.check(&self.inputs, &names)
+        {
+            return vec![error];
+        }
+        let mut errors = Vec::new();
+        for output in outputs {
+            if !self.unreadable.contains_key(&output.input) {
+                errors.extend(self.write(output).err());
+            }
+        }
+        errors
+    }
+
     fn write(&mut self, output: &Output) -> Result<(), Diagnostic> {
         let is_program =
             self.backend.as_ref().is_some_and(|backend| backend.artifact() == Artifact::Executable);
@@ -252,9 +288,10 @@ impl Project {
     }
 
     /// Deletes the outputs of files that have left their folder, unless something else has changed
-    /// them since.
+    /// them since, and then the folders that this empties.
     fn remove_orphans(&mut self) {
-        let (Destination::Folder(_), Some(written)) = (&self.destination, &mut self.written) else {
+        let (Destination::Folder(root), Some(written)) = (&self.destination, &mut self.written)
+        else {
             return;
         };
         if !self.inputs.errors.is_empty() {
@@ -263,8 +300,13 @@ impl Project {
         for (path, (_, orphan)) in
             written.extract_if(|_, (input, _)| !self.inputs.files.contains_key(input))
         {
-            if orphan.is_intact(&path) {
-                _ = std::fs::remove_file(&path);
+            if !orphan.is_intact(&path) || std::fs::remove_file(&path).is_err() {
+                continue;
+            }
+            for folder in path.ancestors().skip(1) {
+                if folder == root || std::fs::remove_dir(folder).is_err() {
+                    break;
+                }
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Where outputs go, and the checks that keep them off the inputs.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clave_ir::Diagnostic;
 
+use super::links::real_path;
 use super::{Input, Inputs, wrong_call};
 
 #[derive(Clone, PartialEq)]
@@ -35,44 +36,38 @@ impl Destination {
         }
     }
 
-    /// Refuses to write two outputs to one place, or one where it would be read as an input.
-    pub fn check(
-        &self,
-        inputs: &Inputs,
-        link: bool,
-        extension: impl Fn(&Utf8Path) -> &'static str,
-    ) -> Result<(), Diagnostic> {
-        let count = if link { 1 } else { inputs.files.len() };
+    /// Refuses to write two outputs to one place, or one where it would be read as an input. Each
+    /// of the `outputs` is the name of its input, and its extension.
+    pub fn check(&self, inputs: &Inputs, outputs: &[(&Utf8Path, &str)]) -> Result<(), Diagnostic> {
+        let count = outputs.len();
         if count > 1 && matches!(self, Self::StandardOutput | Self::File(_)) {
             let help = "give --out-dir for an output per input, or --link to merge them";
             return Err(wrong_call(format!("{count} inputs cannot go to one output"), help));
         }
         let Some(real_output) = self.real_path() else { return Ok(()) };
-        let overwrites = |path: &Utf8Path| {
-            wrong_call(
-                format!("the output `{path}` is also an input"),
-                "write the output somewhere else",
-            )
-        };
-        if let (Self::Folder(folder), true) =
-            (self, inputs.folders.iter().any(|other| real_path(other) == real_output))
-        {
-            return Err(overwrites(folder));
+        if let Self::Folder(folder) = self {
+            if inputs.folders.iter().any(|other| real_path(other) == real_output) {
+                return Err(overwrites(folder));
+            }
+            if let Some(source) = &inputs.among_outputs {
+                let source = source.display();
+                let message =
+                    format!("`{source}` is an input, and in the output folder `{folder}`");
+                return Err(wrong_call(message, "write the outputs somewhere else"));
+            }
         }
         let sources = inputs.files.values().filter_map(|input| input.path.as_ref());
         let mut taken: HashMap<_, _> =
             sources.map(|path| (real_path(path.as_ref()), None)).collect();
-        for (name, input) in inputs.files.iter().take(count) {
-            let Some(path) = self.path(input, extension(name)) else { continue };
+        for &(name, extension) in outputs {
+            let Some(path) = self.path(&inputs.files[name], extension) else { continue };
             match taken.insert(real_path(path.as_ref()), Some(name)) {
                 Some(None) => return Err(overwrites(&path)),
                 Some(Some(other)) => {
                     let message =
                         format!("`{other}` and `{name}` would both be written to `{path}`");
-                    return Err(wrong_call(
-                        message,
-                        "give a folder that holds both, or build them apart",
-                    ));
+                    let help = "give a folder that holds both, or build them apart";
+                    return Err(wrong_call(message, help));
                 }
                 None => {}
             }
@@ -81,13 +76,6 @@ impl Destination {
     }
 }
 
-/// `path` without links, whether or not its last components exist.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if parent.as_os_str().is_empty() => {
-            real_path(".".as_ref()).join(name)
-        }
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => path.to_owned(),
-    })
+fn overwrites(path: &Utf8Path) -> Diagnostic {
+    wrong_call(format!("the output `{path}` is also an input"), "write the output somewhere else")
 }

@@ -23,6 +23,8 @@ pub struct Inputs {
     pub files: BTreeMap<Utf8PathBuf, Input>,
     /// The folders that were searched.
     pub folders: Vec<PathBuf>,
+    /// A source in the output folder, which the search has left out.
+    pub among_outputs: Option<PathBuf>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -62,24 +64,31 @@ impl Inputs {
         let is_output = |path: &Path| {
             output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output))
         };
+        let mut is_output_inside = false;
         let wanted = |entry: &DirEntry| {
+            if entry.depth() == 0 {
+                return true;
+            }
             let may_be_output = entry.path_is_symlink()
                 || output.and_then(Path::file_name) == Some(entry.file_name());
-            let is_left_out = is_hidden(entry.path()) || may_be_output && is_output(entry.path());
-            entry.depth() == 0 || !is_left_out
+            if is_hidden(entry.path()) {
+                return false;
+            }
+            if may_be_output && is_output(entry.path()) {
+                is_output_inside = true;
+                return false;
+            }
+            true
         };
         let mut found = false;
-        for entry in WalkDir::new(folder)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(wanted)
-        {
+        for entry in walk(folder.as_ref()).filter_entry(wanted) {
             let path = match &entry {
                 Ok(entry) if entry.file_type().is_dir() => {
                     self.folders.push(entry.path().to_owned());
                     continue;
                 }
+                // Reading a pipe or a device might never end.
+                Ok(entry) if !entry.file_type().is_file() => continue,
                 Ok(entry) => entry.path(),
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 Err(error) => error.path().unwrap_or(folder.as_std_path()),
@@ -104,6 +113,9 @@ impl Inputs {
                 }
             }
         }
+        if is_output_inside && let Some(output) = output {
+            self.among_outputs = first_source(output);
+        }
         if !found {
             let error = Diagnostic::error(
                 "clave::file",
@@ -119,6 +131,17 @@ impl Inputs {
     pub fn is_candidate(path: &Path) -> bool {
         !is_hidden(path) && Encoding::of_path(Utf8Path::new(&*path.to_string_lossy())).is_some()
     }
+}
+
+fn walk(folder: &Path) -> walkdir::IntoIter {
+    WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter()
+}
+
+/// The first file below `folder` that would be an input, and that clave did not write.
+fn first_source(folder: &Path) -> Option<PathBuf> {
+    let entries = walk(folder).filter_entry(|entry| !is_hidden(entry.path())).flatten();
+    let mut files = entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
+    files.find(|path| Inputs::is_candidate(path) && !is_marked_as_output(path))
 }
 
 fn is_hidden(path: &Path) -> bool {

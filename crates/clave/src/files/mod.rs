@@ -2,6 +2,7 @@
 
 mod destination;
 mod inputs;
+mod links;
 mod mark;
 mod writing;
 
@@ -11,6 +12,7 @@ use camino::Utf8Path;
 use clave_ir::Diagnostic;
 pub use destination::Destination;
 pub use inputs::{Input, Inputs, STANDARD_INPUT};
+pub use links::MOST_LINKS;
 pub use writing::{Written, write_file, write_standard_output};
 
 /// The error for a file that could not be read or written.

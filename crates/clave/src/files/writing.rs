@@ -2,6 +2,8 @@
 
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
+use std::os::fd::{BorrowedFd, RawFd};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -11,8 +13,8 @@ use clave_ir::Diagnostic;
 #[cfg(target_os = "linux")]
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-use super::destination::real_path;
 use super::failure;
+use super::links::{open_descriptor, real_path};
 use super::mark::mark_as_output;
 use crate::interrupt;
 
@@ -44,14 +46,27 @@ fn stamp(path: &Utf8Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-/// Replaces the file at `path`, or the one that it links to. A device or pipe is written in place.
+/// Replaces the file at `path`, or the one that it links to. A device, a pipe or a file that this
+/// process has open is written in place.
 pub fn write_file(path: &Utf8Path, bytes: &Bytes, is_program: bool) -> Result<Written, Diagnostic> {
-    let outcome = match path.metadata() {
-        Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
-        existing => replace(&real_path(path.as_ref()), bytes, existing.ok(), is_program),
+    let outcome = match (open_descriptor(path.as_ref()), path.metadata()) {
+        (Some(descriptor), _) => write_descriptor(descriptor, bytes),
+        (None, Ok(metadata)) if !metadata.is_file() => fs::write(path, bytes),
+        (None, Err(cause)) if path.is_symlink() && cause.kind() != io::ErrorKind::NotFound => {
+            Err(cause)
+        }
+        (None, existing) => replace(&real_path(path.as_ref()), bytes, existing.ok(), is_program),
     };
     outcome.map_err(|cause| failure("write", path, &cause))?;
     Ok(Written { bytes: bytes.clone(), stamp: stamp(path) })
+}
+
+/// Opening the file anew would lose the position, which the processes that share it go on from.
+#[expect(unsafe_code, reason = "the descriptor is inherited, so nothing in this process owns it")]
+fn write_descriptor(descriptor: RawFd, bytes: &[u8]) -> io::Result<()> {
+    // SAFETY: the descriptor has just been seen to be open, and is only duplicated.
+    let borrowed = unsafe { BorrowedFd::borrow_raw(descriptor) };
+    fs::File::from(borrowed.try_clone_to_owned()?).write_all(bytes)
 }
 
 fn replace(
@@ -64,14 +79,13 @@ fn replace(
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_program { 0o777 } else { 0o666 });
+    options.mode(if is_program { 0o777 } else { 0o666 });
     let mut temporary = tempfile::Builder::new()
         .prefix(".clave")
         .make_in(folder, |path| options.write(true).create_new(true).open(path))?;
     temporary.as_file_mut().write_all(bytes)?;
     mark_as_output(temporary.as_file());
-    if let Some(existing) = existing.filter(|_| !is_program) {
+    if !is_program && let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
     }
     // ext4 starts writing a file to the disk when it is renamed over another, which takes longer

@@ -88,7 +88,7 @@ pub fn summary(build: &Build, time: Duration) {
 }
 
 pub fn allows_colour(is_terminal: bool) -> bool {
-    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    is_terminal && crate::environment::variable("NO_COLOR").is_none()
 }
 
 pub fn say(text: &str) {
@@ -139,7 +139,7 @@ impl std::error::Error for Rendering<'_> {}
 
 impl Diagnostic for Rendering<'_> {
     fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        (!self.is_note).then(|| Box::new(self.report.code) as _)
+        if self.is_note { None } else { Some(Box::new(self.report.code)) }
     }
 
     fn severity(&self) -> Option<Severity> {
@@ -151,10 +151,11 @@ impl Diagnostic for Rendering<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        self.report.help.as_deref().filter(|_| !self.is_note).map(|help| {
-            Box::new(help.lines().take(HELP_LINES).map(printable).collect::<Vec<_>>().join("\n"))
-                as _
-        })
+        if self.is_note {
+            return None;
+        }
+        let lines = self.report.help.as_deref()?.lines().take(HELP_LINES);
+        Some(Box::new(lines.map(printable).collect::<Vec<_>>().join("\n")))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -1,5 +1,6 @@
 //! Tells the user, or a script, what happened.
 
+mod binary;
 mod human;
 mod json;
 mod progress;
@@ -42,6 +43,7 @@ impl Messages {
     }
 
     pub fn reports(self, reports: &[Report]) {
+        let reports = &binary::condensed(reports);
         match self.format {
             MessageFormat::Human => human::reports(reports),
             MessageFormat::Json => json::reports(reports),
@@ -54,7 +56,9 @@ impl Messages {
 
     /// Reports the error of a command's last step, if it has one.
     pub fn outcome(self, outcome: Result<(), Diagnostic>) -> Status {
-        outcome.map_err(|error| self.error(error)).map_or(Status::Failure, |()| Status::Success)
+        let Err(error) = outcome else { return Status::Success };
+        self.error(error);
+        Status::Failure
     }
 
     /// Ends a build, whose outputs are in place.

@@ -29,9 +29,9 @@ impl Snippet {
         let source = &first.source[..];
         let primary = (first.line() - 1, first.column() - 1);
         let mut by_line = BTreeMap::<usize, Vec<&Excerpt>>::new();
-        excerpts
-            .iter()
-            .for_each(|excerpt| by_line.entry(excerpt.line() - 1).or_default().push(excerpt));
+        for excerpt in excerpts {
+            by_line.entry(excerpt.line() - 1).or_default().push(excerpt);
+        }
         let name = printable(first.path.as_str());
         let mut snippet =
             Self { name, text: String::new(), lines: Vec::new(), labels: Vec::new(), primary };

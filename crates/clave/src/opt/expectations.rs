@@ -63,12 +63,21 @@ pub fn unmet(path: &Utf8Path, source: &Bytes, mut reports: Vec<Report>) -> Vec<R
                     && expected.line.is_none_or(|expected| Some(expected) == line)
                     && says(expected)
             });
-            matching.map(|expected| expected.is_met = true).count() > 0
+            let mut is_expected = false;
+            for expected in matching {
+                expected.is_met = true;
+                is_expected = true;
+            }
+            is_expected
         };
-        report.excerpts.iter().skip(1).for_each(|excerpt| _ = meet("note", Some(excerpt)));
+        for excerpt in report.excerpts.iter().skip(1) {
+            meet("note", Some(excerpt));
+        }
         !meet(if report.is_error() { "error" } else { "warning" }, report.excerpts.first())
     });
-    reports.iter_mut().for_each(|report| report.severity = clave_ir::Severity::Error);
+    for report in &mut reports {
+        report.severity = clave_ir::Severity::Error;
+    }
     for Expectation { kind, place, .. } in
         expectations.into_iter().filter(|expected| !expected.is_met)
     {
@@ -126,7 +135,7 @@ fn expectations(source: &[u8]) -> Vec<Expectation> {
 fn pattern(text: &str, has_expressions: bool) -> Option<Regex> {
     let mut pattern = String::new();
     let mut rest = text;
-    while let Some((literal, after)) = rest.split_once("{{").filter(|_| has_expressions) {
+    while has_expressions && let Some((literal, after)) = rest.split_once("{{") {
         let expression;
         (expression, rest) = after.split_once("}}")?;
         pattern += &format!("{}(?:{expression})", regex_lite::escape(literal));

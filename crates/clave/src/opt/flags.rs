@@ -4,12 +4,11 @@
 use std::fmt::Write;
 
 use camino::Utf8PathBuf;
-use clave_db::{
-    Encoding, Language, Level, Options, Pipeline, Record, standard_passes, standard_pipeline,
-};
+use clave_db::{Encoding, Language, Level, Options, Pipeline, Record};
 use clave_ir::Diagnostic;
 
 use super::pipeline;
+use crate::Tool;
 use crate::files::wrong_call;
 
 pub struct Flags {
@@ -83,14 +82,15 @@ static FLAGS: &[Flag] = flags! {
 };
 
 impl Flags {
-    pub fn parse(arguments: &[String]) -> Result<Self, Diagnostic> {
+    pub fn parse(tool: &Tool, arguments: &[String]) -> Result<Self, Diagnostic> {
         let mut options = Options {
             pipeline: Pipeline::default(),
             record: Record::Nothing,
             builds_once: true,
-            ..Options::default()
+            ..tool.options()
         };
-        (options.encoding, options.print.omit_locations) = (Some(Encoding::Text), true);
+        options.encoding = Some(Encoding::Text);
+        options.print.omit_locations = true;
         let mut flags = Self {
             options,
             input: None,
@@ -111,7 +111,7 @@ impl Flags {
                 .or(argument.strip_prefix('-'))
                 .filter(|flag| !flag.is_empty())
             {
-                Some(flag) => flags.apply(flag, &mut rest)?,
+                Some(flag) => flags.apply(tool, flag, &mut rest)?,
                 None if flags.input.is_none() => flags.input = Some(argument.into()),
                 None => {
                     return Err(wrong_call(
@@ -126,24 +126,25 @@ impl Flags {
 
     fn apply<'a>(
         &mut self,
+        tool: &Tool,
         flag: &'a str,
         rest: &mut impl Iterator<Item = &'a str>,
     ) -> Result<(), Diagnostic> {
         let (name, value) =
             flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let Some(flag) = FLAGS.iter().find(|flag| flag.names.contains(&name)) else {
-            pipeline::check_parameters(value.unwrap_or_default())?;
-            let names = FLAGS
-                .iter()
-                .flat_map(|flag| flag.names)
-                .chain(standard_passes().flat_map(|pass| pass.names));
-            return self.add_passes(name).map_err(|_| {
-                wrong_call(
-                    format!("there is no flag or pass `-{name}`"),
-                    "`clave opt --help` lists them",
-                )
-                .suggest(name, names)
-            });
+            if pipeline::is_pass(tool, name) {
+                self.options.pipeline.passes.extend(pipeline::named(
+                    tool,
+                    name,
+                    value.unwrap_or_default(),
+                )?);
+                return Ok(());
+            }
+            let names = FLAGS.iter().flat_map(|flag| flag.names).copied().chain(tool.pass_names());
+            let help = format!("`{} opt --help` lists them", tool.name);
+            return Err(wrong_call(format!("there is no flag or pass `-{name}`"), &help)
+                .suggest(name, names));
         };
         self.language = self.language.or(flag.tool);
         let missing =
@@ -153,7 +154,7 @@ impl Flags {
             (Action::Switch(set), None | Some("true" | "1" | "all")) => set(self, true),
             (Action::Switch(set), Some("false" | "0")) => set(self, false),
             (Action::Level(level), None) => {
-                self.options.pipeline.passes.extend(standard_pipeline(*level).passes)
+                self.options.pipeline.passes.extend((tool.pipeline)(*level).passes)
             }
             (Action::Switch(_) | Action::Level(_), Some(_)) => {
                 return Err(wrong_call(
@@ -163,31 +164,29 @@ impl Flags {
             }
             (Action::OptionalValue(default, set), value) => set(self, value.unwrap_or(default)),
             (Action::Value(set), _) => set(self, required()?),
-            (Action::Passes, _) => self.add_passes(required()?)?,
+            (Action::Passes, _) => {
+                self.options.pipeline.passes.extend(pipeline::parse(tool, required()?)?)
+            }
         }
         Ok(())
     }
-
-    fn add_passes(&mut self, text: &str) -> Result<(), Diagnostic> {
-        pipeline::parse(text).map(|passes| self.options.pipeline.passes.extend(passes))
-    }
 }
 
-pub fn help() -> String {
+pub fn help(tool: &Tool) -> String {
     let mut text =
         "A filter that takes the flags of opt and mlir-opt\n\nUsage: clave opt [FLAGS] [INPUT]\n\n\
                     Examples:\n  clave opt -S -passes='function(sroa,instcombine)' < main.ll\n  \
                     clave opt --canonicalize --cse kernel.mlir -o out.mlir\n"
             .to_owned();
     let flags = FLAGS.iter().map(|flag| (flag.names, flag.help)).collect::<Vec<_>>();
-    let passes = standard_passes().map(|pass| (pass.names, pass.summary)).collect();
+    let passes = tool.passes.iter().map(|pass| (pass.names, pass.summary)).collect();
     for (heading, rows) in
         [("Flags, with one dash or two", flags), ("Passes, each also a flag", passes)]
     {
         _ = writeln!(text, "\n{heading}:");
-        rows.iter().for_each(|(names, help)| {
-            _ = writeln!(text, "  -{}\n        {help}", names.join(", -"))
-        });
+        for (names, help) in rows {
+            _ = writeln!(text, "  -{}\n        {help}", names.join(", -"));
+        }
     }
     text
 }

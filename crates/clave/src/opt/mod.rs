@@ -3,6 +3,7 @@
 mod dumps;
 mod expectations;
 mod flags;
+mod parameters;
 mod pipeline;
 
 use bytes::Bytes;
@@ -11,15 +12,15 @@ use clave_db::{Database, Language, Report};
 use clave_ir::Diagnostic;
 use flags::Flags;
 
-use crate::Status;
 use crate::files::{self, Input, STANDARD_INPUT};
 use crate::messages::Messages;
+use crate::{Status, Tool};
 
 /// An error is a wrong call.
-pub fn run(arguments: &[String], messages: Messages) -> Result<Status, Diagnostic> {
-    let flags = Flags::parse(arguments)?;
+pub fn run(tool: &Tool, arguments: &[String], messages: Messages) -> Result<Status, Diagnostic> {
+    let flags = Flags::parse(tool, arguments)?;
     if flags.wants_help {
-        return Ok(messages.outcome(files::write_standard_output(flags::help().as_bytes())));
+        return Ok(messages.outcome(files::write_standard_output(flags::help(tool).as_bytes())));
     }
     let (name, input) = Input::named(flags.input.as_deref().unwrap_or(STANDARD_INPUT.into()), 0);
     let text = match input.read() {
@@ -35,7 +36,9 @@ pub fn run(arguments: &[String], messages: Messages) -> Result<Status, Diagnosti
     for part in parts {
         let (output, reports) = optimize(&flags, &name, part);
         messages.reports(&reports);
-        status = if reports.iter().any(Report::is_error) { Status::Failure } else { status };
+        if reports.iter().any(Report::is_error) {
+            status = Status::Failure;
+        }
         outputs.push(output);
     }
     // Like the originals, it prints the parts that are fine. Unlike them, it never replaces a file
@@ -61,11 +64,11 @@ pub fn run(arguments: &[String], messages: Messages) -> Result<Status, Diagnosti
 /// report.
 fn optimize(flags: &Flags, name: &Utf8Path, text: Bytes) -> (Bytes, Vec<Report>) {
     let mut database = Database::new(flags.options.clone());
-    match flags.language.filter(|_| Language::of_path(name).is_none()) {
-        Some(language) => {
+    match flags.language {
+        Some(language) if Language::of_path(name).is_none() => {
             database.set_source_as(name, (language, clave_db::Encoding::Text), text.clone())
         }
-        None => database.set_source(name, text.clone()),
+        _ => database.set_source(name, text.clone()),
     };
     let mut build = database.build().expect("nothing cancels this build");
     if build.is_ok() {

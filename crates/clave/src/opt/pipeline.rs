@@ -1,27 +1,22 @@
 //! Reads the pipelines of `opt -passes=` and `mlir-opt --pass-pipeline=`.
 //!
-//! Each pass knows what it runs on, so the nesting only has to be well formed. Most parameters only
-//! tune the original pass, and are accepted and not used. Those that would change the calling
-//! convention are refused.
+//! Each of LLVM's passes knows what it runs on, so the nesting only has to be well formed.
 
-use clave_db::{Level, Pass, standard_pipeline};
+use clave_db::{Level, Pass};
 use clave_ir::Diagnostic;
 
-use crate::arguments;
+use super::parameters;
+use crate::Tool;
 use crate::files::wrong_call;
+
+/// The passes that have nothing to do: the input is always verified, analyses run when a pass needs
+/// them, and lowering needs no help with views.
+const IDLE: [&str; 4] = ["verify", "require", "invalidate", "expand-strided-metadata"];
 
 /// What `opt` nests passes in. `mlir-opt` nests them in the name of an operation, which has a dot.
 const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];
 
-/// The options of MLIR's lowerings that change how values are passed, each with the values that
-/// clave has.
-const CONVENTIONS: [(&str, &[&str]); 3] = [
-    ("use-bare-ptr-memref-call-conv", &["0", "false"]),
-    ("use-generic-functions", &["0", "false"]),
-    ("index-bitwidth", &["0", "64"]),
-];
-
-pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
+pub fn parse(tool: &Tool, text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
     let malformed = || {
         wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas")
     };
@@ -43,7 +38,7 @@ pub fn parse(text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
             }
             (_, Some('<' | '{')) => return Err(malformed()),
             (name, next) => {
-                passes.extend(named(name, parameters)?);
+                passes.extend(named(tool, name, parameters)?);
                 depth = depth.checked_sub(usize::from(next == Some(')'))).ok_or_else(malformed)?;
             }
         }
@@ -65,35 +60,34 @@ fn take_parameters<'a>(rest: &mut &'a str) -> Option<&'a str> {
     let parameters = &rest[1..end];
     let after = rest[end + 1..].trim_start();
     *rest = after;
-    after.chars().next().is_none_or(|next| ",()".contains(next)).then_some(parameters)
-}
-
-fn named(name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
-    check_parameters(parameters)?;
-    Ok(match (name, parameters) {
-        // Lowering needs no help with views.
-        ("expand-strided-metadata", _) => Vec::new(),
-        // The input is always verified, and analyses run when a pass needs them.
-        ("" | "verify" | "require" | "invalidate", _) | ("default", "O0") => Vec::new(),
-        ("default", "O1") => standard_pipeline(Level::O1).passes,
-        ("default", "O2" | "O3" | "Os" | "Oz") => standard_pipeline(Level::O2).passes,
-        _ => vec![
-            arguments::pass(name)
-                .map_err(|help| wrong_call(format!("`{name}` is not supported"), &help))?,
-        ],
-    })
-}
-
-pub fn check_parameters(parameters: &str) -> Result<(), Diagnostic> {
-    let is_foreign = |parameter: &&str| {
-        let (name, value) = parameter.split_once('=').unwrap_or((parameter, "true"));
-        CONVENTIONS.iter().any(|&(known, values)| known == name && !values.contains(&value))
-    };
-    match parameters.split_whitespace().find(is_foreign) {
-        Some(parameter) => Err(wrong_call(
-            format!("`{parameter}` is not supported"),
-            "clave has only MLIR's default convention",
-        )),
-        None => Ok(()),
+    if after.starts_with(|next| !",()".contains(next)) {
+        return None;
     }
+    Some(parameters)
+}
+
+pub fn is_pass(tool: &Tool, name: &str) -> bool {
+    IDLE.contains(&name) || tool.pass(name).is_ok()
+}
+
+/// The passes that one name in a pipeline stands for.
+pub fn named(tool: &Tool, name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
+    if name.is_empty() || IDLE.contains(&name) {
+        return Ok(Vec::new());
+    }
+    if name == "default" {
+        let level = match parameters {
+            "O0" => Level::O0,
+            "O1" => Level::O1,
+            "O2" | "O3" | "Os" | "Oz" => Level::O2,
+            _ => {
+                let message = format!("`default<{parameters}>` names no level");
+                return Err(wrong_call(message, "try `default<O2>`"));
+            }
+        };
+        return Ok((tool.pipeline)(level).passes);
+    }
+    let pass = tool.pass(name)?;
+    parameters::check(name, parameters)?;
+    Ok(vec![pass])
 }

@@ -24,13 +24,15 @@ pub fn title(snapshot: &Snapshot) -> &'static str {
 pub fn text(snapshots: &[Snapshot], coloured: bool) -> String {
     let mut text = String::new();
     let mut line = |style: Option<u8>, line: &str| {
-        _ = match style.filter(|_| coloured) {
-            Some(style) => writeln!(text, "\x1b[{style}m{}\x1b[0m", printable(line)),
-            None => writeln!(text, "{}", printable(line)),
+        _ = match style {
+            Some(style) if coloured => writeln!(text, "\x1b[{style}m{}\x1b[0m", printable(line)),
+            _ => writeln!(text, "{}", printable(line)),
         };
     };
     line(Some(BOLD), "=== input");
-    snapshots[0].text.lines().for_each(|input| line(None, &format!(" {input}")));
+    for input in snapshots[0].text.lines() {
+        line(None, &format!(" {input}"));
+    }
     for (before, after) in snapshots.iter().zip(&snapshots[1..]) {
         line(
             Some(BOLD),

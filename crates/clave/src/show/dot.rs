@@ -60,7 +60,9 @@ pub fn dominators(name: &str, source: &Source<'_>) -> String {
 fn graph(name: &str, source: &Source<'_>, mut describe: impl FnMut(&mut String, Block)) -> String {
     let name = escape(name);
     let mut text = format!("digraph \"{name}\" {{\n  label=\"@{name}\";\n{STYLE}");
-    source.body.all_blocks().into_iter().for_each(|block| describe(&mut text, block));
+    for block in source.body.all_blocks() {
+        describe(&mut text, block);
+    }
     text + "}\n"
 }
 
@@ -101,23 +103,31 @@ fn heading(source: &Source<'_>, block: Block) -> String {
 
 /// A block's label. One that has none goes by the operation that it is nested in.
 fn block_name(source: &Source<'_>, block: Block) -> String {
+    if let Some(label) = source.map.spell(source.map.blocks[block]) {
+        return label;
+    }
+    nested_name(source, block).unwrap_or_else(|| "entry".to_owned())
+}
+
+fn nested_name(source: &Source<'_>, block: Block) -> Option<String> {
     let body = source.body;
-    let nested = || {
-        let region = body.region_of(block).filter(|_| body.entry() != Some(block))?;
-        let owner = body.region_parent(region);
-        let regions = body.regions(body.region_parent(region));
-        let words = words(source, source.map.ops[owner].span);
-        let results =
-            words.iter().position(|word| word == "=").filter(|_| words[0].starts_with('%'));
-        let head = words[..words.len().min(results.map_or(1, |equals| equals + 2))].join(" ");
-        let number = regions.iter().position(|other| other == region)? + 1;
-        Some(if regions.len() == 1 {
-            format!("in {head}")
-        } else {
-            format!("region {number} of {head}")
-        })
+    if body.entry() == Some(block) {
+        return None;
+    }
+    let region = body.region_of(block)?;
+    let owner = body.region_parent(region);
+    let regions = body.regions(owner);
+    let words = words(source, source.map.ops[owner].span);
+    let length = match words.iter().position(|word| word == "=") {
+        Some(equals) if words[0].starts_with('%') => equals + 2,
+        _ => 1,
     };
-    source.map.spell(source.map.blocks[block]).or_else(nested).unwrap_or_else(|| "entry".to_owned())
+    let head = words[..words.len().min(length)].join(" ");
+    if regions.len() == 1 {
+        return Some(format!("in {head}"));
+    }
+    let number = regions.iter().position(|other| other == region)? + 1;
+    Some(format!("region {number} of {head}"))
 }
 
 /// The blocks that `op` leads to, each with the names of its edges.

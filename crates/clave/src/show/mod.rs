@@ -11,10 +11,10 @@ use clap::{Args, ValueEnum};
 use clave_db::{Database, Detail, Encoding, Inspected, Level, Options, Record};
 use clave_ir::Diagnostic;
 
-use crate::Status;
 use crate::arguments::PassArguments;
 use crate::files::{self, Input, wrong_call};
 use crate::messages::{Messages, allows_colour};
+use crate::{Status, Tool};
 
 /// How many of the functions a request for one lists.
 const LISTED: usize = 5;
@@ -81,20 +81,24 @@ impl ShowArguments {
 }
 
 /// An error is a wrong call.
-pub fn run(mut arguments: ShowArguments, messages: Messages) -> Result<Status, Diagnostic> {
+pub fn run(
+    tool: &Tool,
+    mut arguments: ShowArguments,
+    messages: Messages,
+) -> Result<Status, Diagnostic> {
     arguments.check_format()?;
     let (name, input) = Input::named(&arguments.input, 0);
     if let Some(output) = &arguments.output {
         let inputs =
             files::Inputs { files: [(name.clone(), input.clone())].into(), ..Default::default() };
-        files::Destination::File(output.clone()).check(&inputs, false, |_| "")?;
+        files::Destination::File(output.clone()).check(&inputs, &[(&name, "")])?;
     }
     if arguments.view != View::Passes {
         arguments.passes.level.get_or_insert(Level::O0);
     }
     let plain =
-        Options { encoding: Some(Encoding::Text), record: Record::Nothing, ..Options::default() };
-    let mut database = Database::new(arguments.passes.apply(plain.clone()));
+        Options { encoding: Some(Encoding::Text), record: Record::Nothing, ..tool.options() };
+    let mut database = Database::new(arguments.passes.apply(tool, plain.clone())?);
     match input.read() {
         Ok(text) => database.set_source(&name, text),
         Err(error) => return Ok(messages.outcome(Err(error))),

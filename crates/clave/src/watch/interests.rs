@@ -5,10 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use camino::Utf8PathBuf;
 
-use crate::files::Inputs;
-
-/// How many links a path may pass through. It is the limit of Linux.
-const LINKS: usize = 40;
+use crate::files::{Inputs, MOST_LINKS};
 
 /// All paths in here are real: absolute, and with no link before the last component.
 #[derive(Default)]
@@ -77,7 +74,7 @@ impl Interests {
                     self.waypoints.insert(current.clone());
                     let step = current.join(name);
                     current = match step.read_link() {
-                        Ok(target) if *links < LINKS => {
+                        Ok(target) if *links < MOST_LINKS => {
                             *links += 1;
                             self.waypoints.insert(step);
                             self.follow(current, &target, links)
@@ -99,7 +96,9 @@ impl Interests {
         }
         let is_searched = path.parent().is_some_and(|parent| self.searched.contains(parent));
         let is_output = self.output.as_deref() == Some(path);
-        (is_searched && !is_output && (Inputs::is_candidate(path) || path.is_dir()))
-            .then_some(Meaning::Layout)
+        if is_searched && !is_output && (Inputs::is_candidate(path) || path.is_dir()) {
+            return Some(Meaning::Layout);
+        }
+        None
     }
 }

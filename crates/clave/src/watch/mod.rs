@@ -1,4 +1,4 @@
-//! The daemon: builds, waits until a save is complete, and builds again.
+//! `clave watch`: builds, waits until a save is complete, and builds again.
 //!
 //! It watches folders and never files, since a watch on a file goes silent after the first save by
 //! rename. Any sign of a save cancels the running build, and the next one starts when nothing is
@@ -29,7 +29,9 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
         let started = Instant::now();
         let loaded = match changes {
             Changes::Contents(names) => {
-                names.iter().for_each(|name| project.read(name));
+                for name in &names {
+                    project.read(name);
+                }
                 Ok(())
             }
             Changes::Anything => match survey(&project, &pending) {
@@ -60,7 +62,10 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
             Err(wrong_call) if is_first => return Err(wrong_call),
             Err(error) => project.refuse(error, started),
         }
-        changes = Some(pending.wait()).filter(|_| is_loaded).unwrap_or(Changes::Anything);
+        changes = pending.wait();
+        if !is_loaded {
+            changes = Changes::Anything;
+        }
         is_first = false;
     }
 }

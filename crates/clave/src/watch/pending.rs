@@ -102,10 +102,10 @@ impl Pending {
         let State { files, layout_changed, .. } = std::mem::take(&mut *state);
         let is_plain_file =
             |path: &PathBuf| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-        match layout_changed || !files.keys().all(is_plain_file) {
-            true => Changes::Anything,
-            false => Changes::Contents(files.into_values().flatten().collect()),
+        if layout_changed || !files.keys().all(is_plain_file) {
+            return Changes::Anything;
         }
+        Changes::Contents(files.into_values().flatten().collect())
     }
 }
 

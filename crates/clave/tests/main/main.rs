@@ -4,6 +4,7 @@ mod cache;
 mod command;
 mod files;
 mod native;
+mod outputs;
 mod watch;
 
 use std::path::PathBuf;

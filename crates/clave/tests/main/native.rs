@@ -82,3 +82,20 @@ fn the_daemon_tells_when_its_program_fails() {
     daemon.wait().unwrap();
     assert_eq!(news.unwrap(), "the program ended with exit status: 3");
 }
+
+#[test]
+fn what_the_program_has_started_ends_with_it() {
+    let folder = folder_with_compiler();
+    script(&folder, "program", "sleep 600 &\necho started");
+    script(&folder, "cc", "for output; do :; done; cp program $output");
+    let mut watch =
+        folder.command("watch a.ll --emit exe -o a --run --llc ./llc --linker ./cc --no-cache");
+    let mut daemon = watch.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(daemon.stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "started");
+    let id = rustix::process::Pid::from_child(&daemon);
+    rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
+    daemon.wait().unwrap();
+    // The pipe ends when the last process that holds it has.
+    assert!(lines.next().is_none());
+}

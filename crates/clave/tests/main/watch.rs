@@ -30,9 +30,9 @@ impl<'a> Daemon<'a> {
         let (sender, finished) = channel();
         std::thread::spawn(move || {
             let events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-            events
-                .filter(|event| event["event"] == "finished")
-                .try_for_each(|event| sender.send(event))
+            for event in events.filter(|event| event["event"] == "finished") {
+                _ = sender.send(event);
+            }
         });
         let daemon = Self { folder, child, finished };
         daemon.next_build();
@@ -152,11 +152,21 @@ fn files_and_folders_appear_and_vanish() {
     daemon.expect("ir/out/new/deep/b.ll", 2);
     fs::rename(folder.path("ir/new"), folder.path("away")).unwrap();
     daemon.build_until(|event| event["functions"] == 2);
-    assert!(!folder.path("ir/out/new/deep/b.ll").exists());
+    assert!(!folder.path("ir/out/new").exists());
     fs::remove_dir_all(folder.path("ir")).unwrap();
     daemon.build_until(|event| event["ok"] == false);
     folder.write("ir/a.ll", module(3));
     daemon.expect("ir/out/a.ll", 3);
+}
+
+#[test]
+fn a_file_may_take_the_place_of_a_folder() {
+    let folder = folder_with("ir/a.ll");
+    folder.write("ir/b.ll/inner.ll", module(1));
+    let daemon = Daemon::start(&folder, "ir --out-dir out");
+    fs::remove_dir_all(folder.path("ir/b.ll")).unwrap();
+    folder.write("ir/b.ll", module(2));
+    daemon.expect("out/b.ll", 2);
 }
 
 #[test]

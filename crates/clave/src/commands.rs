@@ -1,0 +1,71 @@
+//! From the arguments of the process to a command, and from its outcome to the exit status.
+
+use std::panic::AssertUnwindSafe;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches};
+use clave_ir::Diagnostic;
+
+use crate::arguments::{Arguments, Command};
+use crate::messages::Messages;
+use crate::project::Project;
+use crate::{Tool, environment, files, opt, show, watch};
+
+/// How a command ended. It is the exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Success = 0,
+    /// The input is faulty, or a step failed.
+    Failure = 1,
+    /// The command line makes no sense.
+    WrongCall = 2,
+}
+
+pub fn main(tool: &Tool) -> ExitCode {
+    // A panic in a query becomes a report. Its own message is for those who ask for a backtrace.
+    if environment::variable("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let Arguments { command, message_format } =
+        Arguments::from_arg_matches(&grammar(tool).get_matches())
+            .unwrap_or_else(|error| error.exit());
+    let messages = Messages::new(message_format);
+    let status = match std::panic::catch_unwind(AssertUnwindSafe(|| run(tool, command, messages))) {
+        Ok(Ok(status)) => status,
+        Ok(Err(wrong_call)) => {
+            messages.error(wrong_call);
+            Status::WrongCall
+        }
+        Err(_panic) => {
+            let help = "this is a fault in clave; set RUST_BACKTRACE=1 to see where";
+            messages.error(Diagnostic::error("clave::internal", "clave failed").help(help));
+            Status::Failure
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn grammar(tool: &Tool) -> clap::Command {
+    Arguments::command().name(tool.name).version(tool.version)
+}
+
+/// Runs a command. An error is a wrong call.
+fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diagnostic> {
+    match command {
+        Command::Build(build) => Project::building(tool, &build, messages)?.run_once(),
+        Command::Check(sources) => Project::checking(tool, &sources, messages)?.run_once(),
+        Command::Watch { build, run } => {
+            watch::watch(Project::watching(tool, &build, run, messages)?)
+        }
+        Command::Opt { flags } => opt::run(tool, &flags, messages),
+        Command::Show(arguments) => show::run(tool, arguments, messages),
+        Command::Cache { action, cache } => {
+            Ok(messages.outcome(crate::cache::run(cache.open(tool)?, action)))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(tool), tool.name, &mut script);
+            Ok(messages.outcome(files::write_standard_output(&script)))
+        }
+    }
+}
