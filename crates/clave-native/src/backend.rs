@@ -1,213 +1,260 @@
-//! From the items of a module to one object or executable.
+//! From the items of a module to the machine code of its units.
 
-use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::hash::Hash;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
-use camino::Utf8PathBuf;
-use clave_db::{Canceller, Database, Level, Progress, Store};
+use clave_db::{Canceller, Progress, Store};
 use clave_ir::format::{Assembly, Format};
-use clave_ir::{Diagnostic, Name};
+use clave_ir::{Diagnostic, Name, ObjectFormat, Target};
 use clave_llvm::{Llvm, Units};
-use memchr::memmem;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::link::{Link, is_elf};
+use crate::generator::{self, Code, Failure, Generator, Pool, Task};
+use crate::needs::Needs;
 use crate::partition::partition;
-use crate::tools::{Compiler, Remarks, run};
+use crate::process::tool_error;
+use crate::{CodeOptions, Form, Jobs, Relocation, Toolchain, WorkerCommand, jobs};
 
-/// What a [`Backend`] makes.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Artifact {
-    /// An object file.
-    Object,
-    /// A program, or for WebAssembly a module.
-    Executable,
-}
-
-/// The settings of a [`Backend`].
-#[derive(Clone)]
-pub struct BackendOptions {
-    /// What to make.
-    pub artifact: Artifact,
-    /// How hard `llc` works.
-    pub level: Level,
-    /// The `llc` to use. By default it is found on `PATH`.
-    pub llc: Option<Utf8PathBuf>,
-    /// The C compiler driver that links. By default it is found on `PATH`.
-    pub linker: Option<Utf8PathBuf>,
-    /// What the linker gets after the objects.
-    pub linker_arguments: Vec<String>,
-    /// Where to keep compiled units for later processes.
-    pub store: Option<Arc<dyn Store>>,
-}
-
-/// Compiles and links the modules of a database. Give [`Backend::emit`] to
-/// [`Database::build_with`].
+/// Compiles modules with LLVM. One can serve many threads and many modules.
 pub struct Backend {
-    options: BackendOptions,
-    compiler: OnceLock<Compiler>,
-    threads: rayon::ThreadPool,
-    canceller: Canceller,
-    progress: Progress,
-    remarks: Remarks,
-    /// The objects of the build before the last [`forget_unused`](Self::forget_unused), and those
-    /// used since.
-    objects: Mutex<[FxHashMap<u128, Bytes>; 2]>,
+    pool: Pool,
+    store: Option<Arc<dyn Store>>,
+}
+
+/// What to do with one module.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The settings of the code generator.
+    pub options: &'a CodeOptions,
+    /// Where to find it.
+    pub toolchain: &'a Toolchain,
+    /// Whether the module may be cut into units.
+    pub cut: Cut,
+    /// The symbols that get a unit each, so that the linker sees every reference to them.
+    pub isolated: &'a [Vec<u8>],
+    /// Allows more threads.
+    pub jobs: &'a dyn Jobs,
+    /// Stops the work between two units.
+    pub canceller: &'a Canceller,
+    /// Follows it.
+    pub progress: &'a Progress,
+}
+
+/// Whether a module may be cut into units.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub enum Cut {
+    /// No.
+    Never,
+    /// Yes, if they can be merged into one object again.
+    ForObject,
+    /// Yes. The linker gets them all.
+    ForLinker,
+}
+
+/// The machine code of a module.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Compiled {
+    /// The machine that it is for.
+    pub target: Target,
+    /// The code of each unit.
+    pub objects: Vec<Bytes>,
+    /// The local symbols that have been made visible to other units, by their new names.
+    pub promoted: Vec<Name>,
+    /// How many of the units were not in the store.
+    pub compiled: usize,
+    /// What the code generator has printed although it succeeded.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The IR of one unit.
+struct Unit {
+    bytes: Vec<u8>,
+    /// Whether its assembly may take in a file, so that the IR does not decide its code.
+    may_read_files: bool,
+}
+
+/// The units of a module, which are written as they are needed.
+struct Plan<'a> {
+    sizes: Vec<usize>,
+    write: &'a (dyn Fn(usize) -> Result<Unit, Diagnostic> + Sync),
 }
 
 impl Backend {
-    /// A back end for the LLVM modules of `database`, with as many threads.
-    pub fn new(options: BackendOptions, database: &Database) -> Result<Self, Diagnostic> {
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(database.options().threads.get()).build();
-        Ok(Self {
-            options,
-            compiler: OnceLock::new(),
-            threads: threads.map_err(|cause| {
-                Diagnostic::error("clave::tool", format!("cannot start threads: {cause}"))
-            })?,
-            canceller: database.canceller(),
-            progress: database.progress(),
-            remarks: Remarks::default(),
-            objects: Mutex::default(),
-        })
+    /// A back end that keeps compiled units in `store`. Without a `worker` it cannot use LLVM's
+    /// library, and starts a program for each unit.
+    pub fn new(worker: Option<WorkerCommand>, store: Option<Arc<dyn Store>>) -> Self {
+        Self { pool: Pool::new(worker), store }
     }
 
-    /// What it makes.
-    pub fn artifact(&self) -> Artifact {
-        self.options.artifact
-    }
-
-    /// The object or executable of one module.
-    pub fn emit(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-        let own_triple = assembly.files.iter().find_map(|file| file.triple()).map(Name::text);
-        let triple = assembly.target.or(own_triple.as_deref());
-        let compiler = self.compiler()?;
+    /// Compiles the units of `assembly` that the store does not have.
+    pub fn compile(
+        &self,
+        assembly: &Assembly<'_>,
+        request: &Request<'_>,
+    ) -> Result<Compiled, Diagnostic> {
+        let own_target = assembly.files.iter().find_map(|file| file.target());
+        let target = assembly.target.map(Target::parse).or(own_target).unwrap_or_else(Target::host);
+        let needs = Needs::of(assembly.items)?;
         let units = Units::new(assembly)?;
-        let mut parts = partition(assembly.items, &units.groups());
-        // Only ELF objects can be merged with their local symbols made local again.
-        if self.options.artifact == Artifact::Object && (parts.len() == 1 || !is_elf(triple)) {
-            let whole = Llvm.write(assembly)?;
-            return self.threads.install(|| self.object(compiler, triple, &whole)).map(Vec::from);
+        let mut parts = Vec::new();
+        if may_cut(request, &needs, target) {
+            parts = partition(assembly.items, &units.groups(), request.isolated);
         }
-        parts.iter_mut().for_each(|part| part.sort_unstable());
-        let objects = self.compile_all(&parts, assembly, |index| {
-            self.object(compiler, triple, &units.write(&parts[index], index == 0)?)
-        })?;
-        let link = Link::new(&self.options, compiler, &self.remarks, &objects)?;
-        match self.options.artifact {
-            Artifact::Object => link.object(&units.promoted()),
-            Artifact::Executable if is_web_assembly(triple) => link.web_assembly(),
-            Artifact::Executable => link.executable(triple),
+        let is_whole = parts.len() <= 1;
+        let mut options = request.options.clone();
+        if target.object_format() == ObjectFormat::Wasm {
+            options.relocation = Relocation::Static;
         }
-    }
-
-    /// Takes what the linker has printed in links that succeeded, as warnings.
-    pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        self.remarks.take()
-    }
-
-    /// Frees the objects that no module has used since the last call. A daemon calls it after each
-    /// good build.
-    pub fn forget_unused(&self) {
-        let [earlier, current] = &mut *self.objects.lock().unwrap_or_else(PoisonError::into_inner);
-        *earlier = std::mem::take(current);
-    }
-
-    /// A failure is not remembered, so a daemon notices when the tool has been installed.
-    fn compiler(&self) -> Result<&Compiler, Diagnostic> {
-        match self.compiler.get() {
-            Some(compiler) => Ok(compiler),
-            None => Compiler::find(self.options.llc.as_deref())
-                .map(|found| self.compiler.get_or_init(|| found)),
+        // Merging objects renumbers the symbols that the table refers to.
+        options.address_significance &= is_whole || request.cut == Cut::ForLinker;
+        let size = |part: &Vec<usize>| {
+            part.iter().map(|&item| assembly.items[item].printed.text.len()).sum()
+        };
+        let write = |index: usize| {
+            let bytes = if is_whole {
+                Llvm.write(assembly)?
+            } else {
+                units.write(&parts[index], index == 0)?
+            };
+            Ok(Unit { may_read_files: may_read_files(&bytes), bytes })
+        };
+        let sizes = if is_whole { vec![1] } else { parts.iter().map(size).collect() };
+        let task =
+            Task { options: &options, target, passes: &needs.passes, toolchain: request.toolchain };
+        let mut compiled =
+            self.compile_with_any(request, &task, &Plan { sizes, write: &write }, 22)?;
+        if !is_whole {
+            compiled.promoted = units.promoted();
         }
+        Ok(compiled)
     }
 
-    /// Calls `compile` for each part, the largest first so that no thread is left alone with it at
-    /// the end.
+    /// Tries each code generator of at least the major version `oldest`, until one is suitable.
+    fn compile_with_any(
+        &self,
+        request: &Request<'_>,
+        task: &Task<'_>,
+        plan: &Plan<'_>,
+        oldest: u32,
+    ) -> Result<Compiled, Diagnostic> {
+        let mut first_reason = None;
+        for candidate in generator::candidates(request.toolchain) {
+            let generator = candidate.examine(oldest);
+            match generator.and_then(|generator| self.compile_all(&generator, request, task, plan))
+            {
+                Ok(compiled) => return Ok(compiled),
+                Err(Failure::Error(error)) => return Err(error),
+                Err(Failure::Unsuitable(reason)) => _ = first_reason.get_or_insert(reason),
+            }
+        }
+        Err(generator::missing(first_reason, oldest))
+    }
+
+    /// Compiles the largest unit first, so that no thread is left alone with it at the end.
     fn compile_all(
         &self,
-        parts: &[Vec<usize>],
-        assembly: &Assembly<'_>,
-        compile: impl Fn(usize) -> Result<Bytes, Diagnostic> + Sync,
-    ) -> Result<Vec<Bytes>, Diagnostic> {
-        let size = |&index: &usize| {
-            parts[index].iter().map(|&item| assembly.items[item].printed.text.len()).sum::<usize>()
-        };
-        let mut order: Vec<usize> = (0..parts.len()).collect();
-        order.sort_by_cached_key(|index| std::cmp::Reverse(size(index)));
-        self.progress.begin("compiling", order.iter().map(size).sum());
-        let work =
-            |index: usize| (index, compile(index).inspect(|_| self.progress.advance(size(&index))));
-        let mut objects: Vec<_> =
-            self.threads.install(|| order.into_iter().par_bridge().map(work).collect());
-        objects.sort_by_key(|object| object.0);
-        objects.into_iter().map(|object| object.1).collect()
-    }
-
-    /// The object for the text of a unit: from memory, from the store, or from the compiler.
-    fn object(
-        &self,
-        compiler: &Compiler,
-        triple: Option<&str>,
-        text: &[u8],
-    ) -> Result<Bytes, Diagnostic> {
-        let level = ["-O0", "-O1", "-O2"][self.options.level as usize];
-        let relocation = if is_web_assembly(triple) {
-            "-relocation-model=static"
-        } else {
-            "-relocation-model=pic"
-        };
-        let arguments = [level, relocation, "-filetype=obj", "-o", "-"];
-        let compile = || match self.canceller.is_cancelled() {
-            true => Err(Diagnostic::error("clave::tool", "cancelled")),
-            false => run(
-                Command::new(&compiler.path).args(arguments),
-                &compiler.without_coroutines(text)?,
-            ),
-        };
-        if reads_other_files(text) {
-            return compile().map(Bytes::from);
-        }
-        let mut hasher = Xxh3::new();
-        [&compiler.version, arguments.join(" ").as_bytes(), text]
-            .into_iter()
-            .for_each(|part| hasher.update(part));
-        let key = hasher.digest128();
-        let store = self.options.store.as_deref();
-        let objects = || self.objects.lock().unwrap_or_else(PoisonError::into_inner);
-        let remembered = objects().iter().find_map(|objects| objects.get(&key).cloned());
-        let object = match remembered.or_else(|| store?.load(key)) {
-            Some(object) => object,
-            None => {
-                let object = compile()?;
-                store.inspect(|store| store.save(key, &object));
-                object.into()
+        generator: &Generator,
+        request: &Request<'_>,
+        task: &Task<'_>,
+        plan: &Plan<'_>,
+    ) -> Result<Compiled, Failure> {
+        let mut order: Vec<usize> = (0..plan.sizes.len()).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(plan.sizes[index]));
+        request.progress.begin("compiling", plan.sizes.iter().sum());
+        let has_failed = AtomicBool::new(false);
+        let results = jobs::map(request.jobs, order.len(), |position| {
+            if request.canceller.is_cancelled() || has_failed.load(Ordering::Relaxed) {
+                return Err(None);
             }
+            let index = order[position];
+            let unit = (plan.write)(index).map_err(Failure::Error);
+            let result = unit.and_then(|unit| self.code(generator, task, &unit));
+            has_failed.fetch_or(result.is_err(), Ordering::Relaxed);
+            request.progress.advance(plan.sizes[index]);
+            result.map_err(Some)
+        });
+        let mut compiled = Compiled {
+            target: task.target,
+            objects: vec![Bytes::new(); order.len()],
+            promoted: Vec::new(),
+            compiled: 0,
+            warnings: Vec::new(),
         };
-        objects()[1].insert(key, object.clone());
-        Ok(object)
+        let mut is_complete = true;
+        for (index, result) in order.into_iter().zip(results) {
+            match result {
+                Ok(Found::Stored(bytes)) => compiled.objects[index] = bytes,
+                Ok(Found::Compiled(code)) => compiled.add(index, code),
+                Err(Some(failure)) => return Err(failure),
+                Err(None) => is_complete = false,
+            }
+        }
+        if is_complete { Ok(compiled) } else { Err(tool_error("cancelled").into()) }
+    }
+
+    /// The code of a unit: from the store, or from the generator.
+    fn code(&self, generator: &Generator, task: &Task<'_>, unit: &Unit) -> Result<Found, Failure> {
+        let compile = || generator.compile(&self.pool, task, &unit.bytes);
+        let is_pure = !unit.may_read_files && task.options.split_dwarf.is_none();
+        let (Some(store), true) = (&self.store, is_pure) else {
+            return compile().map(Found::Compiled);
+        };
+        let mut hasher = Xxh3::new();
+        (generator.identity, task.options, task.passes, task.target.triple(), &unit.bytes)
+            .hash(&mut hasher);
+        let key = hasher.digest128();
+        if let Some(bytes) = store.load(key) {
+            return Ok(Found::Stored(bytes));
+        }
+        let code = compile()?;
+        // The next build must give the warnings too.
+        if code.remarks.is_empty() {
+            store.save(key, &code.bytes);
+        }
+        Ok(Found::Compiled(code))
     }
 }
 
-/// Whether the assembly in a unit takes in a file, so that the unit's text does not decide its
-/// object.
-fn reads_other_files(unit: &[u8]) -> bool {
-    memmem::find_iter(unit, b"asm ").any(|start| {
-        let line = unit[start..]
-            .split(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase();
-        [".incbin", ".include"]
-            .iter()
-            .any(|directive| memmem::find(&line, directive.as_bytes()).is_some())
-    })
+enum Found {
+    Stored(Bytes),
+    Compiled(Code),
 }
 
-fn is_web_assembly(triple: Option<&str>) -> bool {
-    triple.is_some_and(|triple| triple.starts_with("wasm"))
+impl Compiled {
+    fn add(&mut self, index: usize, code: Code) {
+        self.objects[index] = code.bytes;
+        self.compiled += 1;
+        let warning = Diagnostic::warning("clave::tool", "LLVM says").help(&code.remarks);
+        if !code.remarks.is_empty() && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+fn may_cut(request: &Request<'_>, needs: &Needs, target: Target) -> bool {
+    let options = request.options;
+    if needs.is_whole || options.form == Form::Assembly || options.split_dwarf.is_some() {
+        return false;
+    }
+    match request.cut {
+        Cut::Never => false,
+        // Only ELF objects can be merged with their local symbols made local again.
+        Cut::ForObject => target.object_format() == ObjectFormat::Elf,
+        Cut::ForLinker => true,
+    }
+}
+
+/// A macro can put the name of a directive together, so any counts.
+fn may_read_files(unit: &[u8]) -> bool {
+    const DIRECTIVES: [&str; 4] = [".incbin", ".include", ".macro", ".irp"];
+    memchr::memmem::find_iter(unit, b"asm ").any(|start| {
+        let line = unit[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line = line.to_ascii_lowercase();
+        DIRECTIVES
+            .iter()
+            .any(|directive| memchr::memmem::find(&line, directive.as_bytes()).is_some())
+    })
 }

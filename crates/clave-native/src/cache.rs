@@ -36,6 +36,13 @@ pub struct CacheUsage {
     pub bytes: u64,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CachedFile {
+    last_use: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
 impl DiskCache {
     /// The cache in `folder`, of at most about `limit` bytes. `build` identifies the program: what
     /// one build saves, no other loads.
@@ -56,28 +63,31 @@ impl DiskCache {
     /// How much it holds.
     pub fn usage(&self) -> CacheUsage {
         let files = self.files();
-        CacheUsage { files: files.len(), bytes: files.iter().map(|file| file.1).sum() }
+        CacheUsage { files: files.len(), bytes: files.iter().map(|file| file.size).sum() }
     }
 
     /// Deletes all that it holds.
     pub fn clear(&self) -> io::Result<()> {
-        let remove = |(_, _, path)| {
-            fs::remove_file(path).or_else(|cause| match cause.kind() {
-                io::ErrorKind::NotFound => Ok(()),
-                _ => Err(cause),
-            })
-        };
-        self.files().into_iter().try_for_each(remove)
+        for file in self.files() {
+            match fs::remove_file(file.path) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
-    /// The time of last use, the size and the path of each file.
-    fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+    fn files(&self) -> Vec<CachedFile> {
         let describe = |entry: fs::DirEntry| {
-            let metadata = entry
-                .metadata()
-                .ok()
-                .filter(|_| entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()))?;
-            Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+            if !entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes()) {
+                return None;
+            }
+            let metadata = entry.metadata().ok()?;
+            Some(CachedFile {
+                last_use: metadata.modified().ok()?,
+                size: metadata.len(),
+                path: entry.path(),
+            })
         };
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect()
     }
@@ -118,7 +128,7 @@ impl DiskCache {
     fn trim(&self, mut room: u64) {
         let mut files = self.files();
         files.sort_by(|left, right| right.cmp(left));
-        for (_, size, path) in files {
+        for CachedFile { size, path, .. } in files {
             match room.checked_sub(size.next_multiple_of(BLOCK)) {
                 Some(rest) => room = rest,
                 None => _ = fs::remove_file(path),
@@ -132,10 +142,11 @@ impl Store for DiskCache {
         let path = self.path(key);
         let contents = Bytes::from(fs::read(&path).ok()?);
         let (checksum, bytes) = contents.split_first_chunk()?;
-        (*checksum == self.checksum(key, bytes)).then(|| {
-            _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
-            contents.slice_ref(bytes)
-        })
+        if *checksum != self.checksum(key, bytes) {
+            return None;
+        }
+        _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(contents.slice_ref(bytes))
     }
 
     fn save(&self, key: u128, bytes: &[u8]) {

@@ -1,15 +1,33 @@
-//! Turns an optimized module into an object or an executable, and keeps results on disk between
-//! builds.
+//! Turns an optimized module into machine code, links it, and keeps results on disk between builds.
 //!
-//! A [`Backend`] splits the module into code generation units whose text survives unrelated edits,
-//! has LLVM's `llc` compile the units that it has not seen, and links. It is the only part of the
-//! library that touches files or starts processes.
+//! A [`Backend`] cuts the module into code generation units that survive unrelated edits, and has
+//! LLVM compile those that it has not seen. A [`Packager`] makes a file of the objects. A [`View`]
+//! stands in for the linker's own LTO, in a link that somebody else has asked for. This is the only
+//! part of the library that touches files or starts processes.
 
+mod archive;
+mod artifact;
 mod backend;
 mod cache;
-mod link;
+mod generator;
+mod jobs;
+mod needs;
+mod options;
 mod partition;
-mod tools;
+mod process;
+mod recent;
+mod toolchain;
+pub mod view;
+pub mod wire;
 
-pub use backend::{Artifact, Backend, BackendOptions};
+pub use artifact::{Artifact, Packaged, Packager};
+pub use backend::{Backend, Compiled, Cut, Request};
 pub use cache::{CacheUsage, DiskCache};
+pub use generator::{WorkerCommand, serve_as_worker};
+pub use jobs::{Jobs, LocalJobs, Threads};
+pub use options::{CodeOptions, Form, Relocation, SplitDwarf};
+pub use process::Scratch;
+pub use recent::Recent;
+pub use toolchain::Toolchain;
+#[doc(no_inline)]
+pub use view::View;

@@ -12,17 +12,30 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// compiling a tenth of that, and a whole unit compiles in a fraction of a second.
 const UNIT_SIZE: usize = 340_000;
 
-/// The indices of the items in each unit. Each of the `groups` stays whole.
-pub(crate) fn partition(items: &[OutputItem<'_>], groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
+/// The indices of the items in each unit, in order. Each of the `groups` stays whole, and one that
+/// defines an `isolated` symbol stays alone.
+pub(crate) fn partition(
+    items: &[OutputItem<'_>],
+    groups: &[Vec<usize>],
+    isolated: &[Vec<u8>],
+) -> Vec<Vec<usize>> {
+    let is_isolated =
+        |&index: &usize| isolated.iter().any(|name| name == items[index].entry.name.bytes());
     let describe = |group: &Vec<usize>| {
         let symbol = items[group[0]].entry.symbol;
-        let size = group.iter().map(|&index| items[index].printed.text.len()).sum();
+        let mut size: usize = group.iter().map(|&index| items[index].printed.text.len()).sum();
+        if group.iter().any(is_isolated) {
+            size += UNIT_SIZE + 1;
+        }
         (size, xxh3_64_with_seed(symbol.stem().bytes(), symbol.tag()))
     };
-    cut(&groups.iter().map(describe).collect::<Vec<_>>(), UNIT_SIZE)
-        .into_iter()
-        .map(|run| groups[run].concat())
-        .collect()
+    let members = |run: std::ops::Range<usize>| {
+        let mut members: Vec<usize> = groups[run].concat();
+        members.sort_unstable();
+        members
+    };
+    let runs = cut(&groups.iter().map(describe).collect::<Vec<_>>(), UNIT_SIZE);
+    runs.into_iter().map(members).collect()
 }
 
 /// Cuts a list of sizes and hashes into runs. A large entry stands alone, so that its neighbours
@@ -34,9 +47,10 @@ fn cut(entries: &[(usize, u64)], limit: usize) -> Vec<std::ops::Range<usize>> {
     let mut pending = Vec::from_iter(Some(0..entries.len()));
     while let Some(run) = pending.pop() {
         let is_too_large = entries[run.clone()].iter().map(|entry| entry.0).sum::<usize>() > limit;
-        match (run.start + 1..run.end).filter(|_| is_too_large).min_by_key(priority) {
-            Some(middle) => pending.extend([middle..run.end, run.start..middle]),
-            None => runs.push(run),
+        if is_too_large && let Some(middle) = (run.start + 1..run.end).min_by_key(priority) {
+            pending.extend([middle..run.end, run.start..middle]);
+        } else {
+            runs.push(run);
         }
     }
     runs

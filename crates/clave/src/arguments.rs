@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Encoding, Language, Level, Options, Pipeline, Store};
+use clave_db::{Encoding, Level, Options, Pipeline, Store};
 use clave_ir::{Diagnostic, Stage};
-use clave_native::{Artifact, BackendOptions};
+use clave_native::Artifact;
 
 use crate::Tool;
 use crate::cache::{CacheAction, CacheArguments};
-use crate::environment::{path, setting};
+use crate::environment::path;
+use crate::format::Emit;
 use crate::show::ShowArguments;
 
 const EXAMPLES: &str = "\
@@ -71,6 +72,8 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    #[command(name = crate::native::WORKER, hide = true)]
+    Worker,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -120,10 +123,10 @@ pub struct BuildArguments {
     pub emit: Option<Emit>,
     #[command(flatten)]
     pub passes: PassArguments,
-    /// LLVM's code generator, for obj and exe [default: CLAVE_LLC, or found on PATH]
+    /// The `llc` that makes machine code [default: CLAVE_LLC, or any LLVM that is installed]
     #[arg(long, value_name = "PROGRAM", value_parser = path)]
     pub llc: Option<Utf8PathBuf>,
-    /// The C compiler driver that links an exe [default: CLAVE_LINKER, or found on PATH]
+    /// The C compiler driver that links [default: CLAVE_LINKER, or found on PATH]
     #[arg(long, value_name = "PROGRAM", value_parser = path)]
     pub linker: Option<Utf8PathBuf>,
     /// What the linker gets after the objects, such as `-lm`
@@ -151,15 +154,6 @@ pub struct PassArguments {
     pub bisect: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Emit {
-    Llvm,
-    Mlir,
-    Bytecode,
-    Obj,
-    Exe,
-}
-
 impl SourceArguments {
     pub fn options(&self, tool: &Tool) -> Options {
         let defaults = tool.options();
@@ -184,18 +178,13 @@ impl PassArguments {
 
 impl BuildArguments {
     pub fn options(&self, tool: &Tool) -> Result<Options, Diagnostic> {
-        let (emit, encoding) = match (self.emit, &self.output) {
-            _ if self.artifact().is_some() => (Some(Language::Llvm), Some(Encoding::Text)),
-            (Some(Emit::Llvm | Emit::Obj | Emit::Exe), _) => {
-                (Some(Language::Llvm), Some(Encoding::Text))
-            }
-            (Some(Emit::Mlir), _) => (Some(Language::Mlir), Some(Encoding::Text)),
-            (Some(Emit::Bytecode), _) => (None, Some(Encoding::Bytecode)),
-            (None, _) if self.goes_to_standard_output() => (None, Some(Encoding::Text)),
-            (None, Some(path)) => (Language::of_path(path), Encoding::of_path(path)),
-            (None, None) => (None, None),
-        };
-        let link = self.sources.link || self.artifact() == Some(Artifact::Executable);
+        let format = self.format();
+        let emit = format.and_then(Emit::language);
+        let mut encoding = format.map(Emit::encoding);
+        if format.is_none() && self.goes_to_standard_output() {
+            encoding = Some(Encoding::Text);
+        }
+        let link = self.sources.link || format.is_some_and(Emit::implies_link);
         let mut options = self
             .passes
             .apply(tool, Options { emit, encoding, link, ..self.sources.options(tool) })?;
@@ -210,28 +199,17 @@ impl BuildArguments {
         Ok(options)
     }
 
+    /// The kind of output that is asked for, if it is not to be the input's.
+    pub fn format(&self) -> Option<Emit> {
+        self.emit.or_else(|| Emit::of_path(self.output.as_ref()?))
+    }
+
     /// The native output that is asked for, if one is.
     pub fn artifact(&self) -> Option<Artifact> {
-        match (self.emit, self.output.as_ref().and_then(|path| path.extension())) {
-            (Some(Emit::Obj), _) | (None, Some("o" | "obj")) => Some(Artifact::Object),
-            (Some(Emit::Exe), _) | (None, Some("exe" | "wasm")) => Some(Artifact::Executable),
-            _ => None,
-        }
+        self.format()?.artifact()
     }
 
-    pub fn backend_options(&self, tool: &Tool) -> Result<Option<BackendOptions>, Diagnostic> {
-        let Some(artifact) = self.artifact() else { return Ok(None) };
-        Ok(Some(BackendOptions {
-            artifact,
-            level: self.passes.level.unwrap_or_default(),
-            llc: setting(&self.llc, "CLAVE_LLC")?,
-            linker: setting(&self.linker, "CLAVE_LINKER")?,
-            linker_arguments: self.linker_arguments.clone(),
-            store: self.store(tool)?,
-        }))
-    }
-
-    fn store(&self, tool: &Tool) -> Result<Option<Arc<dyn Store>>, Diagnostic> {
+    pub fn store(&self, tool: &Tool) -> Result<Option<Arc<dyn Store>>, Diagnostic> {
         if self.sources.no_cache {
             return Ok(None);
         }

@@ -62,6 +62,11 @@ fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diag
         Command::Cache { action, cache } => {
             Ok(messages.outcome(crate::cache::run(cache.open(tool)?, action)))
         }
+        Command::Worker => Ok(if clave_native::serve_as_worker().is_ok() {
+            Status::Success
+        } else {
+            Status::Failure
+        }),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar(tool), tool.name, &mut script);

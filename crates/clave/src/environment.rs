@@ -1,6 +1,7 @@
 //! What the process learns from its surroundings.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
 use clave_ir::Diagnostic;
@@ -33,6 +34,12 @@ pub fn setting<T: Clone + std::str::FromStr>(
 /// Reads a path from the command line. An empty one is most likely a variable that was not set.
 pub fn path(text: &str) -> Result<Utf8PathBuf, &'static str> {
     if text.is_empty() { Err("a path cannot be empty") } else { Ok(text.into()) }
+}
+
+/// A path that starts this very program, even after another has been installed in its place.
+pub fn own_executable() -> Option<PathBuf> {
+    let running = Path::new("/proc/self/exe");
+    if running.exists() { Some(running.to_owned()) } else { std::env::current_exe().ok() }
 }
 
 /// Text that changes whenever the running program is built or installed anew.

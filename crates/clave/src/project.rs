@@ -1,16 +1,19 @@
 //! A database, with the files on disk that feed it and that it writes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::IsTerminal;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clave_db::{Build, Cancelled, Database, Encoding, Language, Options, Output, Record, Report};
 use clave_ir::Diagnostic;
-use clave_native::{Artifact, Backend};
+use clave_native::Artifact;
 
 use crate::arguments::{BuildArguments, SourceArguments};
 use crate::files::{self, Destination, Inputs, STANDARD_INPUT, Written, wrong_call};
+use crate::format::Emit;
 use crate::messages::{Messages, with_progress_bar};
+use crate::native::Native;
 use crate::{Status, Tool, program};
 
 pub struct Project {
@@ -19,7 +22,9 @@ pub struct Project {
     pub inputs: Inputs,
     pub destination: Destination,
     pub messages: Messages,
-    backend: Option<Backend>,
+    /// The kind of the outputs, unless each is like its input.
+    format: Option<Emit>,
+    backend: Option<Native>,
     /// Whether each good build restarts the program.
     runs: bool,
     /// Why each input that cannot be read cannot. The database keeps its last text, and so its
@@ -53,48 +58,14 @@ impl Project {
         options: Options,
         messages: Messages,
     ) -> Result<Self, Diagnostic> {
-        let artifact = build.artifact();
-        if !build.linker_arguments.is_empty() && artifact != Some(Artifact::Executable) {
-            return Err(wrong_call(
-                "what follows `--` is for the linker, and nothing is linked",
-                "add --emit exe",
-            ));
+        let destination = destination(build, &options)?;
+        let mut project = Self::new(&build.sources, options, destination, messages)?;
+        project.format = build.format();
+        if let Some(artifact) = build.artifact() {
+            project.backend =
+                Some(Native::new(build, artifact, build.store(tool)?, &project.database)?);
         }
-        let destination = match (&build.output, &build.out_dir) {
-            (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {
-                return Err(wrong_call(
-                    format!("-o names a file, and `{path}` is a folder"),
-                    "use --out-dir",
-                ));
-            }
-            (Some(path), _) if build.emit.is_none() && path.extension() == Some("s") => {
-                return Err(wrong_call(
-                    "clave does not write assembly",
-                    "write a .ll file, and give that to `llc`",
-                ));
-            }
-            (Some(path), _) if path != STANDARD_INPUT => Destination::File(path.clone()),
-            (_, Some(_)) if options.link => {
-                return Err(wrong_call(
-                    "linking gives one output, so --out-dir does not apply",
-                    "name it with -o",
-                ));
-            }
-            (_, Some(folder)) => Destination::Folder(folder.clone()),
-            (None, None) if artifact.is_some() || options.encoding == Some(Encoding::Bytecode) => {
-                return Err(wrong_call(
-                    "the output is not text, so it needs a file",
-                    "name one with -o",
-                ));
-            }
-            _ => Destination::StandardOutput,
-        };
-        let project = Self::new(&build.sources, options, destination, messages)?;
-        let backend = build
-            .backend_options(tool)?
-            .map(|options| Backend::new(options, &project.database))
-            .transpose()?;
-        Ok(Self { backend, ..project })
+        Ok(project)
     }
 
     pub fn watching(
@@ -139,6 +110,7 @@ impl Project {
             inputs: Inputs::default(),
             destination,
             messages,
+            format: None,
             backend: None,
             runs: false,
             unreadable: BTreeMap::new(),
@@ -215,7 +187,7 @@ impl Project {
                 errors.extend(program::restart(&path, self.messages).err());
             }
         }
-        let warnings = self.backend.iter().flat_map(Backend::take_warnings);
+        let warnings = self.backend.iter().flat_map(Native::take_warnings);
         build.reports.extend(warnings.chain(errors).map(Report::unlocated));
         Ok(self.finish(&build, started))
     }
@@ -235,7 +207,7 @@ impl Project {
     }
 
     fn extension(&self, language: Language, encoding: Encoding) -> &'static str {
-        if self.backend.is_some() { "o" } else { encoding.extension(language) }
+        self.format.map_or(encoding.extension(language), Emit::extension)
     }
 
     /// The extension of the output of `input`, as far as its name tells.
@@ -267,7 +239,7 @@ impl Project {
 
     fn write(&mut self, output: &Output) -> Result<(), Diagnostic> {
         let is_program =
-            self.backend.as_ref().is_some_and(|backend| backend.artifact() == Artifact::Executable);
+            self.backend.as_ref().is_some_and(|backend| backend.artifact().is_linked());
         let Some(path) = self.destination.path(
             &self.inputs.files[&output.input],
             self.extension(output.language, output.encoding),
@@ -309,5 +281,32 @@ impl Project {
                 }
             }
         }
+    }
+}
+
+/// Where the outputs go. An error is a wrong call.
+fn destination(build: &BuildArguments, options: &Options) -> Result<Destination, Diagnostic> {
+    if !build.linker_arguments.is_empty() && !build.artifact().is_some_and(Artifact::is_linked) {
+        let message = "what follows `--` is for the linker, and nothing is linked";
+        return Err(wrong_call(message, "add --emit exe"));
+    }
+    if build.format() == Some(Emit::Bitcode) {
+        return Err(wrong_call("clave does not write bitcode", "write a .ll file"));
+    }
+    let is_binary = build.format().is_some_and(|format| !format.is_text());
+    match (&build.output, &build.out_dir) {
+        (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {
+            Err(wrong_call(format!("-o names a file, and `{path}` is a folder"), "use --out-dir"))
+        }
+        (Some(path), _) if path != STANDARD_INPUT => Ok(Destination::File(path.clone())),
+        (_, Some(_)) if options.link => {
+            let message = "linking gives one output, so --out-dir does not apply";
+            Err(wrong_call(message, "name it with -o"))
+        }
+        (_, Some(folder)) => Ok(Destination::Folder(folder.clone())),
+        (output, None) if is_binary && (output.is_none() || std::io::stdout().is_terminal()) => {
+            Err(wrong_call("the output is not text, so it needs a file", "name one with -o"))
+        }
+        _ => Ok(Destination::StandardOutput),
     }
 }

@@ -91,7 +91,7 @@ fn mistakes_say_what_to_do() {
         "build a.ll -o a.ll/out.ll",
         "build a.ll b.ll --link",
         "build a.ll -o out/",
-        "build a.ll -o a.s",
+        "build a.ll --emit shared",
         "show cfg a.ll",
         "show cfg a.ll -f answer -o a.png",
         "check missing.ll",

@@ -35,14 +35,18 @@ fn a_missing_or_old_back_end_says_what_to_install() {
             &folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap(),
         )
     };
-    assert!(build().contains("need `llc`") && build().contains("apt install"));
+    assert!(build().contains("need LLVM's code generator") && build().contains("apt install"));
     script(&folder, "bin/llc", "echo 'LLVM version 14.0.6'");
     assert!(build().contains("LLVM 14, which is too old") && build().contains("apt install"));
 }
 
 #[test]
 fn a_unit_is_cached_unless_its_assembly_takes_in_a_file() {
-    for (assembly, expected) in [("nop", "first"), (".incbin \\22blob\\22", "second")] {
+    for (assembly, expected) in [
+        ("nop", "first"),
+        (".incbin \\22blob\\22", "second"),
+        (".macro m k\\0A.inc\\5Ck\\0A.endm", "second"),
+    ] {
         let folder = folder_with_compiler();
         folder.write("a.ll", format!("module asm \"{assembly}\"\n{}", module(1)));
         for blob in ["first", "second"] {
@@ -98,4 +102,57 @@ fn what_the_program_has_started_ends_with_it() {
     daemon.wait().unwrap();
     // The pipe ends when the last process that holds it has.
     assert!(lines.next().is_none());
+}
+
+#[test]
+fn a_crash_dump_is_not_the_message() {
+    let folder = folder_with_compiler();
+    let crash =
+        "echo 'LLVM ERROR: cannot select\nPLEASE submit a bug report\n#0 0x1234' >&2; exit 9";
+    script(
+        &folder,
+        "llc",
+        &format!("[ $1 = --version ] && echo 'LLVM version 22.1' && exit\n{crash}"),
+    );
+    let said = transcript(&folder.run("build a.ll -o a.o --llc ./llc --no-cache"));
+    assert!(
+        said.contains("cannot select") && !said.contains("PLEASE") && !said.contains("#0"),
+        "{said}"
+    );
+}
+
+#[test]
+fn the_name_of_an_output_says_what_it_is() {
+    let folder = folder_with_compiler();
+    script(&folder, "llc", "echo LLVM version 22.1 $*");
+    script(&folder, "cc", "for output; do :; done; echo linked $* > $output");
+    let kinds = [
+        ("a.s", "-filetype=asm"),
+        ("a.o", "-filetype=obj"),
+        ("liba.a", "!<arch>"),
+        ("liba.so", "linked -shared"),
+        ("liba.so.1.2", "linked -shared"),
+    ];
+    for (name, sign) in kinds {
+        let build = format!("build a.ll -o {name} --llc ./llc --linker ./cc --no-cache");
+        assert_eq!(transcript(&folder.run(&build)), "");
+        assert!(folder.read(name).contains(sign), "{name}");
+    }
+}
+
+#[test]
+fn instrumentation_runs_once_before_the_code_generator() {
+    let folder = folder_with_compiler();
+    script(&folder, "llc", "[ $1 = --version ] && echo LLVM version 22.1 || head -c 100");
+    script(&folder, "opt", "echo $*");
+    let checked =
+        "define void @f() sanitize_address {\n  call void @__asan_init()\n  ret void\n}\n";
+    for (source, is_instrumented) in [
+        (checked.replace("call void @__asan_init()", ""), true),
+        (format!("{checked}declare void @__asan_init()"), false),
+    ] {
+        folder.write("a.ll", source);
+        assert_eq!(transcript(&folder.run("build a.ll -o a.o --llc ./llc --no-cache")), "");
+        assert_eq!(folder.read("a.o").starts_with("-passes=asan"), is_instrumented);
+    }
 }

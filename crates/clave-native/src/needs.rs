@@ -1,0 +1,109 @@
+//! The passes of LLVM's that some IR needs before a code generator.
+//!
+//! A front end leaves sanitizers, coverage counters and coroutines to its optimizer. A code
+//! generator would ignore the first kind and stop at the others.
+
+use clave_ir::format::OutputItem;
+use clave_ir::{Diagnostic, Name};
+
+use self::Sign::{Attribute, Symbol};
+
+/// What tells that a module needs something.
+enum Sign {
+    /// A defined function has this attribute.
+    Attribute(&'static str),
+    /// The name of a symbol starts so.
+    Symbol(&'static str),
+}
+
+struct Need {
+    sign: Sign,
+    /// A symbol which tells that the passes have run already.
+    done: Option<&'static str>,
+    passes: &'static str,
+    /// Whether the passes make tables for the module, and so must see all of it.
+    is_whole: bool,
+}
+
+const fn lowering(sign: Sign, passes: &'static str) -> Need {
+    Need { sign, done: None, passes, is_whole: false }
+}
+
+const fn sanitizer(attribute: &'static str, done: &'static str, passes: &'static str) -> Need {
+    Need { sign: Attribute(attribute), done: Some(done), passes, is_whole: true }
+}
+
+/// In the order in which they run.
+#[rustfmt::skip]
+const NEEDS: &[Need] = &[
+    lowering(Attribute("\"instrument-function-entry"), "function(ee-instrument)"),
+    lowering(Attribute("\"instrument-function-exit"), "function(ee-instrument)"),
+    Need { sign: Symbol("llvm.instrprof."), done: None, passes: "instrprof", is_whole: true },
+    lowering(Symbol("llvm.coro."), "coro-early,cgscc(coro-split),coro-cleanup"),
+    lowering(Symbol("llvm.matrix."), "function(lower-matrix-intrinsics)"),
+    lowering(Symbol("llvm.experimental.guard"), "function(lower-guard-intrinsic)"),
+    lowering(Symbol("llvm.experimental.widenable."), "function(lower-widenable-condition)"),
+    lowering(Symbol("llvm.allow.sanitize."), "function(lower-allow-check)"),
+    lowering(Attribute("sanitize_alloc_token"), "alloc-token"),
+    lowering(Symbol("llvm.alloc.token."), "alloc-token"),
+    sanitizer("sanitize_memory", "__msan_init", "msan<eager-checks>"),
+    sanitizer("sanitize_thread", "__tsan_init", "tsan-module,function(tsan)"),
+    sanitizer("sanitize_type", "__tysan_init", "tysan"),
+    sanitizer("sanitize_numerical_stability", "__nsan_init", "nsan"),
+    sanitizer("sanitize_realtime", "__rtsan_ensure_initialized", "rtsan"),
+    sanitizer("sanitize_realtime_blocking", "__rtsan_ensure_initialized", "rtsan"),
+    sanitizer("sanitize_address", "__asan_init", "asan<use-after-scope>"),
+    sanitizer("sanitize_hwaddress", "__hwasan_init", "hwasan"),
+];
+
+/// The intrinsics that only LLVM's own link-time optimization gives a meaning.
+const LINK_TIME_ONLY: [&str; 3] =
+    ["llvm.type.test", "llvm.public.type.test", "llvm.type.checked.load"];
+
+/// What a module needs.
+pub(crate) struct Needs {
+    /// A pipeline for LLVM, which is empty for most modules.
+    pub passes: String,
+    /// Whether the module must stay in one piece.
+    pub is_whole: bool,
+}
+
+impl Needs {
+    pub(crate) fn of(items: &[OutputItem<'_>]) -> Result<Self, Diagnostic> {
+        let mut reserved = Vec::new();
+        let mut attribute_sets = rustc_hash::FxHashSet::default();
+        for item in items {
+            let name = item.entry.name.bytes();
+            if name.starts_with(b"llvm.") || (name.starts_with(b"__") && !item.declaration.defined)
+            {
+                reserved.push(name);
+            }
+            if item.declaration.defined && item.declaration.is_function() {
+                attribute_sets.insert(item.declaration.operator.attributes.of_function());
+            }
+        }
+        let has_symbol =
+            |start: &str| reserved.iter().any(|name| name.starts_with(start.as_bytes()));
+        if let Some(name) = LINK_TIME_ONLY.into_iter().find(|name| has_symbol(name)) {
+            let error =
+                Diagnostic::error("clave::unsupported", format!("`@{name}` needs LLVM's own LTO"));
+            return Err(error.help("compile without -fsanitize=cfi and -fwhole-program-vtables"));
+        }
+        let mut passes = Vec::new();
+        let mut is_whole = false;
+        for need in NEEDS {
+            let is_asked = match need.sign {
+                Attribute(key) => {
+                    let key = Name::new(key);
+                    attribute_sets.iter().any(|attributes| attributes.has(key))
+                }
+                Symbol(start) => has_symbol(start),
+            };
+            if is_asked && !need.done.is_some_and(has_symbol) && !passes.contains(&need.passes) {
+                passes.push(need.passes);
+                is_whole |= need.is_whole;
+            }
+        }
+        Ok(Self { passes: passes.join(","), is_whole })
+    }
+}
