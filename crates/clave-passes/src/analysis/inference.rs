@@ -49,7 +49,9 @@ impl Inference {
             observed: 0,
             null_tested: 0,
         };
-        body.all_ops().for_each(|op| sweep.visit(op));
+        for op in body.all_ops() {
+            sweep.visit(op);
+        }
         Some(sweep.conclude(parameters, declared))
     }
 }
@@ -187,7 +189,9 @@ impl Sweep<'_> {
             let mut set = ArgumentSet::EMPTY;
             let pointers = (0..parameters.len().min(32))
                 .filter(|&index| self.body.type_of(parameters[index]).is_pointer());
-            pointers.filter(|index| sources >> index & 1 == 0).for_each(|index| set.insert(index));
+            for index in pointers.filter(|index| sources >> index & 1 == 0) {
+                set.insert(index);
+            }
             set
         };
         behavior.uncaptured = lacking(self.escaped | self.observed);
@@ -238,15 +242,15 @@ impl Classes {
             }
         }
         for op in body.all_ops() {
-            derived_from(body, op)
-                .iter()
-                .for_each(|&input| classes.join(body, body.result(op), input));
+            for &input in derived_from(body, op).iter() {
+                classes.join(body, body.result(op), input);
+            }
             for edge in body.edges(op) {
                 let pairs =
                     body.arguments(body.edge_target(edge)).iter().zip(body.edge_arguments(edge));
-                pairs
-                    .filter(|pair| body.type_of(*pair.0).is_pointer())
-                    .for_each(|(&to, &from)| classes.join(body, to, from));
+                for (&to, &from) in pairs.filter(|pair| body.type_of(*pair.0).is_pointer()) {
+                    classes.join(body, to, from);
+                }
             }
         }
         classes
@@ -292,10 +296,9 @@ fn points_to_nothing_mutable(body: &Body, value: Value, environment: &dyn Enviro
 fn has_cycle(body: &Body) -> bool {
     let mut blocks = body.all_blocks();
     let mut waiting = vec![0_u32; body.block_count()];
-    blocks
-        .iter()
-        .flat_map(|&block| body.successors(block))
-        .for_each(|target: Block| waiting[target.index()] += 1);
+    for target in blocks.iter().flat_map(|&block| body.successors(block)) {
+        waiting[target.index()] += 1;
+    }
     let mut left = blocks.len();
     blocks.retain(|block| waiting[block.index()] == 0);
     while let Some(block) = blocks.pop() {

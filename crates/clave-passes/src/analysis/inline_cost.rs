@@ -54,8 +54,11 @@ impl InlineCost {
             cost.straight &= !body.opcode(op).is(Traits::STRUCTURED)
                 && (body.edges(op).len() < 2 || body.opcode(op) == Opcode::Invoke);
             if body.opcode(op) == Opcode::Alloca {
-                let size =
-                    slot_size(body, op, environment.layout()).filter(|_| is_static_slot(body, op));
+                let size = if is_static_slot(body, op) {
+                    slot_size(body, op, environment.layout())
+                } else {
+                    None
+                };
                 frame_size = frame_size.saturating_add(size.unwrap_or(u64::MAX));
             }
             if !mandatory && (cost.size > LARGEST_CALLEE || frame_size > LARGEST_FRAME) {
@@ -259,7 +262,10 @@ impl Folder<'_> {
 
     fn evaluate(&self, op: Op) -> Option<Constant> {
         let body = self.body;
-        let result = body.results(op).first().filter(|_| body.results(op).len() == 1)?;
+        if body.results(op).len() != 1 {
+            return None;
+        }
+        let result = body.result(op);
         let operands: Option<SmallVec<[&Constant; 4]>> =
             body.operands(op).iter().map(|&value| self.constant(value)).collect();
         eval(body.operator(op), &operands?, body.type_of(result), self.environment.layout())

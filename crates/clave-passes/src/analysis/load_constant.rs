@@ -42,8 +42,10 @@ pub fn load_constant(
     let cast = if ty.is_pointer() { Opcode::IntToPointer } else { Opcode::Bitcast };
     let fills_its_bytes =
         layout.bit_size(ty)? == u64::from(width) && (bits.is_zero() || !ty.is_pointer());
-    fills_its_bytes
-        .then(|| eval(&cast.into(), &[&Constant::int(Type::int(width), bits)], ty, layout))?
+    if !fills_its_bytes {
+        return None;
+    }
+    eval(&cast.into(), &[&Constant::int(Type::int(width), bits)], ty, layout)
 }
 
 /// The member that starts last at or before `offset`, and where it starts.

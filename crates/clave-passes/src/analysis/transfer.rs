@@ -31,14 +31,13 @@ impl Transfer {
     #[inline]
     pub fn of(body: &Body, op: Op) -> Option<Self> {
         let &[_, destination, source, length, volatile] = body.operands(op) else { return None };
-        let is_transfer = |intrinsic: &_| {
-            matches!(intrinsic, Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet)
-        };
-        let intrinsic = body
-            .as_int(volatile)?
-            .is_zero()
-            .then(|| Intrinsic::of(body, op))?
-            .filter(is_transfer)?;
+        if !body.as_int(volatile)?.is_zero() {
+            return None;
+        }
+        let intrinsic = Intrinsic::of(body, op)?;
+        if !matches!(intrinsic, Intrinsic::MemCopy | Intrinsic::MemMove | Intrinsic::MemSet) {
+            return None;
+        }
         let size = body.as_int(length).and_then(|length| length.to_u64());
         Some(Self { op, intrinsic, destination, source, length, size })
     }

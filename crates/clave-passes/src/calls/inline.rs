@@ -145,11 +145,10 @@ fn is_dying(body: &Body, block: Block) -> bool {
 /// times.
 fn is_unlikely(body: &Body, edge: Edge) -> bool {
     let branch = body.edge_source(edge);
-    let profile = body
-        .operator(branch)
-        .attributes
-        .get(key::PROFILE)
-        .filter(|_| body.opcode(branch) == Opcode::Branch);
+    if body.opcode(branch) != Opcode::Branch {
+        return false;
+    }
+    let profile = body.operator(branch).attributes.get(key::PROFILE);
     let Some([.., first, second]) = profile.map(Attr::items) else { return false };
     let (own, other) =
         if body.edges(branch).get(0) == edge { (first, second) } else { (second, first) };

@@ -74,7 +74,10 @@ fn last_call(editor: &Editor, terminator: Op) -> Option<Op> {
         }
         _ => terminator,
     };
-    let block = editor.block_of(terminator).filter(|_| editor.opcode(last) == Opcode::Return)?;
+    if editor.opcode(last) != Opcode::Return {
+        return None;
+    }
+    let block = editor.block_of(terminator)?;
     let call = editor.ops_reversed(block).skip(1).find(is_code)?;
     let is_fixed =
         editor.operator(call).flags.intersects(Flags::MUST_TAIL | Flags::NO_TAIL | Flags::BUNDLES);

@@ -145,9 +145,14 @@ pub(super) fn compare(at: &mut Site<'_>) -> Option<Value> {
         )
     } else if is_zero {
         let address = at.editor.operands(at.definition(left, &[Opcode::IntToPointer])?)[0];
-        is_plain_address(at, left, address).then_some((address, None))?
+        if !is_plain_address(at, left, address) {
+            return None;
+        }
+        (address, None)
+    } else if predicate.is_equality() {
+        indices_to_compare(at, left, right)?
     } else {
-        indices_to_compare(at, left, right).filter(|_| predicate.is_equality())?
+        return None;
     };
     let right =
         right.unwrap_or_else(|| at.editor.constant(Constant::zero(at.editor.type_of(left))));

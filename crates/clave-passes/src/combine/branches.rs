@@ -71,7 +71,9 @@ impl Combiner<'_> {
         if fold_constant_terminator(self.editor, op, self.environment) {
             return Some(());
         }
-        edges.iter().for_each(|edge| _ = self.skip_empty_block(edge));
+        for edge in edges.iter() {
+            self.skip_empty_block(edge);
+        }
         if edges.iter().all(|edge| edges_agree(self.editor, edges.get(0), edge)) {
             fold_to_jump(self.editor, edges.get(0), self.environment);
             return Some(());

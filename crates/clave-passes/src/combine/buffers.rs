@@ -24,7 +24,9 @@ impl Combiner<'_> {
             let holder = self.editor.parent_op(writer);
             self.erase(writer);
             // The loop that filled the buffer may now be empty.
-            holder.into_iter().for_each(|holder| self.enqueue(holder));
+            for holder in holder {
+                self.enqueue(holder);
+            }
         }
         self.erase(op);
         Some(())

@@ -89,8 +89,10 @@ fn over_edges(
     let mut spare = !is_shared && at.editor.block_of(at.op) == Some(block);
     let mut plan: SmallVec<[(Edge, Value, Outcome); 4]> = SmallVec::new();
     for edge in at.editor.incoming(block) {
-        let input =
-            *at.editor.edge_arguments(edge).get(index).filter(|_| plan.len() < MAX_EDGES)?;
+        if plan.len() == MAX_EDGES {
+            return None;
+        }
+        let input = *at.editor.edge_arguments(edge).get(index)?;
         let outcome = outcome(at, input);
         let terminator = at.editor.edge_source(edge);
         let can_compute = |opcodes: &[Opcode]| {
@@ -105,7 +107,10 @@ fn over_edges(
             Outcome::Cancels => can_compute(&[Opcode::Jump, Opcode::Branch]),
             Outcome::Stays => std::mem::take(&mut spare) && can_compute(&[Opcode::Jump]),
         };
-        plan.push(is_possible.then_some((edge, input, outcome))?);
+        if !is_possible {
+            return None;
+        }
+        plan.push((edge, input, outcome));
     }
     if plan.len() < 2 || !has_plain_arguments(at.editor, block) {
         return None;
@@ -118,7 +123,9 @@ fn over_edges(
     }
     if !is_shared {
         at.editor.retain_arguments(block, |_, other| other != argument);
-        inputs.into_iter().for_each(|input| _ = erase_if_unused(at.editor, input, at.environment));
+        for input in inputs {
+            erase_if_unused(at.editor, input, at.environment);
+        }
     }
     Some(result)
 }
@@ -127,11 +134,16 @@ fn over_edges(
 fn common_constant(at: &Site<'_>, block: Block, index: usize) -> Option<Constant> {
     let mut common = None;
     for (nth, edge) in at.editor.incoming(block).enumerate() {
-        let input = *at.editor.edge_arguments(edge).get(index).filter(|_| nth < MAX_EDGES)?;
+        if nth == MAX_EDGES {
+            return None;
+        }
+        let input = *at.editor.edge_arguments(edge).get(index)?;
         let Outcome::Constant(constant) = outcome(at, input) else { return None };
-        (*common.get_or_insert_with(|| constant.clone()) == constant).then_some(())?;
+        if *common.get_or_insert_with(|| constant.clone()) != constant {
+            return None;
+        }
     }
-    common.filter(|_| has_plain_arguments(at.editor, block))
+    if has_plain_arguments(at.editor, block) { common } else { None }
 }
 
 fn outcome(at: &Site<'_>, input: Value) -> Outcome {

@@ -21,7 +21,9 @@ const MAX_DISTANCE: usize = 32;
 pub(super) fn decide(at: &mut Site<'_>, dominators: &DominatorTree) -> Option<Value> {
     let editor: &Editor = at.editor;
     let question = Comparison::of(editor, editor.result(at.op))?;
-    editor.as_constant(question.left).is_none().then_some(())?;
+    if editor.as_constant(question.left).is_some() {
+        return None;
+    }
     let answer = editor
         .users(question.left)
         .take(MAX_USES)

@@ -78,13 +78,14 @@ impl<'a> Combiner<'a> {
             // What these hold, and what uses them, is final only now. The later and inner ones go
             // first.
             ops.extend(self.editor.all_ops().filter(|&op| holds_things(self.editor.opcode(op))));
-            ops.into_iter().for_each(|op| self.enqueue(op));
+            for op in ops {
+                self.enqueue(op);
+            }
             self.drain();
         } else {
-            blocks
-                .iter()
-                .rev()
-                .for_each(|&block| _ = simplify_arguments(self.editor, block, self.environment));
+            for &block in blocks.iter().rev() {
+                simplify_arguments(self.editor, block, self.environment);
+            }
         }
     }
 
@@ -108,9 +109,9 @@ impl<'a> Combiner<'a> {
         self.rewrite(op);
         if self.editor.revision() != revision {
             self.enqueue(op);
-            (first_new as u32..self.editor.op_count() as u32)
-                .rev()
-                .for_each(|new| self.enqueue(Op::from_u32(new)));
+            for new in (first_new as u32..self.editor.op_count() as u32).rev() {
+                self.enqueue(Op::from_u32(new));
+            }
         }
     }
 
@@ -203,8 +204,12 @@ impl<'a> Combiner<'a> {
         let revision = self.editor.revision();
         definition.canonicalize(self.editor, op);
         (self.editor.revision() != revision).then(|| {
-            users.into_iter().for_each(|user| self.revisit(user));
-            operands.into_iter().for_each(|operand| self.release(operand));
+            for user in users {
+                self.revisit(user);
+            }
+            for operand in operands {
+                self.release(operand);
+            }
         })
     }
 
@@ -227,7 +232,9 @@ impl<'a> Combiner<'a> {
     pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
         let old: SmallVec<[Value; 4]> = self.editor.operands(op).into();
         self.editor.set_operands(op, operands);
-        old.into_iter().for_each(|operand| self.release(operand));
+        for operand in old {
+            self.release(operand);
+        }
     }
 
     /// Erases `op`, whatever its effects.
@@ -238,7 +245,9 @@ impl<'a> Combiner<'a> {
         }
         salvage_debug_values(self.editor, op, self.environment);
         self.editor.discard(op);
-        inputs.into_iter().for_each(|input| self.release(input));
+        for input in inputs {
+            self.release(input);
+        }
     }
 
     /// Notes that `value` has lost a use. It may be dead now, or be free to merge with its last

@@ -51,7 +51,9 @@ fn weigh_users(
             let Some(way) = chosen_way(editor, user, expected) else { continue };
             let weights = weights(way, editor.edges(user).len(), probability);
             editor.set_operator(user, operator.with_attribute(key::PROFILE, weights));
-        } else if let Some(result) = editor.results(user).first().filter(|_| depth > 0) {
+        } else if depth > 0
+            && let Some(result) = editor.results(user).first()
+        {
             let known = |&operand: &Value| {
                 if operand == value { Some(expected) } else { editor.as_constant(operand) }
             };

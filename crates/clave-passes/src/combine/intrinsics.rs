@@ -39,8 +39,8 @@ pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
             );
             is_number.then(|| at.editor.constant(Constant::bool(true)))
         }
-        (Intrinsic::ObjectSize, &[pointer, ..]) => {
-            let size = bytes_left(at, pointer).filter(|_| at.width() == 64)?;
+        (Intrinsic::ObjectSize, &[pointer, ..]) if at.width() == 64 => {
+            let size = bytes_left(at, pointer)?;
             Some(at.editor.integer(at.ty, size as i64))
         }
         (Intrinsic::SignedCompare | Intrinsic::UnsignedCompare, &[left, right]) => {
@@ -86,7 +86,10 @@ fn bytes_left(at: &Site<'_>, pointer: Value) -> Option<u64> {
             let is_certain = global.operator.opcode == Opcode::Global
                 && global.defined
                 && global.linkage().is_exact();
-            layout.allocation_size(global.operator.subject).filter(|_| is_certain)?
+            if !is_certain {
+                return None;
+            }
+            layout.allocation_size(global.operator.subject)?
         }
     };
     size.checked_sub(address.constant()?.try_into().ok()?)

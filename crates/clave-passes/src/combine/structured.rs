@@ -79,10 +79,10 @@ impl Combiner<'_> {
     }
 
     fn drop_empty_else(&mut self, op: Op) -> Option<()> {
-        let qualifies = self.editor.opcode(op) == Opcode::If && self.editor.results(op).is_empty();
-        let block = self
-            .editor
-            .first_block(self.editor.regions(op).iter().nth(1).filter(|_| qualifies)?)?;
+        if self.editor.opcode(op) != Opcode::If || !self.editor.results(op).is_empty() {
+            return None;
+        }
+        let block = self.editor.first_block(self.editor.regions(op).iter().nth(1)?)?;
         only_op(self.editor, block).map(|_| self.editor.discard_block(block))
     }
 
@@ -142,16 +142,18 @@ impl Combiner<'_> {
     fn drop_unused_results(&mut self, op: Op) -> Option<()> {
         let yields = self.yields(op)?;
         let results = self.editor.results(op);
-        let body = yields
-            .first()
-            .and_then(|&last| self.editor.block_of(last))
-            .filter(|_| self.editor.opcode(op) == Opcode::For);
+        let body = match yields.first() {
+            Some(&last) if self.editor.opcode(op) == Opcode::For => self.editor.block_of(last),
+            _ => None,
+        };
         let is_carried = |index: usize| {
             body.is_some_and(|body| self.editor.is_used(self.editor.arguments(body)[1 + index]))
         };
         let is_kept = |(index, result)| self.editor.is_used(result) || is_carried(index);
         let kept: SmallVec<[bool; 8]> = results.iter().enumerate().map(is_kept).collect();
-        kept.contains(&false).then_some(())?;
+        if !kept.contains(&false) {
+            return None;
+        }
         let retain = |values: &[Value]| -> Values {
             let fixed = values.len() - kept.len();
             values
@@ -200,11 +202,9 @@ impl Combiner<'_> {
     }
 
     fn replace(&mut self, op: Op, values: &[Value]) -> Option<()> {
-        self.editor
-            .results(op)
-            .iter()
-            .zip(values)
-            .for_each(|(result, &value)| self.substitute(result, value));
+        for (result, &value) in self.editor.results(op).iter().zip(values) {
+            self.substitute(result, value);
+        }
         self.erase(op);
         Some(())
     }

@@ -16,8 +16,10 @@ impl Combiner<'_> {
     /// Makes a `memcpy`, `memmove` or `memset` of up to eight bytes a store, or erases it if it
     /// changes nothing.
     pub(super) fn shrink_transfer(&mut self, op: Op) -> Option<()> {
-        let transfer = Transfer::of(self.editor, op)
-            .filter(|_| self.editor.operator(op).spelling == Spelling::Default)?;
+        if self.editor.operator(op).spelling != Spelling::Default {
+            return None;
+        }
+        let transfer = Transfer::of(self.editor, op)?;
         if transfer.size != Some(0) && transfer.source != transfer.destination {
             let width = 8 * transfer.size.filter(|size| matches!(size, 1 | 2 | 4 | 8))? as u32;
             let ty = Type::int(width);

@@ -21,7 +21,10 @@ pub fn propagate_conditions(editor: &mut Editor, environment: &dyn Environment) 
     let mut replaced = Vec::new();
     for &block in tree.preorder() {
         known.enter(editor, &tree, block);
-        let mut cursor = editor.first_op(block).filter(|_| !known.entries.is_empty());
+        if known.entries.is_empty() {
+            continue;
+        }
+        let mut cursor = editor.first_op(block);
         while let Some(op) = cursor {
             cursor = editor.next_op(op);
             known.replace_operands(editor, op);
@@ -33,7 +36,9 @@ pub fn propagate_conditions(editor: &mut Editor, environment: &dyn Environment) 
             }
         }
     }
-    replaced.into_iter().for_each(|op| _ = erase_if_dead(editor, op, environment));
+    for op in replaced {
+        erase_if_dead(editor, op, environment);
+    }
     let mut folded = false;
     for &block in tree.preorder() {
         folded |= editor

@@ -34,7 +34,9 @@ pub(super) fn carry_through_regions(editor: &mut Editor, slots: &[Slot]) {
     }
     for (owner, slots) in carried {
         give_every_region_a_block(editor, owner);
-        Channel::all(editor, owner).for_each(|channel| add_lanes(editor, channel, &slots));
+        for channel in Channel::all(editor, owner) {
+            add_lanes(editor, channel, &slots);
+        }
     }
 }
 

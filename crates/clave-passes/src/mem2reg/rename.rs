@@ -29,7 +29,9 @@ pub(super) fn rename(editor: &mut Editor, slots: &[Slot]) {
             renamer.tables.needed.iter().map(|&(_, argument)| argument),
         );
     }
-    slots.iter().for_each(|slot| renamer.erase(editor, slot));
+    for slot in slots.iter() {
+        renamer.erase(editor, slot);
+    }
     renamer.remove_trivial_joins(editor);
 }
 
@@ -76,7 +78,8 @@ impl Renamer<'_> {
                     leave,
                     source: Source::Stored(event.value),
                 });
-                (last_store, covered_until) = (Some(event.block), covered_until.max(leave));
+                last_store = Some(event.block);
+                covered_until = covered_until.max(leave);
             } else {
                 loads_are_local &= last_store == Some(event.block);
                 loads_are_covered &= event.time < covered_until;
@@ -89,9 +92,12 @@ impl Renamer<'_> {
             return;
         }
         // If a store dominates each load, then one dominates each block where the slot is live.
-        let may_be_live = |block| match loads_are_covered {
-            true => !matches!(history.at(timeline.visit(block).start), Source::Uninitialized),
-            false => block != slot.block && tree.dominates(slot.block, block),
+        let may_be_live = |block| {
+            if loads_are_covered {
+                !matches!(history.at(timeline.visit(block).start), Source::Uninitialized)
+            } else {
+                block != slot.block && tree.dominates(slot.block, block)
+            }
         };
         let stores = timeline.events(index).filter(|event| event.is_store).map(|event| event.block);
         for block in

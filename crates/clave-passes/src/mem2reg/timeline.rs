@@ -54,12 +54,12 @@ impl Timeline {
             slot_indices: vec![NONE; body.value_count()],
             clock: 0,
         };
-        slots.iter().zip(0..).for_each(|(slot, index)| {
-            timeline.slot_indices[slot.address.as_u32() as usize] = index
-        });
-        body.regions(body.root())
-            .iter()
-            .for_each(|region| timeline.visit_region(body, tree, region));
+        for (slot, index) in slots.iter().zip(0..) {
+            timeline.slot_indices[slot.address.as_u32() as usize] = index;
+        }
+        for region in body.regions(body.root()).iter() {
+            timeline.visit_region(body, tree, region);
+        }
         timeline
     }
 
@@ -85,7 +85,9 @@ impl Timeline {
             let start = self.tick();
             for op in body.ops(block) {
                 self.note(body, block, op);
-                body.regions(op).iter().for_each(|region| self.visit_region(body, tree, region));
+                for region in body.regions(op).iter() {
+                    self.visit_region(body, tree, region);
+                }
             }
             self.visits[block.as_u32() as usize] =
                 Visit { start, end: self.tick(), leave: self.tick() };

@@ -91,10 +91,10 @@ impl Bits<'_> {
         let integer = self.integer(part);
         let widened = self.resize(integer, ty);
         let placed = self.shift(Opcode::Shl, widened, self.bit_position(ty, offset, part_type));
-        match self.editor.as_int(whole).is_some_and(Int::is_zero) {
-            true => placed,
-            false => self.emit(Opcode::Or, &[whole, placed], ty),
+        if self.editor.as_int(whole).is_some_and(Int::is_zero) {
+            return placed;
         }
+        self.emit(Opcode::Or, &[whole, placed], ty)
     }
 
     /// What a load of `ty` gives from memory that is filled with `byte`.

@@ -36,7 +36,9 @@ pub fn dse(editor: &mut Editor, environment: &dyn Environment) {
             _ => {}
         }
     }
-    objects.into_iter().for_each(|object| remove_if_unread(editor, object, environment));
+    for object in objects {
+        remove_if_unread(editor, object, environment);
+    }
     let mut search = Search::new(environment);
     for write in writes {
         if !editor.is_erased(write) && search.is_dead(editor, write) {
@@ -202,7 +204,8 @@ impl<'a> Search<'a> {
                 return Fate::Observed;
             }
             self.budget -= 1;
-            (last, next) = (Some(op), editor.next_op(op));
+            last = Some(op);
+            next = editor.next_op(op);
             if editor.opcode(op).info().effects.is_empty() && editor.regions(op).is_empty() {
                 continue;
             }
@@ -267,8 +270,8 @@ impl Step {
 fn released_pointer(editor: &Editor, op: Op, environment: &dyn Environment) -> Option<Value> {
     match editor.opcode(op) {
         Opcode::MemRefDealloc => editor.operands(op).first().copied(),
-        Opcode::Call if let Some(intrinsic) = Intrinsic::of(editor, op) => {
-            editor.operands(op).last().copied().filter(|_| intrinsic.is_lifetime_marker())
+        Opcode::Call if Intrinsic::of(editor, op).is_some_and(Intrinsic::is_lifetime_marker) => {
+            editor.operands(op).last().copied()
         }
         Opcode::Call => {
             LibraryFunction::of(editor, op, environment)?.frees().then(|| editor.operands(op)[1])

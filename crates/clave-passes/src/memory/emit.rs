@@ -116,8 +116,10 @@ impl Emitter<'_> {
         let is_step = operator.opcode == Opcode::GetElementPtr
             && operator.subject == Type::I8
             && operator.flags.contains(Flags::IN_BOUNDS);
-        let offset =
-            u32::try_from(self.editor.as_int(offset).filter(|_| is_step)?.to_i64()?).ok()?;
+        if !is_step {
+            return None;
+        }
+        let offset = u32::try_from(self.editor.as_int(offset)?.to_i64()?).ok()?;
         Some(Place { pointer, ..place.plus(offset.into()) })
     }
 

@@ -49,8 +49,9 @@ impl PrivateObject {
                     (Opcode::Call | Opcode::Invoke, 1..) => {
                         let behavior = Behavior::of_call(editor, op, environment);
                         if behavior.captures(index - 1) {
-                            (argument_escape(editor, op, index - 1, environment) == Escape::None)
-                                .then_some(())?;
+                            if argument_escape(editor, op, index - 1, environment) != Escape::None {
+                                return None;
+                            }
                             private.is_address_observed = true;
                         }
                         private.accesses.push((op, behavior.access(index - 1)));

@@ -93,7 +93,10 @@ pub(super) fn defines_address(editor: &Editor, op: Op, location: &Location) -> b
 
 fn written_by(editor: &Editor, op: Op, written: &Location, location: &Location) -> Option<Source> {
     if let Some(access) = editor.as_access(op) {
-        return Some(Source::Access(op, written.position_of(location).filter(|_| access.plain)?));
+        if !access.plain {
+            return None;
+        }
+        return Some(Source::Access(op, written.position_of(location)?));
     }
     if let Some(transfer) = Transfer::of(editor, op) {
         return Some(Source::Transfer(transfer, written.position_of(location)?));

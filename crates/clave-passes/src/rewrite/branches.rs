@@ -17,12 +17,15 @@ pub fn fold_constant_terminator(
     environment: &dyn Environment,
 ) -> bool {
     let edges = editor.edges(terminator);
-    let selector =
-        editor.operands(terminator).first().and_then(|&selector| constant_of(editor, selector));
-    let way = selector
-        .filter(|_| !edges.is_empty())
-        .and_then(|selector| chosen_way(editor, terminator, selector));
-    way.map(|way| fold_to_jump(editor, edges.get(way), environment)).is_some()
+    if !edges.is_empty()
+        && let Some(&selector) = editor.operands(terminator).first()
+        && let Some(selector) = constant_of(editor, selector)
+        && let Some(way) = chosen_way(editor, terminator, selector)
+    {
+        fold_to_jump(editor, edges.get(way), environment);
+        return true;
+    }
+    false
 }
 
 /// Replaces the branch or switch that `edge` leaves with a jump along it, and erases its condition
@@ -158,7 +161,9 @@ pub fn order_reachable_blocks(editor: &mut Editor) -> BlockOrder {
             _ => editor.discard_block(block),
         }
     }
-    dead.iter().for_each(|&block| editor.retain_arguments(block, |_, _| false));
+    for &block in dead.iter() {
+        editor.retain_arguments(block, |_, _| false);
+    }
     // Regions may have gone with the blocks that held them.
     if !dead.is_empty() && editor.region_count() > 1 {
         order.postorder.retain(|&block| editor.region_of(block).is_some());

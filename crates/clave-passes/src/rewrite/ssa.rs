@@ -45,7 +45,9 @@ impl SsaUpdater {
     /// Forgets all definitions, and turns to a variable with the type and name of `model`.
     pub fn start(&mut self, model: Value) {
         self.model = Some(model);
-        self.touched.drain(..).for_each(|block| self.blocks[block] = State::default());
+        for block in self.touched.drain(..) {
+            self.blocks[block] = State::default();
+        }
     }
 
     /// Says that the variable is `value` at the end of `block`. All definitions must come before
@@ -100,7 +102,9 @@ impl SsaUpdater {
         let records: SmallVec<[_; 8]> = editor.weak_uses(original).filter_map(elsewhere).collect();
         self.start(original);
         self.define(home, original);
-        copies.iter().for_each(|&(block, copy)| self.define(block, copy));
+        for &(block, copy) in copies.iter() {
+            self.define(block, copy);
+        }
         for (user, block) in uses {
             let value = match user {
                 User::Argument(edge, _) if editor.edge_source_block(edge) == block => {

@@ -85,7 +85,9 @@ impl Table {
     pub fn new(families: &[&'static [Rule]]) -> Self {
         let mut table = vec![Vec::new(); Opcode::BUILT_IN.len() + 1];
         for rule in families.iter().copied().flatten() {
-            rule.roots.iter().for_each(|root| table[root.index()].push(rule));
+            for root in rule.roots.iter() {
+                table[root.index()].push(rule);
+            }
         }
         Self(table)
     }

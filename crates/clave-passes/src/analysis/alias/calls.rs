@@ -48,15 +48,20 @@ pub(super) fn area(
     let writes = mode == Effects::WRITE;
     match Intrinsic::of(editor, op) {
         Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
-            let slot = *editor.operands(op).last().filter(|_| writes)?;
+            if !writes {
+                return None;
+            }
+            let slot = *editor.operands(op).last()?;
             return Some(Area::At(Location::at(editor, slot, Size::Anywhere, environment)));
         }
         Some(Intrinsic::StackRestore | Intrinsic::FrameBound) => return Some(Area::Everything),
         Some(_) if let Some(transfer) = Transfer::of(editor, op) => {
             let pointer = if writes {
                 transfer.destination
+            } else if transfer.fills() {
+                return None;
             } else {
-                (!transfer.fills()).then_some(transfer.source)?
+                transfer.source
             };
             return Some(Area::At(Location::at(
                 editor,

@@ -155,8 +155,10 @@ impl<'a> AliasAnalysis<'a> {
         let area = match operator.opcode {
             _ if operator.ordering > AtomicOrdering::Monotonic => Area::Everything,
             Opcode::Load | Opcode::Store | Opcode::MemRefLoad | Opcode::MemRefStore => {
-                let applies = operator.opcode.info().effects.contains(mode) || !operator.is_plain();
-                Area::At(applies.then(|| Location::of(editor, op, self.environment))??)
+                if operator.is_plain() && !operator.opcode.info().effects.contains(mode) {
+                    return None;
+                }
+                Area::At(Location::of(editor, op, self.environment)?)
             }
             Opcode::AtomicRmw | Opcode::MemRefDealloc => Area::At(Location::at(
                 editor,
@@ -166,9 +168,8 @@ impl<'a> AliasAnalysis<'a> {
             )),
             Opcode::LandingPad => return None,
             opcode if opcode.is(Traits::CALL) => calls::area(editor, op, mode, self.environment)?,
-            _ => {
-                effects(editor, op, self.environment).contains(mode).then_some(Area::Everything)?
-            }
+            _ if effects(editor, op, self.environment).contains(mode) => Area::Everything,
+            _ => return None,
         };
         Some(Footprint { mode, area })
     }

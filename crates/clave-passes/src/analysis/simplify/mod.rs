@@ -23,7 +23,10 @@ static IDENTITIES: LazyLock<Table> = LazyLock::new(|| Table::new(&[identities::R
 /// No operation is created or changed, and the answer does not depend on where `op` stands. Only a
 /// dialect's operation can have an answer and still have effects that keep it.
 pub fn simplify(editor: &mut Editor, op: Op, environment: &dyn Environment) -> Option<Value> {
-    (editor.results(op).len() == 1).then(|| simplify_at(&mut Site::new(editor, environment, op)))?
+    if editor.results(op).len() != 1 {
+        return None;
+    }
+    simplify_at(&mut Site::new(editor, environment, op))
 }
 
 /// Like [`simplify`], and leaves what it has learned in `site`.
@@ -72,7 +75,10 @@ fn fold_constants(site: &mut Site<'_>) -> Option<Value> {
         let is_regular = operator.opcode.info().shape != Shape::Special && site.is_scalar();
         let is_poisoned =
             is_regular && constants.flatten().any(|constant| constant.kind == ConstantKind::Poison);
-        is_poisoned.then(|| Constant::poison(site.ty))?
+        if !is_poisoned {
+            return None;
+        }
+        Constant::poison(site.ty)
     };
     Some(site.editor.constant(constant))
 }

@@ -32,7 +32,10 @@ pub(crate) fn read_constant(
     let layout = environment.layout();
     let address = Address::of(body, pointer, layout);
     let Base::Symbol(symbol) = address.base else { return None };
-    let offset = address.constant().filter(|_| operator.is_plain())?.try_into().ok()?;
+    if !operator.is_plain() {
+        return None;
+    }
+    let offset = address.constant()?.try_into().ok()?;
     let loaded = load_constant(
         environment.initializer(symbol)?,
         offset,

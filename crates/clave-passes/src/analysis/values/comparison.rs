@@ -22,7 +22,10 @@ impl Comparison {
     pub fn of(body: &Body, condition: Value) -> Option<Self> {
         let op = body.defining_op(condition).filter(|&op| body.opcode(op) == Opcode::IntCompare)?;
         let &[left, right] = body.operands(op) else { return None };
-        let predicate = body.operator(op).predicate.filter(|_| body.type_of(condition).is_int())?;
+        if !body.type_of(condition).is_int() {
+            return None;
+        }
+        let predicate = body.operator(op).predicate?;
         Some(Self { predicate, left, right })
     }
 

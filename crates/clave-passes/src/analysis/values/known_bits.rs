@@ -222,8 +222,10 @@ impl KnownBits {
         let argument = editor.arguments(block)[index];
         let mut merged: Option<Self> = None;
         for (nth, edge) in editor.incoming(block).enumerate() {
-            let is_plain = nth < MAX_EDGES && !has_opaque_edges(editor, editor.edge_source(edge));
-            let input = *editor.edge_arguments(edge).get(index).filter(|_| is_plain)?;
+            if nth >= MAX_EDGES || has_opaque_edges(editor, editor.edge_source(edge)) {
+                return None;
+            }
+            let input = *editor.edge_arguments(edge).get(index)?;
             let increment =
                 editor.defining_op(input).filter(|&op| editor.opcode(op) == Opcode::Add);
             let known = match increment.map(|op| (editor.operands(op), editor.operator(op).flags)) {
@@ -236,7 +238,9 @@ impl KnownBits {
                 _ => Self::of_value(editor, input, width, 1),
             };
             merged = Some(merged.map_or(known, |merged| merged.either(known)));
-            merged.filter(|merged| !merged.is_unknown())?;
+            if merged.is_some_and(Self::is_unknown) {
+                return None;
+            }
         }
         merged
     }
@@ -253,7 +257,10 @@ fn copied_sign_bits(editor: &Editor, value: Value, depth: u32) -> Option<u32> {
     if let Some(bits) = Bits::of(editor, value) {
         return Some(bits.min(!bits).leading_zeros());
     }
-    let op = editor.defining_op(value).filter(|_| depth > 0)?;
+    if depth == 0 {
+        return None;
+    }
+    let op = editor.defining_op(value)?;
     let operands = editor.operands(op);
     let width = editor.type_of(value).int_width()?;
     let operand = |index: usize| copied_sign_bits(editor, operands[index], depth - 1).unwrap_or(1);

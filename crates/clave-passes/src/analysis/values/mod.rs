@@ -24,12 +24,13 @@ use super::pointer::parameter_index;
 /// `metadata`.
 fn promise(body: &Body, value: Value, attribute: Name, metadata: Name) -> Option<Attr> {
     match body.defining_op(value) {
+        Some(op) if body.results(op).len() != 1 => None,
         Some(op) => {
             let attributes = body.operator(op).attributes;
             let of_result = || {
                 attributes.get(key::RESULT_ATTRIBUTES)?.items().first()?.entries().get(attribute)
             };
-            attributes.get(metadata).or_else(of_result).filter(|_| body.results(op).len() == 1)
+            attributes.get(metadata).or_else(of_result)
         }
         None => body
             .operator(body.root())

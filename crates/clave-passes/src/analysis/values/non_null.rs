@@ -27,7 +27,10 @@ fn is_in_object(body: &Body, pointer: Value, environment: &dyn Environment, dept
     {
         return true;
     }
-    body.defining_op(pointer).filter(|_| depth > 0).is_some_and(|op| {
+    if depth == 0 {
+        return false;
+    }
+    body.defining_op(pointer).is_some_and(|op| {
         let operand =
             |index: usize| is_in_object(body, body.operands(op)[index], environment, depth - 1);
         match body.opcode(op) {

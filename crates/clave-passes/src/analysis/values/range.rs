@@ -77,8 +77,11 @@ impl Range {
             Opcode::Add => {
                 let addend = constant()?;
                 let no_wrap = operator.flags.contains(Flags::NO_UNSIGNED_WRAP);
-                let above = || Self::satisfying(Predicate::Uge, addend).filter(|_| no_wrap);
-                inner().map(|range| range.shifted(addend)).or_else(above)
+                match inner() {
+                    Some(range) => Some(range.shifted(addend)),
+                    None if no_wrap => Self::satisfying(Predicate::Uge, addend),
+                    None => None,
+                }
             }
             Opcode::CountOnes | Opcode::LeadingZeros | Opcode::TrailingZeros => {
                 Self::satisfying(Predicate::Ule, Bits::new(width, width.into()))

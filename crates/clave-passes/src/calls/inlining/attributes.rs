@@ -103,7 +103,7 @@ fn merge_function_attributes(caller: Attributes, callee: Attributes) -> Attribut
     let strength =
         |attributes: Attributes| protectors.iter().rposition(|&word| attributes.has(word));
     if let Some(strongest) = strength(callee)
-        .filter(|_| strength(callee) > strength(caller) && strength(caller).is_some())
+        && strength(caller).is_some_and(|own| own < strongest)
     {
         merged = merged
             .filter(|word, _| !protectors.contains(&word))

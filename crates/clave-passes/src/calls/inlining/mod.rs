@@ -42,9 +42,10 @@ impl Site {
         wanted: Facts,
         environment: &dyn Environment,
     ) -> Option<Self> {
-        let call = body
-            .as_call(op)
-            .filter(|_| matches!(body.opcode(op), Opcode::Call | Opcode::Invoke))?;
+        if !matches!(body.opcode(op), Opcode::Call | Opcode::Invoke) {
+            return None;
+        }
+        let call = body.as_call(op)?;
         let symbol = call.symbol?;
         let header =
             environment.declaration(symbol).filter(|callee: &Declaration| callee.defined)?.operator;
@@ -233,7 +234,9 @@ fn splice(editor: &mut Editor, call: Op, entry: Block, returns: &[Op]) {
     }
     editor.discard_block(entry);
     editor.replace_with_values(call, &results);
-    returns.iter().for_each(|&op| editor.discard(op));
+    for &op in returns.iter() {
+        editor.discard(op);
+    }
 }
 
 /// Moves `rest` and all after it to a block that each of `returns` jumps to. Gives that block's

@@ -63,10 +63,9 @@ impl Liveness {
             }
         }
         if !(0..MOST_SWEEPS).any(|_| marker.mark_deciding_branches(order)) {
-            dead_ops
-                .iter()
-                .filter(|&&op| editor.opcode(op).is(Traits::BRANCH))
-                .for_each(|&op| marker.mark_op(op));
+            for &op in dead_ops.iter().filter(|&&op| editor.opcode(op).is(Traits::BRANCH)) {
+                marker.mark_op(op);
+            }
             marker.propagate();
         }
         dead_ops.retain(|&op| !marker.is_live(op));
@@ -109,11 +108,15 @@ impl Marker<'_> {
         }
         let own = Channel::fed_by(editor, op)
             .map_or(editor.operands(op), |(_, first)| &editor.operands(op)[..first]);
-        own.iter().for_each(|&operand| self.mark_value(operand));
+        for &operand in own.iter() {
+            self.mark_value(operand);
+        }
         for decoration in
             editor.decorations(op).filter(|&decoration| !editor.opcode(decoration).is(Traits::WEAK))
         {
-            editor.operands(decoration).iter().for_each(|&operand| self.mark_value(operand));
+            for &operand in editor.operands(decoration).iter() {
+                self.mark_value(operand);
+            }
         }
         if let Some(block) = editor.block_of(op) {
             self.mark_block(block);
@@ -133,10 +136,9 @@ impl Marker<'_> {
         }
         for edge in editor.edges(op) {
             let received = editor.arguments(editor.edge_target(edge));
-            received
-                .iter()
-                .chain(editor.edge_arguments(edge))
-                .for_each(|&value| self.mark_value(value));
+            for &value in received.iter().chain(editor.edge_arguments(edge)) {
+                self.mark_value(value);
+            }
         }
     }
 
@@ -177,7 +179,9 @@ impl Marker<'_> {
                     let inputs = editor
                         .incoming(block)
                         .filter_map(|edge| editor.edge_arguments(edge).get(index as usize));
-                    inputs.for_each(|&input| self.mark_value(input));
+                    for &input in inputs {
+                        self.mark_value(input);
+                    }
                 }
                 Definition::Constant(_) | Definition::Removed => {}
             }
@@ -187,7 +191,9 @@ impl Marker<'_> {
     fn mark_lane(&mut self, receiver: Value) {
         let editor = self.editor;
         let Some((channel, lane)) = Channel::behind(editor, receiver) else { return };
-        channel.receivers(editor, lane).for_each(|receiver| self.mark_value(receiver));
+        for receiver in channel.receivers(editor, lane) {
+            self.mark_value(receiver);
+        }
         for (sender, first) in channel.senders(editor) {
             self.mark_value(editor.operands(sender)[first + lane]);
         }
@@ -209,9 +215,10 @@ impl Marker<'_> {
             }
             let mut ends = outgoing.iter().map(|edge| {
                 let target = editor.edge_target(edge).as_u32() as usize;
-                destinations[target]
-                    .filter(|_| !self.joins.contains(target))
-                    .unwrap_or(Destination::Edge(edge))
+                match destinations[target] {
+                    Some(destination) if !self.joins.contains(target) => destination,
+                    _ => Destination::Edge(edge),
+                }
             });
             let common = ends.next().filter(|&first| ends.all(|end| end == first));
             match (common, outgoing.first().map(|edge| editor.edge_source(edge))) {
@@ -220,8 +227,10 @@ impl Marker<'_> {
                 (_, None) => {}
             }
             self.propagate();
-            destinations[index] =
-                common.filter(|_| !self.blocks.contains(index)).or(Some(Destination::Block(block)));
+            destinations[index] = match common {
+                Some(_) if !self.blocks.contains(index) => common,
+                _ => Some(Destination::Block(block)),
+            };
         }
         !has_dead_branch || self.ops.count_ones(..) == marked
     }

@@ -40,8 +40,9 @@ pub fn adce(editor: &mut Editor, environment: &dyn Environment) {
     structured.sort_unstable();
     structured.dedup();
     for owner in structured {
-        Channel::all(editor, owner)
-            .for_each(|channel| remove_dead_lanes(editor, channel, &liveness));
+        for channel in Channel::all(editor, owner) {
+            remove_dead_lanes(editor, channel, &liveness);
+        }
     }
     fold_branches(editor, branches, environment);
 }

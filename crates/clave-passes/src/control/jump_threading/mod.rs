@@ -39,7 +39,8 @@ pub fn thread_jumps(editor: &mut Editor, environment: &dyn Environment) {
     let mut pending = std::mem::take(&mut order.postorder);
     let budget = WORK_PER_BLOCK * pending.len();
     let mut threader = Threader { editor, environment, order, ssa: SsaUpdater::default(), work: 0 };
-    while let Some(block) = pending.pop().filter(|_| threader.work + threader.ssa.walked() < budget)
+    while threader.work + threader.ssa.walked() < budget
+        && let Some(block) = pending.pop()
     {
         threader.thread(block, &mut pending);
     }
@@ -96,7 +97,9 @@ impl Threader<'_> {
         }
         if !copies.is_empty() {
             self.repair(block, &copies);
-            copies.iter().map(|copy| copy.0).chain([block]).for_each(|block| self.tidy(block));
+            for block in copies.iter().map(|copy| copy.0).chain([block]) {
+                self.tidy(block);
+            }
         }
     }
 
@@ -164,9 +167,9 @@ impl Threader<'_> {
         if self.editor.incoming(block).next().is_none() && self.editor.label(block).is_none() {
             let successors: SmallVec<[Block; 4]> = self.editor.successors(block).collect();
             self.editor.discard_block(block);
-            successors
-                .into_iter()
-                .for_each(|successor| _ = remove_trivial_arguments(self.editor, successor));
+            for successor in successors {
+                remove_trivial_arguments(self.editor, successor);
+            }
             return;
         }
         remove_trivial_arguments(self.editor, block);

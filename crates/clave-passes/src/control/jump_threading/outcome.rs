@@ -86,12 +86,15 @@ impl Entrance<'_> {
             }
         }
         let result = evaluate(self.editor, op, &operands, self.environment);
-        result.filter(|&result| self.editor.as_constant(result).is_some()).or_else(|| {
-            let predicate = Comparison::of(self.editor, value).filter(|_| is_resolved)?.predicate;
-            let comparison = Comparison { predicate, left: operands[0], right: operands[1] };
-            let answer =
-                self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
-            Some(self.editor.constant(Constant::bool(answer)))
-        })
+        if result.is_some_and(|result| self.editor.as_constant(result).is_some()) {
+            return result;
+        }
+        if !is_resolved {
+            return None;
+        }
+        let predicate = Comparison::of(self.editor, value)?.predicate;
+        let comparison = Comparison { predicate, left: operands[0], right: operands[1] };
+        let answer = self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
+        Some(self.editor.constant(Constant::bool(answer)))
     }
 }

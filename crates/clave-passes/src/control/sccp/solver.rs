@@ -157,24 +157,24 @@ impl Solver<'_> {
             Opcode::Jump => self.take(self.editor.edges(op).get(0)),
             Opcode::Branch | Opcode::Switch => {
                 let edges = self.editor.edges(op);
-                self.ways(op, edges.len()).for_each(|way| self.take(edges.get(way)));
+                for way in self.ways(op, edges.len()) {
+                    self.take(edges.get(way));
+                }
             }
             Opcode::If | Opcode::IndexSwitch => {
                 let regions = self.editor.regions(op);
                 for way in self.ways(op, regions.len()) {
-                    self.editor
-                        .first_block(regions.get(way))
-                        .into_iter()
-                        .for_each(|entry| self.reach(entry));
+                    for entry in self.editor.first_block(regions.get(way)) {
+                        self.reach(entry);
+                    }
                 }
             }
             Opcode::For | Opcode::While | Opcode::Yield | Opcode::Condition => self.send(op),
             Opcode::ExecuteRegion => self.enter_regions(op),
             _ => {
-                self.editor
-                    .results(op)
-                    .iter()
-                    .for_each(|result| self.lower(result, State::Varying));
+                for result in self.editor.results(op).iter() {
+                    self.lower(result, State::Varying);
+                }
                 self.enter_regions(op);
                 let is_opaque = has_opaque_edges(self.editor, op);
                 for edge in self.editor.edges(op) {
@@ -219,24 +219,29 @@ impl Solver<'_> {
         let Some((mut channel, first)) = Channel::fed_by(self.editor, op) else { return };
         if self.editor.opcode(op) == Opcode::Condition {
             let ways = self.ways(op, 2);
-            channel.block = channel.block.filter(|_| ways.contains(&0));
+            if !ways.contains(&0) {
+                channel.block = None;
+            }
             channel.has_results = ways.contains(&1);
         }
         for (lane, slot) in self.editor.operand_uses(op).iter().skip(first).enumerate() {
-            channel
-                .receivers(self.editor, lane)
-                .for_each(|receiver| self.pass(self.editor.used_value(slot), receiver));
+            for receiver in channel.receivers(self.editor, lane) {
+                self.pass(self.editor.used_value(slot), receiver);
+            }
         }
         if let Some(block) = channel.block {
-            (0..channel.first_argument)
-                .for_each(|index| self.lower(self.editor.arguments(block)[index], State::Varying));
+            for index in (0..channel.first_argument) {
+                self.lower(self.editor.arguments(block)[index], State::Varying);
+            }
             self.reach(block);
         }
     }
 
     fn enter_regions(&mut self, op: Op) {
         for region in self.editor.regions(op) {
-            self.editor.first_block(region).into_iter().for_each(|entry| self.enter(entry));
+            for entry in self.editor.first_block(region) {
+                self.enter(entry);
+            }
         }
     }
 

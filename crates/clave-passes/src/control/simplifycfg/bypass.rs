@@ -34,11 +34,10 @@ impl Simplifier<'_> {
     /// chosen successor.
     pub(super) fn bypass_decided_block(&mut self, block: Block) -> bool {
         let editor = &*self.editor;
-        let Some(choice) = only_op(editor, block).filter(|_| !self.order.is_loop_header(block))
-        else {
+        let Some(choice) = only_op(editor, block) else {
             return false;
         };
-        if editor.edges(choice).len() > MOST_SEARCHED {
+        if self.order.is_loop_header(block) || editor.edges(choice).len() > MOST_SEARCHED {
             return false;
         }
         let selector = editor.operands(choice)[0];
@@ -85,10 +84,9 @@ impl Simplifier<'_> {
             self.forget_arguments(block);
         }
         if changed && self.editor.incoming(block).next().is_none() {
-            self.editor
-                .edges(terminator)
-                .iter()
-                .for_each(|edge| self.queue(self.editor.edge_target(edge)));
+            for edge in self.editor.edges(terminator).iter() {
+                self.queue(self.editor.edge_target(edge));
+            }
             self.editor.discard_block(block);
         }
         changed

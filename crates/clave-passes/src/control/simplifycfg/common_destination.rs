@@ -50,8 +50,10 @@ impl Simplifier<'_> {
     /// Inverts the comparison that only `branch` uses. Returns whether there is one.
     fn invert_condition(&mut self, branch: Op) -> bool {
         let condition = self.editor.operands(branch)[0];
-        let is_private = self.editor.single_use(condition).is_some();
-        let Some(op) = self.editor.defining_op(condition).filter(|_| is_private) else {
+        if self.editor.single_use(condition).is_none() {
+            return false;
+        }
+        let Some(op) = self.editor.defining_op(condition) else {
             return false;
         };
         let operator = *self.editor.operator(op);

@@ -34,9 +34,10 @@ pub(super) fn merge_returns(editor: &mut Editor) {
     let returns: SmallVec<[Op; 4]> =
         blocks.filter_map(|block| only_op(editor, block)).filter(is_return).collect();
     let [_, .., last] = returns[..] else { return };
-    let Some(last_block) =
-        editor.block_of(last).filter(|_| editor.opcode(editor.root()) == Opcode::Function)
-    else {
+    if editor.opcode(editor.root()) != Opcode::Function {
+        return;
+    }
+    let Some(last_block) = editor.block_of(last) else {
         return;
     };
     let operator = *editor.operator(last);

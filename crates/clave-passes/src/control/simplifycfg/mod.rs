@@ -147,7 +147,9 @@ impl Simplifier<'_> {
         }
         let folded = fold_constant_terminator(self.editor, terminator, self.environment);
         if folded {
-            edges.iter().for_each(|edge| self.lose(edge));
+            for edge in edges.iter() {
+                self.lose(edge);
+            }
         }
         folded
     }
@@ -159,7 +161,9 @@ impl Simplifier<'_> {
     }
 
     fn lose_successors(&mut self, block: Block) {
-        self.editor.outgoing(block).iter().for_each(|edge| self.lose(edge));
+        for edge in self.editor.outgoing(block).iter() {
+            self.lose(edge);
+        }
     }
 
     fn queue_predecessors(&mut self, block: Block) {

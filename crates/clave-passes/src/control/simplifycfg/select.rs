@@ -44,14 +44,18 @@ impl Simplifier<'_> {
         let condition = self.editor.operands(branch)[0];
         let join = self.editor.edge_target(arms[0].last);
         let blocks = arms.into_iter().filter_map(|arm| arm.block);
-        blocks.clone().for_each(|block| self.hoist(block, branch));
+        for block in blocks.clone() {
+            self.hoist(block, branch);
+        }
         let arguments: SmallVec<[Value; 8]> = if_true
             .into_iter()
             .zip(if_false)
             .map(|pair| self.select(branch, condition, pair.0, pair.1))
             .collect();
         replace_with_jump(self.editor, branch, join, &arguments, self.environment);
-        blocks.for_each(|block| self.editor.discard_block(block));
+        for block in blocks {
+            self.editor.discard_block(block);
+        }
         self.queue(join);
         true
     }
@@ -63,7 +67,10 @@ impl Simplifier<'_> {
             let jump = editor
                 .terminator(self.private_target(edge)?)
                 .filter(|&op| editor.opcode(op) == Opcode::Jump)?;
-            editor.edges(jump).first().filter(|_| !editor.operator(jump).attributes.has(key::LOOP))
+            if editor.operator(jump).attributes.has(key::LOOP) {
+                return None;
+            }
+            editor.edges(jump).first()
         });
         let choices = |way: usize| onward[way].into_iter().chain([edges[way]]);
         let mut pairs = choices(0).flat_map(|first| choices(1).map(move |second| [first, second]));

@@ -28,7 +28,8 @@ impl Simplifier<'_> {
         if chain.clone().nth(SHORTEST_CHAIN - 1).is_none() {
             return false;
         }
-        let (mut cases, mut targets) = (FxHashSet::default(), FxHashMap::<Block, Edge>::default());
+        let mut cases = FxHashSet::default();
+        let mut targets = FxHashMap::<Block, Edge>::default();
         let mut fits = |edge| {
             edges_agree(
                 self.editor,
@@ -40,9 +41,10 @@ impl Simplifier<'_> {
             chain.take_while(|test| cases.insert(test.case) && fits(test.equal)).collect();
         // The edge before the last leads to a block of the chain, which nothing else enters.
         chain.pop_if(|last| !fits(last.unequal));
-        let Some(&last) = chain.last().filter(|_| chain.len() >= SHORTEST_CHAIN) else {
+        if chain.len() < SHORTEST_CHAIN {
             return false;
-        };
+        }
+        let last = chain[chain.len() - 1];
 
         let operands: Vec<Value> =
             [first.subject].into_iter().chain(chain.iter().map(|test| test.case)).collect();
@@ -52,7 +54,9 @@ impl Simplifier<'_> {
             chain[1..].iter().map(|test| self.editor.edge_source_block(test.equal)).collect();
         let condition = self.editor.operands(branch)[0];
         self.rebuild(branch, Opcode::Switch, &operands, &edges);
-        blocks.into_iter().for_each(|block| self.editor.discard_block(block));
+        for block in blocks {
+            self.editor.discard_block(block);
+        }
         erase_if_unused(self.editor, condition, self.environment);
         true
     }
@@ -102,7 +106,9 @@ impl Simplifier<'_> {
         if kept.len() == edges.len() && kept.len() != 2 {
             return false;
         }
-        edges.iter().for_each(|edge| self.queue(self.editor.edge_target(edge)));
+        for edge in edges.iter() {
+            self.queue(self.editor.edge_target(edge));
+        }
         if let [default, case] = kept[..] {
             let compare = self.in_dialect_of(switch, Operator::compare(Predicate::Eq));
             let condition =

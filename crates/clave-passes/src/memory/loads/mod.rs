@@ -103,7 +103,9 @@ impl<'a> LoadElimination<'a> {
         let event =
             self.events.get(load, || Event::of(editor, load, &self.alias, self.environment));
         let &Event::Load(mut location) = event else { return None };
-        location.size.exact().filter(|_| query.ty.is_mergeable())?;
+        if location.size.exact().is_none() || !query.ty.is_mergeable() {
+            return None;
+        }
         self.budget = BUDGET;
         let mut block = editor.block_of(load)?;
         let mut last = editor.previous_op(load);
@@ -119,7 +121,8 @@ impl<'a> LoadElimination<'a> {
                 return self.merge_paths(editor, query, block, &location);
             };
             location = self.translate(editor, edge, &location)?;
-            (block, last) = (editor.edge_source_block(edge), Some(editor.edge_source(edge)));
+            block = editor.edge_source_block(edge);
+            last = Some(editor.edge_source(edge));
         }
     }
 
@@ -134,11 +137,10 @@ impl<'a> LoadElimination<'a> {
         while let Some(op) = last {
             let Some(budget) = self.budget.checked_sub(1) else { return Finding::Barrier };
             self.budget = budget;
-            let event = match Event::is_possible(editor, op) {
-                true => {
-                    self.events.get(op, || Event::of(editor, op, &self.alias, self.environment))
-                }
-                false => &Event::None,
+            let event = if Event::is_possible(editor, op) {
+                self.events.get(op, || Event::of(editor, op, &self.alias, self.environment))
+            } else {
+                &Event::None
             };
             let only_reads = matches!(event, Event::Load(_));
             match event.inspect(editor, op, location, &mut self.alias) {

@@ -68,10 +68,14 @@ impl LoadElimination<'_> {
                 Finding::Source(Source::Access(op, _)) if op == query.load && is_join => {}
                 Finding::Source(source) => self.nodes[next].source = Some(source),
                 Finding::Nothing if is_join => {
-                    (location.address == self.nodes[JOIN].location.address).then_some(())?
+                    if location.address != self.nodes[JOIN].location.address {
+                        return None;
+                    }
                 }
                 Finding::Nothing if !editor.is_entry(block) => {
-                    editor.incoming(block).try_for_each(|edge| self.cross(editor, edge, next))?;
+                    for edge in editor.incoming(block) {
+                        self.cross(editor, edge, next)?;
+                    }
                 }
                 Finding::Nothing | Finding::Barrier => return None,
             }

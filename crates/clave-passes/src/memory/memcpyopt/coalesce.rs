@@ -16,8 +16,11 @@ const BUDGET: usize = 1000;
 
 impl Copies<'_> {
     pub(super) fn coalesce(&mut self, editor: &mut Editor, copy: &Transfer) -> Option<()> {
-        self.slot(editor, copy.destination)
-            .filter(|_| editor.type_of(copy.source) == editor.type_of(copy.destination))?;
+        if self.slot(editor, copy.destination).is_none()
+            || editor.type_of(copy.source) != editor.type_of(copy.destination)
+        {
+            return None;
+        }
         let (kept, source) = self.temporary(editor, copy.source, copy.size)?;
         let (absorbed, destination) = self.temporary(editor, copy.destination, copy.size)?;
         let is_shared = |op: Op| op != copy.op && destination.access(op).is_some();
@@ -29,7 +32,9 @@ impl Copies<'_> {
         survives(editor, copy, copy.source, &source, &destination)?;
         survives(editor, copy, copy.destination, &destination, &source)?;
 
-        source.markers.iter().for_each(|&marker| editor.discard(marker));
+        for &marker in source.markers.iter() {
+            editor.discard(marker);
+        }
         stand_in_for(editor, kept, absorbed);
         self.replace_slot(editor, copy, (absorbed, destination), copy.source, copy.source);
         Some(())

@@ -20,8 +20,9 @@ impl Copies<'_> {
         let destination = self.destination(editor, copy);
         let Base::Value(object) = destination.address.base else { return None };
         let offset = u64::try_from(destination.address.constant()?).ok()?;
-        (object != copy.source && editor.type_of(object) == editor.type_of(copy.source))
-            .then_some(())?;
+        if object == copy.source || editor.type_of(object) != editor.type_of(copy.source) {
+            return None;
+        }
         let (alloca, uses) = self.temporary(editor, copy.source, copy.size)?;
         let align = editor.operator(alloca).align?;
         let slot = self.slot(editor, object).map(|slot| slot.0);
@@ -34,11 +35,13 @@ impl Copies<'_> {
                 self.environment,
             )
         };
-        match slot {
+        let has_room = match slot {
             Some(_) => is_suitable(Align::ONE) && align.at_offset(offset) == align,
             None => is_suitable(align) && is_writable_parameter(editor, destination.object),
+        };
+        if !has_room {
+            return None;
         }
-        .then_some(())?;
         // A callee that is given both may tell them apart by their addresses alone.
         let is_destination = |&value: &Value| {
             editor.type_of(value).is_pointer()
@@ -47,14 +50,18 @@ impl Copies<'_> {
         let is_given_both = |&(op, _): &(Op, Effects)| {
             op != copy.op && editor.operands(op).iter().any(is_destination)
         };
-        (!uses.is_address_observed || !uses.accesses.iter().any(is_given_both)).then_some(())?;
+        if uses.is_address_observed && uses.accesses.iter().any(is_given_both) {
+            return None;
+        }
         let first = self.first_access(editor, copy, alloca, &uses)?;
         let late_start = self.check_window(editor, copy, first, object, &destination)?;
 
         if let Some(marker) = late_start {
             editor.place(marker, Position::Before(first));
         }
-        slot.inspect(|&slot| stand_in_for(editor, slot, alloca));
+        if let Some(slot) = slot {
+            stand_in_for(editor, slot, alloca);
+        }
         let place = Place::new(object, Align::ONE).plus(offset);
         let pointer =
             Emitter { editor, model: alloca, layout: self.environment.layout() }.pointer(place);
@@ -121,13 +128,17 @@ impl Copies<'_> {
                 };
                 let is_access = editor.opcode(op) != Opcode::GetElementPtr
                     && editor.operands(op).iter().any(names_it);
-                (!is_access).then_some(())?;
+                if is_access {
+                    return None;
+                }
             } else if is_start {
                 late_start = Some(op);
             } else {
                 let touches = self.alias.may_write(editor, op, destination)
                     || !is_before_first && self.alias.may_read(editor, op, destination);
-                (!touches).then_some(())?;
+                if touches {
+                    return None;
+                }
                 must_be_undefined |= editor.edges(op).len() > 1
                     || !is_lost_on_unwind
                         && effects(editor, op, self.environment).contains(Effects::UNWIND);

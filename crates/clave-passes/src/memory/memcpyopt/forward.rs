@@ -28,13 +28,17 @@ impl Copies<'_> {
         let mut overlaps = false;
         if !earlier.fills() {
             let mut bytes = self.source(editor, &earlier);
-            (bytes.address.offset, bytes.size) =
-                (bytes.address.offset.checked_add(offset as i64)?, Size::of(Some(size)));
-            self.stays_unchanged(editor, &earlier, copy.op, &bytes).then_some(())?;
+            bytes.address.offset = bytes.address.offset.checked_add(offset as i64)?;
+            bytes.size = Size::of(Some(size));
+            if !self.stays_unchanged(editor, &earlier, copy.op, &bytes) {
+                return None;
+            }
             overlaps = self.alias.may_alias(editor, &bytes, &self.destination(editor, copy));
         }
         // The new call takes its callee from the earlier one, so it must fit that signature.
-        (editor.type_of(earlier.destination) == editor.type_of(copy.destination)).then_some(())?;
+        if editor.type_of(earlier.destination) != editor.type_of(copy.destination) {
+            return None;
+        }
         let layout = self.environment.layout();
         let new = Emitter { editor, model: copy.op, layout }.transfer(
             &earlier,
@@ -60,11 +64,14 @@ impl Copies<'_> {
         let argument = editor.operands(call)[index + 1];
         let (alloca, size) = self.slot(editor, argument)?;
         let behavior = Behavior::of_call(editor, call, self.environment);
-        (!behavior.captures(index) && !behavior.access(index).contains(Effects::WRITE))
-            .then_some(())?;
+        if behavior.captures(index) || behavior.access(index).contains(Effects::WRITE) {
+            return None;
+        }
         let temporary = Location::at(editor, argument, Size::of(Some(size)), self.environment);
         let Source::Transfer(copy, 0) = self.writer(editor, call, &temporary)? else { return None };
-        (!copy.fills() && editor.type_of(copy.source) == editor.type_of(argument)).then_some(())?;
+        if copy.fills() || editor.type_of(copy.source) != editor.type_of(argument) {
+            return None;
+        }
         let original = self.source(editor, &copy);
         let promised = editor
             .operator(call)
@@ -89,7 +96,9 @@ impl Copies<'_> {
             return None;
         }
         let operator = *editor.operator(call);
-        (!operator.flags.contains(Flags::MUST_TAIL)).then_some(())?;
+        if operator.flags.contains(Flags::MUST_TAIL) {
+            return None;
+        }
         let attributes = operator.attributes.filter(|key, _| !is_about_scopes(key));
         editor.set_operator(
             call,

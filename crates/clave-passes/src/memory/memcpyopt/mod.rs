@@ -106,12 +106,10 @@ impl Copies<'_> {
     fn slot(&self, editor: &Editor, pointer: Value) -> Option<(Op, u64)> {
         let alloca =
             editor.defining_op(pointer).filter(|&op| editor.opcode(op) == Opcode::Alloca)?;
-        let is_ordinary =
-            editor.block_of(alloca) == editor.entry() && editor.operator(alloca).flags.is_empty();
-        Some((
-            alloca,
-            slot_size(editor, alloca, self.environment.layout()).filter(|_| is_ordinary)?,
-        ))
+        if editor.block_of(alloca) != editor.entry() || !editor.operator(alloca).flags.is_empty() {
+            return None;
+        }
+        Some((alloca, slot_size(editor, alloca, self.environment.layout())?))
     }
 
     /// The uses of `pointer`, if it is a private slot of exactly `size` bytes.
@@ -143,7 +141,9 @@ impl Copies<'_> {
                 .filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
             editor.set_operator(access, Operator { attributes, ..operator });
         }
-        uses.markers.into_iter().chain([copy.op]).for_each(|op| editor.discard(op));
+        for op in uses.markers.into_iter().chain([copy.op]) {
+            editor.discard(op);
+        }
         self.alias.merge_objects(editor, object, editor.result(alloca));
         editor.replace_with_value(alloca, pointer);
     }

@@ -19,7 +19,9 @@ pub(super) fn merge_equal_arguments(editor: &mut Editor, block: Block) {
     let mut kept = SmallVec::<[bool; 16]>::new();
     for index in 0..count {
         let mut hasher = FxHasher::default();
-        inputs(editor, block, index).for_each(|input| input.hash(&mut hasher));
+        for input in inputs(editor, block, index) {
+            input.hash(&mut hasher);
+        }
         let hash = hasher.finish();
         let same = |entry: &(u64, usize)| {
             entry.0 == hash && inputs(editor, block, entry.1).eq(inputs(editor, block, index))

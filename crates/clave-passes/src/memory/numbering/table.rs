@@ -89,7 +89,9 @@ impl<'a> Expression<'a> {
         )
             .hash(&mut hasher);
         self.result.inspect(|result| result.hash(&mut hasher));
-        self.rest.iter().for_each(|operand| operand.hash(&mut hasher));
+        for operand in self.rest.iter() {
+            operand.hash(&mut hasher);
+        }
         hasher.finish() as u32
     }
 }

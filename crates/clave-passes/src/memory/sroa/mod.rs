@@ -90,7 +90,9 @@ impl<'a> Splitter<'a> {
 
     /// Splits the waiting slots, and those that this affects. Returns the pieces to promote.
     fn split_waiting(&mut self, editor: &mut Editor) -> Vec<Value> {
-        std::mem::take(&mut self.waiting).into_iter().for_each(|slot| self.enqueue(editor, slot));
+        for slot in std::mem::take(&mut self.waiting) {
+            self.enqueue(editor, slot);
+        }
         while self.users.visited < self.budget {
             if let Some(alloca) = self.queue.pop_front() {
                 self.queued[alloca] = false;
@@ -184,18 +186,23 @@ impl<'a> Splitter<'a> {
             if let Some(pointer) = pointer
                 && let Some(ends) = unfold::retype_copy(editor, slice.op, pointer)
             {
-                ends.into_iter().for_each(|end| self.enqueue(editor, end));
+                for end in ends {
+                    self.enqueue(editor, end);
+                }
                 retyped = true;
             }
         }
-        for slice in self.users.slices.iter_mut().filter(|_| retyped) {
+        if !retyped {
+            return false;
+        }
+        for slice in &mut self.users.slices {
             if let (Role::Load(ty) | Role::Store(ty), Some(access)) =
                 (&mut slice.role, editor.as_access(slice.op))
             {
                 *ty = access.ty;
             }
         }
-        retyped
+        true
     }
 
     /// Collects the users of `alloca`, and rewrites those that are not slices yet.
@@ -213,18 +220,17 @@ impl<'a> Splitter<'a> {
             return None;
         }
         for &merge in &self.users.merges {
-            self.unfolded.extend(
-                editor.defining_block(merge).filter(|_| editor.defining_op(merge).is_none()),
-            );
+            if editor.defining_op(merge).is_none() {
+                self.unfolded.extend(editor.defining_block(merge));
+            }
             unfold::unfold_merge(editor, merge, self.layout);
         }
         if !self.users.merges.is_empty() {
             self.collect(editor, alloca, size)?;
         }
-        self.users
-            .aggregates
-            .iter()
-            .try_for_each(|&op| unfold::unfold_aggregate(editor, op, self.layout))?;
+        for &op in &self.users.aggregates {
+            unfold::unfold_aggregate(editor, op, self.layout)?;
+        }
         self.collect(editor, alloca, size)?;
         self.users.merges.is_empty().then_some(())
     }

@@ -116,9 +116,13 @@ pub(super) fn partition(slices: &[Slice], layout: DataLayout) -> Option<Vec<Piec
     for slice in slices {
         let touched = touched_by(&pieces, slice);
         budget = budget.checked_sub(touched.len())?;
-        pieces[touched].iter_mut().for_each(|piece| piece.note(slice, layout));
+        for piece in pieces[touched].iter_mut() {
+            piece.note(slice, layout);
+        }
     }
-    pieces.iter_mut().for_each(|piece| piece.ty = piece.choose_type(layout));
+    for piece in pieces.iter_mut() {
+        piece.ty = piece.choose_type(layout);
+    }
     Some(pieces)
 }
 

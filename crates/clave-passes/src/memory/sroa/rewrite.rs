@@ -49,17 +49,14 @@ pub(super) fn replace_slot(
         users.markers.iter().all(|&marker| editor.operands(marker).last() == Some(&slot));
     if marks_whole && users.markers.len() * pieces.len() <= MARKER_BUDGET {
         for &marker in &users.markers {
-            kept().for_each(|(piece, place)| {
-                mark(&mut Emitter { editor, model: marker, layout }, piece, place)
-            });
+            for (piece, place) in kept() {
+                mark(&mut Emitter { editor, model: marker, layout }, piece, place);
+            }
         }
     }
-    users
-        .markers
-        .iter()
-        .chain(users.leftovers.iter().rev())
-        .chain([&alloca])
-        .for_each(|&op| editor.discard(op));
+    for &op in users.markers.iter().chain(users.leftovers.iter().rev()).chain([&alloca]) {
+        editor.discard(op);
+    }
     places
 }
 
@@ -131,10 +128,10 @@ impl<'a> Part<'a> {
 
     /// The type in which these bytes move most easily.
     fn natural_type(&self) -> Type {
-        self.piece
-            .ty
-            .filter(|_| self.size == self.piece.size())
-            .unwrap_or_else(|| integer_of(self.size))
+        match self.piece.ty {
+            Some(ty) if self.size == self.piece.size() => ty,
+            _ => integer_of(self.size),
+        }
     }
 
     fn read(&self, emitter: &mut Emitter<'_>, ty: Type) -> Value {
@@ -189,12 +186,13 @@ fn rewrite_store<'a>(
 ) {
     let stored = emitter.editor.operands(slice.op)[0];
     for part in parts {
-        let value = match part.is_all_of(slice) {
-            true if part.piece.ty == slice.role.ty() => {
-                return emitter.editor.set_operand(slice.op, 1, part.place.pointer);
-            }
-            true => stored,
-            false => emitter.bits().extract(stored, part.in_slice, integer_of(part.size)),
+        if part.is_all_of(slice) && part.piece.ty == slice.role.ty() {
+            return emitter.editor.set_operand(slice.op, 1, part.place.pointer);
+        }
+        let value = if part.is_all_of(slice) {
+            stored
+        } else {
+            emitter.bits().extract(stored, part.in_slice, integer_of(part.size))
         };
         part.write(emitter, value);
     }

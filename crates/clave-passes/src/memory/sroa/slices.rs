@@ -123,7 +123,9 @@ impl Users {
                 let offset =
                     offset.checked_add(constant_offset(operator.subject, indices, layout)?)?;
                 let width = layout.index_width(editor.type_of(editor.result(op)).address_space()?);
-                (offset.unsigned_abs().checked_ilog2().unwrap_or(0) + 1 < width).then_some(())?;
+                if offset.unsigned_abs().checked_ilog2().unwrap_or(0) + 1 >= width {
+                    return None;
+                }
                 self.pending.push((editor.result(op), offset));
                 self.leftovers.push(op);
                 return Some(());

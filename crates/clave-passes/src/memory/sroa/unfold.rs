@@ -96,14 +96,14 @@ pub(super) fn retype_copy(editor: &mut Editor, access: Op, ty: Type) -> Option<[
     let is_copy = is_plain(load, Opcode::Load)
         && is_plain(store, Opcode::Store)
         && !editor.operator(load).attributes.has(name!("!range"));
-    is_copy.then_some(())?;
+    if !is_copy {
+        return None;
+    }
     // Debug records may compute with the integer, and must not decide whether this happens.
     let poison = editor.poison(editor.type_of(value));
-    editor
-        .weak_uses(value)
-        .collect::<SmallVec<[_; 2]>>()
-        .into_iter()
-        .for_each(|record| editor.set_use(record, poison));
+    for record in editor.weak_uses(value).collect::<SmallVec<[_; 2]>>() {
+        editor.set_use(record, poison);
+    }
     editor.set_type(value, ty);
     Some([editor.operands(load)[0], editor.operands(store)[1]])
 }
@@ -203,6 +203,7 @@ pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout
                 editor.set_use(editor.edge_uses(edge).get(index as usize), poison);
             }
         }
-        _ => editor.defining_op(merge).into_iter().for_each(|select| editor.discard(select)),
+        Definition::Result(select) => editor.discard(select),
+        Definition::Constant(_) | Definition::Removed => {}
     }
 }

@@ -130,12 +130,14 @@ impl Writer<'_> {
                 .variables
                 .iter()
                 .find(|entry| self.builder.type_of(entry.1) == Type::int(width));
-            return earlier
-                .map(|entry| entry.1)
-                .filter(|_| self.choices.below(2) == 0)
-                .or_else(|| Some(self.constant(None, width)));
+            return Some(match earlier.map(|entry| entry.1) {
+                Some(value) if self.choices.below(2) == 0 => value,
+                _ => self.constant(None, width),
+            });
         }
-        (self.variables.len() < MAX_VARIABLES).then_some(())?;
+        if self.variables.len() >= MAX_VARIABLES {
+            return None;
+        }
         let value =
             if self.choices.is_random() { self.anything(width, 2) } else { self.parameter(width) };
         self.variables.push((name, value));
@@ -170,8 +172,10 @@ impl Writer<'_> {
                 let opcode = *opcodes[self.choices.below(opcodes.len())];
                 let mut operands = vec![self.anything(width, depth - 1)];
                 if opcode.info().shape == Shape::Int(2) {
-                    let shared = earlier.filter(|_| self.choices.below(4) == 0);
-                    operands.push(shared.unwrap_or_else(|| self.constant(None, width)));
+                    operands.push(match earlier {
+                        Some(shared) if self.choices.below(4) == 0 => shared,
+                        _ => self.constant(None, width),
+                    });
                 }
                 (opcode, operands)
             }
@@ -184,7 +188,8 @@ impl Writer<'_> {
         let mut operator = Operator::new(opcode).with_flags(operation.required_flags);
         let widest = self.choices.widest();
         let inner = match opcode {
-            Opcode::IntCompare => self.choices.width(1..widest + 1).filter(|_| width == 1)?,
+            Opcode::IntCompare if width != 1 => return None,
+            Opcode::IntCompare => self.choices.width(1..widest + 1)?,
             Opcode::ZExt | Opcode::SExt => self.choices.width(1..width)?,
             Opcode::Trunc => self.choices.width(width + 1..widest + 2)?,
             _ => width,
@@ -222,7 +227,8 @@ impl Writer<'_> {
         operands: &[Value],
         width: u32,
     ) -> Value {
-        for flag in operator.opcode.info().flags.iter().filter(|_| any_flags) {
+        let optional = if any_flags { operator.opcode.info().flags } else { Flags::empty() };
+        for flag in optional.iter() {
             operator.flags |= if self.choices.below(2) == 1 { flag } else { Flags::empty() };
         }
         let op = self.builder.append(self.block, operator, operands, &[Type::int(width)]);

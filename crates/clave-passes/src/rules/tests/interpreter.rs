@@ -74,10 +74,9 @@ fn compute(body: &Body, value: Value, inputs: &[Outcome]) -> Outcome {
     };
     let operator = body.operator(op);
     let mut operands = [Outcome::Number(0); 3];
-    operands
-        .iter_mut()
-        .zip(body.operands(op))
-        .for_each(|(slot, &operand)| *slot = compute(body, operand, inputs));
+    for (slot, &operand) in operands.iter_mut().zip(body.operands(op)) {
+        *slot = compute(body, operand, inputs);
+    }
     let from = width_of(body, *body.operands(op).last().unwrap());
     let divides =
         matches!(operator.opcode, Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem);
