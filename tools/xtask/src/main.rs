@@ -8,6 +8,7 @@ mod corpus;
 mod examples;
 mod files;
 mod generate;
+mod intrinsics;
 mod llvm;
 mod process;
 
@@ -27,6 +28,8 @@ enum Task {
     Generate(generate::Arguments),
     /// Time clave beside its peers, and print the figures as Markdown tables
     Bench(bench::Arguments),
+    /// Write the passes' table of what intrinsics do, from LLVM's definitions
+    Intrinsics(intrinsics::Arguments),
 }
 
 impl Task {
@@ -37,6 +40,7 @@ impl Task {
             Self::Conform(arguments) => return conform::run(arguments),
             Self::Generate(arguments) => generate::run(&arguments)?,
             Self::Bench(arguments) => return bench::run(arguments),
+            Self::Intrinsics(arguments) => intrinsics::run(&arguments)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -28,7 +28,7 @@ bitflags::bitflags! {
         const CONVERGENT = 1 << 5;
         /// Its result aliases nothing that existed before.
         const FRESH_RESULT = 1 << 6;
-        /// It does nothing but allocate its result.
+        /// It allocates its result, and may be left out if nothing needs that.
         const ALLOCATOR = 1 << 7;
         /// It seldom runs.
         const COLD = 1 << 8;
@@ -53,6 +53,16 @@ bitflags::bitflags! {
         const NO_DUPLICATE = 1 << 17;
         /// It is a coroutine that has not been split, and may resume on another thread.
         const SUSPENDS = 1 << 18;
+/// It releases the memory at its first argument, whose content no longer matters.
+const FREES = 1 << 19;
+/// A sanitizer checks its accesses, so none may run where it would not have.
+const SANITIZED = 1 << 20;
+/// It gains calls of hooks later, so its body does not show all that it does.
+const INSTRUMENTED = 1 << 21;
+/// Its size matters more than anything.
+const MINIMIZE_SIZE = 1 << 22;
+/// Its author says that it runs often.
+const HOT = 1 << 23;
     }
 }
 
@@ -95,6 +105,10 @@ pub struct Behavior {
     pub unwritten: ArgumentSet,
     /// The `byval` pointers, whose memory the call copies.
     pub copied: ArgumentSet,
+    /// The pointers through which it makes no access with a type tag.
+    pub untagged: ArgumentSet,
+    /// The `noalias` pointers.
+    pub exclusive: ArgumentSet,
 }
 
 impl Default for Behavior {
@@ -112,7 +126,14 @@ impl Behavior {
         unread: ArgumentSet::EMPTY,
         unwritten: ArgumentSet::EMPTY,
         copied: ArgumentSet::EMPTY,
+        untagged: ArgumentSet::EMPTY,
+        exclusive: ArgumentSet::EMPTY,
     };
+
+    /// What the attributes of the function `body` say of it as a whole.
+    pub fn facts_of(body: &Body) -> Facts {
+        Self::of_attributes(body.operator(body.root()).attributes).facts
+    }
 
     /// All that is known about the call `op`. It asks the environment up to two questions.
     pub fn of_call(body: &Body, op: Op, environment: &dyn Environment) -> Self {
@@ -140,9 +161,7 @@ impl Behavior {
         // Even a call that reads no memory may ask which thread it is on, and in a coroutine the
         // answer can change.
         if !behavior.memory.inaccessible.contains(Effects::READ)
-            && Self::of_attributes(body.operator(body.root()).attributes)
-                .facts
-                .contains(Facts::SUSPENDS)
+            && Self::facts_of(body).contains(Facts::SUSPENDS)
             && matches!(Intrinsic::of(body, op), None | Some(Intrinsic::Other))
         {
             behavior.memory.inaccessible |= Effects::READ;
@@ -165,10 +184,8 @@ impl Behavior {
         symbol: Symbol,
         environment: &dyn Environment,
     ) -> Self {
-        if let Some(known) =
-            Intrinsic::named(symbol).and_then(|intrinsic| intrinsic.behavior(body, call))
-        {
-            return self.and(known);
+        if let Some(intrinsic) = Intrinsic::named(symbol) {
+            return self.and(intrinsic.behavior(body, call, symbol));
         }
         let declaration = environment.declaration(symbol);
         if declaration.is_some_and(|callee| {
@@ -178,12 +195,19 @@ impl Behavior {
         }
         let declared = declaration
             .map_or(self, |callee| self.and(Self::of_attributes(callee.operator.attributes)));
-        let inferred = if declaration.is_some_and(|callee| callee.defined) {
+        let is_defined = declaration.is_some_and(|callee| callee.defined);
+        let inferred = if is_defined {
             environment.summary(symbol).map(|summary| summary.behavior)
         } else {
             LibraryFunction::called(body, call, declared.facts).map(LibraryFunction::behavior)
         };
-        inferred.map_or(declared, |inferred| declared.and(inferred))
+        let mut known = inferred.map_or(declared, |inferred| declared.and(inferred));
+        // Front ends that have type tags never say `noalias` at a call. Where there is no body to look at,
+        // that tells the others apart.
+        if !is_defined {
+            known.untagged = known.untagged.union(self.exclusive);
+        }
+        known
     }
 
     /// What the attributes of a function or call promise.
@@ -198,7 +222,10 @@ impl Behavior {
     fn parse(attributes: Attributes) -> Self {
         let mut behavior = Self::UNKNOWN;
         for &(word, value) in attributes.of_function().entries() {
-            behavior.facts |= fact_named(word.bytes());
+            behavior.facts |= Facts::named(word.bytes());
+            if word.bytes() == b"allockind" {
+                behavior.facts |= allocation_kind(attributes, value);
+            }
             behavior.memory = behavior.memory & memory_named(word.bytes(), value);
         }
         let properties = attributes.get(key::PROPERTIES).map_or(Attributes::EMPTY, Attr::entries);
@@ -231,9 +258,34 @@ impl Behavior {
         if matches!(word, b"readnone" | b"readonly" | b"byval") {
             self.unwritten.insert(index);
         }
+        if word == b"noalias" {
+            self.exclusive.insert(index);
+        }
         if word == b"byval" {
             self.copied.insert(index);
+            self.untagged.insert(index);
         }
+    }
+
+    /// This behavior, with what `letters` say of the arguments.
+    ///
+    /// There is one for each: `r`, `w` or `m` for a pointer that is read, written or both and is
+    /// not captured, `n` for one that is neither accessed nor captured, the same in upper case for
+    /// one that may be captured, and `-` for a value that is no pointer.
+    pub(super) fn with_arguments(mut self, letters: &str) -> Self {
+        for (index, letter) in letters.bytes().enumerate() {
+            if letter.is_ascii_lowercase() {
+                self.uncaptured.insert(index);
+                self.untagged.insert(index);
+            }
+            if !b"rmRM".contains(&letter) {
+                self.unread.insert(index);
+            }
+            if !b"wmWM".contains(&letter) {
+                self.unwritten.insert(index);
+            }
+        }
+        self
     }
 
     /// The behavior of a function that is known to have both this one and `other`.
@@ -245,6 +297,8 @@ impl Behavior {
             unread: self.unread.union(other.unread),
             unwritten: self.unwritten.union(other.unwritten),
             copied: self.copied.union(other.copied),
+            untagged: self.untagged.union(other.untagged),
+            exclusive: self.exclusive.union(other.exclusive),
         }
     }
 
@@ -257,20 +311,17 @@ impl Behavior {
     /// How the call may use the memory behind the pointer at `index`, through that pointer.
     pub fn access(&self, index: usize) -> Effects {
         let mut access = self.memory.arguments;
-        access.remove(if self.unread.contains(index) { Effects::READ } else { Effects::empty() });
-        access.remove(if self.unwritten.contains(index) {
-            Effects::WRITE
-        } else {
-            Effects::empty()
-        });
+        if self.unread.contains(index) {
+            access.remove(Effects::READ);
+        }
+        if self.unwritten.contains(index) {
+            access.remove(Effects::WRITE);
+        }
         access
     }
 
     /// The effects of a call that behaves like this.
     pub fn effects(&self) -> Effects {
-        if self.facts.contains(Facts::ALLOCATOR | Facts::NO_UNWIND) {
-            return Effects::ALLOCATE | Effects::UNDEFINED;
-        }
         let mut effects = self.memory.any();
         effects.set(Effects::UNWIND, !self.facts.contains(Facts::NO_UNWIND));
         effects.set(
@@ -278,33 +329,58 @@ impl Behavior {
             !self.facts.contains(Facts::WILL_RETURN) || self.facts.contains(Facts::NO_RETURN),
         );
         effects.set(Effects::UNDEFINED, !self.facts.contains(Facts::SPECULATABLE));
-        effects
-            .set(Effects::ALLOCATE, self.facts.intersects(Facts::CONVERGENT | Facts::FRESH_RESULT));
+        effects.set(
+            Effects::ALLOCATE,
+            self.facts.intersects(Facts::CONVERGENT | Facts::FRESH_RESULT | Facts::ALLOCATOR),
+        );
         effects
     }
 }
 
-fn fact_named(word: &[u8]) -> Facts {
-    match word {
-        b"nounwind" => Facts::NO_UNWIND,
-        b"willreturn" => Facts::WILL_RETURN,
-        b"noreturn" => Facts::NO_RETURN,
-        b"speculatable" => Facts::SPECULATABLE,
-        b"returns_twice" => Facts::RETURNS_TWICE,
-        b"convergent" => Facts::CONVERGENT,
-        b"noduplicate" => Facts::CONVERGENT | Facts::NO_DUPLICATE,
-        b"cold" => Facts::COLD,
-        b"nobuiltin" | b"\"no-builtins" => Facts::NO_BUILTIN,
-        b"builtin" => Facts::BUILTIN,
-        b"noinline" => Facts::NO_INLINE,
-        b"alwaysinline" => Facts::ALWAYS_INLINE,
-        b"inlinehint" => Facts::INLINE_HINT,
-        b"optsize" | b"minsize" => Facts::OPTIMIZE_SIZE,
-        b"optnone" | b"naked" => Facts::UNTOUCHABLE,
-        b"presplitcoroutine" => Facts::UNTOUCHABLE | Facts::SUSPENDS,
-        b"mustprogress" => Facts::MUST_PROGRESS,
-        _ if word.starts_with(b"\"no-builtin-") => Facts::NO_BUILTIN,
-        _ => Facts::empty(),
+impl Facts {
+    /// What the function attribute `word` says.
+    pub(super) fn named(word: &[u8]) -> Facts {
+        match word {
+            b"nounwind" => Facts::NO_UNWIND,
+            b"willreturn" => Facts::WILL_RETURN,
+            b"noreturn" => Facts::NO_RETURN,
+            b"speculatable" => Facts::SPECULATABLE,
+            b"returns_twice" => Facts::RETURNS_TWICE,
+            b"convergent" => Facts::CONVERGENT,
+            b"noduplicate" => Facts::CONVERGENT | Facts::NO_DUPLICATE,
+            b"cold" => Facts::COLD,
+            b"nobuiltin" | b"\"no-builtins" => Facts::NO_BUILTIN,
+            b"builtin" => Facts::BUILTIN,
+            b"noinline" => Facts::NO_INLINE,
+            b"alwaysinline" => Facts::ALWAYS_INLINE,
+            b"inlinehint" => Facts::INLINE_HINT,
+            b"optsize" => Facts::OPTIMIZE_SIZE,
+            b"minsize" => Facts::OPTIMIZE_SIZE | Facts::MINIMIZE_SIZE,
+            b"hot" => Facts::HOT,
+            b"\"instrument-function-entry" | b"\"instrument-function-exit" => {
+                Facts::UNTOUCHABLE | Facts::INSTRUMENTED
+            }
+            b"optnone" | b"naked" => Facts::UNTOUCHABLE,
+            b"presplitcoroutine" => Facts::UNTOUCHABLE | Facts::SUSPENDS,
+            b"mustprogress" => Facts::MUST_PROGRESS,
+            _ if word.starts_with(b"\"no-builtin-") => Facts::NO_BUILTIN,
+            _ if word.starts_with(b"\"instrument-function-") => Facts::INSTRUMENTED,
+            _ if word.starts_with(b"sanitize_") => Facts::SANITIZED,
+            _ => Facts::empty(),
+        }
+    }
+}
+
+/// What `allockind(kinds)` says, among these `attributes`.
+fn allocation_kind(attributes: Attributes, kinds: Attr) -> Facts {
+    let text = kinds.as_name().map_or(&[][..], |kinds| kinds.bytes());
+    let has = |kind: &[u8]| text.split(|byte| b"\",".contains(byte)).any(|word| word == kind);
+    if has(b"alloc") {
+        Facts::ALLOCATOR
+    } else if has(b"free") && attributes.of_argument(0).has(name!("allocptr")) {
+        Facts::FREES
+    } else {
+        Facts::empty()
     }
 }
 
@@ -321,28 +397,4 @@ fn memory_named(word: &[u8], value: Attr) -> MemoryEffects {
         b"inaccessiblemem_or_argmemonly" => MemoryEffects::ARGUMENTS | MemoryEffects::INACCESSIBLE,
         _ => MemoryEffects::ANY,
     }
-}
-
-/// Builds the behavior of a well-known function that neither unwinds nor diverges.
-///
-/// `arguments` has a letter for each: `r`, `w` or `m` for a pointer that is read, written or both
-/// and is not captured, the same in upper case for one that may be captured, `n` for one that is
-/// neither accessed nor captured, and `-` for a value that is no pointer.
-pub(super) fn well_known(arguments: &str, elsewhere: MemoryEffects, facts: Facts) -> Behavior {
-    let facts = facts | Facts::NO_UNWIND | Facts::WILL_RETURN;
-    let mut behavior = Behavior { memory: elsewhere, facts, ..Behavior::UNKNOWN };
-    for (index, letter) in arguments.bytes().enumerate() {
-        if letter.is_ascii_lowercase() {
-            behavior.uncaptured.insert(index);
-        }
-        match letter.to_ascii_lowercase() {
-            b'r' | b'm' => behavior.memory.arguments |= Effects::READ,
-            _ => behavior.unread.insert(index),
-        }
-        match letter.to_ascii_lowercase() {
-            b'w' | b'm' => behavior.memory.arguments |= Effects::WRITE,
-            _ => behavior.unwritten.insert(index),
-        }
-    }
-    behavior
 }

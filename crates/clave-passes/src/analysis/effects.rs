@@ -8,7 +8,7 @@ use crate::Environment;
 /// What `op` may do besides computing its results.
 ///
 /// An access that is volatile or orders others both reads and writes. A call that is convergent or
-/// only allocates has [`Effects::ALLOCATE`].
+/// allocates has [`Effects::ALLOCATE`].
 #[inline]
 pub fn effects(body: &Body, op: Op, environment: &dyn Environment) -> Effects {
     let info = body.opcode(op).info();
@@ -25,7 +25,27 @@ pub fn effects(body: &Body, op: Op, environment: &dyn Environment) -> Effects {
 #[inline]
 pub fn is_removable_if_unused(body: &Body, op: Op, environment: &dyn Environment) -> bool {
     !body.opcode(op).is(Traits::TERMINATOR | Traits::PAD | Traits::DECORATION)
-        && !effects(body, op, environment).intersects(Effects::OBSERVABLE)
+        && !must_run(body, op, effects(body, op, environment), environment)
+}
+
+/// Whether `op`, which has these `effects`, must run even if nothing uses its results. An
+/// allocation need not, whatever the allocator would have done.
+#[inline]
+pub(crate) fn must_run(
+    body: &Body,
+    op: Op,
+    effects: Effects,
+    environment: &dyn Environment,
+) -> bool {
+    effects.intersects(Effects::OBSERVABLE)
+        && !(effects.contains(Effects::ALLOCATE) && is_allocation(body, op, environment))
+}
+
+/// Whether `op` is a plain call of an allocator.
+pub(crate) fn is_allocation(body: &Body, op: Op, environment: &dyn Environment) -> bool {
+    body.opcode(op) == Opcode::Call
+        && !body.operator(op).flags.contains(Flags::MUST_TAIL)
+        && Behavior::of_call(body, op, environment).facts.contains(Facts::ALLOCATOR)
 }
 
 /// Whether `op` may run where it would not have, given its operands. A load never may, as its

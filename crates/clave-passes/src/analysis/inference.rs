@@ -6,10 +6,11 @@
 //! itself is assumed to do nothing new, which holds by induction.
 
 use clave_ir::{
-    Block, Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value,
+    Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value,
 };
 use cranelift_entity::EntityRef;
 
+use super::alias::has_type_tag;
 use super::effects::own_effects;
 use super::{ArgumentSet, Behavior, Facts, Intrinsic, MemoryEffects};
 use crate::Environment;
@@ -31,7 +32,7 @@ impl Inference {
         let linkage = environment.linkage(environment.current(), body);
         if !declaration.is_function()
             || !linkage.is_exact()
-            || declared.contains(Facts::UNTOUCHABLE)
+            || declared.intersects(Facts::UNTOUCHABLE | Facts::INSTRUMENTED)
         {
             return None;
         }
@@ -48,6 +49,7 @@ impl Inference {
             escaped: 0,
             observed: 0,
             null_tested: 0,
+            tagged: 0,
         };
         for op in body.all_ops() {
             sweep.visit(op);
@@ -76,6 +78,8 @@ struct Sweep<'a> {
     /// The pointers that are returned or compared.
     observed: Sources,
     null_tested: Sources,
+    /// The pointers that may be accessed with a type tag.
+    tagged: Sources,
 }
 
 impl Sweep<'_> {
@@ -88,6 +92,9 @@ impl Sweep<'_> {
                 let (&address, stored) = operands.split_last().expect("an access has an address");
                 self.access(address, operator.opcode.info().effects);
                 self.escaped |= self.sources_of(stored);
+                if has_type_tag(body, op) {
+                    self.tagged |= self.classes.sources(address);
+                }
             }
             _ if !derived_from(body, op).is_empty() => {}
             Opcode::IntCompare
@@ -95,7 +102,11 @@ impl Sweep<'_> {
             {
                 let is_parameter = matches!(body.definition(operands[0]), Definition::Argument(block, _) if Some(block) == body.entry());
                 let sources = self.sources_of(operands);
-                *if is_parameter { &mut self.null_tested } else { &mut self.observed } |= sources;
+                if is_parameter {
+                    self.null_tested |= sources;
+                } else {
+                    self.observed |= sources;
+                }
             }
             Opcode::IntCompare | Opcode::Return => {
                 self.returns |= operator.opcode == Opcode::Return;
@@ -130,7 +141,7 @@ impl Sweep<'_> {
             let memory = MemoryEffects::ARGUMENTS;
             behavior = Behavior { memory, facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN };
         }
-        self.effects |= Behavior { facts: behavior.facts - Facts::ALLOCATOR, ..behavior }.effects();
+        self.effects |= behavior.effects();
         self.memory =
             self.memory | MemoryEffects { arguments: Effects::empty(), ..behavior.memory };
         if behavior.facts.contains(Facts::CONVERGENT) {
@@ -141,11 +152,14 @@ impl Sweep<'_> {
             if !ty.is_int() && ty.float_kind().is_none() {
                 self.access(argument, behavior.access(index));
                 let sources = self.classes.sources(argument);
-                *if behavior.captures(index) {
-                    &mut self.escaped
+                if behavior.captures(index) {
+                    self.escaped |= sources;
                 } else {
-                    &mut self.null_tested
-                } |= sources;
+                    self.null_tested |= sources;
+                }
+                if !behavior.untagged.contains(index) || has_type_tag(self.body, op) {
+                    self.tagged |= sources;
+                }
             }
         }
         self.escaped |= self.sources_of(call.bundle_operands);
@@ -154,8 +168,12 @@ impl Sweep<'_> {
 
     fn access(&mut self, address: Value, effects: Effects) {
         let sources = self.classes.sources(address);
-        self.read |= if effects.contains(Effects::READ) { sources } else { 0 };
-        self.written |= if effects.contains(Effects::WRITE) { sources } else { 0 };
+        if effects.contains(Effects::READ) {
+            self.read |= sources;
+        }
+        if effects.contains(Effects::WRITE) {
+            self.written |= sources;
+        }
     }
 
     fn sources_of(&mut self, values: &[Value]) -> Sources {
@@ -170,10 +188,13 @@ impl Sweep<'_> {
         for (mode, sources) in
             [(Effects::READ, &mut self.read), (Effects::WRITE, &mut self.written)]
         {
-            self.memory
-                .other
-                .set(mode, self.memory.other.contains(mode) || *sources & ELSEWHERE != 0);
-            *sources |= if self.memory.other.contains(mode) { self.escaped } else { 0 };
+            if *sources & ELSEWHERE != 0 {
+                self.memory.other |= mode;
+                self.memory.errno |= mode;
+            }
+            if self.memory.other.contains(mode) {
+                *sources |= self.escaped;
+            }
             if *sources & !ELSEWHERE != 0 || self.memory.other.contains(mode) && has_others {
                 self.memory.arguments |= mode;
             }
@@ -197,6 +218,7 @@ impl Sweep<'_> {
         behavior.uncaptured = lacking(self.escaped | self.observed);
         behavior.unread = lacking(self.read | self.escaped);
         behavior.unwritten = lacking(self.written | self.escaped);
+        behavior.untagged = lacking(self.tagged | self.escaped);
         Inference { behavior, null_tested: lacking(!self.null_tested) }
     }
 }

@@ -122,16 +122,17 @@ pub(crate) fn is_inlinable(body: &Body, symbol: Symbol, environment: &dyn Enviro
                 let pinned = Facts::RETURNS_TWICE | Facts::NO_DUPLICATE;
                 operator.flags.contains(Flags::MUST_TAIL)
                     || body.as_call(op).is_some_and(|call| call.symbol == Some(symbol))
-                    || matches!(
-                        Intrinsic::of(body, op),
-                        Some(Intrinsic::VaStart | Intrinsic::FrameBound)
-                    )
+                    || Intrinsic::of(body, op).is_some_and(|intrinsic| {
+                        intrinsic == Intrinsic::VaStart || intrinsic.is_bound_to_frame()
+                    })
                     || Behavior::of_call(body, op, environment).facts.intersects(pinned)
             }
             opcode @ Opcode::Dialect(_) if opcode.is(Traits::TERMINATOR) => {
                 body.parent_op(op) == Some(body.root())
             }
-            opcode => opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED),
+            opcode => {
+                opcode.is(Traits::UNIQUE | Traits::UNKNOWN | Traits::ISOLATED | Traits::SCOPED)
+            }
         }
     };
     declaration.operator.opcode == Opcode::Function
@@ -179,6 +180,7 @@ pub(crate) fn op_cost(body: &Body, op: Op) -> u32 {
             }
             Some(intrinsic) if intrinsic.is_hint() => 0,
             Some(Intrinsic::Expect | Intrinsic::IsConstant | Intrinsic::ObjectSize) => 0,
+            Some(Intrinsic::CoroutineHandle) => CALL_COST,
             Some(_) => 1,
             None => CALL_COST + operands.len() as u32 - 1,
         },

@@ -13,7 +13,9 @@ pub struct MemoryEffects {
     pub arguments: Effects,
     /// What the module cannot address, such as the allocator's state.
     pub inaccessible: Effects,
-    /// Globals, `errno`, and whatever has escaped.
+    /// The C library's `errno`, which is an `int` that a module may address.
+    pub errno: Effects,
+    /// Globals, and whatever has escaped.
     pub other: Effects,
 }
 
@@ -38,12 +40,12 @@ impl MemoryEffects {
 
     /// The same access to all memory.
     pub const fn everywhere(access: Effects) -> Self {
-        Self { arguments: access, inaccessible: access, other: access }
+        Self { arguments: access, inaccessible: access, errno: access, other: access }
     }
 
     /// The access to memory of any kind.
     pub fn any(self) -> Effects {
-        self.arguments | self.inaccessible | self.other
+        self.arguments | self.inaccessible | self.errno | self.other
     }
 
     /// Reads what the parentheses of `memory(...)` hold. A location with no field of its own widens
@@ -60,6 +62,7 @@ impl MemoryEffects {
                 "" => effects = effects | Self::everywhere(access),
                 "argmem" => effects.arguments = access,
                 "inaccessiblemem" => effects.inaccessible = access,
+                "errnomem" => effects.errno = access,
                 _ => effects.other |= access,
             }
         }
@@ -75,6 +78,7 @@ impl BitOr for MemoryEffects {
         Self {
             arguments: self.arguments | with.arguments,
             inaccessible: self.inaccessible | with.inaccessible,
+            errno: self.errno | with.errno,
             other: self.other | with.other,
         }
     }
@@ -88,26 +92,29 @@ impl BitAnd for MemoryEffects {
         Self {
             arguments: self.arguments & with.arguments,
             inaccessible: self.inaccessible & with.inaccessible,
+            errno: self.errno & with.errno,
             other: self.other & with.other,
         }
     }
 }
 
-/// Writes what the parentheses of `memory(...)` hold.
+/// Writes what the parentheses of `memory(...)` hold. Older readers have no word for `errno`, so it
+/// counts as other memory.
 impl fmt::Display for MemoryEffects {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let word = |access| {
             Self::WORDS.iter().find(|entry| entry.1 == access).map_or("readwrite", |entry| entry.0)
         };
+        let other = self.other | self.errno;
         let mut separator = "";
-        if !self.other.is_empty() || *self == Self::NONE {
-            formatter.write_str(word(self.other))?;
+        if !other.is_empty() || *self == Self::NONE {
+            formatter.write_str(word(other))?;
             separator = ", ";
         }
         for (location, access) in
             [("argmem", self.arguments), ("inaccessiblemem", self.inaccessible)]
         {
-            if access != self.other {
+            if access != other {
                 write!(formatter, "{separator}{location}: {}", word(access))?;
                 separator = ", ";
             }
@@ -134,8 +141,9 @@ mod tests {
     }
 
     #[test]
-    fn errno_is_other_memory() {
-        assert_eq!(MemoryEffects::parse("errnomem: write").other, Effects::WRITE);
-        assert_eq!(MemoryEffects::parse("read, errnomem: none").other, Effects::READ);
+    fn errno_is_printed_as_other_memory() {
+        let effects = MemoryEffects::parse("errnomem: write");
+        assert_eq!([effects.errno, effects.other], [Effects::WRITE, Effects::empty()]);
+        assert_eq!(effects.to_string(), "write, argmem: none, inaccessiblemem: none");
     }
 }

@@ -22,8 +22,8 @@ mod values;
 
 pub use behavior::{ArgumentSet, Behavior, Facts};
 pub use channel::Channel;
-pub(crate) use effects::own_effects;
 pub use effects::{effects, is_duplicable, is_removable_if_unused, is_safe_to_speculate};
+pub(crate) use effects::{is_allocation, must_run, own_effects};
 pub use evaluate::evaluate;
 pub use facts::Fact;
 pub use flow::{

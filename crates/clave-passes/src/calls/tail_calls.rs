@@ -38,7 +38,7 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
                 analysis.escape(editor, Object::Slot(editor.result(op))) != Escape::None
             }
             Opcode::Call | Opcode::Invoke => {
-                Intrinsic::of(editor, op) == Some(Intrinsic::FrameBound)
+                Intrinsic::of(editor, op).is_some_and(Intrinsic::is_bound_to_frame)
                     || Behavior::of_call(editor, op, environment)
                         .facts
                         .contains(Facts::RETURNS_TWICE)

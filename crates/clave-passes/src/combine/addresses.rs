@@ -81,7 +81,7 @@ impl Step {
             .allocation_size(operator.subject)
             .filter(|stride| (1..1 << 15).contains(stride))?;
         let is_full_width =
-            at.width_of(index) == layout.pointer_width(at.editor.type_of(pointer).address_space()?);
+            at.width_of(index) == layout.index_width(at.editor.type_of(pointer).address_space()?);
         is_full_width.then_some(Self { base, index, stride, flags: operator.flags })
     }
 

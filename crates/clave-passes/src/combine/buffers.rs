@@ -24,7 +24,7 @@ impl Combiner<'_> {
             let holder = self.editor.parent_op(writer);
             self.erase(writer);
             // The loop that filled the buffer may now be empty.
-            for holder in holder {
+            if let Some(holder) = holder {
                 self.enqueue(holder);
             }
         }

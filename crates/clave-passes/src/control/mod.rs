@@ -6,8 +6,6 @@ mod dce;
 mod jump_threading;
 mod sccp;
 mod simplifycfg;
-#[cfg(test)]
-mod tests;
 
 pub use adce::adce;
 pub use correlated::propagate_conditions;

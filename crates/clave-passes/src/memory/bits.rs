@@ -6,6 +6,8 @@ use clave_ir::{
 };
 use smallvec::SmallVec;
 
+use crate::analysis::is_well_defined;
+
 /// The largest value that is handled as one integer, in bytes.
 const LARGEST: u64 = 128;
 
@@ -65,7 +67,7 @@ impl Bits<'_> {
     pub fn insert(&mut self, whole: Value, offset: u64, part: Value) -> Value {
         let whole_type = self.editor.type_of(whole);
         let part_type = self.editor.type_of(part);
-        // Poison in a part must not spread to the rest.
+
         if self.is_undefined(part) {
             return whole;
         }
@@ -73,6 +75,9 @@ impl Bits<'_> {
             let element = self.extract(part, 0, whole_type.scalar());
             return self.emit(Opcode::InsertElement, &[whole, element, lane], whole_type);
         }
+        // Poison in either must not spread to the other.
+        let part = self.freeze(part);
+        let whole = self.freeze(whole);
         let integer = self.integer(whole);
         let ty = self.editor.type_of(integer);
         let width = self.width(whole_type);
@@ -114,6 +119,14 @@ impl Bits<'_> {
         self.typed(integer, ty)
     }
 
+    /// `value`, or some defined value where it is poison.
+    pub fn freeze(&mut self, value: Value) -> Value {
+        if is_well_defined(self.editor, value) {
+            return value;
+        }
+        self.emit(Opcode::Freeze, &[value], self.editor.type_of(value))
+    }
+
     fn is_undefined(&self, value: Value) -> bool {
         self.editor.as_constant(value).is_some_and(Constant::is_undefined)
     }
@@ -150,7 +163,7 @@ impl Bits<'_> {
             TypeKind::Pointer(_) => self.emit(Opcode::PointerToInt, &[value], integer),
             // Poison in one lane must not spread to the others.
             TypeKind::Vector { .. } => {
-                let frozen = self.emit(Opcode::Freeze, &[value], ty);
+                let frozen = self.freeze(value);
                 self.emit(Opcode::Bitcast, &[frozen], integer)
             }
             _ => self.emit(Opcode::Bitcast, &[value], integer),

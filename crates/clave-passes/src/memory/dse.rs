@@ -3,21 +3,24 @@
 //! A write is dead if its object is never read, if it puts there what is there already, or if every
 //! path from it overwrites the bytes or ends the object's life before anything may read them. The
 //! last is a forward search with a budget. Unwinding and returning show all memory but the
-//! function's own to the caller.
+//! function's own to the caller. So does whatever may stop the program, such as a trap or a
+//! volatile access, to a signal handler or a core dump.
 //!
 //! Volatile and atomic writes stay, and neither kill another write.
 
-use clave_ir::{Block, Constant, Editor, Effects, Op, Opcode, Traits, Value, key, name};
+use clave_ir::{
+    Block, Constant, Editor, Effects, Op, Opcode, Predicate, Traits, Type, User, Value, key, name,
+};
 use cranelift_entity::SecondaryMap;
 
 use super::cache::OpCache;
 use super::loads::held_value;
-use super::private::PrivateObject;
+
 use super::sources::{Source, defines_address, ops_before, sources_among};
 use crate::Environment;
-use crate::analysis::alias::{AliasAnalysis, Escape, Footprint, Location, Size};
+use crate::analysis::alias::{AliasAnalysis, Escape, Footprint, Location, Size, has_type_tag};
 use crate::analysis::pointer::{Address, Base, Object, parameter_index};
-use crate::analysis::{Intrinsic, LibraryFunction, Transfer, effects};
+use crate::analysis::{Behavior, Comparison, Facts, Intrinsic, Transfer, effects, is_allocation};
 use crate::rewrite::erase_with_operands;
 
 /// How many operations and edges the search from one write may visit.
@@ -32,11 +35,15 @@ pub fn dse(editor: &mut Editor, environment: &dyn Environment) {
     for op in editor.all_ops() {
         match editor.opcode(op) {
             Opcode::Alloca | Opcode::MemRefAlloca | Opcode::MemRefAlloc => objects.push(op),
+            Opcode::Call if may_allocate(editor, op, environment) => objects.push(op),
             _ if is_removable_write(editor, op) && is_ordered(editor, op) => writes.push(op),
             _ => {}
         }
     }
     for object in objects {
+        if editor.is_erased(object) {
+            continue;
+        }
         remove_if_unread(editor, object, environment);
     }
     let mut search = Search::new(environment);
@@ -54,34 +61,67 @@ fn is_removable_write(editor: &Editor, op: Op) -> bool {
     }
 }
 
+fn may_allocate(editor: &Editor, call: Op, environment: &dyn Environment) -> bool {
+    editor.results(call).first().is_some_and(|result| editor.type_of(result).is_pointer())
+        && is_allocation(editor, call, environment)
+}
+
 fn is_ordered(editor: &Editor, op: Op) -> bool {
     editor
         .parent_op(op)
         .is_some_and(|parent| !editor.opcode(parent).is(Traits::GRAPH | Traits::UNKNOWN))
 }
 
+/// Removes an object that is only written, freed and tested for null. Such an allocation is taken
+/// to succeed.
 fn remove_if_unread(editor: &mut Editor, allocation: Op, environment: &dyn Environment) {
-    let Some(object) =
-        PrivateObject::of(editor, editor.result(allocation), usize::MAX, environment)
-    else {
-        return;
-    };
-    if object
-        .accesses
-        .iter()
-        .all(|&(op, access)| access == Effects::WRITE && is_removable_write(editor, op))
-    {
-        for op in object.accesses.iter().map(|access| access.0).chain(object.markers) {
+    let mut pointers = vec![editor.result(allocation)];
+    let mut doomed = Vec::new();
+    let mut null_tests = Vec::new();
+    while let Some(pointer) = pointers.pop() {
+        for slot in editor.uses(pointer) {
+            let User::Operand(op, index) = editor.user(slot) else { return };
+            match (editor.opcode(op), index) {
+                (Opcode::GetElementPtr, 0) => pointers.push(editor.result(op)),
+                (Opcode::IntCompare, 0)
+                    if editor.defining_op(pointer) == Some(allocation)
+                        && is_null_test(editor, op) =>
+                {
+                    null_tests.push(op)
+                }
+                // Both a store and a transfer have the address that they write second.
+                (_, 1) if is_removable_write(editor, op) => doomed.push(op),
+                _ if released_pointer(editor, op, environment) == Some(pointer) => doomed.push(op),
+                _ => return,
+            }
+        }
+    }
+    for test in null_tests {
+        let answer =
+            editor.constant(Constant::bool(editor.operator(test).predicate == Some(Predicate::Ne)));
+        editor.replace_with_value(test, answer);
+    }
+    for op in doomed {
+        if !editor.is_erased(op) {
             erase_with_operands(editor, op, environment);
         }
     }
+}
+
+fn is_null_test(editor: &Editor, comparison: Op) -> bool {
+    Comparison::of(editor, editor.result(comparison)).is_some_and(|test| {
+        test.predicate.is_equality()
+            && editor.type_of(test.left) == Type::PTR
+            && editor.as_constant(test.right).is_some_and(Constant::is_zero)
+    })
 }
 
 /// What the forward search needs to know about one operation.
 struct Step {
     reads: Option<Footprint>,
     ends: Ending,
-    unwinds: bool,
+    /// Whether it may unwind, and whether it may never finish.
+    leaves: Effects,
 }
 
 /// The content that an operation does away with.
@@ -108,6 +148,8 @@ struct Search<'a> {
     reached: SecondaryMap<Block, Option<Op>>,
     pending: Vec<Block>,
     budget: usize,
+    /// Whether any access has a type tag, once that has been asked.
+    has_tags: Option<bool>,
 }
 
 impl<'a> Search<'a> {
@@ -121,6 +163,7 @@ impl<'a> Search<'a> {
             reached: SecondaryMap::new(),
             pending: Vec::new(),
             budget: 0,
+            has_tags: None,
         }
     }
 
@@ -142,6 +185,15 @@ impl<'a> Search<'a> {
         let is_reloaded = |op| matches!(editor.as_access(op), Some(load) if load.address == editor.operands(write)[1]);
         if !constant.is_some_and(Constant::is_zero)
             && !editor.defining_op(stored).is_some_and(is_reloaded)
+        {
+            return false;
+        }
+        // Where accesses have tags, one without may be there to give the bytes a new type.
+        if location.tag.is_none()
+            && constant.is_none()
+            && *self
+                .has_tags
+                .get_or_insert_with(|| editor.all_ops().any(|op| has_type_tag(editor, op)))
         {
             return false;
         }
@@ -210,17 +262,18 @@ impl<'a> Search<'a> {
                 continue;
             }
             let step = self.steps.get(op, || Step::of(editor, op, &self.alias, self.environment));
+            if matches!(step.ends, Ending::Object(base) if base == location.address.base) {
+                return Fate::Gone;
+            }
             if step.reads.is_some_and(|footprint| self.alias.touches(editor, &footprint, location))
-                || step.unwinds && !is_lost(editor, &mut self.alias, location.object, true)
+                || is_seen_after(editor, &mut self.alias, location.object, step.leaves)
             {
                 return Fate::Observed;
             }
-            match &step.ends {
-                Ending::Bytes(overwritten) if overwrite(location, overwritten) => {
-                    return Fate::Gone;
-                }
-                Ending::Object(base) if *base == location.address.base => return Fate::Gone,
-                _ => {}
+            if let Ending::Bytes(overwritten) = &step.ends
+                && overwrite(location, overwritten)
+            {
+                return Fate::Gone;
             }
         }
         let Some(last) = last else { return Fate::Observed };
@@ -248,21 +301,18 @@ impl Step {
             return Self {
                 reads: alias.reads(editor, op),
                 ends: written.map_or(Ending::Nothing, Ending::Bytes),
-                unwinds: false,
+                leaves: Effects::empty(),
             };
         }
-        if let Some(pointer) = released_pointer(editor, op, environment) {
-            let address = Address::of(editor, pointer, environment.layout());
-            let ends = if address.constant() == Some(0) {
-                Ending::Object(address.base)
-            } else {
-                Ending::Nothing
-            };
-            return Self { reads: None, ends, unwinds: false };
-        }
+        let released = released_pointer(editor, op, environment)
+            .map(|pointer| Address::of(editor, pointer, environment.layout()));
+        let ends = match released {
+            Some(address) if address.constant() == Some(0) => Ending::Object(address.base),
+            _ => Ending::Nothing,
+        };
         // An `invoke` counts too, since an exception that its pad does not catch passes it by.
-        let unwinds = effects(editor, op, environment).contains(Effects::UNWIND);
-        Self { reads: alias.reads(editor, op), ends: Ending::Nothing, unwinds }
+        let leaves = effects(editor, op, environment) & (Effects::UNWIND | Effects::DIVERGE);
+        Self { reads: alias.reads(editor, op), ends, leaves }
     }
 }
 
@@ -273,11 +323,23 @@ fn released_pointer(editor: &Editor, op: Op, environment: &dyn Environment) -> O
         Opcode::Call if Intrinsic::of(editor, op).is_some_and(Intrinsic::is_lifetime_marker) => {
             editor.operands(op).last().copied()
         }
-        Opcode::Call => {
-            LibraryFunction::of(editor, op, environment)?.frees().then(|| editor.operands(op)[1])
+        Opcode::Call if Behavior::of_call(editor, op, environment).facts.contains(Facts::FREES) => {
+            editor.operands(op).get(1).copied()
         }
         _ => None,
     }
+}
+
+/// Whether `object` may be read after an operation has unwound or stopped, as far as `leaves`
+/// allows those.
+fn is_seen_after(
+    editor: &Editor,
+    alias: &mut AliasAnalysis<'_>,
+    object: Object,
+    leaves: Effects,
+) -> bool {
+    !leaves.is_empty() && !is_lost(editor, alias, object, true)
+        || leaves.contains(Effects::DIVERGE) && alias.escape(editor, object) != Escape::None
 }
 
 /// Whether nobody can read `object` once the function has been left.

@@ -6,6 +6,7 @@ use clave_ir::{
 };
 
 use super::bits::Bits;
+use super::bytewise;
 use crate::analysis::Transfer;
 
 /// A position in memory that is known to be accessible.
@@ -17,11 +18,13 @@ pub(super) struct Place {
     pub offset: u64,
     /// The tag for type-based alias analysis of an access here.
     pub tag: Option<Attr>,
+    /// Whether a load here stands for a part of a [copy](super::bytewise).
+    pub is_copied: bool,
 }
 
 impl Place {
     pub fn new(pointer: Value, align: Align) -> Self {
-        Self { pointer, align, offset: 0, tag: None }
+        Self { pointer, align, offset: 0, tag: None, is_copied: false }
     }
 
     /// The place `offset` bytes further on.
@@ -63,7 +66,10 @@ impl Emitter<'_> {
     }
 
     pub fn load(&mut self, place: Place, ty: Type) -> Value {
-        let operator = self.access(Opcode::Load, place);
+        let mut operator = self.access(Opcode::Load, place);
+        if place.is_copied {
+            operator = bytewise::copied(operator);
+        }
         let pointer = self.pointer(place);
         self.editor.compute(Position::Before(self.model), operator, &[pointer], ty)
     }

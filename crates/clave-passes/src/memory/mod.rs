@@ -2,6 +2,7 @@
 //! elimination rides.
 
 mod bits;
+pub(crate) mod bytewise;
 mod cache;
 mod dse;
 mod emit;

@@ -17,6 +17,8 @@ pub(super) struct PrivateObject {
     pub markers: SmallVec<[Op; 4]>,
     /// Whether a callee may compare its address with another.
     pub is_address_observed: bool,
+    /// Whether a callee may access it with a type tag.
+    pub is_tagged_elsewhere: bool,
 }
 
 impl PrivateObject {
@@ -54,6 +56,8 @@ impl PrivateObject {
                             }
                             private.is_address_observed = true;
                         }
+                        private.is_tagged_elsewhere |= !behavior.untagged.contains(index - 1)
+                            && !behavior.access(index - 1).is_empty();
                         private.accesses.push((op, behavior.access(index - 1)));
                     }
                     _ => return None,
@@ -63,7 +67,9 @@ impl PrivateObject {
         private.accesses.sort_unstable_by_key(|access| access.0);
         private.accesses.dedup_by(|later, earlier| {
             let is_same = later.0 == earlier.0;
-            earlier.1 |= if is_same { later.1 } else { Effects::empty() };
+            if is_same {
+                earlier.1 |= later.1;
+            }
             is_same
         });
         Some(private)

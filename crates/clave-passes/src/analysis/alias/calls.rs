@@ -18,6 +18,9 @@ pub fn argument_escape(
         return Escape::None;
     }
     let Some(call) = editor.as_call(op) else { return Escape::Full };
+    if call.symbol.and_then(Intrinsic::named).is_some() {
+        return Escape::Full;
+    }
     let declared = call.symbol.and_then(|symbol| environment.declaration(symbol));
     let declared = declared.filter(|callee| callee.operator.subject == call.operator.subject);
     let promised = |attributes: Attributes| promised_escape(attributes.of_argument(index));
@@ -54,7 +57,9 @@ pub(super) fn area(
             let slot = *editor.operands(op).last()?;
             return Some(Area::At(Location::at(editor, slot, Size::Anywhere, environment)));
         }
-        Some(Intrinsic::StackRestore | Intrinsic::FrameBound) => return Some(Area::Everything),
+        Some(Intrinsic::StackRestore | Intrinsic::FrameBound | Intrinsic::Coroutine) => {
+            return Some(Area::Everything);
+        }
         Some(_) if let Some(transfer) = Transfer::of(editor, op) => {
             let pointer = if writes {
                 transfer.destination
@@ -76,7 +81,7 @@ pub(super) fn area(
     if behavior.facts.contains(Facts::RETURNS_TWICE) {
         return Some(Area::Everything);
     }
-    (behavior.memory.arguments | behavior.memory.other)
+    (behavior.memory.arguments | behavior.memory.errno | behavior.memory.other)
         .contains(mode)
         .then_some(Area::Call(op, behavior))
 }

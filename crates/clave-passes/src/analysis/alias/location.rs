@@ -101,6 +101,11 @@ impl Location {
         (start >= 0 && start <= self.size.exact()? - inner.size.exact()?).then_some(start as u64)
     }
 
+    /// Whether it may be the C library's `errno`, which is an `int` of its own.
+    pub(super) fn may_be_errno(&self) -> bool {
+        self.object.local().is_none() && self.size.exact().is_none_or(|size| size <= 4)
+    }
+
     /// Whether the offsets alone show that two locations with one base do not overlap.
     pub(super) fn is_beside(&self, other: &Self, body: &Body, layout: DataLayout) -> bool {
         if self.size == Size::Anywhere || other.size == Size::Anywhere {

@@ -16,7 +16,8 @@ mod types;
 
 pub use calls::argument_escape;
 use clave_ir::{
-    AtomicOrdering, Attr, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, name,
+    AtomicOrdering, Attr, Body, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, key,
+    name,
 };
 pub use escapes::Escape;
 use escapes::Escapes;
@@ -31,6 +32,12 @@ use crate::Environment;
 /// where it stands.
 pub fn is_about_scopes(key: Name) -> bool {
     key == name!("!alias.scope") || key == name!("!noalias")
+}
+
+/// Whether `op` says what type of thing it accesses.
+pub fn has_type_tag(body: &Body, op: Op) -> bool {
+    let attributes = body.operator(op).attributes;
+    attributes.has(key::TBAA) || attributes.has(name!("!tbaa.struct"))
 }
 
 /// The memory that one operation may read, or may write.
@@ -112,6 +119,7 @@ impl<'a> AliasAnalysis<'a> {
             Area::Call(op, ref behavior) => {
                 behavior.memory.other.contains(footprint.mode)
                     && self.is_shared(editor, location.object, footprint.mode)
+                    || behavior.memory.errno.contains(footprint.mode) && location.may_be_errno()
                     || self.is_passed(editor, op, behavior, location.object, footprint.mode)
             }
             Area::Everything => true,

@@ -8,6 +8,7 @@ pub use address::{Address, Base, Extension, Term, constant_offset};
 use clave_ir::{Align, Attr, Attributes, Body, DataLayout, Linkage, Op, Opcode, Value, key, name};
 pub use object::{Object, is_derivation};
 
+use super::{Behavior, Facts};
 use crate::Environment;
 
 /// The number of bytes of a stack slot, if that is a constant.
@@ -17,7 +18,7 @@ pub fn slot_size(body: &Body, alloca: Op, layout: DataLayout) -> Option<u64> {
 }
 
 /// Whether `size` bytes can be loaded through `pointer` with this alignment wherever the pointer is
-/// defined.
+/// defined. Under a sanitizer none can, since it would report the load.
 pub fn is_dereferenceable(
     body: &Body,
     pointer: Value,
@@ -25,6 +26,9 @@ pub fn is_dereferenceable(
     align: Align,
     environment: &dyn Environment,
 ) -> bool {
+    if Behavior::facts_of(body).contains(Facts::SANITIZED) {
+        return false;
+    }
     let address = Address::of(body, pointer, environment.layout());
     let extent = Extent::of(body, address.base, environment);
     let end = address.constant().and_then(|offset| u64::try_from(offset).ok()?.checked_add(size));
@@ -73,10 +77,11 @@ impl Extent {
             }
         };
         if let Some(index) = parameter_index(body, value) {
-            return Self::promised(
-                body.operator(body.root()).attributes.of_argument(index),
-                layout,
-            );
+            let promised =
+                Self::promised(body.operator(body.root()).attributes.of_argument(index), layout);
+            // While a coroutine is suspended, its caller may free the memory.
+            let may_be_freed = Behavior::facts_of(body).contains(Facts::SUSPENDS);
+            return if may_be_freed { Self { size: 0, ..promised } } else { promised };
         }
         let Some(op) = body.defining_op(value) else { return Self::NOTHING };
         let operator = body.operator(op);

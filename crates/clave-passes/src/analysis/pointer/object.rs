@@ -108,7 +108,10 @@ impl Object {
     fn of_source(editor: &Editor, value: Value, environment: &dyn Environment) -> Self {
         if let Some(index) = parameter_index(editor, value) {
             let attributes = editor.operator(editor.root()).attributes.of_argument(index);
-            let exclusive = attributes.has(name!("noalias")) || attributes.has(name!("byval"));
+            // While a coroutine is suspended, its caller may use the memory in any way.
+            let is_alone = attributes.has(name!("noalias"))
+                && !Behavior::facts_of(editor).contains(Facts::SUSPENDS);
+            let exclusive = is_alone || attributes.has(name!("byval"));
             return if exclusive { Self::Exclusive(value) } else { Self::Parameter(value) };
         }
         if let Some(mut constant) = editor.as_constant(value) {

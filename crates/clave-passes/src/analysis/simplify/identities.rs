@@ -88,6 +88,6 @@ pub(crate) static RULES: &[Rule] = rules! { at;
     (Trunc x) if at.possible(x).trailing_zeros() >= at.width() => [0];
     ([IndexCast IndexCastUnsigned] ([IndexCast IndexCastUnsigned]@v x)) if at.fits(x) && at.width_of(v) >= at.width()
         => x;
-    (Bitcast (Bitcast x)) if at.fits(x) => x;
+
     (FNeg (FNeg x)) => x;
 };

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::is_well_defined;
 use crate::Environment;
+use crate::memory::bytewise;
 use crate::rules::{Site, Table};
 
 static IDENTITIES: LazyLock<Table> = LazyLock::new(|| Table::new(&[identities::RULES]));
@@ -91,6 +92,10 @@ fn fold_any_type(site: &mut Site<'_>, opcode: Opcode) -> Option<Value> {
         }
         (Opcode::Freeze, &[value]) => is_well_defined(site.editor, value).then_some(value),
         (Opcode::Bitcast, &[value]) if site.fits(value) => Some(value),
+        (Opcode::Bitcast, &[value]) => match site.editor.defining_op(value) {
+            Some(inner) if site.editor.opcode(inner) == Opcode::Bitcast => round_trip(site, inner),
+            _ => bytewise::stored_whole(site.editor, site.op),
+        },
         (Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv, &[left, right]) => {
             (site.is_scalar() && is_neutral_float(site.editor, site.op, right)?).then_some(left)
         }
@@ -108,6 +113,13 @@ fn fold_any_type(site: &mut Site<'_>, opcode: Opcode) -> Option<Value> {
         (Opcode::InsertValue, _) => aggregates::reassemble(site.editor, site.op),
         _ => None,
     }
+}
+
+/// The value that the `inner` cast and the site's take there and back. Poison that has spread to
+/// other lanes on the way may as well not have.
+fn round_trip(site: &Site<'_>, inner: Op) -> Option<Value> {
+    let original = site.editor.operands(inner)[0];
+    site.fits(original).then_some(original)
 }
 
 fn select(editor: &Editor, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {

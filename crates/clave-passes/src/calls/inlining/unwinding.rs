@@ -4,7 +4,18 @@ use clave_ir::{Block, ConstantKind, Editor, Flags, Op, Opcode, Operator, Value};
 use smallvec::SmallVec;
 
 use crate::Environment;
-use crate::analysis::{Behavior, Facts, Intrinsic};
+use crate::analysis::{Behavior, Facts};
+
+/// The intrinsics that an `invoke` may call. No exception can be caught from any other.
+const INVOCABLE: [&str; 7] = [
+    "experimental.gc.statepoint",
+    "experimental.patchpoint",
+    "coro.resume",
+    "coro.destroy",
+    "coro.await.suspend",
+    "wasm.throw",
+    "wasm.rethrow",
+];
 
 /// Turns the calls in `blocks` into invokes, and lets their landing pads catch and pass on what
 /// `invoke` catches.
@@ -54,8 +65,12 @@ fn may_unwind(editor: &Editor, call: Op, environment: &dyn Environment) -> bool 
             .filter_map(|flag| flag.as_name())
             .any(|flag| flag.bytes() == b"unwind");
     }
-    Intrinsic::of(editor, call).is_none()
-        && !Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_UNWIND)
+    let name = editor.as_call(call).and_then(|call| call.symbol?.external_name());
+    let can_be_invoked = match name.and_then(|name| name.strip_prefix(b"llvm.")) {
+        Some(intrinsic) => INVOCABLE.iter().any(|stem| intrinsic.starts_with(stem.as_bytes())),
+        None => true,
+    };
+    can_be_invoked && !Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_UNWIND)
 }
 
 fn turn_into_invoke(editor: &mut Editor, call: Op, handler: Block, arguments: &[Value]) {

@@ -6,11 +6,11 @@
 //! different destinations. Apart from those that close loops, edges form no cycle, so one sweep in
 //! postorder finds all destinations.
 
-use clave_ir::{Block, Definition, Edge, Editor, Effects, Op, Opcode, Traits, Value};
+use clave_ir::{Block, Definition, Edge, Editor, Op, Opcode, Traits, Value};
 use fixedbitset::FixedBitSet;
 
 use crate::Environment;
-use crate::analysis::{BlockOrder, Channel, has_opaque_edges, own_effects};
+use crate::analysis::{BlockOrder, Channel, has_opaque_edges, must_run, own_effects};
 
 /// A live branch may bring blocks to life that the sweep has passed. After this many sweeps, all
 /// branches stay.
@@ -94,7 +94,12 @@ impl Marker<'_> {
             opcode => {
                 opcode.is(Traits::PAD)
                     || !self.editor.edges(op).is_empty()
-                    || own_effects(self.editor, op, environment).intersects(Effects::OBSERVABLE)
+                    || must_run(
+                        self.editor,
+                        op,
+                        own_effects(self.editor, op, environment),
+                        environment,
+                    )
             }
         }
     }

@@ -164,7 +164,7 @@ impl Solver<'_> {
             Opcode::If | Opcode::IndexSwitch => {
                 let regions = self.editor.regions(op);
                 for way in self.ways(op, regions.len()) {
-                    for entry in self.editor.first_block(regions.get(way)) {
+                    if let Some(entry) = self.editor.first_block(regions.get(way)) {
                         self.reach(entry);
                     }
                 }
@@ -230,7 +230,7 @@ impl Solver<'_> {
             }
         }
         if let Some(block) = channel.block {
-            for index in (0..channel.first_argument) {
+            for index in 0..channel.first_argument {
                 self.lower(self.editor.arguments(block)[index], State::Varying);
             }
             self.reach(block);
@@ -239,7 +239,7 @@ impl Solver<'_> {
 
     fn enter_regions(&mut self, op: Op) {
         for region in self.editor.regions(op) {
-            for entry in self.editor.first_block(region) {
+            if let Some(entry) = self.editor.first_block(region) {
                 self.enter(entry);
             }
         }

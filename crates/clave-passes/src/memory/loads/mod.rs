@@ -20,6 +20,7 @@ use cranelift_entity::SecondaryMap;
 use paths::Node;
 
 use super::bits::is_plain_data;
+use super::bytewise::is_copied;
 use super::cache::OpCache;
 use super::emit::{Emitter, Place};
 use super::sources::{Event, Finding, Source};
@@ -118,6 +119,10 @@ impl<'a> LoadElimination<'a> {
                 Finding::Nothing => {}
             }
             let Some(edge) = editor.single_incoming(block) else {
+                // The bytes of a scalar are not worth a vector register.
+                if is_copied(editor, load) && query.ty.is_vector() {
+                    return None;
+                }
                 return self.merge_paths(editor, query, block, &location);
             };
             location = self.translate(editor, edge, &location)?;
@@ -184,12 +189,10 @@ impl<'a> LoadElimination<'a> {
         match source {
             Source::Access(op, _) => {
                 let ty = editor.type_of(held_value(editor, op));
-                // A load of `i1` or `i20` says nothing of the other bits in its bytes.
-                let shows_all_bits = || {
-                    editor.results(op).is_empty()
-                        || self.layout.bit_size(ty).is_some_and(|bits| bits % 8 == 0)
-                };
-                ty == query.ty || is_plain(ty) && is_plain(query.ty) && shows_all_bits()
+                ty == query.ty
+                    || is_plain(ty)
+                        && is_plain(query.ty)
+                        && self.shows_each_byte(editor, op, query.ty)
             }
             Source::Transfer(transfer, _) if transfer.fills() => is_plain(query.ty),
             // Reading the original pays if the copy may then go, or if the original is a constant.
@@ -201,6 +204,19 @@ impl<'a> LoadElimination<'a> {
             }
             Source::Undefined => true,
         }
+    }
+
+    /// Whether what `access` holds tells as much about memory as a load of `ty` would.
+    fn shows_each_byte(&self, editor: &Editor, access: Op, ty: Type) -> bool {
+        let Some(loaded) = editor.results(access).first() else { return true };
+        let held = editor.type_of(loaded);
+        let bits = |ty| self.layout.bit_size(ty).unwrap_or(0);
+        // A load of `i1` or `i20` says nothing of the other bits in its bytes, and one poison byte
+        // makes a whole scalar poison.
+        bits(held) % 8 == 0
+            && (editor.operator(access).attributes.has(name!("!noundef"))
+                || bits(held.scalar()) == 8
+                || !ty.is_vector() && bits(held) == bits(ty))
     }
 
     /// The value that `source` gives the load. What has to be computed goes before `at`, or else

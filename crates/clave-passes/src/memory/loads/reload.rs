@@ -7,8 +7,8 @@ use clave_ir::{
 
 use super::{LoadElimination, Query};
 use crate::analysis::alias::{Location, is_about_scopes};
-use crate::analysis::effects;
 use crate::analysis::pointer::{Address, Base, Extension};
+use crate::analysis::{Behavior, Facts, effects};
 use crate::memory::sources::ops_before;
 
 impl LoadElimination<'_> {
@@ -23,7 +23,9 @@ impl LoadElimination<'_> {
                 && !effects(editor, op, self.environment)
                     .intersects(Effects::UNWIND | Effects::DIVERGE)
         };
+        // No code may stand on the edge by which a suspended coroutine leaves.
         editor.opcode(query.load) == Opcode::Load
+            && !Behavior::facts_of(editor).contains(Facts::SUSPENDS)
             && (editor.opcode(branch) == Opcode::Jump
                 || editor.opcode(branch).is(Traits::BRANCH) && !closes_loop)
             && ops_before(editor, query.load).all(passes_on)

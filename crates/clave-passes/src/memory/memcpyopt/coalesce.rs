@@ -7,7 +7,7 @@
 use clave_ir::{Block, Editor, Effects, Op, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Copies, stand_in_for};
+use super::{Copies, forget_distinctions, keeps_type, stand_in_for};
 use crate::analysis::Transfer;
 use crate::memory::private::PrivateObject;
 
@@ -29,11 +29,18 @@ impl Copies<'_> {
         {
             return None;
         }
+        let keeps_type = keeps_type(editor, copy);
+        if source.is_tagged_elsewhere && destination.is_tagged_elsewhere && !keeps_type {
+            return None;
+        }
         survives(editor, copy, copy.source, &source, &destination)?;
         survives(editor, copy, copy.destination, &destination, &source)?;
 
         for &marker in source.markers.iter() {
             editor.discard(marker);
+        }
+        if destination.is_tagged_elsewhere && !keeps_type {
+            forget_distinctions(editor, &source);
         }
         stand_in_for(editor, kept, absorbed);
         self.replace_slot(editor, copy, (absorbed, destination), copy.source, copy.source);

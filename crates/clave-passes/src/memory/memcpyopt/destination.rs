@@ -7,9 +7,10 @@
 
 use clave_ir::{Align, Editor, Effects, Flags, Op, Opcode, Position, Value, name};
 
-use super::{Copies, WINDOW, stand_in_for};
+use super::lifetime::{is_dead_before, marker_of};
+use super::{Copies, WINDOW, keeps_type, stand_in_for};
 use crate::analysis::alias::Location;
-use crate::analysis::pointer::{Address, Base, Object, is_dereferenceable, parameter_index};
+use crate::analysis::pointer::{Base, Object, is_dereferenceable, parameter_index};
 use crate::analysis::{Intrinsic, Transfer, effects};
 use crate::memory::emit::{Emitter, Place};
 use crate::memory::private::PrivateObject;
@@ -42,15 +43,12 @@ impl Copies<'_> {
         if !has_room {
             return None;
         }
-        // A callee that is given both may tell them apart by their addresses alone.
-        let is_destination = |&value: &Value| {
-            editor.type_of(value).is_pointer()
-                && Object::of(editor, Base::Value(value), self.environment) == destination.object
-        };
-        let is_given_both = |&(op, _): &(Op, Effects)| {
-            op != copy.op && editor.operands(op).iter().any(is_destination)
-        };
-        if uses.is_address_observed && uses.accesses.iter().any(is_given_both) {
+        if uses.is_tagged_elsewhere && !keeps_type(editor, copy) {
+            return None;
+        }
+        // A callee may compare the temporary's address with one that it is given, or that an
+        // earlier call saved.
+        if uses.is_address_observed && !self.is_address_unseen(editor, copy, object) {
             return None;
         }
         let first = self.first_access(editor, copy, alloca, &uses)?;
@@ -67,6 +65,34 @@ impl Copies<'_> {
             Emitter { editor, model: alloca, layout: self.environment.layout() }.pointer(place);
         self.replace_slot(editor, copy, (alloca, uses), object, pointer);
         Some(())
+    }
+
+    /// Whether `object` is a slot that comes to life in the straight code before `copy`, and shows
+    /// its address to nothing there.
+    fn is_address_unseen(&self, editor: &Editor, copy: &Transfer, object: Value) -> bool {
+        let may_be_object = |&value: &Value| {
+            editor.type_of(value).is_pointer() && {
+                let found = Object::of(editor, Base::Value(value), self.environment);
+                found == Object::Slot(object) || found == Object::Unknown
+            }
+        };
+        for op in ops_before(editor, copy.op).take(WINDOW) {
+            if editor.defining_op(object) == Some(op) {
+                return editor.opcode(op) == Opcode::Alloca;
+            }
+            if marker_of(editor, op, object) == Some(Intrinsic::LifetimeStart) {
+                return is_dead_before(editor, op, object);
+            }
+            let shown = match editor.opcode(op) {
+                Opcode::GetElementPtr | Opcode::Load => &[],
+                Opcode::Store => &editor.operands(op)[..1],
+                _ => editor.operands(op),
+            };
+            if shown.iter().any(may_be_object) {
+                return false;
+            }
+        }
+        false
     }
 
     /// The first access to the temporary, if all lie in the straight code before `copy` and none
@@ -116,32 +142,27 @@ impl Copies<'_> {
         let mut must_be_undefined = false;
         let mut is_before_first = false;
         for op in ops_before(editor, copy.op).take(WINDOW) {
-            let is_start = editor.operands(op).last() == Some(&object)
-                && Intrinsic::of(editor, op) == Some(Intrinsic::LifetimeStart);
+            let is_start = marker_of(editor, op, object) == Some(Intrinsic::LifetimeStart);
             if is_before_first && (is_start || editor.defining_op(object) == Some(op)) {
                 return Some(None);
-            } else if late_start.is_some() {
-                // Before its lifetime nothing can reach the slot, unless it names it.
-                let names_it = |&operand: &Value| {
-                    Address::of(editor, operand, self.environment.layout()).base
-                        == Base::Value(object)
-                };
-                let is_access = editor.opcode(op) != Opcode::GetElementPtr
-                    && editor.operands(op).iter().any(names_it);
-                if is_access {
-                    return None;
-                }
-            } else if is_start {
+            }
+            if is_start && late_start.is_none() && is_dead_before(editor, op, object) {
                 late_start = Some(op);
-            } else {
-                let touches = self.alias.may_write(editor, op, destination)
-                    || !is_before_first && self.alias.may_read(editor, op, destination);
-                if touches {
+            } else if late_start.is_some() {
+                // Nothing can reach a dead slot, but its last life must have ended before the new
+                // one starts.
+                if marker_of(editor, op, object).is_some() {
                     return None;
                 }
+            } else if self.alias.may_write(editor, op, destination)
+                || !is_before_first && self.alias.may_read(editor, op, destination)
+            {
+                return None;
+            } else {
                 must_be_undefined |= editor.edges(op).len() > 1
                     || !is_lost_on_unwind
-                        && effects(editor, op, self.environment).contains(Effects::UNWIND);
+                        && effects(editor, op, self.environment)
+                            .intersects(Effects::UNWIND | Effects::DIVERGE);
             }
             is_before_first |= op == first;
             if is_before_first && (late_start.is_some() || !must_be_undefined) {

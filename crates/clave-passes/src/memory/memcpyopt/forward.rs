@@ -4,7 +4,7 @@ use clave_ir::{
     Align, Attr, Constant, Editor, Effects, Flags, Name, Op, Operator, Symbol, Type, name,
 };
 
-use super::{Copies, WINDOW};
+use super::{Copies, WINDOW, keeps_type};
 use crate::analysis::alias::{Location, Size, is_about_scopes};
 use crate::analysis::pointer::known_alignment;
 use crate::analysis::{Behavior, Intrinsic, Transfer};
@@ -70,6 +70,9 @@ impl Copies<'_> {
         let temporary = Location::at(editor, argument, Size::of(Some(size)), self.environment);
         let Source::Transfer(copy, 0) = self.writer(editor, call, &temporary)? else { return None };
         if copy.fills() || editor.type_of(copy.source) != editor.type_of(argument) {
+            return None;
+        }
+        if !behavior.untagged.contains(index) && !keeps_type(editor, &copy) {
             return None;
         }
         let original = self.source(editor, &copy);

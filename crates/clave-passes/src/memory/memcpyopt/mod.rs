@@ -8,10 +8,15 @@
 //!
 //! Copies that this leaves unread are for [`dse`](super::dse()) to remove. Volatile ones are never
 //! touched. No two slots become one in a function that calls `setjmp`.
+//!
+//! A copy may change the type of the bytes. Where one goes, the accesses at one of its ends lose
+//! their type tags. Those in a callee cannot, so then it stays, unless it is an assignment within
+//! one type.
 
 mod coalesce;
 mod destination;
 mod forward;
+mod lifetime;
 
 use clave_ir::{Editor, Op, Opcode, Operator, Position, Traits, Value, key, name};
 
@@ -70,8 +75,15 @@ impl Copies<'_> {
         for _ in 0..4 {
             let source = self.source(editor, &copy);
             let destination = self.destination(editor, &copy);
-            if source.address == destination.address || copy.size == Some(0) {
+            if copy.size == Some(0) {
                 return editor.discard(copy.op);
+            }
+            if source.address == destination.address {
+                // A move onto itself is how a program gives bytes a new type.
+                if copy.intrinsic == Intrinsic::MemCopy || keeps_type(editor, &copy) {
+                    editor.discard(copy.op);
+                }
+                return;
             }
             if copy.intrinsic == Intrinsic::MemMove
                 && !self.alias.may_alias(editor, &source, &destination)
@@ -132,20 +144,30 @@ impl Copies<'_> {
         object: Value,
         pointer: Value,
     ) {
-        // What set these accesses apart from those of the other object no longer holds.
-        let sets_apart = [key::TBAA, name!("!tbaa.struct"), name!("!invariant.load")];
-        for &(access, _) in &uses.accesses {
-            let operator = *editor.operator(access);
-            let attributes = operator
-                .attributes
-                .filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
-            editor.set_operator(access, Operator { attributes, ..operator });
-        }
+        forget_distinctions(editor, &uses);
         for op in uses.markers.into_iter().chain([copy.op]) {
             editor.discard(op);
         }
         self.alias.merge_objects(editor, object, editor.result(alloca));
         editor.replace_with_value(alloca, pointer);
+    }
+}
+
+/// Whether both ends of `copy` have one type, as when a structure is assigned.
+fn keeps_type(editor: &Editor, copy: &Transfer) -> bool {
+    editor.operator(copy.op).attributes.has(name!("!tbaa.struct"))
+}
+
+/// Drops what sets the accesses in `uses` apart from those of another object.
+fn forget_distinctions(editor: &mut Editor, uses: &PrivateObject) {
+    let sets_apart =
+        [key::TBAA, name!("!tbaa.struct"), name!("!invariant.load"), name!("!invariant.group")];
+    for &(access, _) in &uses.accesses {
+        let operator = *editor.operator(access);
+        let attributes = operator
+            .attributes
+            .filter(|key, _| !sets_apart.contains(&key) && !is_about_scopes(key));
+        editor.set_operator(access, Operator { attributes, ..operator });
     }
 }
 

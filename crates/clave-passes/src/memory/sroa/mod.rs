@@ -23,6 +23,7 @@ use pieces::{Piece, declared_pointer, partition, touched_by};
 use slices::{Obstacle, Role, Users};
 
 use super::bits::{integer_of, is_plain_data};
+use super::bytewise;
 use crate::Environment;
 use crate::analysis::Transfer;
 use crate::analysis::pointer::{Address, Base, slot_size};
@@ -39,10 +40,34 @@ const LARGEST_COPIED: u64 = 8;
 
 /// Runs the pass.
 pub fn sroa(editor: &mut Editor, environment: &dyn Environment) {
-    let allocas = editor
-        .all_ops()
-        .filter(|&op| matches!(editor.opcode(op), Opcode::Alloca | Opcode::MemRefAlloca));
-    let slots: Vec<Value> = allocas.map(|op| editor.result(op)).collect();
+    let mut slots = Vec::new();
+    let mut copied = Vec::new();
+    for op in editor.all_ops() {
+        match editor.opcode(op) {
+            Opcode::Alloca | Opcode::MemRefAlloca => slots.push(editor.result(op)),
+            Opcode::Load if bytewise::is_copied(editor, op) => copied.push(op),
+            _ => {}
+        }
+    }
+    if slots.is_empty() {
+        return;
+    }
+    for &load in &copied {
+        bytewise::unguard(editor, load);
+    }
+    let first_new = editor.op_count() as u32;
+    split_and_promote(editor, slots, environment);
+    for op in copied.into_iter().chain((first_new..editor.op_count() as u32).map(Op::from_u32)) {
+        if editor.opcode(op) == Opcode::Load
+            && !editor.is_erased(op)
+            && bytewise::is_copied(editor, op)
+        {
+            bytewise::guard(editor, op, environment.layout());
+        }
+    }
+}
+
+fn split_and_promote(editor: &mut Editor, slots: Vec<Value>, environment: &dyn Environment) {
     promote_slots(editor, &slots);
     let mut splitter = Splitter::new(editor, environment);
     splitter.waiting = slots;

@@ -97,11 +97,12 @@ impl Piece {
     }
 }
 
-/// Pointers stay pointers, since one that has been an integer tells alias analysis nothing.
-fn rank(ty: Type) -> u8 {
+/// Pointers stay pointers, since one that has been an integer tells alias analysis nothing. Among
+/// vectors, the narrowest lanes keep poison apart best.
+fn rank(ty: Type) -> u32 {
     match ty.kind() {
-        TypeKind::Pointer(_) => 3,
-        TypeKind::Vector { .. } => 2,
+        TypeKind::Pointer(_) => u32::MAX,
+        TypeKind::Vector { length, .. } => 2 + length,
         TypeKind::Int(_) => 1,
         _ => 0,
     }

@@ -11,6 +11,7 @@ use super::pieces::{Piece, touched_by};
 use super::slices::{Role, Slice, Users};
 use crate::analysis::{Intrinsic, Transfer};
 use crate::memory::bits::integer_of;
+use crate::memory::bytewise;
 use crate::memory::emit::{Emitter, Place};
 
 /// Replaces the slot `alloca` of `size` bytes. Returns the new slot of each piece that needs one.
@@ -134,9 +135,10 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn read(&self, emitter: &mut Emitter<'_>, ty: Type) -> Value {
+    /// The bytes as a value of type `ty`, for a load or for a part of a copy.
+    fn read(&self, emitter: &mut Emitter<'_>, ty: Type, is_copied: bool) -> Value {
         let Some(whole) = self.piece.ty else {
-            return emitter.load(self.place.plus(self.in_piece), ty);
+            return emitter.load(Place { is_copied, ..self.place.plus(self.in_piece) }, ty);
         };
         let whole = emitter.load(self.place, whole);
         emitter.bits().extract(whole, self.in_piece, ty)
@@ -163,16 +165,20 @@ fn rewrite_load<'a>(
     slice: &Slice,
     parts: impl Iterator<Item = Part<'a>>,
 ) {
+    let is_copied = bytewise::is_copied(emitter.editor, slice.op);
     let mut value = None;
     for part in parts {
         if part.is_all_of(slice) && part.piece.ty == Some(ty) {
             return emitter.editor.set_operand(slice.op, 0, part.place.pointer);
         }
         value = Some(if part.is_all_of(slice) {
-            part.read(emitter, ty)
+            part.read(emitter, ty, is_copied)
         } else {
             let whole = value.unwrap_or_else(|| emitter.editor.constant(Constant::zero(ty)));
-            let bytes = part.read(emitter, integer_of(part.size));
+            let mut bytes = part.read(emitter, integer_of(part.size), is_copied);
+            if is_copied {
+                bytes = emitter.bits().freeze(bytes);
+            }
             emitter.bits().fill_in(whole, part.in_slice, bytes)
         });
     }
@@ -224,11 +230,11 @@ fn rewrite_transfer<'a>(
             (Role::CopyOut, None) => drop(emitter.transfer(&transfer, outside, inside, part.size)),
             (_, None) => drop(emitter.transfer(&transfer, inside, outside, part.size)),
             (Role::CopyOut, Some(_)) => {
-                let value = part.read(emitter, part.natural_type());
+                let value = part.read(emitter, part.natural_type(), true);
                 emitter.store(outside, value);
             }
             (Role::CopyIn, Some(_)) => {
-                let value = emitter.load(outside, part.natural_type());
+                let value = emitter.load(Place { is_copied: true, ..outside }, part.natural_type());
                 part.write(emitter, value);
             }
             (_, Some(_)) => {

@@ -1,6 +1,6 @@
 //! Finds the bytes of a slot that each of its users touches.
 
-use clave_ir::{DataLayout, Editor, Op, Opcode, Type, User, Value};
+use clave_ir::{DataLayout, Editor, Op, Opcode, Spelling, Type, User, Value};
 
 use crate::analysis::pointer::constant_offset;
 use crate::analysis::{Intrinsic, Transfer};
@@ -154,7 +154,8 @@ impl Users {
                 self.markers.push(op);
                 return Some(());
             }
-            Opcode::Call => {
+            // Only LLVM's own format can load copied bytes one by one.
+            Opcode::Call if operator.spelling == Spelling::Default => {
                 let transfer = Transfer::of(editor, op)?;
                 let role = match index - 1 {
                     Transfer::SOURCE => Role::CopyOut,

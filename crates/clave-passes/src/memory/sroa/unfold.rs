@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::Environment;
 use crate::analysis::effects;
 use crate::analysis::pointer::is_dereferenceable;
+use crate::memory::bytewise;
 use crate::memory::emit::{Emitter, Place};
 use crate::memory::loads::held_value;
 
@@ -162,8 +163,10 @@ pub(super) fn unfold_merge(editor: &mut Editor, merge: Value, layout: DataLayout
     while let Some(load) = { editor.users(merge).next() } {
         let ty = editor.type_of(editor.result(load));
         let align = editor.operator(load).align.unwrap_or(Align::ONE);
+        let is_copied = bytewise::is_copied(editor, load);
         let load_before = |editor: &mut Editor, model, pointer| {
-            Emitter { editor, model, layout }.load(Place::new(pointer, align), ty)
+            Emitter { editor, model, layout }
+                .load(Place { is_copied, ..Place::new(pointer, align) }, ty)
         };
         let value = match editor.definition(merge) {
             Definition::Argument(block, index) => {

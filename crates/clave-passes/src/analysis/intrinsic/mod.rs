@@ -1,9 +1,10 @@
 //! The intrinsics that stay calls in the IR, because they have no opcode.
 
+mod attributes;
+
 use clave_ir::{Body, Call, Op, Opcode, Symbol, recent};
 
-use super::behavior::well_known;
-use super::{Behavior, Facts, MemoryEffects};
+use super::{Behavior, Facts};
 
 /// An LLVM intrinsic that passes know. Each variant lists the call's arguments.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -64,7 +65,11 @@ pub enum Intrinsic {
     MultiplyAdd,
     /// One whose meaning depends on the frame that it runs in, such as `llvm.localescape`.
     FrameBound,
-    /// Any other. Its declaration says what it does.
+    /// One that builds a coroutine, and stands for code that exists only once that is split.
+    Coroutine,
+    /// One that works on the handle of a coroutine, from outside.
+    CoroutineHandle,
+    /// Any other.
     Other,
 }
 
@@ -115,7 +120,11 @@ impl Intrinsic {
             (b"scmp", _) => Self::SignedCompare,
             (b"ucmp", _) => Self::UnsignedCompare,
             (b"fmuladd", _) => Self::MultiplyAdd,
-            (b"localescape" | b"icall" | b"gcroot" | b"coro" | b"call" | b"seh", _)
+            (b"coro", b"resume" | b"destroy" | b"done" | b"promise" | b"noop") => {
+                Self::CoroutineHandle
+            }
+            (b"coro", _) => Self::Coroutine,
+            (b"localescape" | b"icall" | b"gcroot" | b"call" | b"seh", _)
             | (b"experimental", b"deoptimize" | b"guard" | b"convergence")
             | (b"eh", b"sjlj" | b"return" | b"unwind") => Self::FrameBound,
             _ => Self::Other,
@@ -132,31 +141,39 @@ impl Intrinsic {
         matches!(self, Self::LifetimeStart | Self::LifetimeEnd | Self::Assume | Self::NoAliasScope)
     }
 
-    /// What `call` does, unless only the declaration can tell.
-    pub(super) fn behavior(self, body: &Body, call: &Call<'_>) -> Option<Behavior> {
-        let touching = |arguments| Some(well_known(arguments, MemoryEffects::NONE, Facts::empty()));
-        let is_volatile = || {
-            !call
-                .arguments
-                .last()
-                .and_then(|&flag| body.as_int(flag))
-                .is_some_and(|flag| flag.is_zero())
-        };
+    /// Whether it has a meaning only in the function that it was written in.
+    pub fn is_bound_to_frame(self) -> bool {
+        matches!(self, Self::FrameBound | Self::Coroutine)
+    }
+
+    /// What `call`, whose callee is `symbol`, does.
+    pub(super) fn behavior(self, body: &Body, call: &Call<'_>, symbol: Symbol) -> Behavior {
+        let listed = attributes::of(symbol);
+        let unwinding = listed.facts & Facts::NO_UNWIND;
         match self {
-            Self::MemCopy | Self::MemMove | Self::MemSet if is_volatile() => {
-                Some(Behavior { facts: Facts::NO_UNWIND, ..Behavior::UNKNOWN })
+            Self::MemCopy | Self::MemMove | Self::MemSet if is_volatile(body, call) => {
+                Behavior { facts: unwinding, ..Behavior::UNKNOWN }
             }
-            Self::MemCopy | Self::MemMove => touching("wr"),
-            Self::MemSet => touching("w"),
-            Self::LifetimeStart | Self::LifetimeEnd => touching("mm"),
-            Self::Assume | Self::NoAliasScope => {
-                Some(well_known("", MemoryEffects::INACCESSIBLE, Facts::empty()))
-            }
-            Self::StackSave | Self::StackRestore => {
-                Some(well_known("", MemoryEffects::ANY, Facts::empty()))
-            }
-            Self::IsConstant | Self::VaStart | Self::Trap | Self::FrameBound | Self::Other => None,
-            _ => Some(well_known("", MemoryEffects::NONE, Facts::SPECULATABLE)),
+            // Older files put a size before the slot.
+            Self::LifetimeStart | Self::LifetimeEnd => listed.with_arguments("mm"),
+            // These give pointers into their arguments, and read and write the frame behind them.
+            // What LLVM lists holds only after its own first steps of lowering.
+            Self::CoroutineHandle => Behavior { facts: unwinding, ..Behavior::UNKNOWN },
+            Self::Coroutine => Behavior {
+                facts: unwinding | Facts::CONVERGENT | Facts::NO_DUPLICATE,
+                ..Behavior::UNKNOWN
+            },
+            // Each copy may give its own answer, since none is promised.
+            Self::IsConstant => Behavior { facts: listed.facts - Facts::CONVERGENT, ..listed },
+
+            Self::Expect => Behavior { facts: listed.facts | Facts::SPECULATABLE, ..listed },
+            _ => listed,
         }
     }
+}
+
+/// Whether the last argument of a transfer may be set.
+fn is_volatile(body: &Body, call: &Call<'_>) -> bool {
+    let flag = call.arguments.last().and_then(|&flag| body.as_int(flag));
+    flag.is_none_or(|flag| !flag.is_zero())
 }
