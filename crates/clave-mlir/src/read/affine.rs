@@ -43,12 +43,22 @@ impl<'a> Scanner<'a> {
 #[derive(Default)]
 pub struct AffineOperands {
     /// Those written `%name`.
-    pub dimensions: Values,
+    dimensions: Values,
     /// Those written `symbol(%name)`.
-    pub symbols: Values,
+    symbols: Values,
 }
 
 impl AffineOperands {
+    /// The dimension that stands for `value`.
+    pub fn dimension(&mut self, value: Value) -> Expression {
+        Expression::dimension(position(&mut self.dimensions, value))
+    }
+
+    /// The symbol that stands for `value`.
+    pub fn symbol(&mut self, value: Value) -> Expression {
+        Expression::symbol(position(&mut self.symbols, value))
+    }
+
     /// The map with these `results`, and the values that it is applied to.
     pub fn finish(mut self, results: impl IntoIterator<Item = Expression>) -> (AffineMap, Values) {
         let map = AffineMap::new(self.dimensions.len(), self.symbols.len(), results);
@@ -148,15 +158,15 @@ impl<'a> Source<'a> for Subscripts<'_, 'a> {
     }
 
     fn variable(&mut self) -> Result<Expression> {
-        let AffineOperands { dimensions, symbols } = self.operands;
+        let AffineOperands { dimensions, symbols } = &*self.operands;
         check_variable_count(self.parser, dimensions.len() + symbols.len())?;
         if !self.parser.eat("symbol") {
-            return Ok(Expression::dimension(position(dimensions, index(self.parser)?)));
+            return Ok(self.operands.dimension(index(self.parser)?));
         }
         self.parser.expect("(")?;
         let value = index(self.parser)?;
         self.parser.expect(")")?;
-        Ok(Expression::symbol(position(symbols, value)))
+        Ok(self.operands.symbol(value))
     }
 }
 

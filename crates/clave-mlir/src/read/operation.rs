@@ -1,10 +1,12 @@
 //! Reads one operation, in either form, and adds it to the body.
 
 use clave_ir::verify::counted;
-use clave_ir::{Attr, Attributes, Diagnostic, Linkage, Name, Op, Opcode, Operator, Site, key};
+use clave_ir::{
+    Attr, Attributes, Block, Body, Diagnostic, Linkage, Name, Op, Opcode, Operator, Site, key,
+};
 use smallvec::SmallVec;
 
-use super::{Parser, SymbolTable, ValueName};
+use super::{Parser, SymbolTable, ValueName, Values};
 use crate::attributes::{dictionary, discardable_key, mentioned_key, symbol_name_key};
 use crate::file;
 use crate::scanner::{Result, error, shown};
@@ -40,6 +42,38 @@ impl<'a> Parser<'a> {
         }
         self.map.ops[op] = Site { span, first_reference: 0, location: self.optional_location()? };
         Ok(op)
+    }
+
+    /// What has been read so far.
+    pub fn body(&self) -> &Body {
+        &self.builder
+    }
+
+    /// Ends `block` with the operation called `name`, of which the text gives no more than that and
+    /// its attributes. Gives its results.
+    pub fn implied_by_name(
+        &mut self,
+        block: Block,
+        name: &'a [u8],
+        mut written: Written,
+    ) -> Result<Values> {
+        let outer = std::mem::replace(&mut self.op_name, name);
+        match catalog().find(name, self.dialects) {
+            Some(kind) => {
+                written.operator = kind.opcode.into();
+                kind.check_generic(self, &mut written)?;
+                kind.adopt(self, &mut written)?;
+            }
+            None if catalog().is_complete_dialect(name, self.dialects) => {
+                return Err(self.op_error("is no operation of its dialect"));
+            }
+            None => written.operator = Opcode::unknown(Name::new(name)).into(),
+        }
+        self.op_name = outer;
+        let op = self.build(&mut written, false);
+        self.builder.place(op, block);
+        self.map.ops[op].span = self.op_span();
+        Ok(self.builder.results(op).iter().collect())
     }
 
     #[inline]

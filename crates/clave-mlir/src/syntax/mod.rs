@@ -6,8 +6,10 @@ mod constant;
 mod format;
 mod function;
 mod kind;
+mod lists;
 mod parts;
 mod property;
+mod shapes;
 mod signature;
 mod takes;
 

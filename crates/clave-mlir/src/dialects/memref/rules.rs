@@ -7,7 +7,7 @@ use crate::affine::AffineMap;
 use crate::attributes::{self, as_symbol, ints, segments_key};
 use crate::syntax::Conversion;
 use crate::type_name;
-use crate::types::{Container, DYNAMIC, Extents, Shaped, compatible, count_dynamic, product, sum};
+use crate::types::{Container, DYNAMIC, Shaped, compatible, count_dynamic, product, sum};
 use crate::verify::Checked;
 
 /// Checks the symbols of an allocation. How many there are follows from the layout, so the IR needs
@@ -157,36 +157,11 @@ pub(super) fn strided_metadata(op: &Checked<'_, '_>) -> Check {
     op.verifier.expect_results(op.op, &results)
 }
 
-/// The offsets, sizes and strides of a slice, which must have these many of each.
-fn slice(op: &Checked<'_, '_>, counts: [usize; 3]) -> Result<[Extents; 3], Diagnostic> {
-    let groups = [("offsets", "offset"), ("sizes", "size"), ("strides", "stride")];
-    let numbers = groups.map(|(group, _)| op.numbers(&format!("static_{group}")));
-    for (((group, noun), numbers), count) in groups.into_iter().zip(&numbers).zip(counts) {
-        op.expect_count(noun, numbers.len(), count)?;
-        op.expect_count(&format!("dynamic {noun}"), op.group(group).len(), count_dynamic(numbers))?;
-        let is_negative = |&number: &i64| number < 0 && number != DYNAMIC;
-        op.require(
-            group == "strides" || !numbers.iter().any(is_negative),
-            format_args!("cannot have a negative {noun}"),
-        )?;
-    }
-    Ok(numbers)
-}
-
 pub(super) fn subview(op: &Checked<'_, '_>) -> Check {
     let (source, result) = ends(op)?;
     let (source_strides, source_offset) =
         source.strides().ok_or_else(|| op.fault("needs a ranked, strided source"))?;
-    let [offsets, sizes, steps] = slice(op, [source.extents().len(); 3])?;
-    for (((&extent, &offset), &size), &step) in
-        source.extents().iter().zip(&offsets).zip(&sizes).zip(&steps)
-    {
-        let last = sum(offset, product(sum(size, -1), step));
-        op.require(
-            extent == DYNAMIC || size == 0 || last.max(offset) < extent,
-            "reaches past the end of its source",
-        )?;
-    }
+    let [offsets, sizes, steps] = op.expect_slice(source.extents())?;
     let (result_strides, result_offset) = result.strides().unwrap_or_default();
     let offset = offsets
         .iter()
@@ -217,7 +192,7 @@ pub(super) fn subview(op: &Checked<'_, '_>) -> Check {
 
 pub(super) fn reinterpret_cast(op: &Checked<'_, '_>) -> Check {
     let (_, result) = ends(op)?;
-    let [offset, sizes, strides] = slice(op, [1, result.extents().len(), result.extents().len()])?;
+    let [offset, sizes, strides] = op.slice([1, result.extents().len(), result.extents().len()])?;
     let (result_strides, result_offset) = result.strides().unwrap_or_default();
     let admits = |own: &[i64], given: &[i64]| {
         own.iter().zip(given).all(|(&own, &given)| own == DYNAMIC || own == given)
@@ -262,18 +237,13 @@ pub(super) fn reshape(op: &Checked<'_, '_>) -> Check {
 }
 
 pub(super) fn expand_shape(op: &Checked<'_, '_>) -> Check {
-    let sizes = op.numbers("static_output_shape");
-    op.expect_count("dynamic size", op.group("sizes").len(), count_dynamic(&sizes))?;
-    op.require(
-        compatible(&sizes, op.shaped(op.result(0))?.extents()),
-        "needs an `output_shape` that is its result's",
-    )?;
-    regrouping(op, op.result(0), op.operand(0))
+    ends(op)?;
+    op.expect_expansion()
 }
 
 pub(super) fn collapse_shape(op: &Checked<'_, '_>) -> Check {
-    regrouping(op, op.operand(0), op.result(0))?;
-    let source = op.shaped(op.operand(0))?;
+    let (source, _) = ends(op)?;
+    op.expect_regrouping(op.operand(0), op.result(0))?;
     let extents = source.extents();
     let (strides, _) = source.strides().unwrap_or_default();
     let is_gapless = |group: &Attr| {
@@ -288,44 +258,6 @@ pub(super) fn collapse_shape(op: &Checked<'_, '_>) -> Check {
     op.require(
         source.layout.is_none() || groups.iter().all(is_gapless),
         "cannot merge dimensions that have gaps between them",
-    )
-}
-
-/// Checks that the reassociation makes the dimensions of `collapsed` from those of `expanded`.
-fn regrouping(op: &Checked<'_, '_>, expanded: Type, collapsed: Type) -> Check {
-    ends(op)?;
-    let expanded = op.shaped(expanded)?;
-    let collapsed = op.shaped(collapsed)?;
-    let groups: Vec<_> = op
-        .property(name!("reassociation"))
-        .map_or(&[][..], Attr::items)
-        .iter()
-        .map(|&group| ints(group))
-        .collect();
-    op.expect_count("group", groups.len(), collapsed.extents().len())?;
-    if groups.is_empty() {
-        return op.require(
-            expanded.extents().iter().all(|&extent| extent == 1),
-            "can drop or add only dimensions of size 1",
-        );
-    }
-    let is_complete = groups.iter().flatten().copied().eq(0..expanded.extents().len() as i64);
-    op.require(is_complete, "needs groups that list every dimension once, in order")?;
-    let is_dynamic =
-        |group: &Extents| group.iter().any(|&index| expanded.extents()[index as usize] == DYNAMIC);
-    op.require(
-        groups
-            .iter()
-            .map(is_dynamic)
-            .eq(collapsed.extents().iter().map(|&extent| extent == DYNAMIC)),
-        "needs a dimension to be dynamic exactly if one of its group is",
-    )?;
-    let merged = groups.iter().map(|group| {
-        group.iter().map(|&index| expanded.extents()[index as usize]).fold(1, product)
-    });
-    op.require(
-        compatible(&merged.collect::<Extents>(), collapsed.extents()),
-        "needs each dimension to be the product of its group",
     )
 }
 

@@ -2,14 +2,14 @@
 
 mod parallel;
 
-use clave_ir::{Flags, Opcode, Type, Value, name};
+use clave_ir::{Flags, Opcode, Type, name};
 pub(super) use parallel::ROWS as PARALLEL_ROWS;
 
 use super::arith::flag;
 use super::func::RETURN;
 use crate::attributes::{int_array, ints};
 use crate::syntax::{Blocks, Property, Row, Syntax, Takes, Written};
-use crate::{Argument, Parser, Printer, RegionStyle, Result, ValueName, Values};
+use crate::{Argument, Parser, Printer, RegionStyle, Result, ValueName};
 
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Opcode::Yield, "scf.yield", RETURN),
@@ -85,34 +85,6 @@ fn print_if(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     true
 }
 
-/// Reads `(%argument = %initial, ..)`.
-fn read_assignments<'a>(parser: &mut Parser<'a>) -> Result<(Vec<ValueName<'a>>, Values)> {
-    let mut names = Vec::new();
-    let mut initial = Values::new();
-    parser.list("(", ")", |parser| {
-        names.push(parser.value_name()?);
-        parser.expect("=")?;
-        parser.operand().map(|value| initial.push(value))
-    })?;
-    Ok((names, initial))
-}
-
-/// Prints `before`, then what [`read_assignments`] reads, unless there is nothing to assign.
-fn print_assignments(
-    printer: &mut Printer<'_>,
-    before: &str,
-    arguments: &[Value],
-    initial: &[Value],
-) {
-    if !initial.is_empty() {
-        printer.list(before, arguments.iter().zip(initial), ")", |printer, (&argument, &value)| {
-            printer.argument_name(argument);
-            printer.write(" = ");
-            printer.value(value);
-        });
-    }
-}
-
 fn typed<'a>(names: Vec<ValueName<'a>>, types: &[Type]) -> impl Iterator<Item = Argument<'a>> {
     names.into_iter().zip(types).map(|(name, &ty)| Argument::new(name, ty))
 }
@@ -126,7 +98,7 @@ fn read_for(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     }
     let (mut names, mut initial) = Default::default();
     if parser.eat("iter_args") {
-        (names, initial) = read_assignments(parser)?;
+        (names, initial) = parser.assignments()?;
         parser.expect("->")?;
         written.results.extend(parser.result_types()?);
     }
@@ -151,7 +123,7 @@ fn print_for(printer: &mut Printer<'_>, written: &mut Written) -> bool {
         printer.write(before);
         printer.value(bound);
     }
-    print_assignments(printer, " iter_args(", carried, &written.operands[3..]);
+    printer.assignments(" iter_args(", carried, &written.operands[3..]);
     printer.optional_results(&written.results);
     if printer.type_of(counter) != Type::INDEX {
         printer.write(" : ");
@@ -165,7 +137,7 @@ fn print_for(printer: &mut Printer<'_>, written: &mut Written) -> bool {
 
 fn read_while(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     let (names, initial) =
-        if parser.is_at("(") { read_assignments(parser)? } else { Default::default() };
+        if parser.is_at("(") { parser.assignments()? } else { Default::default() };
     parser.expect(":")?;
     let (types, results) = parser.signature()?;
     parser.resolve_all(&initial, &types)?;
@@ -178,12 +150,7 @@ fn read_while(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 }
 
 fn print_while(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    print_assignments(
-        printer,
-        " (",
-        printer.entry_arguments(&written.regions[0]),
-        &written.operands,
-    );
+    printer.assignments(" (", printer.entry_arguments(&written.regions[0]), &written.operands);
     printer.write(" : ");
     printer.functional_type(&written.operands, &written.results);
     printer.write(" ");

@@ -3,7 +3,7 @@
 use clave_ir::verify::Check;
 use clave_ir::{Effects, Name, Opcode, Traits, Type, Value};
 
-use super::{print_assignments, read_assignments, typed};
+use super::typed;
 use crate::attributes::{int_array, ints, segments_key};
 use crate::syntax::{Property, Row, Syntax, Takes, Written};
 use crate::types::{DYNAMIC, Extents};
@@ -169,7 +169,7 @@ fn read_forall(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
         }
     }
     let (names, initial) =
-        if parser.eat("shared_outs") { read_assignments(parser)? } else { Default::default() };
+        if parser.eat("shared_outs") { parser.assignments()? } else { Default::default() };
     written.results.extend(parser.optional_results()?);
     for (name, (_, numbers)) in STATIC_BOUNDS.into_iter().zip(&bounds) {
         written.set(Name::new(name), int_array(Type::I64, numbers.iter().copied()));
@@ -208,7 +208,7 @@ fn print_forall(printer: &mut Printer<'_>, written: &mut Written) -> bool {
             .enumerate()
             .for_each(|(at, before)| printer.mixed(before, groups[at], numbers[at], ")"));
     }
-    print_assignments(printer, " shared_outs(", shared, groups[3]);
+    printer.assignments(" shared_outs(", shared, groups[3]);
     printer.optional_results(&written.results);
     printer.write(" ");
     printer.region(&written.regions[0], RegionStyle::NAMED_ARGUMENTS);
