@@ -17,7 +17,7 @@ fn text(build: &Build) -> &str {
 
 /// The options that run `passes` and keep the dialect.
 fn only(passes: &[&'static Pass]) -> Options {
-    let pipeline = Pipeline { passes: passes.to_vec() };
+    let pipeline = Pipeline::new(passes.to_vec());
     Options { pipeline, emit: Some(Language::Mlir), verify_each: true, ..options(Level::O0) }
 }
 

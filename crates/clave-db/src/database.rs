@@ -1,88 +1,49 @@
-//! The database and its inputs.
+//! The database: sources, the modules that they make, and builds.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_passes::Pipeline;
-use salsa::Setter;
+use clave_ir::Diagnostic;
+use clave_ir::format::Assembly;
 
-use crate::build::{Journal, Workers};
-use crate::cache::Packs;
+use crate::build::Queries;
 use crate::encoding::identify;
-use crate::queries::{Db, LatestTables, Module, SourceFile};
-use crate::{Canceller, Encoding, Language, Options, Progress, Record};
+use crate::inputs::Inputs;
+use crate::link::Module;
+use crate::read::Db;
+use crate::{
+    Build, Cancelled, Canceller, Encoding, Inspected, Language, ModuleOptions, Options, Progress,
+    Snapshot,
+};
 
 /// Source files, and everything that has been computed from them. It never touches the disk.
+///
+/// By default each source is a module of its own, or with [`Options::link`] all make one. Besides,
+/// any number of [named modules](Self::set_module) can draw on the same sources.
 pub struct Database {
-    pub(crate) queries: Queries,
-    pub(crate) workers: Workers,
-    pub(crate) journal: Journal,
-    /// Every file that was ever set. Salsa never frees an input, so a path keeps its own.
-    files: BTreeMap<Utf8PathBuf, Slot>,
-    linked: Option<Module>,
+    queries: Queries,
+    inputs: Inputs,
+    /// The default module of each source. The one that links all has no path.
+    default_modules: BTreeMap<Option<Utf8PathBuf>, Module>,
+    named_modules: BTreeMap<String, NamedModule>,
 }
 
-struct Slot {
-    file: SourceFile,
-    present: bool,
-    rank: usize,
-}
-
-/// A handle on the memos. Each thread has its own.
-#[salsa::db]
-#[derive(Clone)]
-pub(crate) struct Queries {
-    storage: salsa::Storage<Self>,
-    settings: Arc<Settings>,
-}
-
-/// What queries may read without depending on it. Each part never changes, or says why reading it
-/// is sound.
-pub(crate) struct Settings {
-    pub options: Options,
-    /// The pipeline for MLIR that is written as LLVM IR.
-    pub lowering_pipeline: Pipeline,
-    /// The target, or else this machine.
-    pub triple: String,
-    pub canceller: Canceller,
-    pub packs: Packs,
-    pub latest_tables: LatestTables,
-}
-
-#[salsa::db]
-impl salsa::Database for Queries {}
-
-#[salsa::db]
-impl Db for Queries {
-    fn settings(&self) -> &Settings {
-        &self.settings
-    }
+struct NamedModule {
+    module: Module,
+    paths: Vec<Utf8PathBuf>,
+    options: ModuleOptions,
 }
 
 impl Database {
     /// A database with no files.
     pub fn new(options: Options) -> Self {
-        let options = Options { pipeline: clave_lower::settled(options.pipeline), ..options };
-        let journal = Journal::default();
-        let storage =
-            salsa::Storage::new((options.record > Record::Nothing).then(|| journal.listener()));
-        let workers = Workers::new(options.threads);
-        let link = options.link;
-        let lowering_pipeline = clave_lower::with_lowering(&options.pipeline);
-        let triple = options.target.clone().unwrap_or_else(host_triple);
-        let settings = Arc::new(Settings {
-            options,
-            lowering_pipeline,
-            triple,
-            canceller: Canceller::default(),
-            packs: Packs::default(),
-            latest_tables: LatestTables::default(),
-        });
-        let queries = Queries { storage, settings };
-        let linked = link.then(|| Module::new(&queries, Vec::new()));
-        Self { queries, workers, journal, files: BTreeMap::new(), linked }
+        Self {
+            queries: Queries::new(options),
+            inputs: Inputs::default(),
+            default_modules: BTreeMap::new(),
+            named_modules: BTreeMap::new(),
+        }
     }
 
     /// The settings.
@@ -106,87 +67,141 @@ impl Database {
         kind: (Language, Encoding),
         text: Bytes,
     ) -> bool {
-        let db = &mut self.queries;
-        let Slot { file, present, .. } = self.files.entry(path.to_owned()).or_insert_with(|| {
-            let alone = Module::new(db, Vec::new());
-            let file = SourceFile::new(
-                db,
-                path.to_owned(),
-                kind,
-                Bytes::new(),
-                alone,
-                self.linked.unwrap_or(alone),
-            );
-            alone.set_files(db).to(vec![file]);
-            Slot { file, present: false, rank: 0 }
-        });
-        // Setting an input reruns its readers even if the value is equal.
-        let new_kind = file.kind(db) != kind;
-        let new_text = *file.text(db) != text;
-        if new_kind {
-            file.set_kind(db).to(kind);
-        }
-        if new_text {
-            file.set_text(db).to(text);
-        }
-        !std::mem::replace(present, true) || new_kind || new_text
+        self.inputs.set_source(&mut self.queries, path, kind, text)
     }
 
     /// Removes a file, and says whether there was one.
     pub fn remove_source(&mut self, path: impl AsRef<Utf8Path>) -> bool {
-        let Some(Slot { file, present: present @ true, .. }) = self.files.get_mut(path.as_ref())
-        else {
-            return false;
-        };
-        *present = false;
-        file.set_text(&mut self.queries).to(Bytes::new());
-        // Finding that the file has no items frees their memos.
-        crate::queries::items(&self.queries, *file);
-        true
+        let path = path.as_ref();
+        if let Some(module) = self.default_modules.remove(&Some(path.to_owned())) {
+            self.inputs.remove_module(&mut self.queries, module);
+        }
+        self.inputs.remove_source(&mut self.queries, path)
     }
 
     /// Puts a file after all those of lower rank, which decides between weak definitions when
     /// linking. Every file starts with rank 0, and among equals the paths decide, so the order in
     /// which files were added never matters.
     pub fn set_rank(&mut self, path: impl AsRef<Utf8Path>, rank: usize) {
-        self.files.get_mut(path.as_ref()).into_iter().for_each(|slot| slot.rank = rank);
+        if let Some(source) = self.inputs.sources.get_mut(path.as_ref()) {
+            source.rank = rank;
+        }
     }
 
     /// The paths of the files.
     pub fn sources(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.files.iter().filter(|(_, slot)| slot.present).map(|(path, _)| path.as_path())
+        self.inputs.sources.keys().map(Utf8PathBuf::as_path)
     }
 
-    /// A handle with which another thread can stop a build.
-    pub fn canceller(&self) -> Canceller {
-        self.queries.settings.canceller.clone()
+    /// Adds or changes a module that links the sources at `paths`, in that order.
+    ///
+    /// Modules read and verify a file once between them, and a function that two of them would
+    /// optimize alike is optimized once.
+    pub fn set_module(&mut self, name: &str, paths: Vec<Utf8PathBuf>, options: ModuleOptions) {
+        let module = match self.named_modules.get(name) {
+            Some(named) => named.module,
+            None => self.inputs.new_module(&mut self.queries, Some(name.to_owned())),
+        };
+        self.named_modules.insert(name.to_owned(), NamedModule { module, paths, options });
     }
 
-    /// A handle with which another thread can follow a build.
-    pub fn progress(&self) -> Progress {
-        self.workers.progress.clone()
+    /// Removes a named module with its memos, and says whether there was one. Its sources stay.
+    pub fn remove_module(&mut self, name: &str) -> bool {
+        let Some(named) = self.named_modules.remove(name) else { return false };
+        self.inputs.remove_module(&mut self.queries, named.module);
+        true
     }
 
-    /// The modules to build: one per file, or one for all.
-    pub(crate) fn modules(&mut self) -> Vec<Module> {
-        let mut slots: Vec<_> = self.files.values().filter(|slot| slot.present).collect();
-        slots.sort_by_key(|slot| slot.rank);
-        let files: Vec<_> = slots.iter().map(|slot| slot.file).collect();
-        match self.linked {
-            Some(module) if !files.is_empty() => {
-                if *module.files(&self.queries) != files {
-                    module.set_files(&mut self.queries).to(files);
-                }
-                vec![module]
-            }
-            _ => files.iter().map(|file| file.alone(&self.queries)).collect(),
+    /// The named modules, each with the paths of its sources.
+    pub fn modules(&self) -> impl Iterator<Item = (&str, &[Utf8PathBuf])> {
+        self.named_modules.iter().map(|(name, named)| (name.as_str(), &named.paths[..]))
+    }
+
+    /// A snapshot of the default modules.
+    pub fn snapshot(&mut self) -> Snapshot {
+        let modules = self.update_default_modules();
+        Snapshot { queries: self.queries.for_new_request(), modules }
+    }
+
+    /// A snapshot of one named module. It is an error if that, or one of its sources, is missing.
+    pub fn snapshot_of(&mut self, name: &str) -> Result<Snapshot, Diagnostic> {
+        let missing =
+            |what: String| Diagnostic::error("clave::input", format!("there is no {what}"));
+        let named =
+            self.named_modules.get(name).ok_or_else(|| missing(format!("module `{name}`")))?;
+        if let Some(path) = named.paths.iter().find(|path| !self.inputs.sources.contains_key(*path))
+        {
+            return Err(missing(format!("source `{path}`")));
         }
+        if named.paths.is_empty() {
+            return Err(missing(format!("source in the module `{name}`")));
+        }
+        let paths: Vec<&Utf8Path> = named.paths.iter().map(Utf8PathBuf::as_path).collect();
+        self.inputs.update_module(&mut self.queries, named.module, &paths, &named.options);
+        Ok(Snapshot { queries: self.queries.for_new_request(), modules: vec![named.module] })
     }
-}
 
-/// This machine, as far as picking definitions and a layout goes.
-fn host_triple() -> String {
-    use std::env::consts::{ARCH, OS};
-    let system = if OS == "macos" { "apple-darwin".to_owned() } else { format!("unknown-{OS}") };
-    format!("{ARCH}-{system}{}", if cfg!(target_env = "gnu") { "-gnu" } else { "" })
+    /// [`Snapshot::check`], for the default modules.
+    pub fn check(&mut self) -> Result<Build, Cancelled> {
+        self.own_snapshot().check()
+    }
+
+    /// [`Snapshot::build`], for the default modules.
+    pub fn build(&mut self) -> Result<Build, Cancelled> {
+        self.own_snapshot().build()
+    }
+
+    /// [`Snapshot::build_with`], for the default modules and outputs that are bytes.
+    pub fn build_with(
+        &mut self,
+        write: impl Fn(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic> + Sync,
+    ) -> Result<Build, Cancelled> {
+        self.own_snapshot().build_with(|assembly| write(assembly).map(Bytes::from))
+    }
+
+    /// [`Snapshot::save_cache`], for the default modules.
+    pub fn save_cache(&mut self) -> Result<(), Cancelled> {
+        self.own_snapshot().save_cache()
+    }
+
+    /// [`Snapshot::inspect`], for the default modules.
+    pub fn inspect(&mut self) -> Vec<Inspected<'_>> {
+        let modules = self.update_default_modules();
+        crate::inspect::inspect(&self.queries, &modules)
+    }
+
+    /// A handle with which another thread can stop the builds that are asked of the database
+    /// itself. A snapshot has its own.
+    pub fn canceller(&self) -> Canceller {
+        self.queries.request().canceller.clone()
+    }
+
+    /// A handle with which another thread can follow those builds.
+    pub fn progress(&self) -> Progress {
+        self.queries.request().progress.clone()
+    }
+
+    /// A snapshot of the default modules that belongs to the database's own request.
+    fn own_snapshot(&mut self) -> Snapshot {
+        let modules = self.update_default_modules();
+        Snapshot { queries: self.queries.clone(), modules }
+    }
+
+    /// The default modules: one per source, or one for all.
+    fn update_default_modules(&mut self) -> Vec<Module> {
+        let options = self.options().module();
+        let mut paths: Vec<Utf8PathBuf> = self.inputs.sources.keys().cloned().collect();
+        paths.sort_by_key(|path| self.inputs.sources[path].rank);
+        let paths: Vec<&Utf8Path> = paths.iter().map(Utf8PathBuf::as_path).collect();
+        let size = if options.link { paths.len().max(1) } else { 1 };
+        let mut modules = Vec::new();
+        for group in paths.chunks(size) {
+            let key = if options.link { None } else { Some(group[0].to_owned()) };
+            let new = || self.inputs.new_module(&mut self.queries, None);
+            let module = *self.default_modules.entry(key).or_insert_with(new);
+            self.inputs.update_module(&mut self.queries, module, group, &options);
+            modules.push(module);
+        }
+        modules
+    }
 }

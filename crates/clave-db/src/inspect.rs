@@ -4,11 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use clave_ir::{Body, DominatorTree, SourceMap, Stage};
+use clave_ir::{Body, DominatorTree, SourceMap};
 use clave_passes::Pass;
 
-use crate::Database;
-use crate::queries::{self, Db, Item};
+use crate::emit::draft;
+use crate::link::Module;
+use crate::optimize::{
+    Db, Stage, Surroundings, Version, continue_trace, inputs, outputs, run_passes, stages,
+};
+use crate::read;
 
 /// An item as it was read.
 pub struct Source<'a> {
@@ -23,7 +27,7 @@ pub struct Source<'a> {
 }
 
 /// An item before any pass, or after one.
-pub struct Snapshot {
+pub struct Moment {
     /// The pass that has just run.
     pub pass: Option<&'static Pass>,
     /// How long that took.
@@ -32,7 +36,7 @@ pub struct Snapshot {
     pub text: String,
 }
 
-/// What the [`Snapshot`]s of a replay hold.
+/// What the [`Moment`]s of a replay hold.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Detail {
     /// No text.
@@ -48,72 +52,78 @@ pub enum Detail {
 #[derive(Clone, Copy)]
 pub struct Inspected<'a> {
     db: &'a dyn Db,
-    item: Item<'a>,
+    /// Its version before any pass.
+    linked: Version<'a>,
 }
 
-impl Database {
-    /// The items that have code, in order. The last build must have had no errors.
-    pub fn inspect(&mut self) -> Vec<Inspected<'_>> {
-        let modules = self.modules();
-        let db = &self.queries;
-        let items = modules.into_iter().flat_map(|module| &queries::linked(db, module).items);
-        items
-            .filter(|&&item| queries::header(db, item).has_code())
-            .map(|&item| Inspected { db, item })
-            .collect()
-    }
+/// The items of `modules` that have code, in order.
+pub(crate) fn inspect<'a>(db: &'a dyn Db, modules: &[Module]) -> Vec<Inspected<'a>> {
+    let versions = modules.iter().flat_map(|&module| &inputs(db, Stage::new(db, module, 0)).all);
+    let with_code = versions.filter(|version| version.header(db).has_code());
+    with_code.map(|&linked| Inspected { db, linked }).collect()
 }
 
 impl<'a> Inspected<'a> {
     /// The item's name, without its sigil.
     pub fn name(&self) -> String {
-        self.item.name(self.db)
+        self.linked.stock(self.db).member.name(self.db)
     }
 
     /// The item as it was read.
     pub fn source(&self) -> Source<'a> {
-        let Self { db, item } = *self;
-        let parsed = queries::parsed(self.db, self.item);
+        let db = self.db;
+        let member = self.linked.stock(db).member;
         Source {
-            text: queries::text(db, item),
-            body: &parsed.body,
-            map: &parsed.map,
-            dominators: queries::dominators(db, item),
+            text: read::text(db, member.item(db)),
+            body: member.body(db),
+            map: member.map(db),
+            dominators: read::dominators(db, member.item(db)),
         }
     }
 
     /// Runs the passes again, and gives the item before the first and after each.
-    pub fn replay(&self, detail: Detail) -> Vec<Snapshot> {
-        let Self { db, item } = *self;
-        let text = |body: &Body, trace| {
-            queries::draft(db, item, body, trace, detail == Detail::StableText)
-        };
-        let first =
-            (detail != Detail::Times).then(|| text(queries::body(db, item, Stage::Source), None));
-        let mut snapshots =
-            vec![Snapshot { pass: None, time: Duration::ZERO, text: first.unwrap_or_default() }];
-        for stage in [Stage::Simplified, Stage::Optimized]
-            .into_iter()
-            .filter(|&stage| queries::has_passes(db, item, stage))
-        {
+    pub fn replay(&self, detail: Detail) -> Vec<Moment> {
+        let Self { db, linked } = *self;
+        let names_all = detail == Detail::StableText;
+        let mut first = Moment { pass: None, time: Duration::ZERO, text: String::new() };
+        if detail != Detail::Times {
+            first.text = draft(db, linked, linked.body(db), None, names_all);
+        }
+        let mut moments = vec![first];
+        for version in self.later_versions() {
             let mut started = Instant::now();
-            queries::run_stage(db, item, stage, &mut |pass, editor| {
+            run_passes(db, version, &Surroundings::of_passes(db, version), &mut |pass, editor| {
                 let time = started.elapsed();
-                let text = (detail != Detail::Times).then(|| {
+                let mut text = String::new();
+                if detail != Detail::Times {
                     let (body, trace) = editor.snapshot();
-                    text(
-                        &body,
-                        Some(if stage == Stage::Optimized {
-                            queries::continue_trace(db, item, &trace)
-                        } else {
-                            trace
-                        }),
-                    )
-                });
-                snapshots.push(Snapshot { pass: Some(pass), time, text: text.unwrap_or_default() });
+                    let trace = continue_trace(db, version, &trace);
+                    text = draft(db, version, &body, Some(&trace), names_all);
+                }
+                moments.push(Moment { pass: Some(pass), time, text });
                 started = Instant::now();
             });
         }
-        snapshots
+        moments
+    }
+
+    /// What each stage that touches the item makes of it, until it is dropped.
+    fn later_versions(&self) -> Vec<Version<'a>> {
+        let db = self.db;
+        let mut versions = Vec::new();
+        let mut latest = self.linked;
+        for stage in stages(db, latest.stage(db).module(db)) {
+            let roster = outputs(db, stage);
+            let follows = |version: &Version<'a>| version.input(db) == Some(latest);
+            let next = match roster.find(latest.symbol(db)) {
+                Some(next) if follows(&next) => Some(next),
+                // Definitions for several targets share a symbol.
+                Some(other) if other != latest => roster.all.iter().copied().find(follows),
+                _ => None,
+            };
+            versions.extend(next);
+            latest = next.unwrap_or(latest);
+        }
+        versions
     }
 }

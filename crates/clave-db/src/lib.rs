@@ -4,13 +4,13 @@
 //! redoes only what the edit invalidated, and gives the same bytes as a fresh one.
 //!
 //! ```
-//! use clave_db::{Database, Level, Options, standard_pipeline};
+//! use clave_db::{Database, Level, Options};
 //!
 //! let module = |answer: u32| {
 //!     format!("define i32 @answer() {{\n  %sum = add i32 {answer}, 2\n  ret i32 %sum\n}}\n\
 //!              define void @other() {{\n  ret void\n}}\n")
 //! };
-//! let mut database = Database::new(Options { pipeline: standard_pipeline(Level::O1), ..Options::default() });
+//! let mut database = Database::new(Options { pipeline: Level::O1.into(), ..Options::default() });
 //!
 //! database.set_source("example.ll", module(40));
 //! let build = database.build()?;
@@ -23,25 +23,44 @@
 //! assert_eq!(build.optimized(), ["answer"]);
 //! # Ok::<(), clave_db::Cancelled>(())
 //! ```
+//!
+//! # Layout
+//!
+//! The queries are in five folders, each of which uses only those before it: `read`, `link`,
+//! `optimize`, `emit` and `cache`. `build` asks for them in phases, on all threads.
 
+mod answers;
 mod build;
 mod cache;
 mod database;
+mod emit;
 mod encoding;
+mod inputs;
 mod inspect;
 mod language;
+mod link;
+mod optimize;
 mod options;
-mod queries;
+mod progress;
+mod read;
 mod report;
-mod standard;
+mod request;
+mod snapshot;
 
-pub use build::{Activity, Build, Cancelled, Canceller, Output, Progress, Step};
-pub use cache::Store;
+pub use build::{Activity, Build, Output};
+pub use clave_dialects::named_passes;
 pub use clave_passes::{Level, Pass, Pipeline};
 pub use database::Database;
 pub use encoding::Encoding;
-pub use inspect::{Detail, Inspected, Snapshot, Source};
+pub use inspect::{Detail, Inspected, Moment, Source};
 pub use language::Language;
-pub use options::{Options, Record};
+pub use options::{Boundary, ModuleOptions, Options, Record, Store};
+pub use progress::Progress;
 pub use report::{Excerpt, Report};
-pub use standard::{standard_dialects, standard_passes, standard_pipeline};
+pub use request::{Cancelled, Canceller, Step};
+pub use snapshot::Snapshot;
+
+/// The passes of `level`. It is the same as `Pipeline::from(level)`.
+pub fn standard_pipeline(level: Level) -> Pipeline {
+    level.into()
+}

@@ -3,13 +3,18 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use clave_ir::format::PrintOptions;
-use clave_ir::{Dialects, Stage};
+use clave_ir::{Dialects, Name, Target};
 use clave_passes::{Level, Pipeline};
+use rustc_hash::FxHashSet;
 
-use crate::{Encoding, Language, Store, standard_dialects, standard_pipeline};
+use crate::{Encoding, Language};
 
 /// The settings of a [`Database`](crate::Database). They hold for its whole life.
+///
+/// Those up to `print` describe the modules that its sources make by default. A
+/// [named module](crate::Database::set_module) has [`ModuleOptions`] of its own.
 #[derive(Clone)]
 pub struct Options {
     /// The passes to run.
@@ -21,18 +26,19 @@ pub struct Options {
     pub encoding: Option<Encoding>,
     /// Whether all files make one module, and so one output.
     pub link: bool,
+    /// What the system's linker will do with the output.
+    pub boundary: Boundary,
     /// The target triple. By default it is the input's.
     pub target: Option<String>,
     /// Whether to take `optnone`, and the `noinline` that comes with it, off functions.
     pub ignore_optnone: bool,
+    /// The form of the outputs.
+    pub print: PrintOptions,
     /// Whether to verify each function after each pass, and report the pass that breaks it.
     pub verify_each: bool,
     /// Runs only this many of a module's steps, where a step is one pass on one function.
     pub bisect: Option<usize>,
-    /// The form of the outputs.
-    pub print: PrintOptions,
-    /// The dialects that inputs may use, besides MLIR's own. By default those are clave's: add to
-    /// them.
+    /// The dialects that inputs may use, besides those that come with clave.
     pub dialects: Dialects,
     /// Where to keep optimized functions for later processes. See
     /// [`Database::save_cache`](crate::Database::save_cache).
@@ -46,6 +52,34 @@ pub struct Options {
     pub builds_once: bool,
 }
 
+/// How one module is built. The fields mean what those of [`Options`] do.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[expect(missing_docs, reason = "`Options` describes them")]
+pub struct ModuleOptions {
+    pub pipeline: Pipeline,
+    pub emit: Option<Language>,
+    pub encoding: Option<Encoding>,
+    /// Whether the module is final, as one of several files always is.
+    pub link: bool,
+    pub boundary: Boundary,
+    pub target: Option<Target>,
+    pub ignore_optnone: bool,
+    pub print: PrintOptions,
+}
+
+/// What the rest of a program does with a module's symbols. Names that no file has do not matter.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Boundary {
+    /// All the symbols that it uses, if they are known. The others become internal, and only what
+    /// these reach is read, checked and written.
+    pub exported: Option<FxHashSet<Name>>,
+    /// The symbols whose uses it may lead elsewhere, as `--wrap` does. They are exported, and no
+    /// pass relies on their definitions.
+    pub replaceable: FxHashSet<Name>,
+    /// The symbols that it defines itself. The module's definitions become declarations.
+    pub overridden: FxHashSet<Name>,
+}
+
 /// How much a [`Build`](crate::Build) tells about its work.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Record {
@@ -57,32 +91,58 @@ pub enum Record {
     Reasons,
 }
 
+/// Somewhere that bytes outlast the process.
+///
+/// It may forget anything at any time. It must never return other bytes than were saved under the
+/// key by this same build of the program, with the same passes and dialects compiled in.
+pub trait Store: Send + Sync {
+    /// What was saved under `key`.
+    fn load(&self, key: u128) -> Option<Bytes>;
+
+    /// Keeps `bytes` under `key`, if it can.
+    fn save(&self, key: u128, bytes: &[u8]);
+}
+
 impl Options {
-    /// Whether anything but the printer reads what the passes make of an item.
-    pub(crate) fn needs_call_graph(&self) -> bool {
-        self.link
-            || self.pipeline.drops_unused_items()
-            || !self.pipeline.stage(Stage::Optimized).is_empty()
+    /// The options of the modules that the sources make by default.
+    pub fn module(&self) -> ModuleOptions {
+        ModuleOptions {
+            pipeline: self.pipeline.clone(),
+            emit: self.emit,
+            encoding: self.encoding,
+            link: self.link,
+            boundary: self.boundary.clone(),
+            target: self.target.as_deref().map(Target::parse),
+            ignore_optnone: self.ignore_optnone,
+            print: self.print,
+        }
     }
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
-            pipeline: standard_pipeline(Level::default()),
+            pipeline: Level::default().into(),
             emit: None,
             encoding: None,
-            store: None,
             link: false,
+            boundary: Boundary::default(),
             target: None,
             ignore_optnone: false,
+            print: PrintOptions::default(),
             verify_each: false,
             bisect: None,
-            print: PrintOptions::default(),
-            dialects: standard_dialects(),
+            dialects: Dialects::default(),
+            store: None,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: Record::Steps,
             builds_once: false,
         }
+    }
+}
+
+impl Default for ModuleOptions {
+    fn default() -> Self {
+        Options::default().module()
     }
 }

@@ -2,12 +2,13 @@
 
 use bytes::Bytes;
 use camino::Utf8PathBuf;
-use clave_ir::{Diagnostic, Place, Severity, Span, Stage};
+use clave_ir::{Diagnostic, Place, Severity, Span};
 
-use crate::queries::{
-    Db, Item, Mention, SourceFile, frame_item, items, origins, outline, parsed, resolve, tables,
-    text,
-};
+use crate::Encoding;
+use crate::emit::frame_member;
+use crate::link::{Member, Module, ModuleSymbol, resolve};
+use crate::optimize::{Db, Version};
+use crate::read::{Item, SourceFile, in_file, items, name_of, outline, parsed, tables, text};
 
 /// An error or warning, with the parts of the user's files that it concerns.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -80,11 +81,12 @@ impl std::fmt::Debug for Excerpt {
 pub(crate) enum Context<'db> {
     File(SourceFile),
     Interface(SourceFile),
-    Item(Item<'db>),
-    /// The item's body after all passes.
-    Optimized(Item<'db>),
-    /// Each place is the name of the item at the same index.
-    Names(&'db [Item<'db>]),
+    /// A member of a module, as it was read.
+    Member(Module, Member<'db>),
+    /// The body that passes have left.
+    Version(Version<'db>),
+    /// Each place is the name of the member at the same index.
+    Names(&'db [Member<'db>]),
 }
 
 impl Report {
@@ -104,54 +106,45 @@ impl Report {
         diagnostic: &Diagnostic,
         context: Context<'db>,
     ) -> Self {
-        let excerpt = |(index, label): (usize, &clave_ir::Label)| {
-            let (file, mut span) = locate(db, label.place, index, context)?;
-            let mut source = file.text(db).clone();
-            let path = file.path(db).clone();
-            if file.is_bytecode(db) {
-                // There is no text to show, so the name of the item stands in for it.
-                let starts_here = |item: &&Item<'db>| piece_start(db, **item) == span.start;
-                source = items(db, file)
-                    .iter()
-                    .find(starts_here)
-                    .map(|item| format!("@{}", item.name(db)))
-                    .unwrap_or_default()
-                    .into();
-                span = Span::new(0, source.len());
+        let mut report = Self::unlocated(diagnostic.clone());
+        for (index, label) in diagnostic.labels.iter().enumerate() {
+            if let Some((file, span)) = locate(db, label.place, index, context) {
+                report.excerpts.push(excerpt(db, file, span, label.text.clone()));
             }
-            let end = source.len().min(span.end as usize);
-            Some(Excerpt {
-                path,
-                source,
-                span: Span::new(end.min(span.start as usize), end),
-                label: label.text.clone(),
-            })
-        };
-        let excerpts = diagnostic.labels.iter().enumerate().filter_map(excerpt).collect();
-        let mut report = Self { excerpts, ..Self::unlocated(diagnostic.clone()) };
-        if report
-            .excerpts
-            .first()
-            .is_some_and(|first| first.source[first.span.start as usize..].starts_with(b"\x1b["))
+        }
+        if let Some(first) = report.excerpts.first()
+            && first.source[first.span.start as usize..].starts_with(b"\x1b[")
         {
             report.help =
                 Some("this is a terminal's colour code; save the IR without colours".into());
         }
-        if let Context::Item(item) = context
-            && item
-                .instance(db)
-                .is_some_and(|instance| instance.template.symbol(db) != item.symbol(db))
+        if let Context::Member(_, member) = context
+            && member.item(db).symbol(db) != member.symbol(db)
         {
-            report.message += &format!(", in `{}`", item.name(db));
+            report.message += &format!(", in `{}`", member.name(db));
         }
         report
     }
+}
+
+fn excerpt(db: &dyn Db, file: SourceFile, span: Span, label: String) -> Excerpt {
+    let path = file.path(db).clone();
+    if file.encoding(db) != Encoding::Text {
+        // There is no text to show, so the name of the item stands in for it.
+        let item = items(db, file).iter().find(|&&item| piece_start(db, item) == span.start);
+        let name = item.map(|item| format!("@{}", name_of(item.entry(db)))).unwrap_or_default();
+        return Excerpt { path, span: Span::new(0, name.len()), source: name.into(), label };
+    }
+    let source = file.text(db).clone();
+    let end = source.len().min(span.end as usize);
+    Excerpt { path, source, span: Span::new(end.min(span.start as usize), end), label }
 }
 
 fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
     outline(db, item.file(db)).pieces[item.entry(db).piece as usize].span.start
 }
 
+/// Where the label at `index` of a diagnostic points.
 fn locate<'db>(
     db: &'db dyn Db,
     place: Place,
@@ -159,15 +152,12 @@ fn locate<'db>(
     context: Context<'db>,
 ) -> Option<(SourceFile, Span)> {
     let in_item =
-        |item: Item<'db>, span: Span| Some((item.file(db), span.shifted(piece_start(db, item))));
+        |item: Item<'db>, span: Span| (item.file(db), span.shifted(piece_start(db, item)));
     let name_of = |item: Item<'db>| in_item(item, item.entry(db).name_span);
     match (context, place) {
-        (Context::Names(items), _) => name_of(*items.get(index)?),
+        (Context::Names(members), _) => Some(name_of(members.get(index)?.item(db))),
         (Context::File(file) | Context::Interface(file), Place::Symbol(symbol)) => {
-            name_of(resolve(db, Mention::new(db, file.alone(db), symbol))?)
-        }
-        (Context::Item(item) | Context::Optimized(item), Place::Symbol(symbol)) => {
-            name_of(resolve(db, Mention::new(db, item.home(db), symbol))?)
+            in_file(db, file, symbol).map(name_of)
         }
         (Context::File(file), Place::Text(span)) => Some((file, span)),
         (Context::Interface(file), Place::Text(span)) => {
@@ -175,34 +165,49 @@ fn locate<'db>(
             let piece = pieces
                 .iter()
                 .rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
-            let start = outline(db, file).pieces[piece].span.start
-                + (span.start - pieces[piece].span.start);
+            let offset = span.start - pieces[piece].span.start;
+            let start = outline(db, file).pieces[piece].span.start + offset;
             Some((file, Span::new(0, span.len()).shifted(start)))
         }
         (Context::File(_) | Context::Interface(_), _) => None,
-        (Context::Item(item), Place::Text(span)) => in_item(item, span),
-        (Context::Item(item), _) => {
-            let parsed = parsed(db, item);
-            in_item(
-                item,
-                item.file(db).format(db).locate(text(db, item), &parsed.body, &parsed.map, place),
-            )
+        (Context::Member(_, Member::Read(item)), Place::Symbol(symbol)) => {
+            in_file(db, item.file(db), symbol).map(name_of)
         }
-        (Context::Optimized(item), _) => {
-            let Some(trace) = origins(db, item, Stage::Optimized) else {
-                return locate(db, place, index, Context::Item(item));
-            };
-            let (origin, place) = match place {
-                Place::Op(op) | Place::Operand(op, _) => {
-                    (trace.ops[op], trace.ops[op].handle().map(Place::Op))
-                }
-                Place::Value(value) => {
-                    (trace.values[value], trace.values[value].handle().map(Place::Value))
-                }
-                _ => return name_of(item),
-            };
-            let source = Context::Item(frame_item(db, item, Some(trace), origin.frame()));
-            place.map_or_else(|| name_of(item), |place| locate(db, place, index, source))
+        (Context::Member(module, _), Place::Symbol(symbol)) => {
+            Some(name_of(resolve(db, ModuleSymbol::new(db, module, symbol))?.item(db)))
+        }
+        (Context::Member(_, member), Place::Text(span)) => Some(in_item(member.item(db), span)),
+        (Context::Member(_, member), _) => {
+            let item = member.item(db);
+            let format = item.file(db).format(db);
+            let map = &parsed(db, item).map;
+            Some(in_item(item, format.locate(text(db, item), member.body(db), map, place)))
+        }
+        (Context::Version(version), _) => {
+            let module = version.stage(db).module(db);
+            match source_place(db, version, place) {
+                Some((member, place)) => locate(db, place, index, Context::Member(module, member)),
+                None => Some(name_of(version.stock(db).member.item(db))),
+            }
         }
     }
+}
+
+/// What a place in the body of `version` was read as.
+fn source_place<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+    place: Place,
+) -> Option<(Member<'db>, Place)> {
+    let own = version.stock(db).member;
+    let Some(trace) = version.origins(db) else { return Some((own, place)) };
+    let (origin, place) = match place {
+        Place::Op(op) | Place::Operand(op, _) => {
+            (trace.ops[op], Place::Op(trace.ops[op].handle()?))
+        }
+        Place::Value(value) => (trace.values[value], Place::Value(trace.values[value].handle()?)),
+        Place::Symbol(_) => return Some((own, place)),
+        _ => return None,
+    };
+    Some((frame_member(db, version, Some(trace), origin.frame()), place))
 }

@@ -8,7 +8,7 @@ use crate::kind::string;
 use crate::kinds::NAME_HINT;
 
 /// Gives each hinted operation's first result a name from the hint, unless the text gives it one.
-pub fn apply_name_hints(body: &Body, map: &mut SourceMap) {
+pub(crate) fn apply_name_hints(body: &Body, map: &mut SourceMap) {
     if !body.has_decorations() {
         return;
     }

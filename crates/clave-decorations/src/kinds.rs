@@ -18,7 +18,7 @@ pub static DIALECT: Dialect = Dialect {
         &LOOP,
         &KEEP,
     ],
-    interfaces: &[],
+    interfaces: &[&clave_ir::extension::Naming(crate::hints::apply_name_hints)],
 };
 
 pub(crate) static NAME_HINT: Kind =

@@ -8,6 +8,5 @@ mod kind;
 mod kinds;
 mod targets;
 
-pub use hints::apply_name_hints;
 pub use kinds::DIALECT;
 pub use targets::{Fit, Target, depends_on_target, target_patterns};

@@ -13,6 +13,6 @@ mod term;
 
 pub use definition::Definition;
 pub use ops::{DIALECT, is_resolved_cast};
-pub use specialize::{Library, Specialization, Specialized, has_terms, specialize, too_deep};
+pub use specialize::{has_terms, specialize};
 pub use syntax::{print_term, read_term};
 pub use term::is_term;

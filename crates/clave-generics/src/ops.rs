@@ -18,6 +18,7 @@ pub static DIALECT: Dialect = Dialect {
     name: "gen",
     ops: &[&FUNCTION, &TYPE, &INTERFACE, &WITNESS, &CALL, &VALUE, &CAST],
     interfaces: &[
+        &crate::specialize::TEMPLATES,
         &TypeSyntax {
             name: term::PARAMETER,
             check: |parts| well_formed(term::PARAMETER, parts, "<T>"),

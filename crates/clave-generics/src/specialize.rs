@@ -4,13 +4,16 @@
 //! entry. A generic function with its arguments becomes the symbol of that specialization, which
 //! the caller then makes in turn.
 
+use clave_ir::extension::{Library, Specialization, Specialized, Templates};
 use clave_ir::*;
 use clave_mlir::attributes::dictionary;
 use clave_mlir::type_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::definition::{Definition, Kind, Sort, parameters_key, properties, term_key};
+use crate::definition::{
+    Definition, Kind, Sort, entries_key, parameters_key, properties, term_key,
+};
 use crate::ops;
 use crate::term::{Term, describe, is_term};
 
@@ -18,41 +21,18 @@ use crate::term::{Term, describe, is_term};
 /// before the depth limit.
 const LONGEST_NAME: usize = 8192;
 
-/// The questions that specializing asks about the module. Each answer becomes a dependency.
-pub trait Library {
-    /// What `symbol` defines, if it belongs to this dialect.
-    fn definition(&self, symbol: Symbol) -> Option<Definition>;
+/// How a build learns of generics.
+pub(crate) static TEMPLATES: Templates = Templates {
+    is_template: |root| Definition::of(root).is_some(),
+    uses_templates: has_terms,
+    heading: |root| root.with_attribute(key::PROPERTIES, properties(root).without(entries_key())),
+    parts: Definition::entries,
+    specialize,
+    too_deep,
+};
 
-    /// One of the [entries](Definition::entries) of a witness table or an interface.
-    fn entry(&self, symbol: Symbol, key: Name) -> Option<Attr>;
-
-    /// All keys of a witness table or an interface.
-    fn keys(&self, symbol: Symbol) -> Vec<Name>;
-
-    /// Whether the module has `symbol` at all.
-    fn contains(&self, symbol: Symbol) -> bool;
-
-    /// What to refer to in place of `function`, which is nearly always that itself.
-    fn stand_in(&self, function: Symbol) -> Symbol;
-}
-
-/// A generic function with known arguments.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Specialization {
-    /// The symbol of the result, whose stem is its name.
-    pub symbol: Symbol,
-    /// The generic function.
-    pub generic: Symbol,
-    /// A `List` of the arguments.
-    pub arguments: Attr,
-}
-
-/// A body with no terms left.
-pub struct Specialized {
-    /// The body. It has the handles of the one that it was made from.
-    pub body: Body,
-    /// The specializations that it refers to.
-    pub needs: Vec<Specialization>,
+fn definition(library: &dyn Library, symbol: Symbol) -> Option<Definition> {
+    Definition::of(&library.heading(symbol)?)
 }
 
 /// Whether `body` has anything to [`specialize`].
@@ -247,7 +227,7 @@ impl Evaluator<'_> {
     fn apply(&mut self, symbol: Symbol, arguments: &[Attr]) -> Evaluated<Attr> {
         let applied = Term::Apply(symbol, arguments).attr();
         let name = symbol.stem();
-        let definition = match self.library.definition(symbol) {
+        let definition = match definition(self.library, symbol) {
             Some(definition) => definition,
             None if !self.library.contains(symbol) => {
                 return Err(fault(format!("nothing defines `@{name}`"))
@@ -331,7 +311,7 @@ impl Evaluator<'_> {
         let not_a_table =
             || fault(format!("`{}` is not {}", describe(table), Kind::Witness.noun()));
         let (symbol, definition) = self.defined(table, Kind::Witness).ok_or_else(not_a_table)?;
-        let entry = self.library.entry(symbol, key).ok_or_else(|| {
+        let entry = self.library.part(symbol, key).ok_or_else(|| {
             let keys = self.library.keys(symbol).into_iter().map(Name::text);
             fault(format!("`@{}` has no entry `{key}`", symbol.stem())).suggest(&key.text(), keys)
         })?;
@@ -358,7 +338,7 @@ impl Evaluator<'_> {
     fn function(&mut self, value: Attr) -> Evaluated<Symbol> {
         let not_a_function = || fault(format!("`{}` is not a function", describe(value)));
         let (generic, arguments) = Term::application(value).ok_or_else(not_a_function)?;
-        match self.library.definition(generic).map(|definition| definition.kind) {
+        match definition(self.library, generic).map(|definition| definition.kind) {
             None => Ok(self.library.stand_in(generic)),
             Some(Kind::Function) => {
                 // The debug form also tells apart private symbols of one name.
@@ -394,7 +374,7 @@ impl Evaluator<'_> {
         let symbol = Term::application(value)?.0;
         Some((
             symbol,
-            self.library.definition(symbol).filter(|definition| definition.kind == kind)?,
+            definition(self.library, symbol).filter(|definition| definition.kind == kind)?,
         ))
     }
 }
@@ -402,7 +382,7 @@ impl Evaluator<'_> {
 const ENDLESS: &str = "a generic that uses itself with ever larger arguments never ends";
 
 /// The error for a `chain` of specializations that has reached the limit.
-pub fn too_deep(chain: &str) -> Diagnostic {
+fn too_deep(chain: &str) -> Diagnostic {
     let limit = limits::SPECIALIZATION_DEPTH;
     Diagnostic::error(
         "clave::limit",

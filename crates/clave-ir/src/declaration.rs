@@ -25,18 +25,14 @@ pub trait Declarations {
     /// The sizes and alignments of types.
     fn layout(&self) -> DataLayout;
 
-    /// The machine that the module is for.
-    fn target(&self) -> Target {
-        Target::host()
-    }
+    /// The machine that the item is for.
+    fn target(&self) -> Target;
 
     /// The header of `symbol`, if the module has it.
     fn declaration(&self, symbol: Symbol) -> Option<Declaration>;
 
     /// The dialects that the user has added.
-    fn dialects(&self) -> &[&'static crate::Dialect] {
-        &[]
-    }
+    fn dialects(&self) -> &[&'static crate::Dialect];
 }
 
 impl Declaration {
@@ -83,6 +79,11 @@ impl Declaration {
                 self.operator.opcode,
                 Opcode::Global | Opcode::Alias | Opcode::IndirectFunction
             )
+    }
+
+    /// Whether this is a definition that must stay even if nothing in its module uses it.
+    pub fn is_exported(&self) -> bool {
+        self.defined && !self.linkage().is_discardable()
     }
 
     /// Whether the function has an attribute such as `noinline`.

@@ -151,7 +151,8 @@ impl Dialect {
 /// [linear](crate::Type::linear).
 pub struct LinearTypes;
 
-/// The dialects that readers know.
+/// A set of dialects. A database knows the standard ones besides those that it is given, so the
+/// default, which adds none, is what the `clave` command uses.
 #[derive(Clone, Default)]
 pub struct Dialects {
     dialects: Vec<&'static Dialect>,
@@ -174,8 +175,11 @@ impl fmt::Debug for Dialects {
 }
 
 impl Dialects {
-    /// These dialects and one more.
+    /// These dialects and one more, unless it is among them.
     pub fn with(mut self, dialect: &'static Dialect) -> Self {
+        if self.dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
+            return self;
+        }
         self.dialects.push(dialect);
         self.opcodes
             .extend(dialect.ops.iter().map(|&op| (op.info().mlir.as_bytes(), Opcode::of(op))));
@@ -185,6 +189,11 @@ impl Dialects {
     /// The dialects, in the order in which they were added.
     pub fn all(&self) -> &[&'static Dialect] {
         &self.dialects
+    }
+
+    /// The [interface](Dialect::interface) of type `T` of each dialect that has one.
+    pub fn interfaces<T: Any>(&self) -> impl Iterator<Item = &'static T> {
+        self.dialects.iter().filter_map(|dialect| find_interface(dialect.interfaces))
     }
 
     /// The opcode that some dialect defines under `name`.

@@ -31,6 +31,8 @@ mod diagnostic;
 mod dialect;
 mod editor;
 mod eval;
+pub mod extension;
+mod fingerprint;
 pub mod format;
 mod graph;
 mod intern;
@@ -53,11 +55,13 @@ pub use declaration::{Declaration, Declarations, Linkage};
 pub use diagnostic::{Diagnostic, Label, Place, Severity, closest};
 pub use dialect::{Dialect, DialectOp, Dialects, Folded, LinearTypes, OpDefinition};
 pub use editor::{
-    BlockPosition, Depth, EditError, Editor, Mapping, OperationState, Order, Position, User, Walk,
+    BlockPosition, Depth, EditError, Editor, MadeItem, Mapping, OperationState, Order, Position,
+    User, Walk,
 };
 pub use eval::eval;
+pub use fingerprint::{Description, Fingerprint};
 pub use graph::{Cfg, DominatorTree, Frontiers};
-pub use intern::{Name, Recent, Symbol};
+pub use intern::{Name, Recent, Symbol, interned_bytes};
 pub use layout::DataLayout;
 pub use op::{
     Align, AtomicOrdering, Effects, Flags, OpInfo, Opcode, Operator, Predicate, Shape, Spelling,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use crate::fingerprint::digest;
 use crate::intern::{Store, leak};
 use crate::{Attr, AttrKind, Name};
 
@@ -253,6 +254,12 @@ impl Type {
     pub fn linear(name: Name, parameters: &[Attr]) -> Self {
         let parameters: Vec<Attr> = parameters.iter().copied().chain([*LINEAR]).collect();
         Self::new(TypeKind::Other { name, parameters: &parameters })
+    }
+
+    #[inline]
+    pub(crate) fn digest(self) -> u64 {
+        // The other handles hold their content.
+        if self.0 >> TAG_SHIFT == INTERNED { TYPES.digest(self.0, digest) } else { self.0.into() }
     }
 
     /// What the type is made of.

@@ -30,5 +30,5 @@ mod translate;
 mod types;
 mod vectors;
 
-pub use passes::{lowers, settled, with_lowering};
+pub use passes::{end_of_lowering, settled, with_lowering};
 pub use types::BUILT_IN_TYPES;

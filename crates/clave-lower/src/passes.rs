@@ -1,6 +1,5 @@
 //! The lowering passes, and their place in a pipeline.
 
-use clave_ir::Stage;
 use clave_passes::{Pass, Pipeline, Reach, table};
 
 use crate::memref::expand;
@@ -71,7 +70,7 @@ pub fn with_lowering(pipeline: &Pipeline) -> Pipeline {
     let (early, late) = split_at_conversion(pipeline);
     let mut early = with_narrow_index(&early);
     early.push(&TRANSLATE);
-    Pipeline { passes: [early, late].concat() }
+    Pipeline { passes: [early, late].concat(), ..pipeline.clone() }
 }
 
 /// `pipeline` in a form that can run.
@@ -86,21 +85,22 @@ pub fn settled(pipeline: Pipeline) -> Pipeline {
     let mut passes = pipeline.passes[..last].to_vec();
     passes.retain(|&pass| pass != &CONVERT_TO_LLVM);
     passes.extend(&pipeline.passes[last..]);
-    let mut pipeline = Pipeline { passes };
-    if pipeline.stage(Stage::Optimized).contains(&&CONVERT_TO_LLVM) {
+    let mut pipeline = Pipeline { passes, ..pipeline };
+    if pipeline.split_at_calls().1.contains(&&CONVERT_TO_LLVM) {
         let (early, late) = split_at_conversion(&pipeline);
         pipeline.passes = [early, late].concat();
     }
-    Pipeline { passes: with_narrow_index(&pipeline.passes) }
+    Pipeline { passes: with_narrow_index(&pipeline.passes), ..pipeline }
 }
 
 /// The passes up to a conversion at the end of the first stage, and the rest. Those that need the
 /// dialects as they were read move before it: `always-inline`, which copies callees in that form,
 /// and the lowerings.
 fn split_at_conversion(pipeline: &Pipeline) -> (Vec<&'static Pass>, Vec<&'static Pass>) {
-    let mut early = pipeline.stage(Stage::Simplified).to_vec();
+    let (local, rest) = pipeline.split_at_calls();
+    let mut early = local.to_vec();
     let mut late = Vec::new();
-    for &pass in pipeline.stage(Stage::Optimized).iter().filter(|&&pass| pass != &CONVERT_TO_LLVM) {
+    for &pass in rest.iter().filter(|&&pass| pass != &CONVERT_TO_LLVM) {
         let is_early = pass == &table::ALWAYS_INLINE || pass.reach == Reach::Item;
         if is_early && pass != &RECONCILE_CASTS {
             early.push(pass);
@@ -131,7 +131,7 @@ fn with_narrow_index(passes: &[&'static Pass]) -> Vec<&'static Pass> {
     narrowed
 }
 
-/// Whether `pipeline` lowers to LLVM's operations.
-pub fn lowers(pipeline: &Pipeline) -> bool {
-    pipeline.passes.contains(&&CONVERT_TO_LLVM)
+/// The position of the pass that ends the lowering to LLVM's operations, if `pipeline` has one.
+pub fn end_of_lowering(pipeline: &Pipeline) -> Option<usize> {
+    pipeline.passes.iter().rposition(|&pass| pass == &CONVERT_TO_LLVM || pass == &TRANSLATE)
 }

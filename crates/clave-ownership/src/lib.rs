@@ -34,7 +34,9 @@ mod syntax;
 mod types;
 mod verify;
 
+use clave_ir::extension::{BodyRules, Unsettled};
 use clave_ir::{Body, Dialect, LinearTypes, Op, Type, Value};
+use clave_passes::DialectPasses;
 pub use constraint::{Constraint, Demand, OperandConstraints, edge_constraint, operand_constraint};
 pub use kind::Kind;
 pub use ops::{OwnOp, key};
@@ -48,6 +50,9 @@ pub static DIALECT: Dialect = Dialect {
     ops: ops::ALL,
     interfaces: &[
         &LinearTypes,
+        &BodyRules { concern: uses_ownership, verify, verify_malformed: verify_conventions },
+        &Unsettled(has_generic_values),
+        &DialectPasses { named: &[&OPTIMIZE], simplifying: &[&OPTIMIZE] },
         &syntax::REF,
         &syntax::TUPLE,
         &syntax::OPTIONAL,

@@ -1,12 +1,16 @@
-//! The environment of the tests that build their own bodies.
+//! An environment for running passes on a body that belongs to no module.
 
-use clave_ir::{DataLayout, Declaration, Declarations, Operator, Symbol};
+use clave_ir::{
+    Body, Constant, DataLayout, Declaration, Declarations, Dialect, Operator, Stage, Symbol, Target,
+};
 
-use crate::Environment;
+use crate::analysis::Summary;
+use crate::{Environment, Level, Note};
 
-/// A module with one function.
+/// A module with one function, `test`.
 #[derive(Default)]
-pub(crate) struct Alone {
+pub struct Alone {
+    /// The sizes of types.
     pub layout: DataLayout,
     /// How whatever it calls is declared.
     pub callee: Option<Operator>,
@@ -17,12 +21,17 @@ impl Declarations for Alone {
         self.layout
     }
 
+    fn target(&self) -> Target {
+        Target::host()
+    }
+
     fn declaration(&self, _: Symbol) -> Option<Declaration> {
-        Some(Declaration {
-            operator: self.callee?,
-            defined: false,
-            decorations: Default::default(),
-        })
+        let operator = self.callee?;
+        Some(Declaration { operator, defined: false, decorations: Default::default() })
+    }
+
+    fn dialects(&self) -> &[&'static Dialect] {
+        &[]
     }
 }
 
@@ -30,4 +39,38 @@ impl Environment for Alone {
     fn current(&self) -> Symbol {
         Symbol::external(clave_ir::name!("test"))
     }
+
+    fn level(&self) -> Level {
+        Level::default()
+    }
+
+    fn initializer(&self, _: Symbol) -> Option<&Constant> {
+        None
+    }
+
+    fn source(&self, _: Symbol) -> Option<&Body> {
+        None
+    }
+
+    fn summary(&self, _: Symbol) -> Option<&Summary> {
+        None
+    }
+
+    fn callee(&self, _: Symbol) -> Option<(Stage, &Body)> {
+        None
+    }
+
+    fn has_one_user(&self, _: Symbol) -> bool {
+        false
+    }
+
+    fn decision(&self, _: Symbol) -> Option<&Note> {
+        None
+    }
+
+    fn writes_llvm(&self) -> bool {
+        false
+    }
+
+    fn poll(&self) {}
 }

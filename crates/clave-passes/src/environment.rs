@@ -3,65 +3,60 @@
 use clave_ir::{Body, Constant, Declaration, Declarations, Linkage, Stage, Symbol};
 
 use crate::analysis::Summary;
+use crate::{Level, Note};
 
 /// The questions that a pass may ask about other items.
 ///
 /// Each answer becomes a dependency: when it changes, the pass runs again. So ask the narrowest
 /// question, and only when the answer matters. A question costs about as much as visiting a few
-/// operations.
-///
-/// By default it knows nothing about other items, which is always safe.
+/// operations. `None` and `false` are always safe answers.
 pub trait Environment: Declarations {
     /// The item that is being optimized.
     fn current(&self) -> Symbol;
 
+    /// How speed and size are to be weighed.
+    fn level(&self) -> Level;
+
     /// The value of a global that is constant and whose initializer is certain to be the one at run
     /// time.
-    fn initializer(&self, _symbol: Symbol) -> Option<&Constant> {
-        None
-    }
+    fn initializer(&self, symbol: Symbol) -> Option<&Constant>;
 
-    /// A defined function's verified body as it was read.
-    fn source(&self, _symbol: Symbol) -> Option<&Body> {
-        None
-    }
+    /// A defined function's body as the current [run](crate::Run) of passes found it.
+    fn source(&self, symbol: Symbol) -> Option<&Body>;
 
     /// The summary of the body that [`callee`](Self::callee) would give.
-    fn summary(&self, _symbol: Symbol) -> Option<&Summary> {
-        None
-    }
+    fn summary(&self, symbol: Symbol) -> Option<&Summary>;
 
     /// The best body that a defined function has by now.
     ///
-    /// There is none until the pipeline's first [bottom-up](crate::Reach::BottomUp) pass. From then
-    /// on, a callee is [`Stage::Optimized`], unless the call closes a cycle or was indirect before
-    /// that pass: then it may be only [`Stage::Simplified`].
-    fn callee(&self, _symbol: Symbol) -> Option<(Stage, &Body)> {
-        None
-    }
+    /// There is one only in a [bottom-up](crate::Order::BottomUp) run. It is [`Stage::Optimized`],
+    /// unless the call closes a cycle or was indirect before the run: then it may be only
+    /// [`Stage::Simplified`].
+    fn callee(&self, symbol: Symbol) -> Option<(Stage, &Body)>;
 
-    /// Whether a symbol is local to the module, and only one item mentioned it before the first
-    /// bottom-up pass.
-    fn has_one_user(&self, _symbol: Symbol) -> bool {
-        false
-    }
+    /// Whether a symbol is local to the module, and only one item mentioned it before the current
+    /// bottom-up run.
+    fn has_one_user(&self, symbol: Symbol) -> bool;
 
-    /// The linkage of `body`, which defines `symbol`. The module may make it replaceable where its
-    /// text does not.
-    fn linkage(&self, symbol: Symbol, body: &Body) -> Linkage {
-        let imposed = self.declaration(symbol).map(|declaration| declaration.linkage());
-        imposed
-            .filter(|linkage| linkage.is_replaceable())
-            .unwrap_or_else(|| Declaration::of(body).linkage())
-    }
+    /// What the [plan](crate::Plan) of the current pass has decided about a symbol.
+    fn decision(&self, symbol: Symbol) -> Option<&Note>;
 
-    /// Whether the module is made of LLVM IR alone, and so can hold any of LLVM's attributes and
-    /// intrinsics.
-    fn is_llvm(&self) -> bool {
-        false
-    }
+    /// Whether the item goes into LLVM IR or machine code as it stands, and so can hold any of
+    /// LLVM's attributes and intrinsics.
+    fn writes_llvm(&self) -> bool;
 
     /// Unwinds if the build has been cancelled. It is called between passes, and a pass that may
     /// take long calls it too.
-    fn poll(&self) {}
+    fn poll(&self);
+}
+
+impl dyn Environment + '_ {
+    /// The linkage of `body`, which defines `symbol`. The module may make it replaceable where its
+    /// text does not.
+    pub fn linkage(&self, symbol: Symbol, body: &Body) -> Linkage {
+        match self.declaration(symbol).map(|declaration| declaration.linkage()) {
+            Some(imposed) if imposed.is_replaceable() => imposed,
+            _ => Declaration::of(body).linkage(),
+        }
+    }
 }

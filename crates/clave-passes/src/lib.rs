@@ -4,7 +4,6 @@
 //! the rest of its module only through an [`Environment`]. [`table`] lists the passes and the
 //! levels that they make up.
 
-#[cfg(test)]
 mod alone;
 pub mod analysis;
 pub mod calls;
@@ -15,9 +14,13 @@ pub mod loops;
 pub mod mem2reg;
 pub mod memory;
 mod pipeline;
+pub mod plan;
+pub mod program;
 pub mod rewrite;
 mod rules;
 pub mod table;
 
+pub use alone::Alone;
 pub use environment::Environment;
-pub use pipeline::{Level, Pass, Pipeline, Reach};
+pub use pipeline::{DialectPasses, Level, Order, Pass, Pipeline, Reach, Run};
+pub use plan::{Note, Plan, Planner};

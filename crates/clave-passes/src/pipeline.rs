@@ -3,9 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use clave_ir::{Editor, Stage};
+use clave_ir::{Editor, Name};
 
-use crate::{Environment, table};
+use crate::{Environment, Planner, table};
 
 /// A transformation with a name. Another crate adds a pass by declaring one as a `static`.
 pub struct Pass {
@@ -15,7 +15,7 @@ pub struct Pass {
     pub summary: &'static str,
     /// What it runs on, and what it needs.
     pub reach: Reach,
-    /// The transformation.
+    /// The transformation of one item.
     pub run: fn(&mut Editor, &dyn Environment),
 }
 
@@ -30,14 +30,42 @@ pub enum Reach {
     Mandatory,
     /// Each item, declarations and globals too. Lowerings are of this kind.
     Item,
-    /// Like `Function`. Besides, the items that nothing needs are left out of the output.
-    Module,
+    /// The items that a plan for the whole module names.
+    Module(&'static Planner),
+}
+
+/// The [interface](clave_ir::Dialect::interfaces) by which a dialect brings passes.
+pub struct DialectPasses {
+    /// Those that can be asked for by name.
+    pub named: &'static [&'static Pass],
+    /// Those that every level above `-O0` runs on each function, before it is lowered.
+    pub simplifying: &'static [&'static Pass],
+}
+
+/// Runs the [simplifying](DialectPasses::simplifying) passes of all dialects.
+pub(crate) fn simplify_dialects(editor: &mut Editor, environment: &dyn Environment) {
+    for dialect in environment.dialects() {
+        let Some(passes) = dialect.interface::<DialectPasses>() else { continue };
+        for pass in passes.simplifying {
+            (pass.run)(editor, environment);
+        }
+    }
 }
 
 impl Pass {
     /// The pass's first name.
     pub fn name(&self) -> &'static str {
         self.names[0]
+    }
+
+    /// Whether it needs all functions in their final calling convention, since it looks into some
+    /// while it changes others.
+    pub fn crosses_calls(&self) -> bool {
+        match self.reach {
+            Reach::BottomUp => true,
+            Reach::Module(planner) => planner.facts.is_some(),
+            Reach::Function | Reach::Mandatory | Reach::Item => false,
+        }
     }
 }
 
@@ -61,7 +89,7 @@ impl fmt::Debug for Pass {
     }
 }
 
-/// How hard to optimize.
+/// How hard to optimize, and for what. The levels that inline all compare above `O1`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub enum Level {
     /// No passes.
@@ -71,36 +99,94 @@ pub enum Level {
     /// All that make programs faster.
     #[default]
     O2,
+    /// The same, with more room for larger code.
+    O3,
+    /// All that make programs faster without making them much larger.
+    Os,
+    /// All that make programs smaller.
+    Oz,
+}
+
+impl Level {
+    /// Whether small code matters more than fast code.
+    pub fn is_for_size(self) -> bool {
+        matches!(self, Self::Os | Self::Oz)
+    }
 }
 
 /// A sequence of passes.
-///
-/// It falls into two stages, each of which is memoized as a whole: the passes before the first
-/// bottom-up one simplify a function, and the rest optimize it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Pipeline {
     /// The passes, in order.
     pub passes: Vec<&'static Pass>,
+    /// The level that it started from. Without one, passes weigh speed and size as at `-O2`.
+    pub level: Option<Level>,
+    /// A pass that is listed here runs only on the items whose root operation has one of the names
+    /// beside it, such as `func.func`.
+    pub anchors: Vec<(&'static Pass, Name)>,
+}
+
+/// Neighbouring passes whose result for an item is memoized as a whole.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Run {
+    /// The position in the pipeline of its first pass.
+    pub start: usize,
+    /// The passes.
+    pub passes: Vec<&'static Pass>,
+    /// What they need to know of other items.
+    pub order: Order,
+}
+
+/// How the items of a module go through a [`Run`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Order {
+    /// Each by itself.
+    Any,
+    /// Callees before their callers.
+    BottomUp,
+    /// After a plan has been made from all of them.
+    Planned(&'static Planner),
 }
 
 impl Pipeline {
-    /// The passes that lead to `stage` from the one before.
-    pub fn stage(&self, stage: Stage) -> &[&'static Pass] {
-        let split = self
-            .passes
-            .iter()
-            .position(|pass| pass.reach == Reach::BottomUp)
-            .unwrap_or(self.passes.len());
-        match stage {
-            Stage::Source => &[],
-            Stage::Simplified => &self.passes[..split],
-            Stage::Optimized => &self.passes[split..],
-        }
+    /// A pipeline of these passes.
+    pub fn new(passes: Vec<&'static Pass>) -> Self {
+        Self { passes, ..Self::default() }
     }
 
-    /// Whether the items that nothing needs are left out of the output.
+    /// The passes on single items that come before any [crosses calls](Pass::crosses_calls), and
+    /// the rest.
+    pub fn split_at_calls(&self) -> (&[&'static Pass], &[&'static Pass]) {
+        let local = self.passes.iter().take_while(|pass| !pass.crosses_calls()).count();
+        let is_planned = |pass: &&&Pass| matches!(pass.reach, Reach::Module(_));
+        let planned = self.passes[..local].iter().rev().take_while(is_planned).count();
+        self.passes.split_at(local - planned)
+    }
+
+    /// Whether it drops what nothing needs, once no later pass can change that much.
     pub fn drops_unused_items(&self) -> bool {
-        self.passes.iter().any(|pass| pass.reach == Reach::Module)
+        let mut last = self.passes.iter().rev().take_while(|pass| !pass.crosses_calls());
+        last.any(|&pass| pass == &table::GLOBAL_DCE)
+    }
+
+    /// The pipeline, cut around each planned pass and before the first bottom-up one that follows.
+    pub fn runs(&self) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        for (start, &pass) in self.passes.iter().enumerate() {
+            let order = match pass.reach {
+                Reach::Module(planner) => Order::Planned(planner),
+                Reach::BottomUp => Order::BottomUp,
+                Reach::Function | Reach::Mandatory | Reach::Item => Order::Any,
+            };
+            match (runs.last_mut(), order) {
+                (Some(run @ Run { order: Order::Any | Order::BottomUp, .. }), Order::Any)
+                | (Some(run @ Run { order: Order::BottomUp, .. }), Order::BottomUp) => {
+                    run.passes.push(pass);
+                }
+                _ => runs.push(Run { start, passes: vec![pass], order }),
+            }
+        }
+        runs
     }
 }
 
@@ -109,8 +195,8 @@ impl From<Level> for Pipeline {
         let passes = match level {
             Level::O0 => &[],
             Level::O1 => table::O1,
-            Level::O2 => table::O2,
+            Level::O2 | Level::O3 | Level::Os | Level::Oz => table::O2,
         };
-        Self { passes: passes.to_vec() }
+        Self { level: Some(level), ..Self::new(passes.to_vec()) }
     }
 }

@@ -1,13 +1,14 @@
 //! Every built-in pass, and the levels.
 
-use crate::{Pass, Reach, control};
+use crate::plan::no_rewrite;
+use crate::{Pass, Reach, control, program};
 
 macro_rules! passes {
-    ($($constant:ident: $reach:ident, $($name:literal)|+, $run:expr, $summary:literal;)*) => {
+    ($($constant:ident: $reach:ident $(($planner:expr))?, $($name:literal)|+, $run:expr, $summary:literal;)*) => {
         $(
             #[doc = $summary]
             pub static $constant: Pass =
-                Pass { names: &[$($name),+], summary: $summary, reach: Reach::$reach, run: $run };
+                Pass { names: &[$($name),+], summary: $summary, reach: Reach::$reach $((&$planner))?, run: $run };
         )*
 
         /// Every built-in pass.
@@ -58,17 +59,23 @@ passes! {
     FUNCTION_ATTRS: BottomUp, "function-attrs", crate::calls::function_attrs, "Writes down what a function may do.";
 
     // Modules
-    GLOBAL_DCE: Module, "globaldce" | "symbol-dce", |_, _| {}, "Drops the private symbols that nothing needs.";
+    SIMPLIFY_DIALECTS: Function, "simplify-dialects", crate::pipeline::simplify_dialects,
+        "Runs the passes that dialects bring for their own operations.";
+    GLOBAL_DCE: Module(program::GLOBAL_DCE), "globaldce" | "symbol-dce", no_rewrite,
+        "Drops the private symbols that nothing needs.";
 }
 
 /// The passes of `-O1`.
-pub static O1: &[&Pass] = &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE];
+pub static O1: &[&Pass] =
+    &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE, &SIMPLIFY_DIALECTS];
 
 /// The passes of `-O2`.
 #[rustfmt::skip]
 pub static O2: &[&Pass] = &[
     // Each function by itself.
-    &LOWER_EXPECT, &SROA, &EARLY_CSE, &INSTCOMBINE, &SIMPLIFY_CFG,
+    &LOWER_EXPECT, &SROA, &EARLY_CSE, &INSTCOMBINE, &SIMPLIFY_CFG, &SIMPLIFY_DIALECTS,
+    // The module as a whole.
+    &GLOBAL_DCE,
     // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
     &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE, &SIMPLIFY_CFG,
     &MEMCPYOPT, &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS,

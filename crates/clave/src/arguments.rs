@@ -6,7 +6,7 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clave_db::{Encoding, Level, Options, Pipeline, Store};
-use clave_ir::{Diagnostic, Stage};
+use clave_ir::Diagnostic;
 use clave_native::Artifact;
 
 use crate::Tool;
@@ -167,7 +167,7 @@ impl PassArguments {
         let pipeline = match &self.passes {
             Some(names) => {
                 let passes = names.iter().map(|name| tool.pass(name));
-                Pipeline { passes: passes.collect::<Result<_, _>>()? }
+                Pipeline::new(passes.collect::<Result<_, _>>()?)
             }
             None => (tool.pipeline)(self.level.unwrap_or_default()),
         };
@@ -193,7 +193,7 @@ impl BuildArguments {
             options.pipeline.passes.push(tool.pass("always-inline")?);
         }
         // The other passes run faster than their results would load.
-        if !options.pipeline.stage(Stage::Optimized).is_empty() {
+        if options.pipeline.passes.iter().any(|pass| pass.crosses_calls()) {
             options.store = self.store(tool)?;
         }
         Ok(options)

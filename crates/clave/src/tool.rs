@@ -33,15 +33,21 @@ impl Tool {
             name: "clave",
             version: env!("CARGO_PKG_VERSION"),
             build: env!("CLAVE_BUILD").to_owned(),
-            passes: clave_db::standard_passes().collect(),
-            pipeline: clave_db::standard_pipeline,
-            dialects: clave_db::standard_dialects(),
+            passes: clave_db::named_passes(&Dialects::default()),
+            pipeline: Pipeline::from,
+            dialects: Dialects::default(),
         }
     }
 
-    /// Lets inputs use `dialect`.
-    pub fn with_dialect(self, dialect: &'static Dialect) -> Self {
-        Self { dialects: self.dialects.with(dialect), ..self }
+    /// Lets inputs use `dialect`, and the command line name its passes.
+    pub fn with_dialect(mut self, dialect: &'static Dialect) -> Self {
+        self.dialects = self.dialects.with(dialect);
+        for pass in clave_db::named_passes(&self.dialects) {
+            if !self.passes.contains(&pass) {
+                self.passes.push(pass);
+            }
+        }
+        self
     }
 
     /// Lets the command line name `pass`.

@@ -1,17 +1,18 @@
 //! Puts into words why queries ran again.
 //!
-//! Salsa says what ran, but not which value had changed. So this keeps a fingerprint of each item,
-//! and names a changed one that the function refers to. It only explains: nothing is recomputed or
-//! skipped because of it.
+//! The journal says what ran, but not which value had changed. So this keeps a fingerprint of each
+//! item, and names a changed one that the function refers to. It only explains: nothing is
+//! recomputed or skipped because of it.
 
 use std::hash::{BuildHasher, Hash};
 
-use clave_ir::{DataLayout, Declaration, Stage, Symbol};
+use clave_ir::{DataLayout, Declaration, Symbol};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Step;
-use crate::database::Queries;
-use crate::queries::{self, Item, Module, SourceFile};
+use super::journal::{Placed, Touched};
+use crate::Step;
+use crate::link::{Member, Module};
+use crate::read::{self, Db, SourceFile};
 
 #[derive(Default)]
 pub(super) struct History {
@@ -44,34 +45,42 @@ enum Change {
 #[derive(Default)]
 pub(super) struct Changes {
     own: FxHashMap<(SourceFile, Symbol), Change>,
-    /// The change of each symbol, with the symbol's name and whether it is a function.
-    shared: FxHashMap<(Module, Symbol), (Change, String, bool)>,
+    shared: FxHashMap<(Module, Symbol), Neighbour>,
+}
+
+/// A changed symbol, as those that refer to it see it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Neighbour {
+    change: Change,
+    name: String,
+    is_function: bool,
 }
 
 impl History {
     /// Notes the present state of the `touched` items, and says how it differs from the last.
     pub(super) fn advance<'db>(
         &mut self,
-        db: &'db Queries,
-        items: &[Item<'db>],
-        touched: &[(Item<'db>, Vec<Step>)],
+        db: &'db dyn Db,
+        members: &[Placed<'db>],
+        touched: &[Touched<'db>],
     ) -> Changes {
-        let key = |item: Item<'db>| (item.file(db), item.symbol(db));
-        let present: FxHashSet<_> = items.iter().map(|&item| key(item)).collect();
+        let key = |member: Member<'db>| (member.file(db), member.symbol(db));
+        let present: FxHashSet<_> = members.iter().map(|placed| key(placed.member)).collect();
         self.fingerprints.retain(|key, _| present.contains(key));
         let mut changes = Changes::default();
-        for &(item, ref steps) in touched {
-            let now = Fingerprint::of(db, item);
-            let own = self
-                .fingerprints
-                .insert(key(item), now)
-                .map_or(Some(Change::New), |before| now.since(before));
-            changes.own.extend(own.map(|change| (key(item), change)));
+        for &Touched { placed: Placed { module, member }, ref steps } in touched {
+            let now = Fingerprint::of(db, member);
+            let own = match self.fingerprints.insert(key(member), now) {
+                Some(before) => now.since(before),
+                None => Some(Change::New),
+            };
+            changes.own.extend(own.map(|change| (key(member), change)));
             let optimized =
                 steps.iter().any(|step| step.runs_passes()).then_some(Change::Optimized);
             if let Some(change) = own.into_iter().chain(optimized).min() {
-                let entry = (change, item.name(db), now.header.is_function());
-                changes.shared.insert((item.file(db).module(db), item.symbol(db)), entry);
+                let name = member.name(db);
+                let neighbour = Neighbour { change, name, is_function: now.header.is_function() };
+                changes.shared.insert((module, member.symbol(db)), neighbour);
             }
         }
         changes
@@ -79,15 +88,15 @@ impl History {
 }
 
 impl Fingerprint {
-    fn of<'db>(db: &'db Queries, item: Item<'db>) -> Self {
+    fn of<'db>(db: &'db dyn Db, member: Member<'db>) -> Self {
         fn hash(value: impl Hash) -> u64 {
             FxBuildHasher.hash_one(value)
         }
         Self {
-            text: hash(queries::text(db, item)),
-            source: hash(queries::body(db, item, Stage::Source)),
-            header: queries::header(db, item),
-            layout: queries::tables(db, item.file(db)).tables.layout(),
+            text: hash(read::text(db, member.item(db))),
+            source: hash(member.body(db)),
+            header: member.header(db),
+            layout: read::machine(db, member.file(db)).layout(),
         }
     }
 
@@ -105,10 +114,15 @@ impl Fingerprint {
 }
 
 impl Changes {
-    pub(super) fn reason<'db>(&self, db: &'db Queries, item: Item<'db>, steps: &[Step]) -> String {
-        let own = self.own.get(&(item.file(db), item.symbol(db))).copied();
+    pub(super) fn reason<'db>(&self, db: &'db dyn Db, touched: &Touched<'db>) -> String {
+        let Touched { placed: Placed { member, .. }, steps } = touched;
+        let own = self.own.get(&(member.file(db), member.symbol(db))).copied();
+        let is_reused = steps.contains(&Step::Reuse);
+        let is_optimized = steps.iter().any(|step| step.runs_passes());
         let only_spelled = steps.iter().all(|step| matches!(step, Step::Read | Step::Print));
         let reason = match own {
+            Some(Change::New) if is_reused && !is_optimized => "it was in the cache",
+            Some(Change::New) if is_reused => "something that it relies on is not as it was cached",
             Some(Change::New) => "it is new",
             Some(Change::Layout) => "the data layout changed",
             Some(Change::Signature) => "its signature changed",
@@ -116,7 +130,7 @@ impl Changes {
             Some(Change::Body) => "its body changed",
             Some(Change::Meaning) => "a type, attribute or constant that it uses changed",
             Some(Change::Spelling) if only_spelled => "only names, numbers or layout changed",
-            _ => match self.changed_neighbour(db, item, steps) {
+            _ => match self.changed_neighbour(db, touched) {
                 Some(reason) => return reason,
                 None if only_spelled => "names, numbers or lines that it refers to changed",
                 None => "something that it reaches through other symbols changed",
@@ -125,19 +139,11 @@ impl Changes {
         reason.to_owned()
     }
 
-    fn changed_neighbour<'db>(
-        &self,
-        db: &'db Queries,
-        item: Item<'db>,
-        steps: &[Step],
-    ) -> Option<String> {
-        let module = item.file(db).module(db);
-        let others = queries::body(db, item, Stage::Source)
-            .symbols()
-            .into_iter()
-            .filter(|&other| other != item.symbol(db));
-        let (change, name, is_function) =
-            others.filter_map(|other| self.shared.get(&(module, other))).min()?;
+    fn changed_neighbour<'db>(&self, db: &'db dyn Db, touched: &Touched<'db>) -> Option<String> {
+        let Touched { placed: Placed { module, member }, steps } = touched;
+        let others = member.mentions(db).iter().filter(|&&other| other != member.symbol(db));
+        let Neighbour { change, name, is_function } =
+            others.filter_map(|&other| self.shared.get(&(*module, other))).min()?;
         Some(match (change, is_function) {
             (Change::New, _) => format!("{name} is new"),
             (Change::Layout, _) => "the data layout changed".to_owned(),

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use clave_bytecode::wire::{Damage, Decoded, Reader, Writer, require};
+use clave_bytecode::wire::{Damage, Decoded, Reader, Writer};
 use clave_bytecode::{Pool, PoolWriter};
-use clave_ir::{Frame, Op, Origin, Stage, Trace};
+use clave_ir::{Frame, MadeItem, Op, Origin, Stage, Trace};
 
+use super::Receipt;
 use super::questions::{Question, Topic};
-use crate::queries::Edited;
+use crate::optimize::Edited;
 
-pub(super) const STAGES: [Stage; 3] = [Stage::Source, Stage::Simplified, Stage::Optimized];
+const STAGES: [Stage; 3] = [Stage::Source, Stage::Simplified, Stage::Optimized];
 
 /// An entry whose result has not been read yet.
 pub(super) struct Entry<'a> {
-    pub questions: Vec<Question>,
-    pub answers: u128,
+    pub receipt: Receipt,
     pool: &'a Pool,
     result: Reader<'a>,
 }
@@ -22,31 +22,100 @@ pub(super) struct Entry<'a> {
 pub(super) fn write(
     pool: &mut PoolWriter,
     out: &mut Writer,
-    fingerprints: [u128; 2],
+    questions: &[Question],
     edited: &Edited,
 ) {
-    fingerprints.iter().for_each(|fingerprint| out.string(&fingerprint.to_le_bytes()));
-    out.count(edited.questions.len());
-    for &(topic, symbol) in &edited.questions {
+    out.count(questions.len());
+    for &(topic, symbol) in questions {
         out.number(topic as u8);
         pool.symbol(out, symbol);
     }
     pool.body(out, &edited.body);
-    let Trace { ops, values, blocks, frames } = &edited.trace;
-    let last = &mut 0;
-    for origins in [ops.values().as_slice(), values.values().as_slice(), blocks.values().as_slice()]
-    {
-        out.count(origins.len());
-        origins.iter().for_each(|&origin| write_origin(out, last, origin));
-    }
-    out.count(frames.len());
-    for frame in frames {
-        pool.symbol(out, frame.callee);
-        out.number(frame.stage as u8);
-        write_origin(out, last, frame.call);
+    write_trace(pool, out, &edited.trace);
+    out.count(edited.made.len());
+    for item in &edited.made {
+        pool.symbol(out, item.symbol);
+        pool.body(out, &item.body);
     }
 }
 
+impl<'a> Entry<'a> {
+    /// Reads the head of the entry with these fingerprints.
+    pub(super) fn read(
+        pool: &'a Pool,
+        bytes: &'a [u8],
+        input: u128,
+        answers: u128,
+    ) -> Decoded<Self> {
+        let mut result = Reader { bytes };
+        let questions =
+            result.list(|bytes| Ok((*bytes.pick(&Topic::ALL)?, pool.symbol(bytes)?)))?;
+        Ok(Self { receipt: Receipt { input, questions, answers }, pool, result })
+    }
+
+    pub(super) fn decode(self) -> Decoded<(Receipt, Edited)> {
+        let Self { receipt, pool, result: mut input } = self;
+        let body = Arc::new(pool.body(&mut input)?);
+        let trace = read_trace(pool, &mut input)?;
+        let made = input.list(|input| {
+            let symbol = pool.symbol(input)?;
+            Ok(MadeItem { symbol, body: pool.body(input)? })
+        })?;
+        Ok((receipt, Edited { body, trace, made }))
+    }
+}
+
+fn write_trace(pool: &mut PoolWriter, out: &mut Writer, trace: &Trace) {
+    let Trace { ops, values, blocks, frames } = trace;
+    write_origins(out, ops.values().as_slice());
+    write_origins(out, values.values().as_slice());
+    write_origins(out, blocks.values().as_slice());
+    out.count(frames.len());
+    let mut last = 0;
+    for frame in frames {
+        pool.symbol(out, frame.callee);
+        out.number(frame.stage as u8);
+        write_origin(out, &mut last, frame.call);
+    }
+}
+
+fn read_trace(pool: &Pool, input: &mut Reader<'_>) -> Decoded<Trace> {
+    let mut trace = Trace::default();
+    trace.ops.resize(input.count()?);
+    read_origins(input, trace.ops.values_mut())?;
+    trace.values.resize(input.count()?);
+    read_origins(input, trace.values.values_mut())?;
+    trace.blocks.resize(input.count()?);
+    read_origins(input, trace.blocks.values_mut())?;
+    let mut last = 0;
+    trace.frames = input.list(|input| {
+        let callee = pool.symbol(input)?;
+        let stage = *input.pick(&STAGES)?;
+        Ok(Frame { callee, stage, call: read_origin(input, &mut last)? })
+    })?;
+    Ok(trace)
+}
+
+fn write_origins(out: &mut Writer, origins: &[Origin]) {
+    out.count(origins.len());
+    let mut last = 0;
+    for &origin in origins {
+        write_origin(out, &mut last, origin);
+    }
+}
+
+fn read_origins<'a>(
+    input: &mut Reader<'_>,
+    origins: impl Iterator<Item = &'a mut Origin>,
+) -> Decoded<()> {
+    let mut last = 0;
+    for origin in origins {
+        *origin = read_origin(input, &mut last)?;
+    }
+    Ok(())
+}
+
+/// The frame with a bit for the location, then the handle's distance from the `last` one.
 fn write_origin(out: &mut Writer, last: &mut u32, origin: Origin) {
     out.count(origin.frame() * 2 + usize::from(origin.is_located()));
     out.delta(last, origin.handle().map_or(u32::MAX, Op::as_u32));
@@ -58,50 +127,11 @@ fn read_origin(input: &mut Reader<'_>, last: &mut u32) -> Decoded<Origin> {
     Ok(if frame % 2 == 1 { origin } else { origin.without_location() })
 }
 
-impl<'a> Entry<'a> {
-    /// Reads the head of an entry, and fails unless it was made from `expected_input`.
-    pub(super) fn read(pool: &'a Pool, bytes: &'a [u8], expected_input: u128) -> Decoded<Self> {
-        let mut input = Reader { bytes };
-        let mut fingerprint = || {
-            input
-                .string()?
-                .try_into()
-                .map(u128::from_le_bytes)
-                .map_err(|_| Damage("no fingerprint"))
-        };
-        require(fingerprint()? == expected_input, "the input differs")?;
-        let answers = fingerprint()?;
-        let questions = input.list(|input| Ok((*input.pick(&Topic::ALL)?, pool.symbol(input)?)))?;
-        Ok(Self { questions, answers, pool, result: input })
-    }
+pub(super) fn write_fingerprint(out: &mut Writer, fingerprint: u128) {
+    out.string(&fingerprint.to_le_bytes());
+}
 
-    pub(super) fn decode(self) -> Decoded<Edited> {
-        let Self { questions, pool, result: mut input, .. } = self;
-        let last = &mut 0;
-        let body = Arc::new(pool.body(&mut input)?);
-        let mut trace = Trace::default();
-        trace.ops.resize(input.count()?);
-        trace
-            .ops
-            .values_mut()
-            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
-        trace.values.resize(input.count()?);
-        trace
-            .values
-            .values_mut()
-            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
-        trace.blocks.resize(input.count()?);
-        trace
-            .blocks
-            .values_mut()
-            .try_for_each(|origin| read_origin(&mut input, last).map(|read| *origin = read))?;
-        trace.frames = input.list(|input| {
-            Ok(Frame {
-                callee: pool.symbol(input)?,
-                stage: *input.pick(&STAGES)?,
-                call: read_origin(input, last)?,
-            })
-        })?;
-        Ok(Edited { body, trace, questions })
-    }
+pub(super) fn read_fingerprint(input: &mut Reader<'_>) -> Decoded<u128> {
+    let bytes = input.string()?.try_into().map_err(|_| Damage("no fingerprint"))?;
+    Ok(u128::from_le_bytes(bytes))
 }

@@ -2,23 +2,23 @@
 
 use std::cell::RefCell;
 
-use clave_bytecode::wire::Writer;
-use clave_ir::{Body, Constant, DataLayout, Declaration, Declarations, Stage, Symbol};
-use clave_passes::Environment;
+use clave_ir::{
+    Body, Constant, DataLayout, Declaration, Declarations, Description, Dialect, Stage, Symbol,
+    Target,
+};
 use clave_passes::analysis::Summary;
+use clave_passes::{Environment, Level, Note};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use xxhash_rust::xxh3::xxh3_128;
 
-use super::pack::Pack;
-use super::{body_fingerprint, summary_fingerprint};
-use crate::queries::{Db, Surroundings};
+use super::body_fingerprint;
+use crate::optimize::{Db, Surroundings};
 
 /// One call of an [`Environment`].
-pub(crate) type Question = (Topic, Symbol);
+pub(super) type Question = (Topic, Symbol);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Topic {
+pub(super) enum Topic {
     Declaration,
     Initializer,
     Source,
@@ -39,17 +39,17 @@ impl Topic {
 }
 
 /// An environment that notes what it is asked.
-pub(crate) struct Recorder<'a> {
+pub(super) struct Recorder<'a> {
     inner: &'a dyn Environment,
     asked: RefCell<IndexSet<Question, FxBuildHasher>>,
 }
 
 impl<'a> Recorder<'a> {
-    pub(crate) fn new(inner: &'a dyn Environment) -> Self {
+    pub(super) fn new(inner: &'a dyn Environment) -> Self {
         Self { inner, asked: RefCell::default() }
     }
 
-    pub(crate) fn into_questions(self) -> Vec<Question> {
+    pub(super) fn into_questions(self) -> Vec<Question> {
         self.asked.into_inner().into_iter().collect()
     }
 
@@ -64,11 +64,15 @@ impl Declarations for Recorder<'_> {
         self.inner.layout()
     }
 
+    fn target(&self) -> Target {
+        self.inner.target()
+    }
+
     fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
         self.note(Topic::Declaration, symbol).declaration(symbol)
     }
 
-    fn dialects(&self) -> &[&'static clave_ir::Dialect] {
+    fn dialects(&self) -> &[&'static Dialect] {
         self.inner.dialects()
     }
 }
@@ -76,6 +80,10 @@ impl Declarations for Recorder<'_> {
 impl Environment for Recorder<'_> {
     fn current(&self) -> Symbol {
         self.inner.current()
+    }
+
+    fn level(&self) -> Level {
+        self.inner.level()
     }
 
     fn initializer(&self, symbol: Symbol) -> Option<&Constant> {
@@ -98,8 +106,13 @@ impl Environment for Recorder<'_> {
         self.note(Topic::HasOneUser, symbol).has_one_user(symbol)
     }
 
-    fn is_llvm(&self) -> bool {
-        self.inner.is_llvm()
+    fn decision(&self, _: Symbol) -> Option<&Note> {
+        // The results of planned stages are not kept, and no other stage has a decision.
+        None
+    }
+
+    fn writes_llvm(&self) -> bool {
+        self.inner.writes_llvm()
     }
 
     fn poll(&self) {
@@ -107,44 +120,26 @@ impl Environment for Recorder<'_> {
     }
 }
 
-/// A fingerprint of the data layout and of today's answers to `questions`.
+/// A fingerprint of today's answers to `questions`.
 pub(super) fn fingerprint<'db>(
     db: &'db dyn Db,
-    pack: &Pack,
     asked: &Surroundings<'db>,
     questions: &[Question],
 ) -> u128 {
-    let mut answers = Writer::default();
-    answers.number(asked.layout().fingerprint());
+    let mut answers = Description::default();
     for &(topic, symbol) in questions {
-        let of_item = |fingerprint: &u128, stage: Stage| {
-            [&fingerprint.to_le_bytes()[..], &[stage as u8]].concat()
+        let input = || asked.input(symbol).map(|version| body_fingerprint(db, version));
+        match topic {
+            Topic::Declaration => answers.add(&asked.declaration(symbol)),
+            Topic::Initializer => answers.plain(asked.initializer(symbol).and_then(|_| input())),
+            Topic::Source => answers.plain(asked.source(symbol).and_then(|_| input())),
+            Topic::Summary => answers.plain(asked.summary(symbol)),
+            Topic::Callee => {
+                let callee = asked.callee_version(symbol);
+                answers.plain(callee.map(|it| (it.stage, body_fingerprint(db, it.version))))
+            }
+            Topic::HasOneUser => answers.plain(asked.has_one_user(symbol)),
         };
-        let source = || {
-            asked
-                .item(symbol)
-                .map(|item| of_item(body_fingerprint(db, item, Stage::Source), Stage::Source))
-        };
-        let callee = || asked.callee_item(symbol);
-        let answer = match topic {
-            Topic::Declaration => asked.declaration(symbol).map(|header| {
-                pack.encode(|pool, out| {
-                    pool.operator(out, header.operator);
-                    pool.dictionary(out, header.decorations);
-                    out.number(header.defined);
-                })
-            }),
-            Topic::Initializer => asked.initializer(symbol).and_then(|_| source()),
-            Topic::Source => asked.source(symbol).and_then(|_| source()),
-            Topic::Summary => callee().map(|callee| {
-                of_item(summary_fingerprint(db, callee.item, callee.stage), callee.stage)
-            }),
-            Topic::Callee => callee().map(|callee| {
-                of_item(body_fingerprint(db, callee.item, callee.stage), callee.stage)
-            }),
-            Topic::HasOneUser => asked.has_one_user(symbol).then(|| vec![1]),
-        };
-        answers.string(&answer.unwrap_or_default());
     }
-    xxh3_128(&answers.bytes)
+    answers.fingerprint()
 }

@@ -1,7 +1,7 @@
 //! The ownership examples, from text to text.
 
 use clave_db::{
-    Build, Database, Language, Level, Options, Pipeline, Report, standard_passes, standard_pipeline,
+    Build, Database, Language, Level, Options, Pipeline, Report, named_passes, standard_pipeline,
 };
 use clave_ir::format::PrintOptions;
 
@@ -66,15 +66,15 @@ fn deleting_or_repeating_any_end_of_a_lifetime_is_a_located_error() {
 
 #[test]
 fn the_examples_stay_valid_after_each_pass_and_read_back() {
-    let mut all: Vec<_> =
-        standard_passes().filter(|pass| pass.name() != "convert-to-llvm").collect();
+    let mut all: Vec<_> = named_passes(&Default::default())
+        .into_iter()
+        .filter(|pass| pass.name() != "convert-to-llvm")
+        .collect();
     all.extend(all.clone());
     for (name, text) in examples() {
-        for pipeline in [
-            standard_pipeline(Level::O1),
-            standard_pipeline(Level::O2),
-            Pipeline { passes: all.clone() },
-        ] {
+        for pipeline in
+            [standard_pipeline(Level::O1), standard_pipeline(Level::O2), Pipeline::new(all.clone())]
+        {
             let optimized = output(Options { pipeline, ..options(Level::O0) }, &name, &text);
             output(options(Level::O0), &name, &optimized);
         }

@@ -114,10 +114,8 @@ fn a_panic_names_its_function_and_the_database_goes_on() {
             )
         },
     };
-    let mut database = Database::new(Options {
-        pipeline: Pipeline { passes: vec![&FUSSY] },
-        ..Options::default()
-    });
+    let mut database =
+        Database::new(Options { pipeline: Pipeline::new(vec![&FUSSY]), ..Options::default() });
     database.set_source("program.ll", PROGRAM);
     let failed = database.build().unwrap();
     assert!(

@@ -4,6 +4,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
+use crate::fingerprint::digest;
 use crate::intern::{Store, leak};
 use crate::{Attr, Name, key};
 
@@ -31,6 +32,11 @@ impl Attributes {
     #[inline]
     pub fn entries(self) -> &'static [(Name, Attr)] {
         if self.is_empty() { &[] } else { DICTIONARIES.get(self.0) }
+    }
+
+    #[inline]
+    pub(crate) fn digest(self) -> u64 {
+        if self.is_empty() { 0 } else { DICTIONARIES.digest(self.0, |entries| digest(*entries)) }
     }
 
     /// Whether there are no entries.

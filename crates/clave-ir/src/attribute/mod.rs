@@ -7,7 +7,8 @@ use std::fmt;
 
 pub use dictionary::Attributes;
 
-use crate::intern::{Store, leak};
+use crate::fingerprint::digest;
+use crate::intern::{Store, count_bytes, leak};
 use crate::{Constant, Name, Symbol, Type};
 
 static ATTRS: Store<AttrKind<'static>> = Store::new();
@@ -65,9 +66,10 @@ impl Attr {
             AttrKind::Type(ty) => intern(&|| AttrKind::Type(ty)),
             AttrKind::Symbol(symbol) => intern(&|| AttrKind::Symbol(symbol)),
             AttrKind::Dictionary(entries) => intern(&|| AttrKind::Dictionary(entries)),
-            AttrKind::Constant(constant) => {
-                intern(&|| AttrKind::Constant(Box::leak(Box::new(constant.clone()))))
-            }
+            AttrKind::Constant(constant) => intern(&|| {
+                count_bytes(constant.heap_bytes());
+                AttrKind::Constant(&leak(std::slice::from_ref(constant))[0])
+            }),
             AttrKind::List(items) => intern(&|| AttrKind::List(leak(items))),
             AttrKind::Tagged(tag, items) => intern(&|| AttrKind::Tagged(tag, leak(items))),
         }
@@ -106,6 +108,12 @@ impl Attr {
             Self(id @ Self::FIRST_OPAQUE..) => AttrKind::Opaque(id - Self::FIRST_OPAQUE),
             Self(id) => *ATTRS.get(id),
         }
+    }
+
+    #[inline]
+    pub(crate) fn digest(self) -> u64 {
+        // The other handles hold their content.
+        if self.0 < Self::FIRST_OPAQUE { ATTRS.digest(self.0, digest) } else { self.0.into() }
     }
 
     /// Whether this is [`AttrKind::Opaque`].

@@ -2,6 +2,7 @@
 
 mod builder;
 mod entities;
+mod fingerprint;
 mod storage;
 mod substitute;
 mod symbols;

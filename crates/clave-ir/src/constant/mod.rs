@@ -120,6 +120,17 @@ impl Constant {
         }
     }
 
+    /// About how much memory its members take.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match &self.kind {
+            ConstantKind::Bytes(bytes) => bytes.len(),
+            ConstantKind::Aggregate(members) => {
+                members.iter().map(|member| size_of::<Self>() + member.heap_bytes()).sum()
+            }
+            _ => 0,
+        }
+    }
+
     /// Whether this is `undef` or `poison` as a whole.
     pub fn is_undefined(&self) -> bool {
         matches!(self.kind, ConstantKind::Undef | ConstantKind::Poison)

@@ -27,7 +27,7 @@ pub use uses::User;
 pub use visit::{Order, Walk};
 
 use crate::body::ConstantIndex;
-use crate::{Block, Body, Cfg, Constant, DominatorTree, Edge, Op, Trace, Type, Use, Value};
+use crate::{Block, Body, Cfg, Constant, DominatorTree, Edge, Op, Symbol, Trace, Type, Use, Value};
 
 /// Changes a [`Body`], and keeps its use lists and predecessors exact at every step.
 ///
@@ -44,6 +44,16 @@ pub struct Editor {
     trace: Trace,
     dominators: Option<Arc<DominatorTree>>,
     revision: u64,
+    made: Vec<MadeItem>,
+}
+
+/// A function or global that a pass has added to the module.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct MadeItem {
+    /// Its symbol.
+    pub symbol: Symbol,
+    /// Its body.
+    pub body: Body,
 }
 
 impl Editor {
@@ -58,6 +68,7 @@ impl Editor {
             trace: Trace::identity(&body),
             dominators: None,
             revision: 0,
+            made: Vec::new(),
             body,
         };
         editor.owners.resize(editor.body.operands.len());
@@ -127,6 +138,22 @@ impl Editor {
     /// Lets `value` take the user's name for `model`.
     pub fn name_like(&mut self, value: Value, model: Value) {
         self.trace.values[value] = self.trace.values[model].without_location();
+    }
+
+    /// Adds an item to the module, unless that defines `symbol` already.
+    ///
+    /// Many edits may add the same item, so the symbol must decide the body: tag a local one with
+    /// the body's [fingerprint](crate::Fingerprint). The passes that run together with this one
+    /// neither see the item nor run on it.
+    pub fn add_item(&mut self, symbol: Symbol, body: Body) {
+        if self.made.iter().all(|item| item.symbol != symbol) {
+            self.made.push(MadeItem { symbol, body });
+        }
+    }
+
+    /// Takes the items that were [added](Self::add_item).
+    pub fn take_made_items(&mut self) -> Vec<MadeItem> {
+        std::mem::take(&mut self.made)
     }
 
     fn graph_changed(&mut self) {

@@ -5,7 +5,8 @@ use std::any::Any;
 use bytes::Bytes;
 
 use crate::{
-    Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol, Type,
+    Attr, Attributes, Body, DataLayout, Diagnostic, Dialects, Name, SourceMap, Span, Symbol,
+    Target, Type,
 };
 
 /// The pieces of a file.
@@ -40,6 +41,8 @@ pub struct Interface {
     pub threads: usize,
     /// The dialects that the user has added.
     pub dialects: Dialects,
+    /// The target that the user has put in place of the file's own.
+    pub target: Option<Target>,
 }
 
 impl Interface {
@@ -49,7 +52,8 @@ impl Interface {
             span: Span { end: piece.span.start + piece.shared, ..piece.span },
             ..*piece
         };
-        Self { text, pieces: pieces.iter().map(cut).collect(), threads, dialects: dialects.clone() }
+        let pieces = pieces.iter().map(cut).collect();
+        Self { text, pieces, threads, dialects: dialects.clone(), target: None }
     }
 
     fn contents(&self) -> impl Iterator<Item = (u8, &[u8])> {
@@ -59,7 +63,9 @@ impl Interface {
 
 impl PartialEq for Interface {
     fn eq(&self, other: &Self) -> bool {
-        self.contents().eq(other.contents()) && self.dialects == other.dialects
+        self.contents().eq(other.contents())
+            && self.dialects == other.dialects
+            && self.target == other.target
     }
 }
 
@@ -94,12 +100,12 @@ pub trait Tables: Any + Send + Sync {
     }
 
     /// The target that the file names.
-    fn target(&self) -> Option<crate::Target> {
+    fn target(&self) -> Option<Target> {
         let triple = self.triple()?;
         if triple.bytes().is_empty() {
             return None;
         }
-        Some(crate::Target::parse(&triple.text()))
+        Some(Target::parse(&triple.text()))
     }
 
     /// Whether the dynamic linker may replace an ordinary definition that is not `dso_local` with

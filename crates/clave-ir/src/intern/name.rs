@@ -37,6 +37,11 @@ impl Name {
         NAMES.get(self.0.get() - 1)
     }
 
+    #[inline]
+    pub(crate) fn digest(self) -> u64 {
+        NAMES.digest(self.0.get() - 1, |bytes| xxhash_rust::xxh3::xxh3_64(bytes))
+    }
+
     /// The string, with bytes that are not UTF-8 replaced.
     pub fn text(self) -> Cow<'static, str> {
         String::from_utf8_lossy(self.bytes())

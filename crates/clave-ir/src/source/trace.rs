@@ -32,14 +32,14 @@ pub struct Frame {
     pub call: Origin,
 }
 
-/// The bodies that a function has on its way through the pipeline.
+/// Which of a callee's bodies a run of passes has seen.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Stage {
-    /// As it was read.
+    /// The one that the run found. In a [composed](Trace::after) trace, the one that was read.
     Source,
-    /// After the passes that need no optimized callee.
+    /// The one that a bottom-up run found, since it has not reached the callee yet.
     Simplified,
-    /// After all passes.
+    /// The one that the run has made.
     Optimized,
 }
 

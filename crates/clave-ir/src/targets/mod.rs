@@ -220,13 +220,6 @@ impl fmt::Debug for Target {
     }
 }
 
-impl DataLayout {
-    /// The layout that a triple implies, or else LLVM's defaults.
-    pub fn of_triple(triple: &str) -> Self {
-        Target::parse(triple).layout().unwrap_or_default()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

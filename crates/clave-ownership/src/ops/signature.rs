@@ -190,7 +190,11 @@ fn check_destructor(verifier: &Verifier<'_>, op: Op, destructor: Attr) -> Check 
         // It becomes a symbol when the code is specialized, and is checked then.
         _ if clave_generics::is_term(destructor) => return Ok(()),
         _ => {
-            return Err(verifier.fault("clave::destructor", op, "needs a symbol as its destructor"));
+            return Err(verifier.fault(
+                "clave::destructor",
+                op,
+                "needs a symbol as its destructor",
+            ));
         }
     };
     let wanted = Type::function(&[borrowed(OwnType::Ref.into())], &[], false);

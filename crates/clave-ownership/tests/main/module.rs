@@ -2,14 +2,13 @@
 
 use clave_ir::verify::{Verifier, Vocabulary};
 use clave_ir::{
-    Attributes, Body, Cfg, DataLayout, Declaration, Declarations, Diagnostic, DominatorTree, Name,
-    Op, Opcode, Operator, Symbol, Type, key,
+    Body, Cfg, Diagnostic, DominatorTree, Name, Op, Opcode, Operator, Symbol, Type, key,
 };
 use clave_ownership::OwnType;
-use clave_passes::Environment;
+use clave_passes::Alone;
 
-/// It declares a destructor, and knows no other symbol.
-pub struct Module;
+/// Names nothing.
+struct Module;
 
 pub fn symbol(name: &str) -> Symbol {
     Symbol::external(Name::new(name))
@@ -36,7 +35,7 @@ pub fn check(
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let dominators = DominatorTree::new(Cfg::new(body));
     let mut is_well_formed = false;
-    let faults = Verifier::new(body, &dominators, &Module, &Module).run(|verifier| {
+    let faults = Verifier::new(body, &dominators, &surroundings(), &Module).run(|verifier| {
         is_well_formed = true;
         rules(verifier);
     });
@@ -66,28 +65,12 @@ pub fn listing(body: &Body) -> String {
     text
 }
 
-impl Declarations for Module {
-    fn layout(&self) -> DataLayout {
-        DataLayout::default()
-    }
-
-    fn declaration(&self, wanted: Symbol) -> Option<Declaration> {
-        let operator = Operator::new(Opcode::Function).with_subject(Type::function(
-            &[guaranteed(reference())],
-            &[],
-            false,
-        ));
-        (wanted == symbol("finalize")).then_some(Declaration {
-            operator,
-            defined: false,
-            decorations: Attributes::EMPTY,
-        })
-    }
-}
-
-impl Environment for Module {
-    fn current(&self) -> Symbol {
-        symbol("main")
+/// The module around the function under test, in which every other function is like `finalize`.
+pub fn surroundings() -> Alone {
+    let signature = Type::function(&[guaranteed(reference())], &[], false);
+    Alone {
+        callee: Some(Operator::new(Opcode::Function).with_subject(signature)),
+        ..Alone::default()
     }
 }
 

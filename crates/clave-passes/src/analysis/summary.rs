@@ -7,6 +7,8 @@ use crate::Environment;
 
 /// The facts about a function that its callers use. It is coarse on purpose: most edits leave it
 /// equal, and then no caller is optimized again.
+///
+/// Its hash keys the disk cache, so it holds no interned handle.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Summary {
     /// What the body shows a call to do. It says nothing unless the definition is exact.

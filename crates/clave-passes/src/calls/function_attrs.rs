@@ -10,7 +10,7 @@ use crate::analysis::{Behavior, Facts, Inference, MemoryEffects};
 
 /// Runs the pass.
 pub fn function_attrs(editor: &mut Editor, environment: &dyn Environment) {
-    if !environment.is_llvm() {
+    if !environment.writes_llvm() {
         return;
     }
     let Some(inference) = Inference::of(editor, environment) else { return };

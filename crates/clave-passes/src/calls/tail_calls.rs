@@ -19,7 +19,7 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
     };
     if root.subject.is_variadic()
         || (0..root.subject.parameters().len()).any(is_on_stack)
-        || !environment.is_llvm()
+        || !environment.writes_llvm()
     {
         return;
     }

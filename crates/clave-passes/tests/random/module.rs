@@ -2,11 +2,11 @@
 
 use clave_ir::verify::{Verifier, Vocabulary};
 use clave_ir::{
-    Body, Cfg, Constant, DataLayout, Declaration, Declarations, DominatorTree, Editor, Flags,
-    Stage, Symbol,
+    Body, Cfg, Constant, DataLayout, Declaration, Declarations, Dialect, DominatorTree, Editor,
+    Flags, Stage, Symbol, Target,
 };
 use clave_passes::analysis::{Summary, edges_agree};
-use clave_passes::{Environment, Pass};
+use clave_passes::{Environment, Level, Note, Pass};
 
 use crate::listing::Listing;
 
@@ -102,6 +102,14 @@ impl Declarations for View<'_> {
         self.original.layout
     }
 
+    fn target(&self) -> Target {
+        Target::parse("x86_64-unknown-linux-gnu")
+    }
+
+    fn dialects(&self) -> &[&'static Dialect] {
+        &[]
+    }
+
     fn declaration(&self, symbol: Symbol) -> Option<Declaration> {
         self.original.item(symbol).or(self.done.item(symbol)).map(Declaration::of)
     }
@@ -137,7 +145,17 @@ impl Environment for View<'_> {
         self.original.items.len().is_multiple_of(2)
     }
 
-    fn is_llvm(&self) -> bool {
+    fn decision(&self, _: Symbol) -> Option<&Note> {
+        None
+    }
+
+    fn level(&self) -> Level {
+        Level::O2
+    }
+
+    fn writes_llvm(&self) -> bool {
         !self.original.is_structured
     }
+
+    fn poll(&self) {}
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use clave_db::{Database, Detail, Language, Snapshot};
+use clave_db::{Database, Detail, Language, Moment};
 
 use super::flags::Flags;
 use crate::messages::say;
@@ -17,7 +17,7 @@ pub fn write(database: &mut Database, flags: &Flags, language: Language) {
     for item in database.inspect() {
         let snapshots = item.replay(if prints { Detail::Text } else { Detail::Times });
         let name = item.name();
-        for (before, after @ Snapshot { pass, time, .. }) in snapshots.iter().zip(&snapshots[1..]) {
+        for (before, after @ Moment { pass, time, .. }) in snapshots.iter().zip(&snapshots[1..]) {
             let pass = pass.map_or("", |pass| pass.name());
             for (_, when, snapshot) in
                 [(flags.prints_before, "Before", before), (flags.prints_after, "After", after)]

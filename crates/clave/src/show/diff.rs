@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clave_db::Snapshot;
+use clave_db::Moment;
 use similar::{Algorithm, ChangeTag, TextDiff};
 
 use crate::messages::printable;
@@ -13,15 +13,15 @@ const RED: u8 = 31;
 const GREEN: u8 = 32;
 const CYAN: u8 = 36;
 
-pub fn lines<'a>(before: &'a Snapshot, after: &'a Snapshot) -> TextDiff<'a, 'a, 'a, str> {
+pub fn lines<'a>(before: &'a Moment, after: &'a Moment) -> TextDiff<'a, 'a, 'a, str> {
     TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(&before.text, &after.text)
 }
 
-pub fn title(snapshot: &Snapshot) -> &'static str {
+pub fn title(snapshot: &Moment) -> &'static str {
     snapshot.pass.map_or("input", |pass| pass.name())
 }
 
-pub fn text(snapshots: &[Snapshot], coloured: bool) -> String {
+pub fn text(snapshots: &[Moment], coloured: bool) -> String {
     let mut text = String::new();
     let mut line = |style: Option<u8>, line: &str| {
         _ = match style {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clave_db::Snapshot;
+use clave_db::Moment;
 use html_escape::encode_text;
 use similar::ChangeTag;
 
@@ -10,7 +10,7 @@ use super::diff;
 
 const STYLE: &str = include_str!("page.css");
 
-pub fn page(name: &str, snapshots: &[Snapshot]) -> String {
+pub fn page(name: &str, snapshots: &[Moment]) -> String {
     let name = encode_text(name);
     let mut page = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>Passes on {name}</title>\n<style>\n{STYLE}</style>\n\

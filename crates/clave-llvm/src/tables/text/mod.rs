@@ -43,7 +43,7 @@ pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnos
         ..FileTables::default()
     };
     let mut loader = Loader { text, tables, definitions: FxHashMap::default(), diagnostics };
-    loader.target(&index);
+    loader.target(&index, interface.target);
     loader.types(&index.types);
     loader.comdats(&index.comdats);
     loader.symbols(&interface.pieces, salt);

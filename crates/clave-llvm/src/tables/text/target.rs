@@ -1,13 +1,13 @@
 //! The triple and the data layout.
 
-use clave_ir::{DataLayout, Name};
+use clave_ir::{DataLayout, Name, Target};
 
 use super::Loader;
 use super::index::Index;
 use crate::syntax::{code, fault};
 
 impl Loader<'_> {
-    pub(super) fn target(&mut self, index: &Index<'_>) {
+    pub(super) fn target(&mut self, index: &Index<'_>, chosen: Option<Target>) {
         for &(word, span) in &index.settings {
             let Some(value) = self.read(span, |parser| parser.string().map(Name::new)) else {
                 continue;
@@ -29,10 +29,9 @@ impl Loader<'_> {
             }
         }
         let target = self.tables.target;
-        if let Some(triple) =
-            target.triple.filter(|_| target.layout.is_none_or(|text| text.bytes().is_empty()))
-        {
-            self.tables.layout = DataLayout::of_triple(&triple.text());
+        let own = target.triple.map(|triple| Target::parse(&triple.text()));
+        if target.layout.is_none_or(|text| text.bytes().is_empty()) {
+            self.tables.layout = chosen.or(own).and_then(Target::layout).unwrap_or_default();
         }
     }
 }

@@ -14,7 +14,7 @@ use clave_passes::{Pass, Reach, table};
 use fastrand::Rng;
 use generator::{Aliasing, generate};
 
-use crate::module::{Module, check, listing};
+use crate::module::{check, listing, surroundings};
 
 #[test]
 fn the_verifier_agrees_with_walking_every_path() {
@@ -107,7 +107,7 @@ fn every_general_pass_keeps_ownership_valid() {
 
 fn run_verified(pass: &Pass, body: &Body, seed: u64) -> Body {
     let mut editor = Editor::new(body.clone());
-    (pass.run)(&mut editor, &Module);
+    (pass.run)(&mut editor, &surroundings());
     let result = editor.finish().0;
     assert_eq!(
         check(&result, verify),

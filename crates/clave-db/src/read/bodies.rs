@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use clave_ir::extension::Naming;
 use clave_ir::format::{Binding, Key, Parsed, Scope, Tables};
-use clave_ir::{
-    Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, Operator, SourceMap, key, name,
-};
+use clave_ir::{Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, SourceMap, Symbol};
 
-use super::files::{FileTables, bindings, latest_tables, stated_layout};
+use super::files::{FileTables, bindings, latest_tables, reading_layout};
 use super::{Db, Item, SourceFile, fitted, outline, tables};
+use crate::{Language, Step};
 
 /// A view of the file's current bytes, so no item keeps an earlier version of the file alive.
 #[salsa::tracked]
@@ -28,9 +28,7 @@ pub(crate) struct ParsedItem {
 
 #[salsa::tracked]
 pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
-    if let Some(instance) = item.instance(db) {
-        return super::instances::instantiate(db, item, instance);
-    }
+    item.note(db, Step::Read);
     let file = item.file(db);
     let scope = FileScope { db, file, tables: latest_tables(db, file), asked: RefCell::default() };
     let Parsed { body, mut map, diagnostics } =
@@ -38,8 +36,10 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
     if !scope.asked.borrow().is_empty() {
         bindings(db, file, scope.asked.take());
     }
-    if file.language(db) == crate::Language::Mlir {
-        clave_decorations::apply_name_hints(&body, &mut map);
+    if file.language(db) == Language::Mlir {
+        for Naming(amend) in db.options().dialects.interfaces() {
+            amend(&body, &mut map);
+        }
     }
     map.trim(&body);
     ParsedItem { body: Arc::new(fitted(body)), map: fitted(map), diagnostics }
@@ -47,7 +47,7 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
 
 /// The body without its source map. It stays equal when only names, numbers or lines change.
 #[salsa::tracked(returns(deref))]
-pub(super) fn source_body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
+pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
     Arc::clone(&parsed(db, item).body)
 }
 
@@ -57,28 +57,18 @@ pub(crate) fn header<'db>(db: &'db dyn Db, item: Item<'db>) -> Declaration {
     let mut header = Declaration::of(&parsed.body);
     // A function that is being edited is still a definition, so its callers keep their memos.
     header.defined |= !parsed.diagnostics.is_empty();
-    if db.options().ignore_optnone {
-        header.operator = without_optnone(header.operator);
-    }
     header
 }
 
-/// What the global `item` starts out as.
-pub(super) fn initializer<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Constant> {
-    let global = source_body(db, item);
-    global.as_constant(*global.operands(global.root()).first()?)
+/// The symbols that `item` refers to.
+#[salsa::tracked]
+pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Symbol> {
+    body(db, item).symbols()
 }
 
-/// `optnone` requires `noinline`, so a front end's `noinline` says nothing beside it.
-pub(super) fn without_optnone(function: Operator) -> Operator {
-    let attributes = function.attributes.of_function();
-    if !attributes.has(name!("optnone")) {
-        return function;
-    }
-    function.with_attribute(
-        key::FUNCTION_ATTRIBUTES,
-        attributes.without(name!("optnone")).without(name!("noinline")),
-    )
+/// What the global with this body starts out as.
+pub(crate) fn initializer(global: &Body) -> Option<&Constant> {
+    global.as_constant(*global.operands(global.root()).first()?)
 }
 
 /// Answers from the tables directly, and notes the names. The item then depends on one query that
@@ -101,7 +91,7 @@ impl Scope for FileScope<'_> {
     }
 
     fn layout(&self) -> DataLayout {
-        stated_layout(self.db, self.file)
+        reading_layout(self.db, self.file)
     }
 
     fn dialects(&self) -> &Dialects {

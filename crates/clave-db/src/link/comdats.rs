@@ -2,18 +2,17 @@
 
 use std::collections::hash_map::Entry;
 
-use clave_ir::{Diagnostic, Name, Opcode, Stage, Symbol, key};
+use clave_ir::{Diagnostic, Name, Opcode, Symbol};
 use rustc_hash::FxHashMap;
 
-use super::files::layout;
-use super::link::Clash;
-use super::reading::initializer;
-use super::{Db, Item, Mention, SourceFile, header, mentions, resolve, tables};
+use super::{Clash, Member};
+use crate::read::{self, Db, Item, SourceFile, header, in_file};
 
 /// How many aliases of aliases are followed.
 const LONGEST_ALIAS_CHAIN: usize = 64;
 
 /// For each comdat of which only one copy is kept, the file that has that copy.
+#[derive(Default)]
 pub(super) struct Comdats(FxHashMap<Name, SourceFile>);
 
 /// One file's copy of a comdat.
@@ -34,45 +33,41 @@ impl Comdats {
         let mut latest_files = FxHashMap::default();
         for &member in items {
             let file = member.file(db);
-            let Some(name) =
-                comdat(db, member).filter(|&name| latest_files.insert(name, file) != Some(file))
-            else {
+            let Some(name) = Member::Read(member).comdat(db) else { continue };
+            if latest_files.insert(name, file) == Some(file) {
                 continue;
-            };
-            let candidate = Candidate {
-                member,
-                selection: selections(db, file).get(&name).copied().unwrap_or("any"),
-            };
+            }
+            let selection = selections(db, file).get(&name).copied().unwrap_or("any");
+            let candidate = Candidate { member, selection };
             match winners.entry(name) {
                 Entry::Vacant(entry) => _ = entry.insert(candidate),
                 Entry::Occupied(mut entry) => match select(db, name, *entry.get(), candidate) {
                     Ok(winner) => _ = entry.insert(winner),
                     Err(error) => {
-                        clashes.push(Clash { error, items: [member, entry.get().member] })
+                        let members = [member, entry.get().member].map(Member::Read);
+                        clashes.push(Clash { error, members });
                     }
                 },
             }
         }
-        let single = winners.into_iter().filter(|(_, winner)| winner.selection != "nodeduplicate");
-        Self(single.map(|(name, winner)| (name, winner.member.file(db))).collect())
+        winners.retain(|_, winner| winner.selection != "nodeduplicate");
+        Self(winners.into_iter().map(|(name, winner)| (name, winner.member.file(db))).collect())
     }
 
     /// Whether `item` belongs to a copy that does not count. An alias belongs where its target
     /// does.
     pub(super) fn gives_way<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> bool {
-        let owner = || self.0.get(&comdat(db, aliased(db, item))?);
-        !self.0.is_empty() && owner().is_some_and(|&owner| owner != item.file(db))
+        if self.0.is_empty() {
+            return false;
+        }
+        let Some(comdat) = Member::Read(aliased(db, item)).comdat(db) else { return false };
+        self.0.get(&comdat).is_some_and(|&owner| owner != item.file(db))
     }
-}
-
-/// The comdat that `item` names.
-pub(super) fn comdat<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Name> {
-    header(db, item).operator.attributes.get(key::COMDAT)?.as_name()
 }
 
 #[salsa::tracked]
 fn selections(db: &dyn Db, file: SourceFile) -> FxHashMap<Name, &'static str> {
-    tables(db, file).of_text().comdats().iter().copied().collect()
+    read::tables(db, file).of_text().comdats().iter().copied().collect()
 }
 
 /// The one of two copies that counts.
@@ -85,12 +80,8 @@ fn select<'db>(
     let leader = |candidate: Candidate<'db>| {
         Some(aliased(db, in_file(db, candidate.member.file(db), Symbol::external(name))?))
     };
-    let size = |candidate| {
-        leader(candidate).and_then(|item| {
-            layout(db, item.file(db)).allocation_size(header(db, item).operator.subject)
-        })
-    };
-    let content = |candidate| leader(candidate).and_then(|item| initializer(db, item));
+    let size = |candidate| size_of_global(db, leader(candidate)?);
+    let content = |candidate| read::initializer(read::body(db, leader(candidate)?));
     let problem = match (first.selection, second.selection) {
         ("any", "any") | ("nodeduplicate", "nodeduplicate") => return Ok(first),
         ("any" | "largest", "any" | "largest") => {
@@ -105,27 +96,28 @@ fn select<'db>(
         (one, other) if one == other => return Ok(first),
         _ => "is selected differently in two files",
     };
-    let error = Diagnostic::error("clave::link", format!("the comdat `${name}` {problem}"));
-    let label = |error: Diagnostic, candidate: Candidate<'db>| {
-        error.at(
-            candidate.member.symbol(db),
-            format!("in a comdat that is `{}`", candidate.selection),
-        )
-    };
-    Err([second, first].into_iter().fold(error, label))
+    let mut error = Diagnostic::error("clave::link", format!("the comdat `${name}` {problem}"));
+    for Candidate { member, selection } in [second, first] {
+        error = error.at(member.symbol(db), format!("in a comdat that is `{selection}`"));
+    }
+    Err(error)
+}
+
+pub(super) fn size_of_global<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<u64> {
+    read::machine(db, item.file(db)).layout().allocation_size(header(db, item).operator.subject)
 }
 
 /// The item of its own file that `item` is another name for, or else itself.
-fn aliased<'db>(db: &'db dyn Db, item: Item<'db>) -> Item<'db> {
-    let target = |&alias: &Item<'db>| {
-        let alias =
-            Some(alias).filter(|&alias| header(db, alias).operator.opcode == Opcode::Alias)?;
-        in_file(db, alias.file(db), *mentions(db, alias, Stage::Source).first()?)
-    };
-    std::iter::successors(Some(item), target).take(LONGEST_ALIAS_CHAIN).last().unwrap_or(item)
-}
-
-/// The item that `file` itself has for `symbol`.
-pub(super) fn in_file(db: &dyn Db, file: SourceFile, symbol: Symbol) -> Option<Item<'_>> {
-    resolve(db, Mention::new(db, file.alone(db), symbol))
+fn aliased<'db>(db: &'db dyn Db, mut item: Item<'db>) -> Item<'db> {
+    for _ in 0..LONGEST_ALIAS_CHAIN {
+        if header(db, item).operator.opcode != Opcode::Alias {
+            break;
+        }
+        let target = read::mentions(db, item).first();
+        match target.and_then(|&symbol| in_file(db, item.file(db), symbol)) {
+            Some(target) => item = target,
+            None => break,
+        }
+    }
+    item
 }

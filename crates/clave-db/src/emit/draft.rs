@@ -7,34 +7,36 @@ use clave_ir::verify::Terms;
 use clave_ir::{Body, LocalName, SourceMap, Symbol, Trace};
 use indexmap::IndexSet;
 
-use super::writing::{Frames, print};
-use super::{Db, Item, Mention, parsed, resolve};
+use super::frames::Frames;
+use super::printing::{Draft, print};
+use crate::link::{ModuleSymbol, form, resolve};
+use crate::optimize::{Db, Version};
 
-/// `body`, which passes have made of `item`, in the first format that can print it.
+/// `body`, which stems from `version`, in the first format that can print it.
 pub(crate) fn draft<'db>(
     db: &'db dyn Db,
-    item: Item<'db>,
+    version: Version<'db>,
     body: &Body,
-    trace: Option<Trace>,
+    trace: Option<&Trace>,
     names_all: bool,
 ) -> String {
-    let file = item.file(db);
-    let frames = Frames::new(db, item, trace.as_ref());
-    let named =
-        names_all.then(|| Named { map: with_names(&parsed(db, item).map), frames: &frames });
-    let sources: &dyn Sources = named.as_ref().map_or(&frames, |named| named);
-    let attempt = |format: &'static dyn Format| {
-        Ok((format, print(db, item, format, (body, trace.as_ref()), sources)?))
+    let module = version.stage(db).module(db);
+    let frames = Frames::new(db, version, trace);
+    let named = Named { map: with_names(version.stock(db).member.map(db)), frames: &frames };
+    let sources: &dyn Sources = if names_all { &named } else { &frames };
+    let draft = Draft { symbol: version.symbol(db), body, trace, sources };
+    let name = |symbol: Symbol| match resolve(db, ModuleSymbol::new(db, module, symbol)) {
+        Some(member) => member.name(db),
+        None => symbol.stem().to_string(),
     };
-    match attempt(file.format(db))
-        .or_else(|_: clave_ir::Diagnostic| attempt(file.module(db).output_language(db).format()))
-    {
-        Ok((format, printed)) => fill(&printed, format, &|symbol| {
-            resolve(db, Mention::new(db, file.module(db), symbol))
-                .map_or_else(|| symbol.stem().to_string(), |item| item.name(db))
-        }),
-        Err(error) => format!("(between two formats: {})\n", error.message),
+    let mut problem = String::new();
+    for format in [version.file(db).format(db), form(db, module).language.format()] {
+        match print(db, version, format, &draft) {
+            Ok(printed) => return fill(&printed, format, &name),
+            Err(error) => problem = error.message,
+        }
     }
+    format!("(between two formats: {problem})\n")
 }
 
 /// Fills the holes without a writer. What only a writer would number gets a number that is good
@@ -85,12 +87,9 @@ fn with_names(map: &SourceMap) -> SourceMap {
         other => *other,
     };
     let names: Vec<_> = map.values.values().chain(map.blocks.values()).map(&mut name).collect();
-    named
-        .values
-        .values_mut()
-        .chain(named.blocks.values_mut())
-        .zip(names)
-        .for_each(|(old, new)| *old = new);
+    for (old, new) in named.values.values_mut().chain(named.blocks.values_mut()).zip(names) {
+        *old = new;
+    }
     named
 }
 

@@ -3,12 +3,11 @@
 
 use clave_ir::format::OutputItem;
 use clave_ir::lower::SupportFunction;
-use clave_ir::{Diagnostic, Dialects, Name, Symbol};
+use clave_ir::{Dialects, Name, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::link::Clash;
-use super::reachability::kept;
-use super::{Db, Item, Module, header};
+use crate::link::{Module, form};
+use crate::read::{Db, kept};
 
 /// New names for the local symbols among `items` whose names something else has too.
 pub(super) fn renamed(
@@ -16,8 +15,8 @@ pub(super) fn renamed(
     module: Module,
     items: &[OutputItem<'_>],
 ) -> FxHashMap<Symbol, Name> {
-    let is_lowered = module.files(db).iter().any(|file| file.is_lowered(db));
-    if !db.options().link && !is_lowered {
+    let is_lowered = form(db, module).is_lowered;
+    if !module.options(db).link && !is_lowered {
         return FxHashMap::default();
     }
     let named = items.iter().filter(|item| !item.entry.name.bytes().is_empty());
@@ -58,28 +57,4 @@ fn library_callees(items: &[OutputItem<'_>], dialects: &Dialects) -> Vec<Name> {
 
 fn symbols<'a>(item: &'a OutputItem<'_>) -> impl Iterator<Item = Symbol> + 'a {
     item.printed.symbols().map(|(_, symbol)| symbol)
-}
-
-/// The private definitions that are exported under a name that another of `items` has too. Neither
-/// can yield it.
-pub(super) fn contested_exports<'db>(db: &'db dyn Db, items: &[Item<'db>]) -> Vec<Clash<'db>> {
-    let is_visible = |item: Item<'db>| {
-        !header(db, item).linkage().is_local() && !item.entry(db).name.bytes().is_empty()
-    };
-    let exports =
-        items.iter().copied().filter(|&item| item.symbol(db).tag() != 0 && is_visible(item));
-    let exports: FxHashMap<_, _> = exports.map(|item| (item.entry(db).name, item)).collect();
-    let contest = |&rival: &Item<'db>| {
-        let name = rival.entry(db).name;
-        let export = *exports.get(&name).filter(|&&export| export != rival && is_visible(rival))?;
-        let error = Diagnostic::error(
-            "clave::duplicate_symbol",
-            format!("`@{name}` would name two symbols"),
-        )
-        .at(export.symbol(db), "this is exported, and private to its file")
-        .at(rival.symbol(db), "this is another")
-        .help("remove `private` to let other files use it, or rename one of them");
-        Some(Clash { error, items: [export, rival] })
-    };
-    items.iter().filter(|_| !exports.is_empty()).filter_map(contest).collect()
 }

@@ -1,0 +1,194 @@
+//! Prints each item on its own, and joins them.
+
+use bytes::Bytes;
+use clave_ir::format::{Assembly, Format, OutputItem, Printable, Printed, Sources};
+use clave_ir::{Body, Declaration, Diagnostic, MadeItem, Symbol, Trace};
+use clave_passes::Order;
+use rustc_hash::FxHashMap;
+
+use super::frames::{Frames, file_positions};
+use super::naming::renamed;
+use crate::link::{Module, form};
+use crate::optimize::{
+    Db, Roster, Stage, Surroundings, Version, continue_trace, inputs, made_entry, outputs,
+    run_passes, schedule,
+};
+use crate::read::{fitted, tables};
+use crate::{Encoding, Language, Step};
+
+/// The versions that go into the output of `module`, in order. The items that its last stage makes
+/// are [printed](PrintedItem::made) with their makers.
+pub(crate) fn written(db: &dyn Db, module: Module) -> &Roster<'_> {
+    let end = Stage::end(db, module);
+    match end.previous(db) {
+        Some(last) => outputs(db, last),
+        None => inputs(db, end),
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct PrintedItem {
+    symbol: Symbol,
+    declaration: Declaration,
+    text: Printed,
+    /// The items that the last stage has made for it.
+    made: Vec<PrintedItem>,
+}
+
+/// The places of an error are parts of the version's body.
+#[salsa::tracked]
+pub(crate) fn printed<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+) -> Result<PrintedItem, Diagnostic> {
+    db.note(Step::Print, version.file(db), version.symbol(db));
+    let stage = version.stage(db);
+    if version.input(db).is_none() {
+        return print_with_made(db, version, version.body(db), version.origins(db), &[]);
+    }
+    if is_only_printed(db, stage) {
+        version.note_passes(db);
+        let edited = run_passes(db, version, &Surroundings::of_passes(db, version), &mut |_, _| {});
+        let trace = continue_trace(db, version, &edited.trace);
+        return print_with_made(db, version, &edited.body, Some(&trace), &edited.made);
+    }
+    let edited = version.edited(db).expect("a version with an input is edited");
+    let made = if stage.is_last(db) { &edited.made[..] } else { &[] };
+    print_with_made(db, version, &edited.body, version.origins(db), made)
+}
+
+/// Whether nothing but the printer will ever read what `stage` gives, so that it needs no memos.
+fn is_only_printed<'db>(db: &'db dyn Db, stage: Stage<'db>) -> bool {
+    db.options().builds_once
+        && stage.is_last(db)
+        && stage.order(db) == Order::Any
+        && !schedule(db, stage.module(db)).is_shared
+}
+
+fn print_with_made<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+    body: &Body,
+    trace: Option<&Trace>,
+    made: &[MadeItem],
+) -> Result<PrintedItem, Diagnostic> {
+    let form = form(db, version.stage(db).module(db));
+    let is_lowered = form.is_lowered && version.file(db).language(db) == Language::Mlir;
+    if is_lowered && let Some(refusal) = clave_ir::lower::refusal(body) {
+        return Err(refusal);
+    }
+    let print_one = |symbol, body: &Body, trace| {
+        let draft = Draft { symbol, body, trace, sources: &Frames::new(db, version, trace) };
+        let text = fitted(print(db, version, form.language.format(), &draft)?);
+        Ok(PrintedItem { symbol, declaration: Declaration::of(body), text, made: Vec::new() })
+    };
+    let from_nothing = Trace::default();
+    let mut item = print_one(version.symbol(db), body, trace)?;
+    for MadeItem { symbol, body } in made {
+        // Its places would be taken for parts of the maker.
+        let unplaced = |error| Diagnostic { labels: Vec::new(), ..error };
+        item.made.push(print_one(*symbol, body, Some(&from_nothing)).map_err(unplaced)?);
+    }
+    Ok(item)
+}
+
+/// A body with what leads from it to its names and lines.
+pub(super) struct Draft<'a> {
+    pub symbol: Symbol,
+    pub body: &'a Body,
+    pub trace: Option<&'a Trace>,
+    pub sources: &'a dyn Sources,
+}
+
+/// Prints a body that stems from `version`.
+pub(super) fn print<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+    format: &dyn Format,
+    draft: &Draft<'_>,
+) -> Result<Printed, Diagnostic> {
+    let module = version.stage(db).module(db);
+    let end = Stage::end(db, module);
+    // The inputs of the end would wait for the passes on all other items.
+    let stage = match end.previous(db) {
+        Some(last) if !last.rewrites_headers(db) => last,
+        _ => end,
+    };
+    format.print(&Printable {
+        symbol: draft.symbol,
+        body: draft.body,
+        trace: draft.trace,
+        sources: draft.sources,
+        declarations: &Surroundings::at(db, version, stage),
+        dialects: &db.options().dialects,
+        options: module.options(db).print,
+    })
+}
+
+/// The output of a module whose items all print.
+#[salsa::tracked(no_eq)]
+pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
+    let form = form(db, module);
+    let options = db.options();
+    let text =
+        Bytes::from(assemble(db, module, |assembly| form.language.format().write(assembly))?);
+    match form.encoding {
+        Encoding::Text => Ok(text),
+        Encoding::Bytecode => {
+            let bytecode = form.language.bytecode();
+            Ok(bytecode.encode(&text, &options.dialects, options.threads.get())?.into())
+        }
+    }
+}
+
+/// Gives the printed items of `module` to `write`.
+pub(crate) fn assemble<T>(
+    db: &dyn Db,
+    module: Module,
+    write: impl FnOnce(&Assembly<'_>) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    let items = output_items(db, module)?;
+    let files: Vec<_> = module.files(db).iter().map(|&file| tables(db, file).of_text()).collect();
+    let options = module.options(db);
+    write(&Assembly {
+        files: &files,
+        items: &items,
+        renamed: &renamed(db, module, &items),
+        dialects: &db.options().dialects,
+        target: options.target.map(|target| target.triple()),
+        options: options.print,
+        threads: db.options().threads.get(),
+    })
+}
+
+fn output_items(db: &dyn Db, module: Module) -> Result<Vec<OutputItem<'_>>, Diagnostic> {
+    let positions = file_positions(db, module);
+    let written = &written(db, module).all;
+    let mut items = Vec::with_capacity(written.len());
+    let mut made = Vec::new();
+    for &version in written {
+        let item = printed(db, version).as_ref().map_err(Diagnostic::clone)?;
+        let file = positions[&version.file(db)];
+        items.push(item.in_output(version.entry(db), file));
+        made.extend(item.made.iter().map(|made| made.in_output(made_entry(made.symbol), file)));
+    }
+    if made.is_empty() {
+        return Ok(items);
+    }
+    let mut known: FxHashMap<_, _> = items.iter().map(|item| item.entry.symbol).zip(0..).collect();
+    for item in made {
+        let position = *known.entry(item.entry.symbol).or_insert(items.len());
+        if position == items.len() {
+            items.push(item);
+        } else if item.declaration.defined && !items[position].declaration.defined {
+            items[position] = item;
+        }
+    }
+    Ok(items)
+}
+
+impl PrintedItem {
+    fn in_output(&self, entry: clave_ir::format::Entry, file: u32) -> OutputItem<'_> {
+        OutputItem { entry, file, declaration: self.declaration, printed: &self.text }
+    }
+}

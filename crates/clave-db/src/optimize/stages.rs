@@ -1,0 +1,100 @@
+//! The stages that a module goes through.
+
+use clave_ir::{Name, Symbol};
+use clave_passes::{Level, Order, Pass, Pipeline, Reach, Run, table};
+
+use super::Db;
+use crate::link::{Module, form};
+
+/// One run of a module's passes. The stage after the last one has no passes, and stands for the
+/// output.
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct Stage<'db> {
+    #[returns(copy)]
+    pub module: Module,
+    #[returns(copy)]
+    pub index: usize,
+}
+
+/// A symbol as the passes of a stage see it, whether or not anything defines it.
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct StageSymbol<'db> {
+    #[returns(copy)]
+    pub stage: Stage<'db>,
+    #[returns(copy)]
+    pub symbol: Symbol,
+}
+
+/// A module's pipeline, with what the module itself calls for.
+#[derive(PartialEq)]
+pub(crate) struct Schedule {
+    pub runs: Vec<Run>,
+    pub level: Option<Level>,
+    /// See [`Pipeline::anchors`].
+    pub anchors: Vec<(&'static Pass, Name)>,
+    /// The position of the pass that ends the lowering of MLIR to LLVM's operations.
+    pub lowering: Option<usize>,
+    /// Whether work on the module is shared with other modules and processes.
+    pub is_shared: bool,
+}
+
+#[salsa::tracked]
+pub(crate) fn schedule(db: &dyn Db, module: Module) -> Schedule {
+    let options = module.options(db);
+    let mut pipeline = clave_lower::settled(options.pipeline.clone());
+    if form(db, module).is_lowered {
+        pipeline = clave_lower::with_lowering(&pipeline);
+    }
+    if options.link && !pipeline.drops_unused_items() {
+        pipeline.passes.push(&table::GLOBAL_DCE);
+    }
+    let mut runs = pipeline.runs();
+    // Symbols become internal in the first stage, so that one must not wait for others.
+    if options.link && runs[0].order != Order::Any {
+        runs.insert(0, Run { start: 0, passes: Vec::new(), order: Order::Any });
+    }
+    let lowering = clave_lower::end_of_lowering(&pipeline);
+    let Pipeline { level, anchors, .. } = pipeline;
+    let settings = db.options();
+    let watches_passes = settings.verify_each || settings.bisect.is_some();
+    let is_shared = !watches_passes && (settings.store.is_some() || module.name(db).is_some());
+    Schedule { runs, level, anchors, lowering, is_shared }
+}
+
+/// The stages of `module` that have passes, in order.
+pub(crate) fn stages(db: &dyn Db, module: Module) -> impl Iterator<Item = Stage<'_>> {
+    (0..schedule(db, module).runs.len()).map(move |index| Stage::new(db, module, index))
+}
+
+impl<'db> Stage<'db> {
+    /// The stage that stands for the output of `module`.
+    pub(crate) fn end(db: &'db dyn Db, module: Module) -> Self {
+        Self::new(db, module, schedule(db, module).runs.len())
+    }
+
+    pub(crate) fn previous(self, db: &'db dyn Db) -> Option<Self> {
+        Some(Self::new(db, self.module(db), self.index(db).checked_sub(1)?))
+    }
+
+    pub(crate) fn run(self, db: &'db dyn Db) -> Option<&'db Run> {
+        schedule(db, self.module(db)).runs.get(self.index(db))
+    }
+
+    pub(crate) fn order(self, db: &'db dyn Db) -> Order {
+        self.run(db).map_or(Order::Any, |run| run.order)
+    }
+
+    /// Whether other items may know an item by another header after this stage than before.
+    pub(crate) fn rewrites_headers(self, db: &'db dyn Db) -> bool {
+        matches!(self.order(db), Order::Planned(planner) if planner.facts.is_some())
+    }
+
+    pub(crate) fn is_last(self, db: &'db dyn Db) -> bool {
+        self.index(db) + 1 == schedule(db, self.module(db)).runs.len()
+    }
+}
+
+/// Whether bisecting may leave `pass` out for some items and not for others.
+pub(super) fn is_optional(pass: &Pass) -> bool {
+    matches!(pass.reach, Reach::Function | Reach::BottomUp)
+}

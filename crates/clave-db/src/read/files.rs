@@ -1,0 +1,170 @@
+//! From a file to its items.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use clave_ir::format::{Binding, Interface, Key, Piece, Split, Tables};
+use clave_ir::{DataLayout, Diagnostic, Span, Symbol, Target, limits};
+use rustc_hash::FxHashMap;
+
+use super::{Db, Item, SourceFile};
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
+    match refusal(file.text(db)) {
+        Some(error) => {
+            Split { pieces: Vec::new(), diagnostics: vec![error.at(Span::default(), "")] }
+        }
+        None => file.format(db).split(file.text(db)),
+    }
+}
+
+/// Why no format should even look at `bytes`.
+fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
+    if bytes.len() > limits::FILE_SIZE {
+        let message =
+            format!("the file is larger than the limit of {} GiB", limits::FILE_SIZE >> 30);
+        return Some(Diagnostic::error("clave::limit", message).help("split the module"));
+    }
+    let (message, help) = match bytes {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => (
+            "this is LLVM bitcode, not text",
+            "run `llvm-dis` on it, and give clave the `.ll` file",
+        ),
+        [b'M', b'L', 0xef, b'R', ..] => {
+            ("this is MLIR's bytecode, not text", "convert it with `mlir-opt FILE -o FILE.mlir`")
+        }
+        [0x7f, b'E', b'L', b'F', ..] => (
+            "this is machine code, not IR",
+            "have your compiler write IR, as `clang -S -emit-llvm` does",
+        ),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("this file is in UTF-16", "save it as UTF-8"),
+        _ => return None,
+    };
+    Some(Diagnostic::error("clave::syntax", message).help(help))
+}
+
+#[salsa::tracked]
+fn interface(db: &dyn Db, file: SourceFile) -> Interface {
+    let options = db.options();
+    let pieces = &outline(db, file).pieces;
+    let text = file.text(db).clone();
+    let interface = Interface::new(text, pieces, options.threads.get(), &options.dialects);
+    Interface { target: file.reading(db).target, ..interface }
+}
+
+pub(crate) struct FileTables {
+    pub tables: Box<dyn Tables>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where the pieces stood when the tables were read. The spans of the diagnostics belong to
+    /// that version of the file.
+    pub pieces: Vec<Piece>,
+}
+
+impl FileTables {
+    /// The tables that printers and writers understand.
+    pub(crate) fn of_text(&self) -> &dyn Tables {
+        self.tables.underlying().unwrap_or(&*self.tables)
+    }
+}
+
+/// What [`tables`] last gave for each file.
+#[derive(Default)]
+pub(crate) struct LatestTables(RwLock<FxHashMap<SourceFile, Arc<FileTables>>>);
+
+/// The tables of a file that has items, without depending on them. An item exists only once
+/// [`items`] is up to date, and so these are too. The caller must then depend on whatever it has
+/// read.
+pub(super) fn latest_tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
+    Arc::clone(&db.latest_tables().0.read().unwrap_or_else(PoisonError::into_inner)[&file])
+}
+
+#[salsa::tracked(no_eq, returns(deref))]
+pub(crate) fn tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
+    let interface = interface(db, file);
+    let (tables, diagnostics) = file.format(db).tables(interface, file.reading(db).salt);
+    let tables = Arc::new(FileTables { tables, diagnostics, pieces: interface.pieces.clone() });
+    let mut latest = db.latest_tables().0.write().unwrap_or_else(PoisonError::into_inner);
+    latest.insert(file, Arc::clone(&tables));
+    tables
+}
+
+#[salsa::tracked]
+pub(crate) fn items(db: &dyn Db, file: SourceFile) -> Vec<Item<'_>> {
+    let entries = tables(db, file).tables.entries();
+    entries.iter().map(|&entry| Item::new(db, file, entry.symbol, entry)).collect()
+}
+
+#[salsa::tracked]
+pub(super) fn bindings(db: &dyn Db, file: SourceFile, keys: Vec<Key>) -> Vec<Option<Binding>> {
+    let tables = &tables(db, file).tables;
+    keys.into_iter().map(|key| tables.lookup(key)).collect()
+}
+
+/// The symbols that something outside all items of `file` mentions.
+#[salsa::tracked]
+pub(crate) fn kept(db: &dyn Db, file: SourceFile) -> Vec<Symbol> {
+    tables(db, file).tables.kept().to_vec()
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn allows_interposition(db: &dyn Db, file: SourceFile) -> bool {
+    tables(db, file).of_text().allows_interposition()
+}
+
+/// The layout that the file's format reads it with.
+#[salsa::tracked(returns(copy))]
+pub(super) fn reading_layout(db: &dyn Db, file: SourceFile) -> DataLayout {
+    tables(db, file).tables.layout()
+}
+
+/// What is known of the machine that some code is for.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Machine {
+    pub named_target: Option<Target>,
+    pub stated_layout: Option<DataLayout>,
+}
+
+impl Machine {
+    pub(crate) fn target(self) -> Target {
+        self.named_target.unwrap_or_else(Target::host)
+    }
+
+    /// Whatever compiles a module that states no layout gives it its target's, so passes must
+    /// assume the same. A file with neither is [refused](target_fault).
+    pub(crate) fn layout(self) -> DataLayout {
+        self.stated_layout.or_else(|| self.target().layout()).unwrap_or_default()
+    }
+
+    /// This machine, with what it leaves open taken from `other`.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            named_target: self.named_target.or(other.named_target),
+            stated_layout: self.stated_layout.or(other.stated_layout),
+        }
+    }
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn machine(db: &dyn Db, file: SourceFile) -> Machine {
+    let tables = &tables(db, file).tables;
+    let named_target = file.reading(db).target.or_else(|| tables.target());
+    Machine { named_target, stated_layout: tables.stated_layout() }
+}
+
+/// Why the sizes of the types in `file` are unknown, or wrong for its target.
+pub(crate) fn target_fault(db: &dyn Db, file: SourceFile) -> Option<Diagnostic> {
+    let machine = machine(db, file);
+    let target = machine.target();
+    let is_chosen = file.reading(db).target.is_some();
+    let essence = |layout: DataLayout| (layout.pointer_width(0), layout.is_big_endian());
+    let error = match (machine.stated_layout, target.layout()) {
+        (None, None) => target.unknown_layout(),
+        (Some(stated), Some(implied)) if is_chosen && essence(stated) != essence(implied) => {
+            let message = format!("the file's data layout is not for the target `{target}`");
+            Diagnostic::error("clave::layout", message)
+                .help("its pointers or its byte order differ; compile it again for this target")
+        }
+        _ => return None,
+    };
+    Some(error.at(Span::default(), ""))
+}
