@@ -3,7 +3,7 @@ func.func @missing_brace() {
   return
 
 func.func @unknown_syntax(%t: tensor<4xf32>) {
-  %0 = tensor.rank %t : tensor<4xf32>
+  %0 = shape.rank %t : tensor<4xf32>
   return
 }
 

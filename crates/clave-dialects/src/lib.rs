@@ -11,6 +11,11 @@ static STANDARD: &[&Dialect] = &[
     &clave_decorations::DIALECT,
     &clave_generics::DIALECT,
     &clave_ownership::DIALECT,
+    &clave_tensors::AFFINE,
+    &clave_tensors::BUFFERIZATION,
+    &clave_tensors::LINALG,
+    &clave_tensors::TENSOR,
+    &clave_tensors::VECTOR,
 ];
 
 /// The standard dialects, followed by those of `added` that are not among them.

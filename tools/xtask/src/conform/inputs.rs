@@ -24,6 +24,8 @@ enum Origin {
     File(Utf8PathBuf),
     /// An MLIR file with dialects that clave reads in generic form only.
     OtherDialects(Utf8PathBuf),
+    /// Such a file as it is written.
+    AsWritten(Utf8PathBuf),
     Seed(u64),
 }
 
@@ -33,10 +35,18 @@ impl Input {
         Self { name: format!("seed-{seed}"), origin: Origin::Seed(seed) }
     }
 
+    /// The same file, with no conversion to the generic form.
+    pub fn into_written(self) -> Self {
+        match self.origin {
+            Origin::OtherDialects(path) => Self { origin: Origin::AsWritten(path), ..self },
+            _ => self,
+        }
+    }
+
     /// The file that clave gets.
     pub fn load(&self, case: &Case<'_>) -> Result<Artifact> {
         let text = match &self.origin {
-            Origin::File(path) => return Artifact::read(path.clone()),
+            Origin::File(path) | Origin::AsWritten(path) => return Artifact::read(path.clone()),
             Origin::OtherDialects(path) => {
                 self.generic_form(case, &files::read(path)?).context("on the input")?
             }
@@ -47,7 +57,7 @@ impl Input {
 
     /// How `mlir-opt` prints `module`, which stems from this input.
     pub fn generic_form(&self, case: &Case<'_>, module: &[u8]) -> Result<Vec<u8>> {
-        let is_other = matches!(self.origin, Origin::OtherDialects(_));
+        let is_other = matches!(self.origin, Origin::OtherDialects(_) | Origin::AsWritten(_));
         let flags = if is_other { "--allow-unregistered-dialect" } else { "" };
         case.llvm.cache.remember("mlir-print", &[flags.as_bytes(), module], || {
             case.llvm

@@ -14,6 +14,7 @@ mod random;
 mod selection;
 mod tally;
 mod targets;
+mod tensors;
 mod text;
 
 use std::num::NonZeroUsize;
@@ -113,6 +114,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::MlirOther => text::mlir_other(context),
         Suite::MlirInvalid => text::invalid(context, "mlir"),
         Suite::MlirVerify => text::mlir_verify(context, selection),
+        Suite::TensorText => tensors::text(context),
         Suite::Bytecode => text::bytecode(context, selection),
         Suite::Targets => targets::layouts(),
         Suite::Traps => programs::traps(selection),

@@ -28,6 +28,8 @@ pub enum Suite {
     MlirInvalid,
     /// `mlir-opt` accepts the optimized output
     MlirVerify,
+    /// `linalg`, `vector`, `affine` and `tensor` are read as written, and canonicalized
+    TensorText,
     /// Text to bytecode to text equals text to text
     Bytecode,
     /// Each data layout that clave derives from a triple is the one that `opt` derives

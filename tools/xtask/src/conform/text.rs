@@ -14,7 +14,7 @@ use crate::clave;
 /// The shares of the public files that must pass. The project's own files and the corpus must all
 /// pass.
 const LLVM_PERCENT: usize = 99;
-const MLIR_PERCENT: usize = 98;
+pub const MLIR_PERCENT: usize = 98;
 const INVALID_PERCENT: usize = 90;
 
 /// Fixtures with one of these in their path are meant to be refused, even where LLVM is more
@@ -112,12 +112,14 @@ pub fn mlir_other(context: &Context) -> Result<Vec<Group>> {
     Ok(vec![group.requiring_percent(MLIR_PERCENT)])
 }
 
-fn same_to_mlir_opt(case: &Case<'_>, input: &Input) -> Result<()> {
+/// `mlir-opt` prints the same for the output as for `input`.
+pub fn same_to_mlir_opt(case: &Case<'_>, input: &Input) -> Result<()> {
     let expected = input.generic_form(case, &input.load(case)?.content).context("on the input")?;
     case.same("mlir-opt", &expected, &output_in_generic_form(case, input)?)
 }
 
-fn output_in_generic_form(case: &Case<'_>, input: &Input) -> Result<Vec<u8>> {
+/// How `mlir-opt` prints what clave makes of `input`.
+pub fn output_in_generic_form(case: &Case<'_>, input: &Input) -> Result<Vec<u8>> {
     let output = case.build(&input.load(case)?.path, "output.mlir", &[])?;
     input.generic_form(case, &output.content).context("on the output")
 }
