@@ -49,7 +49,7 @@ mod snapshot;
 
 pub use build::{Activity, Build, Output};
 pub use clave_dialects::named_passes;
-pub use clave_passes::{Level, Pass, Pipeline};
+pub use clave_passes::{Level, Pass, Pipeline, Reach};
 pub use database::Database;
 pub use encoding::Encoding;
 pub use inspect::{Detail, Inspected, Moment, Source};

@@ -21,6 +21,7 @@ const TALLY: &str = "tally";
 const BLOCK: u64 = 4096;
 
 /// A folder of cached results.
+#[derive(Clone)]
 pub struct DiskCache {
     folder: Utf8PathBuf,
     limit: u64,

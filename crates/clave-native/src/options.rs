@@ -68,7 +68,8 @@ impl CodeOptions {
             level: match level {
                 Level::O0 => 0,
                 Level::O1 => 1,
-                Level::O2 | Level::O3 | Level::Os | Level::Oz => 2,
+                Level::O2 | Level::Os | Level::Oz => 2,
+                Level::O3 => 3,
             },
             form: Form::Object,
             relocation: Relocation::Independent,

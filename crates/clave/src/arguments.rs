@@ -1,18 +1,21 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clave_db::{Encoding, Level, Options, Pipeline, Store};
-use clave_ir::Diagnostic;
+use clave_ir::{Diagnostic, Name};
 use clave_native::Artifact;
+use clave_native::view::replaced_symbols;
 
 use crate::Tool;
 use crate::cache::{CacheAction, CacheArguments};
 use crate::environment::path;
 use crate::format::Emit;
+use crate::service::DaemonAction;
 use crate::show::ShowArguments;
 
 const EXAMPLES: &str = "\
@@ -67,6 +70,19 @@ pub enum Command {
         #[command(flatten)]
         cache: CacheArguments,
     },
+    /// Compile and link C, with clang's command line. Also the program `clave-cc`
+    #[command(disable_help_flag = true)]
+    Cc(CompilerArguments),
+    /// The same for C++. Also the program `clave-c++`
+    #[command(name = "c++", disable_help_flag = true)]
+    Cxx(CompilerArguments),
+    /// Show or stop the background daemon of `clave-cc` and `cargo clave`
+    Daemon {
+        #[command(subcommand)]
+        action: Option<DaemonAction>,
+        #[command(flatten)]
+        cache: CacheArguments,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -80,6 +96,12 @@ pub enum Command {
 pub enum MessageFormat {
     Human,
     Json,
+}
+
+#[derive(Args)]
+pub struct CompilerArguments {
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    pub arguments: Vec<OsString>,
 }
 
 /// What to read.
@@ -138,7 +160,7 @@ pub struct BuildArguments {
 #[derive(Args, Clone)]
 pub struct PassArguments {
     /// 0 only reads, verifies and prints [default: 2]
-    #[arg(short = 'O', value_name = "0|1|2", value_parser = level, conflicts_with = "passes", overrides_with = "level")]
+    #[arg(short = 'O', value_name = "0|1|2|3|s|z", value_parser = crate::level::parse, conflicts_with = "passes", overrides_with = "level")]
     pub level: Option<Level>,
     /// These passes, by LLVM's or MLIR's names, in place of a level
     #[arg(long, value_name = "a,b,c", value_delimiter = ',')]
@@ -188,9 +210,10 @@ impl BuildArguments {
         let mut options = self
             .passes
             .apply(tool, Options { emit, encoding, link, ..self.sources.options(tool) })?;
-        // Some functions exist only to be inlined, so a program needs that much to link.
-        if self.artifact().is_some() && options.pipeline.passes.is_empty() {
-            options.pipeline.passes.push(tool.pass("always-inline")?);
+        if self.artifact().is_some() {
+            options.pipeline = crate::native::compilable(options.pipeline, tool);
+            let replaced = replaced_symbols(&self.linker_arguments);
+            options.boundary.replaceable = replaced.iter().map(Name::new).collect();
         }
         // The other passes run faster than their results would load.
         if options.pipeline.passes.iter().any(|pass| pass.crosses_calls()) {
@@ -218,14 +241,5 @@ impl BuildArguments {
 
     pub fn goes_to_standard_output(&self) -> bool {
         self.out_dir.is_none() && self.output.as_ref().is_none_or(|path| path == "-")
-    }
-}
-
-fn level(digit: &str) -> Result<Level, &'static str> {
-    match digit {
-        "0" => Ok(Level::O0),
-        "1" => Ok(Level::O1),
-        "2" => Ok(Level::O2),
-        _ => Err("the levels are -O0, -O1 and -O2"),
     }
 }

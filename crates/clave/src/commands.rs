@@ -7,8 +7,10 @@ use clap::{CommandFactory, FromArgMatches};
 use clave_ir::Diagnostic;
 
 use crate::arguments::{Arguments, Command};
+use crate::cc::{self, Mode};
 use crate::messages::Messages;
 use crate::project::Project;
+use crate::service::{DaemonAction, run_daemon_command};
 use crate::{Tool, environment, files, opt, show, watch};
 
 /// How a command ended. It is the exit status.
@@ -25,6 +27,13 @@ pub fn main(tool: &Tool) -> ExitCode {
     // A panic in a query becomes a report. Its own message is for those who ask for a backtrace.
     if environment::variable("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
+    }
+    // A compiler's arguments are clang's alone, and it is started too often to wait for clap.
+    let mut words = std::env::args_os().skip(1);
+    match words.next().as_ref().and_then(|word| word.to_str()) {
+        Some("cc") => return cc::main(tool, Mode::C, words.collect()),
+        Some("c++") => return cc::main(tool, Mode::Cxx, words.collect()),
+        _ => {}
     }
     let Arguments { command, message_format } =
         Arguments::from_arg_matches(&grammar(tool).get_matches())
@@ -62,6 +71,14 @@ fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diag
         Command::Cache { action, cache } => {
             Ok(messages.outcome(crate::cache::run(cache.open(tool)?, action)))
         }
+        Command::Daemon { action, cache } => {
+            let action = action.unwrap_or(DaemonAction::Status);
+            Ok(messages.outcome(run_daemon_command(tool, cache.open(tool)?, action)))
+        }
+        Command::Cc(_) | Command::Cxx(_) => Err(files::wrong_call(
+            "the compiler takes only clang's options",
+            "put `cc` or `c++` first",
+        )),
         Command::Worker => Ok(if clave_native::serve_as_worker().is_ok() {
             Status::Success
         } else {

@@ -11,16 +11,19 @@
 
 mod arguments;
 mod cache;
+mod cc;
 mod commands;
 mod environment;
 mod files;
 mod format;
 mod interrupt;
+mod level;
 mod messages;
 mod native;
 mod opt;
 mod program;
 mod project;
+mod service;
 mod show;
 mod tool;
 mod watch;

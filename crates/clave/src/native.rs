@@ -1,8 +1,9 @@
 //! The native outputs of `build` and `watch`.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
-use clave_db::{Canceller, Database, Progress, Store};
+use clave_db::{Canceller, Database, Pipeline, Progress, Store};
 use clave_ir::Diagnostic;
 use clave_ir::format::Assembly;
 use clave_native::view::replaced_symbols;
@@ -10,8 +11,10 @@ use clave_native::{
     Artifact, Backend, CodeOptions, LocalJobs, Packager, Recent, Request, Toolchain, WorkerCommand,
 };
 
+use crate::Tool;
 use crate::arguments::BuildArguments;
 use crate::environment::{own_executable, setting};
+use crate::messages::NativeWork;
 
 /// The hidden command that serves as a worker.
 pub const WORKER: &str = "code-generator";
@@ -19,6 +22,15 @@ pub const WORKER: &str = "code-generator";
 /// How this program starts itself as a worker.
 pub fn worker() -> Option<WorkerCommand> {
     Some(WorkerCommand { program: own_executable()?, arguments: vec![WORKER.into()] })
+}
+
+/// Some functions exist only to be inlined, so even a pipeline with no passes needs that much for a
+/// program to link.
+pub fn compilable(mut pipeline: Pipeline, tool: &Tool) -> Pipeline {
+    if pipeline.passes.is_empty() {
+        pipeline.passes.extend(tool.pass("always-inline"));
+    }
+    pipeline
 }
 
 /// Compiles and packages the modules of one database.
@@ -32,6 +44,7 @@ pub struct Native {
     canceller: Canceller,
     progress: Progress,
     warnings: Mutex<Vec<Diagnostic>>,
+    work: Mutex<NativeWork>,
 }
 
 impl Native {
@@ -60,6 +73,7 @@ impl Native {
             canceller: database.canceller(),
             progress: database.progress(),
             warnings: Mutex::default(),
+            work: Mutex::default(),
         })
     }
 
@@ -78,8 +92,13 @@ impl Native {
             canceller: &self.canceller,
             progress: &self.progress,
         };
+        let started = Instant::now();
         let compiled = self.backend.compile(assembly, &request)?;
+        let compiling = started.elapsed();
         let packaged = self.packager.package(&compiled)?;
+        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+        work.add(&compiled, compiling);
+        work.linking += started.elapsed() - compiling;
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         warnings.extend(compiled.warnings.into_iter().chain(packaged.warning));
         Ok(packaged.bytes.into())
@@ -88,6 +107,11 @@ impl Native {
     /// Takes what the tools have printed although they succeeded.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Takes the account of the work since the last call.
+    pub fn take_work(&self) -> NativeWork {
+        std::mem::take(&mut self.work.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Frees the units that no module has used since the last call.

@@ -202,7 +202,8 @@ impl Project {
     }
 
     fn finish(&self, build: &Build, started: Instant) -> Status {
-        self.messages.finished(build, started.elapsed());
+        let native = self.backend.as_ref().map(Native::take_work);
+        self.messages.finished(build, native, started.elapsed());
         if build.is_ok() { Status::Success } else { Status::Failure }
     }
 

@@ -74,6 +74,7 @@ functions! {
     parse = "LLVMParseIRInContext": fn(Handle, Handle, *mut Handle, *mut *mut c_char) -> c_int;
     verify = "LLVMVerifyModule": fn(Handle, c_int, *mut *mut c_char) -> c_int;
     triple = "LLVMGetTarget": fn(Handle) -> *const c_char;
+    module_flag = "LLVMGetModuleFlag": fn(Handle, *const u8, usize) -> Handle;
     set_triple = "LLVMSetTarget": fn(Handle, *const c_char);
     host_triple = "LLVMGetDefaultTargetTriple": fn() -> *mut c_char;
     create_layout = "LLVMCreateTargetDataLayout": fn(Handle) -> Handle;
@@ -200,6 +201,12 @@ impl Library {
     unsafe fn machine_for(&self, module: Handle, level: u8) -> Result<Owned, Outcome> {
         // SAFETY: the module keeps its triple alive, and `Expected` has the layout that is read.
         unsafe {
+            // Only LLVM's own programs can give a target machine these.
+            for flag in ["Code Model", "Large Data Threshold"] {
+                if !(self.module_flag)(module, flag.as_ptr(), flag.len()).is_null() {
+                    return Err(Outcome::Unsuitable(format!("it cannot apply the flag `{flag}`")));
+                }
+            }
             if CStr::from_ptr((self.triple)(module)).is_empty() {
                 let host = (self.host_triple)();
                 (self.set_triple)(module, host);

@@ -34,7 +34,7 @@ pub(super) enum Outcome {
     Compiled,
     /// LLVM has said why.
     Failed,
-    /// This library lacks the target.
+    /// This library lacks the target, or something else that the unit needs.
     Unsuitable(String),
 }
 

@@ -16,6 +16,7 @@ pub(super) enum Meaning {
     Script,
     SearchFolder,
     Sysroot,
+    Output,
     WholeArchive(bool),
     StaticOnly(bool),
     Group(bool),
@@ -52,6 +53,7 @@ const WITH_VALUE: &[(Meaning, &[&str])] = &[
     (Script, &["T", "script", "dT", "default-script"]),
     (SearchFolder, &["L", "library-path"]),
     (Sysroot, &["sysroot"]),
+    (Output, &["o", "output"]),
     (Root, &["u", "undefined", "require-defined", "e", "entry", "init", "fini"]),
     (Wrap, &["wrap"]),
     (Define, &["defsym"]),
@@ -63,7 +65,7 @@ const WITH_VALUE: &[(Meaning, &[&str])] = &[
     (PluginOption, &["plugin-opt"]),
     (Unsupported, &["mllvm", "undefined-glob", "load-pass-plugin", "just-symbols", "remap-inputs", "remap-inputs-file"]),
     (Other, &[
-        "o", "output", "m", "z", "h", "soname", "R", "rpath", "rpath-link", "I", "dynamic-linker", "Map", "y",
+        "m", "z", "h", "soname", "R", "rpath", "rpath-link", "I", "dynamic-linker", "Map", "y",
         "trace-symbol", "b", "format", "oformat", "f", "auxiliary", "F", "filter", "exclude-libs", "out-implib",
         "dependency-file", "retain-symbols-file", "symbol-ordering-file", "call-graph-ordering-file", "reproduce",
         "hash-style", "image-base", "section-start", "Ttext", "Tdata", "Tbss", "Ttext-segment", "sort-section",
@@ -262,7 +264,8 @@ fn lto_level(digit: &str) -> Result<Level, Diagnostic> {
     match digit {
         "0" => Ok(Level::O0),
         "1" => Ok(Level::O1),
-        "2" | "3" => Ok(Level::O2),
+        "2" => Ok(Level::O2),
+        "3" => Ok(Level::O3),
         _ => Err(unsupported(format!("the level `O{digit}`"))),
     }
 }

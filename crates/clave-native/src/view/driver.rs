@@ -32,6 +32,8 @@ pub struct Rehearsal {
     pub invocations: Vec<Invocation>,
     /// Its own warnings, as it printed them.
     pub warnings: String,
+    /// All that it printed.
+    pub said: String,
 }
 
 impl Rehearsal {
@@ -40,7 +42,7 @@ impl Rehearsal {
     pub fn of(driver: &Path, arguments: &[String], scratch: &Scratch) -> Result<Self, Diagnostic> {
         let mut command = Command::new(driver);
         command.arg("-###").args(expand_response_files(arguments)).env("TMPDIR", scratch.path());
-        let rehearsal = Self::parse(&run(&mut command, &[])?.remarks);
+        let rehearsal = Self::parse(run(&mut command, &[])?.remarks + "\n");
         if rehearsal.invocations.is_empty() {
             return Err(tool_error(format!("`{}` does not say how it links", driver.display())));
         }
@@ -49,8 +51,10 @@ impl Rehearsal {
 
     /// Reads what `-###` prints. A command is a line that starts with a space, and may go on
     /// inside quotes.
-    pub fn parse(mut text: &str) -> Self {
-        let mut rehearsal = Self { invocations: Vec::new(), warnings: String::new() };
+    pub fn parse(said: String) -> Self {
+        let mut rehearsal =
+            Self { invocations: Vec::new(), warnings: String::new(), said: String::new() };
+        let mut text = said.as_str();
         let mut variables = Vec::new();
         while !text.is_empty() {
             if text.starts_with(' ') && !text.starts_with(" (in-process)") {
@@ -74,7 +78,12 @@ impl Rehearsal {
                 _ => {}
             }
         }
-        rehearsal
+        Self { said, ..rehearsal }
+    }
+
+    /// The folder that clang says it is in.
+    pub fn installation(&self) -> Option<&Path> {
+        self.said.lines().find_map(|line| line.strip_prefix("InstalledDir: ")).map(Path::new)
     }
 }
 
@@ -153,7 +162,7 @@ mod tests {
     #[test]
     fn commands_are_told_from_the_rest() {
         let said = "Target: x86\ncc: warning: odd\nCOMPILER_PATH=/a:/b\n (in-process)\n ld -o \"a\n \\\"b\" x.o\nend";
-        let rehearsal = Rehearsal::parse(said);
+        let rehearsal = Rehearsal::parse(said.to_owned());
         let [ld] = &rehearsal.invocations[..] else { panic!("{:?}", rehearsal.invocations) };
         assert_eq!(ld.program, "ld");
         assert_eq!(ld.arguments, ["-o", "a\n \"b", "x.o"]);

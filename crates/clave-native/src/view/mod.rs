@@ -119,6 +119,11 @@ impl View {
         Ok(view)
     }
 
+    /// The file that the link writes.
+    pub fn output(&self) -> &str {
+        self.arguments.values(Meaning::Output).last().unwrap_or("a.out")
+    }
+
     /// What there is to optimize and compile. It may have no files.
     pub fn program(&self) -> &Program {
         &self.outcome.program

@@ -12,7 +12,7 @@ use camino::Utf8Path;
 use clave_ir::Diagnostic;
 pub use destination::Destination;
 pub use inputs::{Input, Inputs, STANDARD_INPUT};
-pub use links::MOST_LINKS;
+pub use links::{MOST_LINKS, real_path};
 pub use writing::{Written, write_file, write_standard_output};
 
 /// The error for a file that could not be read or written.

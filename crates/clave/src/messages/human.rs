@@ -10,6 +10,7 @@ use miette::{
 };
 
 use super::snippet::{Snippet, printable};
+use super::{NativeWork, Summary};
 
 /// How many reports are shown with their source, and how many more get a line each.
 const IN_FULL: usize = 20;
@@ -68,20 +69,10 @@ pub fn explain(activity: &[Activity]) {
 }
 
 /// One line on what ran, what was reused and how long it took.
-pub fn summary(build: &Build, time: Duration) {
-    const NAMED: usize = 3;
-    let optimized = build.optimized();
+pub fn summary(build: &Build, native: Option<NativeWork>, time: Duration) {
     let ms = time.as_secs_f64() * 1e3;
-    let ran = match optimized.len() {
-        0 => "nothing".to_owned(),
-        1..=NAMED => printable(&optimized.join(", ")),
-        count => format!("{count} functions"),
-    };
     say(&match build.reports.iter().filter(|report| report.is_error()).count() {
-        0 => format!(
-            "optimized {ran}, reused {} in {ms:.1} ms\n",
-            build.functions.saturating_sub(optimized.len())
-        ),
+        0 => format!("{}\n", Summary::new(build, native, time)),
         1 => format!("failed with 1 error in {ms:.1} ms\n"),
         errors => format!("failed with {errors} errors in {ms:.1} ms\n"),
     });

@@ -5,6 +5,7 @@ mod human;
 mod json;
 mod progress;
 mod snippet;
+mod summary;
 
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use clave_ir::Diagnostic;
 pub use human::{allows_colour, say};
 pub use progress::with_progress_bar;
 pub use snippet::printable;
+pub use summary::{NativeWork, Summary};
 
 use crate::Status;
 use crate::arguments::MessageFormat;
@@ -62,11 +64,11 @@ impl Messages {
     }
 
     /// Ends a build, whose outputs are in place.
-    pub fn finished(self, build: &Build, time: Duration) {
+    pub fn finished(self, build: &Build, native: Option<NativeWork>, time: Duration) {
         self.reports(&build.reports);
         human::explain(&build.activity);
         match self.format {
-            MessageFormat::Human if self.summaries => human::summary(build, time),
+            MessageFormat::Human if self.summaries => human::summary(build, native, time),
             MessageFormat::Human => {}
             MessageFormat::Json => json::finished(build, time),
         }

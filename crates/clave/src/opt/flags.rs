@@ -4,10 +4,10 @@
 use std::fmt::Write;
 
 use camino::Utf8PathBuf;
-use clave_db::{Encoding, Language, Level, Options, Pipeline, Record};
+use clave_db::{Encoding, Language, Level, Options, Record};
 use clave_ir::Diagnostic;
 
-use super::pipeline;
+use super::pipeline::Passes;
 use crate::Tool;
 use crate::files::wrong_call;
 
@@ -24,6 +24,7 @@ pub struct Flags {
     pub prints_after: bool,
     pub prints_times: bool,
     pub wants_help: bool,
+    passes: Passes,
 }
 
 struct Flag {
@@ -59,7 +60,10 @@ static FLAGS: &[Flag] = flags! {
     "pass-pipeline", MLIR_OPT, "A pipeline, as in builtin.module(func.func(cse))", Passes;
     "O0", None, "No passes", Level(clave_db::Level::O0);
     "O1", None, "clave's -O1", Level(clave_db::Level::O1);
-    "O2" | "O3" | "Os" | "Oz", None, "clave's -O2", Level(clave_db::Level::O2);
+    "O2", None, "clave's -O2", Level(clave_db::Level::O2);
+    "O3", None, "clave's -O3", Level(clave_db::Level::O3);
+    "Os", None, "clave's -Os", Level(clave_db::Level::Os);
+    "Oz", None, "clave's -Oz", Level(clave_db::Level::Oz);
     "disable-output", None, "Write nothing", Switch(|flags, on| flags.discards_output = on);
     "mtriple", OPT, "The target", Value(|flags, triple| flags.options.target = Some(triple.into()));
     "verify-each" | "verify-dom-info" | "verify-loop-info" | "verify-memoryssa", None, "Verify after each pass",
@@ -83,12 +87,7 @@ static FLAGS: &[Flag] = flags! {
 
 impl Flags {
     pub fn parse(tool: &Tool, arguments: &[String]) -> Result<Self, Diagnostic> {
-        let mut options = Options {
-            pipeline: Pipeline::default(),
-            record: Record::Nothing,
-            builds_once: true,
-            ..tool.options()
-        };
+        let mut options = Options { record: Record::Nothing, builds_once: true, ..tool.options() };
         options.encoding = Some(Encoding::Text);
         options.print.omit_locations = true;
         let mut flags = Self {
@@ -103,6 +102,7 @@ impl Flags {
             prints_after: false,
             prints_times: false,
             wants_help: false,
+            passes: Passes::default(),
         };
         let mut rest = arguments.iter().map(String::as_str);
         while let Some(argument) = rest.next() {
@@ -121,6 +121,7 @@ impl Flags {
                 }
             }
         }
+        flags.options.pipeline = flags.passes.finish();
         Ok(flags)
     }
 
@@ -133,13 +134,8 @@ impl Flags {
         let (name, value) =
             flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let Some(flag) = FLAGS.iter().find(|flag| flag.names.contains(&name)) else {
-            if pipeline::is_pass(tool, name) {
-                self.options.pipeline.passes.extend(pipeline::named(
-                    tool,
-                    name,
-                    value.unwrap_or_default(),
-                )?);
-                return Ok(());
+            if Passes::is_known(tool, name) {
+                return self.passes.add_named(tool, name, value.unwrap_or_default(), &[]);
             }
             let names = FLAGS.iter().flat_map(|flag| flag.names).copied().chain(tool.pass_names());
             let help = format!("`{} opt --help` lists them", tool.name);
@@ -153,9 +149,7 @@ impl Flags {
         match (&flag.action, value) {
             (Action::Switch(set), None | Some("true" | "1" | "all")) => set(self, true),
             (Action::Switch(set), Some("false" | "0")) => set(self, false),
-            (Action::Level(level), None) => {
-                self.options.pipeline.passes.extend((tool.pipeline)(*level).passes)
-            }
+            (Action::Level(level), None) => self.passes.add_level(tool, *level),
             (Action::Switch(_) | Action::Level(_), Some(_)) => {
                 return Err(wrong_call(
                     format!("`-{name}` takes no such value"),
@@ -164,9 +158,7 @@ impl Flags {
             }
             (Action::OptionalValue(default, set), value) => set(self, value.unwrap_or(default)),
             (Action::Value(set), _) => set(self, required()?),
-            (Action::Passes, _) => {
-                self.options.pipeline.passes.extend(pipeline::parse(tool, required()?)?)
-            }
+            (Action::Passes, _) => self.passes.add_pipeline(tool, required()?)?,
         }
         Ok(())
     }

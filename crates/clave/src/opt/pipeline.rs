@@ -1,9 +1,10 @@
 //! Reads the pipelines of `opt -passes=` and `mlir-opt --pass-pipeline=`.
 //!
-//! Each of LLVM's passes knows what it runs on, so the nesting only has to be well formed.
+//! Each of LLVM's passes knows what it runs on, so that nesting only has to be well formed. MLIR
+//! nests passes in the name of an operation, their anchor, and they run only inside such items.
 
-use clave_db::{Level, Pass};
-use clave_ir::Diagnostic;
+use clave_db::{Level, Pass, Pipeline};
+use clave_ir::{Diagnostic, Name};
 
 use super::parameters;
 use crate::Tool;
@@ -13,38 +14,116 @@ use crate::files::wrong_call;
 /// them, and lowering needs no help with views.
 const IDLE: [&str; 4] = ["verify", "require", "invalidate", "expand-strided-metadata"];
 
-/// What `opt` nests passes in. `mlir-opt` nests them in the name of an operation, which has a dot.
+/// The nests that limit nothing.
 const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];
 
-pub fn parse(tool: &Tool, text: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
-    let malformed = || {
-        wrong_call(format!("the pipeline `{text}` is malformed"), "check its brackets and commas")
-    };
-    let mut passes = Vec::new();
-    let mut rest = text.trim();
-    let mut depth = 0usize;
-    while !rest.is_empty() {
-        let name;
-        (name, rest) = rest.split_at(rest.find([',', '(', ')', '<', '{']).unwrap_or(rest.len()));
-        let parameters = take_parameters(&mut rest).ok_or_else(malformed)?;
-        match (name.trim(), rest.chars().next()) {
-            (name, Some('(')) if NESTS.contains(&name) || name.contains('.') => depth += 1,
-            (name, Some('(')) => {
-                return Err(wrong_call(
-                    format!("passes cannot be nested in `{name}`"),
-                    "try `function`",
-                )
-                .suggest(name, NESTS));
+/// The operation that is the whole input.
+const ROOT: &str = "builtin.module";
+
+/// The passes that the flags have named so far.
+#[derive(Default)]
+pub struct Passes {
+    /// Each with its anchor, if it has one.
+    steps: Vec<(&'static Pass, Option<Name>)>,
+    level: Option<Level>,
+}
+
+impl Passes {
+    pub fn is_known(tool: &Tool, name: &str) -> bool {
+        IDLE.contains(&name) || tool.pass(name).is_ok()
+    }
+
+    pub fn add_level(&mut self, tool: &Tool, level: Level) {
+        self.steps.extend((tool.pipeline)(level).passes.into_iter().map(|pass| (pass, None)));
+        self.level = Some(level);
+    }
+
+    pub fn add_pipeline(&mut self, tool: &Tool, text: &str) -> Result<(), Diagnostic> {
+        let malformed = || {
+            wrong_call(
+                format!("the pipeline `{text}` is malformed"),
+                "check its brackets and commas",
+            )
+        };
+        let mut rest = text.trim();
+        let mut nests = Vec::new();
+        while !rest.is_empty() {
+            let name;
+            (name, rest) =
+                rest.split_at(rest.find([',', '(', ')', '<', '{']).unwrap_or(rest.len()));
+            let parameters = take_parameters(&mut rest).ok_or_else(malformed)?;
+            match (name.trim(), rest.chars().next()) {
+                (name, Some('(')) if NESTS.contains(&name) || name.contains('.') => {
+                    nests.push(name)
+                }
+                (name, Some('(')) => {
+                    let message = format!("passes cannot be nested in `{name}`");
+                    return Err(wrong_call(message, "try `function`").suggest(name, NESTS));
+                }
+                (_, Some('<' | '{')) => return Err(malformed()),
+                (name, next) => {
+                    self.add_named(tool, name, parameters, &nests)?;
+                    if next == Some(')') {
+                        nests.pop().ok_or_else(malformed)?;
+                    }
+                }
             }
-            (_, Some('<' | '{')) => return Err(malformed()),
-            (name, next) => {
-                passes.extend(named(tool, name, parameters)?);
-                depth = depth.checked_sub(usize::from(next == Some(')'))).ok_or_else(malformed)?;
+            rest = rest.get(1..).unwrap_or_default();
+        }
+        if nests.is_empty() { Ok(()) } else { Err(malformed()) }
+    }
+
+    /// Adds what one name stands for. `nests` are the names around it, the outermost first.
+    pub fn add_named(
+        &mut self,
+        tool: &Tool,
+        name: &str,
+        parameters: &str,
+        nests: &[&str],
+    ) -> Result<(), Diagnostic> {
+        if name.is_empty() || IDLE.contains(&name) {
+            return Ok(());
+        }
+        if name == "default" {
+            let level =
+                parameters.strip_prefix('O').and_then(|name| crate::level::parse(name).ok());
+            let no_level = || {
+                wrong_call(format!("`default<{parameters}>` names no level"), "try `default<O2>`")
+            };
+            self.add_level(tool, level.ok_or_else(no_level)?);
+            return Ok(());
+        }
+        let pass = tool.pass(name)?;
+        parameters::check(name, parameters)?;
+        let below_root = nests.strip_prefix(&[ROOT]).unwrap_or(nests);
+        let anchors: Vec<_> =
+            below_root.iter().copied().filter(|nest| !NESTS.contains(nest)).collect();
+        let is_for_module = matches!(pass.reach, clave_db::Reach::Module(_));
+        match anchors[..] {
+            [] => self.steps.push((pass, None)),
+            [anchor] if !is_for_module => self.steps.push((pass, Some(Name::new(anchor)))),
+            _ => {
+                let message =
+                    format!("`{name}` cannot be limited to `{}`", anchors.join("` and `"));
+                return Err(wrong_call(message, "nest it less deeply"));
             }
         }
-        rest = rest.get(1..).unwrap_or_default();
+        Ok(())
     }
-    if depth == 0 { Ok(passes) } else { Err(malformed()) }
+
+    /// A pass that is named more than once runs, each time, wherever any of its anchors lets it.
+    pub fn finish(&self) -> Pipeline {
+        let mut pipeline = Pipeline::new(self.steps.iter().map(|step| step.0).collect());
+        pipeline.level = self.level;
+        for &(pass, anchor) in &self.steps {
+            if let Some(anchor) = anchor
+                && !self.steps.contains(&(pass, None))
+            {
+                pipeline.anchors.push((pass, anchor));
+            }
+        }
+        pipeline
+    }
 }
 
 /// Takes `<...>` or `{...}` from the front of `rest`, and gives what is inside. It fails if they
@@ -58,36 +137,9 @@ fn take_parameters<'a>(rest: &mut &'a str) -> Option<&'a str> {
         depth == 0
     })?;
     let parameters = &rest[1..end];
-    let after = rest[end + 1..].trim_start();
-    *rest = after;
-    if after.starts_with(|next| !",()".contains(next)) {
+    *rest = rest[end + 1..].trim_start();
+    if rest.starts_with(|next| !",()".contains(next)) {
         return None;
     }
     Some(parameters)
-}
-
-pub fn is_pass(tool: &Tool, name: &str) -> bool {
-    IDLE.contains(&name) || tool.pass(name).is_ok()
-}
-
-/// The passes that one name in a pipeline stands for.
-pub fn named(tool: &Tool, name: &str, parameters: &str) -> Result<Vec<&'static Pass>, Diagnostic> {
-    if name.is_empty() || IDLE.contains(&name) {
-        return Ok(Vec::new());
-    }
-    if name == "default" {
-        let level = match parameters {
-            "O0" => Level::O0,
-            "O1" => Level::O1,
-            "O2" | "O3" | "Os" | "Oz" => Level::O2,
-            _ => {
-                let message = format!("`default<{parameters}>` names no level");
-                return Err(wrong_call(message, "try `default<O2>`"));
-            }
-        };
-        return Ok((tool.pipeline)(level).passes);
-    }
-    let pass = tool.pass(name)?;
-    parameters::check(name, parameters)?;
-    Ok(vec![pass])
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod command;
+mod compiler;
 mod files;
 mod native;
 mod outputs;

@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use crate::{Folder, module, transcript};
 
-fn script(folder: &Folder, name: &str, commands: &str) {
+pub fn script(folder: &Folder, name: &str, commands: &str) {
     folder.write(name, format!("#!/bin/sh\n{commands}\n"));
     fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }

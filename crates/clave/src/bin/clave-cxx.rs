@@ -1,0 +1,7 @@
+//! `clave-c++`, which stands in for `clang++`.
+
+mod shim;
+
+fn main() -> std::process::ExitCode {
+    shim::become_clave("c++")
+}

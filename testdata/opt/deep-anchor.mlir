@@ -1,0 +1,1 @@
+// clave: opt --pass-pipeline=builtin.module(gpu.module(gpu.func(cse)))
