@@ -26,6 +26,11 @@ passes! {
     CORRELATED_PROPAGATION: Function, "correlated-propagation", control::propagate_conditions,
         "Uses what the dominating branches have tested.";
 
+    MERGE_COMMON_CODE: Function, "mldst-motion" | "gvn-hoist" | "gvn-sink", control::merge_common_code,
+        "Merges what the ways of a branch start with, and what the ways into a join end with.";
+    SWITCH_TO_LOOKUP: Function, "switch-to-lookup", control::switches_to_lookups,
+        "Replaces the switches that pick constants with arithmetic or tables.";
+
     // Values
     INSTSIMPLIFY: Function, "instsimplify", crate::combine::instsimplify,
         "Folds operations to constants and to values that exist.";
@@ -33,6 +38,8 @@ passes! {
         "Rewrites operations into cheaper and canonical forms.";
     CANONICALIZE: Function, "canonicalize", crate::combine::canonicalize,
         "Folds operations, branches and structured control flow, and erases dead code.";
+    REASSOCIATE: Function, "reassociate", crate::combine::reassociate,
+        "Groups the constants and the loop invariants of sums and products.";
     LOWER_EXPECT: Function, "lower-expect", crate::combine::lower_expect, "Turns `llvm.expect` into branch weights.";
 
     // Memory
@@ -55,7 +62,12 @@ passes! {
     // Calls
     ALWAYS_INLINE: Mandatory, "always-inline", crate::calls::always_inline, "Inlines the calls that must be inlined.";
     INLINE: BottomUp, "inline", crate::calls::inline, "Inlines the calls of small functions.";
-    TAIL_CALLS: Function, "tailcallelim", crate::calls::mark_tail_calls, "Marks the calls that may become jumps.";
+    SIMPLIFY_LIBRARY_CALLS: Function, "simplify-libcalls", crate::calls::simplify_library_calls,
+        "Replaces calls of the C library with cheaper code.";
+    TAIL_RECURSION: Function, "tail-recursion", crate::calls::eliminate_tail_recursion,
+        "Turns a function's last calls of itself into a loop.";
+    TAIL_CALLS: Function, "tailcallelim", crate::calls::eliminate_tail_calls,
+        "Does the same, and marks the other calls that may become jumps.";
     FUNCTION_ATTRS: BottomUp, "function-attrs", crate::calls::function_attrs, "Writes down what a function may do.";
 
     // Modules
@@ -77,8 +89,11 @@ pub static O2: &[&Pass] = &[
     // The module as a whole.
     &GLOBAL_DCE,
     // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
-    &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE, &SIMPLIFY_CFG,
-    &MEMCPYOPT, &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS,
+    &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE,
+    &SIMPLIFY_LIBRARY_CALLS, &MERGE_COMMON_CODE, &SIMPLIFY_CFG, &TAIL_RECURSION, &REASSOCIATE, &MEMCPYOPT,
+    &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS,
     &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
     &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE,
+    // What callers are better off without.
+    &SWITCH_TO_LOOKUP,
 ];

@@ -1,17 +1,15 @@
 //! Infers what a function does from its body.
 //!
-//! Pointers that are derived from each other form classes (union-find), and each class knows
-//! whether it may hold a parameter, a stack slot or anything else. One sweep over the operations
-//! then charges each access and each escape to the members of a class. A call of the function
-//! itself is assumed to do nothing new, which holds by induction.
+//! One sweep over the operations charges each access and each escape to the
+//! [sources](super::sources) of its pointer. A call of the function itself is assumed to do nothing
+//! new, which holds by induction.
 
-use clave_ir::{
-    Body, ConstantKind, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value,
-};
+use clave_ir::{Body, Declaration, Definition, Effects, Flags, Op, Opcode, Symbol, Value};
 use cranelift_entity::EntityRef;
 
 use super::alias::has_type_tag;
 use super::effects::own_effects;
+use super::sources::{Classes, ELSEWHERE, Sources, derived_from};
 use super::{ArgumentSet, Behavior, Facts, Intrinsic, MemoryEffects};
 use crate::Environment;
 
@@ -57,11 +55,6 @@ impl Inference {
         Some(sweep.conclude(parameters, declared))
     }
 }
-
-/// Where a pointer may come from: a bit for each of the first parameters, and [`ELSEWHERE`]. Slots
-/// have none.
-type Sources = u64;
-const ELSEWHERE: Sources = 1 << 32;
 
 struct Sweep<'a> {
     body: &'a Body,
@@ -220,96 +213,6 @@ impl Sweep<'_> {
         behavior.unwritten = lacking(self.written | self.escaped);
         behavior.untagged = lacking(self.tagged | self.escaped);
         Inference { behavior, null_tested: lacking(!self.null_tested) }
-    }
-}
-
-/// The operands that the scalar pointer which `op` gives is one of, or points into.
-fn derived_from(body: &Body, op: Op) -> &[Value] {
-    match body.opcode(op) {
-        Opcode::GetElementPtr if body.type_of(body.result(op)).is_pointer() => {
-            &body.operands(op)[..1]
-        }
-        Opcode::Select if body.type_of(body.result(op)).is_pointer() => &body.operands(op)[1..],
-        _ => &[],
-    }
-}
-
-struct Classes {
-    parents: Vec<u32>,
-    sources: Vec<Sources>,
-}
-
-impl Classes {
-    fn new(body: &Body, parameters: &[Value], environment: &dyn Environment) -> Self {
-        let own_sources = |value| match body.definition(value) {
-            Definition::Result(op) if body.is_erased(op) => 0,
-            Definition::Result(op)
-                if body.opcode(op) == Opcode::Alloca || !derived_from(body, op).is_empty() =>
-            {
-                0
-            }
-            Definition::Argument(block, _)
-                if !body.is_entry(block) && body.type_of(value).is_pointer() =>
-            {
-                0
-            }
-            Definition::Constant(_) if points_to_nothing_mutable(body, value, environment) => 0,
-            _ => ELSEWHERE,
-        };
-        let sources = (0..body.value_count()).map(Value::new).map(own_sources).collect();
-        let mut classes = Self { parents: (0..body.value_count() as u32).collect(), sources };
-        for (index, &parameter) in parameters.iter().enumerate().take(32) {
-            if body.type_of(parameter).is_pointer() {
-                classes.sources[parameter.index()] = 1 << index;
-            }
-        }
-        for op in body.all_ops() {
-            for &input in derived_from(body, op).iter() {
-                classes.join(body, body.result(op), input);
-            }
-            for edge in body.edges(op) {
-                let pairs =
-                    body.arguments(body.edge_target(edge)).iter().zip(body.edge_arguments(edge));
-                for (&to, &from) in pairs.filter(|pair| body.type_of(*pair.0).is_pointer()) {
-                    classes.join(body, to, from);
-                }
-            }
-        }
-        classes
-    }
-
-    fn join(&mut self, body: &Body, derived: Value, input: Value) {
-        let derived_root = self.root(derived);
-        let input_root = self.root(input);
-        self.sources[derived_root] |= self.sources[input_root];
-        if body.as_constant(input).is_none() {
-            self.sources[input_root] = self.sources[derived_root];
-            self.parents[derived_root] = input_root as u32;
-        }
-    }
-
-    fn root(&mut self, value: Value) -> usize {
-        let mut index = value.index();
-        while self.parents[index] as usize != index {
-            self.parents[index] = self.parents[self.parents[index] as usize];
-            index = self.parents[index] as usize;
-        }
-        index
-    }
-
-    fn sources(&mut self, value: Value) -> Sources {
-        let root = self.root(value);
-        self.sources[root]
-    }
-}
-
-fn points_to_nothing_mutable(body: &Body, value: Value, environment: &dyn Environment) -> bool {
-    match body.as_constant(value).map(|constant| &constant.kind) {
-        Some(ConstantKind::Undef | ConstantKind::Poison) => true,
-        Some(&ConstantKind::Symbol(symbol)) => environment
-            .declaration(symbol)
-            .is_some_and(|global| global.operator.flags.contains(Flags::CONSTANT)),
-        _ => false,
     }
 }
 

@@ -68,7 +68,8 @@ impl LibraryFunction {
         (fits && allowed).then_some(function)
     }
 
-    fn named(symbol: Symbol) -> Option<Self> {
+    /// The library function that `symbol` may be.
+    pub fn named(symbol: Symbol) -> Option<Self> {
         recent!(Symbol => Option<LibraryFunction>, symbol, Self::parse)
     }
 

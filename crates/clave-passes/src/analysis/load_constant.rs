@@ -1,6 +1,11 @@
 //! Loads from constant initializers.
 
-use clave_ir::{Constant, ConstantKind, DataLayout, Int, Opcode, Type, TypeKind, eval};
+use clave_ir::{
+    Body, Constant, ConstantKind, DataLayout, Int, Opcode, Type, TypeKind, Value, eval,
+};
+
+use super::pointer::{Address, Base};
+use crate::Environment;
 
 /// The most bytes that are put together from parts of other types.
 const MAX_BYTES: usize = 64;
@@ -46,6 +51,38 @@ pub fn load_constant(
         return None;
     }
     eval(&cast.into(), &[&Constant::int(Type::int(width), bits)], ty, layout)
+}
+
+/// The bytes from `pointer` to the end of a constant array. Of one that is all zeros, it gives only
+/// the first.
+pub fn constant_bytes<'a>(
+    body: &Body,
+    pointer: Value,
+    environment: &'a dyn Environment,
+) -> Option<&'a [u8]> {
+    let address = Address::of(body, pointer, environment.layout());
+    let Base::Symbol(symbol) = address.base else { return None };
+    let offset = usize::try_from(address.constant()?).ok()?;
+    let initializer = environment.initializer(symbol)?;
+    match &initializer.kind {
+        ConstantKind::Bytes(bytes) => bytes.get(offset..),
+        ConstantKind::Zero
+            if (offset as u64) < environment.layout().store_size(initializer.ty)? =>
+        {
+            Some(&[0])
+        }
+        _ => None,
+    }
+}
+
+/// The constant string at `pointer`, without its terminator.
+pub fn constant_string<'a>(
+    body: &Body,
+    pointer: Value,
+    environment: &'a dyn Environment,
+) -> Option<&'a [u8]> {
+    let bytes = constant_bytes(body, pointer, environment)?;
+    Some(&bytes[..bytes.iter().position(|&byte| byte == 0)?])
 }
 
 /// The member that starts last at or before `offset`, and where it starts.

@@ -16,6 +16,7 @@ mod loops;
 mod memory_effects;
 pub mod pointer;
 pub(crate) mod simplify;
+pub(crate) mod sources;
 mod summary;
 mod transfer;
 mod values;
@@ -38,7 +39,7 @@ pub(crate) use inline_cost::{
 };
 pub use intrinsic::Intrinsic;
 pub use library::LibraryFunction;
-pub use load_constant::load_constant;
+pub use load_constant::{constant_bytes, constant_string, load_constant};
 pub use loops::{Loop, Loops};
 pub use memory_effects::MemoryEffects;
 pub use simplify::simplify;

@@ -42,7 +42,8 @@ pub fn always_inline(editor: &mut Editor, environment: &dyn Environment) {
             .or_insert_with(|| is_inlinable(body, site.symbol, environment))
             && site.accepts(editor, body)
         {
-            let calls = inline_call(editor, &site, (site.symbol, Stage::Source, body), environment);
+            let calls =
+                inline_call(editor, &site, (site.symbol, Stage::Source, body), None, environment);
             pending.extend(calls.into_iter().map(|(_, copy)| (copy, depth + 1)));
             path.push(site.symbol);
         }

@@ -1,228 +1,232 @@
 //! Inlines the calls whose callees are small enough for the place of the call.
 //!
-//! Callees are optimized first, so their sizes are final and the calls left in them have been
-//! judged already. The decision rests on the callee's [summary](crate::analysis::Summary). Its body
-//! is read only to inline it, or when constants or stack slots among the arguments are likely to
-//! make it small enough.
+//! Callees are optimized first, so their sizes are final. The decision rests on the callee's
+//! [summary](crate::analysis::Summary). Its body is read only to inline it, or when constants or
+//! stack slots among the arguments are likely to make it small enough.
+//!
+//! The calls in an inlined body are judged again in the next round, if their new place has anything
+//! to offer that the old one lacked: known arguments, a loop, or target features.
 
-use clave_ir::{Attr, Block, Body, Edge, Editor, Op, Opcode, Stage, Symbol, Traits, Value, key};
-use cranelift_entity::SecondaryMap;
+use clave_ir::{Body, Editor, Op, Opcode, Stage, Symbol, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::inlining::{Site, inline_call};
-use crate::Environment;
+use super::heat::{Heat, Place, places};
+use super::inlining::{Scopes, Site, inline_call};
 use crate::analysis::{
-    Behavior, CALL_COST, Facts, InlineCost, Known, LARGEST_CALLEE, Loops, fits_when_folded,
+    Behavior, CALL_COST, Facts, InlineCost, Known, LARGEST_CALLEE, fits_when_folded,
 };
+use crate::{Environment, Level};
 
-/// The cost that inlining may add at an ordinary call. It and the next two correspond to LLVM's.
-const THRESHOLD: u32 = 45;
-/// The same for a callee with `inlinehint`.
-const HINTED_THRESHOLD: u32 = 65;
-/// The same on a path that seldom runs, or where size matters most.
-const COLD_THRESHOLD: u32 = 9;
+/// The cost that inlining may add at a call.
+#[derive(Clone, Copy)]
+struct Thresholds {
+    ordinary: u32,
+    /// For a callee with `inlinehint` or `hot`.
+    hinted: u32,
+    /// On a path that seldom runs.
+    cold: u32,
+    /// Where a profile shows that the call runs often.
+    hot: u32,
+    /// What the first two are multiplied by in a loop.
+    loop_factor: u32,
+}
+
+#[rustfmt::skip]
+const THRESHOLDS: [(Level, Thresholds); 4] = [
+    (Level::O2, Thresholds { ordinary: 45, hinted: 65, cold: 9, hot: 300, loop_factor: 2 }),
+    (Level::O3, Thresholds { ordinary: 60, hinted: 90, cold: 9, hot: 600, loop_factor: 2 }),
+    (Level::Os, Thresholds { ordinary: 10, hinted: 20, cold: 3, hot: 45, loop_factor: 1 }),
+    (Level::Oz, Thresholds { ordinary: 1, hinted: 1, cold: 0, hot: 1, loop_factor: 1 }),
+];
 /// How many times the threshold a callee may cost, for its arguments to be worth a look.
 const FOLDING_FACTOR: u32 = 6;
 /// The operations that a caller may gain beyond twice its own number. After that, only calls that
 /// shrink it are inlined.
 const GROWTH_BUDGET: usize = 20_000;
-/// How much heavier one edge of a branch must be, for the other to be cold.
-const UNLIKELY_ODDS: u64 = 50;
-/// How many times the calls that inlining uncovers are inlined in turn.
-const ROUNDS: u8 = 3;
-
-/// How often a call is likely to run, compared with the rest of its function.
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-enum Heat {
-    /// The program is about to stop or throw.
-    #[default]
-    Dying,
-    Cold,
-    Ordinary,
-    InLoop,
-}
+/// How often calls are judged: the function's own, and then those that inlining has brought in.
+const ROUNDS: usize = 5;
 
 struct Candidate {
     call: Op,
-    heat: Heat,
-    round: u8,
+    /// The functions that it has come through. Inlining one again would unroll a recursion.
+    history: SmallVec<[Symbol; ROUNDS]>,
 }
 
 /// Runs the pass.
 pub fn inline(editor: &mut Editor, environment: &dyn Environment) {
-    let mut pending = candidates(editor, environment);
-    let mut call_counts: FxHashMap<Symbol, u32> = FxHashMap::default();
-    for symbol in pending.iter().filter_map(|candidate| editor.as_call(candidate.call)?.symbol) {
-        *call_counts.entry(symbol).or_default() += 1;
+    let calls = editor.all_ops().filter(|&op| may_be_inlined(editor, op, environment));
+    let mut candidates: Vec<Candidate> =
+        calls.map(|call| Candidate { call, history: SmallVec::new() }).collect();
+    if candidates.is_empty() {
+        return;
     }
-    let limit = 3 * editor.op_count() + GROWTH_BUDGET;
-    while let Some(Candidate { call, heat, round }) = pending.pop() {
-        let Some(site) = Site::of(editor, call, Facts::empty(), environment) else { continue };
-        let Some(cost) = environment.summary(site.symbol).and_then(|summary| summary.inlining)
-        else {
-            continue;
-        };
-        let heat = if editor.op_count() > limit { Heat::Dying } else { heat };
-        // A slow path must not make its caller too large to be inlined in turn.
-        let is_only_call =
-            || round == 0 && !is_cold(&site, heat) && call_counts.get(&site.symbol) == Some(&1);
-        let is_wanted = site.facts.contains(Facts::ALWAYS_INLINE)
-            || is_small_enough(editor, &site, &cost, heat, environment)
-            || cost.size <= LARGEST_CALLEE
-                && is_only_call()
-                && environment.has_one_user(site.symbol);
-        let callee = is_wanted.then(|| environment.callee(site.symbol)).flatten();
-        let Some((stage, body)) = callee.filter(|callee| site.accepts(editor, callee.1)) else {
-            continue;
-        };
-        let is_new = |original| {
-            stage != Stage::Optimized
-                || body.as_call(original).is_some_and(|call| call.symbol.is_none())
-        };
-        let calls = inline_call(editor, &site, (site.symbol, stage, body), environment);
-        let uncovered =
-            calls.into_iter().filter(|&(original, _)| round < ROUNDS && is_new(original));
-        pending.extend(uncovered.map(|(_, call)| Candidate { call, heat, round: round + 1 }));
-    }
-}
-
-/// The reachable calls of defined functions, in the order of the text.
-fn candidates(editor: &mut Editor, environment: &dyn Environment) -> Vec<Candidate> {
-    let may_be_inlined = |&op: &Op| {
-        let summary = editor.as_call(op).and_then(|call| environment.summary(call.symbol?));
-        summary.is_some_and(|summary| summary.inlining.is_some())
-    };
-    let calls: Vec<Op> = editor.all_ops().filter(may_be_inlined).collect();
-    if calls.is_empty() {
-        return Vec::new();
-    }
-    let heats = heats(editor);
-    let heat = |call| editor.block_of(call).map_or(Heat::Dying, |block| heats[block]);
-    calls.into_iter().map(|call| Candidate { call, heat: heat(call), round: 0 }).collect()
-}
-
-fn heats(editor: &mut Editor) -> SecondaryMap<Block, Heat> {
-    let dominators = editor.dominators();
-    let loops = Loops::new(&dominators);
-    let facts = Behavior::of_attributes(editor.operator(editor.root()).attributes).facts;
-    let is_frugal = facts.intersects(Facts::OPTIMIZE_SIZE | Facts::COLD);
-    let mut heats = SecondaryMap::with_capacity(editor.block_count());
-    for &block in dominators.reverse_postorder() {
-        // A predecessor that closes a cycle has no heat yet, and so has no say.
-        let is_cold = |&from: &Block| matches!(heats[from], Heat::Cold | Heat::Dying);
-        let follows_cold = Some(block) != editor.entry()
-            && dominators.cfg().predecessors(block).iter().all(is_cold);
-        let is_unlikely =
-            editor.single_incoming(block).is_some_and(|edge| is_unlikely(editor, edge));
-        heats[block] = if is_dying(editor, block) {
-            Heat::Dying
-        } else if is_frugal
-            || follows_cold
-            || is_unlikely
-            || starts_with(editor, block, Opcode::LandingPad)
-        {
-            Heat::Cold
-        } else if loops.innermost(block).is_some() || is_in_structured_loop(editor, block) {
-            Heat::InLoop
-        } else {
-            Heat::Ordinary
-        };
-    }
-    heats
-}
-
-/// Whether only an exception leads out of `block`.
-fn is_dying(body: &Body, block: Block) -> bool {
-    body.terminator(block).is_some_and(|last| match body.opcode(last) {
-        Opcode::Invoke => {
-            starts_with(body, body.edge_target(body.edges(last).get(0)), Opcode::Unreachable)
+    let mut inliner = Inliner::new(editor, &candidates, environment);
+    for _ in 0..ROUNDS {
+        let places = places(editor);
+        // Inlining moves what follows a call to other blocks.
+        let place = |call| editor.block_of(call).map_or_else(Place::default, |block| places[block]);
+        let placed: Vec<(Place, Candidate)> =
+            candidates.drain(..).map(|it| (place(it.call), it)).collect();
+        for (place, candidate) in placed.into_iter().rev() {
+            inliner.consider(editor, &candidate, place, &mut candidates);
         }
-        opcode => opcode == Opcode::Unreachable,
-    })
-}
-
-/// Whether the weights of a branch say that it takes `edge` less than once in [`UNLIKELY_ODDS`]
-/// times.
-fn is_unlikely(body: &Body, edge: Edge) -> bool {
-    let branch = body.edge_source(edge);
-    if body.opcode(branch) != Opcode::Branch {
-        return false;
+        if candidates.is_empty() {
+            break;
+        }
+        candidates.reverse();
     }
-    let profile = body.operator(branch).attributes.get(key::PROFILE);
-    let Some([.., first, second]) = profile.map(Attr::items) else { return false };
-    let (own, other) =
-        if body.edges(branch).get(0) == edge { (first, second) } else { (second, first) };
-    let weight = |weight: &Attr| weight.as_constant()?.as_int()?.to_u64();
-    weight(own).zip(weight(other)).is_some_and(|(own, other)| own < other / UNLIKELY_ODDS)
 }
 
-fn starts_with(body: &Body, block: Block, opcode: Opcode) -> bool {
-    body.first_op(block).is_some_and(|first| body.opcode(first) == opcode)
+fn may_be_inlined(body: &Body, op: Op, environment: &dyn Environment) -> bool {
+    let summary = body.as_call(op).and_then(|call| environment.summary(call.symbol?));
+    summary.is_some_and(|summary| summary.inlining.is_some())
 }
 
-fn is_in_structured_loop(body: &Body, block: Block) -> bool {
-    let owner = body.region_of(block).map(|region| body.region_parent(region));
-    owner
-        .is_some_and(|owner| body.ancestors(owner).any(|outer| body.opcode(outer).is(Traits::LOOP)))
+struct Inliner<'a> {
+    environment: &'a dyn Environment,
+    thresholds: Thresholds,
+    /// How often the function itself calls each callee.
+    call_counts: FxHashMap<Symbol, u32>,
+    /// The number of operations from which on the function may not grow.
+    limit: usize,
+    scopes: Scopes,
 }
 
-fn is_small_enough(
-    body: &Body,
-    site: &Site,
-    cost: &InlineCost,
-    heat: Heat,
-    environment: &dyn Environment,
-) -> bool {
-    let arguments = &body.operands(site.call)[1..];
-    let limit = threshold(site, cost, heat) + CALL_COST + arguments.len() as u32;
-    if cost.size < limit {
-        return true;
+impl<'a> Inliner<'a> {
+    fn new(body: &Body, candidates: &[Candidate], environment: &'a dyn Environment) -> Self {
+        let mut call_counts: FxHashMap<Symbol, u32> = FxHashMap::default();
+        for symbol in candidates.iter().filter_map(|it| body.as_call(it.call)?.symbol) {
+            *call_counts.entry(symbol).or_default() += 1;
+        }
+        let facts = Behavior::facts_of(body);
+        let level = match environment.level() {
+            _ if facts.contains(Facts::MINIMIZE_SIZE) => Level::Oz,
+            Level::O2 | Level::O3 if facts.contains(Facts::OPTIMIZE_SIZE) => Level::Os,
+            level => level,
+        };
+        let row = THRESHOLDS.iter().find(|row| row.0 == level).unwrap_or(&THRESHOLDS[0]);
+        Self {
+            environment,
+            thresholds: row.1,
+            call_counts,
+            limit: 3 * body.op_count() + GROWTH_BUDGET,
+            scopes: Scopes::free_in(body),
+        }
     }
-    let is_folded = |(index, &argument): (usize, &Value)| {
-        cost.foldable.contains(index) && body.as_constant(argument).is_some()
-    };
-    let is_promising = cost.size <= FOLDING_FACTOR * limit
-        && arguments.iter().enumerate().any(is_folded)
-        || cost.size <= 2 * limit && arguments.iter().any(|&argument| is_slot(body, argument));
-    let known = |&argument: &Value| {
-        body.as_constant(argument)
-            .cloned()
-            .map(Known::Constant)
-            .or(is_slot(body, argument).then_some(Known::Slot))
-    };
-    is_promising
-        && environment.callee(site.symbol).is_some_and(|(_, callee)| {
-            fits_when_folded(
-                callee,
-                &arguments.iter().map(known).collect::<Vec<_>>(),
-                limit,
-                environment,
-            )
-        })
-}
 
-fn threshold(site: &Site, cost: &InlineCost, heat: Heat) -> u32 {
-    let usual = if site.facts.contains(Facts::INLINE_HINT) { HINTED_THRESHOLD } else { THRESHOLD };
-    match heat {
-        Heat::Dying => 0,
-        _ if is_cold(site, heat) => COLD_THRESHOLD,
-        Heat::InLoop => 2 * usual,
-        _ if cost.straight => usual + usual / 2,
-        _ => usual,
+    /// Inlines `candidate` if that pays, and adds the calls to judge again to `uncovered`, from the
+    /// last.
+    fn consider(
+        &mut self,
+        editor: &mut Editor,
+        candidate: &Candidate,
+        place: Place,
+        uncovered: &mut Vec<Candidate>,
+    ) {
+        let environment = self.environment;
+        let Some(site) = Site::of(editor, candidate.call, Facts::empty(), environment) else {
+            return;
+        };
+        let heat = if editor.op_count() > self.limit { Heat::Dying } else { place.heat };
+        if candidate.history.contains(&site.symbol)
+            || !self.is_wanted(editor, &site, heat, candidate)
+        {
+            return;
+        }
+        let Some((stage, body)) = environment.callee(site.symbol) else { return };
+        if !site.accepts(editor, body) {
+            return;
+        }
+        let is_better_place =
+            stage != Stage::Optimized || heat >= Heat::InLoop || site.changes_features(editor);
+        let scopes = place.runs_once.then_some(&mut self.scopes);
+        let calls = inline_call(editor, &site, (site.symbol, stage, body), scopes, environment);
+        for (original, call) in calls.into_iter().rev() {
+            let knows_more = |(&before, &after): (&Value, &Value)| {
+                !is_known(body, before) && is_known(editor, after)
+            };
+            let has_news =
+                body.operands(original).iter().zip(editor.operands(call)).any(knows_more);
+            if (is_better_place || has_news) && may_be_inlined(editor, call, environment) {
+                let mut history = candidate.history.clone();
+                history.push(site.symbol);
+                uncovered.push(Candidate { call, history });
+            }
+        }
+    }
+
+    fn is_wanted(&self, body: &Body, site: &Site, heat: Heat, candidate: &Candidate) -> bool {
+        let Some(cost) = self.environment.summary(site.symbol).and_then(|it| it.inlining) else {
+            return false;
+        };
+        if site.facts.contains(Facts::ALWAYS_INLINE)
+            || self.is_small_enough(body, site, &cost, heat)
+        {
+            return true;
+        }
+        // The callee goes once its only call is inlined. But a slow path must not make its caller
+        // too large to be inlined in turn.
+        cost.size <= LARGEST_CALLEE
+            && candidate.history.is_empty()
+            && !is_cold(site, heat)
+            && self.call_counts.get(&site.symbol) == Some(&1)
+            && self.environment.has_one_user(site.symbol)
+    }
+
+    fn is_small_enough(&self, body: &Body, site: &Site, cost: &InlineCost, heat: Heat) -> bool {
+        let arguments = &body.operands(site.call)[1..];
+        let limit = self.threshold(site, cost, heat) + CALL_COST + arguments.len() as u32;
+        if cost.size < limit {
+            return true;
+        }
+        let is_folded = |(index, &argument): (usize, &Value)| {
+            cost.foldable.contains(index) && body.as_constant(argument).is_some()
+        };
+        let is_promising = cost.size <= FOLDING_FACTOR * limit
+            && arguments.iter().enumerate().any(is_folded)
+            || cost.size <= 2 * limit && arguments.iter().any(|&argument| is_slot(body, argument));
+        if !is_promising {
+            return false;
+        }
+        let Some((_, callee)) = self.environment.callee(site.symbol) else { return false };
+        let known = |&argument: &Value| match body.as_constant(argument) {
+            Some(constant) => Some(Known::Constant(constant.clone())),
+            None => is_slot(body, argument).then_some(Known::Slot),
+        };
+        let known: Vec<Option<Known>> = arguments.iter().map(known).collect();
+        fits_when_folded(callee, &known, limit, self.environment)
+    }
+
+    fn threshold(&self, site: &Site, cost: &InlineCost, heat: Heat) -> u32 {
+        let Thresholds { ordinary, hinted, cold, hot, loop_factor } = self.thresholds;
+        let usual =
+            if site.facts.intersects(Facts::INLINE_HINT | Facts::HOT) { hinted } else { ordinary };
+        match heat {
+            Heat::Dying => 0,
+            _ if is_cold(site, heat) => cold,
+            Heat::Hot => hot,
+            Heat::InLoop if loop_factor > 1 => loop_factor * usual,
+            _ if cost.straight => usual + usual / 2,
+            _ => usual,
+        }
     }
 }
 
 fn is_cold(site: &Site, heat: Heat) -> bool {
-    matches!(heat, Heat::Dying | Heat::Cold)
-        || site.facts.intersects(Facts::COLD | Facts::NO_RETURN)
+    heat <= Heat::Cold || site.facts.intersects(Facts::COLD | Facts::NO_RETURN)
+}
+
+/// Whether a callee may shrink for being given `value`.
+fn is_known(body: &Body, value: Value) -> bool {
+    body.as_constant(value).is_some() || is_slot(body, value)
 }
 
 fn is_slot(body: &Body, pointer: Value) -> bool {
-    let opcode_of = |value| body.defining_op(value).map(|op| (body.opcode(op), op));
-    match opcode_of(pointer) {
-        Some((Opcode::GetElementPtr, op)) => {
-            matches!(opcode_of(body.operands(op)[0]), Some((Opcode::Alloca, _)))
-        }
-        found => matches!(found, Some((Opcode::Alloca, _))),
+    let is_alloca =
+        |value| body.defining_op(value).is_some_and(|op| body.opcode(op) == Opcode::Alloca);
+    match body.defining_op(pointer) {
+        Some(op) if body.opcode(op) == Opcode::GetElementPtr => is_alloca(body.operands(op)[0]),
+        _ => is_alloca(pointer),
     }
 }

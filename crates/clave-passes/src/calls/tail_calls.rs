@@ -10,25 +10,38 @@ use crate::analysis::alias::{AliasAnalysis, Escape};
 use crate::analysis::pointer::{Base, Object};
 use crate::analysis::{Behavior, Facts, Intrinsic};
 
-/// Runs the pass.
-pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
-    let root = editor.operator(editor.root());
-    let is_on_stack = |index| {
-        let words = [name!("byval"), name!("inalloca"), name!("preallocated")];
-        words.into_iter().any(|word| root.attributes.of_argument(index).has(word))
-    };
-    if root.subject.is_variadic()
-        || (0..root.subject.parameters().len()).any(is_on_stack)
-        || !environment.writes_llvm()
-    {
+/// Runs the pass, after turning the function's calls of itself into [loops](super::tail_recursion).
+pub fn eliminate_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
+    super::eliminate_tail_recursion(editor, environment);
+    if !environment.writes_llvm() {
         return;
     }
     let mut calls: Vec<Op> = editor
         .child_blocks(editor.root())
         .filter_map(|block| last_call(editor, editor.terminator(block)?))
         .collect();
-    if calls.is_empty() {
-        return;
+    retain_stackless(editor, &mut calls, environment);
+    for call in calls {
+        editor.set_operator(call, editor.operator(call).with_flags(Flags::TAIL));
+    }
+}
+
+/// Keeps those of `calls` that cannot touch the function's stack.
+pub(super) fn retain_stackless(
+    editor: &Editor,
+    calls: &mut Vec<Op>,
+    environment: &dyn Environment,
+) {
+    let root = editor.operator(editor.root());
+    let is_on_stack = |index| {
+        let words = [name!("byval"), name!("inalloca"), name!("preallocated")];
+        words.into_iter().any(|word| root.attributes.of_argument(index).has(word))
+    };
+    if calls.is_empty()
+        || root.subject.is_variadic()
+        || (0..root.subject.parameters().len()).any(is_on_stack)
+    {
+        return calls.clear();
     }
     let mut analysis = AliasAnalysis::new(environment);
     let mut has_slots = false;
@@ -46,7 +59,7 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
             _ => false,
         };
         if is_exposed {
-            return;
+            return calls.clear();
         }
         has_slots |= editor.opcode(op) == Opcode::Alloca;
     }
@@ -60,9 +73,6 @@ pub fn mark_tail_calls(editor: &mut Editor, environment: &dyn Environment) {
                 )
     };
     calls.retain(|&call| !(has_slots && editor.operands(call)[1..].iter().any(may_be_slot)));
-    for call in calls {
-        editor.set_operator(call, editor.operator(call).with_flags(Flags::TAIL));
-    }
 }
 
 /// The call that only hints and a jump separate from a return, by way of `terminator`.

@@ -15,6 +15,7 @@ mod expect;
 mod intrinsics;
 mod library;
 mod overflow;
+mod reassociate;
 mod structured;
 pub(crate) mod tables;
 #[cfg(test)]
@@ -24,6 +25,7 @@ mod transfers;
 use clave_ir::{Editor, Opcode};
 use driver::{Combiner, Scope};
 pub use expect::lower_expect;
+pub use reassociate::reassociate;
 
 use crate::Environment;
 use crate::rewrite::{merge_into_predecessor, remove_unreachable_blocks, simplify_arguments};

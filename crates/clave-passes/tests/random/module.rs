@@ -70,6 +70,11 @@ impl View<'_> {
                 before = after;
             }
         }
+        for made in editor.take_made_items() {
+            if self.done.item(made.symbol).is_none() {
+                self.done.items.push((made.symbol, made.body));
+            }
+        }
         let (body, trace) = editor.finish();
         self.summaries.push((self.current, Summary::of(&body, &trace.frames, self)));
         body

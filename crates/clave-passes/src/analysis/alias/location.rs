@@ -2,6 +2,7 @@
 
 use clave_ir::{Attr, Body, DataLayout, Editor, Op, Value, key, name};
 
+use super::AccessScopes;
 use crate::Environment;
 use crate::analysis::pointer::{Address, Base, Extension, Object, parameter_index};
 
@@ -40,6 +41,8 @@ pub struct Location {
     pub object: Object,
     /// The tag for type-based alias analysis.
     pub tag: Option<Attr>,
+    /// What inlined `noalias` parameters say of it.
+    pub scopes: AccessScopes,
     /// Whether nothing changes it while the function runs.
     pub invariant: bool,
 }
@@ -63,7 +66,7 @@ impl Location {
             }
             _ => false,
         };
-        Self { address, size, object, tag: None, invariant }
+        Self { address, size, object, tag: None, scopes: AccessScopes::default(), invariant }
     }
 
     /// The memory that `pointer` points to.
@@ -91,7 +94,12 @@ impl Location {
         let is_promised =
             location.object.local().is_none() && attributes.has(name!("!invariant.load"));
         let invariant = location.invariant || is_promised && access.stored.is_none();
-        Some(Self { tag: attributes.get(key::TBAA), invariant, ..location })
+        Some(Self {
+            tag: attributes.get(key::TBAA),
+            scopes: AccessScopes::of(editor, op),
+            invariant,
+            ..location
+        })
     }
 
     /// Where `inner` starts in this location, if it is certain to lie wholly inside.

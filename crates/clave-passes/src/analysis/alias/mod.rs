@@ -2,8 +2,8 @@
 //! write.
 //!
 //! It uses the identity of allocations, offsets from a common base, the escapes of local objects,
-//! `noalias`, constant globals and type tags. Take a [`Location`] or [`Footprint`] once and compare
-//! it many times: comparing is cheap.
+//! `noalias` and its scopes, constant globals and type tags. Take a [`Location`] or [`Footprint`]
+//! once and compare it many times: comparing is cheap.
 //!
 //! Offsets are compared as if each value in the two addresses stood for one and the same run-time
 //! value. To compare across the iterations of a loop, at least one address must be made of values
@@ -12,6 +12,7 @@
 mod calls;
 mod escapes;
 mod location;
+mod scopes;
 mod types;
 
 pub use calls::argument_escape;
@@ -23,15 +24,16 @@ pub use escapes::Escape;
 use escapes::Escapes;
 pub use location::{Location, Size};
 use rustc_hash::FxHashMap;
+pub use scopes::AccessScopes;
 
 use super::pointer::{Base, Object};
 use super::{Behavior, effects};
 use crate::Environment;
 
-/// Whether `key` is metadata that sets an access apart from those of other scopes. It holds only
+/// Whether `key` sets an access apart from those of other scopes. It holds only
 /// where it stands.
 pub fn is_about_scopes(key: Name) -> bool {
-    key == name!("!alias.scope") || key == name!("!noalias")
+    key == AccessScopes::key() || key == name!("!alias.scope") || key == name!("!noalias")
 }
 
 /// Whether `op` says what type of thing it accesses.
@@ -137,7 +139,9 @@ impl<'a> AliasAnalysis<'a> {
             if first.address.terms == second.address.terms {
                 return true;
             }
-        } else if self.are_distinct(editor, first.object, second.object) {
+        } else if first.scopes.exclude(second.scopes)
+            || self.are_distinct(editor, first.object, second.object)
+        {
             return false;
         }
         first.tag.zip(second.tag).is_none_or(|tags| {

@@ -1,38 +1,39 @@
 //! Which function attributes forbid inlining, and which the caller takes over.
 
-use clave_ir::{Attr, Attributes, Editor, Name, Operator, key, name};
+use clave_ir::{Attr, Attributes, Editor, Operator, key, name};
 
-/// Whether code that was written for `callee` may be compiled as part of `caller`.
-pub(super) fn are_compatible(caller: Attributes, callee: Attributes) -> bool {
-    let agree =
-        |key| caller.get(key).zip(callee.get(key)).is_none_or(|(caller, callee)| caller == callee);
+use super::features;
+
+/// Whether code that was written for `callee` may be compiled as part of `caller`. Where inlining
+/// `is_mandatory`, the code takes on the caller's instrumentation and modes, as its author expects.
+pub(super) fn are_compatible(caller: Attributes, callee: Attributes, is_mandatory: bool) -> bool {
+    let personalities = caller.get(key::PERSONALITY).zip(callee.get(key::PERSONALITY));
     let collector = callee.get(key::GARBAGE_COLLECTOR);
-    if !agree(key::PERSONALITY)
+    if personalities.is_some_and(|pair| pair.0 != pair.1)
         || collector.is_some() && collector != caller.get(key::GARBAGE_COLLECTOR)
     {
         return false;
     }
     let caller = caller.of_function();
     let callee = callee.of_function();
-    let is_shared =
-        |&(word, value): &(Name, Attr), other: Attributes| other.get(word) == Some(value);
-    caller == callee
-        || !caller.has(name!("naked"))
-            && caller
-                .entries()
-                .iter()
-                .all(|entry| !must_match(entry.0.bytes()) || is_shared(entry, callee))
-            && callee
-                .entries()
-                .iter()
-                .all(|entry| !must_be_kept(entry.0.bytes()) || is_shared(entry, caller))
-            && has_features(caller, callee)
-}
-
-/// Whether the two may be compiled for different instruction sets.
-pub(super) fn differ_in_features(caller: Attributes, callee: Attributes) -> bool {
-    let differs = |word| caller.of_function().get(word) != callee.of_function().get(word);
-    differs(name!("\"target-features")) || differs(name!("\"target-cpu"))
+    if caller == callee {
+        return true;
+    }
+    if caller.has(name!("naked")) || !features::are_provided(caller, callee) {
+        return false;
+    }
+    let agrees = |own: Attributes, other: Attributes, matters: fn(&[u8]) -> bool| {
+        own.entries()
+            .iter()
+            .all(|&(word, value)| !matters(word.bytes()) || other.get(word) == Some(value))
+    };
+    if is_mandatory {
+        return agrees(callee, caller, |word| {
+            word == b"strictfp" || word.starts_with(b"\"use-soft-float")
+        });
+    }
+    agrees(caller, callee, must_match)
+        && agrees(callee, caller, |word| must_match(word) || restricts(word))
 }
 
 fn must_match(word: &[u8]) -> bool {
@@ -48,32 +49,9 @@ fn must_match(word: &[u8]) -> bool {
         || families.iter().any(|family| word.starts_with(family))
 }
 
-fn must_be_kept(word: &[u8]) -> bool {
-    must_match(word)
-        || word.starts_with(b"\"no-builtin")
-        || matches!(word, b"\"target-cpu" | b"null_pointer_is_valid")
-}
-
-/// Whether the caller has each target feature that the callee has, and turns off the same ones.
-fn has_features(caller: Attributes, callee: Attributes) -> bool {
-    let text = |attributes: Attributes, word| {
-        attributes.get(word).and_then(Attr::as_name).map_or(&[][..], Name::bytes)
-    };
-    let given = text(caller, name!("\"target-features"));
-    let needed = text(callee, name!("\"target-features"));
-    let list = |features: &'static [u8]| {
-        features.split(|&byte| byte == b',').filter(|feature| !feature.is_empty())
-    };
-    let is_baseline = |feature: &[u8]| {
-        matches!(feature, b"+sse" | b"+sse2")
-            && text(caller, name!("\"target-cpu")).starts_with(b"x86-64")
-    };
-    given == needed
-        || list(needed)
-            .all(|feature| is_baseline(feature) || list(given).any(|other| other == feature))
-            && list(given).all(|feature| {
-                feature.starts_with(b"+") || list(needed).any(|other| other == feature)
-            })
+/// Whether an attribute forbids assumptions, so that it must stay with the code.
+fn restricts(word: &[u8]) -> bool {
+    word.starts_with(b"\"no-builtin") || word == b"null_pointer_is_valid"
 }
 
 /// Makes the caller's attributes right for the code of a callee with these.
@@ -113,6 +91,7 @@ fn merge_function_attributes(caller: Attributes, callee: Attributes) -> Attribut
         let is_taken = match word.bytes() {
             b"noimplicitfloat" | b"speculative_load_hardening" | b"\"no-jump-tables" => true,
             b"\"probe-stack" | b"\"stack-probe-size" => !merged.has(word),
+            text if restricts(text) => true,
             _ => word == width && number(merged).is_some_and(|own| Some(own) < number(callee)),
         };
         if is_taken {

@@ -5,14 +5,18 @@
 //! takes them from the last to the first, so that nothing moves twice.
 
 mod attributes;
+mod features;
+mod scopes;
 mod stack;
+mod strict;
 mod unwinding;
 
 use clave_ir::lower::lowered_signature;
 use clave_ir::{
     Block, BlockPosition, Body, Declaration, Editor, Flags, Mapping, Op, Opcode, Operator,
-    Position, Spelling, Stage, Symbol, Traits, Type, Value, key, name,
+    Position, Spelling, Stage, Symbol, Traits, Type, TypeKind, Value, key, name,
 };
+pub(super) use scopes::Scopes;
 use smallvec::SmallVec;
 
 use crate::Environment;
@@ -67,18 +71,30 @@ impl Site {
             && body
                 .ancestors(parent)
                 .all(|outer| outer == body.root() || body.opcode(outer).is(Traits::STRUCTURED))
-            && attributes::are_compatible(body.operator(body.root()).attributes, header.attributes);
+            && attributes::are_compatible(
+                body.operator(body.root()).attributes,
+                header.attributes,
+                facts.contains(Facts::ALWAYS_INLINE),
+            );
         possible.then_some(Self { call: op, symbol, facts, confined, header })
     }
 
     /// Whether `callee`, which is [inlinable](crate::analysis::is_inlinable), can stand here.
     pub(super) fn accepts(&self, caller: &Body, callee: &Body) -> bool {
         let has_room = !self.confined || sole_block(callee).is_some();
-        let caller_attributes = caller.operator(caller.root()).attributes;
+
         has_room
             // Only one of the two may have been lowered.
             && callee.operator(callee.root()).subject == caller.operator(self.call).subject
-            && !(attributes::differ_in_features(caller_attributes, self.header.attributes) && passes_vectors(callee))
+            && !(self.changes_features(caller) && passes_vectors(callee))
+    }
+
+    /// Whether the callee's code would be compiled for another instruction set in `caller`.
+    pub(super) fn changes_features(&self, caller: &Body) -> bool {
+        features::differ(
+            caller.operator(caller.root()).attributes.of_function(),
+            self.header.attributes.of_function(),
+        )
     }
 }
 
@@ -116,10 +132,18 @@ fn is_plain_call(body: &Body, op: Op, header: &Operator, environment: &dyn Envir
 
 /// How a vector is passed depends on the target features of the function that makes the call.
 fn passes_vectors(body: &Body) -> bool {
-    let is_wide = |value| body.type_of(value).is_vector() || body.type_of(value).is_aggregate();
+    let is_wide = |value| holds_vector(body.type_of(value));
     body.all_ops()
         .filter(|&op| body.opcode(op).is(Traits::CALL) && Intrinsic::of(body, op).is_none())
         .any(|op| body.operands(op).iter().copied().chain(body.results(op)).any(is_wide))
+}
+
+fn holds_vector(ty: Type) -> bool {
+    match ty.structural_kind() {
+        TypeKind::Struct { fields, .. } => fields.iter().any(|&field| holds_vector(field)),
+        TypeKind::Array { element, .. } => holds_vector(element),
+        _ => ty.is_vector(),
+    }
 }
 
 /// The block of a function that has only one, and returns from it.
@@ -131,11 +155,13 @@ fn sole_block(body: &Body) -> Option<Block> {
 
 /// Replaces the call at `site` with a copy of `callee`, which the site [accepts](Site::accepts).
 ///
+/// With `scopes`, which only a call that runs at most once may have, what `noalias` says is kept.
 /// Returns the callee's calls, each with its copy, in the order of the text.
 pub(super) fn inline_call(
     editor: &mut Editor,
     site: &Site,
     callee: Callee<'_>,
+    scopes: Option<&mut Scopes>,
     environment: &dyn Environment,
 ) -> Vec<(Op, Op)> {
     let call = site.call;
@@ -156,10 +182,19 @@ pub(super) fn inline_call(
     for original in body.all_ops() {
         let copy = mapping.ops[&original];
         adapt(editor, copy, keeps_tail_calls);
-        calls.extend(
-            (!editor.is_erased(copy) && editor.opcode(copy).is(Traits::CALL))
-                .then_some((original, copy)),
-        );
+        if !editor.is_erased(copy) && editor.opcode(copy).is(Traits::CALL) {
+            calls.push((original, copy));
+        }
+    }
+    if let Some(scopes) = scopes {
+        scopes.assign(editor, site.symbol, body, &mapping, environment);
+    }
+    let is_strict =
+        |body: &Body| body.operator(body.root()).attributes.of_function().has(name!("strictfp"));
+    if is_strict(editor) && !is_strict(body) {
+        for original in body.all_ops() {
+            strict::constrain(editor, mapping.ops[&original]);
+        }
     }
     stack::adopt_frame(
         editor,

@@ -1,13 +1,13 @@
 //! Moves the callee's stack into the caller's frame, and releases it where the callee returned.
 
 use clave_ir::{
-    Align, Attr, Block, Body, Constant, Editor, Mapping, Name, Op, Opcode, Operator, Position,
-    Spelling, Symbol, Type, User, Value, name,
+    Align, Attr, Block, Body, Editor, Mapping, Name, Op, Opcode, Operator, Position, Spelling,
+    Symbol, Type, User, Value, name,
 };
-use smallvec::SmallVec;
 
 use crate::Environment;
 use crate::analysis::{Intrinsic, is_static_slot};
+use crate::rewrite::create_call;
 
 /// The callee's own copy of a `byval` argument.
 pub(super) struct ArgumentCopy {
@@ -79,7 +79,7 @@ pub(super) fn adopt_frame(editor: &mut Editor, frame: &Frame<'_>, environment: &
     for copy in frame.copies {
         let size = editor.integer(Type::I64, copy.size as i64);
         let volatile = editor.integer(Type::I1, 0);
-        call_intrinsic(
+        create_call(
             editor,
             start,
             name!("llvm.memcpy.p0.p0.i64"),
@@ -115,9 +115,9 @@ pub(super) fn adopt_frame(editor: &mut Editor, frame: &Frame<'_>, environment: &
         let ty = frame.callee.type_of(frame.callee.result(first));
         let overloaded =
             |stem| Name::new(format!("llvm.{stem}.p{}", ty.address_space().unwrap_or(0)));
-        let save = call_intrinsic(editor, start, overloaded("stacksave"), &[], &[ty]);
+        let save = create_call(editor, start, overloaded("stacksave"), &[], &[ty]);
         for &exit in frame.returns {
-            call_intrinsic(
+            create_call(
                 editor,
                 Position::Before(exit),
                 overloaded("stackrestore"),
@@ -156,27 +156,8 @@ fn mark_lifetime(
     let declared = environment.declaration(Symbol::external(marker));
     if declared.is_some_and(|declared| declared.operator.subject.parameters().len() == 2) {
         let whole = editor.integer(Type::I64, -1);
-        call_intrinsic(editor, at, marker, &[whole, slot], &[]);
+        create_call(editor, at, marker, &[whole, slot], &[]);
     } else {
-        call_intrinsic(editor, at, marker, &[slot], &[]);
+        create_call(editor, at, marker, &[slot], &[]);
     }
-}
-
-fn call_intrinsic(
-    editor: &mut Editor,
-    at: Position,
-    name: Name,
-    arguments: &[Value],
-    results: &[Type],
-) -> Op {
-    let parameters: SmallVec<[Type; 4]> =
-        arguments.iter().map(|&argument| editor.type_of(argument)).collect();
-    let mut operands = SmallVec::<[Value; 5]>::from_slice(arguments);
-    operands.insert(0, editor.constant(Constant::symbol(Symbol::external(name))));
-    editor.create(
-        at,
-        Operator::new(Opcode::Call).with_subject(Type::function(&parameters, results, false)),
-        &operands,
-        results,
-    )
 }

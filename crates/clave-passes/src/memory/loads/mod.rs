@@ -179,6 +179,7 @@ impl<'a> LoadElimination<'a> {
         let address = location.address.substitute(editor, self.layout, incoming)?;
         Some(Location {
             tag: location.tag,
+            scopes: location.scopes,
             ..Location::new(editor, address, location.size, self.environment)
         })
     }
