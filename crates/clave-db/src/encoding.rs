@@ -1,4 +1,4 @@
-//! Text or bytecode.
+//! Text, LLVM's bitcode or clave's bytecode.
 
 use std::sync::LazyLock;
 
@@ -14,16 +14,22 @@ pub enum Encoding {
     Text,
     /// As clave's bytecode, `.clb`.
     Bytecode,
+    /// As LLVM's bitcode, `.bc`.
+    Bitcode,
 }
 
 const BYTECODE_EXTENSION: &str = "clb";
+const BITCODE_EXTENSION: &str = "bc";
 
 impl Encoding {
     /// The encoding that the extension of `path` stands for. It is `None` for a file that is no
     /// module.
     pub fn of_path(path: &Utf8Path) -> Option<Self> {
-        let is_bytecode = path.extension()?.eq_ignore_ascii_case(BYTECODE_EXTENSION);
-        is_bytecode.then_some(Self::Bytecode).or(Language::of_path(path).map(|_| Self::Text))
+        match &*path.extension()?.to_ascii_lowercase() {
+            BYTECODE_EXTENSION => Some(Self::Bytecode),
+            BITCODE_EXTENSION => Some(Self::Bitcode),
+            _ => Language::of_path(path).map(|_| Self::Text),
+        }
     }
 
     /// The usual extension, without the dot.
@@ -31,12 +37,18 @@ impl Encoding {
         match self {
             Self::Text => language.extension(),
             Self::Bytecode => BYTECODE_EXTENSION,
+            Self::Bitcode => BITCODE_EXTENSION,
         }
     }
 }
 
-/// What a file holds, by its extension where that says, and else by its first bytes.
+/// What a file holds, by its first bytes where those are not text, and else by its extension.
 pub(crate) fn identify(path: &Utf8Path, bytes: &[u8]) -> (Language, Encoding) {
+    // An empty file is one that a compiler has yet to write, and no module.
+    let is_unwritten = bytes.is_empty() && Encoding::of_path(path) == Some(Encoding::Bitcode);
+    if clave_llvm::bitcode::is_bitcode(bytes) || is_unwritten {
+        return (Language::Llvm, Encoding::Bitcode);
+    }
     if !clave_bytecode::is_bytecode(bytes) && Encoding::of_path(path) != Some(Encoding::Bytecode) {
         return (
             Language::of_path(path).unwrap_or_else(|| Language::of_text(bytes)),

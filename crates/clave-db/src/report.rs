@@ -108,8 +108,8 @@ impl Report {
     ) -> Self {
         let mut report = Self::unlocated(diagnostic.clone());
         for (index, label) in diagnostic.labels.iter().enumerate() {
-            if let Some((file, span)) = locate(db, label.place, index, context) {
-                report.excerpts.push(excerpt(db, file, span, label.text.clone()));
+            if let Some(spot) = locate(db, label.place, index, context) {
+                report.excerpts.push(excerpt(db, spot, label.text.clone()));
             }
         }
         if let Some(first) = report.excerpts.first()
@@ -127,17 +127,36 @@ impl Report {
     }
 }
 
-fn excerpt(db: &dyn Db, file: SourceFile, span: Span, label: String) -> Excerpt {
+/// A span of a file, or of one of its items.
+#[derive(Clone, Copy)]
+struct Spot<'db> {
+    file: SourceFile,
+    item: Option<Item<'db>>,
+    span: Span,
+}
+
+fn excerpt<'db>(db: &'db dyn Db, spot: Spot<'db>, label: String) -> Excerpt {
+    let Spot { file, item, span } = spot;
     let path = file.path(db).clone();
     if file.encoding(db) != Encoding::Text {
-        // There is no text to show, so the name of the item stands in for it.
-        let item = items(db, file).iter().find(|&&item| piece_start(db, item) == span.start);
-        let name = item.map(|item| format!("@{}", name_of(item.entry(db)))).unwrap_or_default();
-        return Excerpt { path, span: Span::new(0, name.len()), source: name.into(), label };
+        let words = item.map(|item| describe(db, item, span)).unwrap_or_default();
+        return Excerpt { path, span: Span::new(0, words.len()), source: words.into(), label };
     }
+    let span = span.shifted(item.map_or(0, |item| piece_start(db, item)));
     let source = file.text(db).clone();
     let end = source.len().min(span.end as usize);
     Excerpt { path, source, span: Span::new(end.min(span.start as usize), end), label }
+}
+
+/// What stands in for the text of an item that has none.
+fn describe<'db>(db: &'db dyn Db, item: Item<'db>, span: Span) -> String {
+    let file = item.file(db);
+    let name = name_of(item.entry(db));
+    let tables = &*tables(db, file).tables;
+    match file.format(db).describe(text(db, item), item.symbol(db), span, tables) {
+        Some(place) => format!("@{name}, {place}"),
+        None => format!("@{name}"),
+    }
 }
 
 fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
@@ -150,16 +169,19 @@ fn locate<'db>(
     place: Place,
     index: usize,
     context: Context<'db>,
-) -> Option<(SourceFile, Span)> {
+) -> Option<Spot<'db>> {
     let in_item =
-        |item: Item<'db>, span: Span| (item.file(db), span.shifted(piece_start(db, item)));
+        |item: Item<'db>, span: Span| Spot { file: item.file(db), item: Some(item), span };
     let name_of = |item: Item<'db>| in_item(item, item.entry(db).name_span);
     match (context, place) {
         (Context::Names(members), _) => Some(name_of(members.get(index)?.item(db))),
         (Context::File(file) | Context::Interface(file), Place::Symbol(symbol)) => {
             in_file(db, file, symbol).map(name_of)
         }
-        (Context::File(file), Place::Text(span)) => Some((file, span)),
+        (Context::File(file), Place::Text(span)) => Some(Spot { file, item: None, span }),
+        (Context::Interface(file), Place::Text(span)) if file.encoding(db) != Encoding::Text => {
+            Some(Spot { file, item: None, span })
+        }
         (Context::Interface(file), Place::Text(span)) => {
             let pieces = &tables(db, file).pieces;
             let piece = pieces
@@ -167,7 +189,7 @@ fn locate<'db>(
                 .rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
             let offset = span.start - pieces[piece].span.start;
             let start = outline(db, file).pieces[piece].span.start + offset;
-            Some((file, Span::new(0, span.len()).shifted(start)))
+            Some(Spot { file, item: None, span: Span::new(0, span.len()).shifted(start) })
         }
         (Context::File(_) | Context::Interface(_), _) => None,
         (Context::Member(_, Member::Read(item)), Place::Symbol(symbol)) => {

@@ -9,7 +9,8 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Declaration {
     /// The root operation as its decorations leave it, without its opaque metadata. Its subject is
-    /// the signature or the variable's type.
+    /// the signature or the variable's type. A function with code has no metadata at all here,
+    /// since bitcode keeps that behind the code.
     pub operator: Operator,
     /// Whether the item has code or an initializer.
     pub defined: bool,
@@ -44,10 +45,11 @@ impl Declaration {
         let mut operator = kinds
             .iter()
             .fold(*body.operator(root), |host, &decoration| body.decorated(host, decoration));
-        operator.attributes = operator.attributes.filter(|_, value| !value.is_opaque());
-        let defined = body.entry().is_some()
-            || !body.operands(root).is_empty()
-            || !Self::can_declare(operator.opcode);
+        let has_code = body.entry().is_some();
+        let is_hidden = |name, value: Attr| value.is_opaque() || has_code && key::is_metadata(name);
+        operator.attributes = operator.attributes.filter(|name, value| !is_hidden(name, value));
+        let defined =
+            has_code || !body.operands(root).is_empty() || !Self::can_declare(operator.opcode);
         let describe = |decoration| {
             let constants =
                 body.operands(decoration).iter().filter_map(|&operand| body.as_constant(operand));

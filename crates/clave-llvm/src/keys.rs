@@ -21,6 +21,8 @@ keys! {
     code_model = "$code_model";
     /// On a global: a `List` of `Text` such as `no_sanitize_address`.
     sanitizers = "$sanitizers";
+    /// On a function: an `Int`, the alignment that it is given where that costs little.
+    preferred_align = "$preferred_align";
     /// On a function: the `Constant` that stands before its code.
     prefix = "$prefix";
     /// On a function: the `Constant` that its code starts with.

@@ -69,6 +69,7 @@ mod verify;
 mod version;
 mod write;
 
+pub use bitcode::Bitcode;
 use clave_ir::format::{
     Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
 };

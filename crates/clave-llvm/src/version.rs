@@ -5,7 +5,9 @@
 
 use std::fmt;
 
-use clave_ir::{Flags, Opcode};
+use clave_ir::{Diagnostic, Flags, Opcode};
+
+use crate::syntax::{Parse, code};
 
 /// A major version of LLVM.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -99,6 +101,16 @@ impl Version {
             }
         }
         flags
+    }
+
+    /// Refuses a version that is newer than clave.
+    pub(crate) fn check(self) -> Parse<()> {
+        if self <= Self::NEWEST {
+            return Ok(());
+        }
+        let message = format!("this is from {self}, and clave reads up to {}", Self::NEWEST);
+        let help = "update clave, or use an older compiler";
+        Err(Box::new(Diagnostic::error(code::VERSION, message).help(help)))
     }
 
     /// The version whose number starts `text`, as in `22.1.2`.

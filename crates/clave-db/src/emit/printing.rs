@@ -133,7 +133,7 @@ pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     let text =
         Bytes::from(assemble(db, module, |assembly| form.language.format().write(assembly))?);
     match form.encoding {
-        Encoding::Text => Ok(text),
+        Encoding::Text | Encoding::Bitcode => Ok(text),
         Encoding::Bytecode => {
             let bytecode = form.language.bytecode();
             Ok(bytecode.encode(&text, &options.dialects, options.threads.get())?.into())

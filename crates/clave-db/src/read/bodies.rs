@@ -10,7 +10,7 @@ use clave_ir::{Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, So
 
 use super::files::{FileTables, bindings, latest_tables, reading_layout};
 use super::{Db, Item, SourceFile, fitted, outline, tables};
-use crate::{Language, Step};
+use crate::{Encoding, Language, Step};
 
 /// A view of the file's current bytes, so no item keeps an earlier version of the file alive.
 #[salsa::tracked]
@@ -53,6 +53,13 @@ pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> Arc<Body> {
 
 #[salsa::tracked(returns(copy))]
 pub(crate) fn header<'db>(db: &'db dyn Db, item: Item<'db>) -> Declaration {
+    // A function that nothing reaches is then never read.
+    let file = item.file(db);
+    if file.encoding(db) == Encoding::Bitcode
+        && let Some(header) = tables(db, file).tables.header(item.symbol(db))
+    {
+        return header;
+    }
     let parsed = parsed(db, item);
     let mut header = Declaration::of(&parsed.body);
     // A function that is being edited is still a definition, so its callers keep their memos.

@@ -26,10 +26,6 @@ fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
         return Some(Diagnostic::error("clave::limit", message).help("split the module"));
     }
     let (message, help) = match bytes {
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => (
-            "this is LLVM bitcode, not text",
-            "run `llvm-dis` on it, and give clave the `.ll` file",
-        ),
         [b'M', b'L', 0xef, b'R', ..] => {
             ("this is MLIR's bytecode, not text", "convert it with `mlir-opt FILE -o FILE.mlir`")
         }

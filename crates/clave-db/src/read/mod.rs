@@ -81,6 +81,7 @@ impl SourceFile {
         match self.kind(db) {
             (language, Encoding::Text) => language.format(),
             (language, Encoding::Bytecode) => language.bytecode(),
+            (_, Encoding::Bitcode) => &clave_llvm::Bitcode,
         }
     }
 

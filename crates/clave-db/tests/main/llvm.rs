@@ -129,7 +129,10 @@ fn files_of_other_kinds_are_recognized() {
     assert_eq!(messages(&build_on(1, *b"\x7fELF\x02")), ["this is machine code, not IR"]);
     let coloured = build_on(1, *b"\x1b[32mdeclare void @f()\x1b[0m");
     assert!(coloured.reports[0].help.as_ref().is_some_and(|help| help.contains("colour code")));
-    assert_eq!(messages(&build_on(1, *b"BC\xc0\xde\x35\x14")), ["this is LLVM bitcode, not text"]);
+    assert_eq!(
+        messages(&build_on(1, *b"BC\xc0\xde\x35\x14")),
+        ["this bitcode is damaged: it holds no module"]
+    );
 }
 
 #[test]

@@ -127,8 +127,8 @@ pub trait Tables: Any + Send + Sync {
     /// on. It runs for every item whenever the tables change, so it must be quick.
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic>;
 
-    /// The header of the entry at `index`, if the tables know it without reading the item.
-    fn header(&self, _index: usize) -> Option<crate::Declaration> {
+    /// The header of `symbol`, if the tables know it without reading the item.
+    fn header(&self, _symbol: Symbol) -> Option<crate::Declaration> {
         None
     }
 

@@ -45,6 +45,17 @@ pub trait Format: Any + Send + Sync {
     /// Where `place`, which is a part of `body` as it was read, stands in the item's text.
     fn locate(&self, text: &[u8], body: &Body, map: &SourceMap, place: Place) -> Span;
 
+    /// Words for a span within an item, in a format that has no text to show.
+    fn describe(
+        &self,
+        _text: &[u8],
+        _symbol: Symbol,
+        _span: Span,
+        _tables: &dyn Tables,
+    ) -> Option<String> {
+        None
+    }
+
     /// How the format writes `ty`, for a message.
     fn type_name(&self, ty: Type) -> String;
 

@@ -17,9 +17,11 @@ pub(crate) mod block {
     pub const METADATA: u32 = 15;
     pub const ATTACHMENTS: u32 = 16;
     pub const TYPES: u32 = 17;
+    pub const SUMMARY: u32 = 20;
     pub const BUNDLE_TAGS: u32 = 21;
     pub const METADATA_KINDS: u32 = 22;
     pub const STRINGS: u32 = 23;
+    pub const FULL_SUMMARY: u32 = 24;
     pub const SYMBOLS: u32 = 25;
     pub const SYNC_SCOPES: u32 = 26;
     /// One more than the largest.

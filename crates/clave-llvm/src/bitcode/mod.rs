@@ -4,21 +4,86 @@
 //! |---|---|
 //! | `stream` | Blocks, records and abbreviations. |
 //! | `codes`, `numbers`, `attributes` | What the numbers in records mean, for reading and writing alike. |
+//! | `layouts` | The same for the nodes of metadata. |
 //! | `container` | Finds the modules in a file. |
+//! | `read` | From a module to its tables and bodies. |
 
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code)]
 
 pub(crate) mod attributes;
 pub(crate) mod codes;
 mod container;
+pub(crate) mod layouts;
 pub(crate) mod numbers;
 mod operands;
+mod read;
 pub(crate) mod stream;
 
-use clave_ir::Diagnostic;
+use clave_ir::format::{
+    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+};
+use clave_ir::verify::{Terms, Verifier};
+use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 pub use container::{is_bitcode, symbol_table};
 
+pub(crate) use read::Module;
+
+use crate::Llvm;
 use crate::syntax::code;
+use crate::tables::FileTables;
+
+/// The bitcode of LLVM 15 to 23.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bitcode;
+
+impl Format for Bitcode {
+    fn split(&self, bytes: &[u8]) -> Split {
+        read::split(bytes)
+    }
+
+    fn tables(&self, interface: &Interface, salt: u64) -> (Box<dyn Tables>, Vec<Diagnostic>) {
+        let (tables, diagnostics) = read::tables(interface, salt);
+        (Box::new(tables), diagnostics)
+    }
+
+    fn read(&self, piece: &[u8], symbol: Symbol, scope: &dyn Scope) -> Parsed {
+        read::read(piece, symbol, scope)
+    }
+
+    fn verify(&self, verifier: &mut Verifier<'_>) {
+        Llvm.verify(verifier);
+    }
+
+    fn locate(&self, _piece: &[u8], body: &Body, map: &SourceMap, place: Place) -> Span {
+        read::locate(body, map, place)
+    }
+
+    fn describe(
+        &self,
+        piece: &[u8],
+        symbol: Symbol,
+        span: Span,
+        tables: &dyn Tables,
+    ) -> Option<String> {
+        read::describe(piece, symbol, span, FileTables::of(tables)?)
+    }
+
+    fn type_name(&self, ty: Type) -> String {
+        Llvm.type_name(ty)
+    }
+
+    fn terms(&self) -> Terms {
+        Terms::Llvm
+    }
+
+    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic> {
+        Llvm.print(item)
+    }
+
+    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+        Llvm.write(assembly)
+    }
+}
 
 /// The error for bytes that no version of LLVM writes.
 #[cold]

@@ -14,6 +14,7 @@ pub(crate) enum Family {
     Encoding,
     Language,
     LanguageName,
+    Dialect,
     Convention,
     Virtuality,
     Macro,
@@ -30,7 +31,7 @@ pub(crate) enum Family {
 /// For each family in order: the prefix, the largest number that may stand in place of a keyword,
 /// and the keywords. Each stands for one more than the one before, or for the hexadecimal number
 /// after its `=`.
-const FAMILIES: [(&str, u32, &str); 15] = [
+const FAMILIES: [(&str, u32, &str); 16] = [
     (
         "DW_TAG_",
         0xffff,
@@ -86,6 +87,7 @@ const FAMILIES: [(&str, u32, &str); 15] = [
          Swift UPC Zig Assembly C_sharp Mojo GLSL GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL \
          Ruby Move Hylo Metal=2c",
     ),
+    ("DW_LLVM_LANG_DIALECT_", 2, "simt=1 tile"),
     (
         "DW_CC_",
         0xff,

@@ -8,14 +8,14 @@ mod schema;
 pub(crate) mod text;
 
 use clave_ir::{Name, SourceMap, Span};
-pub(crate) use dwarf::expression_content;
 pub(crate) use location::Location;
 pub(crate) use node::{Node, Operand};
-pub(crate) use schema::{Content, Kind};
+pub(crate) use schema::{Content, Field, Kind};
 pub(crate) use text::Checker;
 use text::{TextNodes, View};
 
 use crate::parse::Names;
+use crate::tables::Remembered;
 
 /// The named metadata that holds the module flags.
 pub(crate) const FLAGS: &str = "!llvm.module.flags";
@@ -36,6 +36,9 @@ pub(crate) trait Records: Send + Sync {
 
     /// Builds a node, unless the file is damaged.
     fn node(&self, number: u32) -> Option<Node<'_>>;
+
+    /// The place for the content of a node that exists.
+    fn remembered(&self, number: u32) -> &Remembered;
 }
 
 /// A definition such as `!llvm.ident = !{!0}`.
@@ -95,6 +98,15 @@ impl Metadata {
         match &self.backing {
             Backing::Text(nodes) => nodes.node(number, names),
             Backing::Records(records) => records.node(number),
+        }
+    }
+
+    /// See [`Records::remembered`].
+    #[inline]
+    pub fn remembered(&self, number: u32) -> Option<&Remembered> {
+        match &self.backing {
+            Backing::Text(_) => None,
+            Backing::Records(records) => Some(records.remembered(number)),
         }
     }
 

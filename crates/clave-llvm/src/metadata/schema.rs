@@ -100,10 +100,11 @@ kinds! {
     Subrange "!DISubrange" "count:count lowerBound:bound upperBound:bound stride:bound"
     GenericSubrange "!DIGenericSubrange" "count:bound lowerBound:bound upperBound:bound stride:bound"
     BasicType "!DIBasicType"
-        "tag:tag=36 name:string size:size align:u32 dataSize:u32 encoding:encoding num_extra_inhabitants:u32 flags:flags"
+        "tag:tag=36 name:string scope file line:u32 size:size align:u32 dataSize:u32 encoding:encoding \
+         num_extra_inhabitants:u32 flags:flags"
     FixedPointType "!DIFixedPointType"
-        "tag:tag=36 name:string size:size align:u32 encoding:encoding flags:flags kind:fixedpoint factor:signed \
-         numerator:integer denominator:integer"
+        "tag:tag=36 name:string scope file line:u32 size:size align:u32 encoding:encoding flags:flags \
+         kind:fixedpoint factor:signed numerator:integer denominator:integer"
     StringType "!DIStringType"
         "tag:tag=18 name:string stringLength stringLengthExpression stringLocationExpression size:size align:u32 \
          encoding:encoding"
@@ -115,7 +116,7 @@ kinds! {
         "language:language sourceLanguageName:languagename sourceLanguageVersion:u32 *file:present producer:string \
          isOptimized:bool flags:string runtimeVersion:u32 splitDebugFilename:string emissionKind:emission enums \
          retainedTypes globals imports macros dwoId:u64 splitDebugInlining:bool=1 debugInfoForProfiling:bool \
-         nameTableKind:nametable rangesBaseAddress:bool sysroot:string sdk:string"
+         nameTableKind:nametable rangesBaseAddress:bool sysroot:string sdk:string dialect:dialect"
     Label "!DILabel"
         "*scope:present *name:string *file *line:u32 column:u16 isArtificial:bool coroSuspendIdx:u32=none"
     CommonBlock "!DICommonBlock" "*scope declaration name:string file line:u32"
@@ -202,6 +203,7 @@ fn field(text: &'static str) -> Field {
         "encoding" => Content::Keyword(Family::Encoding),
         "language" => Content::Keyword(Family::Language),
         "languagename" => Content::Keyword(Family::LanguageName),
+        "dialect" => Content::Keyword(Family::Dialect),
         "convention" => Content::Keyword(Family::Convention),
         "virtuality" => Content::Keyword(Family::Virtuality),
         "macro" => Content::Keyword(Family::Macro),

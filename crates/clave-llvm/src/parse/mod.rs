@@ -28,6 +28,7 @@ use crate::syntax::{Identifier, Parse, Scanner, code, fault, undefined, words};
 /// The name spaces of a [`Key`]. Most are the sigil.
 pub(crate) mod space {
     pub(crate) const SYMBOL: u8 = b'@';
+    pub(crate) const TYPE: u8 = b'%';
     pub(crate) const COMDAT: u8 = b'$';
     pub(crate) const GROUP: u8 = b'#';
     pub(crate) const NODE: u8 = b'!';

@@ -20,6 +20,8 @@ pub(crate) mod code {
     pub(crate) const PHI: &str = "clave::phi";
     pub(crate) const METADATA: &str = "clave::metadata";
     pub(crate) const BITCODE: &str = "clave::bitcode";
+    pub(crate) const UNSUPPORTED: &str = "clave::unsupported";
+    pub(crate) const VERSION: &str = "clave::version";
     pub(crate) const LIMIT: &str = "clave::limit";
     pub(crate) const UNPRINTABLE: &str = "clave::unprintable";
     pub(crate) const LINK: &str = "clave::link";
@@ -29,6 +31,12 @@ pub(crate) mod code {
 #[cold]
 pub(crate) fn fault(code: &'static str, span: Span, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(code, message).at(span, "here"))
+}
+
+/// The error for something that LLVM has or had, and that clave does not read.
+#[cold]
+pub(crate) fn unsupported(what: &str, span: Span) -> Box<Diagnostic> {
+    fault(code::UNSUPPORTED, span, format!("{what} is not supported"))
 }
 
 /// The error for a second definition of `name`.

@@ -76,6 +76,19 @@ pub(crate) fn quoted(name: &[u8]) -> Vec<u8> {
     output
 }
 
+/// The name of an attachment or of named metadata as text spells it, with its sigil.
+pub(crate) fn metadata_name(name: &[u8]) -> Vec<u8> {
+    let mut output = vec![b'!'];
+    for (index, &byte) in name.iter().enumerate() {
+        if is_name_byte(byte) && (index > 0 || !byte.is_ascii_digit()) {
+            output.push(byte);
+        } else {
+            output.extend(format!("\\{byte:02X}").bytes());
+        }
+    }
+    output
+}
+
 /// The one spelling of a name that is written as `raw`, without its sigil. A number stays as it is.
 #[inline]
 pub(crate) fn canonical(raw: &[u8]) -> Cow<'_, [u8]> {

@@ -34,8 +34,11 @@ fn has_content(shape: Shape) -> bool {
     matches!(shape.kind, Kind::Tuple | Kind::Expression) && !shape.distinct
 }
 
+/// Where a file that is not text keeps the content of a node, once any item has found it.
+pub(crate) type Remembered = std::sync::OnceLock<Content>;
+
 #[derive(Clone, Copy)]
-struct Content {
+pub(crate) struct Content {
     attr: Attr,
     /// The length of the longest chain of references that starts here.
     height: u8,
@@ -84,6 +87,10 @@ impl<'a> Contents<'a> {
         if !has_content(self.tables.metadata.shape(number)?) {
             return None;
         }
+        let remembered = self.tables.metadata.remembered(number);
+        if let Some(&content) = remembered.and_then(Remembered::get) {
+            return Some(content);
+        }
         if let Some(&known) = self.known.get(&number) {
             return known;
         }
@@ -96,6 +103,9 @@ impl<'a> Contents<'a> {
         self.found.push((number, content.attr));
         let usable = (content.height < DEEPEST).then_some(content);
         self.known.insert(number, usable);
+        if let (Some(remembered), Some(content)) = (remembered, usable) {
+            remembered.get_or_init(|| content);
+        }
         usable
     }
 

@@ -11,19 +11,21 @@ mod older_forms;
 mod text;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub(crate) use assembly::ModuleAssembly;
 use clave_ir::format::{Binding, Entry, Key, Neighbours, Tables};
 use clave_ir::{
     Attr, Attributes, Body, Constant, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type,
 };
-pub(crate) use contents::Contents;
+pub(crate) use contents::{Contents, Remembered};
 pub(crate) use identity::placeholder;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use text::load;
 
 use crate::metadata::{self, Metadata, Node, Operand};
 use crate::parse::{Names, numbered_key, space};
+use crate::{Version, bitcode};
 
 /// After this many faults in what items share, the others would only be noise.
 const MOST_DIAGNOSTICS: usize = 100;
@@ -45,6 +47,10 @@ pub(crate) struct FileTables {
     pub metadata: Metadata,
     /// The number of one node for each content.
     pub nodes_by_content: FxHashMap<Attr, u32>,
+    /// The version of LLVM that wrote the file.
+    pub version: Version,
+    /// What the items are read from, if the file is bitcode.
+    pub bitcode: Option<Arc<bitcode::Module>>,
     neighbours: Neighbours,
     structures: identity::Structures,
     entries: Vec<Entry>,
@@ -80,6 +86,20 @@ impl FileTables {
     /// `tables`, or those that they stand on, if they are LLVM's.
     pub fn of(tables: &dyn Tables) -> Option<&Self> {
         (tables.underlying().unwrap_or(tables) as &dyn std::any::Any).downcast_ref()
+    }
+
+    /// Sets the layout to the one that the file states, or else to that of the `chosen` target or
+    /// of its own. Gives what is wrong with a stated one.
+    pub fn settle_layout(
+        &mut self,
+        chosen: Option<clave_ir::Target>,
+    ) -> Result<DataLayout, String> {
+        self.layout = match self.target.layout.filter(|text| !text.bytes().is_empty()) {
+            Some(text) => DataLayout::parse(&text.text())
+                .map_err(|component| format!("`{component}` makes no sense in a data layout"))?,
+            None => chosen.or(self.target()).and_then(|target| target.layout()).unwrap_or_default(),
+        };
+        Ok(self.layout)
     }
 
     /// Adds a named structure, whose parts have been added. An opaque one has no body.
@@ -229,6 +249,10 @@ impl Tables for FileTables {
 
     fn kept(&self) -> &[Symbol] {
         &self.kept
+    }
+
+    fn header(&self, symbol: Symbol) -> Option<clave_ir::Declaration> {
+        self.bitcode.as_ref()?.header(symbol)
     }
 
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {

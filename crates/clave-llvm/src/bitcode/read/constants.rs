@@ -1,0 +1,420 @@
+//! Constants. Those that hold no others are built when their block is read, and the rest on demand,
+//! since they may name any value, later ones too.
+
+use std::sync::Arc;
+
+use clave_ir::{
+    Attr, Constant, ConstantKind, Flags, Int, Opcode, Operator, Span, Type, TypeKind, limits,
+};
+use rustc_hash::FxHashMap;
+
+use super::Module;
+use crate::bitcode::codes::constant::*;
+use crate::bitcode::damaged;
+use crate::bitcode::numbers::{
+    ASSEMBLY_FLAGS, CASTS, INTEGER_OPERATIONS, decode_flags, decode_float, decode_wide,
+};
+use crate::bitcode::operands::{Operands, characters, unknown};
+use crate::bitcode::stream::{Block, to_signed};
+use crate::draft::results;
+use crate::keys;
+use crate::parse::{Role, assembly_constant, mismatch, tagged_constant, too_deep};
+use crate::syntax::{Parse, code, fault, unsupported};
+use crate::version::Feature;
+
+/// The most parts that one constant may have, beyond [`PARTS_PER_BYTE`] for each byte of its file.
+/// Constants share their parts, so a few bytes could stand for more than any output can hold.
+const MOST_PARTS: u64 = 1 << 20;
+const PARTS_PER_BYTE: u64 = 256;
+
+/// The constants of a module or of a function.
+#[derive(Default)]
+pub(super) struct Pool {
+    pub entries: Vec<Pooled>,
+}
+
+pub(super) enum Pooled {
+    Plain(Constant),
+    Composite { ty: Type, code: u32, operands: Box<[u64]> },
+}
+
+impl Pooled {
+    #[inline]
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Plain(constant) => constant.ty,
+            Self::Composite { ty, .. } => *ty,
+        }
+    }
+}
+
+impl Pool {
+    /// Adds the constants of a block. `operands` is room to work in.
+    pub fn read(
+        &mut self,
+        mut block: Block<'_>,
+        module: &Module,
+        operands: &mut Vec<u64>,
+    ) -> Parse<()> {
+        let mut ty = Type::I32;
+        while let Some(code) = block.record(operands)? {
+            if code == TYPE {
+                ty = Role::Value.check(module.ty(Operands(operands).next()?)?, Span::default())?;
+                continue;
+            }
+            self.entries.push(match plain(code, ty, Operands(operands), module)? {
+                Some(kind) => Pooled::Plain(Constant { ty, kind }),
+                None => Pooled::Composite { ty, code, operands: operands[..].into() },
+            });
+        }
+        Ok(())
+    }
+
+    /// The function and the block of each address of a block.
+    pub fn block_addresses(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Pooled::Composite { code: BLOCK_ADDRESS, operands, .. } => {
+                Some((*operands.get(1)?, *operands.get(2)?))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// The value of a record that names no other value.
+#[inline]
+fn plain(
+    code: u32,
+    ty: Type,
+    mut operands: Operands<'_>,
+    module: &Module,
+) -> Parse<Option<ConstantKind>> {
+    let lane = ty.scalar();
+    let number = match (code, lane.int_width(), lane.float_kind()) {
+        (INTEGER, Some(width), _) => {
+            ConstantKind::Int(Int::from_i64(width, to_signed(operands.next()?)))
+        }
+        (WIDE_INTEGER, Some(width), _) => ConstantKind::Int(decode_wide(width, operands.rest())),
+        (FLOAT, _, Some(kind)) => {
+            ConstantKind::Float(decode_float(kind, operands.rest()).ok_or_else(unsuited)?)
+        }
+        (INTEGER | WIDE_INTEGER | FLOAT, ..) => return Err(unsuited()),
+        (ZERO, ..) => return Ok(Some(Constant::zero(ty).kind)),
+        (UNDEF, ..) => return Ok(Some(ConstantKind::Undef)),
+        (POISON, ..) => return Ok(Some(ConstantKind::Poison)),
+        (STRING | TERMINATED_STRING, ..) => return string(code, ty, operands.rest()).map(Some),
+        (DATA, ..) => return data(ty, operands.rest(), module).map(Some),
+        _ => return Ok(None),
+    };
+    if lane == ty {
+        return Ok(Some(number));
+    }
+    Ok(Some(ConstantKind::Splat(Arc::new(Constant { ty: lane, kind: number }))))
+}
+
+fn string(code: u32, ty: Type, operands: &[u64]) -> Parse<ConstantKind> {
+    let terminator = if code == STRING { &[][..] } else { &[0] };
+    let bytes: Arc<[u8]> = operands.iter().chain(terminator).map(|&byte| byte as u8).collect();
+    if ty.kind() != (TypeKind::Array { element: Type::I8, length: bytes.len() as u64 }) {
+        return Err(unsuited());
+    }
+    Ok(ConstantKind::Bytes(bytes))
+}
+
+/// An array or vector of numbers.
+fn data(ty: Type, operands: &[u64], module: &Module) -> Parse<ConstantKind> {
+    let (TypeKind::Array { element, .. } | TypeKind::Vector { element, .. }) = ty.kind() else {
+        return Err(unsuited());
+    };
+    let (width, kind): (_, fn(Int) -> ConstantKind) = match element.kind() {
+        TypeKind::Int(width) => (width, ConstantKind::Int),
+        TypeKind::Float(kind) => (kind.width(), ConstantKind::Float),
+        _ => return Err(unsuited()),
+    };
+    if width > 64 || ty.member_count() != Some(operands.len() as u64) {
+        return Err(unsuited());
+    }
+    let member = |&bits: &u64| Constant { ty: element, kind: kind(Int::from_u64(width, bits)) };
+    Ok(aggregate(ty, operands.iter().map(member).collect(), module))
+}
+
+/// The `members` of `ty` in the form that the module's text would have.
+fn aggregate(ty: Type, members: Arc<[Constant]>, module: &Module) -> ConstantKind {
+    if let [first, rest @ ..] = &members[..]
+        && ty.is_vector()
+        && is_splat_lane(first, module)
+        && rest.iter().all(|member| member == first)
+    {
+        return ConstantKind::Splat(Arc::new(first.clone()));
+    }
+    ConstantKind::Aggregate(members)
+}
+
+fn is_splat_lane(lane: &Constant, module: &Module) -> bool {
+    let is_number = matches!(lane.kind, ConstantKind::Int(_) | ConstantKind::Float(_));
+    is_number && module.version.has(Feature::Splat)
+}
+
+/// The lane of a shuffle that stands for a splat, as scalable vectors need.
+fn splatted<'c>(parts: &'c [Constant], module: &Module) -> Option<&'c Constant> {
+    let [Constant { kind: ConstantKind::Expression(insertion), .. }, _, mask] = parts else {
+        return None;
+    };
+    let [_, lane, index] = &insertion.operands[..] else { return None };
+    let is_insertion = insertion.operator.opcode == Opcode::InsertElement;
+    (is_insertion && index.is_zero() && mask.is_zero() && is_splat_lane(lane, module))
+        .then_some(lane)
+}
+
+#[cold]
+fn unsuited() -> Box<clave_ir::Diagnostic> {
+    damaged("a constant does not suit its type")
+}
+
+/// Builds the constants that one item uses.
+pub(super) struct Constants<'a> {
+    module: &'a Module,
+    /// The constants of the item's function, and the number of the first.
+    own: &'a [Pooled],
+    first_own: u64,
+    /// The composite constants so far, each with its number of parts and its height.
+    built: FxHashMap<u64, (Constant, u64, usize)>,
+    /// The parts of the current constant so far, how deep the current one is, and the greatest
+    /// depth below that.
+    parts: u64,
+    depth: usize,
+    deepest: usize,
+}
+
+impl<'a> Constants<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Self::with_own(module, &[], 0)
+    }
+
+    pub fn with_own(module: &'a Module, own: &'a [Pooled], first_own: u64) -> Self {
+        Self { module, own, first_own, built: FxHashMap::default(), parts: 0, depth: 0, deepest: 0 }
+    }
+
+    /// Whether the value `number` is a constant.
+    pub fn has(&self, number: u64) -> bool {
+        number < self.module.value_count() as u64
+            || number.wrapping_sub(self.first_own) < self.own.len() as u64
+    }
+
+    /// The constant that is the value `number`.
+    #[inline]
+    pub fn get(&mut self, number: u64) -> Parse<Constant> {
+        self.parts = 0;
+        self.depth = 0;
+        self.part(number)
+    }
+
+    #[inline]
+    fn part(&mut self, number: u64) -> Parse<Constant> {
+        self.parts += 1;
+        let module = self.module;
+        let Some(index) = number.checked_sub(module.addresses.len() as u64) else {
+            return Ok(module.addresses[number as usize].clone());
+        };
+        let pooled = match module.constants.entries.get(index as usize) {
+            Some(pooled) => pooled,
+            None => {
+                let own = self.own.get(number.wrapping_sub(self.first_own) as usize);
+                own.ok_or_else(|| unknown("constant", number))?
+            }
+        };
+        match pooled {
+            Pooled::Plain(constant) => {
+                self.parts += match &constant.kind {
+                    ConstantKind::Aggregate(members) => members.len() as u64,
+                    ConstantKind::Bytes(bytes) => bytes.len() as u64,
+                    _ => 0,
+                };
+                Ok(constant.clone())
+            }
+            Pooled::Composite { ty, code, operands } => {
+                self.remembered(number, *ty, *code, Operands(operands))
+            }
+        }
+    }
+
+    fn remembered(
+        &mut self,
+        number: u64,
+        ty: Type,
+        code: u32,
+        operands: Operands<'_>,
+    ) -> Parse<Constant> {
+        if !self.built.contains_key(&number) && self.depth < limits::NESTING {
+            let parts = std::mem::take(&mut self.parts);
+            let deepest = std::mem::replace(&mut self.deepest, self.depth);
+            self.depth += 1;
+            let constant = self.composite(ty, code, operands)?;
+            self.depth -= 1;
+            if constant.ty != ty {
+                return Err(unsuited());
+            }
+            let own_parts = std::mem::replace(&mut self.parts, parts);
+            let height = std::mem::replace(&mut self.deepest, deepest) + 1 - self.depth;
+            self.built.insert(number, (constant, own_parts, height));
+        }
+        // A constant that holds itself ends here too.
+        let built = self.built.get(&number).filter(|built| self.depth + built.2 <= limits::NESTING);
+        let (constant, parts, height) = built.ok_or_else(|| too_deep(Span::default()))?;
+        self.parts += parts;
+        self.deepest = self.deepest.max(self.depth + height - 1);
+        if self.parts > MOST_PARTS + PARTS_PER_BYTE * self.module.stream.len() as u64 {
+            return Err(fault(code::LIMIT, Span::default(), "a constant is too large"));
+        }
+        Ok(constant.clone())
+    }
+
+    fn next(&mut self, operands: &mut Operands<'_>) -> Parse<Constant> {
+        self.part(operands.next()?)
+    }
+
+    /// A type, which the constant after it knows itself.
+    fn next_typed(&mut self, operands: &mut Operands<'_>) -> Parse<Constant> {
+        operands.next()?;
+        self.next(operands)
+    }
+
+    fn composite(&mut self, ty: Type, code: u32, mut record: Operands<'_>) -> Parse<Constant> {
+        let operands = &mut record;
+        let mut target = None;
+        let (operator, parts) = match code {
+            AGGREGATE => return self.members(ty, operands.rest()),
+            BLOCK_ADDRESS => return self.block_address(operands),
+            ASSEMBLY => return assembly(operands),
+            SIGNED_POINTER | DEACTIVATED_SIGNED_POINTER => return self.signed_pointer(operands),
+            LOCAL_EQUIVALENT | NO_CFI => {
+                let symbol = self.next_typed(operands)?;
+                symbol.as_symbol().ok_or_else(unsuited)?;
+                let word = if code == NO_CFI { "no_cfi" } else { "dso_local_equivalent" };
+                return Ok(tagged_constant(word.as_bytes(), &[symbol]));
+            }
+            CAST => {
+                target = Some(ty);
+                (operands.among(&CASTS, "cast")?.into(), vec![self.next_typed(operands)?])
+            }
+            BINARY => {
+                let opcode = operands.among(&INTEGER_OPERATIONS, "operation")?;
+                let parts = vec![self.next(operands)?, self.next(operands)?];
+                (Operator::new(opcode).with_flags(decode_flags(opcode, operands.or_zero())), parts)
+            }
+            PLAIN_ADDRESS | IN_BOUNDS_ADDRESS | INDEX_RANGE_ADDRESS | RANGE_ADDRESS | ADDRESS => {
+                let operator = self.address_operator(code, operands)?;
+                let mut parts = Vec::with_capacity(operands.0.len() / 2);
+                while !operands.is_empty() {
+                    parts.push(self.next_typed(operands)?);
+                }
+                (operator, parts)
+            }
+            EXTRACT_ELEMENT => {
+                let parts = vec![self.next_typed(operands)?, self.next_typed(operands)?];
+                (Opcode::ExtractElement.into(), parts)
+            }
+            INSERT_ELEMENT => {
+                let parts =
+                    vec![self.next(operands)?, self.next(operands)?, self.next_typed(operands)?];
+                (Opcode::InsertElement.into(), parts)
+            }
+            SHUFFLE | RESIZING_SHUFFLE => {
+                operands.take((code == RESIZING_SHUFFLE).into())?;
+                let parts = vec![self.next(operands)?, self.next(operands)?, self.next(operands)?];
+                if let Some(lane) = splatted(&parts, self.module)
+                    && ty.is_vector()
+                    && lane.ty == ty.scalar()
+                {
+                    return Ok(Constant { ty, kind: ConstantKind::Splat(Arc::new(lane.clone())) });
+                }
+                (Opcode::ShuffleVector.into(), parts)
+            }
+            SELECT | COMPARE | UNARY => {
+                let what = "a constant `select`, `icmp`, `fcmp` or `fneg`";
+                return Err(unsupported(what, Span::default()));
+            }
+            _ => return Err(unknown("kind of constant", code.into())),
+        };
+        results::expression(operator, parts, target, || self.module.layout)
+            .map_err(|message| fault(code::TYPE, Span::default(), message))
+    }
+
+    fn members(&mut self, ty: Type, numbers: &[u64]) -> Parse<Constant> {
+        if ty.member_count() != Some(numbers.len() as u64) {
+            return Err(unsuited());
+        }
+        let mut members = Vec::with_capacity(numbers.len());
+        for (index, &number) in numbers.iter().enumerate() {
+            let member = self.part(number)?;
+            let expected = ty.member(index as u64).ok_or_else(unsuited)?;
+            if member.ty != expected {
+                return Err(mismatch("a member", Span::default(), member.ty, expected));
+            }
+            members.push(member);
+        }
+        Ok(Constant { ty, kind: aggregate(ty, members.into(), self.module) })
+    }
+
+    fn address_operator(&self, code: u32, operands: &mut Operands<'_>) -> Parse<Operator> {
+        let subject = self.module.subject(operands.next()?)?;
+        let flags = match code {
+            PLAIN_ADDRESS => Flags::empty(),
+            IN_BOUNDS_ADDRESS => Flags::IN_BOUNDS,
+            // The index that was marked `inrange` is only a hint. LLVM drops it too.
+            INDEX_RANGE_ADDRESS => decode_flags(Opcode::GetElementPtr, operands.next()? & 1),
+            _ => decode_flags(Opcode::GetElementPtr, operands.next()?),
+        };
+        let operator = Operator::new(Opcode::GetElementPtr).with_subject(subject).with_flags(flags);
+        if code != RANGE_ADDRESS {
+            return Ok(operator);
+        }
+        let width = operands.width()?;
+        match operands.range(width)?.map(|bound| bound.to_i64()) {
+            [Some(low), Some(high)] if low < high => {
+                let range = Attr::list(&[Attr::int(low), Attr::int(high)]);
+                Ok(operator.with_attribute(keys::in_range(), range))
+            }
+            _ => Err(damaged("the end of a range is not above its start")),
+        }
+    }
+
+    fn block_address(&mut self, operands: &mut Operands<'_>) -> Parse<Constant> {
+        let &[_, function, block] = operands.take(3)? else { return Err(unsuited()) };
+        let label = self.module.labels.get(&(function, block));
+        let label = *label.ok_or_else(|| unknown("block", block))?;
+        let function = self.part(function)?;
+        let symbol = function.as_symbol().ok_or_else(unsuited)?;
+        Ok(Constant { ty: function.ty, kind: ConstantKind::BlockAddress(symbol, label) })
+    }
+
+    fn signed_pointer(&mut self, operands: &mut Operands<'_>) -> Parse<Constant> {
+        let numbers = operands.rest().iter();
+        let mut parts = numbers.map(|&number| self.part(number)).collect::<Parse<Vec<_>>>()?;
+        let is_sound = matches!(&parts[..], [pointer, key, discriminator, others @ ..]
+            if pointer.ty.is_pointer()
+                && key.ty == Type::I32 && key.as_int().is_some()
+                && discriminator.ty == Type::I64 && discriminator.as_int().is_some()
+                && others.len() <= 2 && others.iter().all(|other| other.ty.is_pointer()));
+        if !is_sound {
+            return Err(unsuited());
+        }
+        // Text leaves out the zeros at the end.
+        while parts.len() > 2 && parts[parts.len() - 1].is_zero() {
+            parts.pop();
+        }
+        Ok(tagged_constant(b"ptrauth", &parts))
+    }
+}
+
+fn assembly(operands: &mut Operands<'_>) -> Parse<Constant> {
+    // The call has the signature too.
+    operands.next()?;
+    let bits = operands.next()?;
+    let flags: Vec<_> =
+        ASSEMBLY_FLAGS.iter().filter(|row| bits & row.0 != 0).map(|row| row.1).collect();
+    let length = operands.next()?;
+    let code = characters(operands.take(length)?);
+    let length = operands.next()?;
+    Ok(assembly_constant(&code, &characters(operands.take(length)?), &flags))
+}

@@ -1,0 +1,115 @@
+//! Bitcode gives the same items as the text of the same module.
+//!
+//! Each `NAME.bc` in `modules` was written by LLVM, and `NAME.ll` is what the same version
+//! prints for it.
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use clave_ir::format::{Binding, Format, Interface, Key, Parsed, Scope, Tables};
+use clave_ir::{DataLayout, Declaration, Diagnostic, Dialects, Symbol};
+use clave_llvm::{Bitcode, Llvm};
+
+struct File {
+    tables: Box<dyn Tables>,
+    dialects: Dialects,
+}
+
+impl Scope for File {
+    fn lookup(&self, key: Key) -> Option<Binding> {
+        self.tables.lookup(key)
+    }
+
+    fn tables(&self) -> &dyn Tables {
+        &*self.tables
+    }
+
+    fn layout(&self) -> DataLayout {
+        self.tables.layout()
+    }
+
+    fn dialects(&self) -> &Dialects {
+        &self.dialects
+    }
+}
+
+fn interface(format: &dyn Format, bytes: &Bytes) -> Interface {
+    Interface::new(bytes.clone(), &format.split(bytes).pieces, 1, &Dialects::default())
+}
+
+/// The tables and the items of a file, or its first fault.
+fn read(format: &dyn Format, bytes: &Bytes) -> Result<(File, Vec<(Symbol, Parsed)>), Diagnostic> {
+    let split = format.split(bytes);
+    let (tables, diagnostics) = format.tables(&interface(format, bytes), 0);
+    let file = File { tables, dialects: Dialects::default() };
+    let mut items = Vec::new();
+    for entry in file.tables.entries() {
+        let piece = &bytes[split.pieces[entry.piece as usize].span.range()];
+        items.push((entry.symbol, format.read(piece, entry.symbol, &file)));
+    }
+    let of_items = items.iter().flat_map(|item| &item.1.diagnostics);
+    match split.diagnostics.iter().chain(&diagnostics).chain(of_items).next() {
+        Some(fault) => Err(fault.clone()),
+        None => Ok((file, items)),
+    }
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/modules")
+}
+
+fn load(path: &Path) -> Bytes {
+    std::fs::read(path).unwrap().into()
+}
+
+/// How the items of the bitcode at `path` differ from those of its text.
+fn difference(path: &Path) -> Option<String> {
+    let (text, expected) = match read(&Llvm, &load(&path.with_extension("ll"))) {
+        Ok(read) => read,
+        Err(fault) => return Some(format!("the text is refused: {}", fault.message)),
+    };
+    let (bitcode, items) = match read(&Bitcode, &load(path)) {
+        Ok(read) => read,
+        Err(fault) => return Some(format!("the bitcode is refused: {}", fault.message)),
+    };
+    if items.len() != expected.len() || text.tables.kept().len() != bitcode.tables.kept().len() {
+        return Some("the items, or those that are kept, differ in number".to_owned());
+    }
+    for ((symbol, item), (expected_symbol, expected)) in items.iter().zip(&expected) {
+        if symbol != expected_symbol {
+            return Some(format!("{symbol:?} is not {expected_symbol:?}"));
+        }
+        if item.body != expected.body {
+            let [found, expected] = [item, expected].map(|item| format!("{:#?}", item.body));
+            let lines =
+                found.lines().zip(expected.lines()).find(|(found, expected)| found != expected);
+            return Some(format!("the body of {symbol:?} differs, first in {lines:?}"));
+        }
+        let names = |item: &Parsed| {
+            let names = item.map.values.values().chain(item.map.blocks.values());
+            names.filter_map(|&name| item.map.spell(name)).collect::<Vec<_>>()
+        };
+        if names(item) != names(expected) {
+            return Some(format!("the names in {symbol:?} differ"));
+        }
+        let header = item.body.entry().map(|_| Declaration::of(&item.body));
+        if bitcode.tables.header(*symbol) != header {
+            return Some(format!("the tables have another header for {symbol:?}"));
+        }
+    }
+    None
+}
+
+#[test]
+fn bodies_are_equal_to_those_from_text() {
+    let mut differences = Vec::new();
+    let mut count = 0;
+    for entry in folder().read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "bc") {
+            differences.extend(difference(&path).map(|how| format!("{}: {how}", path.display())));
+            count += 1;
+        }
+    }
+    assert!(count > 0 && differences.is_empty(), "{}", differences.join("\n"));
+}
