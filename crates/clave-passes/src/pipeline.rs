@@ -163,9 +163,9 @@ impl Pipeline {
         self.passes.split_at(local - planned)
     }
 
-    /// Whether it drops what nothing needs, once no later pass can change that much.
+    /// Whether it drops what nothing needs, after its last bottom-up pass.
     pub fn drops_unused_items(&self) -> bool {
-        let mut last = self.passes.iter().rev().take_while(|pass| !pass.crosses_calls());
+        let mut last = self.passes.iter().rev().take_while(|pass| pass.reach != Reach::BottomUp);
         last.any(|&pass| pass == &table::GLOBAL_DCE)
     }
 

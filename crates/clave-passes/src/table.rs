@@ -75,6 +75,18 @@ passes! {
         "Runs the passes that dialects bring for their own operations.";
     GLOBAL_DCE: Module(program::GLOBAL_DCE), "globaldce" | "symbol-dce", no_rewrite,
         "Drops the private symbols that nothing needs.";
+    GLOBALOPT: Module(program::UNWRITTEN_GLOBALS), "globalopt", program::apply_decisions,
+        "Makes constants of the variables that are never written.";
+    IPSCCP: Module(program::CONSTANT_ARGUMENTS), "ipsccp", program::apply_decisions,
+        "Replaces the parameters that get one constant in all calls.";
+    DEAD_ARGUMENTS: Module(program::DEAD_ARGUMENTS), "deadargelim", program::apply_decisions,
+        "Drops the parameters that are not used.";
+    ARGUMENT_PROMOTION: Module(program::ARGUMENT_PROMOTION), "argpromotion", program::apply_decisions,
+        "Passes scalars in place of a pointer that is only loaded from.";
+    INTERPROCEDURAL: Module(program::INTERPROCEDURAL), "interprocedural", program::apply_decisions,
+        "Does what `globalopt`, `ipsccp`, `deadargelim` and `argpromotion` do, with one plan.";
+    MERGE_FUNCTIONS: Module(program::MERGE_FUNCTIONS), "mergefunc", program::use_representatives,
+        "Keeps one of the functions that are equal.";
 }
 
 /// The passes of `-O1`.
@@ -87,13 +99,13 @@ pub static O2: &[&Pass] = &[
     // Each function by itself.
     &LOWER_EXPECT, &SROA, &EARLY_CSE, &INSTCOMBINE, &SIMPLIFY_CFG, &SIMPLIFY_DIALECTS,
     // The module as a whole.
-    &GLOBAL_DCE,
+    &GLOBAL_DCE, &INTERPROCEDURAL,
     // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
     &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE,
     &SIMPLIFY_LIBRARY_CALLS, &MERGE_COMMON_CODE, &SIMPLIFY_CFG, &TAIL_RECURSION, &REASSOCIATE, &MEMCPYOPT,
     &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS,
     &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
-    &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE,
+    &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE, &MERGE_FUNCTIONS,
     // What callers are better off without.
     &SWITCH_TO_LOOKUP,
 ];

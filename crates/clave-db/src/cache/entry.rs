@@ -8,7 +8,7 @@ use clave_ir::{Frame, MadeItem, Op, Origin, Stage, Trace};
 
 use super::Receipt;
 use super::questions::{Question, Topic};
-use crate::optimize::Edited;
+use crate::optimize::{Change, Edited};
 
 const STAGES: [Stage; 3] = [Stage::Source, Stage::Simplified, Stage::Optimized];
 
@@ -30,8 +30,11 @@ pub(super) fn write(
         out.number(topic as u8);
         pool.symbol(out, symbol);
     }
-    pool.body(out, &edited.body);
-    write_trace(pool, out, &edited.trace);
+    out.number(edited.change.is_some());
+    if let Some(Change { body, trace }) = &edited.change {
+        pool.body(out, body);
+        write_trace(pool, out, trace);
+    }
     out.count(edited.made.len());
     for item in &edited.made {
         pool.symbol(out, item.symbol);
@@ -55,13 +58,16 @@ impl<'a> Entry<'a> {
 
     pub(super) fn decode(self) -> Decoded<(Receipt, Edited)> {
         let Self { receipt, pool, result: mut input } = self;
-        let body = Arc::new(pool.body(&mut input)?);
-        let trace = read_trace(pool, &mut input)?;
+        let mut change = None;
+        if input.flag()? {
+            let body = Arc::new(pool.body(&mut input)?);
+            change = Some(Change { body, trace: read_trace(pool, &mut input)? });
+        }
         let made = input.list(|input| {
             let symbol = pool.symbol(input)?;
             Ok(MadeItem { symbol, body: pool.body(input)? })
         })?;
-        Ok((receipt, Edited { body, trace, made }))
+        Ok((receipt, Edited { change, made }))
     }
 }
 

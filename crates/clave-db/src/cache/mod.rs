@@ -151,7 +151,11 @@ fn input_fingerprint<'db>(db: &'db dyn Db, version: Version<'db>) -> u128 {
     let surroundings = Surroundings::of_passes(db, version);
     let mut description = Description::default();
     description.add(&version.symbol(db));
-    description.plain((body_fingerprint(db, input), input.adjustment(db)));
+    description.plain((
+        body_fingerprint(db, input),
+        input.adjustment(db),
+        input.input(db).is_some(),
+    ));
     for (_, pass) in version.passes(db) {
         description.plain(pass);
     }
@@ -162,7 +166,10 @@ fn input_fingerprint<'db>(db: &'db dyn Db, version: Version<'db>) -> u128 {
 
 #[salsa::tracked(returns(copy))]
 fn body_fingerprint<'db>(db: &'db dyn Db, version: Version<'db>) -> u128 {
-    version.body(db).fingerprint()
+    match (version.input(db), version.edited(db)) {
+        (Some(input), Some(edited)) if edited.change.is_none() => body_fingerprint(db, input),
+        _ => version.body(db).fingerprint(),
+    }
 }
 
 /// Where to look for a module's pack. It has to stay the same under nearly all edits, and to differ

@@ -10,7 +10,7 @@ use super::frames::{Frames, file_positions};
 use super::naming::renamed;
 use crate::link::{Module, form};
 use crate::optimize::{
-    Db, Roster, Stage, Surroundings, Version, continue_trace, inputs, made_entry, outputs,
+    Change, Db, Roster, Stage, Surroundings, Version, continue_trace, inputs, made_entry, outputs,
     run_passes, schedule,
 };
 use crate::read::{fitted, tables};
@@ -49,12 +49,20 @@ pub(crate) fn printed<'db>(
     if is_only_printed(db, stage) {
         version.note_passes(db);
         let edited = run_passes(db, version, &Surroundings::of_passes(db, version), &mut |_, _| {});
-        let trace = continue_trace(db, version, &edited.trace);
-        return print_with_made(db, version, &edited.body, Some(&trace), &edited.made);
+        let Some(Change { body, trace }) = &edited.change else {
+            let input = version.edited_input(db);
+            return print_with_made(db, version, input.body(db), input.origins(db), &edited.made);
+        };
+        let trace = continue_trace(db, version, trace);
+        return print_with_made(db, version, body, Some(&trace), &edited.made);
     }
     let edited = version.edited(db).expect("a version with an input is edited");
     let made = if stage.is_last(db) { &edited.made[..] } else { &[] };
-    print_with_made(db, version, &edited.body, version.origins(db), made)
+    let body = match &edited.change {
+        Some(change) => &change.body,
+        None => version.edited_input(db).body(db),
+    };
+    print_with_made(db, version, body, version.origins(db), made)
 }
 
 /// Whether nothing but the printer will ever read what `stage` gives, so that it needs no memos.

@@ -24,7 +24,7 @@ pub(crate) use passes::{BisectedStep, bisected_step, is_skipped, run_passes};
 pub(crate) use plans::facts;
 pub(crate) use rosters::{Roster, inputs, outputs};
 pub(crate) use stages::{Stage, StageSymbol, schedule, stages};
-pub(crate) use version::{Edited, Version, continue_trace, made_entry, summary};
+pub(crate) use version::{Change, Edited, Version, continue_trace, made_entry, summary};
 
 use crate::read;
 

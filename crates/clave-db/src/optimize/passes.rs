@@ -11,7 +11,7 @@ use clave_passes::{Environment, Order, Pass, Reach};
 
 use super::stages::is_optional;
 use super::version::{Adjustment, Making};
-use super::{Db, Edited, Stage, Surroundings, Version, schedule};
+use super::{Change, Db, Edited, Stage, Surroundings, Version, schedule};
 use crate::link::{Member, Module, form, needed};
 use crate::read::{self, Subject};
 use crate::{Language, Step};
@@ -35,8 +35,12 @@ pub(crate) fn run_passes<'db>(
         observe(pass, &editor);
     }
     let made = editor.take_made_items();
+    // Only a body that has been through an edit is numbered as equal programs are.
+    if editor.revision() == 0 && version.edited_input(db).input(db).is_some() {
+        return Edited { change: None, made };
+    }
     let (body, trace) = editor.finish();
-    Edited { body: Arc::new(body), trace, made }
+    Edited { change: Some(Change { body: Arc::new(body), trace }), made }
 }
 
 impl<'db> Version<'db> {

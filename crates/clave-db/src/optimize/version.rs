@@ -66,15 +66,24 @@ pub(crate) struct Stock<'db> {
 /// What the passes of one stage make of an item.
 #[derive(PartialEq)]
 pub(crate) struct Edited {
+    /// It is `None` if they leave the result of an earlier stage as it is.
+    pub change: Option<Change>,
+    pub made: Vec<MadeItem>,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Change {
     pub body: Arc<Body>,
     pub trace: Trace,
-    pub made: Vec<MadeItem>,
 }
 
 impl Edited {
     pub(crate) fn into_memo(self) -> Arc<Self> {
-        let body = Arc::new(fitted(Arc::unwrap_or_clone(self.body)));
-        Arc::new(Self { body, trace: fitted(self.trace), made: self.made })
+        let fit = |Change { body, trace }| Change {
+            body: Arc::new(fitted(Arc::unwrap_or_clone(body))),
+            trace: fitted(trace),
+        };
+        Arc::new(Self { change: self.change.map(fit), made: self.made })
     }
 }
 
@@ -116,7 +125,7 @@ impl<'db> Version<'db> {
     pub(crate) fn body(self, db: &'db dyn Db) -> &'db Body {
         match self.making(db) {
             Making::Linked(_) => self.stock(db).member.body(db),
-            Making::Made(_) | Making::Edited(_) => own_body(db, self),
+            Making::Made(_) | Making::Edited(_) => own_body(db, self).as_ref(),
         }
     }
 
@@ -139,8 +148,11 @@ impl<'db> Version<'db> {
         match self.making(db) {
             Making::Linked(_) => None,
             Making::Made(_) => Some(&FROM_NOTHING),
-            Making::Edited(_) if starts_from_sources(db, self) => Some(&edited(db, self).trace),
-            Making::Edited(_) => Some(composed_trace(db, self)),
+            Making::Edited(input) => match &edited(db, self).change {
+                None => input.origins(db),
+                Some(change) if starts_from_sources(db, self) => Some(&change.trace),
+                Some(_) => composed_trace(db, self).as_ref(),
+            },
         }
     }
 }
@@ -160,13 +172,18 @@ fn edited<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<Edited> {
 }
 
 /// The body without its trace. It stays equal when only the origins of its parts change.
-#[salsa::tracked(returns(deref))]
+#[salsa::tracked]
 fn own_body<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<Body> {
-    let Making::Made(maker) = version.making(db) else {
-        return Arc::clone(&edited(db, version).body);
-    };
-    let made = edited(db, maker).made.iter().find(|item| item.symbol == version.symbol(db));
-    Arc::new(made.expect("a made item has a version only while it is made").body.clone())
+    if let Making::Made(maker) = version.making(db) {
+        let made = edited(db, maker).made.iter().find(|item| item.symbol == version.symbol(db));
+        return Arc::new(
+            made.expect("a made item has a version only while it is made").body.clone(),
+        );
+    }
+    match &edited(db, version).change {
+        Some(change) => Arc::clone(&change.body),
+        None => Arc::clone(own_body(db, version.edited_input(db))),
+    }
 }
 
 #[salsa::tracked(returns(copy))]
@@ -176,23 +193,20 @@ fn header_of_body<'db>(db: &'db dyn Db, version: Version<'db>) -> Declaration {
 
 #[salsa::tracked]
 fn references<'db>(db: &'db dyn Db, version: Version<'db>) -> References {
-    match version.edited(db) {
-        Some(edited) => References {
-            mentioned: edited.body.symbols(),
-            made: edited.made.iter().map(|item| item.symbol).collect(),
-        },
-        None => References { mentioned: version.body(db).symbols(), made: Vec::new() },
+    let made = version.edited(db).map_or(&[][..], |edited| &edited.made);
+    References {
+        mentioned: version.body(db).symbols(),
+        made: made.iter().map(|item| item.symbol).collect(),
     }
 }
 
 #[salsa::tracked]
 pub(crate) fn summary<'db>(db: &'db dyn Db, version: Version<'db>) -> Summary {
-    match version.edited(db) {
-        Some(edited) => {
-            Summary::of(&edited.body, &edited.trace.frames, &Surroundings::of_passes(db, version))
-        }
-        None => Summary::of(version.body(db), &[], &Surroundings::new(db, version)),
-    }
+    let Some(edited) = version.edited(db) else {
+        return Summary::of(version.body(db), &[], &Surroundings::new(db, version));
+    };
+    let inlined = edited.change.as_ref().map_or(&[][..], |change| &change.trace.frames);
+    Summary::of(version.body(db), inlined, &Surroundings::of_passes(db, version))
 }
 
 /// Whether all bodies that the passes on `version` can see are as they were read.
@@ -202,8 +216,9 @@ fn starts_from_sources<'db>(db: &'db dyn Db, version: Version<'db>) -> bool {
 }
 
 #[salsa::tracked]
-fn composed_trace<'db>(db: &'db dyn Db, version: Version<'db>) -> Trace {
-    continue_trace(db, version, &edited(db, version).trace).into_owned()
+fn composed_trace<'db>(db: &'db dyn Db, version: Version<'db>) -> Option<Trace> {
+    let change = edited(db, version).change.as_ref()?;
+    Some(continue_trace(db, version, &change.trace).into_owned())
 }
 
 /// Continues a trace of the passes on `version` back to the source maps.

@@ -5,6 +5,7 @@ mod edits;
 mod generics;
 mod linking;
 mod llvm;
+mod modules;
 mod ownership;
 mod reruns;
 

@@ -13,13 +13,24 @@ impl Body {
         for constant in &self.constants {
             search.constant(constant);
         }
+        self.search_attributes(&mut search);
+        search.found
+    }
+
+    /// Every symbol that an attribute mentions, such as a function's personality.
+    pub fn symbols_in_attributes(&self) -> Vec<Symbol> {
+        let mut search = Search::default();
+        self.search_attributes(&mut search);
+        search.found
+    }
+
+    fn search_attributes(&self, search: &mut Search) {
         for op in self.ops.values() {
             let attributes = op.operator.attributes;
             if !attributes.is_empty() && recent!(Attributes => bool, attributes, has_symbols) {
                 search.attributes(attributes);
             }
         }
-        search.found
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod llvm;
 mod mlir;
+mod modules;
 mod program;
 
 use std::collections::HashMap;
@@ -34,7 +35,9 @@ fn check(language: Language, options: Options) {
                     database.remove_source(path);
                 }
             }
-            files.iter().for_each(|(path, text)| _ = database.set_source(path, text.clone()));
+            for (path, text) in &files {
+                database.set_source(path, text.clone());
+            }
             let incremental = database.build().unwrap();
             let expected =
                 fresh(one_thread.clone(), files.iter().map(|(path, text)| (&**path, &**text)));
@@ -105,10 +108,9 @@ fn a_new_database_with_the_cache_of_earlier_edits() {
         for step in 0..EDITS {
             let builds = [&cached, &uncached].map(|options| {
                 let mut database = Database::new(options.clone());
-                program
-                    .files(language)
-                    .into_iter()
-                    .for_each(|(path, text)| _ = database.set_source(path, text));
+                for (path, text) in program.files(language) {
+                    database.set_source(path, text);
+                }
                 database.build().and_then(|build| database.save_cache().map(|()| build)).unwrap()
             });
             assert_eq!(builds[0].outputs, builds[1].outputs, "edit {step}");
