@@ -217,7 +217,10 @@ fn check(verifier: &Verifier<'_>, op: Op, meaning: Meaning) -> Check {
         }
         _ => {}
     }
-    body.operands(op).iter().try_for_each(|&operand| verifier.expect_type(op, operand, *RATIO))
+    for &operand in body.operands(op) {
+        verifier.expect_type(op, operand, *RATIO)?;
+    }
+    Ok(())
 }
 
 /// Computes with `a/b` and `c/d` in 128 bits, where nothing overflows, and has the runtime reduce
@@ -280,7 +283,10 @@ fn read_constant(value: Attr) -> Result<Constant, String> {
 }
 
 fn print_constant(constant: &Constant) -> Option<Attr> {
-    let (numerator, denominator) = parts(constant).filter(|_| constant.ty == *RATIO)?;
+    if constant.ty != *RATIO {
+        return None;
+    }
+    let (numerator, denominator) = parts(constant)?;
     Some(attributes::int_array(Type::I64, [numerator as i64, denominator as i64]))
 }
 

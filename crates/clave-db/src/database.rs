@@ -117,6 +117,18 @@ impl Database {
         self.named_modules.iter().map(|(name, named)| (name.as_str(), &named.paths[..]))
     }
 
+    /// The size of all sources.
+    pub fn source_bytes(&self) -> usize {
+        self.inputs.sources.values().map(|source| source.text.len()).sum()
+    }
+
+    /// About how much memory no edit will free: all the names, types and attributes that this
+    /// process has ever seen, and what is memoized for each symbol.
+    pub fn lasting_bytes(&self) -> usize {
+        const MEMOS_OF_A_SYMBOL: usize = 1200;
+        clave_ir::interned_bytes() + MEMOS_OF_A_SYMBOL * clave_ir::Symbol::count()
+    }
+
     /// A snapshot of the default modules.
     pub fn snapshot(&mut self) -> Snapshot {
         let modules = self.update_default_modules();

@@ -262,7 +262,7 @@ impl Project {
 
     /// Deletes the outputs of files that have left their folder, unless something else has changed
     /// them since, and then the folders that this empties.
-    fn remove_orphans(&mut self) {
+    pub fn remove_orphans(&mut self) {
         let (Destination::Folder(root), Some(written)) = (&self.destination, &mut self.written)
         else {
             return;

@@ -94,7 +94,8 @@ fn damage_behind_a_right_checksum_causes_no_panic() {
                 // A run of bytes with the high bit set is a huge count.
                 let at = random.usize(CHECKSUM.end..damaged.len());
                 let length = if random.u8(..8) == 0 { random.usize(..6) } else { 0 };
-                damaged[at..].iter_mut().take(length).for_each(|byte| *byte = 0xff);
+                let end = damaged.len().min(at + length);
+                damaged[at..end].fill(0xff);
                 damaged[at] ^= 1 << random.u8(..8);
             }
             let checksum = xxhash_rust::xxh3::xxh3_64(&damaged[CHECKSUM.end..]);

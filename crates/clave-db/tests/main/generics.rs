@@ -16,7 +16,9 @@ fn source(name: &str) -> String {
 
 fn example(options: Options) -> Database {
     let mut database = Database::new(Options { link: true, emit: Some(Language::Llvm), ..options });
-    FILES.iter().for_each(|name| _ = database.set_source(format!("{name}.mlir"), source(name)));
+    for name in FILES {
+        database.set_source(format!("{name}.mlir"), source(name));
+    }
     database
 }
 
@@ -118,7 +120,9 @@ fn what_each_edit_specializes_again() {
         fresh.set_source(&path, original.replace(old, new));
         assert_eq!(build.text(), Some(&*text(fresh)));
         writeln!(transcript, "{description}").unwrap();
-        build.activity.iter().for_each(|activity| writeln!(transcript, "    {activity}").unwrap());
+        for activity in &build.activity {
+            writeln!(transcript, "    {activity}").unwrap();
+        }
     }
     insta::assert_snapshot!(transcript);
 }

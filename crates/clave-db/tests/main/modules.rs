@@ -91,13 +91,14 @@ fn the_linker_may_replace_and_override_definitions() {
 #[test]
 fn each_module_has_its_own_target_and_pipeline() {
     let mut database = Database::new(Options::default());
-    let size = "define i64 @size() {\n  %end = getelementptr ptr, ptr null, i64 1\n  \
-                %size = ptrtoint ptr %end to i64\n  ret i64 %size\n}\n";
+    let size = "@offsets = constant [3 x i32] [i32 0, i32 4, i32 8]\n\
+                define i32 @size() {\n  %second = getelementptr ptr, ptr @offsets, i32 1\n  \
+                %size = load i32, ptr %second\n  ret i32 %size\n}\n";
     database.set_source("size.ll", size);
     for (triple, level, expected) in [
-        ("wasm32-unknown-unknown", Level::O2, "ret i64 4"),
-        ("x86_64-unknown-linux-gnu", Level::O2, "ret i64 8"),
-        ("aarch64-unknown-linux-gnu", Level::O0, "ret i64 %size"),
+        ("wasm32-unknown-unknown", Level::O2, "ret i32 4"),
+        ("x86_64-unknown-linux-gnu", Level::O2, "ret i32 8"),
+        ("aarch64-unknown-linux-gnu", Level::O0, "ret i32 %size"),
     ] {
         let target = Some(Target::parse(triple));
         let options = ModuleOptions { target, pipeline: level.into(), ..ModuleOptions::default() };

@@ -63,7 +63,9 @@ fn reruns(level: Level) -> String {
             "{description}"
         );
         writeln!(transcript, "{description}").unwrap();
-        build.activity.iter().for_each(|activity| writeln!(transcript, "    {activity}").unwrap());
+        for activity in &build.activity {
+            writeln!(transcript, "    {activity}").unwrap();
+        }
     }
     transcript
 }
@@ -135,7 +137,11 @@ fn a_build_that_is_cancelled_halfway_leaves_the_next_one_right() {
         names: &["cancel"],
         summary: "Cancels the first build that runs it.",
         reach: Reach::Function,
-        run: |_, _| CANCELLER.lock().unwrap().take().iter().for_each(clave_db::Canceller::cancel),
+        run: |_, _| {
+            if let Some(canceller) = CANCELLER.lock().unwrap().take() {
+                canceller.cancel();
+            }
+        },
     };
     let mut options = options(Level::O2);
     options.pipeline.passes.insert(1, &CANCEL);

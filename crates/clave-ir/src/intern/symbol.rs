@@ -26,6 +26,11 @@ impl Symbol {
         Self(SYMBOLS.intern((stem, tag), |stored| *stored == (stem, tag), || (stem, tag)))
     }
 
+    /// How many symbols this process has made.
+    pub fn count() -> usize {
+        SYMBOLS.values.count()
+    }
+
     /// The name of an external symbol, or the stem of a local one.
     pub fn stem(self) -> Name {
         SYMBOLS.get(self.0).0

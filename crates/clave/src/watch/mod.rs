@@ -6,6 +6,7 @@
 
 mod interests;
 mod pending;
+mod renewal;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -14,6 +15,7 @@ use clave_ir::Diagnostic;
 use interests::Interests;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use pending::{Changes, Pending};
+use renewal::Renewal;
 
 use crate::Status;
 use crate::project::Project;
@@ -25,6 +27,8 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     let mut _watcher = None;
     let mut is_first = true;
     let mut is_cached = false;
+    let mut renewal = Renewal::default();
+    let mut successor = None;
     loop {
         let started = Instant::now();
         let loaded = match changes {
@@ -51,12 +55,17 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
         };
         let is_loaded = loaded.is_ok();
         match loaded {
+            Ok(()) if let Some(program) = successor => {
+                return Err(renewal::hand_over(project, program));
+            }
             // A build is only cancelled by a change, which is pending by now and starts the next.
             Ok(()) => {
-                // The cache is for starting warm, so it gets the first good build, and edits are
-                // spared the time.
-                if project.build(started) == Ok(Status::Success) && !is_cached {
-                    is_cached = project.database.save_cache().is_ok();
+                if project.build(started) == Ok(Status::Success) {
+                    successor = renewal.successor(&project.database);
+                    // The cache is for starting warm, so other edits are spared the time.
+                    if !is_cached || successor.is_some() {
+                        is_cached = project.database.save_cache().is_ok();
+                    }
                 }
             }
             Err(wrong_call) if is_first => return Err(wrong_call),

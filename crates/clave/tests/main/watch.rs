@@ -80,6 +80,30 @@ fn saving_in_place_optimizes_the_edited_function_alone() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn constants_that_are_gone_do_not_pile_up() {
+    const SIZE: usize = 500_000;
+    const EDITS: u32 = 60;
+    let version = |answer: u32| {
+        let text = format!("{answer:05}").repeat(SIZE / 5);
+        format!("{}declare void @noted() \"note\"=\"{text}\"\n", module(answer))
+    };
+    let folder = Folder::new();
+    folder.write("a.ll", version(0));
+    let daemon = Daemon::start(&folder, "a.ll -o out.ll");
+    let mut sizes = Vec::new();
+    for answer in 1..=EDITS {
+        folder.write("a.ll", version(answer));
+        daemon.expect("out.ll", answer);
+        let status = fs::read_to_string(format!("/proc/{}/status", daemon.child.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+        sizes.push(1024 * line.trim_end_matches("kB").trim().parse::<usize>().unwrap());
+    }
+    let [early, late] = [&sizes[..20], &sizes[40..]].map(|sizes| *sizes.iter().max().unwrap());
+    assert!(late < early + 20 * SIZE, "{sizes:?}");
+}
+
+#[test]
 fn saving_by_rename_works_again_and_again() {
     let folder = folder_with("a.ll");
     let daemon = Daemon::start(&folder, "a.ll -o out.ll");

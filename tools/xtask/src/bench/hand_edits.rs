@@ -56,7 +56,9 @@ fn last_digits(text: &str) -> Vec<Vec<usize>> {
     for line in text.split_inclusive('\n') {
         if FUNCTION_STARTS.iter().any(|start| line.trim_start().starts_with(start)) {
             functions.push(Vec::new());
-        } else if let Some(digits) = functions.last_mut().filter(|_| line.starts_with(' ')) {
+        } else if line.starts_with(' ')
+            && let Some(digits) = functions.last_mut()
+        {
             digits.extend(
                 BEFORE_CONSTANT
                     .iter()

@@ -74,7 +74,9 @@ impl Watcher {
         let lines = BufReader::new(process.stdout.take().context("the pipe is missing")?).lines();
         let (sender, events) = mpsc::channel();
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).try_for_each(|line| sender.send((Instant::now(), line)))
+            for line in lines.map_while(Result::ok) {
+                _ = sender.send((Instant::now(), line));
+            }
         });
         let watcher = Self { process, events, workspace, output, fresh_build };
         watcher.finished_build(None)?;
@@ -89,6 +91,14 @@ impl Watcher {
             cost: Cost { time: finished - saved, peak_bytes: Some(self.memory("VmHWM")?) },
             optimized,
         })
+    }
+
+    /// Renames an input, and waits for the rebuild.
+    pub fn rename(&self, old: &str, new: &str) -> Result<()> {
+        let renamed = Instant::now();
+        std::fs::rename(self.workspace.input.join(old), self.workspace.input.join(new))?;
+        self.finished_build(Some(renamed))?;
+        Ok(())
     }
 
     /// Saves the first `count` hand edits, one after the other.

@@ -23,7 +23,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// A copy of `input`, which is one module or a folder of `.ll` files.
+    /// A copy of `input`, which is one module or a folder of them.
     pub fn copy_of(input: &Utf8Path) -> Result<Self> {
         let folder = Scratch::new()?;
         let mut copy = folder.join("input");
@@ -54,7 +54,10 @@ impl Workspace {
 
 /// The modules that `input` stands for.
 pub fn modules(input: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
-    if input.is_dir() { files::with_extension(input, "ll") } else { Ok(vec![input.to_owned()]) }
+    if !input.is_dir() {
+        return Ok(vec![input.to_owned()]);
+    }
+    Ok([files::with_extension(input, "ll")?, files::with_extension(input, "mlir")?].concat())
 }
 
 /// The name of `module`, without its folder.

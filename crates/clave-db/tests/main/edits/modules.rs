@@ -49,13 +49,16 @@ fn pool(editor: &mut Editor, _: &dyn Environment) {
 fn modules() -> [(&'static str, usize, ModuleOptions); 2] {
     let mut whole = Pipeline::from(Level::O2);
     whole.passes.insert(0, &POOL);
-    let exported = Some(["f0", "f1"].map(Name::new).into_iter().collect());
-    let boundary = Boundary { exported, ..Boundary::default() };
+    let options = |pipeline, names: &[&str]| {
+        let exported = Some(names.iter().map(Name::new).collect());
+        let boundary = Boundary { exported, ..Boundary::default() };
+        ModuleOptions { pipeline, boundary, ..ModuleOptions::default() }
+    };
     let planned = [&table::IPSCCP, &table::DEAD_ARGUMENTS, &table::GLOBALOPT];
     let library = Pipeline::new([&[&table::MEM2REG, &POOL], &planned[..], &[&POOL]].concat());
     [
-        ("program", 3, ModuleOptions { pipeline: whole, boundary, ..ModuleOptions::default() }),
-        ("library", 2, ModuleOptions { pipeline: library, link: true, ..ModuleOptions::default() }),
+        ("program", 3, options(whole, &["f0", "f1"])),
+        ("library", 2, options(library, &["f1", "f2", "f3", "f4"])),
     ]
 }
 

@@ -62,7 +62,9 @@ impl Program {
     }
 
     pub fn edit(&mut self, random: &mut Rng) {
-        self.damage = self.damage.filter(|_| random.bool());
+        if self.damage.is_some() && !random.bool() {
+            self.damage = None;
+        }
         let index = random.usize(..self.functions.len());
         let function = &mut self.functions[index];
         match random.u8(..20) {

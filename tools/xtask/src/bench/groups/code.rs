@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::ANY_FEATURE;
 use crate::bench::Bench;
 use crate::bench::measure::Cost;
 use crate::bench::table::{Amount, Goal, Row, Table};
@@ -26,23 +25,44 @@ pub fn compile_time(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     for program in bench.programs(&PROGRAMS)? {
         table.add(program.program, |name| {
             let outputs = Scratch::new()?;
-            let ours = bench.measure(&file_by_file(bench, &program, &outputs))?;
+            let [ours, uncached] = with_and_without_cache(bench, &program, &outputs)?;
             let add = |total: Cost, module: &Utf8PathBuf| {
                 anyhow::Ok(total.then(bench.opt_level_two(module)?.cost))
             };
             let theirs = program.modules.iter().try_fold(Cost::default(), add)?;
-            let goal = if matches!(program.program, Lua | Bzip2) {
-                ANY_FEATURE
-            } else {
-                Goal::AtLeast(10.0)
-            };
+            let goal = Goal::AtLeast(if program.program == Sqlite { 18.0 } else { 12.0 });
+            let [time, uncached] = [ours, uncached].map(|cost| Amount::Time(cost.time));
             Ok([
                 Row::speed(name, ours, PEER, theirs, goal),
                 Row::memory(format_args!("{name}, memory"), ours, PEER, theirs, Goal::AtMost(1.5)),
+                Row::share(
+                    format_args!("{name}, disk cache"),
+                    time,
+                    "--no-cache",
+                    uncached,
+                    Goal::AtMost(1.08),
+                ),
             ])
         });
     }
     Ok(())
+}
+
+/// The cost with an empty disk cache, and with none. The runs alternate, since the two are close.
+fn with_and_without_cache(
+    bench: &Bench,
+    program: &Prepared,
+    outputs: &Utf8Path,
+) -> Result<[Cost; 2]> {
+    let mut cached = Vec::new();
+    let mut uncached = Vec::new();
+    for _ in 0..bench.runs {
+        let cache = Scratch::new()?;
+        let build = bench.clave.build_cached(&program.folder, &cache);
+        cached.push(Cost::of(&build.args(["-O2", "--out-dir"]).arg(outputs))?);
+        uncached.push(Cost::of(&file_by_file(bench, program, outputs))?);
+    }
+    Ok([Cost::typical(&cached), Cost::typical(&uncached)])
 }
 
 fn file_by_file(bench: &Bench, program: &Prepared, outputs: &Utf8Path) -> Process {
@@ -70,7 +90,10 @@ pub fn quality(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
             Ok(FIGURES.into_iter().zip(amounts).map(row).collect::<Vec<_>>())
         });
     }
-    for (index, (figure, _, goal)) in FIGURES.into_iter().enumerate().filter(|_| ratios.len() > 1) {
+    if ratios.len() < 2 {
+        return Ok(());
+    }
+    for (index, (figure, _, goal)) in FIGURES.into_iter().enumerate() {
         let mean = ratios
             .iter()
             .map(|ratios| ratios[index])

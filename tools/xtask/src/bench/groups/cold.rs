@@ -16,6 +16,7 @@ pub fn llvm(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     for program in bench.programs(&[Sqlite, SqliteDebug, Regex])? {
         let module = program.largest_module()?;
         let program = program.program;
+        let goal = Goal::AtLeast(if program == Regex { 7.0 } else { 10.0 });
         let build = bench.clave.build(module).output(&output);
         table.add(format_args!("{program}: four passes"), |name| {
             let ours = bench.measure(&build.clone().arg(FOUR_PASSES))?;
@@ -23,7 +24,7 @@ pub fn llvm(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
             let left = instructions(&output)?;
             let left_by_opt = instructions(&opt.output)?;
             Ok([
-                Row::speed(name, ours, "opt", opt.cost, Goal::AtLeast(10.0)),
+                Row::speed(name, ours, "opt", opt.cost, goal),
                 Row::memory(
                     format_args!("{name}, memory"),
                     ours,

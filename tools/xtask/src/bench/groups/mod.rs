@@ -4,6 +4,7 @@ mod code;
 mod cold;
 mod edits;
 mod growth;
+mod memory;
 mod mlir;
 mod modules;
 mod native;
@@ -31,7 +32,7 @@ pub enum Group {
     Watch,
     /// Functions optimized again at -O1 after an edit of the source code
     Edits,
-    /// The daemon's memory over 2,000 edits
+    /// The daemon's memory over 5,000 edits
     Memory,
     /// Linking
     Link,
@@ -68,7 +69,7 @@ impl Group {
             Self::Mlir => mlir::module(bench, table),
             Self::Watch => watch::latency(bench, table),
             Self::Edits => edits::reach(bench, table),
-            Self::Memory => watch::memory(bench, table),
+            Self::Memory => memory::long_run(bench, table),
             Self::Link => modules::link(bench, table),
             Self::Bytecode => modules::bytecode(bench, table),
             Self::Optimize => code::compile_time(bench, table),

@@ -4,7 +4,6 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::bench::Bench;
-use crate::bench::hand_edits::HandEdits;
 use crate::bench::measure::Cost;
 use crate::bench::peers::{FOUR_PASSES, Work};
 use crate::bench::source_edits::SourceEdit;
@@ -15,8 +14,6 @@ use crate::corpus::Program;
 
 /// How many hand edits a median is taken over.
 const EDITS: usize = 50;
-/// How many edits the daemon's memory has to stand.
-const LONG_RUN_EDITS: usize = 2_000;
 
 /// A pipeline, its peer, and the goals for [`rebuild_rows`].
 struct Comparison {
@@ -106,24 +103,4 @@ pub fn rebuild_rows(
             goals[1],
         ),
     ]
-}
-
-/// The daemon's resident size after many edits, beside its size after the first.
-pub fn memory(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
-    for sqlite in bench.programs(&[Program::Sqlite])? {
-        table.add("sqlite, -O1: after the last edit", |name| {
-            let watcher =
-                Watcher::start(&bench.clave, sqlite.largest_module()?, "output.ll", &["-O1"])?;
-            let mut edits = HandEdits::of(&watcher.workspace.input)?;
-            watcher.save(edits.advance())?;
-            let first = Amount::Bytes(watcher.resident_bytes()?);
-            for _ in 1..LONG_RUN_EDITS {
-                watcher.save(edits.advance())?;
-            }
-            let last = Amount::Bytes(watcher.resident_bytes()?);
-            watcher.finish()?;
-            Ok([Row::share(name, last, "after the first", first, AtMost(1.5))])
-        });
-    }
-    Ok(())
 }
