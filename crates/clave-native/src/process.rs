@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use clave_ir::Diagnostic;
@@ -58,7 +59,17 @@ impl Scratch {
     pub fn new() -> Result<Self, Diagnostic> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("clave").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        builder.tempdir_in(Self::parent()).map(Self).map_err(scratch_failure)
+        let mut live = live_folders();
+        let folder = builder.tempdir_in(Self::parent()).map_err(scratch_failure)?;
+        live.push(folder.path().to_owned());
+        Ok(Self(folder))
+    }
+
+    /// Removes those of all threads, for a process that is about to end without unwinding.
+    pub fn remove_all() {
+        for folder in live_folders().drain(..) {
+            _ = std::fs::remove_dir_all(folder);
+        }
     }
 
     /// The system's folder for temporary files. An empty `TMPDIR` counts as not set.
@@ -97,6 +108,17 @@ impl Scratch {
         let remarks = String::from_utf8_lossy(&printed.output) + &*printed.remarks;
         Ok(Printed { output, remarks: remarks.trim().to_owned() })
     }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        live_folders().retain(|folder| folder != self.path());
+    }
+}
+
+fn live_folders() -> MutexGuard<'static, Vec<PathBuf>> {
+    static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn scratch_failure(cause: std::io::Error) -> Diagnostic {

@@ -120,6 +120,9 @@ impl Project {
 
     /// Reads the inputs and builds them.
     pub fn run_once(mut self) -> Result<Status, Diagnostic> {
+        if self.backend.is_some() {
+            crate::interrupt::handle();
+        }
         let started = Instant::now();
         self.load(self.find_inputs())?;
         let status = self.build(started).unwrap_or(Status::Failure);

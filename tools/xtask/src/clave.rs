@@ -31,10 +31,19 @@ impl Clave {
     pub fn find(options: &Options, profile: Profile) -> Result<Self> {
         let binary = match &options.clave {
             Some(binary) => binary.clone(),
-            None => profile.build("clave")?,
+            None => {
+                profile.build("clave-cc")?;
+                profile.build("clave-cxx")?;
+                profile.build("clave")?
+            }
         };
         ensure!(binary.is_file(), "there is no clave binary at {binary}");
         Ok(Self { binary, build_options: options.build_options.clone() })
+    }
+
+    /// One of the programs that are installed with it.
+    pub fn beside(&self, name: &str) -> Utf8PathBuf {
+        self.binary.with_file_name(name)
     }
 
     /// `clave check INPUT`.

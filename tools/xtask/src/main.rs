@@ -11,6 +11,7 @@ mod generate;
 mod intrinsics;
 mod llvm;
 mod process;
+mod projects;
 
 use std::process::ExitCode;
 

@@ -153,13 +153,13 @@ impl Worker {
     /// The error for a worker that has ended over a unit, as LLVM does on a fatal error.
     fn obituary(mut self) -> Failure {
         _ = self.stream.shutdown(std::net::Shutdown::Both);
-        let status =
-            self.process.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string());
-        let news = self.news();
-        if news.is_empty() {
-            return tool_error(format!("LLVM's code generator crashed ({status})")).into();
-        }
-        tool_error("LLVM cannot compile the module").help(news).into()
+        let message = match self.process.wait() {
+            Ok(status) if status.code().is_none() => {
+                format!("LLVM's code generator crashed ({status})")
+            }
+            _ => "LLVM cannot compile the module".to_owned(),
+        };
+        with_remarks(tool_error(message), self.news()).into()
     }
 }
 

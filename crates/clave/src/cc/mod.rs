@@ -12,8 +12,10 @@ mod rehearsed;
 mod single;
 
 use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use clave_ir::Diagnostic;
@@ -91,9 +93,7 @@ pub fn main(tool: &Tool, mode: Mode, mut arguments: Vec<OsString>) -> ExitCode {
         Ok(status) => return status,
         Err(Declined(reason)) => reason,
     };
-    if line.is_verbose {
-        say(&left_to_clang(name, &reason));
-    }
+    remark(name, line.is_verbose, format_args!("left to clang: {reason}"));
     let cause = Command::new(&clang).args(arguments).exec();
     say(&format!("{name}: error: cannot run `{}`: {cause}\n", clang.display()));
     ExitCode::FAILURE
@@ -109,8 +109,21 @@ fn find_clang() -> Option<PathBuf> {
     Toolchain::of_process().installed("clang").find(is_real)
 }
 
-fn left_to_clang(name: &str, reason: &str) -> String {
-    format!("{name}: left to clang: {reason}\n")
+/// Says `line` if `-v` asks for it, and adds it to the file that `CLAVE_LOG` names.
+fn remark(name: &str, is_verbose: bool, line: impl Display) {
+    let line = format!("{name}: {line}\n");
+    if is_verbose {
+        say(&line);
+    }
+    if let Some(path) = variable("CLAVE_LOG")
+        && let Err(cause) = append(path.as_ref(), &line)
+    {
+        say(&format!("{name}: warning: cannot write `{}`: {cause}\n", path.display()));
+    }
+}
+
+fn append(path: &Path, line: &str) -> std::io::Result<()> {
+    std::fs::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())
 }
 
 impl Call<'_> {
@@ -123,11 +136,8 @@ impl Call<'_> {
         Ok(exit_code(status))
     }
 
-    /// Says `line` if `-v` asks for it.
-    fn remark(&self, line: impl std::fmt::Display) {
-        if self.is_verbose {
-            say(&format!("{}: {line}\n", self.name));
-        }
+    fn remark(&self, line: impl Display) {
+        remark(self.name, self.is_verbose, line);
     }
 }
 

@@ -14,10 +14,13 @@ use crate::messages::say;
 use crate::service::{Link, Prepared};
 
 pub fn run(call: &Call<'_>, links: bool) -> Result<ExitCode, Declined> {
+    crate::interrupt::handle();
     let scratch = Scratch::new()?;
     let colour = colour_flag().map(String::from);
     let arguments: Vec<_> = colour.into_iter().chain(call.arguments.iter().cloned()).collect();
-    let mut rehearsal = Rehearsal::of(&call.clang, &arguments, &scratch)?;
+    let Ok(mut rehearsal) = Rehearsal::of(&call.clang, &arguments, &scratch) else {
+        return Err(Declined("the driver refuses the command line".to_owned()));
+    };
     let linker = rehearsal.invocations.pop_if(|last| links && !is_clang_itself(last));
     let steps: Vec<_> = rehearsal
         .invocations

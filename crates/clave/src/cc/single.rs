@@ -14,6 +14,7 @@ use super::front_end::{Compilation, STOP_EARLY};
 use super::{Call, Declined};
 
 pub fn run(call: &Call<'_>, single: &Single) -> Result<ExitCode, Declined> {
+    crate::interrupt::handle();
     let scratch = Scratch::new()?;
     let bitcode = scratch.path().join("module.bc");
     let log = scratch.path().join("commands");
@@ -29,7 +30,9 @@ pub fn run(call: &Call<'_>, single: &Single) -> Result<ExitCode, Declined> {
     let output = run_quietly(&mut clang)?;
     let logged = Rehearsal::parse(std::fs::read_to_string(log).unwrap_or_default());
     let [invocation] = &logged.invocations[..] else {
-        return Err(Declined("it does not take one step".to_owned()));
+        return Err(Declined(
+            "the driver refuses the command line, or takes several steps".to_owned(),
+        ));
     };
     let mut arguments = invocation.arguments.clone();
     if let Some(start) = arguments.windows(STOP_EARLY.len()).rposition(|flags| flags == STOP_EARLY)

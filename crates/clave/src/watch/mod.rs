@@ -22,6 +22,7 @@ use crate::project::Project;
 
 /// Runs until it is interrupted. An error is a wrong call.
 pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
+    crate::interrupt::always_handle();
     let pending = Arc::new(Pending::new(project.database.canceller()));
     let mut changes = Changes::Anything;
     let mut _watcher = None;

@@ -4,6 +4,7 @@
 //! folder of its own, and [`oracle`] holds the checks that several suites share.
 
 mod case;
+mod cc;
 mod compare;
 mod group;
 mod inputs;
@@ -123,6 +124,8 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Ownership => programs::ownership(selection),
         Suite::Calc => Ok(programs::calc(selection)),
         Suite::Native => native::native(selection),
+        Suite::Cc => cc::scripts(),
+        Suite::Projects => Ok(cc::projects(context, selection)),
         Suite::Csmith => random::csmith(selection),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
         Suite::MlirPrograms => Ok(random::mlir_programs(selection)),

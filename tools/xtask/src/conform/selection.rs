@@ -47,6 +47,10 @@ pub enum Suite {
     /// Objects and executables of many units run right, and are the same from cold, from the cache
     /// and from watch
     Native,
+    /// The scripts in testdata/cc print the same with clave-cc as with clang
+    Cc,
+    /// C and C++ projects pass their own tests with clave-cc, with and without -flto
+    Projects,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
     /// `opt -passes=verify` accepts the output for random modules
@@ -110,6 +114,11 @@ impl Selection {
     /// This selection, with defaults that are quick and need no download.
     pub fn sample(&self) -> Self {
         Self { is_sample: true, ..self.clone() }
+    }
+
+    /// Whether it is to be quick, and to need no download.
+    pub fn is_sample(&self) -> bool {
+        self.is_sample
     }
 
     /// The chosen levels and pass lists, each as one option of clave. Without a choice, the levels

@@ -82,7 +82,8 @@ impl Corpus {
         self.folder().join(program.to_string())
     }
 
-    fn folder(&self) -> Utf8PathBuf {
+    /// Where it is.
+    pub fn folder(&self) -> Utf8PathBuf {
         self.folder.clone().unwrap_or_else(|| files::in_project("target/corpus"))
     }
 }

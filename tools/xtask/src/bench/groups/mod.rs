@@ -1,5 +1,6 @@
 //! The groups of figures, one table each.
 
+mod cc;
 mod code;
 mod cold;
 mod edits;
@@ -46,6 +47,10 @@ pub enum Group {
     Native,
     /// Executables of Lua, beside make and ThinLTO
     Make,
+    /// From C and C++ sources to programs, with clave-cc
+    Cc,
+    /// The time of code generation, beside one llc
+    Codegen,
     /// Ownership
     Ownership,
     /// Hard shapes, beside a tenth of their size
@@ -76,6 +81,8 @@ impl Group {
             Self::Code => code::quality(bench, table),
             Self::Native => native::sqlite(bench, table),
             Self::Make => native::lua(bench, table),
+            Self::Cc => cc::builds(bench, table),
+            Self::Codegen => cc::code_generation(bench, table),
             Self::Ownership => ownership::figures(bench, table),
             Self::Growth => growth::shapes(bench, table),
             Self::Small => small::files(bench, table),

@@ -1,0 +1,76 @@
+//! The suites for `clave-cc`: scripts that must print what they print with clang, and real projects
+//! that must pass their own tests.
+
+use anyhow::{Context as _, Result, ensure};
+use camino::Utf8Path;
+
+use super::Context;
+use super::case::Case;
+use super::group::Group;
+use super::selection::Selection;
+use crate::files;
+use crate::process::Process;
+use crate::projects::{Compiler, PROJECTS, Project};
+
+/// Shell scripts that use `$CC` and `$CXX` in an empty folder.
+const SCRIPTS: &str = "testdata/cc";
+
+pub fn scripts() -> Result<Vec<Group>> {
+    let scripts = files::with_extension(Utf8Path::new(SCRIPTS), "sh")?;
+    Ok(vec![Group::new("cc", scripts, |case, script| prints_as_with_clang(case, script))])
+}
+
+/// A sample has none, since they must be downloaded.
+pub fn projects(context: &Context, selection: &Selection) -> Vec<Group> {
+    if selection.is_sample() {
+        return Vec::new();
+    }
+    let group = |flags: &'static str| {
+        let archives = Project::archives(&context.corpus);
+        let check = move |case: &Case<'_>, project: &Project| {
+            passes_its_tests(case, project, &archives, flags)
+        };
+        Group::new(format!("projects {flags}"), PROJECTS, check)
+    };
+    ["-O2", "-O2 -g -flto"].map(group).into()
+}
+
+fn prints_as_with_clang(case: &Case<'_>, script: &Utf8Path) -> Result<()> {
+    let run = |name: &str, compiler: &Compiler| {
+        let folder = case.folder.join(name);
+        std::fs::create_dir(&folder)?;
+        let shell = Process::new("sh").arg("-e").arg(files::in_project(script.as_str()));
+        let printed = compiler
+            .around(shell)
+            .in_folder(&folder)
+            .line()
+            .with_context(|| format!("with {name}"))?;
+        case.folder.file(&format!("{name}.txt"), &printed)?;
+        anyhow::Ok(printed)
+    };
+    let clave = Compiler::clave(case.llvm, case.clave, &case.folder)?;
+    let expected = run("clang", &Compiler::clang(case.llvm))?;
+    ensure!(!expected.is_empty(), "the script prints nothing");
+    case.same("clang", expected.as_bytes(), run("clave-cc", &clave)?.as_bytes())?;
+    if script.file_stem() == Some("left-to-clang") {
+        Ok(())
+    } else {
+        clave.check_that_clave_did_it()
+    }
+}
+
+fn passes_its_tests(
+    case: &Case<'_>,
+    project: &Project,
+    archives: &Utf8Path,
+    flags: &str,
+) -> Result<()> {
+    let compiler = Compiler::clave(case.llvm, case.clave, &case.folder)?;
+    let checkout = project.check_out(archives, &case.folder.join("project"), &compiler, flags)?;
+    for step in checkout.configure.iter().chain([&checkout.build, &checkout.test]) {
+        let outcome = step.attempt(&[])?;
+        case.folder.file("last-step.txt", &outcome.stdout)?;
+        outcome.successful()?;
+    }
+    compiler.check_that_clave_did_it()
+}
