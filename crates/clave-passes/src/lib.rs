@@ -19,6 +19,7 @@ pub mod program;
 pub mod rewrite;
 mod rules;
 pub mod table;
+mod vectorize;
 
 pub use alone::Alone;
 pub use environment::Environment;

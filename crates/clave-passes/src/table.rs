@@ -55,9 +55,24 @@ passes! {
     LOOP_ROTATE: Function, "loop-rotate", crate::loops::rotate_loops, "Moves the test of a loop to its end.";
     LICM: Function, "licm" | "loop-invariant-code-motion", crate::loops::licm,
         "Moves out of loops what is the same in each round, and keeps memory in registers.";
-    INDVARS: Function, "indvars", crate::loops::widen_counters, "Widens the loop counters that are used as indices.";
-    LOOP_UNROLL: Function, "loop-unroll" | "loop-unroll-full", crate::loops::unroll_loops,
-        "Replaces tiny loops with copies of their bodies.";
+    INDVARS: Function, "indvars", crate::loops::simplify_counters,
+        "Decides the comparisons of loop counters, such as bounds checks, and widens the counters.";
+    LOOP_IDIOM: Function, "loop-idiom", crate::loops::replace_idioms, "Turns loops that fill or copy memory into calls.";
+    LOOP_DELETION: Function, "loop-deletion", crate::loops::delete_loops,
+        "Removes loops that have no effects, and computes their results directly.";
+    LOOP_UNSWITCH: Function, "simple-loop-unswitch", crate::loops::unswitch_loops, "Moves branches on invariants out of loops.";
+    LOOP_PEEL: Function, "loop-peel", crate::loops::peel_loops, "Runs a first round that is unlike the others before its loop.";
+    LOOP_LOAD_ELIM: Function, "loop-load-elim", crate::loops::forward_across_rounds, "Hands stored values to the next round.";
+    LOOP_UNROLL_FULL: Function, "loop-unroll-full", crate::loops::unroll_loops_fully,
+        "Replaces short loops with copies of their bodies.";
+    LOOP_UNROLL: Function, "loop-unroll", crate::loops::unroll_loops, "Unrolls loops in full, or else in part.";
+    LOOP_VECTORIZE: Function, "loop-vectorize", crate::loops::vectorize_loops, "Lets loops take several rounds at a time in vectors.";
+    SLP_VECTORIZER: Function, "slp-vectorizer", crate::vectorize::vectorize_straight_code,
+        "Joins alike operations on neighbouring memory into vectors.";
+    OPTIMIZE_LOOPS: Function, "optimize-loops", crate::loops::optimize_loops,
+        "Runs the loop passes that come before a function is inlined, on one analysis.";
+    FINISH_LOOPS: Function, "finish-loops", crate::loops::finish_loops,
+        "Runs the loop passes that come last, on one analysis.";
 
     // Calls
     ALWAYS_INLINE: Mandatory, "always-inline", crate::calls::always_inline, "Inlines the calls that must be inlined.";
@@ -103,9 +118,9 @@ pub static O2: &[&Pass] = &[
     // Callees first. What `inline` leaves to `always-inline` are the calls in `optnone` functions.
     &INLINE, &ALWAYS_INLINE, &SROA, &EARLY_CSE, &JUMP_THREADING, &CORRELATED_PROPAGATION, &INSTCOMBINE,
     &SIMPLIFY_LIBRARY_CALLS, &MERGE_COMMON_CODE, &SIMPLIFY_CFG, &TAIL_RECURSION, &REASSOCIATE, &MEMCPYOPT,
-    &LOOP_ROTATE, &LOOP_UNROLL, &LICM, &INDVARS,
+    &OPTIMIZE_LOOPS,
     &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
     &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE, &MERGE_FUNCTIONS,
     // What callers are better off without.
-    &SWITCH_TO_LOOKUP,
+    &SWITCH_TO_LOOKUP, &FINISH_LOOPS, &SLP_VECTORIZER,
 ];

@@ -68,7 +68,7 @@ int again(void) {
       shortest = time / batch_size;
   }
   if (batches == BATCHES) {
-    printf("%s %.0f %llx\n", kernel, shortest, (unsigned long long)checksum);
+    printf("%s %.0f %llx\n", kernel, shortest + 0.5, (unsigned long long)checksum);
     return 0;
   }
   left_in_batch = batch_size - 1;

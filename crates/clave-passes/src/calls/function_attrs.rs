@@ -51,6 +51,10 @@ fn function_attributes(all: Attributes, declared: &Behavior, known: &Behavior) -
     if parameters.iter().any(|parameter| parameter.entries().has(name!("writable"))) {
         memory.arguments |= Effects::WRITE;
     }
+    // `clang -O0` drops a call that writes nothing, even if it never returns.
+    if known.facts.contains(Facts::NO_RETURN) && !memory.any().contains(Effects::WRITE) {
+        memory.inaccessible = MemoryEffects::READ_WRITE;
+    }
     if declared.memory == MemoryEffects::ANY && memory != MemoryEffects::ANY {
         attributes = attributes.with(name!("memory"), Attr::text(memory.to_string()));
     }

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use clave_ir::{Block, BlockPosition, DominatorTree, Edge, Editor, Op, Opcode, Traits, Value};
+use clave_ir::{BlockPosition, DominatorTree, Edge, Editor, Op, Opcode, Traits, Value};
 use smallvec::SmallVec;
 
-use crate::Environment;
+use super::SimpleLoop;
 use crate::analysis::{BlockOrder, Loop, Loops, has_any_opaque_edge, is_redirectable};
 use crate::rewrite::order_reachable_blocks;
 
@@ -19,13 +19,10 @@ const GREATEST_HEIGHT: u32 = 8;
 /// The most exits that a loop may have, for each to get a block.
 const MOST_EXITS: usize = 8;
 
-/// Gives each loop a preheader and blocks for its exits.
-pub fn simplify_loops(editor: &mut Editor, _: &dyn Environment) {
-    Forest::prepare(editor, |_, _, _| true);
-}
-
 /// The loops of a body with no unreachable code.
-pub(super) struct Forest {
+///
+/// It stays right for a loop while only others change that neither hold it nor lie in it.
+pub(crate) struct Forest {
     pub dominators: Arc<DominatorTree>,
     pub loops: Loops,
     /// The order from before blocks were added. It knows the cycles that are no loops too.
@@ -33,11 +30,15 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// Adds preheaders, and exit blocks to the loops that `needs_exits` picks. There is no forest
-    /// if there is no cycle.
-    pub(super) fn prepare(
+    /// Adds preheaders. There is no forest if there is no cycle.
+    pub fn prepare(editor: &mut Editor) -> Option<Self> {
+        Self::with_exits(editor, |_, _, _| false)
+    }
+
+    /// Adds preheaders, and exit blocks to the loops that `needs_exits` picks.
+    pub fn with_exits(
         editor: &mut Editor,
-        needs_exits: impl Fn(&Editor, &Loops, Loop) -> bool,
+        needs_exits: impl Fn(&Editor, &Self, Loop) -> bool,
     ) -> Option<Self> {
         if editor.edge_count() == 0 || has_any_opaque_edge(editor) {
             return None;
@@ -49,12 +50,18 @@ impl Forest {
         let dominators = editor.dominators();
         let forest = Self { loops: Loops::new(&dominators), dominators, order };
         let revision = editor.revision();
-        let picked = forest.examined().filter(|&each| needs_exits(editor, &forest.loops, each));
-        let exits: Vec<_> = picked
-            .map(|each| forest.exits(editor, each).take(MOST_EXITS + 1).collect::<Vec<_>>())
-            .collect();
-        forest.examined().for_each(|each| forest.add_preheader(editor, each));
-        for edge in exits.into_iter().filter(|exits| exits.len() <= MOST_EXITS).flatten() {
+        let mut exits = Vec::new();
+        for each in forest.examined() {
+            if needs_exits(editor, &forest, each)
+                && forest.exits(editor, each).nth(MOST_EXITS).is_none()
+            {
+                exits.extend(forest.exits(editor, each));
+            }
+        }
+        for each in forest.examined() {
+            forest.add_preheader(editor, each);
+        }
+        for edge in exits {
             if editor.single_incoming(editor.edge_target(edge)).is_none()
                 && editor.opcode(editor.edge_source(edge)).is(Traits::BRANCH)
             {
@@ -69,8 +76,15 @@ impl Forest {
     }
 
     /// The loops that are worth a look, each before those around it.
-    pub(super) fn examined(&self) -> impl DoubleEndedIterator<Item = Loop> {
+    pub fn examined(&self) -> impl DoubleEndedIterator<Item = Loop> {
         self.loops.inner_first().filter(|&each| self.loops.height(each) <= GREATEST_HEIGHT)
+    }
+
+    /// The simple loops that hold no other cycle.
+    pub fn innermost(&self, editor: &Editor) -> Vec<SimpleLoop<'_>> {
+        let leaves = self.loops.inner_first().filter(|&each| self.loops.height(each) == 0);
+        let simple = leaves.filter_map(|each| SimpleLoop::new(editor, self, each));
+        simple.filter(|subject| !subject.holds_cycle(editor)).collect()
     }
 
     /// The edges that enter the header from outside.
@@ -80,7 +94,7 @@ impl Forest {
     }
 
     /// The edge from the preheader.
-    pub(super) fn entry(&self, editor: &Editor, of: Loop) -> Option<Edge> {
+    pub fn entry(&self, editor: &Editor, of: Loop) -> Option<Edge> {
         match self.entries(editor, of)[..] {
             [edge] if editor.opcode(editor.edge_source(edge)) == Opcode::Jump => Some(edge),
             _ => None,
@@ -88,26 +102,29 @@ impl Forest {
     }
 
     /// The edge back to the header, if there is just one.
-    pub(super) fn back_edge(&self, editor: &Editor, of: Loop) -> Option<Edge> {
+    pub fn back_edge(&self, editor: &Editor, of: Loop) -> Option<Edge> {
         let mut edges = editor
             .incoming(self.loops.header(of))
             .filter(|&edge| self.loops.contains(of, editor.edge_source_block(edge)));
-        edges.next().filter(|_| edges.next().is_none())
+        match (edges.next(), edges.next()) {
+            (Some(edge), None) => Some(edge),
+            _ => None,
+        }
     }
 
     /// The edges that leave the loop.
-    pub(super) fn exits(&self, editor: &Editor, of: Loop) -> impl Iterator<Item = Edge> {
+    pub fn exits(&self, editor: &Editor, of: Loop) -> impl Iterator<Item = Edge> {
         let edges = self.loops.blocks(of).iter().flat_map(|&block| editor.outgoing(block));
         edges.filter(move |&edge| !self.loops.contains(of, editor.edge_target(edge)))
     }
 
     /// The operations in the blocks of the loop and of the loops in it.
-    pub(super) fn ops(&self, editor: &Editor, of: Loop) -> impl Iterator<Item = Op> {
+    pub fn ops(&self, editor: &Editor, of: Loop) -> impl Iterator<Item = Op> {
         self.loops.blocks(of).iter().flat_map(|&block| editor.ops(block))
     }
 
     /// Whether `value` is defined outside the loop.
-    pub(super) fn is_invariant(&self, editor: &Editor, of: Loop, value: Value) -> bool {
+    pub fn is_invariant(&self, editor: &Editor, of: Loop, value: Value) -> bool {
         editor.defining_block(value).is_none_or(|block| !self.loops.contains(of, block))
     }
 
@@ -123,13 +140,13 @@ impl Forest {
         {
             return;
         }
-        let preheader: Block = editor.create_block(BlockPosition::Before(header));
+        let preheader = editor.create_block(BlockPosition::Before(header));
         let shares = entries.len() > 1;
         let mut passed = editor.edge_arguments(entries[0]).to_vec();
         if shares {
-            passed.iter_mut().for_each(|value| {
-                *value = editor.add_bare_argument(preheader, editor.type_of(*value))
-            });
+            for value in &mut passed {
+                *value = editor.add_bare_argument(preheader, editor.type_of(*value));
+            }
         }
         for &edge in &entries {
             let arguments = if shares { editor.edge_arguments(edge).to_vec() } else { Vec::new() };

@@ -3,7 +3,15 @@
 //! Hints stand on the branches that close a loop, under `!llvm.loop`. A pass that ends a loop, or
 //! makes another branch close it, must take them off or move them.
 
-use clave_ir::{Attr, AttrKind, Attributes, Editor, Op, Operator, key};
+use clave_ir::{Attr, AttrKind, Attributes, Constant, Editor, Op, Operator, Type, key};
+
+/// How the names of the hints start that ask for a loop to be changed.
+const REQUESTS: [&str; 4] = [
+    "llvm.loop.unroll.",
+    "llvm.loop.vectorize.",
+    "llvm.loop.interleave.",
+    "llvm.loop.isvectorized",
+];
 
 /// How a loop is to be unrolled.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -111,6 +119,22 @@ pub(crate) fn copy_hints(editor: &mut Editor, old: Op, latch: Op) {
     }
     editor.locate_like(latch, old);
     editor.set_operator(latch, operator);
+}
+
+/// Tells later passes, LLVM's too, that the loop of `latch` gains nothing from vectors or
+/// unrolling.
+pub(crate) fn mark_finished(editor: &mut Editor, latch: Op) {
+    let is_request = |hint: &Attr| {
+        let name = hint.items().first().and_then(|name| name.as_name());
+        let name = name.map_or(&[][..], |name| name.bytes());
+        REQUESTS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+    };
+    let mut hints = list(editor.operator(latch).attributes).to_vec();
+    hints.retain(|hint| !is_request(hint));
+    let yes = Attr::from(&Constant::integer(Type::I32, 1));
+    hints.push(Attr::list(&[Attr::string("llvm.loop.isvectorized"), yes]));
+    hints.push(Attr::list(&[Attr::string("llvm.loop.unroll.disable")]));
+    set_hints(editor, latch, &hints);
 }
 
 fn set_hints(editor: &mut Editor, latch: Op, hints: &[Attr]) {

@@ -4,10 +4,11 @@
 //! becomes the last block. Each round then takes one branch less, and the body is certain to run,
 //! so that loads can be hoisted from it.
 
-use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, Value, key};
+use clave_ir::{Block, Edge, Editor, Mapping, Op, Opcode, Position, Traits, key};
 
-use super::form::Forest;
 use super::hints::{Hints, copy_hints, remove_hints};
+use super::simple::defined_values;
+use super::{Aim, Forest};
 use crate::Environment;
 use crate::analysis::{Loop, is_duplicable, op_cost, simplify};
 use crate::rewrite::{
@@ -16,14 +17,20 @@ use crate::rewrite::{
 
 /// The greatest cost of a header that is copied.
 const LARGEST_HEADER: u32 = 16;
+/// The same where only size counts: a test and its branch.
+const SMALLEST_HEADER: u32 = 2;
 /// The most values that a copied header may define, each of which needs a walk to repair.
 const MOST_VALUES: usize = 128;
 /// How many blocks the repair of SSA form may pass, for each block of the function.
 const WALKS_PER_BLOCK: usize = 64;
 
-/// Runs the pass.
-pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
-    let Some(forest) = Forest::prepare(editor, |_, _, _| false) else { return };
+/// Rotates the loops of `forest`. Returns whether there were any to rotate.
+pub(super) fn rotate(editor: &mut Editor, forest: &Forest, environment: &dyn Environment) -> bool {
+    let largest = if Aim::of(editor, environment) == Aim::Smallest {
+        SMALLEST_HEADER
+    } else {
+        LARGEST_HEADER
+    };
     let mut updater = SsaUpdater::default();
     let budget = WALKS_PER_BLOCK * editor.block_count();
     let mut rotated = Vec::new();
@@ -31,15 +38,15 @@ pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
     for each in forest.examined().rev() {
         let header = forest.loops.header(each);
         if updater.walked() <= budget
-            && tests_at_top(editor, &forest, each)
-            && is_cheap_to_copy(editor, header, environment)
+            && tests_at_top(editor, forest, each)
+            && is_cheap_to_copy(editor, header, largest, environment)
             && let Some(entry) = forest.entry(editor, each)
         {
-            restate_variables(editor, &forest, each);
+            restate_variables(editor, forest, each);
             rotated.push((header, copy_header(editor, entry, &mut updater, environment)));
         }
     }
-    for (header, guard) in rotated {
+    for &(header, guard) in &rotated {
         remove_trivial_arguments(editor, header);
         take_over_hints(editor, header);
         merge_into_predecessor(editor, header);
@@ -47,6 +54,7 @@ pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
             fold_constant_terminator(editor, guard, environment);
         }
     }
+    !rotated.is_empty()
 }
 
 fn tests_at_top(editor: &Editor, forest: &Forest, of: Loop) -> bool {
@@ -58,7 +66,12 @@ fn tests_at_top(editor: &Editor, forest: &Forest, of: Loop) -> bool {
         && !forest.back_edge(editor, of).is_some_and(|edge| leaves(editor.edge_source_block(edge)))
 }
 
-fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environment) -> bool {
+fn is_cheap_to_copy(
+    editor: &Editor,
+    header: Block,
+    largest: u32,
+    environment: &dyn Environment,
+) -> bool {
     let is_simple = |op| {
         editor.regions(op).is_empty()
             && !editor.opcode(op).is(Traits::PAD)
@@ -66,7 +79,7 @@ fn is_cheap_to_copy(editor: &Editor, header: Block, environment: &dyn Environmen
     };
     editor.label(header).is_none()
         && defined_values(editor, header).nth(MOST_VALUES).is_none()
-        && editor.ops(header).map(|op| op_cost(editor, op)).sum::<u32>() <= LARGEST_HEADER
+        && editor.ops(header).map(|op| op_cost(editor, op)).sum::<u32>() <= largest
         && editor.ops(header).all(is_simple)
         && defined_values(editor, header).all(|value| editor.type_of(value).is_mergeable())
 }
@@ -146,13 +159,4 @@ fn take_over_hints(editor: &mut Editor, header: Block) {
             remove_hints(editor, latch);
         }
     }
-}
-
-/// The arguments of `block` and the results of its operations.
-pub(super) fn defined_values(editor: &Editor, block: Block) -> impl Iterator<Item = Value> {
-    editor
-        .arguments(block)
-        .iter()
-        .copied()
-        .chain(editor.ops(block).flat_map(|op| editor.results(op)))
 }

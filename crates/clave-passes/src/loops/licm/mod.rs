@@ -9,22 +9,22 @@ mod promotion;
 
 use clave_ir::{Block, Editor, Effects, Op, Opcode, Operator, Position, Traits, key, name};
 
-use super::form::Forest;
+use super::Forest;
+use super::accesses::in_any_round;
 use super::hints::Hints;
 use crate::Environment;
-use crate::analysis::alias::{AliasAnalysis, Footprint, Location};
+use crate::analysis::alias::{AliasAnalysis, Footprint, Location, is_about_scopes};
 use crate::analysis::pointer::is_dereferenceable;
-use crate::analysis::{Loop, Loops, effects, is_safe_to_speculate};
+use crate::analysis::{Loop, effects, is_safe_to_speculate};
 use crate::rewrite::SsaUpdater;
 
 /// The most operations that may write, or read, memory in a loop, for each to be compared with an
 /// access.
 const MOST_ACCESSES: usize = 128;
 
-/// Runs the pass.
-pub fn licm(editor: &mut Editor, environment: &dyn Environment) {
-    hoist_from_structured_loops(editor, environment);
-    let Some(forest) = Forest::prepare(editor, has_invariant_store) else { return };
+/// Works on the loops of `forest`, which need exit blocks if they [may sink](may_sink_store) a
+/// store.
+pub(super) fn move_invariants(editor: &mut Editor, forest: &Forest, environment: &dyn Environment) {
     let mut analysis = AliasAnalysis::new(environment);
     let mut updater = SsaUpdater::default();
     for each in forest.examined() {
@@ -35,14 +35,15 @@ pub fn licm(editor: &mut Editor, environment: &dyn Environment) {
         if let Some(entry) = forest.entry(editor, each) {
             let preheader_end = editor.edge_source(entry);
             let mut motion =
-                Motion::new(editor, &forest, each, preheader_end, &mut analysis, environment);
+                Motion::new(editor, forest, each, preheader_end, &mut analysis, environment);
             motion.hoist();
             motion.promote(&mut updater);
         }
     }
 }
 
-fn hoist_from_structured_loops(editor: &mut Editor, environment: &dyn Environment) {
+/// Works on the loops of `scf`.
+pub(super) fn hoist_from_structured_loops(editor: &mut Editor, environment: &dyn Environment) {
     if editor.region_count() < 2 {
         return;
     }
@@ -80,15 +81,14 @@ fn is_movable(editor: &Editor, op: Op) -> bool {
 }
 
 /// Whether the loop may have a store to sink, once its address has been hoisted.
-fn has_invariant_store(editor: &Editor, loops: &Loops, of: Loop) -> bool {
-    let is_outside =
-        |&value: &_| editor.defining_block(value).is_none_or(|block| !loops.contains(of, block));
+pub(super) fn may_sink_store(editor: &Editor, forest: &Forest, of: Loop) -> bool {
+    let is_outside = |&value: &_| forest.is_invariant(editor, of, value);
     let is_invariant = |address| {
         let offset =
             editor.defining_op(address).filter(|&op| editor.opcode(op) == Opcode::GetElementPtr);
         is_outside(&address) || offset.is_some_and(|op| editor.operands(op).iter().all(is_outside))
     };
-    let mut ops = loops.blocks(of).iter().flat_map(|&block| editor.ops(block));
+    let mut ops = forest.ops(editor, of);
     ops.any(|op| editor.opcode(op) == Opcode::Store && is_invariant(editor.operands(op)[1]))
 }
 
@@ -198,7 +198,7 @@ impl<'a, 'e> Motion<'a, 'e> {
             return is_certain || effects.is_empty();
         }
         let Some(location) = Location::of(editor, op, self.environment) else {
-            return is_certain && self.writers.as_ref().is_some_and(Vec::is_empty);
+            return is_certain && self.reads_nothing_written(op);
         };
         let mut is_untouched = |writers: &Vec<(Op, Footprint)>| {
             !writers
@@ -207,6 +207,17 @@ impl<'a, 'e> Motion<'a, 'e> {
         };
         (location.invariant || self.writers.as_ref().is_some_and(&mut is_untouched))
             && (is_certain || self.can_be_loaded(op))
+    }
+
+    /// Whether nothing in the loop writes what the call `op` reads.
+    fn reads_nothing_written(&mut self, op: Op) -> bool {
+        let Some(writers) = &self.writers else { return false };
+        let Some(read) = self.analysis.reads(self.editor, op) else { return writers.is_empty() };
+        writers.iter().all(|(_, written)| {
+            written.location().is_some_and(|&location| {
+                !self.analysis.touches(self.editor, &read, &in_any_round(location))
+            })
+        })
     }
 
     /// Whether the memory that `access` uses can be read wherever its address is defined.
@@ -234,9 +245,9 @@ impl<'a, 'e> Motion<'a, 'e> {
         if !is_certain && !operator.attributes.is_empty() {
             // These make a wrong value poison. Other metadata may make it undefined behaviour.
             let harmless = [name!("!range"), name!("!nonnull"), name!("!align"), name!("!fpmath")];
-            let attributes = operator
-                .attributes
-                .filter(|word, _| !key::is_metadata(word) || harmless.contains(&word));
+            let is_promise = |word| key::is_metadata(word) || is_about_scopes(word);
+            let attributes =
+                operator.attributes.filter(|word, _| !is_promise(word) || harmless.contains(&word));
             self.editor.set_operator(op, Operator { attributes, ..operator });
         }
     }
@@ -250,6 +261,6 @@ fn footprints(
     footprint: impl Fn(Op) -> Option<Footprint>,
 ) -> Option<Vec<(Op, Footprint)>> {
     let found = forest.ops(editor, of).filter_map(|op| Some((op, footprint(op)?)));
-    Some(found.take(MOST_ACCESSES + 1).collect::<Vec<_>>())
-        .filter(|found| found.len() <= MOST_ACCESSES)
+    let found: Vec<_> = found.take(MOST_ACCESSES + 1).collect();
+    (found.len() <= MOST_ACCESSES).then_some(found)
 }

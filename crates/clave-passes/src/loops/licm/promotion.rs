@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::{MOST_ACCESSES, Motion, footprints};
 use crate::analysis::alias::{Escape, Footprint, Location};
-use crate::analysis::effects;
 use crate::analysis::pointer::Object;
+use crate::analysis::{Behavior, Facts, effects};
 use crate::rewrite::SsaUpdater;
 
 /// The most cells that one loop gets registers for.
@@ -32,17 +32,18 @@ struct Cell {
 
 impl Motion<'_, '_> {
     pub(super) fn promote(&mut self, updater: &mut SsaUpdater) {
-        let Some(writers) =
-            self.writers.take().filter(|_| self.accesses.len() <= 2 * MOST_ACCESSES)
-        else {
+        let Some(writers) = self.writers.take() else { return };
+        if self.accesses.len() > 2 * MOST_ACCESSES {
             return;
-        };
+        }
         let mut addresses: Vec<Value> = Vec::new();
         for &(store, _) in
             self.accesses.iter().filter(|access| self.editor.opcode(access.0) == Opcode::Store)
         {
             let address = self.editor.operands(store)[1];
-            addresses.extend((!addresses.contains(&address)).then_some(address));
+            if !addresses.contains(&address) {
+                addresses.push(address);
+            }
         }
         let mut cells: Vec<Cell> =
             addresses.into_iter().filter_map(|address| self.cell_at(address)).collect();
@@ -54,7 +55,9 @@ impl Motion<'_, '_> {
         if cells.is_empty() {
             return;
         }
-        let exits = self.own_exits();
+        // The frame of a coroutine may be gone at an exit.
+        let may_suspend = Behavior::facts_of(self.editor).contains(Facts::SUSPENDS);
+        let exits = if may_suspend { None } else { self.own_exits() };
         let readers = footprints(self.editor, self.forest, self.of, |op| {
             self.analysis.reads(self.editor, op)
         });
@@ -70,9 +73,9 @@ impl Motion<'_, '_> {
             (is_private || cell.is_certainly_stored && !may_stop)
                 && readers.as_ref().is_some_and(|readers| !self.is_touched(cell, readers))
         };
-        let sinks: Vec<_> =
-            cells.iter().map(|cell| exits.as_deref().filter(|_| can_sink(cell))).collect();
-        for (cell, exits) in cells.iter().zip(sinks) {
+        let sinks: Vec<bool> = cells.iter().map(|cell| exits.is_some() && can_sink(cell)).collect();
+        for (cell, sinks) in cells.iter().zip(sinks) {
+            let exits = if sinks { exits.as_deref() } else { None };
             if exits.is_some()
                 || cell.accesses.iter().any(|&op| self.editor.opcode(op) == Opcode::Load)
             {
@@ -93,10 +96,12 @@ impl Motion<'_, '_> {
         let mut operator = *editor.operator(first);
         let mut tag = operator.attributes.get(key::TBAA).filter(|tag| !tag.is_opaque());
         for &(op, _) in own() {
-            editor
-                .as_access(op)
-                .filter(|access| access.ty == ty && ty.is_mergeable() && !ty.is_aggregate())?;
-            tag = tag.filter(|_| editor.operator(op).attributes.get(key::TBAA) == tag);
+            if editor.as_access(op)?.ty != ty || !ty.is_mergeable() || ty.is_aggregate() {
+                return None;
+            }
+            if editor.operator(op).attributes.get(key::TBAA) != tag {
+                tag = None;
+            }
             operator.align = operator.align.min(editor.operator(op).align);
         }
         location.tag = location.tag.and(tag);
@@ -156,9 +161,9 @@ fn rewrite(
     updater.define(block_of(editor, preheader_end), initial);
     let (stores, loads): (Vec<Op>, Vec<Op>) =
         cell.accesses.iter().partition(|&&op| editor.opcode(op) == Opcode::Store);
-    stores
-        .iter()
-        .for_each(|&store| updater.define(block_of(editor, store), editor.operands(store)[0]));
+    for &store in &stores {
+        updater.define(block_of(editor, store), editor.operands(store)[0]);
+    }
     for &exit in exits.unwrap_or_default() {
         let value = updater.value_at_start(editor, exit);
         editor.create(
@@ -185,5 +190,9 @@ fn rewrite(
     for load in loads {
         editor.replace_with_value(load, answers[&editor.result(load)]);
     }
-    stores.into_iter().filter(|_| exits.is_some()).for_each(|store| editor.discard(store));
+    if exits.is_some() {
+        for store in stores {
+            editor.discard(store);
+        }
+    }
 }

@@ -1,0 +1,68 @@
+//! Conditions, taken apart into the tests that must all pass.
+
+use clave_ir::{Editor, Opcode, Predicate, Value};
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::{Comparison, Fact};
+
+/// The most tests that a condition is taken apart into.
+const MOST_TESTS: usize = 6;
+
+/// Facts that all hold exactly when `condition` is `outcome`.
+pub(crate) fn conjuncts(editor: &Editor, condition: Value, outcome: bool) -> SmallVec<[Fact; 2]> {
+    let mut facts: SmallVec<[Fact; 2]> = smallvec![Fact::Flag(condition, outcome)];
+    let mut index = 0;
+    for _ in 0..4 * MOST_TESTS {
+        let Some(&fact) = facts.get(index) else { break };
+        match parts(editor, fact) {
+            Some((first, second)) if facts.len() < MOST_TESTS => {
+                facts[index] = first;
+                facts.extend(second);
+            }
+            _ => index += 1,
+        }
+    }
+    facts
+}
+
+/// One or two simpler facts that together say the same.
+fn parts(editor: &Editor, fact: Fact) -> Option<(Fact, Option<Fact>)> {
+    match fact {
+        Fact::Flag(flag, outcome) => parts_of_flag(editor, flag, outcome),
+        // An iterator's `Option` leaves `select(done, null, item) != null`.
+        Fact::Holds(test @ Comparison { predicate: Predicate::Ne, left, right }) => {
+            let op = editor.defining_op(left).filter(|&op| editor.opcode(op) == Opcode::Select)?;
+            let &[choice, if_true, if_false] = editor.operands(op) else { return None };
+            let (outcome, left) = match right {
+                _ if right == if_true => (false, if_false),
+                _ if right == if_false => (true, if_true),
+                _ => return None,
+            };
+            Some((Fact::Flag(choice, outcome), Some(Fact::Holds(Comparison { left, ..test }))))
+        }
+        Fact::Holds(_) => None,
+    }
+}
+
+fn parts_of_flag(editor: &Editor, flag: Value, outcome: bool) -> Option<(Fact, Option<Fact>)> {
+    let op = editor.defining_op(flag)?;
+    let is = |value, bit| editor.as_int(value).is_some_and(|int| int.is_one() == bit);
+    let both = |first, chosen, second| {
+        Some((Fact::Flag(first, chosen), Some(Fact::Flag(second, outcome))))
+    };
+    match (editor.opcode(op), editor.operands(op)) {
+        (Opcode::And, &[left, right]) if outcome => both(left, true, right),
+        (Opcode::Or, &[left, right]) if !outcome => both(left, false, right),
+        (Opcode::Select, &[choice, rest, other]) if is(other, !outcome) => both(choice, true, rest),
+        (Opcode::Select, &[choice, other, rest]) if is(other, !outcome) => {
+            both(choice, false, rest)
+        }
+        (Opcode::Xor, &[inner, mask]) if is(mask, true) => {
+            Some((Fact::Flag(inner, !outcome), None))
+        }
+        _ => {
+            let test = Comparison::of(editor, flag)?;
+            Some((Fact::Holds(if outcome { test } else { test.inverse() }), None))
+        }
+    }
+}

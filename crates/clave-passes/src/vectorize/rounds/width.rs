@@ -1,0 +1,201 @@
+//! Chooses how many lanes a vector loop gets, if any number beats the loop as it is.
+
+use clave_ir::Editor;
+use smallvec::{SmallVec, smallvec};
+
+use super::checks::count_checks;
+use super::memory::{Memory, Pattern};
+use super::plan::{Id, Kind, Node, Outcome, Plan};
+use crate::Environment;
+use crate::loops::evolution::Rounds;
+use crate::loops::hints::Hints;
+use crate::loops::{Aim, Evolution};
+use crate::vectorize::lanes::{scalar_cost, spread_of};
+use crate::vectorize::machine::{Machine, Spread, Work};
+
+/// What it costs a loop to count and to branch.
+const LOOP_COST: u32 = 3;
+/// The greatest cost of a body that is widened only to interleave its work.
+const LARGEST_INTERLEAVED: u32 = 48;
+/// The most registers that one vector may take.
+const MOST_REGISTERS: u32 = 4;
+/// The most checks at run time, without a hint and with one.
+const MOST_CHECKS: [usize; 2] = [8, 32];
+/// From this many lanes on, a narrower vector loop takes most of the rounds that are left.
+const LANES_FOR_SECOND_STAGE: u32 = 16;
+
+/// All that the choice depends on.
+pub(super) struct Choice<'a> {
+    pub machine: Machine,
+    pub aim: Aim,
+    pub hints: Hints,
+    pub plan: &'a Plan,
+    pub memory: &'a Memory,
+    pub rounds: &'a Rounds,
+}
+
+impl Choice<'_> {
+    /// The lanes of each stage, from the widest.
+    pub fn widths(
+        &self,
+        editor: &Editor,
+        evolution: &mut Evolution<'_>,
+        environment: &dyn Environment,
+    ) -> Option<SmallVec<[u32; 2]>> {
+        let is_requested = self.hints.vectorize == Some(true) || self.hints.width.is_some();
+        if count_checks(self.memory) > MOST_CHECKS[usize::from(is_requested)] {
+            return None;
+        }
+        let known =
+            self.rounds.constant_bound().map(|it| it.saturating_add(self.rounds.is_exact.into()));
+        let expected = known.or(evolution.subject.profiled_rounds(editor)).unwrap_or(u64::MAX);
+        let possible = u64::from(self.memory.most_lanes).min(expected).max(1);
+        let possible = 1 << possible.ilog2();
+        if let Some(width) = self.hints.width {
+            let lanes = width.saturating_mul(self.hints.interleave.unwrap_or(1)).min(possible);
+            self.cost(lanes)?;
+            return (lanes > 1).then(|| smallvec![1 << lanes.ilog2()]);
+        }
+        let lanes = self.best_up_to(possible)?;
+        let scalar = scalar_round_cost(editor, evolution, environment);
+        let pays =
+            |lanes: u32| self.cost(lanes).is_some_and(|cost| cost + LOOP_COST < scalar * lanes);
+        let adds_no_loop = self.rounds.is_exact
+            && !self.memory.needs_checks()
+            && known.is_some_and(|known| known.is_multiple_of(lanes.into()));
+        let has_room = self.aim >= Aim::Fast || self.aim == Aim::Small && adds_no_loop;
+        if !is_requested && !(has_room && pays(lanes)) {
+            return None;
+        }
+        let mut widths: SmallVec<[u32; 2]> = smallvec![lanes];
+        if lanes >= LANES_FOR_SECOND_STAGE && !adds_no_loop {
+            widths.extend([lanes / 4, lanes / 2].into_iter().find(|&fewer| pays(fewer)));
+        }
+        Some(widths)
+    }
+
+    /// The number of lanes that makes a round cheapest. More lanes must gain clearly.
+    fn best_up_to(&self, possible: u32) -> Option<u32> {
+        let varying =
+            || self.plan.nodes.iter().filter(|node| !node.is_uniform).map(|node| node.bits);
+        let register = self.machine.register_bits();
+        let fewest = register / varying().max()?;
+        let natural = (register / varying().min()?).min(MOST_REGISTERS * fewest);
+        let interleave = match self.hints.interleave {
+            Some(count) => count.min(possible),
+            None if self.aim < Aim::Fast => 1,
+            None => self.machine.interleave(),
+        };
+        let most = natural.max(interleave * fewest).min(possible);
+        // Each turn of a reduction waits for the one before.
+        let has_reduction =
+            self.plan.nexts.iter().any(|next| matches!(next, Outcome::Gathered(..)));
+        let overhead = if has_reduction { 2 * LOOP_COST } else { LOOP_COST };
+        let mut best: Option<(u32, u32)> = None;
+        for lanes in (1..=most.ilog2()).map(|power| 1 << power) {
+            let cost = self.cost(lanes)? + overhead;
+            let is_asked_for = self.hints.interleave.is_some();
+            let is_better = best
+                .is_none_or(|(old_lanes, old_cost)| 20 * cost * old_lanes <= 19 * old_cost * lanes);
+            if is_asked_for || is_better && (lanes <= natural || cost <= LARGEST_INTERLEAVED) {
+                best = Some((lanes, cost));
+            }
+        }
+        Some(best?.0)
+    }
+
+    /// The cost of one turn, unless the machine cannot make it.
+    fn cost(&self, lanes: u32) -> Option<u32> {
+        let mut total = 0;
+        for node in &self.plan.nodes {
+            let cost = self.node_cost(node, lanes)?;
+            total += if node.is_uniform { 0 } else { cost };
+        }
+        Some(total)
+    }
+
+    fn node_cost(&self, node: &Node, lanes: u32) -> Option<u32> {
+        let machine = self.machine;
+        let registers = machine.registers(node.bits, lanes);
+        match &node.kind {
+            Kind::Invariant(_) | Kind::Constant(_) | Kind::Carried(_) => Some(0),
+            Kind::Counter(_) => Some(registers),
+            Kind::Shifted(..) => Some(2 * registers),
+            Kind::Compute { has_halves: true, .. } => {
+                machine.cost(Work::MultiplyHalves, node.bits, lanes)
+            }
+            Kind::Compute { operation, operands, .. } => {
+                let last = *operands.last()?;
+                let widths = [self.plan.nodes[last].bits, node.bits];
+                let mut cost = operation.cost(machine, self.spread(last), widths, lanes)?;
+                if operands.len() > 1 {
+                    cost += self.mask_cost(operands[0], node.bits, lanes);
+                }
+                Some(cost)
+            }
+            &Kind::Load { mask: Some(mask), .. } | &Kind::Store { mask: Some(mask), .. } => {
+                let cost = machine.cost(Work::MaskedAccess, node.bits, lanes)?;
+                Some(cost + self.mask_cost(mask, node.bits, lanes))
+            }
+            &Kind::Load { access, .. } | &Kind::Store { access, .. } => {
+                self.access_cost(access, node.bits, lanes)
+            }
+        }
+    }
+
+    fn access_cost(&self, access: usize, bits: u32, lanes: u32) -> Option<u32> {
+        let machine = self.machine;
+        let registers = machine.registers(bits, lanes);
+        match self.memory.patterns[access] {
+            Pattern::Uniform | Pattern::Forward => Some(registers),
+            Pattern::Backward => Some(registers + machine.cost(Work::Shuffle, bits, lanes)?),
+            Pattern::Strided { stride, leader, .. } => {
+                let whole = machine.registers(bits, lanes * stride);
+                // Halving by masks and packs is cheap at any width. Other strides need true
+                // shuffles.
+                let shuffles = match (stride.is_power_of_two(), bits) {
+                    (true, ..32) => 2 * whole,
+                    (true, _) => whole.saturating_sub(registers).max(1),
+                    (false, _) => machine.cost(Work::Shuffle, bits, lanes * stride)?,
+                };
+                if self.memory.accesses[access].is_store {
+                    return Some(whole + shuffles * stride);
+                }
+                Some(if leader == access { whole + shuffles } else { shuffles })
+            }
+        }
+    }
+
+    /// The cost of bringing `id` to lanes of `bits`, if it is a mask.
+    fn mask_cost(&self, id: Id, bits: u32, lanes: u32) -> u32 {
+        let mask = &self.plan.nodes[id];
+        if mask.is_uniform { 0 } else { self.machine.resizing_cost(mask.bits, bits, lanes) }
+    }
+
+    fn spread(&self, id: Id) -> Spread {
+        match &self.plan.nodes[id] {
+            Node { kind: Kind::Constant(constant), .. } => spread_of(Some(constant)),
+            Node { is_uniform: true, .. } => Spread::Uniform,
+            _ => Spread::Varying,
+        }
+    }
+}
+
+/// The cost of a round of the loop as it is. Unrolling would spare it most of its counting.
+fn scalar_round_cost(
+    editor: &Editor,
+    evolution: &mut Evolution<'_>,
+    environment: &dyn Environment,
+) -> u32 {
+    let subject = evolution.subject;
+    let mut total = 0;
+    for op in subject.ops(editor) {
+        let counts =
+            editor.results(op).first().is_some_and(|it| evolution.of(editor, it).is_some());
+        if !counts {
+            total += scalar_cost(editor, op, environment);
+        }
+    }
+    // Each exit has a comparison and a branch.
+    total.saturating_sub(2 * subject.exits(editor).count() as u32) + 1
+}
