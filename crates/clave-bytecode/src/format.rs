@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::OnceLock;
 
 use bytes::Bytes;
-use clave_ir::format::*;
+use clave_ir::format::{self, Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables};
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{
     Body, Builder, DataLayout, Diagnostic, Name, Opcode, Place, SourceMap, Span, Symbol, Type,
@@ -20,12 +20,12 @@ pub struct Bytecode {
     /// Which text format it is.
     pub origin: Origin,
     /// The text format.
-    pub text: &'static dyn Format,
+    pub text: &'static dyn format::Reader,
     /// Finds the operations that the text format itself defines.
     pub own_opcode: fn(&[u8]) -> Option<Opcode>,
 }
 
-impl Format for Bytecode {
+impl format::Reader for Bytecode {
     /// The first piece is shared, and each other is an item.
     fn split(&self, file: &[u8]) -> Split {
         let sections = |payload: &[u8]| -> Decoded<Vec<Piece>> {
@@ -110,15 +110,6 @@ impl Format for Bytecode {
 
     fn type_name(&self, ty: Type) -> String {
         self.text.type_name(ty)
-    }
-
-    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic> {
-        self.text.print(item)
-    }
-
-    /// Writes the text, which [`encode`](Self::encode) takes.
-    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-        self.text.write(assembly)
     }
 }
 

@@ -43,7 +43,7 @@ impl Encoding {
 }
 
 /// What a file holds, by its first bytes where those are not text, and else by its extension.
-pub(crate) fn identify(path: &Utf8Path, bytes: &[u8]) -> (Language, Encoding) {
+pub fn identify(path: &Utf8Path, bytes: &[u8]) -> (Language, Encoding) {
     // An empty file is one that a compiler has yet to write, and no module.
     let is_unwritten = bytes.is_empty() && Encoding::of_path(path) == Some(Encoding::Bitcode);
     if clave_llvm::bitcode::is_bitcode(bytes) || is_unwritten {

@@ -1,7 +1,7 @@
 //! The file formats, by name.
 
 use camino::Utf8Path;
-use clave_ir::format::Format;
+use clave_ir::format::{Reader, Writer};
 
 /// The format of an input or an output.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -52,7 +52,16 @@ impl Language {
         }
     }
 
-    pub(crate) fn format(self) -> &'static dyn Format {
+    /// What writes its text.
+    pub(crate) fn writer(self) -> &'static dyn Writer {
+        match self {
+            Self::Llvm => &clave_llvm::Llvm,
+            Self::Mlir => &clave_mlir::Mlir,
+        }
+    }
+
+    /// What reads its text.
+    pub(crate) fn format(self) -> &'static dyn Reader {
         match self {
             Self::Llvm => &clave_llvm::Llvm,
             Self::Mlir => &clave_mlir::Mlir,

@@ -51,7 +51,7 @@ pub use build::{Activity, Build, Output};
 pub use clave_dialects::named_passes;
 pub use clave_passes::{Level, Pass, Pipeline, Reach};
 pub use database::Database;
-pub use encoding::Encoding;
+pub use encoding::{Encoding, identify};
 pub use inspect::{Detail, Inspected, Moment, Source};
 pub use language::Language;
 pub use options::{Boundary, ModuleOptions, Options, Record, Store};

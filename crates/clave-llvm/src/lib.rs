@@ -9,8 +9,10 @@
 //! | `tables` | What items share, and identities that survive renumbering. |
 //! | `read`, `verify`, `print` | One item: from text to a body, its rules, and back to text with holes. |
 //! | `origins` | The locations and other metadata of an item's output. |
-//! | `module` | What the files of one output share, joined. |
-//! | `write` | Fills the holes and joins the items of one or more files. |
+//! | `encoded` | An item as text with holes, or as records that lack their numbers. |
+//! | `module` | What one output holds: its items, and what their files share. |
+//! | `write` | Fills the holes and joins the text of a module. |
+//! | `units` | Cuts a module into parts that compile on their own. |
 //!
 //! # How LLVM's constructs are held
 //!
@@ -53,6 +55,7 @@
 mod attributes;
 pub mod bitcode;
 mod draft;
+mod encoded;
 mod incoming;
 mod keys;
 mod locate;
@@ -65,24 +68,25 @@ mod read;
 mod split;
 mod syntax;
 mod tables;
+mod units;
 mod verify;
 mod version;
 mod write;
 
 pub use bitcode::Bitcode;
 use clave_ir::format::{
-    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+    Assembly, Encoded, Interface, Parsed, Printable, Reader, Scope, Split, Tables, Writer,
 };
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
+pub use units::{Unit, Units};
 pub use version::Version;
-pub use write::Units;
 
 /// The text of LLVM 22, and the older spellings that it still reads.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Llvm;
 
-impl Format for Llvm {
+impl Reader for Llvm {
     fn split(&self, text: &[u8]) -> Split {
         split::split(text)
     }
@@ -111,12 +115,14 @@ impl Format for Llvm {
     fn terms(&self) -> Terms {
         Terms::Llvm
     }
+}
 
-    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic> {
-        print::print(item)
+impl Writer for Llvm {
+    fn encode(&self, item: &Printable<'_>) -> Result<Box<dyn Encoded>, Diagnostic> {
+        Ok(Box::new(print::encode(item)?))
     }
 
-    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-        write::write(assembly)
+    fn join(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+        module::Module::whole(&module::Program::new(assembly, false)?)?.write()
     }
 }

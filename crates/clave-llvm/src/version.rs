@@ -84,6 +84,11 @@ impl Version {
     /// The newest version that clave reads.
     pub const NEWEST: Self = Self(23);
 
+    /// The version that `item` is written for.
+    pub(crate) fn of(item: &clave_ir::format::Printable<'_>) -> Self {
+        item.version.map_or(Self::USUAL, Self)
+    }
+
     /// Whether this version has `feature`.
     #[inline]
     pub(crate) fn has(self, feature: Feature) -> bool {

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use clave_ir::format::{Binding, Format, Interface, Key, Parsed, Scope, Tables};
+use clave_ir::format::{Binding, Interface, Key, Parsed, Reader, Scope, Tables};
 use clave_ir::{DataLayout, Declaration, Diagnostic, Dialects, Symbol};
 use clave_llvm::{Bitcode, Llvm};
 
@@ -33,12 +33,12 @@ impl Scope for File {
     }
 }
 
-fn interface(format: &dyn Format, bytes: &Bytes) -> Interface {
+fn interface(format: &dyn Reader, bytes: &Bytes) -> Interface {
     Interface::new(bytes.clone(), &format.split(bytes).pieces, 1, &Dialects::default())
 }
 
 /// The tables and the items of a file, or its first fault.
-fn read(format: &dyn Format, bytes: &Bytes) -> Result<(File, Vec<(Symbol, Parsed)>), Diagnostic> {
+fn read(format: &dyn Reader, bytes: &Bytes) -> Result<(File, Vec<(Symbol, Parsed)>), Diagnostic> {
     let split = format.split(bytes);
     let (tables, diagnostics) = format.tables(&interface(format, bytes), 0);
     let file = File { tables, dialects: Dialects::default() };

@@ -61,7 +61,7 @@ pub mod types;
 mod verify;
 
 use clave_ir::format::{
-    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+    Assembly, Encoded, Interface, Parsed, Printable, Reader, Scope, Split, Tables, Writer,
 };
 use clave_ir::verify::Verifier;
 use clave_ir::{
@@ -79,7 +79,7 @@ pub use verify::{Checked, Rule};
 /// MLIR's text.
 pub struct Mlir;
 
-impl Format for Mlir {
+impl Reader for Mlir {
     fn split(&self, text: &[u8]) -> Split {
         file::split(text)
     }
@@ -108,12 +108,15 @@ impl Format for Mlir {
     fn attribute_text(&self, attr: clave_ir::Attr) -> Option<String> {
         Some(Text::alone(|text| text.attribute(attr)))
     }
+}
 
-    fn print(&self, item: &Printable<'_>) -> std::result::Result<Printed, Diagnostic> {
-        print::print(item)
+impl Writer for Mlir {
+    fn encode(&self, item: &Printable<'_>) -> std::result::Result<Box<dyn Encoded>, Diagnostic> {
+        // A copy of the exact size leaves the roomy original to the next item.
+        Ok(Box::new(print::print(item)?.clone()))
     }
 
-    fn write(&self, assembly: &Assembly<'_>) -> std::result::Result<Vec<u8>, Diagnostic> {
+    fn join(&self, assembly: &Assembly<'_>) -> std::result::Result<Vec<u8>, Diagnostic> {
         file::write(assembly)
     }
 }

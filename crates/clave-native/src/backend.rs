@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
 use clave_db::{Canceller, Progress, Store};
-use clave_ir::format::{Assembly, Format};
+use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name, ObjectFormat, Target};
-use clave_llvm::{Llvm, Units};
+use clave_llvm::{Unit, Units};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -69,19 +69,6 @@ pub struct Compiled {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// The IR of one unit.
-struct Unit {
-    bytes: Vec<u8>,
-    /// Whether its assembly may take in a file, so that the IR does not decide its code.
-    may_read_files: bool,
-}
-
-/// The units of a module, which are written as they are needed.
-struct Plan<'a> {
-    sizes: Vec<usize>,
-    write: &'a (dyn Fn(usize) -> Result<Unit, Diagnostic> + Sync),
-}
-
 impl Backend {
     /// A back end that keeps compiled units in `store`. Without a `worker` it cannot use LLVM's
     /// library, and starts a program for each unit.
@@ -110,22 +97,14 @@ impl Backend {
         }
         // Merging objects renumbers the symbols that the table refers to.
         options.address_significance &= is_whole || request.cut == Cut::ForLinker;
-        let size = |part: &Vec<usize>| {
-            part.iter().map(|&item| assembly.items[item].printed.text.len()).sum()
+        let list = if is_whole {
+            vec![units.whole()]
+        } else {
+            units.cut(parts, request.cut == Cut::ForLinker)
         };
-        let write = |index: usize| {
-            let bytes = if is_whole {
-                Llvm.write(assembly)?
-            } else {
-                units.write(&parts[index], index == 0)?
-            };
-            Ok(Unit { may_read_files: may_read_files(&bytes), bytes })
-        };
-        let sizes = if is_whole { vec![1] } else { parts.iter().map(size).collect() };
         let task =
             Task { options: &options, target, passes: &needs.passes, toolchain: request.toolchain };
-        let mut compiled =
-            self.compile_with_any(request, &task, &Plan { sizes, write: &write }, 22)?;
+        let mut compiled = self.compile_with_any(request, &task, &list, units.version().0)?;
         if !is_whole {
             compiled.promoted = units.promoted();
         }
@@ -137,13 +116,13 @@ impl Backend {
         &self,
         request: &Request<'_>,
         task: &Task<'_>,
-        plan: &Plan<'_>,
+        units: &[Unit<'_>],
         oldest: u32,
     ) -> Result<Compiled, Diagnostic> {
         let mut first_reason = None;
         for candidate in generator::candidates(request.toolchain) {
             let generator = candidate.examine(oldest);
-            match generator.and_then(|generator| self.compile_all(&generator, request, task, plan))
+            match generator.and_then(|generator| self.compile_all(&generator, request, task, units))
             {
                 Ok(compiled) => return Ok(compiled),
                 Err(Failure::Error(error)) => return Err(error),
@@ -159,21 +138,21 @@ impl Backend {
         generator: &Generator,
         request: &Request<'_>,
         task: &Task<'_>,
-        plan: &Plan<'_>,
+        units: &[Unit<'_>],
     ) -> Result<Compiled, Failure> {
-        let mut order: Vec<usize> = (0..plan.sizes.len()).collect();
-        order.sort_by_key(|&index| std::cmp::Reverse(plan.sizes[index]));
-        request.progress.begin("compiling", plan.sizes.iter().sum());
+        let sizes: Vec<usize> = units.iter().map(Unit::size).collect();
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(sizes[index]));
+        request.progress.begin("compiling", sizes.iter().sum());
         let has_failed = AtomicBool::new(false);
         let results = jobs::map(request.jobs, order.len(), |position| {
             if request.canceller.is_cancelled() || has_failed.load(Ordering::Relaxed) {
                 return Err(None);
             }
             let index = order[position];
-            let unit = (plan.write)(index).map_err(Failure::Error);
-            let result = unit.and_then(|unit| self.code(generator, task, &unit));
+            let result = self.code(generator, task, &units[index]);
             has_failed.fetch_or(result.is_err(), Ordering::Relaxed);
-            request.progress.advance(plan.sizes[index]);
+            request.progress.advance(sizes[index]);
             result.map_err(Some)
         });
         let mut compiled = Compiled {
@@ -196,14 +175,20 @@ impl Backend {
     }
 
     /// The code of a unit: from the store, or from the generator.
-    fn code(&self, generator: &Generator, task: &Task<'_>, unit: &Unit) -> Result<Found, Failure> {
-        let compile = || generator.compile(&self.pool, task, &unit.bytes);
-        let is_pure = !unit.may_read_files && task.options.split_dwarf.is_none();
+    fn code(
+        &self,
+        generator: &Generator,
+        task: &Task<'_>,
+        unit: &Unit<'_>,
+    ) -> Result<Found, Failure> {
+        let bytes = unit.write()?;
+        let compile = || generator.compile(&self.pool, task, &bytes);
+        let is_pure = !unit.may_read_files() && task.options.split_dwarf.is_none();
         let (Some(store), true) = (&self.store, is_pure) else {
             return compile().map(Found::Compiled);
         };
         let mut hasher = Xxh3::new();
-        (generator.identity, task.options, task.passes, task.target.triple(), &unit.bytes)
+        (generator.identity, task.options, task.passes, task.target.triple(), &bytes)
             .hash(&mut hasher);
         let key = hasher.digest128();
         if let Some(bytes) = store.load(key) {
@@ -245,16 +230,4 @@ fn may_cut(request: &Request<'_>, needs: &Needs, target: Target) -> bool {
         Cut::ForObject => target.object_format() == ObjectFormat::Elf,
         Cut::ForLinker => true,
     }
-}
-
-/// A macro can put the name of a directive together, so any counts.
-fn may_read_files(unit: &[u8]) -> bool {
-    const DIRECTIVES: [&str; 4] = [".incbin", ".include", ".macro", ".irp"];
-    memchr::memmem::find_iter(unit, b"asm ").any(|start| {
-        let line = unit[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let line = line.to_ascii_lowercase();
-        DIRECTIVES
-            .iter()
-            .any(|directive| memchr::memmem::find(&line, directive.as_bytes()).is_some())
-    })
 }

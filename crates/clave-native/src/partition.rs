@@ -23,7 +23,7 @@ pub(crate) fn partition(
         |&index: &usize| isolated.iter().any(|name| name == items[index].entry.name.bytes());
     let describe = |group: &Vec<usize>| {
         let symbol = items[group[0]].entry.symbol;
-        let mut size: usize = group.iter().map(|&index| items[index].printed.text.len()).sum();
+        let mut size: usize = group.iter().map(|&index| items[index].encoded.size()).sum();
         if group.iter().any(is_isolated) {
             size += UNIT_SIZE + 1;
         }

@@ -57,7 +57,12 @@ impl Emit {
     }
 
     pub fn encoding(self) -> Encoding {
-        if self == Self::Bytecode { Encoding::Bytecode } else { Encoding::Text }
+        match self {
+            Self::Llvm | Self::Mlir => Encoding::Text,
+            Self::Bytecode => Encoding::Bytecode,
+            // LLVM's code generator reads bitcode several times as fast as text.
+            _ => Encoding::Bitcode,
+        }
     }
 
     /// The native output that it is, if it is one.

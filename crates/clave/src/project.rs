@@ -294,9 +294,6 @@ fn destination(build: &BuildArguments, options: &Options) -> Result<Destination,
         let message = "what follows `--` is for the linker, and nothing is linked";
         return Err(wrong_call(message, "add --emit exe"));
     }
-    if build.format() == Some(Emit::Bitcode) {
-        return Err(wrong_call("clave does not write bitcode", "write a .ll file"));
-    }
     let is_binary = build.format().is_some_and(|format| !format.is_text());
     match (&build.output, &build.out_dir) {
         (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {

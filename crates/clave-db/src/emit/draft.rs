@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use clave_ir::format::{Format, Hole, Printed, Sources, Tables};
+use clave_ir::format::{Hole, Printed, Reader, Sources, Tables};
 use clave_ir::verify::Terms;
 use clave_ir::{Body, LocalName, SourceMap, Symbol, Trace};
 use indexmap::IndexSet;
@@ -30,9 +30,12 @@ pub(crate) fn draft<'db>(
         None => symbol.stem().to_string(),
     };
     let mut problem = String::new();
-    for format in [version.file(db).format(db), form(db, module).language.format()] {
-        match print(db, version, format, &draft) {
-            Ok(printed) => return fill(&printed, format, &name),
+    for language in [version.file(db).language(db), form(db, module).language] {
+        match print(db, version, language.writer(), &draft) {
+            Ok(encoded) => {
+                let text = encoded.as_text().map(|printed| fill(printed, language.format(), &name));
+                return text.unwrap_or_default();
+            }
             Err(error) => problem = error.message,
         }
     }
@@ -41,7 +44,7 @@ pub(crate) fn draft<'db>(
 
 /// Fills the holes without a writer. What only a writer would number gets a number that is good
 /// within this text.
-fn fill(printed: &Printed, format: &dyn Format, name: &dyn Fn(Symbol) -> String) -> String {
+fn fill(printed: &Printed, format: &dyn Reader, name: &dyn Fn(Symbol) -> String) -> String {
     let mut text = Vec::new();
     let mut done = 0;
     let mut unnumbered = IndexSet::new();

@@ -29,7 +29,9 @@ pub(super) fn renamed(
     // Assembly cannot be rewritten, so what it may name chooses first.
     let mut pinned: FxHashSet<_> =
         module.files(db).iter().flat_map(|&file| kept(db, file)).copied().collect();
-    pinned.extend(items.iter().filter(|item| item.is_used_list()).flat_map(symbols));
+    pinned.extend(
+        items.iter().filter(|item| item.is_used_list()).flat_map(|item| item.encoded.symbols()),
+    );
     locals.sort_by_key(|item| !pinned.contains(&item.entry.symbol));
     locals.retain(|item| !taken.insert(item.entry.name));
 
@@ -48,13 +50,12 @@ pub(super) fn renamed(
 /// The outside functions that `items` call. Lowering adds such calls, whatever the file's own
 /// symbols are called.
 fn library_callees(items: &[OutputItem<'_>], dialects: &Dialects) -> Vec<Name> {
-    let callees: FxHashSet<_> =
-        items.iter().flat_map(symbols).filter(|symbol| symbol.tag() == 0).collect();
+    let callees: FxHashSet<_> = items
+        .iter()
+        .flat_map(|item| item.encoded.symbols())
+        .filter(|symbol| symbol.tag() == 0)
+        .collect();
     let support = callees.iter().filter_map(|&callee| SupportFunction::of(callee, dialects));
     let indirect = support.flat_map(|function| function.callees).map(|callee| Name::new(callee.0));
     indirect.chain(callees.iter().map(|callee| callee.stem())).collect()
-}
-
-fn symbols<'a>(item: &'a OutputItem<'_>) -> impl Iterator<Item = Symbol> + 'a {
-    item.printed.symbols().map(|(_, symbol)| symbol)
 }

@@ -1,19 +1,19 @@
-//! Prints each item on its own, and joins them.
+//! Encodes each item on its own, and joins them.
 
 use bytes::Bytes;
-use clave_ir::format::{Assembly, Format, OutputItem, Printable, Printed, Sources};
+use clave_ir::format::{Assembly, Encoded, OutputItem, Printable, Sources, Writer};
 use clave_ir::{Body, Declaration, Diagnostic, MadeItem, Symbol, Trace};
 use clave_passes::Order;
 use rustc_hash::FxHashMap;
 
 use super::frames::{Frames, file_positions};
 use super::naming::renamed;
-use crate::link::{Module, form};
+use crate::link::{Form, Module, form};
 use crate::optimize::{
     Change, Db, Roster, Stage, Surroundings, Version, continue_trace, inputs, made_entry, outputs,
     run_passes, schedule,
 };
-use crate::read::{fitted, tables};
+use crate::read::tables;
 use crate::{Encoding, Language, Step};
 
 /// The versions that go into the output of `module`, in order. The items that its last stage makes
@@ -26,11 +26,10 @@ pub(crate) fn written(db: &dyn Db, module: Module) -> &Roster<'_> {
     }
 }
 
-#[derive(PartialEq)]
 pub(crate) struct PrintedItem {
     symbol: Symbol,
     declaration: Declaration,
-    text: Printed,
+    encoded: Box<dyn Encoded>,
     /// The items that the last stage has made for it.
     made: Vec<PrintedItem>,
 }
@@ -87,8 +86,8 @@ fn print_with_made<'db>(
     }
     let print_one = |symbol, body: &Body, trace| {
         let draft = Draft { symbol, body, trace, sources: &Frames::new(db, version, trace) };
-        let text = fitted(print(db, version, form.language.format(), &draft)?);
-        Ok(PrintedItem { symbol, declaration: Declaration::of(body), text, made: Vec::new() })
+        let encoded = print(db, version, writer(form), &draft)?;
+        Ok(PrintedItem { symbol, declaration: Declaration::of(body), encoded, made: Vec::new() })
     };
     let from_nothing = Trace::default();
     let mut item = print_one(version.symbol(db), body, trace)?;
@@ -108,13 +107,13 @@ pub(super) struct Draft<'a> {
     pub sources: &'a dyn Sources,
 }
 
-/// Prints a body that stems from `version`.
+/// Encodes a body that stems from `version`.
 pub(super) fn print<'db>(
     db: &'db dyn Db,
     version: Version<'db>,
-    format: &dyn Format,
+    writer: &dyn Writer,
     draft: &Draft<'_>,
-) -> Result<Printed, Diagnostic> {
+) -> Result<Box<dyn Encoded>, Diagnostic> {
     let module = version.stage(db).module(db);
     let end = Stage::end(db, module);
     // The inputs of the end would wait for the passes on all other items.
@@ -122,7 +121,7 @@ pub(super) fn print<'db>(
         Some(last) if !last.rewrites_headers(db) => last,
         _ => end,
     };
-    format.print(&Printable {
+    writer.encode(&Printable {
         symbol: draft.symbol,
         body: draft.body,
         trace: draft.trace,
@@ -130,7 +129,23 @@ pub(super) fn print<'db>(
         declarations: &Surroundings::at(db, version, stage),
         dialects: &db.options().dialects,
         options: module.options(db).print,
+        version: newest_version(db, module),
     })
+}
+
+/// What encodes the items of a module, and joins them.
+fn writer(form: Form) -> &'static dyn Writer {
+    match (form.language, form.encoding) {
+        // The support functions and C wrappers of lowered MLIR exist only as text.
+        (Language::Llvm, Encoding::Bitcode) if !form.is_lowered => &clave_llvm::Bitcode,
+        (language, _) => language.writer(),
+    }
+}
+
+/// The version of the newest tool that has written one of the module's files.
+#[salsa::tracked(returns(copy))]
+fn newest_version(db: &dyn Db, module: Module) -> Option<u32> {
+    module.files(db).iter().filter_map(|&file| tables(db, file).of_text().version()).max()
 }
 
 /// The output of a module whose items all print.
@@ -138,15 +153,15 @@ pub(super) fn print<'db>(
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     let form = form(db, module);
     let options = db.options();
-    let text =
-        Bytes::from(assemble(db, module, |assembly| form.language.format().write(assembly))?);
-    match form.encoding {
-        Encoding::Text | Encoding::Bitcode => Ok(text),
-        Encoding::Bytecode => {
-            let bytecode = form.language.bytecode();
-            Ok(bytecode.encode(&text, &options.dialects, options.threads.get())?.into())
-        }
+    if form.encoding == Encoding::Bitcode && (form.language == Language::Mlir || form.is_lowered) {
+        let error = Diagnostic::error("clave::emit", "bitcode holds LLVM IR, and this is MLIR");
+        return Err(error.help("lower it with `--emit llvm` first"));
     }
+    let bytes = Bytes::from(assemble(db, module, |assembly| writer(form).join(assembly))?);
+    if form.encoding != Encoding::Bytecode {
+        return Ok(bytes);
+    }
+    Ok(form.language.bytecode().encode(&bytes, &options.dialects, options.threads.get())?.into())
 }
 
 /// Gives the printed items of `module` to `write`.
@@ -195,8 +210,17 @@ fn output_items(db: &dyn Db, module: Module) -> Result<Vec<OutputItem<'_>>, Diag
     Ok(items)
 }
 
+impl PartialEq for PrintedItem {
+    fn eq(&self, other: &Self) -> bool {
+        self.symbol == other.symbol
+            && self.declaration == other.declaration
+            && *self.encoded == *other.encoded
+            && self.made == other.made
+    }
+}
+
 impl PrintedItem {
     fn in_output(&self, entry: clave_ir::format::Entry, file: u32) -> OutputItem<'_> {
-        OutputItem { entry, file, declaration: self.declaration, printed: &self.text }
+        OutputItem { entry, file, declaration: self.declaration, encoded: &*self.encoded }
     }
 }

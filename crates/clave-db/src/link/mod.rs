@@ -65,10 +65,12 @@ pub(crate) fn form(db: &dyn Db, module: Module) -> Form {
         None if files.iter().all(is_mlir) => Language::Mlir,
         None => Language::Llvm,
     };
-    let is_bytecode = files.iter().all(|file| file.encoding(db) == Encoding::Bytecode);
+    let all_are = |encoding| files.iter().all(|file| file.encoding(db) == encoding);
     let encoding = match options.encoding {
         Some(encoding) => encoding,
-        None if is_bytecode && options.emit.is_none() => Encoding::Bytecode,
+        None if options.emit.is_some() => Encoding::Text,
+        None if all_are(Encoding::Bytecode) => Encoding::Bytecode,
+        None if all_are(Encoding::Bitcode) => Encoding::Bitcode,
         None => Encoding::Text,
     };
     let is_lowered = has_mlir && language == Language::Llvm;

@@ -17,7 +17,7 @@ mod verification;
 pub(crate) use bodies::{body, header, initializer, mentions, parsed, text};
 use bytes::Bytes;
 use camino::Utf8PathBuf;
-use clave_ir::format::{Entry, Format};
+use clave_ir::format::{Entry, Reader};
 use clave_ir::{Symbol, Target};
 pub(crate) use files::{
     LatestTables, Machine, allows_interposition, items, kept, machine, outline, tables,
@@ -77,7 +77,7 @@ pub(crate) struct Item<'db> {
 }
 
 impl SourceFile {
-    pub(crate) fn format(self, db: &dyn Db) -> &'static dyn Format {
+    pub(crate) fn format(self, db: &dyn Db) -> &'static dyn Reader {
         match self.kind(db) {
             (language, Encoding::Text) => language.format(),
             (language, Encoding::Bytecode) => language.bytecode(),

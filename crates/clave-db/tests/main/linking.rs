@@ -202,3 +202,43 @@ fn different_data_layouts_get_a_warning() {
     assert!(build.is_ok());
     assert_eq!(build.reports[0].message, "a.ll and c.ll have different data layouts");
 }
+
+#[test]
+fn the_assembly_of_each_file_keeps_its_meaning() {
+    const TWICE: &str = r#"module asm ".macro twice\0Anop\0A.endm""#;
+    const USED: &str = r#"module asm ".macro twice\0Aret\0A.endm"; define void @f() { call void asm "twice", ""() ret void }"#;
+    insta::assert_snapshot!(transcript(&[
+        [r#"module asm ".data""#, r#"module asm "ret""#],
+        [TWICE, TWICE],
+        [USED, TWICE],
+        [r#"module asm "top: jmp top""#, r#"module asm "top: jmp top""#],
+        [r#"module asm "top: jmp top""#, "define void @top() { ret void }"],
+        [
+            r#"module asm "top:""#,
+            r#"module asm "top:"; @top = external global i8; @p = global ptr @top"#
+        ],
+        [r#"module asm ".weak f\0Af: jmp f""#, r#"module asm ".weak f\0Af: jmp f\0A.size f, .-f""#],
+        [r#"module asm ".weak f\0Af: ret""#, "define void @f() { ret void }"],
+    ]));
+}
+
+#[test]
+fn the_address_of_a_block_needs_the_definition_that_wins() {
+    const PLAIN: &str = "define linkonce_odr void @f() { ret void }";
+    const LABELLED: &str = "@p = global ptr blockaddress(@f, %end); \
+        define linkonce_odr void @f() { br label %end end: ret void }";
+    insta::assert_snapshot!(transcript(&[[PLAIN, LABELLED], [LABELLED, PLAIN]]));
+}
+
+#[test]
+fn debug_types_merge_by_identifier_and_a_definition_wins() {
+    let defined = include_str!("../../../../testdata/units/types.ll");
+    let renamed = |prefix: &str| defined.replace("void @", &format!("void @{prefix}"));
+    let declared = renamed("a").replace("elements: !{!4}", "flags: DIFlagFwdDecl");
+    let linked = link(&[("a.ll", &declared), ("b.ll", &renamed("b")), ("c.ll", &renamed("c"))]);
+    let shared: Vec<_> = linked.lines().filter(|line| line.contains("_ZTS6Shared")).collect();
+    let [shared] = shared[..] else { panic!("{linked}") };
+    assert!(shared.contains("elements:"), "{shared}");
+    let (number, _) = shared.split_once(' ').unwrap();
+    assert_eq!(linked.matches(&format!("types: !{{{number}}}")).count(), 3, "{linked}");
+}

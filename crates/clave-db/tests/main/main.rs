@@ -8,6 +8,7 @@ mod llvm;
 mod modules;
 mod ownership;
 mod reruns;
+mod units;
 
 use clave_db::{Build, Database, Level, Options, Record};
 

@@ -155,3 +155,20 @@ fn a_build_that_is_cancelled_halfway_leaves_the_next_one_right() {
         fresh(options, [("program.ll", PROGRAM)]).outputs
     );
 }
+
+#[test]
+fn a_moved_line_of_rust_runs_no_pass() {
+    let program = include_str!("../../../../testdata/incremental/locations.ll");
+    let mut moved = program.replace(":7:13: 7:16", ":8:13: 8:16");
+    for line in [6, 5] {
+        moved = moved.replace(&format!("000{line}"), &format!("000{}", line + 1));
+        moved = moved.replace(&format!("\\0{line}\\"), &format!("\\0{}\\", line + 1));
+    }
+    let mut database = Database::new(options(Level::O2));
+    database.set_source("main.ll", program);
+    database.build().unwrap();
+    database.set_source("main.ll", moved.clone());
+    let build = database.build().unwrap();
+    assert_eq!(build.optimized(), [""; 0]);
+    assert_eq!(build.text(), fresh(options(Level::O2), [("main.ll", &*moved)]).text());
+}

@@ -132,6 +132,16 @@ pub trait Tables: Any + Send + Sync {
         None
     }
 
+    /// The major version of the tool that wrote the file, if its language has several.
+    fn version(&self) -> Option<u32> {
+        None
+    }
+
+    /// What finds the positions in the user's source for an item with this source map.
+    fn locator<'a>(&'a self, _map: &'a SourceMap) -> Option<Box<dyn super::Locator + 'a>> {
+        None
+    }
+
     /// The tables of the language that these stand on, if the file is not its text. Writers get
     /// those.
     fn underlying(&self) -> Option<&dyn Tables> {

@@ -1,12 +1,13 @@
-//! What a file format provides, so that everything else is written once.
+//! What a file format provides, a [`Reader`] and a [`Writer`], so that everything else is written
+//! once.
 //!
 //! ```text
 //! text ─ split ─┬─ interface ─ tables ─┐
-//!               └─ item text ───────── read ─ verify ─ (passes) ─ print ─ write
+//!               └─ item text ───────── read ─ verify ─ (passes) ─ encode ─ join
 //! ```
 //!
 //! Each step is a pure function, and the database memoizes it. An edit inside one function changes
-//! only that item's text, so the steps that run again are `split`, that item's own, and `write`.
+//! only that item's text, so the steps that run again are `split`, that item's own, and `join`.
 //! Those two must cost little more than copying the file. No step may use rayon: it runs inside a
 //! query, where stolen work would corrupt the database's state. One that is worth parallelizing
 //! calls [`in_parallel`].
@@ -14,18 +15,20 @@
 mod input;
 mod neighbours;
 mod output;
+mod positions;
 
 use std::any::Any;
 
 pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables};
 pub use neighbours::Neighbours;
-pub use output::{Assembly, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
+pub use output::{Assembly, Encoded, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
+pub use positions::{Locator, Position, Positions, SourcePath, Subprogram};
 
 use crate::verify::{Terms, Verifier};
 use crate::{Attr, Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 
-/// A way to store modules: LLVM's text, MLIR's text, or bytecode.
-pub trait Format: Any + Send + Sync {
+/// Reads one kind of file: LLVM's text or bitcode, MLIR's text, or bytecode.
+pub trait Reader: Any + Send + Sync {
     /// Finds the pieces of a file without building anything. It does not depend on the layout of
     /// lines, skips a byte-order mark, and confines an unbalanced brace or quote to one piece where
     /// it can.
@@ -69,13 +72,16 @@ pub trait Format: Any + Send + Sync {
     fn terms(&self) -> Terms {
         Terms::Mlir
     }
+}
 
-    /// The text of one item, with holes for whatever other items decide. An operation that the
-    /// format cannot express is an error at that operation.
-    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic>;
+/// Writes one kind of file.
+pub trait Writer: Send + Sync {
+    /// Encodes one item, but for whatever other items decide. An operation that the format cannot
+    /// express is an error at that operation.
+    fn encode(&self, item: &Printable<'_>) -> Result<Box<dyn Encoded>, Diagnostic>;
 
-    /// Joins printed items and what they share into a file.
-    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic>;
+    /// Joins the items that it has encoded, and what they share, into a file.
+    fn join(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic>;
 }
 
 /// Maps `work` over `inputs` on threads of their own, and gives the results in order.

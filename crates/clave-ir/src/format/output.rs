@@ -1,5 +1,7 @@
 //! The values that pass between the steps of writing.
 
+use std::any::Any;
+
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Tables};
@@ -17,7 +19,7 @@ pub struct PrintOptions {
     pub omit_locations: bool,
 }
 
-/// An item that is ready to print.
+/// An item that is ready to be encoded.
 pub struct Printable<'a> {
     /// The item's identity.
     pub symbol: Symbol,
@@ -33,6 +35,8 @@ pub struct Printable<'a> {
     pub dialects: &'a Dialects,
     /// The form of the output.
     pub options: PrintOptions,
+    /// The newest [version](Tables::version) among the files of the output.
+    pub version: Option<u32>,
 }
 
 /// What the frames of a [`Trace`] were read from. Each call records a dependency.
@@ -46,6 +50,27 @@ pub trait Sources {
     /// The tables of the frame's file. The text then depends on all that they hold, so ask only for
     /// metadata that has to be rewritten, such as the locations of inlined code.
     fn tables(&self, frame: usize) -> &dyn Tables;
+}
+
+/// An item as a [`Writer`](super::Writer) has encoded it.
+pub trait Encoded: Any + Send + Sync {
+    /// The symbols that it mentions, in order. They may repeat, and include its own.
+    fn symbols(&self) -> Vec<Symbol>;
+
+    /// About how many bytes its text has or would have.
+    fn size(&self) -> usize;
+
+    /// Its text, if it is any.
+    fn as_text(&self) -> Option<&Printed>;
+
+    /// Whether `other` is the same.
+    fn equals(&self, other: &dyn Encoded) -> bool;
+}
+
+impl PartialEq for dyn Encoded {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
 }
 
 /// The text of an item, with holes for what depends on the rest of the output.
@@ -62,13 +87,25 @@ pub struct Printed {
     pub fresh: u32,
 }
 
-impl Printed {
-    /// Each symbol in the text, the item's own included, with its offset.
-    pub fn symbols(&self) -> impl Iterator<Item = (usize, Symbol)> {
-        self.holes.iter().filter_map(|&(at, hole)| match hole {
-            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some((at as usize, symbol)),
+impl Encoded for Printed {
+    fn symbols(&self) -> Vec<Symbol> {
+        let symbol = |&(_, hole): &(u32, Hole)| match hole {
+            Hole::Symbol(symbol) | Hole::Callee(symbol, _) => Some(symbol),
             _ => None,
-        })
+        };
+        self.holes.iter().filter_map(symbol).collect()
+    }
+
+    fn size(&self) -> usize {
+        self.text.len()
+    }
+
+    fn as_text(&self) -> Option<&Printed> {
+        Some(self)
+    }
+
+    fn equals(&self, other: &dyn Encoded) -> bool {
+        other.as_text() == Some(self)
     }
 }
 
@@ -125,8 +162,8 @@ pub struct OutputItem<'a> {
     pub file: u32,
     /// Its header, after the passes.
     pub declaration: Declaration,
-    /// Its text.
-    pub printed: &'a Printed,
+    /// What the writer has made of it.
+    pub encoded: &'a dyn Encoded,
 }
 
 impl OutputItem<'_> {

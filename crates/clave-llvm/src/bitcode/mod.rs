@@ -7,6 +7,7 @@
 //! | `layouts` | The same for the nodes of metadata. |
 //! | `container` | Finds the modules in a file. |
 //! | `read` | From a module to its tables and bodies. |
+//! | `write` | From bodies to a module. |
 
 #![allow(dead_code)]
 
@@ -18,9 +19,10 @@ pub(crate) mod numbers;
 mod operands;
 mod read;
 pub(crate) mod stream;
+pub(crate) mod write;
 
 use clave_ir::format::{
-    Assembly, Format, Interface, Parsed, Printable, Printed, Scope, Split, Tables,
+    Assembly, Encoded, Interface, Parsed, Printable, Reader, Scope, Split, Tables, Writer,
 };
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
@@ -28,15 +30,15 @@ pub use container::{is_bitcode, symbol_table};
 
 pub(crate) use read::Module;
 
-use crate::Llvm;
 use crate::syntax::code;
 use crate::tables::FileTables;
+use crate::{Llvm, module};
 
 /// The bitcode of LLVM 15 to 23.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bitcode;
 
-impl Format for Bitcode {
+impl Reader for Bitcode {
     fn split(&self, bytes: &[u8]) -> Split {
         read::split(bytes)
     }
@@ -75,13 +77,15 @@ impl Format for Bitcode {
     fn terms(&self) -> Terms {
         Terms::Llvm
     }
+}
 
-    fn print(&self, item: &Printable<'_>) -> Result<Printed, Diagnostic> {
-        Llvm.print(item)
+impl Writer for Bitcode {
+    fn encode(&self, item: &Printable<'_>) -> Result<Box<dyn Encoded>, Diagnostic> {
+        Ok(Box::new(write::encode(item)?))
     }
 
-    fn write(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-        Llvm.write(assembly)
+    fn join(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
+        module::Module::whole(&module::Program::new(assembly, true)?)?.write()
     }
 }
 

@@ -1,9 +1,14 @@
 //! Debug locations, which are most of a file's metadata. Bitcode gives them no numbers, so a source
 //! map holds them in place.
 
+use std::convert::Infallible;
+
 use clave_ir::{Reference, SourceMap, Span};
 
 use super::{Kind, Node, Operand};
+
+/// A chain of `inlinedAt` is cut here, in case it is a cycle.
+pub(crate) const LONGEST_CHAIN: usize = 4096;
 
 /// What a stored location starts with. No text does.
 const MARK: u8 = 0;
@@ -35,13 +40,28 @@ impl<T> Location<T> {
         }
     }
 
+    /// Whether it says which statement its instruction is a key part of.
+    pub fn has_atom(&self) -> bool {
+        self.atom_group != 0 || self.atom_rank != 0
+    }
+
+    /// Like [`map`](Self::map), for a conversion that may fail.
+    #[inline]
+    pub fn try_map<U, E>(
+        self,
+        mut convert: impl FnMut(T) -> Result<U, E>,
+    ) -> Result<Location<U>, E> {
+        let Self { line, column, is_implicit, atom_group, atom_rank, .. } = self;
+        let scope = convert(self.scope)?;
+        let inlined_at = self.inlined_at.map(convert).transpose()?;
+        Ok(Location { line, column, scope, inlined_at, is_implicit, atom_group, atom_rank })
+    }
+
     /// The same location, with its scope and its call converted.
     #[inline]
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Location<U> {
-        let Self { line, column, is_implicit, atom_group, atom_rank, .. } = self;
-        let scope = convert(self.scope);
-        let inlined_at = self.inlined_at.map(convert);
-        Location { line, column, scope, inlined_at, is_implicit, atom_group, atom_rank }
+        let Ok(location) = self.try_map(|node| Ok::<_, Infallible>(convert(node)));
+        location
     }
 }
 
@@ -79,7 +99,7 @@ impl Location {
         if let Some(call) = self.inlined_at {
             map.text.extend_from_slice(&call.to_le_bytes());
         }
-        if self.atom_group != 0 || self.atom_rank != 0 {
+        if self.has_atom() {
             map.text.extend_from_slice(&self.atom_group.to_le_bytes());
             map.text.push(self.atom_rank);
         }

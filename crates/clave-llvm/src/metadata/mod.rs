@@ -1,5 +1,6 @@
 //! A file's metadata, as [nodes](Node) that are built on demand from its text or its records.
 
+mod composites;
 pub(crate) mod dwarf;
 mod location;
 mod node;
@@ -8,7 +9,8 @@ mod schema;
 pub(crate) mod text;
 
 use clave_ir::{Name, SourceMap, Span};
-pub(crate) use location::Location;
+pub(crate) use composites::{Composite, composites};
+pub(crate) use location::{LONGEST_CHAIN, Location};
 pub(crate) use node::{Node, Operand};
 pub(crate) use schema::{Content, Field, Kind};
 pub(crate) use text::Checker;
@@ -31,6 +33,9 @@ pub(crate) struct Shape {
 
 /// The numbered nodes of a file that is not text.
 pub(crate) trait Records: Send + Sync {
+    /// The numbers of all nodes of one kind, in rising order.
+    fn numbers_of(&self, kind: Kind) -> Vec<u32>;
+
     /// Nothing if no node has the number. Numbers may have gaps.
     fn shape(&self, number: u32) -> Option<Shape>;
 
@@ -91,6 +96,17 @@ impl Metadata {
             Backing::Text(nodes) => nodes.definition(number).map(text::Definition::shape),
             Backing::Records(records) => records.shape(number),
         }
+    }
+
+    /// The numbers of all nodes of one kind, in rising order.
+    pub fn numbers_of(&self, kind: Kind) -> Vec<u32> {
+        let nodes = match &self.backing {
+            Backing::Text(nodes) => nodes.definitions.iter().filter(|node| node.kind == kind),
+            Backing::Records(records) => return records.numbers_of(kind),
+        };
+        let mut numbers: Vec<_> = nodes.map(|node| node.number).collect();
+        numbers.sort_unstable();
+        numbers
     }
 
     /// Builds a node. The constants in text need the file's `names`.

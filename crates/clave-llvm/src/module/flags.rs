@@ -5,7 +5,7 @@ use clave_ir::{Attr, Constant, Diagnostic, Name, Type};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::named::Member;
+use super::named::Listed;
 use crate::metadata::Operand;
 use crate::print::Text;
 use crate::syntax::code;
@@ -21,7 +21,7 @@ const MINIMUM: i64 = 8;
 
 #[derive(Clone, Copy)]
 struct Flag<'a> {
-    written: Member<'a>,
+    written: Listed<'a>,
     behavior: i64,
     /// The behavior, key and value, unless the flag has identity.
     content: Option<[Attr; 3]>,
@@ -32,7 +32,7 @@ struct Flag<'a> {
 type Merged<'a> = IndexMap<Name, Flag<'a>, FxBuildHasher>;
 
 /// The operands of `!llvm.module.flags`, from the files' own in order.
-pub(super) fn merge(flags: &[Member<'_>]) -> Result<Vec<Hole>, Diagnostic> {
+pub(super) fn merge(flags: &[Listed<'_>]) -> Result<Vec<Hole>, Diagnostic> {
     let mut merged = Merged::default();
     let mut requirements = Vec::new();
     for &written in flags {
@@ -119,7 +119,7 @@ fn conflict(key: Name, first: &Flag<'_>, second: &Flag<'_>) -> Diagnostic {
         .help(format!("{first}, and {second}; compile them with the same options"))
 }
 
-fn describe(Member { file, operand }: Member<'_>) -> String {
+fn describe(Listed { file, operand }: Listed<'_>) -> String {
     let source = match file.tables.target.source {
         Some(name) => name.to_string(),
         None => format!("input {}", file.position + 1),

@@ -9,6 +9,7 @@ use super::{File, flags};
 use crate::metadata::{FLAGS, Operand};
 
 /// Named metadata as it is written.
+#[derive(Clone)]
 pub(crate) struct NamedList {
     /// The name as text spells it, with its sigil.
     pub name: Name,
@@ -17,12 +18,12 @@ pub(crate) struct NamedList {
 
 /// An operand of named metadata in one of the files.
 #[derive(Clone, Copy)]
-pub(super) struct Member<'a> {
+pub(super) struct Listed<'a> {
     pub file: File<'a>,
     pub operand: &'a Operand<'static>,
 }
 
-impl Member<'_> {
+impl Listed<'_> {
     pub fn hole(self) -> Hole {
         match self.operand.reference() {
             Some(number) => Hole::Node { file: self.file.position, number },
@@ -42,11 +43,11 @@ pub(crate) fn named_metadata(
     files: &[File<'_>],
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> Result<Vec<NamedList>, Diagnostic> {
-    let mut all = IndexMap::<Name, Vec<Member<'_>>, FxBuildHasher>::default();
+    let mut all = IndexMap::<Name, Vec<Listed<'_>>, FxBuildHasher>::default();
     for &file in files {
         for named in file.tables.metadata.named.iter().filter(|named| is_wanted(named.name.bytes()))
         {
-            let members = named.operands.iter().map(|operand| Member { file, operand });
+            let members = named.operands.iter().map(|operand| Listed { file, operand });
             all.entry(named.name).or_default().extend(members);
         }
     }
@@ -61,7 +62,7 @@ pub(crate) fn named_metadata(
             let mut seen = FxHashSet::default();
             members.retain(|member| member.content().is_none_or(|content| seen.insert(content)));
         }
-        lists.push(NamedList { name, operands: members.into_iter().map(Member::hole).collect() });
+        lists.push(NamedList { name, operands: members.into_iter().map(Listed::hole).collect() });
     }
     Ok(lists)
 }

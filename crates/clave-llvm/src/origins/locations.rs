@@ -8,10 +8,7 @@ use clave_ir::format::Hole;
 use clave_ir::{Opcode, Reference, Traits};
 
 use super::{Fresh, Link, Original, Origins, Provenance};
-use crate::metadata::{Location, Operand};
-
-/// A chain of `inlinedAt` is cut here, in case it is a cycle.
-const LONGEST_CHAIN: usize = 4096;
+use crate::metadata::{LONGEST_CHAIN, Location, Operand};
 
 /// A location of some frame.
 pub(super) type Written<'a> = Location<Operand<'a>>;
@@ -127,6 +124,26 @@ impl<'a> Origins<'a> {
             0 => Some(self.link(0, reference)),
             _ if self.is_rewritten => self.inlined_location(frame, reference).map(Link::Hole),
             _ => None,
+        }
+    }
+
+    /// The fields of a location that is no numbered node.
+    #[inline]
+    pub fn fields(&mut self, link: Link) -> Option<Location<Hole>> {
+        match link {
+            Link::Hole(Hole::Fresh(nth)) => match self.fresh[nth as usize] {
+                Fresh::Location { location, .. } => Some(location),
+                Fresh::Other { .. } => None,
+            },
+            Link::Hole(_) => None,
+            Link::Written { frame, span } => {
+                let reference = Reference::Text(span);
+                if let Some(location) = self.sources.stored(frame, reference) {
+                    return Some(location.map(|number| self.numbered(frame, number)));
+                }
+                let written = self.sources.location_at(frame, reference)?;
+                Some(written.map(|operand| self.hole(frame, operand)))
+            }
         }
     }
 

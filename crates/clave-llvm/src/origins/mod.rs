@@ -44,6 +44,15 @@ pub(crate) enum Fresh<'a> {
     },
 }
 
+impl Fresh<'_> {
+    pub fn into_owned(self) -> Fresh<'static> {
+        match self {
+            Self::Location { location, distinct } => Fresh::Location { location, distinct },
+            Self::Other { file, node } => Fresh::Other { file, node: node.into_owned() },
+        }
+    }
+}
+
 /// Metadata that an instruction or a header refers to.
 #[derive(Clone, Copy)]
 pub(crate) enum Link {

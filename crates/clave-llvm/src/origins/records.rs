@@ -1,6 +1,8 @@
 //! Debug records.
 
-use clave_ir::{Attr, AttrKind, Body, Flags, Op, Opcode, Reference, Value, key, name};
+use clave_ir::{
+    Attr, AttrKind, Body, Flags, Name, Op, Opcode, Reference, Symbol, Type, Value, key, name,
+};
 
 use super::{Link, Origins};
 use crate::keys;
@@ -21,6 +23,22 @@ pub(crate) struct Record<'a> {
     pub expression: Option<Link>,
     pub assignment: Option<Assignment>,
     pub location: Link,
+}
+
+impl Record<'_> {
+    /// The function that older versions of LLVM call in its place, and its signature.
+    pub fn intrinsic(&self) -> (Symbol, Type) {
+        let name = self.opcode.info().llvm.replace("#dbg_", "llvm.dbg.");
+        let count = match self.opcode {
+            Opcode::DebugLabel => 1,
+            Opcode::DebugAssign => 6,
+            _ => 3,
+        };
+        (
+            Symbol::external(Name::new(name)),
+            Type::function(&[Type::METADATA; 6][..count], &[], false),
+        )
+    }
 }
 
 /// What ties a record to a store.

@@ -2,7 +2,8 @@
 
 use clave_ir::format::{self, Binding, Key, Printable};
 use clave_ir::{
-    Attr, AttrKind, Block, DataLayout, Op, Origin, Reference, Site, SourceMap, Trace, Value,
+    Attr, AttrKind, Block, DataLayout, LocalName, Op, Origin, Reference, Site, SourceMap, Trace,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -48,6 +49,14 @@ impl<'a> Sources<'a> {
         };
         let frames = (0..=item.trace.map_or(0, |trace| trace.frames.len())).map(source).collect();
         Self { item, trace: item.trace, frames }
+    }
+
+    /// Whether any value or block may have a name that is no number.
+    pub fn has_names(&self) -> bool {
+        let is_text = |name: &LocalName| matches!(name, LocalName::Text(_));
+        let has_names =
+            |map: &SourceMap| map.values.values().chain(map.blocks.values()).any(is_text);
+        self.frames.iter().any(|frame| has_names(frame.map))
     }
 
     /// Whether the body is as this format read it.

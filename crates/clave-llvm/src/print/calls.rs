@@ -2,13 +2,12 @@
 
 use clave_ir::format::Hole;
 use clave_ir::{
-    Attr, AttrKind, Attributes, Constant, ConstantKind, Flags, FloatKind, Name, Op, Opcode,
-    Operator, Symbol, Type, TypeKind, Value, key,
+    Attr, AttrKind, Attributes, Constant, ConstantKind, Flags, Op, Opcode, Operator, Type, Value,
+    key,
 };
-use smallvec::SmallVec;
 
 use super::Printer;
-use super::instructions::constant_of;
+use crate::encoded::{constant_of, intrinsic_for};
 use crate::syntax::words::TAILS;
 
 impl Printer<'_> {
@@ -134,16 +133,13 @@ impl Printer<'_> {
     pub(super) fn intrinsic(&mut self, operator: &Operator, operands: &[Value], result: Type) {
         let info = operator.opcode.info();
         let has_edge_case = info.flags.contains(Flags::POISON_AT_EDGE);
-        let types = operands.iter().map(|&operand| self.body.type_of(operand));
-        let parameters: SmallVec<[Type; 3]> =
-            types.chain(has_edge_case.then_some(Type::I1)).collect();
-        let callee = Symbol::external(Name::new(format!("{}.{}", info.llvm, mangled(result))));
+        let (callee, signature) = intrinsic_for(self.body, operator.opcode, operands, result);
         self.text.push("call");
         self.text.flags(Opcode::Call, operator.flags & info.flags & Flags::FAST);
         self.text.byte(b' ');
         self.text.ty(result);
         self.text.byte(b' ');
-        self.text.hole(Hole::Callee(callee, Type::function(&parameters, &[result], false)));
+        self.text.hole(Hole::Callee(callee, signature));
         self.text.byte(b'(');
         for (index, &value) in operands.iter().enumerate() {
             self.operand(if index == 0 { "" } else { ", " }, value);
@@ -156,18 +152,5 @@ impl Printer<'_> {
             });
         }
         self.text.byte(b')');
-    }
-}
-
-/// How a number or a vector of numbers stands in the name of an intrinsic.
-fn mangled(ty: Type) -> String {
-    match ty.kind() {
-        TypeKind::Vector { element, length, scalable } => {
-            format!("{}v{length}{}", if scalable { "nx" } else { "" }, mangled(element))
-        }
-        TypeKind::Float(FloatKind::BFloat) => "bf16".to_owned(),
-        TypeKind::Float(FloatKind::DoubleDouble) => "ppcf128".to_owned(),
-        TypeKind::Float(kind) => format!("f{}", kind.width()),
-        _ => format!("i{}", ty.int_width().unwrap_or(0)),
     }
 }

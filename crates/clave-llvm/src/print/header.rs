@@ -1,16 +1,23 @@
 //! Globals, and the headers of functions.
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Attributes, ConstantKind, Expression, Flags, Name, Opcode, key};
+use clave_ir::{Attr, Attributes, ConstantKind, Expression, Flags, Name, Opcode, Span, key};
 
 use super::constants::RENUMBERED;
 use super::{Printer, Text, name_bytes};
+use crate::encoded::operand_of;
 use crate::keys;
 use crate::syntax::spelling::push_name;
 
 impl Printer<'_> {
     fn root_attributes(&self) -> Attributes {
         self.body.operator(self.body.root()).attributes
+    }
+
+    fn linking(&mut self) {
+        let start = self.text.bytes.len();
+        self.text.linking(self.root_attributes());
+        self.linking = Span::new(start, self.text.bytes.len());
     }
 
     fn string_property(&mut self, prefix: &str, key: Name) {
@@ -53,18 +60,14 @@ impl Printer<'_> {
         let root = self.body.root();
         let attributes = self.root_attributes();
         let operator = self.body.operator(root);
-        let operand =
-            self.body.operands(root).first().and_then(|&value| self.body.as_constant(value));
+        let operand = operand_of(self.body);
         self.text.hole(Hole::Symbol(self.item.symbol));
         self.text.push(if operand.is_none() && !attributes.has(key::LINKAGE) {
             " = external"
         } else {
             " ="
         });
-        self.text.keywords(
-            attributes,
-            &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()],
-        );
+        self.linking();
         self.text.keywords(attributes, &[key::THREAD_LOCAL, key::UNNAMED_ADDRESS]);
         let is_variable = operator.opcode == Opcode::Global;
         if is_variable && self.root_address_space() != 0 {
@@ -111,10 +114,8 @@ impl Printer<'_> {
         if entry.is_none() {
             self.root_attachments(" ");
         }
-        self.text.keywords(
-            attributes,
-            &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage(), key::CONVENTION],
-        );
+        self.linking();
+        self.text.keywords(attributes, &[key::CONVENTION]);
         self.text.attributes(attributes.of_result(0));
         self.text.byte(b' ');
         self.text.result_type(signature);
@@ -145,6 +146,11 @@ impl Printer<'_> {
         self.string_property(" section ", key::SECTION);
         self.string_property(" partition ", keys::partition());
         self.comdat_and_alignment(" ");
+        if let Some(bytes) = attributes.get(keys::preferred_align()).and_then(Attr::as_int) {
+            self.text.push(" prefalign(");
+            self.text.number(bytes);
+            self.text.byte(b')');
+        }
         self.string_property(" gc ", key::GARBAGE_COLLECTOR);
         let data = [
             (" prefix ", keys::prefix()),
@@ -161,8 +167,16 @@ impl Printer<'_> {
 }
 
 impl Text {
+    /// Writes the words that say how a symbol links, each after a space.
+    pub fn linking(&mut self, attributes: Attributes) {
+        self.keywords(
+            attributes,
+            &[key::LINKAGE, key::DSO_LOCAL, key::VISIBILITY, keys::dll_storage()],
+        );
+    }
+
     /// Writes, each after a space, the keywords under those of `keys` that `attributes` has.
-    pub fn keywords(&mut self, attributes: Attributes, keys: &[Name]) {
+    fn keywords(&mut self, attributes: Attributes, keys: &[Name]) {
         for (key, value) in keys.iter().filter_map(|&key| Some((key, attributes.get(key)?))) {
             self.byte(b' ');
             match key {

@@ -1,11 +1,12 @@
 //! Blocks, phis, and the instructions that compute or access memory.
 
 use clave_ir::{
-    AtomicOrdering, Block, Body, Constant, Diagnostic, Edge, Flags, Int, Op, Opcode, Operator,
-    Shape, Traits, Type, Value, key,
+    AtomicOrdering, Block, Diagnostic, Edge, Flags, Int, Op, Opcode, Operator, Shape, Traits, Type,
+    Value, key,
 };
 
 use super::{Printer, Text, name_bytes};
+use crate::encoded::{constant_of, has_instruction};
 use crate::incoming::Incoming;
 use crate::syntax::words::ORDERINGS;
 
@@ -52,31 +53,16 @@ impl Printer<'_> {
         self.text.flags(Opcode::Select, flags);
         self.text.byte(b' ');
         self.text.ty(body.type_of(argument));
-        let entries = edges
-            .iter()
-            .map(|&edge| (body.edge_source_block(edge), body.edge_arguments(edge)[index]));
-        match self.origins.sources.entry_order(argument) {
-            Some(order) => {
-                let values: rustc_hash::FxHashMap<_, _> = entries.collect();
-                self.phi_entries(order.iter().map(|source| (*source, values[source])));
-            }
-            None => self.phi_entries(entries),
+        match Incoming::entries(body, edges, index, self.origins.sources.entry_order(argument)) {
+            Some(entries) => self.phi_entries(&entries),
+            None => self.text.refuse(Incoming::AMBIGUOUS.to_owned()),
         }
         self.finish_line(attributes, self.origins.sources.phi(argument), Opcode::Select);
     }
 
-    fn phi_entries(&mut self, entries: impl Iterator<Item = (Block, Value)>) {
-        let mut previous = None;
-        for (source, value) in entries {
-            self.text.push(if previous.is_none() { " [ " } else { ", [ " });
-            if previous
-                .replace((source, value))
-                .is_some_and(|previous| previous.0 == source && previous.1 != value)
-            {
-                self.text.refuse(
-                    "two edges between the same blocks with different arguments".to_owned(),
-                );
-            }
+    fn phi_entries(&mut self, entries: &[(Block, Value)]) {
+        for (index, &(source, value)) in entries.iter().enumerate() {
+            self.text.push(if index == 0 { " [ " } else { ", [ " });
             self.value(value);
             self.text.push(", ");
             self.names.push_block(source, &mut self.text.bytes);
@@ -133,7 +119,7 @@ impl Printer<'_> {
         if opcode == Opcode::Constant {
             return;
         }
-        if word.is_empty() || !self.body.regions(op).is_empty() || results.len() > 1 {
+        if !has_instruction(self.body, op) {
             return self.text.refuse(format!("`{}`", opcode.name()));
         }
         self.text.push("  ");
@@ -160,7 +146,10 @@ impl Printer<'_> {
     fn computation(&mut self, operator: &Operator, operands: &[Value], result: Type) {
         let info = operator.opcode.info();
         self.text.push(info.llvm);
-        self.text.flags(operator.opcode, operator.flags & info.flags);
+        self.text.flags(
+            operator.opcode,
+            self.version.known_flags(operator.opcode, operator.flags & info.flags),
+        );
         if let Some(predicate) = operator.predicate {
             self.text.byte(b' ');
             self.text.push(predicate.word());
@@ -269,13 +258,4 @@ impl Printer<'_> {
             self.text.number(align.bytes());
         }
     }
-}
-
-/// The constant that `value` is, or that its operation yields.
-#[inline]
-pub(super) fn constant_of(body: &Body, value: Value) -> Option<&Constant> {
-    body.as_constant(value).or_else(|| {
-        let op = body.defining_op(value).filter(|&op| body.opcode(op) == Opcode::Constant)?;
-        body.as_constant(*body.operands(op).first()?)
-    })
 }

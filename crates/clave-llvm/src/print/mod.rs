@@ -6,7 +6,7 @@ pub(crate) mod constants;
 mod control;
 mod header;
 mod instructions;
-mod names;
+pub(crate) mod names;
 mod nodes;
 mod records;
 mod text;
@@ -15,73 +15,80 @@ use std::cell::OnceCell;
 
 use clave_ir::format::{Printable, Printed};
 use clave_ir::lower::{c_symbol, c_wrapper};
-use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Trace, Type};
+use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Span, Trace, Type};
 pub(crate) use text::{Text, name_bytes};
 
+use crate::Version;
+use crate::encoded::{BYTES_PER_INSTRUCTION, Form, Item, check_root, is_nothing, unwritable};
 use crate::origins::Origins;
-use crate::syntax::code;
-
-/// About how many bytes an instruction takes.
-const BYTES_PER_OP: usize = 56;
 
 struct Printer<'a> {
     item: &'a Printable<'a>,
     body: &'a Body,
     origins: Origins<'a>,
     names: names::Names,
+    version: Version,
     text: Text,
+    /// The words of the header that say how the item links.
+    linking: Span,
+    instructions: u32,
     /// The address space of code, which costs a dependency to ask for.
     code_space: OnceCell<u32>,
 }
 
-pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
+pub(crate) fn encode(item: &Printable<'_>) -> Result<Item, Diagnostic> {
     let body = item.body;
     let origins = Origins::new(item);
+    if is_nothing(body) {
+        return Ok(Item::new(item, &origins.sources, 0));
+    }
+    check_root(body)?;
     let mut printer = Printer {
         item,
         body,
         names: names::Names::new(body, &origins.sources),
         origins,
+        version: Version::of(item),
         text: Text::default(),
+        linking: Span::default(),
+        instructions: 0,
         code_space: OnceCell::new(),
     };
-    printer.text.bytes.reserve(body.op_count() * BYTES_PER_OP);
+    printer.text.bytes.reserve(body.op_count() * BYTES_PER_INSTRUCTION);
     printer.text.holes.reserve(body.op_count());
     printer.item()?;
     if let Some(wrapper) = c_wrapper(item.symbol, body.operator(body.root()), item.declarations) {
         let symbol = c_symbol(item.symbol);
         let trace = Some(&Trace::default());
-        let Printed { text, holes, .. } =
-            print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
-        printer.text.byte(b'\n');
-        printer.text.append(&Text { bytes: text, holes, ..Text::default() });
+        if let Form::Text { printed: Printed { text, holes, .. }, .. } =
+            encode(&Printable { symbol, body: &wrapper, trace, ..*item })?.form
+        {
+            printer.text.byte(b'\n');
+            printer.text.append(&Text { bytes: text, holes, ..Text::default() });
+        }
     }
-    let Printer { mut text, origins, .. } = printer;
+    let Printer { mut text, origins, linking, instructions, .. } = printer;
     let end = text.bytes.len() as u32;
     for (nth, fresh) in (0..).zip(&origins.fresh) {
         text.fresh_definition(nth, fresh);
     }
-    text.bytes.shrink_to_fit();
-    text.holes.shrink_to_fit();
-    Ok(Printed { text: text.bytes, holes: text.holes, end, fresh: origins.fresh.len() as u32 })
+    // A copy of the exact size leaves the roomy original to the next item.
+    let fresh = origins.fresh.len() as u32;
+    let printed = Printed { text: text.bytes.clone(), holes: text.holes.clone(), end, fresh };
+    let mut encoded = Item::new(item, &origins.sources, instructions);
+    encoded.form = Form::Text { printed, linking };
+    Ok(encoded)
 }
 
 impl Printer<'_> {
     fn item(&mut self) -> Result<(), Diagnostic> {
         let root = self.body.root();
-        match self.body.opcode(root) {
-            Opcode::Function => self.function_header(),
-            Opcode::Global if self.body.entry().is_some() => {
-                self.text.refuse("an initial value that is not a constant".into())
-            }
-            Opcode::Global | Opcode::Alias | Opcode::IndirectFunction => self.global(),
-            opcode => self.text.refuse(format!("`{}`", opcode.name())),
+        if self.body.opcode(root) == Opcode::Function {
+            self.function_header();
+        } else {
+            self.global();
         }
         self.verdict(root)?;
-        if let Some(decoration) = self.body.decorations(root).next() {
-            self.text.refuse(format!("the decoration `{}`", self.body.opcode(decoration).name()));
-            self.verdict(decoration)?;
-        }
         if self.body.entry().is_some() {
             self.code()?;
         }
@@ -92,19 +99,10 @@ impl Printer<'_> {
     /// Fails if something in `op` could not be written.
     #[inline]
     fn verdict(&self, op: Op) -> Result<(), Diagnostic> {
-        let Some(what) = &self.text.unspellable else { return Ok(()) };
-        // Lowering puts casts around an operation that it has to leave, and that one is to blame.
-        let is_cast =
-            |op| self.body.opcode(op).name().bytes() == b"builtin.unrealized_conversion_cast";
-        let culprit = self.body.all_ops().find(|&other| {
-            is_cast(op) && !is_cast(other) && self.body.opcode(other).info().llvm.is_empty()
-        });
-        let (op, what) = culprit.map_or((op, what.to_string()), |op| {
-            (op, format!("`{}`", self.body.opcode(op).name()))
-        });
-        Err(Diagnostic::error(code::UNPRINTABLE, format!("LLVM IR has no way to write {what}"))
-            .at(op, "here")
-            .help("lower it first, or write MLIR with `--emit mlir`"))
+        match &self.text.unspellable {
+            Some(what) => Err(unwritable(self.body, op, what)),
+            None => Ok(()),
+        }
     }
 
     /// Writes an address space after a space, unless it is zero and so is the target's for code.

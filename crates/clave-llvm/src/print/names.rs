@@ -12,14 +12,14 @@ use rustc_hash::FxHashSet;
 
 use super::constants::{is_numbered, named_label};
 use crate::origins::Sources;
-use crate::syntax::spelling::{push_number, quoted};
+use crate::syntax::spelling::{push_number, quoted, unescape};
 
 /// A short name is copied as this many bytes, which takes no call.
 const CHUNK: usize = 16;
 
 /// The spelling of every value and block, with its `%`.
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     /// The spellings, then [`CHUNK`] spare bytes.
     bytes: Vec<u8>,
     /// The start and length for each value, then for each block.
@@ -192,6 +192,27 @@ impl Names {
     fn bare(&self, local: Local) -> &[u8] {
         let (start, length) = self.spans[self.index(local)];
         &self.bytes[start as usize + 1..(start + length) as usize]
+    }
+
+    /// The name of `value` without quotes or escapes, unless it has only a number.
+    pub fn of_value(&self, value: Value) -> Option<Cow<'_, [u8]>> {
+        self.unquoted(Local::Value(value))
+    }
+
+    /// The same for a block.
+    pub fn of_block(&self, block: Block) -> Option<Cow<'_, [u8]>> {
+        self.unquoted(Local::Block(block))
+    }
+
+    fn unquoted(&self, local: Local) -> Option<Cow<'_, [u8]>> {
+        if !self.has(local) {
+            return None;
+        }
+        match self.bare(local) {
+            [] | [b'0'..=b'9', ..] | [b'"', b'"'] => None,
+            [b'"', inside @ .., _] => Some(unescape(inside)),
+            plain => Some(Cow::Borrowed(plain)),
+        }
     }
 
     /// The label to write before `block`. An entry block needs none if it has the number that comes

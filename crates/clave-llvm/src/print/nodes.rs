@@ -136,7 +136,10 @@ impl Text {
             (Content::Unsigned(_), _) => self.number(number as u64),
             (Content::Signed | Content::Integer, _) => self.number(number),
             (Content::Size, _) if operand.signed().is_some() => self.number(number as u64),
-            (Content::Bound | Content::Count, _) if operand.signed().is_some() => {
+            (Content::Bound | Content::Count, Operand::Integer(_)) => self.number(number),
+            (Content::Bound | Content::Count, _)
+                if node.kind == Kind::Subrange && operand.signed().is_some() =>
+            {
                 self.number(number)
             }
             _ => self.operand(operand, file),

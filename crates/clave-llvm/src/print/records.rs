@@ -1,38 +1,51 @@
 //! Debug records, locations and attachments.
 
+use clave_ir::format::Hole;
 use clave_ir::{Attributes, Op, Opcode, Type, Value};
 
 use super::Printer;
 use crate::metadata::Location;
 use crate::metadata::text::View;
 use crate::origins::{Link, Provenance, Record, attached};
+use crate::version::Feature;
 
 impl Printer<'_> {
     pub(super) fn record(&mut self, op: Op) {
         let Some(record) = self.origins.record(self.body, op) else { return };
-        let Record { opcode, values, is_list, variable, expression, assignment, location } = record;
-        self.text.push("    ");
-        self.text.push(opcode.info().llvm);
-        self.text.byte(b'(');
-        if opcode != Opcode::DebugLabel {
-            self.described(op, values, is_list);
+        let is_call = !self.version.has(Feature::DebugRecords);
+        if is_call {
+            let (symbol, signature) = record.intrinsic();
+            self.text.push("  call void ");
+            self.text.hole(Hole::Callee(symbol, signature));
+        } else {
+            self.text.push("    ");
+            self.text.push(record.opcode.info().llvm);
         }
-        self.record_node(variable);
-        if let Some(expression) = expression {
-            self.record_node(expression);
-        }
-        if let Some(assignment) = assignment {
-            self.record_node(assignment.identifier);
-            self.described(op, &[assignment.address], false);
-            self.record_node(assignment.expression);
-        }
-        self.link(location);
-        self.text.push(")\n");
+        self.text.push(if is_call { "(metadata " } else { "(" });
+        self.record_operands(op, &record, if is_call { ", metadata " } else { ", " });
+        self.text.push(if is_call { "), !dbg " } else { ", " });
+        self.link(record.location);
+        self.text.push(if is_call { "\n" } else { ")\n" });
     }
 
-    fn record_node(&mut self, node: Link) {
-        self.link(node);
-        self.text.push(", ");
+    fn record_operands(&mut self, op: Op, record: &Record<'_>, separator: &str) {
+        if record.opcode != Opcode::DebugLabel {
+            self.described(op, record.values, record.is_list);
+            self.text.push(separator);
+        }
+        self.link(record.variable);
+        if let Some(expression) = record.expression {
+            self.text.push(separator);
+            self.link(expression);
+        }
+        if let Some(assignment) = &record.assignment {
+            self.text.push(separator);
+            self.link(assignment.identifier);
+            self.text.push(separator);
+            self.described(op, &[assignment.address], false);
+            self.text.push(separator);
+            self.link(assignment.expression);
+        }
     }
 
     fn described(&mut self, op: Op, values: &[Value], is_list: bool) {
@@ -48,7 +61,6 @@ impl Printer<'_> {
                 self.text.byte(b')');
             }
         }
-        self.text.push(", ");
     }
 
     #[inline]
@@ -85,6 +97,7 @@ impl Printer<'_> {
             self.attachments(attributes, at, ", ");
         }
         self.text.byte(b'\n');
+        self.instructions += 1;
     }
 
     pub(super) fn attachments(

@@ -12,6 +12,7 @@ use crate::syntax::spelling::unescape;
 
 /// The code as its file has it. rustc embeds megabytes of bitcode in it, so it is not converted
 /// unless the output needs another form.
+#[derive(Clone)]
 pub(crate) enum ModuleAssembly {
     /// Each line as a string of LLVM's text, with its quotes and escapes.
     Quoted(Vec<Bytes>),

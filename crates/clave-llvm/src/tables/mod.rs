@@ -7,14 +7,15 @@ mod assembly;
 mod check;
 mod contents;
 mod identity;
+mod locator;
 mod older_forms;
 mod text;
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use assembly::ModuleAssembly;
-use clave_ir::format::{Binding, Entry, Key, Neighbours, Tables};
+use clave_ir::format::{Binding, Entry, Key, Locator, Neighbours, Tables};
 use clave_ir::{
     Attr, Attributes, Body, Constant, DataLayout, Diagnostic, Name, SourceMap, Span, Symbol, Type,
 };
@@ -23,7 +24,8 @@ pub(crate) use identity::placeholder;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use text::load;
 
-use crate::metadata::{self, Metadata, Node, Operand};
+use crate::encoded::Serial;
+use crate::metadata::{self, Composite, Metadata, Node, Operand};
 use crate::parse::{Names, numbered_key, space};
 use crate::{Version, bitcode};
 
@@ -51,6 +53,8 @@ pub(crate) struct FileTables {
     pub version: Version,
     /// What the items are read from, if the file is bitcode.
     pub bitcode: Option<Arc<bitcode::Module>>,
+    pub serial: Serial,
+    composites: OnceLock<Vec<Composite>>,
     neighbours: Neighbours,
     structures: identity::Structures,
     entries: Vec<Entry>,
@@ -184,6 +188,26 @@ impl FileTables {
         Contents::new(self).of(operand)
     }
 
+    /// Whether some item is called `name`.
+    pub fn has_symbol_called(&self, name: &[u8]) -> bool {
+        self.bindings.contains_key(&Key { space: space::SYMBOL, name: Name::new(name), number: 0 })
+    }
+
+    /// The numbers of the compile units.
+    pub fn compile_units(&self) -> impl Iterator<Item = u32> {
+        self.metadata.operands_of(metadata::COMPILE_UNITS).filter_map(Operand::reference)
+    }
+
+    /// The composite debug types, which are found when they are first asked for.
+    pub fn composites(&self) -> &[Composite] {
+        self.composites.get_or_init(|| metadata::composites(self))
+    }
+
+    /// Whether asking for the [composite types](Self::composites) costs nothing.
+    pub fn knows_composites(&self) -> bool {
+        self.composites.get().is_some() || self.compile_units().next().is_none()
+    }
+
     /// The value of the module flag called `key`.
     pub fn flag(&self, key: &str) -> Option<Operand<'_>> {
         let flags = self.metadata.operands_of(metadata::FLAGS).filter_map(|flag| self.follow(flag));
@@ -253,6 +277,14 @@ impl Tables for FileTables {
 
     fn header(&self, symbol: Symbol) -> Option<clave_ir::Declaration> {
         self.bitcode.as_ref()?.header(symbol)
+    }
+
+    fn version(&self) -> Option<u32> {
+        Some(self.version.0)
+    }
+
+    fn locator<'a>(&'a self, map: &'a SourceMap) -> Option<Box<dyn Locator + 'a>> {
+        Some(Box::new(locator::ItemLocator::new(self, map)))
     }
 
     fn check(&self, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {

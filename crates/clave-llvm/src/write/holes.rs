@@ -3,20 +3,18 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use clave_ir::format::{Assembly, Hole, Printed};
+use clave_ir::format::{Hole, Printed};
 use clave_ir::lower::SupportFunction;
 use clave_ir::{Attr, AttrKind, Attributes, Dialects, Span, Symbol, Type, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Units;
-use crate::module::File;
+use crate::module::{File, Member, Module};
 use crate::print::constants::{RENUMBERED, named_label};
 use crate::print::{Text, name_bytes};
 use crate::syntax::spelling::{push_name, push_number};
 
-#[derive(Default)]
 pub(super) struct Spellings<'a> {
-    files: Vec<File<'a>>,
+    module: &'a Module<'a>,
     /// The names of symbols and types, with their sigils.
     names: Vec<u8>,
     symbols: FxHashMap<Symbol, Span>,
@@ -28,12 +26,15 @@ pub(super) struct Spellings<'a> {
     suffix: u32,
     /// The functions whose numbered labels have become names.
     renumbered: FxHashSet<Symbol>,
-    /// The callees that are no item, in the order of their first call.
-    undeclared: Vec<(Symbol, Type)>,
+    /// The symbols that are no members and have no declaration yet, in the order of their first
+    /// mention. One that is called has its signature.
+    undeclared: VecDeque<(Symbol, Option<Type>)>,
     /// The name of each intrinsic that is no item, and its signature if all calls are known to
     /// agree on one.
     intrinsics: FxHashMap<Symbol, (Span, Option<Type>)>,
-    pub groups: FxHashMap<Attributes, u64>,
+    groups: FxHashMap<Attributes, u64>,
+    /// The groups that have a number and no definition yet.
+    pub new_groups: Vec<(u64, Attributes)>,
     next_group: u64,
     /// What is added to the numbers of a file whose nodes are all copied. The nodes of any other
     /// are numbered when they are first mentioned.
@@ -47,48 +48,52 @@ pub(super) struct Spellings<'a> {
     /// node for, and in a unit all.
     pub new_nodes: VecDeque<Hole>,
     next_new: u64,
-    /// The module that this is one unit of.
-    pub units: Option<&'a Units<'a>>,
-    /// The items of other units that this one mentions.
-    pub mentioned: Vec<Symbol>,
 }
 
 impl<'a> Spellings<'a> {
-    pub fn new(assembly: &Assembly<'_>, files: &[File<'a>]) -> Self {
-        let mut offsets = vec![None; assembly.files.len()];
+    pub fn new(module: &'a Module<'a>) -> Self {
+        let mut offsets = vec![None; module.program.assembly.files.len()];
         let mut lowest_fresh = 0;
-        for file in files {
+        for file in module.kept_files() {
             if let Some(nodes) = file.tables.metadata.text() {
                 offsets[file.position as usize] = Some(lowest_fresh);
                 lowest_fresh += nodes.bound;
             }
         }
-        let first_groups = files.first().into_iter().flat_map(|file| file.tables.groups.values());
+        let first_groups =
+            module.kept_files().iter().take(1).flat_map(|file| file.tables.groups.values());
+        let fresh = module.members.iter().map(|member| u64::from(member.text().0.fresh));
+        let is_renumbered =
+            |member: &&Member<'_>| member.text().0.holes.first() == Some(&(0, RENUMBERED));
         let mut spellings = Self {
-            files: files.to_vec(),
-            renumbered: renumbered(assembly),
+            module,
+            names: Vec::new(),
+            symbols: FxHashMap::default(),
+            types: FxHashMap::default(),
+            named_types: Vec::new(),
+            type_names: FxHashSet::default(),
+            suffix: 0,
+            renumbered: module
+                .members
+                .iter()
+                .filter(is_renumbered)
+                .map(|member| member.symbol)
+                .collect(),
+            undeclared: VecDeque::new(),
+            intrinsics: FxHashMap::default(),
+            groups: FxHashMap::default(),
+            new_groups: Vec::new(),
             next_group: first_groups.max().map_or(0, |&last| u64::from(last) + 1),
             offsets,
             first_fresh: lowest_fresh,
             lowest_fresh,
-            next_new: lowest_fresh + fresh_count(assembly),
-            ..Self::default()
+            nodes: FxHashMap::default(),
+            new_nodes: VecDeque::new(),
+            next_new: lowest_fresh + fresh.sum::<u64>(),
         };
-        spellings.name_symbols(assembly);
-        for &(key, ty) in files.iter().flat_map(|file| &file.tables.types) {
+        spellings.name_symbols();
+        for &(key, ty) in module.named_types() {
             spellings.name_type(ty, key.name.bytes(), key.number);
-        }
-        spellings
-    }
-
-    /// For one unit, which takes no name or number from its files.
-    pub fn of_unit(assembly: &Assembly<'_>, units: &'a Units<'a>) -> Self {
-        let renumbered = units.renumbered.clone();
-        let next_new = fresh_count(assembly);
-        let mut spellings = Self { units: Some(units), renumbered, next_new, ..Self::default() };
-        for symbol in assembly.items.iter().map(|item| item.entry.symbol) {
-            let span = spellings.store(b'@', units.name(symbol).bytes(), 0);
-            spellings.symbols.insert(symbol, span);
         }
         spellings
     }
@@ -110,16 +115,16 @@ impl<'a> Spellings<'a> {
         Span::new(start, self.names.len())
     }
 
-    fn name_symbols(&mut self, assembly: &Assembly<'_>) {
-        self.symbols.reserve(assembly.items.len());
+    fn name_symbols(&mut self) {
+        self.symbols.reserve(self.module.members.len());
         let mut next = 0;
-        for entry in assembly.items.iter().map(|item| item.entry) {
-            let name = assembly.renamed.get(&entry.symbol).unwrap_or(&entry.name).bytes();
+        for member in &self.module.members {
+            let name = member.name.bytes();
             // Numbers must rise through the file, and may have gaps.
-            let number = entry.number.unwrap_or(0).max(next);
+            let number = member.number.unwrap_or(0).max(next);
             next = if name.is_empty() { number.saturating_add(1) } else { next };
             let span = self.store(b'@', name, number);
-            self.symbols.insert(entry.symbol, span);
+            self.symbols.insert(member.symbol, span);
         }
     }
 
@@ -152,23 +157,18 @@ impl<'a> Spellings<'a> {
         self.fill(output, &text.bytes, &text.holes, 0..text.bytes.len());
     }
 
-    /// Appends an item without its fresh nodes.
-    pub fn fill_item(&mut self, output: &mut Vec<u8>, printed: &Printed) {
-        self.fill(output, &printed.text, split_holes(printed).0, 0..printed.end as usize);
-    }
-
     /// Appends the fresh nodes of an item.
     pub fn fill_fresh(&mut self, output: &mut Vec<u8>, printed: &Printed) {
         self.fill(
             output,
             &printed.text,
-            split_holes(printed).1,
+            split(printed).1,
             printed.end as usize..printed.text.len(),
         );
     }
 
     /// Appends the `range` of `text` to `output`, with the `holes` in it filled.
-    fn fill(
+    pub fn fill(
         &mut self,
         output: &mut Vec<u8>,
         text: &[u8],
@@ -200,10 +200,7 @@ impl<'a> Spellings<'a> {
                 return output.extend_from_slice(&self.names[span.range()]);
             }
             Hole::Attributes(group) => (b'#', self.group(group)),
-            Hole::Node { file, number } => match self.offset(file) {
-                Some(offset) => (b'!', offset + u64::from(number)),
-                None => (b'!', self.number_new(hole)),
-            },
+            Hole::Node { file, number } => (b'!', self.number_node(file, number)),
             Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
             Hole::Attr(attr) => match self.nodes.get(&hole) {
                 Some(&number) => (b'!', number),
@@ -224,19 +221,11 @@ impl<'a> Spellings<'a> {
             *agreed = agreed.filter(|&agreed| Some(agreed) == signature);
             return *span;
         }
-        let span = self.store(
-            b'@',
-            self.units.map_or(symbol.stem(), |units| units.name(symbol)).bytes(),
-            0,
-        );
-        if self.units.is_some_and(|units| units.has(symbol)) {
-            self.mentioned.push(symbol);
-        } else {
-            self.undeclared.extend(signature.map(|signature| (symbol, signature)));
-            if symbol.stem().bytes().starts_with(b"llvm.") {
-                self.intrinsics.insert(symbol, (span, signature));
-                return span;
-            }
+        let span = self.store(b'@', self.module.name(symbol).bytes(), 0);
+        self.undeclared.push_back((symbol, signature));
+        if symbol.stem().bytes().starts_with(b"llvm.") && !self.module.has(symbol) {
+            self.intrinsics.insert(symbol, (span, signature));
+            return span;
         }
         *self.symbols.entry(symbol).or_insert(span)
     }
@@ -245,32 +234,41 @@ impl<'a> Spellings<'a> {
     pub fn take_support_functions(&mut self, dialects: &Dialects) -> Vec<&'static SupportFunction> {
         let mut functions = Vec::new();
         self.undeclared.retain(|&(symbol, _)| {
-            SupportFunction::of(symbol, dialects).map(|found| functions.push(found)).is_none()
+            self.module.has(symbol)
+                || SupportFunction::of(symbol, dialects)
+                    .map(|found| functions.push(found))
+                    .is_none()
         });
         functions
     }
 
-    /// The callees to declare. An intrinsic that may be called under several types is left for LLVM
-    /// to declare.
-    pub fn take_undeclared(&mut self) -> Vec<(Symbol, Type)> {
-        let mut undeclared = std::mem::take(&mut self.undeclared);
-        undeclared.retain(|(symbol, _)| {
-            self.intrinsics.get(symbol).is_none_or(|(_, agreed)| agreed.is_some())
-        });
-        undeclared
+    /// The next symbol to declare. An intrinsic that may be called under several types has no
+    /// signature, and is left for LLVM to declare.
+    pub fn next_undeclared(&mut self) -> Option<(Symbol, Option<Type>)> {
+        let (symbol, signature) = self.undeclared.pop_front()?;
+        Some((symbol, self.intrinsics.get(&symbol).map_or(signature, |&(_, agreed)| agreed)))
     }
 
     #[inline]
     fn group(&mut self, group: Attributes) -> u64 {
         *self.groups.entry(group).or_insert_with(|| {
-            match self.files.first().and_then(|file| file.tables.groups.get(&group)) {
-                Some(&number) => number.into(),
-                None => {
-                    self.next_group += 1;
-                    self.next_group - 1
-                }
-            }
+            let kept =
+                self.module.kept_files().first().and_then(|file| file.tables.groups.get(&group));
+            let number = kept.map_or(self.next_group, |&number| number.into());
+            self.next_group += u64::from(kept.is_none());
+            self.new_groups.push((number, group));
+            number
         })
+    }
+
+    /// The number of a file's node in the output.
+    #[inline]
+    pub fn number_node(&mut self, file: u32, number: u32) -> u64 {
+        let (file, number) = self.module.merged(file, number);
+        match self.offset(file) {
+            Some(offset) => offset + u64::from(number),
+            None => self.number_new(Hole::Node { file, number }),
+        }
     }
 
     fn number_content(&mut self, content: Attr) -> u64 {
@@ -278,13 +276,13 @@ impl<'a> Spellings<'a> {
             let number = *file.tables.nodes_by_content.get(&content)?;
             Some(self.offset(file.position)? + u64::from(number))
         };
-        match self.files.iter().find_map(in_file) {
+        match self.module.kept_files().iter().find_map(in_file) {
             Some(number) => *self.nodes.entry(Hole::Attr(content)).or_insert(number),
             None => self.number_new(Hole::Attr(content)),
         }
     }
 
-    pub fn number_new(&mut self, node: Hole) -> u64 {
+    fn number_new(&mut self, node: Hole) -> u64 {
         *self.nodes.entry(node).or_insert_with(|| {
             self.new_nodes.push_back(node);
             self.next_new += 1;
@@ -304,21 +302,10 @@ impl<'a> Spellings<'a> {
     }
 }
 
-/// The functions whose numbered labels have become names.
-pub(super) fn renumbered(assembly: &Assembly<'_>) -> FxHashSet<Symbol> {
-    let items =
-        assembly.items.iter().filter(|item| item.printed.holes.first() == Some(&(0, RENUMBERED)));
-    items.map(|item| item.entry.symbol).collect()
-}
-
-fn fresh_count(assembly: &Assembly<'_>) -> u64 {
-    assembly.items.iter().map(|item| u64::from(item.printed.fresh)).sum()
-}
-
 type Holes<'a> = &'a [(u32, Hole)];
 
 /// The holes of the item itself, and those of its fresh nodes.
-fn split_holes(printed: &Printed) -> (Holes<'_>, Holes<'_>) {
+pub(super) fn split(printed: &Printed) -> (Holes<'_>, Holes<'_>) {
     let own = if printed.fresh == 0 {
         printed.holes.len()
     } else {

@@ -1,71 +1,78 @@
 //! The metadata at the end of the file: named nodes, each file's numbered nodes, and those that
 //! passes have made.
 
-use clave_ir::Diagnostic;
 use clave_ir::format::Hole;
+use clave_ir::{Diagnostic, Name};
 
 use super::Writer;
-use crate::metadata::Node;
-use crate::metadata::text::TextNodes;
-use crate::module::{self, File, NamedList};
+use crate::metadata::text::{Run, TextNodes};
+use crate::metadata::{COMPILE_UNITS, Kind, Node};
+use crate::module::{File, NamedList};
 use crate::print::Text;
+use crate::syntax::Scanner;
 use crate::syntax::spelling::push_number;
-use crate::syntax::{Scanner, code};
-use crate::tables::FileTables;
 
 impl Writer<'_> {
     pub(super) fn metadata(&mut self) -> Result<(), Diagnostic> {
-        self.named_metadata(&module::named_metadata(&self.files, |_| true)?);
+        let module = self.module;
+        self.named_metadata(&module.named);
         self.blank_line();
-        for file in self.files.clone() {
+        for &file in module.kept_files() {
             if let Some(nodes) = file.tables.metadata.text() {
                 self.copy_nodes(file, nodes);
             }
         }
         self.fresh_nodes();
-        self.new_nodes(|_, _, _| {})?;
+        let mut roots = Text::default();
+        roots.list(module.roots.iter().copied(), Text::hole);
+        self.spellings.fill_text(&mut Vec::new(), &roots);
+        // Metadata mentions symbols, and their declarations have metadata.
+        self.new_nodes()?;
+        while self.declarations()? {
+            self.new_nodes()?;
+        }
+        self.groups();
+        if !self.compile_units.is_empty() {
+            let operands = std::mem::take(&mut self.compile_units);
+            self.named_metadata(&[NamedList { name: Name::new(COMPILE_UNITS), operands }]);
+        }
         if self.output.ends_with(b"\n\n") {
             self.output.pop();
         }
         Ok(())
     }
 
-    pub(super) fn fresh_nodes(&mut self) {
+    fn fresh_nodes(&mut self) {
         self.spellings.first_fresh = self.spellings.lowest_fresh;
-        for item in self.assembly.items.iter().filter(|item| item.printed.fresh > 0) {
-            self.spellings.fill_fresh(&mut self.output, item.printed);
-            self.spellings.first_fresh += u64::from(item.printed.fresh);
+        for (printed, _) in self.module.members.iter().map(|member| member.text()) {
+            self.spellings.fill_fresh(&mut self.output, printed);
+            self.spellings.first_fresh += u64::from(printed.fresh);
         }
     }
 
-    /// Defines the nodes that have been given a number and no text yet. `adapt` may change one that
-    /// a file has.
-    pub(super) fn new_nodes(
-        &mut self,
-        mut adapt: impl FnMut(File<'_>, u32, &mut Node<'_>),
-    ) -> Result<(), Diagnostic> {
+    /// Defines the nodes that have been given a number and no text yet.
+    fn new_nodes(&mut self) -> Result<(), Diagnostic> {
         let mut text = Text::default();
         while let Some(name) = self.spellings.new_nodes.pop_front() {
-            text.clear();
-            match name {
-                Hole::Node { file, number } => {
-                    let tables = FileTables::of(self.assembly.files[file as usize]);
-                    let found = tables.and_then(|tables| Some((tables, tables.node(number)?)));
-                    let (tables, mut node) = found.ok_or_else(|| {
-                        Diagnostic::error(code::METADATA, "the metadata of an input is damaged")
-                    })?;
-                    adapt(File { position: file, tables }, number, &mut node);
-                    text.definition(name, &node, file);
-                }
-                Hole::Attr(content) => text.definition(name, &Node::of_content(content), 0),
-                _ => {}
+            let (node, file) = match name {
+                Hole::Node { file, number } => (self.module.node(file, number)?, file),
+                Hole::Attr(content) => (Node::of_content(content), 0),
+                _ => continue,
+            };
+            // A file lists its own.
+            if node.kind == Kind::CompileUnit
+                && (self.module.is_unit() || matches!(name, Hole::Attr(_)))
+            {
+                self.compile_units.push(name);
             }
+            text.clear();
+            text.definition(name, &node, file);
             self.emit(&text);
         }
         Ok(())
     }
 
-    pub(super) fn named_metadata(&mut self, lists: &[NamedList]) {
+    fn named_metadata(&mut self, lists: &[NamedList]) {
         let mut text = Text::default();
         for list in lists {
             text.raw(list.name.bytes());
@@ -76,42 +83,56 @@ impl Writer<'_> {
         self.section(&text);
     }
 
-    /// The nodes of a file that is text. Runs of them that are already in their final spelling are
-    /// copied whole.
+    /// The nodes of a file that is text, but for the types that another node stands for.
     fn copy_nodes(&mut self, file: File<'_>, nodes: &TextNodes) {
-        let Some(offset) = self.spellings.offset(file.position) else { return };
-        let mut text = Text::default();
-        for run in &nodes.runs {
-            let view = nodes.view(run.span);
-            if !run.is_canonical {
-                text.clear();
-                text.respell(view, file.position, file.tables);
-                self.emit(&text);
-            } else if offset == 0 {
-                self.output.extend_from_slice(view.bytes());
-            } else {
-                renumber(&mut self.output, view.bytes(), offset);
+        let module = self.module;
+        let is_kept = |number| module.merged(file.position, number) == (file.position, number);
+        if module.program.merged.is_empty() {
+            for &run in &nodes.runs {
+                self.copy_run(file, nodes, run);
             }
-            self.output.push(b'\n');
+            return;
+        }
+        for node in &nodes.definitions {
+            if node.kind != Kind::CompositeType || is_kept(node.number) {
+                self.copy_run(file, nodes, Run { span: node.span, is_canonical: node.canonical });
+            }
         }
     }
-}
 
-/// Copies canonical `nodes`, with `offset` added to their numbers.
-fn renumber(output: &mut Vec<u8>, nodes: &[u8], offset: u64) {
-    let scanner = Scanner::new(nodes, 0);
-    let mut done = 0;
-    let mut in_string = false;
-    for at in memchr::memchr2_iter(b'!', b'"', nodes) {
-        in_string ^= nodes[at] == b'"';
-        if !in_string
-            && nodes[at] == b'!'
-            && let (Some(number), end) = scanner.digits(at + 1)
+    /// A run that is already in its final spelling is copied whole.
+    fn copy_run(&mut self, file: File<'_>, nodes: &TextNodes, run: Run) {
+        let view = nodes.view(run.span);
+        if !run.is_canonical {
+            let mut text = Text::default();
+            text.respell(view, file.position, file.tables);
+            self.emit(&text);
+        } else if self.spellings.offset(file.position) == Some(0)
+            && self.module.program.merged.is_empty()
         {
-            output.extend_from_slice(&nodes[done..=at]);
-            push_number(output, offset + number);
-            done = end;
+            self.output.extend_from_slice(view.bytes());
+        } else {
+            self.renumber(file.position, view.bytes());
         }
+        self.output.push(b'\n');
     }
-    output.extend_from_slice(&nodes[done..]);
+
+    /// Copies canonical `nodes` of `file`, with the numbers that they have in the output.
+    fn renumber(&mut self, file: u32, nodes: &[u8]) {
+        let scanner = Scanner::new(nodes, 0);
+        let mut done = 0;
+        let mut in_string = false;
+        for at in memchr::memchr2_iter(b'!', b'"', nodes) {
+            in_string ^= nodes[at] == b'"';
+            if !in_string
+                && nodes[at] == b'!'
+                && let (Some(number), end) = scanner.digits(at + 1)
+            {
+                self.output.extend_from_slice(&nodes[done..=at]);
+                push_number(&mut self.output, self.spellings.number_node(file, number as u32));
+                done = end;
+            }
+        }
+        self.output.extend_from_slice(&nodes[done..]);
+    }
 }

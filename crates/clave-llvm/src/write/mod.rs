@@ -1,18 +1,16 @@
 //! Joins printed items and what they share into a file. It runs on every edit, so it mostly copies.
 
-mod appending;
 mod holes;
 mod metadata;
 mod preamble;
-mod units;
 
-use clave_ir::format::{Assembly, Hole, OutputItem};
+use clave_ir::format::{Hole, Printed};
 use clave_ir::lower::SupportFunction;
-use clave_ir::{Diagnostic, Linkage, Name, Symbol, Type};
+use clave_ir::{Diagnostic, Name, Span, Symbol, Type};
 use holes::Spellings;
-pub use units::Units;
 
-use crate::module::{self, File};
+use crate::encoded::Form;
+use crate::module::{Member, Module};
 use crate::print::Text;
 
 /// More bytes than the average hole is filled with, even among mangled names. Room that is never
@@ -20,40 +18,53 @@ use crate::print::Text;
 const BYTES_PER_HOLE: usize = 128;
 
 struct Writer<'a> {
-    assembly: &'a Assembly<'a>,
-    files: Vec<File<'a>>,
+    module: &'a Module<'a>,
     spellings: Spellings<'a>,
+    /// The compile units that are yet to be listed.
+    compile_units: Vec<Hole>,
     output: Vec<u8>,
 }
 
-pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
-    units::check_names(assembly)?;
-    let mut writer = Writer::new(assembly, |files| Spellings::new(assembly, files));
-    let items = assembly
-        .items
-        .iter()
-        .map(|item| item.printed.text.len() + item.printed.holes.len() * BYTES_PER_HOLE);
-    let assembly_code = writer.files.iter().map(|file| 2 * file.tables.assembly.size());
-    let nodes = writer.files.iter().filter_map(|file| file.tables.metadata.text());
-    let runs = nodes.flat_map(|nodes| &nodes.runs).map(|run| run.span.len() + BYTES_PER_HOLE);
-    writer.output.reserve(items.chain(assembly_code).chain(runs).sum());
-    writer.preamble();
-    writer.items()?;
-    writer.declarations();
+pub(crate) fn join(module: &Module<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let spellings = Spellings::new(module);
+    let mut writer = Writer { module, spellings, compile_units: Vec::new(), output: Vec::new() };
+    writer.output.reserve(room_for(module));
+    if !module.is_unit() {
+        writer.preamble();
+    }
+    writer.items();
+    writer.declarations()?;
     writer.groups();
     writer.metadata()?;
+    if module.is_unit() {
+        // A type must be defined before it is used, and only now is it known which are.
+        let rest = std::mem::take(&mut writer.output);
+        writer.preamble();
+        writer.output.extend(rest);
+    }
     Ok(writer.output)
 }
 
-impl<'a> Writer<'a> {
-    fn new(
-        assembly: &'a Assembly<'a>,
-        spellings: impl FnOnce(&[File<'a>]) -> Spellings<'a>,
-    ) -> Self {
-        let files = module::files(assembly);
-        Self { assembly, spellings: spellings(&files), files, output: Vec::new() }
-    }
+fn room_for(module: &Module<'_>) -> usize {
+    let items = module.members.iter().map(|member| member.text().0);
+    let items = items.map(|printed| printed.text.len() + printed.holes.len() * BYTES_PER_HOLE);
+    let assembly = module.code.iter().map(|code| 2 * code.size());
+    let nodes = module.kept_files().iter().filter_map(|file| file.tables.metadata.text());
+    let runs = nodes.flat_map(|nodes| &nodes.runs).map(|run| run.span.len() + BYTES_PER_HOLE);
+    items.chain(assembly).chain(runs).sum()
+}
 
+impl Member<'_> {
+    /// Its text, and the words in it that say how it links.
+    fn text(&self) -> (&Printed, Span) {
+        match &self.item.form {
+            Form::Text { printed, linking } => (printed, *linking),
+            _ => unreachable!("one writer encodes all items of a module"),
+        }
+    }
+}
+
+impl Writer<'_> {
     /// Starts a new part of the file.
     fn blank_line(&mut self) {
         if !self.output.is_empty() && !self.output.ends_with(b"\n\n") {
@@ -73,51 +84,49 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn items(&mut self) -> Result<(), Diagnostic> {
-        let is_linked = self.assembly.files.len() > 1;
-        let is_appending =
-            |item: &&OutputItem<'_>| is_linked && item.declaration.linkage() == Linkage::Appending;
-        let appending: Vec<_> = self.assembly.items.iter().filter(is_appending).collect();
+    fn items(&mut self) {
         let mut after_function = true;
-        for item in self.assembly.items {
-            let is_function = item.declaration.is_function();
+        for member in &self.module.members {
+            let is_function = member.declaration.is_function();
             if std::mem::replace(&mut after_function, is_function) || is_function {
                 self.blank_line();
             }
-            let parts: Vec<_> = appending
-                .iter()
-                .copied()
-                .filter(|part| part.entry.symbol == item.entry.symbol)
-                .collect();
-            let start = self.output.len();
-            match parts[..] {
-                [first, _, ..] if std::ptr::eq(first, item) => self.join(&parts)?,
-                [_, _, ..] => {}
-                _ => self.spellings.fill_item(&mut self.output, item.printed),
-            }
-            if self.spellings.units.is_some_and(|units| units.is_promoted(item)) {
-                units::promote(&mut self.output, start);
-            }
-            self.spellings.first_fresh += u64::from(item.printed.fresh);
+            self.item(member);
+            self.spellings.first_fresh += u64::from(member.text().0.fresh);
         }
-        for function in self.spellings.take_support_functions(self.assembly.dialects) {
+        for function in self.spellings.take_support_functions(self.module.program.assembly.dialects)
+        {
             self.support_function(function);
         }
-        Ok(())
     }
 
-    /// Declares what passes and lowerings call and no file has.
-    fn declarations(&mut self) {
-        for (symbol, signature) in self.spellings.take_undeclared() {
-            let mut text = Text::default();
-            text.push("declare ");
-            text.result_type(signature);
-            text.byte(b' ');
-            text.hole(Hole::Symbol(symbol));
-            text.parameters(signature);
-            text.byte(b'\n');
-            self.section(&text);
+    /// Writes an item without its fresh nodes.
+    fn item(&mut self, member: &Member<'_>) {
+        let (printed, linking) = member.text();
+        let (holes, _) = holes::split(printed);
+        let end = printed.end as usize;
+        if !member.is_relinked {
+            return self.spellings.fill(&mut self.output, &printed.text, holes, 0..end);
         }
+        let (before, after) = holes.split_at(holes.partition_point(|hole| hole.0 <= linking.start));
+        let mut words = Text::default();
+        words.linking(member.declaration.operator.attributes);
+        self.spellings.fill(&mut self.output, &printed.text, before, 0..linking.start as usize);
+        self.emit(&words);
+        self.spellings.fill(&mut self.output, &printed.text, after, linking.end as usize..end);
+    }
+
+    /// Declares what has been mentioned and is no member. Gives whether there was any.
+    fn declarations(&mut self) -> Result<bool, Diagnostic> {
+        let mut has_any = false;
+        while let Some((symbol, signature)) = self.spellings.next_undeclared() {
+            if let Some(declaration) = self.module.declare(symbol, signature)? {
+                self.blank_line();
+                self.item(&declaration);
+                has_any = true;
+            }
+        }
+        Ok(has_any)
     }
 
     fn support_function(&mut self, function: &SupportFunction) {
@@ -134,9 +143,9 @@ impl<'a> Writer<'a> {
         self.spellings.fill_text(&mut Vec::new(), &callees);
     }
 
+    /// Defines the attribute groups that have been mentioned since the last call.
     fn groups(&mut self) {
-        let mut groups: Vec<_> =
-            self.spellings.groups.iter().map(|(&group, &number)| (number, group)).collect();
+        let mut groups = std::mem::take(&mut self.spellings.new_groups);
         groups.sort_by_key(|group| group.0);
         let mut text = Text::default();
         for (number, group) in groups {

@@ -1,13 +1,12 @@
 //! What comes before the items: the target, module assembly, types and comdats.
 
+use clave_ir::TypeKind;
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Name, TypeKind, key};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use crate::print::Text;
 use crate::syntax::spelling::{push_name, push_string};
-use crate::tables::ModuleAssembly;
+use crate::tables::{ModuleAssembly, Target};
 
 impl Writer<'_> {
     pub(super) fn preamble(&mut self) {
@@ -17,36 +16,30 @@ impl Writer<'_> {
         self.comdats();
     }
 
-    /// Each setting comes from the first file that has it.
-    pub(super) fn target(&mut self) {
-        let source = self.files.iter().find_map(|file| file.tables.target.source);
-        let layout = self.assembly.files.iter().find_map(|tables| tables.layout_text());
-        let triple = self.assembly.files.iter().find_map(|tables| tables.triple());
+    fn target(&mut self) {
+        let Target { source, layout, triple } = self.module.target();
         let settings = [
-            ("source_filename = ", source.map(Name::bytes)),
-            ("target datalayout = ", layout.map(Name::bytes)),
-            (
-                "target triple = ",
-                self.assembly.target.map(str::as_bytes).or(triple.map(Name::bytes)),
-            ),
+            ("source_filename = ", source),
+            ("target datalayout = ", layout),
+            ("target triple = ", triple),
         ];
         let mut text = Text::default();
         for (prefix, value) in
             settings.into_iter().filter_map(|(prefix, value)| Some((prefix, value?)))
         {
             text.push(prefix);
-            text.string(value);
+            text.string(value.bytes());
             text.byte(b'\n');
         }
         self.section(&text);
     }
 
-    pub(super) fn module_assembly(&mut self) {
-        if self.files.iter().any(|file| !file.tables.assembly.is_empty()) {
+    fn module_assembly(&mut self) {
+        if !self.module.code.is_empty() {
             self.blank_line();
         }
-        for file in &self.files {
-            match &file.tables.assembly {
+        for code in &self.module.code {
+            match &**code {
                 ModuleAssembly::Quoted(lines) => {
                     for line in lines {
                         self.output.extend_from_slice(b"module asm ");
@@ -65,11 +58,12 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn types(&mut self) {
+    fn types(&mut self) {
         let mut text = Text::default();
         // The files list their own types. Those of other formats are found only in the holes.
-        if self.files.len() < self.assembly.files.len() && self.spellings.units.is_none() {
-            for &(_, hole) in self.assembly.items.iter().flat_map(|item| &item.printed.holes) {
+        let program = self.module.program;
+        if program.files.len() < program.assembly.files.len() && !self.module.is_unit() {
+            for &(_, hole) in self.module.members.iter().flat_map(|member| &member.text().0.holes) {
                 match hole {
                     Hole::Type(ty) => text.ty(ty),
                     Hole::Attributes(group) => text.attributes(group),
@@ -97,30 +91,14 @@ impl Writer<'_> {
         }
     }
 
-    /// The comdats that some item is in.
-    pub(super) fn comdats(&mut self) {
-        let selections: FxHashMap<_, _> = (0..)
-            .zip(self.assembly.files)
-            .flat_map(|(file, tables)| {
-                tables.comdats().iter().map(move |&(name, selection)| ((file, name), selection))
-            })
-            .collect();
+    fn comdats(&mut self) {
         let mut text = Text::default();
-        let mut written = FxHashSet::default();
-        for item in self.assembly.items {
-            let Some(name) =
-                item.declaration.operator.attributes.get(key::COMDAT).and_then(Attr::as_name)
-            else {
-                continue;
-            };
-            if written.insert(name) {
-                let selection = selections.get(&(item.file, name)).copied().unwrap_or("any");
-                text.byte(b'$');
-                push_name(&mut text.bytes, name.bytes());
-                text.push(" = comdat ");
-                text.push(selection);
-                text.byte(b'\n');
-            }
+        for (name, selection) in self.module.comdats() {
+            text.byte(b'$');
+            push_name(&mut text.bytes, name.bytes());
+            text.push(" = comdat ");
+            text.push(selection);
+            text.byte(b'\n');
         }
         self.section(&text);
     }

@@ -51,7 +51,8 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         assembly
             .items
             .iter()
-            .map(|item| item.printed.text.len() + 16 * item.printed.holes.len())
+            .filter_map(|item| item.encoded.as_text())
+            .map(|printed| printed.text.len() + 16 * printed.holes.len())
             .sum::<usize>()
             + 4096,
     );
@@ -140,7 +141,9 @@ impl Writer<'_> {
         }
         self.fill(&header.bytes, &header.holes, 0);
         for item in self.assembly.items {
-            self.fill(&item.printed.text, &item.printed.holes, item.file);
+            if let Some(printed) = item.encoded.as_text() {
+                self.fill(&printed.text, &printed.holes, item.file);
+            }
         }
         let declarations = if is_printed { Text::default() } else { self.declarations() };
         self.fill(&declarations.bytes, &declarations.holes, 0);

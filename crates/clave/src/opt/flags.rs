@@ -20,6 +20,8 @@ pub struct Flags {
     pub split_marker: Option<String>,
     pub checks_expectations: bool,
     pub discards_output: bool,
+    pub writes_text: bool,
+    pub forces_output: bool,
     pub prints_before: bool,
     pub prints_after: bool,
     pub prints_times: bool,
@@ -55,7 +57,8 @@ macro_rules! flags {
 
 static FLAGS: &[Flag] = flags! {
     "o", None, "The output file", Value(|flags, path| flags.output = Some(path.into()));
-    "S" | "f", OPT, "Write text, which is always so", Switch(|_, _| {});
+    "S", OPT, "Write text, and not bitcode", Switch(|flags, on| flags.writes_text = on);
+    "f", OPT, "Write bitcode even to a terminal", Switch(|flags, on| flags.forces_output = on);
     "passes" | "p", OPT, "A pipeline, as in function(sroa,sccp)", Passes;
     "pass-pipeline", MLIR_OPT, "A pipeline, as in builtin.module(func.func(cse))", Passes;
     "O0", None, "No passes", Level(clave_db::Level::O0);
@@ -97,6 +100,8 @@ impl Flags {
             language: None,
             split_marker: None,
             checks_expectations: false,
+            writes_text: false,
+            forces_output: false,
             discards_output: false,
             prints_before: false,
             prints_after: false,

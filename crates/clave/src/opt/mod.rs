@@ -6,9 +6,11 @@ mod flags;
 mod parameters;
 mod pipeline;
 
+use std::io::IsTerminal;
+
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Database, Language, Report};
+use clave_db::{Database, Encoding, Language, Report};
 use clave_ir::Diagnostic;
 use flags::Flags;
 
@@ -18,7 +20,7 @@ use crate::{Status, Tool};
 
 /// An error is a wrong call.
 pub fn run(tool: &Tool, arguments: &[String], messages: Messages) -> Result<Status, Diagnostic> {
-    let flags = Flags::parse(tool, arguments)?;
+    let mut flags = Flags::parse(tool, arguments)?;
     if flags.wants_help {
         return Ok(messages.outcome(files::write_standard_output(flags::help(tool).as_bytes())));
     }
@@ -27,6 +29,15 @@ pub fn run(tool: &Tool, arguments: &[String], messages: Messages) -> Result<Stat
         Ok(text) => text,
         Err(error) => return Ok(messages.outcome(Err(error))),
     };
+    let kind = kind_of(&flags, &name, &text);
+    if kind.0 == Language::Llvm && !flags.writes_text && !flags.discards_output {
+        let is_piped = flags.output.as_ref().is_none_or(|path| path == STANDARD_INPUT);
+        if is_piped && !flags.forces_output && std::io::stdout().is_terminal() {
+            let error = Diagnostic::error("clave::usage", "bitcode is not written to a terminal");
+            return Ok(messages.outcome(Err(error.help("add -S for text, or name a file with -o"))));
+        }
+        flags.options.encoding = Some(Encoding::Bitcode);
+    }
     let mut outputs = Vec::new();
     let mut status = Status::Success;
     let parts = flags
@@ -34,7 +45,7 @@ pub fn run(tool: &Tool, arguments: &[String], messages: Messages) -> Result<Stat
         .as_ref()
         .map_or_else(|| vec![text.clone()], |marker| split(&text, marker));
     for part in parts {
-        let (output, reports) = optimize(&flags, &name, part);
+        let (output, reports) = optimize(&flags, &name, kind, part);
         messages.reports(&reports);
         if reports.iter().any(Report::is_error) {
             status = Status::Failure;
@@ -60,16 +71,26 @@ pub fn run(tool: &Tool, arguments: &[String], messages: Messages) -> Result<Stat
     Ok(if status == Status::Success { messages.outcome(written) } else { status })
 }
 
+/// What the input holds. Text with no extension to go by is in the language of the flags.
+fn kind_of(flags: &Flags, name: &Utf8Path, text: &[u8]) -> (Language, Encoding) {
+    match (clave_db::identify(name, text), flags.language) {
+        ((_, Encoding::Text), Some(language)) if Language::of_path(name).is_none() => {
+            (language, Encoding::Text)
+        }
+        (kind, _) => kind,
+    }
+}
+
 /// The output for one part of the input, which is empty after an error, and what there is to
 /// report.
-fn optimize(flags: &Flags, name: &Utf8Path, text: Bytes) -> (Bytes, Vec<Report>) {
+fn optimize(
+    flags: &Flags,
+    name: &Utf8Path,
+    kind: (Language, Encoding),
+    text: Bytes,
+) -> (Bytes, Vec<Report>) {
     let mut database = Database::new(flags.options.clone());
-    match flags.language {
-        Some(language) if Language::of_path(name).is_none() => {
-            database.set_source_as(name, (language, clave_db::Encoding::Text), text.clone())
-        }
-        _ => database.set_source(name, text.clone()),
-    };
+    database.set_source_as(name, kind, text.clone());
     let mut build = database.build().expect("nothing cancels this build");
     if build.is_ok() {
         dumps::write(&mut database, flags, build.outputs[0].language);

@@ -67,7 +67,7 @@ impl Bench {
     }
 
     /// A path of its own for what `work` makes of `input`, in a folder that exists.
-    fn output_for(&self, work: &str, input: &Utf8Path) -> Result<Utf8PathBuf> {
+    pub fn output_for(&self, work: &str, input: &Utf8Path) -> Result<Utf8PathBuf> {
         let folder = self
             .folder
             .join(work)

@@ -3,9 +3,11 @@
 //! A suite lists its cases in [`group`]s, which [`tally`] runs and judges. Each [`case`] works in a
 //! folder of its own, and [`oracle`] holds the checks that several suites share.
 
+mod bitcode;
 mod case;
 mod cc;
 mod compare;
+mod front_ends;
 mod group;
 mod inputs;
 mod native;
@@ -117,6 +119,8 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::MlirVerify => text::mlir_verify(context, selection),
         Suite::TensorText => tensors::text(context),
         Suite::Bytecode => text::bytecode(context, selection),
+        Suite::Bitcode => bitcode::bitcode(context, selection),
+        Suite::FrontEnds => front_ends::front_ends(context, selection),
         Suite::Targets => targets::layouts(),
         Suite::Traps => programs::traps(selection),
         Suite::Corpus => programs::corpus(context, selection),

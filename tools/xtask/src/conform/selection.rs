@@ -32,6 +32,10 @@ pub enum Suite {
     TensorText,
     /// Text to bytecode to text equals text to text
     Bytecode,
+    /// Bitcode in or out gives the same module as text does
+    Bitcode,
+    /// Each clang compiles what clave makes of its own text and bitcode, and the programs run right
+    FrontEnds,
     /// Each data layout that clave derives from a triple is the one that `opt` derives
     Targets,
     /// The programs in testdata/traps exit with 0, however they are run

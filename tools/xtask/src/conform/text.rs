@@ -13,7 +13,7 @@ use crate::clave;
 
 /// The shares of the public files that must pass. The project's own files and the corpus must all
 /// pass.
-const LLVM_PERCENT: usize = 99;
+pub const LLVM_PERCENT: usize = 99;
 pub const MLIR_PERCENT: usize = 98;
 const INVALID_PERCENT: usize = 90;
 

@@ -87,7 +87,7 @@ impl Program {
     }
 
     /// Its C or C++ files, each with the name of its module.
-    fn c_files(self, sources: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
+    pub fn c_files(self, sources: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
         const BZIP2: [&str; 7] =
             ["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"];
         let root = self.root(sources);

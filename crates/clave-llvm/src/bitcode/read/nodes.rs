@@ -364,6 +364,11 @@ fn with_room<T>(work: impl FnOnce(&mut Vec<u64>) -> T) -> T {
 }
 
 impl Records for Arc<Module> {
+    fn numbers_of(&self, kind: Kind) -> Vec<u32> {
+        let is_wanted = |&number: &u32| self.shape(number).is_some_and(|shape| shape.kind == kind);
+        (0..self.nodes.slots.len() as u32).filter(is_wanted).collect()
+    }
+
     #[inline]
     fn shape(&self, number: u32) -> Option<Shape> {
         match self.nodes.slots.get(number as usize)?.what {

@@ -136,6 +136,7 @@ impl<'a> Decoder<'a, '_> {
         })?;
         match kind {
             Kind::Subprogram => merge_older_flags(&mut node),
+            Kind::GenericSubrange => spell_out_bounds(&mut node),
             Kind::Enumerator => narrow_unsigned(&mut node),
             _ => {}
         }
@@ -191,6 +192,15 @@ fn narrow_unsigned(enumerator: &mut Node<'_>) {
         && value.width() > 64
     {
         enumerator.set("value", integer(value.resize_unsigned(value.width() - 1)));
+    }
+}
+
+/// In a generic subrange, a number stands for the expression that yields it.
+fn spell_out_bounds(subrange: &mut Node<'_>) {
+    let constant = Operand::Integer(Family::Operator.number(b"DW_OP_consts").unwrap_or(0));
+    for bound in subrange.operands.iter_mut().filter(|bound| matches!(bound, Operand::Integer(_))) {
+        let operands = vec![constant.clone(), bound.clone()];
+        *bound = Node { operands, ..Node::new(Kind::Expression, false) }.into();
     }
 }
 

@@ -1,5 +1,6 @@
 //! The groups of figures, one table each.
 
+mod bitcode;
 mod cc;
 mod code;
 mod cold;
@@ -27,6 +28,8 @@ const ANY_FEATURE: Goal = Goal::AtLeast(3.0);
 pub enum Group {
     /// LLVM IR from cold
     Cold,
+    /// Bitcode to bitcode
+    Bitcode,
     /// MLIR, on a generated module of 15 MB
     Mlir,
     /// From a save to the output under watch
@@ -71,6 +74,7 @@ impl Group {
     pub(super) fn measure(self, bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         match self {
             Self::Cold => cold::llvm(bench, table),
+            Self::Bitcode => bitcode::figures(bench, table),
             Self::Mlir => mlir::module(bench, table),
             Self::Watch => watch::latency(bench, table),
             Self::Edits => edits::reach(bench, table),
