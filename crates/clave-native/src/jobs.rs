@@ -46,8 +46,17 @@ impl LocalJobs {
         // SAFETY: it runs once, checks that the descriptors are open pipes, and duplicates them.
         let inherit = || unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
         let server = SERVER.get_or_init(inherit).clone();
+        // Before version 4.4, make shows its jobserver only to the rules that run make again.
+        let of_make = std::env::var("MAKEFLAGS").ok().and_then(|flags| most_jobs(&flags));
+        let threads = of_make.map_or(threads, |jobs| threads.min(jobs));
         Self { most: threads.get() - 1, server, held: Mutex::default() }
     }
+}
+
+/// The number after make's `-j`.
+fn most_jobs(flags: &str) -> Option<NonZeroUsize> {
+    let mut options = flags.split(' ').take_while(|&word| word != "--");
+    options.find_map(|word| word.strip_prefix("-j")?.parse().ok())
 }
 
 impl Jobs for LocalJobs {
@@ -163,6 +172,12 @@ impl<R: Send> Queue<'_, R> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_flags_of_make_limit_the_threads() {
+        assert_eq!(most_jobs("s -j3 --jobserver-auth=3,4"), NonZeroUsize::new(3));
+        assert_eq!(most_jobs(" -j -- -j5"), None);
+    }
 
     #[test]
     fn threads_stay_within_the_jobserver_and_give_its_tokens_back() {

@@ -19,19 +19,11 @@ pub fn write(database: &mut Database, flags: &Flags, language: Language) {
         let name = item.name();
         for (before, after @ Moment { pass, time, .. }) in snapshots.iter().zip(&snapshots[1..]) {
             let pass = pass.map_or("", |pass| pass.name());
-            for (_, when, snapshot) in
-                [(flags.prints_before, "Before", before), (flags.prints_after, "After", after)]
-                    .iter()
-                    .filter(|dump| dump.0)
-            {
-                let name = name.escape_debug();
-                let text = &snapshot.text;
-                say(&match language {
-                    Language::Llvm => format!("; *** IR Dump {when} {pass} on {name} ***\n{text}"),
-                    Language::Mlir => {
-                        format!("// -----// IR Dump {when} {pass} on {name} //----- //\n{text}\n")
-                    }
-                });
+            if flags.prints_before {
+                dump(language, &format!("Before {pass}"), &name, before);
+            }
+            if flags.prints_after {
+                dump(language, &format!("After {pass}"), &name, after);
             }
             match times.iter_mut().find(|row| row.0 == pass) {
                 Some(row) => row.1 += *time,
@@ -42,6 +34,15 @@ pub fn write(database: &mut Database, flags: &Flags, language: Language) {
     if flags.prints_times {
         say(&time_table(times));
     }
+}
+
+fn dump(language: Language, when: &str, name: &str, moment: &Moment) {
+    let title = format!("IR Dump {when} on {}", name.escape_debug());
+    let text = &moment.text;
+    say(&match language {
+        Language::Llvm => format!("; *** {title} ***\n{text}"),
+        Language::Mlir => format!("// -----// {title} //----- //\n{text}\n"),
+    });
 }
 
 fn time_table(mut times: Vec<(&str, Duration)>) -> String {

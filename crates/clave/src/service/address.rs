@@ -32,8 +32,10 @@ impl Address {
             return Err(io::Error::other(format!("`{}` is not private", folder.display())));
         }
         let cache_folder = cache_folder.map(|folder| crate::files::real_path(folder.as_ref()));
+        // A chroot may share the folder, and has other tools under the same names.
+        let root = std::fs::metadata("/").map(|root| (root.dev(), root.ino()))?;
         let mut hasher = DefaultHasher::new();
-        (&tool.build, executable_stamp(), cache_folder).hash(&mut hasher);
+        (&tool.build, executable_stamp(), cache_folder, root).hash(&mut hasher);
         Ok(Self { socket: folder.join(format!("{:016x}", hasher.finish())) })
     }
 

@@ -12,6 +12,7 @@ use clave_ir::Diagnostic;
 use clave_native::{DiskCache, Jobs, LocalJobs, wire};
 
 use super::address::Address;
+use super::contents::digest;
 use super::engine::Engine;
 use super::protocol::{Done, HEARTBEAT, Job, Reply, Request};
 use crate::Tool;
@@ -62,11 +63,17 @@ impl<'a> Service<'a> {
         let stream = address.connect().or_else(|_| self.start_daemon(&address))?;
         stream.set_read_timeout(Some(HEARTBEAT * PATIENCE))?;
         stream.set_write_timeout(Some(HEARTBEAT * PATIENCE))?;
-        wire::send(&stream, &Request::Compile(Box::new(job.clone())), contents)?;
+        let digests = contents.iter().map(digest).collect();
+        wire::tell(&stream, &Request::Compile(Box::new(job.clone()), digests))?;
         let mut lent = Lent { jobs: &self.jobs, tokens: 0 };
         loop {
             match wire::receive(&stream)? {
                 (Reply::Alive | Reply::Status(_), _) => {}
+                (Reply::Missing(positions), _) => {
+                    let files: Vec<_> =
+                        positions.iter().filter_map(|&index| contents.get(index)).collect();
+                    wire::send(&stream, &(), &files)?;
+                }
                 (Reply::Acquire, _) => {
                     let is_granted = self.jobs.try_acquire();
                     lent.tokens += usize::from(is_granted);

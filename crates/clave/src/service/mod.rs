@@ -4,6 +4,7 @@
 mod address;
 mod client;
 mod command;
+mod contents;
 mod engine;
 mod linking;
 mod protocol;

@@ -13,7 +13,7 @@ use crate::messages::Summary;
 /// How often a daemon that is at work says so.
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// One module to optimize and compile. The contents of its files travel beside it.
+/// One module to optimize and compile.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     /// Tells the module from others, and stays the same when it is built again. It has no bearing
@@ -48,7 +48,8 @@ pub struct Done {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Compile(Box<Job>),
+    /// With the digests of its files.
+    Compile(Box<Job>, Vec<u128>),
     Status,
     Stop,
 }
@@ -56,6 +57,8 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Alive,
+    /// The positions of the files that it lacks. The client sends their contents.
+    Missing(Vec<usize>),
     /// It would like another thread. The client says with a `bool` whether it has a token for one.
     Acquire,
     Release,

@@ -18,6 +18,7 @@ use clave_db::Canceller;
 use clave_native::{DiskCache, Jobs, wire};
 
 use super::address::{Address, check_peer};
+use super::contents::Contents;
 use super::engine::Engine;
 use super::protocol::{HEARTBEAT, Job, Receipt, Reply, Request, Words};
 use crate::Tool;
@@ -33,6 +34,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 struct Server {
     engine: Engine,
+    contents: Contents,
     address: Address,
     /// Tells its socket from a later daemon's at the same address.
     socket_identity: Option<(u64, i64, i64)>,
@@ -59,6 +61,7 @@ pub fn serve(tool: &Tool, cache: Option<DiskCache>) -> io::Result<()> {
     let limit = |name, default| setting(&None, name).ok().flatten().unwrap_or(default);
     let server = &Server {
         engine: Engine::new(tool, cache, false),
+        contents: Contents::default(),
         socket_identity: identity(&socket),
         address: Address { socket },
         idle_limit: Duration::from_secs(limit("CLAVE_DAEMON_IDLE", DEFAULT_IDLE_SECONDS).max(1)),
@@ -179,7 +182,13 @@ impl<'a> Connection<'a> {
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
         match wire::receive(stream)? {
-            (Request::Compile(job), contents) => self.compile(stream, &job, &contents),
+            (Request::Compile(job, digests), _) => {
+                let contents = self.0.contents.gather(&digests, |missing| {
+                    wire::tell(stream, &Reply::Missing(missing))?;
+                    Ok(wire::receive::<()>(stream)?.1)
+                })?;
+                self.compile(stream, &job, &contents)
+            }
             (Request::Status, _) => wire::tell(stream, &Reply::Status(self.0.status())),
             (Request::Stop, _) => self.0.end(),
         }
@@ -215,6 +224,7 @@ impl<'a> Connection<'a> {
 
 impl Drop for Connection<'_> {
     fn drop(&mut self) {
+        self.0.contents.forget_unused();
         let mut state = self.0.state();
         state.connections -= 1;
         state.last_used = Instant::now();

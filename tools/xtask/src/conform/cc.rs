@@ -12,7 +12,7 @@ use crate::files;
 use crate::process::Process;
 use crate::projects::{Compiler, PROJECTS, Project};
 
-/// Shell scripts that use `$CC` and `$CXX` in an empty folder.
+/// Shell scripts that use `$CC` and `$CXX` in an empty folder. With clang, `$CLAVE` is empty.
 const SCRIPTS: &str = "testdata/cc";
 
 pub fn scripts() -> Result<Vec<Group>> {
@@ -52,11 +52,12 @@ fn prints_as_with_clang(case: &Case<'_>, script: &Utf8Path) -> Result<()> {
     let expected = run("clang", &Compiler::clang(case.llvm))?;
     ensure!(!expected.is_empty(), "the script prints nothing");
     case.same("clang", expected.as_bytes(), run("clave-cc", &clave)?.as_bytes())?;
-    if script.file_stem() == Some("left-to-clang") {
-        Ok(())
-    } else {
-        clave.check_that_clave_did_it()
+    // The first kind checks what clave declines, and the second gives IR to `clave build`.
+    let name = script.file_name().unwrap_or_default();
+    if name.starts_with("left-") || name.starts_with("ir-") {
+        return Ok(());
     }
+    clave.check_that_clave_did_it()
 }
 
 fn passes_its_tests(

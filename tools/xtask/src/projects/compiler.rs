@@ -39,6 +39,7 @@ impl Compiler {
             format!("CLAVE_CLANG={}", llvm.path("clang")),
             format!("CLAVE_CACHE_DIR={}", folder.join("cache")),
             format!("CLAVE_LOG={log}"),
+            format!("CLAVE={}", clave.beside("clave")),
         ]);
         compiler.clave = Some((clave.beside("clave"), log));
         Ok(compiler)
@@ -47,6 +48,7 @@ impl Compiler {
     fn new(llvm: &Llvm, [c, cxx]: [Utf8PathBuf; 2]) -> Self {
         let path = std::env::var("PATH").unwrap_or_default();
         let variables = vec![
+            "CLAVE=".to_owned(),
             format!("CC={c}"),
             format!("CXX={cxx}"),
             format!("AR={}", llvm.path("llvm-ar")),
