@@ -8,7 +8,7 @@ use crate::Encoding;
 use crate::emit::frame_member;
 use crate::link::{Member, Module, ModuleSymbol, resolve};
 use crate::optimize::{Db, Version};
-use crate::read::{Item, SourceFile, in_file, items, name_of, outline, parsed, tables, text};
+use crate::read::{Item, SourceFile, in_file, name_of, outline, parsed, tables, text};
 
 /// An error or warning, with the parts of the user's files that it concerns.
 #[derive(Clone, PartialEq, Eq, Debug)]

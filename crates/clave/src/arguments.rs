@@ -76,6 +76,9 @@ pub enum Command {
     /// The same for C++. Also the program `clave-c++`
     #[command(name = "c++", disable_help_flag = true)]
     Cxx(CompilerArguments),
+    /// Build a Rust project, with cargo's command line. Also `cargo clave`
+    #[command(disable_help_flag = true)]
+    Cargo(CompilerArguments),
     /// Show or stop the background daemon of `clave-cc` and `cargo clave`
     Daemon {
         #[command(subcommand)]

@@ -11,7 +11,7 @@ use crate::cc::{self, Mode};
 use crate::messages::Messages;
 use crate::project::Project;
 use crate::service::{DaemonAction, run_daemon_command};
-use crate::{Tool, environment, files, opt, show, watch};
+use crate::{Tool, cargo, environment, files, opt, show, watch};
 
 /// How a command ended. It is the exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,8 +29,12 @@ pub fn main(tool: &Tool) -> ExitCode {
         std::panic::set_hook(Box::new(|_| {}));
     }
     // A compiler's arguments are clang's alone, and it is started too often to wait for clap.
-    let mut words = std::env::args_os().skip(1);
+    let mut words = std::env::args_os();
+    if let Some(status) = cargo::play_part(tool, words.next().unwrap_or_default().as_ref()) {
+        return status;
+    }
     match words.next().as_ref().and_then(|word| word.to_str()) {
+        Some("cargo") => return cargo::main(tool, words.collect()),
         Some("cc") => return cc::main(tool, Mode::C, words.collect()),
         Some("c++") => return cc::main(tool, Mode::Cxx, words.collect()),
         _ => {}
@@ -75,9 +79,9 @@ fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diag
             let action = action.unwrap_or(DaemonAction::Status);
             Ok(messages.outcome(run_daemon_command(tool, cache.open(tool)?, action)))
         }
-        Command::Cc(_) | Command::Cxx(_) => Err(files::wrong_call(
-            "the compiler takes only clang's options",
-            "put `cc` or `c++` first",
+        Command::Cc(_) | Command::Cxx(_) | Command::Cargo(_) => Err(files::wrong_call(
+            "this command takes only the options of clang, or of cargo",
+            "put the command first",
         )),
         Command::Worker => Ok(if clave_native::serve_as_worker().is_ok() {
             Status::Success

@@ -11,6 +11,7 @@
 
 mod arguments;
 mod cache;
+mod cargo;
 mod cc;
 mod commands;
 mod environment;

@@ -30,15 +30,21 @@ impl Drop for Program {
 
 /// Stops the program that the last good build started, and starts the one at `path`.
 pub fn restart(path: &Path, messages: Messages) -> Result<(), Diagnostic> {
-    let mut running = interrupt::postpone();
-    *running = None;
     let mut command = Command::new(path);
     if messages.uses_standard_output() {
         command.stdout(std::io::stderr());
     }
+    replace(&mut command)
+}
+
+/// Stops the program that is running, and starts `command`.
+pub fn replace(command: &mut Command) -> Result<(), Diagnostic> {
+    let mut running = interrupt::postpone();
+    *running = None;
     // A process group alone would be in the background, where reading the terminal stops it.
-    let child = in_new_session(&mut command).spawn().map_err(|cause| {
-        Diagnostic::error("clave::run", format!("cannot run `{}`: {cause}", path.display()))
+    let child = in_new_session(command).spawn().map_err(|cause| {
+        let program = command.get_program().display();
+        Diagnostic::error("clave::run", format!("cannot run `{program}`: {cause}"))
     })?;
     let id = running.insert(Program(child)).id();
     std::thread::spawn(move || report_failure(id));

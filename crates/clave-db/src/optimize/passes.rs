@@ -76,7 +76,10 @@ impl<'db> Version<'db> {
 
     /// Tells the current request that its passes really run.
     pub(crate) fn note_passes(self, db: &'db dyn Db) {
-        let step = match self.stage(db).order(db) {
+        let stage = self.stage(db);
+        let earlier = &schedule(db, stage.module(db)).runs[..stage.index(db)];
+        let step = match stage.order(db) {
+            Order::Any if earlier.iter().any(|run| run.order == Order::BottomUp) => Step::Optimize,
             Order::Any => Step::Simplify,
             Order::Planned(_) => Step::Rewrite,
             Order::BottomUp => Step::Optimize,

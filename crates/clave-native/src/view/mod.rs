@@ -185,6 +185,19 @@ impl View {
         Ok(command)
     }
 
+    /// A static library of `objects`, and of all the machine code among the inputs.
+    pub fn archive(&self, objects: &[Bytes]) -> Result<Vec<u8>, Diagnostic> {
+        let names: Vec<_> = (0..objects.len()).map(|index| format!("unit{index}.o")).collect();
+        let mut members: Vec<(&[u8], &[u8])> =
+            names.iter().zip(objects).map(|(name, object)| (name.as_bytes(), &**object)).collect();
+        for member in self.loaded.inputs.iter().flat_map(|input| &input.members) {
+            if !member.is_bitcode {
+                members.push((&member.name, &member.bytes));
+            }
+        }
+        archive::write(&members)
+    }
+
     /// The words that stand for an input with bitcode: the objects if it is the first, and an
     /// archive of the machine code that it has.
     fn replacement(

@@ -145,6 +145,6 @@ fn cannot_run(cause: std::io::Error) -> Declined {
     Declined(format!("it cannot be run: {cause}"))
 }
 
-fn exit_code(status: ExitStatus) -> ExitCode {
+pub fn exit_code(status: ExitStatus) -> ExitCode {
     status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))
 }

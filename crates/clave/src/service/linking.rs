@@ -32,25 +32,40 @@ pub struct Prepared {
     pub summary: Summary,
 }
 
+#[derive(Default)]
+struct Settled {
+    objects: Vec<Bytes>,
+    warnings: Vec<Diagnostic>,
+    summary: Summary,
+}
+
 impl Link<'_> {
     /// Optimizes and compiles the program. It writes nothing but temporary files.
     pub fn prepare(mut self, service: &Service<'_>) -> Result<Prepared, Diagnostic> {
         let started = Instant::now();
-        let mut objects = Vec::new();
-        let mut warnings = Vec::new();
-        let mut summary = Summary::default();
-        while !self.view.program().files.is_empty() {
-            let done = self.compile(service)?;
-            objects = done.compiled.objects;
-            warnings = done.compiled.warnings;
-            summary = done.summary;
-            if !self.view.widen(&objects)? {
-                break;
-            }
-        }
+        let Settled { objects, warnings, mut summary } = self.settle(service)?;
         let command = self.view.command(&objects, self.scratch)?;
         summary.time = started.elapsed();
         Ok(Prepared { command, warnings, summary })
+    }
+
+    /// Optimizes and compiles the program, and gives it as a static library in place of linking it.
+    pub fn archive(mut self, service: &Service<'_>) -> Result<Vec<u8>, Diagnostic> {
+        let objects = self.settle(service)?.objects;
+        self.view.archive(&objects)
+    }
+
+    /// Compiles until the objects need nothing that the view has not taken into account.
+    fn settle(&mut self, service: &Service<'_>) -> Result<Settled, Diagnostic> {
+        let mut settled = Settled::default();
+        while !self.view.program().files.is_empty() {
+            let Done { compiled, summary } = self.compile(service)?;
+            settled = Settled { objects: compiled.objects, warnings: compiled.warnings, summary };
+            if !self.view.widen(&settled.objects)? {
+                break;
+            }
+        }
+        Ok(settled)
     }
 
     fn compile(&self, service: &Service<'_>) -> Result<Done, Diagnostic> {

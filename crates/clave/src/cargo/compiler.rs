@@ -1,0 +1,121 @@
+//! Stands between cargo and rustc or rustdoc.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::{Command, ExitCode};
+
+use clave_db::Level;
+use clave_ir::Diagnostic;
+
+use super::rustc_flags::RustcFlags;
+use super::settings::{HostFlags, Inherited, LinkSettings, Optimizer, Surroundings};
+use super::{LINKER, become_program, linker, wait_for};
+use crate::Tool;
+
+/// Has rustc write bitcode in place of machine code, and run none of LLVM's passes on it. These
+/// come last, and so count for more than the profile's.
+const FRONT_END_ONLY: [&str; 4] =
+    ["-Clinker-plugin-lto", "-Clto=off", "-Cno-prepopulate-passes", "-Cpasses=name-anon-globals"];
+
+/// `arguments` start with the program that cargo would have run.
+pub fn rustc(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
+    let surroundings = Surroundings::inherit()?;
+    let flags = RustcFlags::parse(&arguments);
+    let mut words = surroundings.wrapper.iter().map(OsString::from).chain(arguments);
+    let mut rustc = Command::new(words.next().unwrap_or_default());
+    rustc.args(words);
+    if !flags.builds_a_crate() {
+        return Err(become_program(&mut rustc));
+    }
+    if flags.get("--target").is_none() {
+        let host_flags = HostFlags::inherit()?;
+        rustc.args(&host_flags.0);
+        return run_depending_on(&mut rustc, &flags, &host_flags);
+    }
+    if !flags.is_for_linux() {
+        if flags.is_final() {
+            linker::tell(&surroundings, "left to rustc, since clave links only for Linux");
+        }
+        return Err(become_program(&mut rustc));
+    }
+
+    if let Some(option) = flags.need_of_llvm() {
+        if flags.is_final() {
+            linker::tell(&surroundings, &format!("left to rustc, for the sake of `{option}`"));
+        }
+    } else {
+        rustc.args(FRONT_END_ONLY);
+        // Each unit has copies of the inline functions that it uses, so there are many only where
+        // an edit can leave most of them alone.
+        let units = if flags.get("incremental").is_some() { 256 } else { 1 };
+        rustc.arg(format!("-Ccodegen-units={units}"));
+    }
+    if !flags.is_final() {
+        return Err(become_program(&mut rustc));
+    }
+    let optimizer = Optimizer::inherit()?;
+    let settings = link_through_clave(&mut rustc, &flags, &surroundings, &optimizer);
+    let status = run_depending_on(&mut rustc, &flags, &optimizer)?;
+    if status == ExitCode::SUCCESS
+        && flags.makes("staticlib")
+        && let Some(library) = flags.output("lib", ".a")
+    {
+        linker::compile_static_library(tool, &library, &settings)?;
+    }
+    Ok(status)
+}
+
+/// Documentation tests are compiled as ever, and link the bitcode of the libraries.
+pub fn rustdoc(arguments: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
+    let mut surroundings = Surroundings::inherit()?;
+    let flags = RustcFlags::parse(&arguments);
+    let mut rustdoc = Command::new(&surroundings.rustdoc);
+    rustdoc.args(arguments);
+    if flags.get("--test").is_some() && flags.is_for_linux() {
+        link_through_clave(&mut rustdoc, &flags, &surroundings, &Optimizer::inherit()?);
+        rustdoc.arg("-Clto=off");
+        surroundings.listener = None;
+        surroundings.give_to(&mut rustdoc);
+    }
+    Err(become_program(&mut rustdoc))
+}
+
+fn link_through_clave(
+    compiler: &mut Command,
+    flags: &RustcFlags,
+    surroundings: &Surroundings,
+    optimizer: &Optimizer,
+) -> LinkSettings {
+    let level = match flags.level() {
+        // The profile's checks stay, since rustc still works at its level.
+        Level::O0 if optimizer.is_for_development => Level::O2,
+        level => level,
+    };
+    let driver = flags.get("linker").unwrap_or("cc").into();
+    let settings = LinkSettings { driver, level, takes_in_std: flags.asks_for_lto() };
+    let mut linker = OsString::from("-Clinker=");
+    linker.push(surroundings.programs.join(LINKER));
+    compiler.arg(linker);
+    settings.give_to(compiler);
+    settings
+}
+
+/// Runs rustc, and has cargo build the crate again when `value` is another.
+fn run_depending_on<T: Inherited>(
+    rustc: &mut Command,
+    flags: &RustcFlags,
+    value: &T,
+) -> Result<ExitCode, Diagnostic> {
+    let status = wait_for(rustc)?;
+    if status == ExitCode::SUCCESS
+        && let Some(path) = flags.output("", ".d")
+    {
+        let line = format!("\n# env-dep:{}={}\n", T::VARIABLE, value.text().replace('\\', "\\\\"));
+        let append =
+            || std::fs::File::options().append(true).open(&path)?.write_all(line.as_bytes());
+        append().map_err(|cause| {
+            Diagnostic::error("clave::file", format!("cannot write `{}`: {cause}", path.display()))
+        })?;
+    }
+    Ok(status)
+}
