@@ -1,16 +1,17 @@
 //! From the items of a module to the machine code of its units.
 
 use std::hash::Hash;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use clave_db::{Canceller, Progress, Store};
 use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name, ObjectFormat, Target};
 use clave_llvm::{Unit, Units};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::generator::{self, Code, Failure, Generator, Pool, Task};
 use crate::needs::Needs;
@@ -18,10 +19,19 @@ use crate::partition::partition;
 use crate::process::tool_error;
 use crate::{CodeOptions, Form, Jobs, Relocation, Toolchain, WorkerCommand, jobs};
 
+/// How many units are remembered by their fingerprint.
+const MOST_DIGESTS: usize = 1 << 16;
+
+/// Merging the units of an object starts two programs, which fewer units would not repay.
+const FEWEST_TO_MERGE: usize = 4;
+
 /// Compiles modules with LLVM. One can serve many threads and many modules.
 pub struct Backend {
     pool: Pool,
     store: Option<Arc<dyn Store>>,
+    /// The digest of each unit's bytes by its fingerprint, so that a unit which has not changed is not
+    /// even written.
+    digests: Mutex<FxHashMap<u128, u128>>,
 }
 
 /// What to do with one module.
@@ -73,7 +83,7 @@ impl Backend {
     /// A back end that keeps compiled units in `store`. Without a `worker` it cannot use LLVM's
     /// library, and starts a program for each unit.
     pub fn new(worker: Option<WorkerCommand>, store: Option<Arc<dyn Store>>) -> Self {
-        Self { pool: Pool::new(worker), store }
+        Self { pool: Pool::new(worker), store, digests: Mutex::default() }
     }
 
     /// Compiles the units of `assembly` that the store does not have.
@@ -86,11 +96,18 @@ impl Backend {
         let target = assembly.target.map(Target::parse).or(own_target).unwrap_or_else(Target::host);
         let needs = Needs::of(assembly.items)?;
         let units = Units::new(assembly)?;
+        if units.has_named_metadata("!llvm.gcov") && !needs.has_gcov_counters {
+            let error = Diagnostic::error("clave::unsupported", "clave cannot add gcov's counters");
+            return Err(
+                error.help("use clave-cc, or `-fprofile-instr-generate -fcoverage-mapping`")
+            );
+        }
         let mut parts = Vec::new();
         if may_cut(request, &needs, target) {
             parts = partition(assembly.items, &units.groups(), request.isolated);
         }
-        let is_whole = parts.len() <= 1;
+        let is_whole =
+            parts.len() < if request.cut == Cut::ForObject { FEWEST_TO_MERGE } else { 2 };
         let mut options = request.options.clone();
         if target.object_format() == ObjectFormat::Wasm {
             options.relocation = Relocation::Static;
@@ -181,25 +198,42 @@ impl Backend {
         task: &Task<'_>,
         unit: &Unit<'_>,
     ) -> Result<Found, Failure> {
-        let bytes = unit.write()?;
-        let compile = || generator.compile(&self.pool, task, &bytes);
+        let compile = |bytes: &[u8]| generator.compile(&self.pool, task, bytes);
         let is_pure = !unit.may_read_files() && task.options.split_dwarf.is_none();
         let (Some(store), true) = (&self.store, is_pure) else {
-            return compile().map(Found::Compiled);
+            return compile(&unit.write()?).map(Found::Compiled);
         };
+        let (digest, written) = self.digest(unit)?;
         let mut hasher = Xxh3::new();
-        (generator.identity, task.options, task.passes, task.target.triple(), &bytes)
+        (generator.identity, task.options, task.passes, task.target.triple(), digest)
             .hash(&mut hasher);
         let key = hasher.digest128();
         if let Some(bytes) = store.load(key) {
             return Ok(Found::Stored(bytes));
         }
-        let code = compile()?;
+        let code = compile(&written.map_or_else(|| unit.write(), Ok)?)?;
         // The next build must give the warnings too.
         if code.remarks.is_empty() {
             store.save(key, &code.bytes);
         }
         Ok(Found::Compiled(code))
+    }
+
+    /// The digest of a unit's bytes, and those if they had to be written for it.
+    fn digest(&self, unit: &Unit<'_>) -> Result<(u128, Option<Vec<u8>>), Diagnostic> {
+        let digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let fingerprint = unit.fingerprint()?;
+        if let Some(&digest) = digests().get(&fingerprint) {
+            return Ok((digest, None));
+        }
+        let bytes = unit.write()?;
+        let digest = xxh3_128(&bytes);
+        let mut digests = digests();
+        if digests.len() >= MOST_DIGESTS {
+            digests.clear();
+        }
+        digests.insert(fingerprint, digest);
+        Ok((digest, Some(bytes)))
     }
 }
 

@@ -66,6 +66,8 @@ pub(crate) struct Needs {
     pub passes: String,
     /// Whether the module must stay in one piece.
     pub is_whole: bool,
+    /// Whether `--coverage` has been carried out. That cannot be done after optimization.
+    pub has_gcov_counters: bool,
 }
 
 impl Needs {
@@ -74,8 +76,7 @@ impl Needs {
         let mut attribute_sets = rustc_hash::FxHashSet::default();
         for item in items {
             let name = item.entry.name.bytes();
-            if name.starts_with(b"llvm.") || (name.starts_with(b"__") && !item.declaration.defined)
-            {
+            if name.starts_with(b"llvm.") || name.starts_with(b"__") {
                 reserved.push(name);
             }
             if item.declaration.defined && item.declaration.is_function() {
@@ -104,6 +105,10 @@ impl Needs {
                 is_whole |= need.is_whole;
             }
         }
-        Ok(Self { passes: passes.join(","), is_whole })
+        Ok(Self {
+            passes: passes.join(","),
+            is_whole,
+            has_gcov_counters: has_symbol("__llvm_gcov"),
+        })
     }
 }

@@ -67,6 +67,11 @@ impl<'a> Units<'a> {
         self.program.version
     }
 
+    /// Whether the module has this named metadata, such as `!llvm.ident`.
+    pub fn has_named_metadata(&self, name: &str) -> bool {
+        self.named.iter().any(|list| list.name.bytes() == name.as_bytes())
+    }
+
     /// The indices of the definitions, in groups that must not be split. The groups are in the
     /// order of the file.
     pub fn groups(&self) -> Vec<Vec<usize>> {

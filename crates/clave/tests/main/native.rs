@@ -156,3 +156,17 @@ fn instrumentation_runs_once_before_the_code_generator() {
         assert_eq!(folder.read("a.o").starts_with("-passes=asan"), is_instrumented);
     }
 }
+
+#[test]
+fn what_only_llvm_s_optimizer_can_do_is_refused_by_name() {
+    let folder = folder_with_compiler();
+    let checked = "define i1 @f(ptr %p) {\n  %is = call i1 @llvm.type.test(ptr %p, metadata !\"T\")\n  ret i1 %is\n}\n\
+                   declare i1 @llvm.type.test(ptr, metadata)";
+    for (source, words) in
+        [(checked, "`@llvm.type.test`"), ("!llvm.gcov = !{!0}\n!0 = !{}", "gcov")]
+    {
+        folder.write("a.ll", source);
+        let said = transcript(&folder.run("build a.ll -o a.o --llc ./llc --no-cache"));
+        assert!(said.contains("clave::unsupported") && said.contains(words), "{said}");
+    }
+}
