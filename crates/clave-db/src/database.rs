@@ -193,8 +193,9 @@ impl Database {
         self.queries.request().progress.clone()
     }
 
-    /// A snapshot of the default modules that belongs to the database's own request.
-    fn own_snapshot(&mut self) -> Snapshot {
+    /// A snapshot of the default modules that has the database's own [`canceller`](Self::canceller)
+    /// and [`progress`](Self::progress), and whose builds tell what has changed since its last.
+    pub fn own_snapshot(&mut self) -> Snapshot {
         let modules = self.update_default_modules();
         Snapshot { queries: self.queries.clone(), modules }
     }

@@ -51,6 +51,7 @@ pub use build::{Activity, Build, Output};
 pub use clave_dialects::named_passes;
 pub use clave_passes::{Level, Pass, Pipeline, Reach};
 pub use database::Database;
+pub use emit::machine::{Fallback, Machined, Refusal};
 pub use encoding::{Encoding, identify};
 pub use inspect::{Detail, Inspected, Moment, Source};
 pub use language::Language;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use clave_ir::format::PrintOptions;
+use clave_ir::machine::CodeGenerator;
 use clave_ir::{Dialects, Name, Target};
 use clave_passes::{Level, Pipeline};
 use rustc_hash::FxHashSet;
@@ -43,6 +44,8 @@ pub struct Options {
     /// Where to keep optimized functions for later processes. See
     /// [`Database::save_cache`](crate::Database::save_cache).
     pub store: Option<Arc<dyn Store>>,
+    /// What [`Snapshot::compile_with`](crate::Snapshot::compile_with) makes machine code with.
+    pub code_generator: Option<Arc<dyn CodeGenerator>>,
     /// The number of threads. Outputs do not depend on it.
     pub threads: NonZeroUsize,
     /// How much a build tells about the work that it did.
@@ -134,6 +137,7 @@ impl Default for Options {
             bisect: None,
             dialects: Dialects::default(),
             store: None,
+            code_generator: None,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: Record::Steps,
             builds_once: false,

@@ -49,6 +49,8 @@ pub enum Step {
     Optimize,
     /// Turns the result into text.
     Print,
+    /// Makes machine code of the result.
+    Compile,
 }
 
 impl Step {
@@ -62,6 +64,7 @@ impl Step {
             Self::Rewrite => "rewrite",
             Self::Optimize => "optimize",
             Self::Print => "print",
+            Self::Compile => "compile",
         }
     }
 

@@ -8,7 +8,7 @@ use clave_ir::format::Assembly;
 
 use crate::build::{Driver, Queries};
 use crate::link::Module;
-use crate::{Build, Cancelled, Canceller, Inspected, Progress, emit};
+use crate::{Build, Cancelled, Canceller, Fallback, Inspected, Machined, Progress, emit};
 
 /// Some modules of a [`Database`](crate::Database), as they were when it was taken.
 ///
@@ -41,6 +41,22 @@ impl Snapshot {
         write: impl Fn(&Assembly<'_>) -> Result<T, Diagnostic> + Sync,
     ) -> Result<Build<T>, Cancelled> {
         self.build_through(|db, module| emit::assemble(db, module, &write))
+    }
+
+    /// Checks, optimizes, and compiles each item with the [code
+    /// generator](crate::Options::code_generator). `write` makes each output from the
+    /// machine code of its module, and is called on every build.
+    pub fn compile_with<T: Send>(
+        &self,
+        fallback: Fallback,
+        write: impl Fn(&Machined<'_>) -> Result<T, Diagnostic> + Sync,
+    ) -> Result<Build<T>, Cancelled> {
+        Driver::drive(&self.queries, &self.modules, |driver| {
+            driver.check()?;
+            driver.optimize()?;
+            driver.compile(fallback)?;
+            driver.write(|db, module| emit::machine::link_program(db, module, fallback, &write))
+        })
     }
 
     fn build_through<T: Send>(

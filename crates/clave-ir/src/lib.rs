@@ -39,6 +39,7 @@ mod intern;
 mod layout;
 pub mod limits;
 pub mod lower;
+pub mod machine;
 mod op;
 mod source;
 mod targets;

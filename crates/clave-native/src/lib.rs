@@ -8,8 +8,10 @@
 mod archive;
 mod artifact;
 mod backend;
+mod built_in;
 mod cache;
 mod generator;
+mod jit;
 mod jobs;
 mod needs;
 mod options;
@@ -22,10 +24,12 @@ pub mod wire;
 
 pub use artifact::{Artifact, Packaged, Packager};
 pub use backend::{Backend, Compiled, Cut, Request};
+pub use built_in::{Limits, code_generator};
 pub use cache::{CacheUsage, DiskCache};
 pub use generator::{WorkerCommand, serve_as_worker};
+pub use jit::{Binding, Jit, JitError};
 pub use jobs::{Jobs, LocalJobs, Threads};
-pub use options::{CodeOptions, Form, Relocation, SplitDwarf};
+pub use options::{CodeGenerator, CodeOptions, Form, Relocation, SplitDwarf};
 pub use process::Scratch;
 pub use recent::Recent;
 pub use toolchain::Toolchain;

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 /// The settings of code generation. All of them are in the key of a cached unit.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct CodeOptions {
+    /// Which code generator is asked first.
+    pub generator: CodeGenerator,
     /// How hard the code generator works, from 0 to 3.
     pub level: u8,
     /// What it writes.
@@ -32,6 +34,27 @@ pub struct CodeOptions {
     pub split_dwarf: Option<SplitDwarf>,
     /// More of `llc`'s flags. They must be valid: LLVM's library ignores the others.
     pub flags: Vec<String>,
+}
+
+/// What makes machine code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum CodeGenerator {
+    /// An LLVM that is installed.
+    Llvm,
+    /// The built-in one. LLVM gets the functions that it refuses.
+    Cranelift,
+}
+
+impl std::str::FromStr for CodeGenerator {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "llvm" => Ok(Self::Llvm),
+            "cranelift" => Ok(Self::Cranelift),
+            _ => Err("the back ends are `llvm` and `cranelift`"),
+        }
+    }
 }
 
 /// What a code generator writes.
@@ -65,6 +88,7 @@ impl CodeOptions {
     /// Position-independent objects, made with the effort that suits `level`.
     pub fn new(level: Level) -> Self {
         Self {
+            generator: CodeGenerator::Llvm,
             level: match level {
                 Level::O0 => 0,
                 Level::O1 => 1,

@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clave_db::{Encoding, Level, Options, Pipeline, Store};
+use clave_db::{Encoding, Level, Options, Pipeline, Record, Store};
 use clave_ir::{Diagnostic, Name};
-use clave_native::Artifact;
 use clave_native::view::replaced_symbols;
+use clave_native::{Artifact, CodeGenerator};
 
 use crate::Tool;
 use crate::cache::{CacheAction, CacheArguments};
 use crate::environment::path;
 use crate::format::Emit;
+use crate::messages::Messages;
 use crate::service::DaemonAction;
 use crate::show::ShowArguments;
 
@@ -53,6 +54,8 @@ pub enum Command {
         #[arg(long)]
         run: bool,
     },
+    /// Compile in memory, and run `main`
+    Run(crate::run::RunArguments),
     /// Parse and verify
     Check(SourceArguments),
     /// A filter that takes the flags of opt and mlir-opt
@@ -148,6 +151,9 @@ pub struct BuildArguments {
     pub emit: Option<Emit>,
     #[command(flatten)]
     pub passes: PassArguments,
+    /// What makes machine code [default: CLAVE_BACKEND, or llvm if one is installed]
+    #[arg(long, value_name = "llvm|cranelift")]
+    pub backend: Option<CodeGenerator>,
     /// The `llc` that makes machine code [default: CLAVE_LLC, or any LLVM that is installed]
     #[arg(long, value_name = "PROGRAM", value_parser = path)]
     pub llc: Option<Utf8PathBuf>,
@@ -185,6 +191,24 @@ impl SourceArguments {
         let threads = self.jobs.unwrap_or(defaults.threads);
         Options { link: self.link, target: self.target.clone(), threads, ..defaults }
     }
+
+    /// How much a build must tell about its work.
+    pub fn record(&self, messages: Messages) -> Record {
+        if self.explain {
+            Record::Reasons
+        } else if messages.tells_activity() {
+            Record::Steps
+        } else {
+            Record::Nothing
+        }
+    }
+
+    pub fn store(&self, tool: &Tool) -> Result<Option<Arc<dyn Store>>, Diagnostic> {
+        if self.no_cache {
+            return Ok(None);
+        }
+        Ok(self.cache.open(tool)?.map(|cache| Arc::new(cache) as _))
+    }
 }
 
 impl PassArguments {
@@ -215,12 +239,15 @@ impl BuildArguments {
             .apply(tool, Options { emit, encoding, link, ..self.sources.options(tool) })?;
         if self.artifact().is_some() {
             options.pipeline = crate::native::compilable(options.pipeline, tool);
+            options.code_generator = Some(clave_native::code_generator());
             let replaced = replaced_symbols(&self.linker_arguments);
             options.boundary.replaceable = replaced.iter().map(Name::new).collect();
         }
         // The other passes run faster than their results would load.
-        if options.pipeline.passes.iter().any(|pass| pass.crosses_calls()) {
-            options.store = self.store(tool)?;
+        if self.artifact().is_some()
+            || options.pipeline.passes.iter().any(|pass| pass.crosses_calls())
+        {
+            options.store = self.sources.store(tool)?;
         }
         Ok(options)
     }
@@ -233,13 +260,6 @@ impl BuildArguments {
     /// The native output that is asked for, if one is.
     pub fn artifact(&self) -> Option<Artifact> {
         self.format()?.artifact()
-    }
-
-    pub fn store(&self, tool: &Tool) -> Result<Option<Arc<dyn Store>>, Diagnostic> {
-        if self.sources.no_cache {
-            return Ok(None);
-        }
-        Ok(self.sources.cache.open(tool)?.map(|cache| Arc::new(cache) as _))
     }
 
     pub fn goes_to_standard_output(&self) -> bool {

@@ -66,6 +66,7 @@ fn grammar(tool: &Tool) -> clap::Command {
 fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diagnostic> {
     match command {
         Command::Build(build) => Project::building(tool, &build, messages)?.run_once(),
+        Command::Run(arguments) => crate::run::run(tool, arguments, messages),
         Command::Check(sources) => Project::checking(tool, &sources, messages)?.run_once(),
         Command::Watch { build, run } => {
             watch::watch(Project::watching(tool, &build, run, messages)?)

@@ -24,6 +24,7 @@ mod native;
 mod opt;
 mod program;
 mod project;
+mod run;
 mod service;
 mod show;
 mod tool;

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Build, Cancelled, Database, Encoding, Language, Options, Output, Record, Report};
+use clave_db::{Build, Cancelled, Database, Encoding, Language, Options, Output, Report};
 use clave_ir::Diagnostic;
 use clave_native::Artifact;
 
@@ -63,7 +63,7 @@ impl Project {
         project.format = build.format();
         if let Some(artifact) = build.artifact() {
             project.backend =
-                Some(Native::new(build, artifact, build.store(tool)?, &project.database)?);
+                Some(Native::new(build, artifact, build.sources.store(tool)?, &project.database)?);
         }
         Ok(project)
     }
@@ -99,11 +99,7 @@ impl Project {
                 "give -o or --out-dir",
             ));
         }
-        let record = match (sources.explain, messages.tells_activity()) {
-            (true, _) => Record::Reasons,
-            (_, true) => Record::Steps,
-            _ => Record::Nothing,
-        };
+        let record = sources.record(messages);
         Ok(Self {
             database: Database::new(Options { record, ..options }),
             arguments: sources.inputs.clone(),
@@ -175,7 +171,7 @@ impl Project {
         let lacks_a_part = self.database.options().link && !errors.is_empty();
         let mut build = with_progress_bar(&self.database.progress(), || match &self.backend {
             _ if self.destination == Destination::Nowhere || lacks_a_part => self.database.check(),
-            Some(backend) => self.database.build_with(|assembly| backend.emit(assembly)),
+            Some(backend) => backend.build(&self.database.own_snapshot()),
             None => self.database.build(),
         })?;
         self.remove_orphans();

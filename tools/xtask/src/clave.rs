@@ -66,6 +66,11 @@ impl Clave {
         self.start("watch", input).args(["--message-format", "json", "--cache-dir"]).arg(cache)
     }
 
+    /// `clave run INPUT`, without the disk cache.
+    pub fn run(&self, input: &Utf8Path) -> Process {
+        self.start("run", input).arg("--no-cache")
+    }
+
     /// `clave opt INPUT`.
     pub fn opt(&self, input: &Utf8Path) -> Process {
         Process::new(&self.binary).arg("opt").arg(input)

@@ -1,6 +1,7 @@
 //! A build: asks for every query in an order that keeps all threads busy and the stack shallow.
 
 mod checking;
+mod compiling;
 mod driver;
 mod journal;
 mod optimizing;

@@ -8,6 +8,7 @@ use super::driver::{BATCH, Driver};
 use super::journal::Placed;
 use crate::Cancelled;
 use crate::emit::{printed, written};
+use crate::link::Module;
 use crate::optimize::{
     BisectedStep, Stage, Version, bisected_step, call_order, facts, inputs, outputs, schedule,
     summary,
@@ -83,9 +84,13 @@ impl<'db> Driver<'db> {
 
     /// Prints the items that are written.
     pub(crate) fn print(&mut self) -> Result<(), Cancelled> {
+        self.print_modules(self.sound_modules())
+    }
+
+    pub(super) fn print_modules(&mut self, modules: Vec<Module>) -> Result<(), Cancelled> {
         let db = self.db;
         let list = |db: &Queries, module| _ = written(db, module);
-        let modules = self.prepare("linking", self.sound_modules(), 1, list)?;
+        let modules = self.prepare("linking", modules, 1, list)?;
         let versions = modules.into_iter().flat_map(|module| &written(db, module).all);
         let prints = |db: &Queries, version: Version<'_>| printed(db, version).is_ok();
         for (version, is_ok) in self.run("printing", versions.copied().collect(), BATCH, prints)? {

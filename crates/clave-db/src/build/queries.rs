@@ -3,12 +3,14 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use clave_ir::Symbol;
 use salsa::Database as _;
 
 use super::journal::Journal;
 use super::workers::Workers;
 use crate::cache::Cache;
+use crate::link::Module;
 use crate::optimize::{self, Edited, Version};
 use crate::read::{self, LatestTables, SourceFile};
 use crate::{Canceller, Options, Progress, Record, Step};
@@ -118,5 +120,13 @@ impl read::Db for Queries {
 impl optimize::Db for Queries {
     fn edit<'db>(&'db self, version: Version<'db>) -> Arc<Edited> {
         self.shared.cache.edit(self, version)
+    }
+
+    fn load_code(&self, module: Module, key: u128) -> Option<Bytes> {
+        self.shared.cache.code.load(module, key)
+    }
+
+    fn store_code(&self, module: Module, key: u128, bytes: Bytes) {
+        self.shared.cache.code.store(module, key, bytes);
     }
 }

@@ -6,6 +6,7 @@
 //! that the passes would have had. So nothing here decides what is stale, and whatever it holds may
 //! be wrong, late or lost at no cost but time.
 
+mod code;
 mod entry;
 mod pack;
 mod questions;
@@ -17,15 +18,18 @@ use clave_ir::{Declarations, Description, Fingerprint};
 use clave_passes::{Environment, Order};
 use rustc_hash::FxHashMap;
 
+use self::code::CodeCache;
 use self::pack::Pack;
 use self::questions::{Question, Recorder};
 use self::shelf::Shelf;
+use crate::emit::machine::code_keys;
 use crate::link::{Module, form, needed};
 use crate::optimize::{Db, Edited, Surroundings, Version, outputs, run_passes, schedule, stages};
 use crate::{Step, Store};
 
 #[derive(Default)]
 pub(crate) struct Cache {
+    pub code: CodeCache,
     shelf: Shelf,
     packs: RwLock<FxHashMap<Module, Arc<Pack>>>,
 }
@@ -103,8 +107,14 @@ impl Cache {
         }
     }
 
+    /// The same for its machine code.
+    pub(crate) fn open_code(&self, db: &dyn Db, module: Module) {
+        self.code.open(module, db.options().store.as_deref(), || pack_key(db, module));
+    }
+
     /// Stores the results of a module that has been built.
     pub(crate) fn save(&self, db: &dyn Db, module: Module, threads: usize) {
+        self.code.save(module, db.options().store.as_deref(), || code_keys(db, module));
         let Some(store) = store(db, module) else { return };
         let Some(pack) = self.pack(module) else { return };
         let mut results = Vec::new();
@@ -127,6 +137,7 @@ impl Cache {
 
     /// Lets go of what was loaded for a module that is gone.
     pub(crate) fn forget(&self, module: Module) {
+        self.code.forget(module);
         self.packs.write().unwrap_or_else(PoisonError::into_inner).remove(&module);
     }
 }

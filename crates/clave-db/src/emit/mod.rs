@@ -6,6 +6,7 @@
 
 mod draft;
 mod frames;
+pub(crate) mod machine;
 mod naming;
 mod printing;
 

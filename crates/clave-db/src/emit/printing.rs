@@ -1,7 +1,7 @@
 //! Encodes each item on its own, and joins them.
 
 use bytes::Bytes;
-use clave_ir::format::{Assembly, Encoded, OutputItem, Printable, Sources, Writer};
+use clave_ir::format::{Assembly, Encoded, Entry, OutputItem, Printable, Sources, Writer};
 use clave_ir::{Body, Declaration, Diagnostic, MadeItem, Symbol, Trace};
 use clave_passes::Order;
 use rustc_hash::FxHashMap;
@@ -79,16 +79,8 @@ fn print_with_made<'db>(
     trace: Option<&Trace>,
     made: &[MadeItem],
 ) -> Result<PrintedItem, Diagnostic> {
-    let form = form(db, version.stage(db).module(db));
-    let is_lowered = form.is_lowered && version.file(db).language(db) == Language::Mlir;
-    if is_lowered && let Some(refusal) = clave_ir::lower::refusal(body) {
-        return Err(refusal);
-    }
-    let print_one = |symbol, body: &Body, trace| {
-        let draft = Draft { symbol, body, trace, sources: &Frames::new(db, version, trace) };
-        let encoded = print(db, version, writer(form), &draft)?;
-        Ok(PrintedItem { symbol, declaration: Declaration::of(body), encoded, made: Vec::new() })
-    };
+    check_lowered(db, version, body)?;
+    let print_one = |symbol, body, trace| print_item(db, version, symbol, body, trace);
     let from_nothing = Trace::default();
     let mut item = print_one(version.symbol(db), body, trace)?;
     for MadeItem { symbol, body } in made {
@@ -97,6 +89,42 @@ fn print_with_made<'db>(
         item.made.push(print_one(*symbol, body, Some(&from_nothing)).map_err(unplaced)?);
     }
     Ok(item)
+}
+
+fn print_item<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+    symbol: Symbol,
+    body: &Body,
+    trace: Option<&Trace>,
+) -> Result<PrintedItem, Diagnostic> {
+    let draft = Draft { symbol, body, trace, sources: &Frames::new(db, version, trace) };
+    let encoded = print(db, version, writer(form(db, version.stage(db).module(db))), &draft)?;
+    Ok(PrintedItem { symbol, declaration: Declaration::of(body), encoded, made: Vec::new() })
+}
+
+/// Refuses a body that stems from `version`, if it had to be lowered and something has stayed.
+pub(super) fn check_lowered<'db>(
+    db: &'db dyn Db,
+    version: Version<'db>,
+    body: &Body,
+) -> Result<(), Diagnostic> {
+    let form = form(db, version.stage(db).module(db));
+    let is_lowered = form.is_lowered && version.file(db).language(db) == Language::Mlir;
+    if is_lowered && let Some(refusal) = clave_ir::lower::refusal(body) {
+        return Err(refusal);
+    }
+    Ok(())
+}
+
+/// What `version` knows of the other items of the output.
+pub(super) fn final_view<'db>(db: &'db dyn Db, version: Version<'db>) -> Surroundings<'db> {
+    let end = Stage::end(db, version.stage(db).module(db));
+    // The inputs of the end would wait for the passes on all other items.
+    match end.previous(db) {
+        Some(last) if !last.rewrites_headers(db) => Surroundings::at(db, version, last),
+        _ => Surroundings::at(db, version, end),
+    }
 }
 
 /// A body with what leads from it to its names and lines.
@@ -115,18 +143,12 @@ pub(super) fn print<'db>(
     draft: &Draft<'_>,
 ) -> Result<Box<dyn Encoded>, Diagnostic> {
     let module = version.stage(db).module(db);
-    let end = Stage::end(db, module);
-    // The inputs of the end would wait for the passes on all other items.
-    let stage = match end.previous(db) {
-        Some(last) if !last.rewrites_headers(db) => last,
-        _ => end,
-    };
     writer.encode(&Printable {
         symbol: draft.symbol,
         body: draft.body,
         trace: draft.trace,
         sources: draft.sources,
-        declarations: &Surroundings::at(db, version, stage),
+        declarations: &final_view(db, version),
         dialects: &db.options().dialects,
         options: module.options(db).print,
         version: newest_version(db, module),
@@ -170,13 +192,51 @@ pub(crate) fn assemble<T>(
     module: Module,
     write: impl FnOnce(&Assembly<'_>) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
-    let items = output_items(db, module)?;
+    assemble_items(db, module, &output_items(db, module)?, write)
+}
+
+/// An item of a part of a module. It stems from `version`, and may have another header.
+pub(super) struct Subset<'db> {
+    pub version: Version<'db>,
+    pub entry: Entry,
+    pub body: Body,
+    /// Whether the body has the handles of the version's.
+    pub is_traced: bool,
+}
+
+/// Prints `subset` as if it were all of `module`, and gives that to `write`.
+pub(super) fn assemble_subset<'db, T>(
+    db: &'db dyn Db,
+    module: Module,
+    subset: &[Subset<'db>],
+    write: impl FnOnce(&Assembly<'_>) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    let from_nothing = Trace::default();
+    let mut printed = Vec::with_capacity(subset.len());
+    for &Subset { version, entry, ref body, is_traced } in subset {
+        let trace = if is_traced { version.origins(db) } else { Some(&from_nothing) };
+        printed.push(print_item(db, version, entry.symbol, body, trace)?);
+    }
+    let positions = file_positions(db, module);
+    let pairs = subset.iter().zip(&printed);
+    let items: Vec<_> = pairs
+        .map(|(item, printed)| printed.in_output(item.entry, positions[&item.version.file(db)]))
+        .collect();
+    assemble_items(db, module, &items, write)
+}
+
+fn assemble_items<T>(
+    db: &dyn Db,
+    module: Module,
+    items: &[OutputItem<'_>],
+    write: impl FnOnce(&Assembly<'_>) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
     let files: Vec<_> = module.files(db).iter().map(|&file| tables(db, file).of_text()).collect();
     let options = module.options(db);
     write(&Assembly {
         files: &files,
-        items: &items,
-        renamed: &renamed(db, module, &items),
+        items,
+        renamed: &renamed(db, module, items),
         dialects: &db.options().dialects,
         target: options.target.map(|target| target.triple()),
         options: options.print,
@@ -220,7 +280,7 @@ impl PartialEq for PrintedItem {
 }
 
 impl PrintedItem {
-    fn in_output(&self, entry: clave_ir::format::Entry, file: u32) -> OutputItem<'_> {
+    fn in_output(&self, entry: Entry, file: u32) -> OutputItem<'_> {
         OutputItem { entry, file, declaration: self.declaration, encoded: &*self.encoded }
     }
 }

@@ -33,4 +33,10 @@ use crate::read;
 pub(crate) trait Db: read::Db {
     /// What [`run_passes`] gives for `version`, perhaps from an earlier run.
     fn edit<'db>(&'db self, version: Version<'db>) -> Arc<Edited>;
+
+    /// The machine code that has been [stored](Self::store_code) under `key`.
+    fn load_code(&self, module: crate::link::Module, key: u128) -> Option<bytes::Bytes>;
+
+    /// Keeps machine code of `module`.
+    fn store_code(&self, module: crate::link::Module, key: u128, bytes: bytes::Bytes);
 }

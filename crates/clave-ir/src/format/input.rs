@@ -114,6 +114,11 @@ pub trait Tables: Any + Send + Sync {
         false
     }
 
+    /// Whether the file has assembly outside its functions.
+    fn has_assembly(&self) -> bool {
+        false
+    }
+
     /// Each comdat with LLVM's word for how a copy of it is selected.
     fn comdats(&self) -> &[(Name, &'static str)] {
         &[]

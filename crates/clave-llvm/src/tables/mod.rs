@@ -259,6 +259,10 @@ impl Tables for FileTables {
         self.target.layout
     }
 
+    fn has_assembly(&self) -> bool {
+        !self.assembly.is_empty()
+    }
+
     fn triple(&self) -> Option<Name> {
         self.target.triple
     }

@@ -98,7 +98,7 @@ fn object(
         level: compilation.level,
         skipped_passes: compilation.skipped_passes.clone(),
         program: None,
-        code: compilation.code.clone(),
+        code: crate::native::with_chosen_generator(compilation.code.clone())?,
         toolchain: packager.toolchain.clone(),
         cut: packager.cut(),
     };

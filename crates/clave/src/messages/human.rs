@@ -52,6 +52,14 @@ pub fn reports(reports: &[Report]) {
     say(&text);
 }
 
+/// A line for each thing that LLVM compiles in Cranelift's place.
+pub fn explain_refusals(refusals: &[clave_db::Refusal]) {
+    for refusal in refusals {
+        let subject = refusal.item.as_deref().unwrap_or("the module").escape_debug();
+        say(&format!("{subject}: compiled by LLVM ({})\n", refusal.construct.escape_debug()));
+    }
+}
+
 /// A line per function. Those that were only read or printed come last, and are counted if there
 /// are many.
 pub fn explain(activity: &[Activity]) {

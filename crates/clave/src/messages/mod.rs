@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use clave_db::{Build, Report};
 use clave_ir::Diagnostic;
+pub use human::explain_refusals;
 pub use human::{allows_colour, say};
 pub use progress::with_progress_bar;
 pub use snippet::printable;

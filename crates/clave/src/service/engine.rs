@@ -41,7 +41,12 @@ impl Engine {
         let store = cache.map(|cache| Arc::new(cache) as Arc<dyn Store>);
         Self {
             tool: tool.clone(),
-            options: Options { store: store.clone(), builds_once, ..tool.options() },
+            options: Options {
+                store: store.clone(),
+                code_generator: Some(clave_native::code_generator()),
+                builds_once,
+                ..tool.options()
+            },
             backend: Backend::new(crate::native::worker(), store),
             databases: Mutex::default(),
         }
@@ -75,11 +80,11 @@ impl Engine {
             canceller,
             progress: &snapshot.progress(),
         };
-        let build = snapshot.build_with(|assembly| {
+        let build = self.backend.build(&snapshot, &request, |compile, _| {
             // The back end takes tokens by itself.
             drop(threads.lock().map(|mut threads| threads.take()));
             let started = Instant::now();
-            Ok((self.backend.compile(assembly, &request)?, started.elapsed()))
+            Ok((compile()?, started.elapsed()))
         });
         let mut build = build
             .map_err(|cancelled| Diagnostic::error("clave::compile", cancelled.to_string()))?;

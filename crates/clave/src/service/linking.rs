@@ -90,7 +90,7 @@ impl Link<'_> {
                 replaceable: program.replaceable.clone(),
                 overridden: program.overridden.clone(),
             }),
-            code: self.view.code.clone(),
+            code: crate::native::with_chosen_generator(self.view.code.clone())?,
             toolchain: self.toolchain.clone(),
             cut: Cut::ForLinker,
         };

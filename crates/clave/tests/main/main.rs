@@ -6,6 +6,7 @@ mod compiler;
 mod files;
 mod native;
 mod outputs;
+mod run;
 mod watch;
 
 use std::path::PathBuf;

@@ -7,6 +7,7 @@ mod bitcode;
 mod case;
 mod cc;
 mod compare;
+mod cranelift;
 mod front_ends;
 mod group;
 mod inputs;
@@ -130,6 +131,8 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Native => native::native(selection),
         Suite::Cc => cc::scripts(),
         Suite::Projects => Ok(cc::projects(context, selection)),
+        Suite::Cranelift => cranelift::programs(context, selection),
+        Suite::CraneliftAarch64 => cranelift::aarch64(selection),
         Suite::Csmith => random::csmith(selection),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
         Suite::MlirPrograms => Ok(random::mlir_programs(selection)),

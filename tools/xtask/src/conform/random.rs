@@ -17,9 +17,10 @@ const CSMITH_SECONDS: u32 = 1;
 /// This many seeds leave over 2,000 csmith programs that end in time.
 const CSMITH_SEEDS: u64 = 2400;
 const STRESS_SEEDS: u64 = 2000;
-const MLIR_SEEDS: u64 = 500;
+pub const MLIR_SEEDS: u64 = 500;
 
-struct Seed(u64);
+/// What a random program is made from.
+pub struct Seed(pub u64);
 
 impl std::fmt::Display for Seed {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -29,12 +30,24 @@ impl std::fmt::Display for Seed {
 
 /// Random C programs print the checksum that they print after `clang -O0`.
 pub fn csmith(selection: &Selection) -> Result<Vec<Group>> {
+    let group = csmith_group("csmith", selection, |case, input, checksum| {
+        case.compiled_prints(&[case.build(input, "output.ll", &[])?], &[], checksum)
+    })?;
+    Ok(for_each_pipeline(&selection.pipelines_from(2), &[group]))
+}
+
+/// A case for each random C program. `check` gets its IR, and what it must print.
+pub fn csmith_group(
+    title: &str,
+    selection: &Selection,
+    check: fn(&Case<'_>, &camino::Utf8Path, &[u8]) -> Result<()>,
+) -> Result<Group> {
     // csmith leaves a file in the folder that it runs in.
     let scratch = Scratch::new()?;
     let version = Process::new("csmith").arg("--version").in_folder(&scratch).run();
     let version = version.context("csmith not found: install csmith and libcsmith-dev")?;
     let group = Group::new(
-        "csmith",
+        title,
         selection.seeds_or_first(CSMITH_SEEDS).map(Seed),
         move |case, &Seed(seed)| {
             let sample =
@@ -45,11 +58,10 @@ pub fn csmith(selection: &Selection) -> Result<Vec<Group>> {
             let line_end =
                 sample.iter().position(|&byte| byte == b'\n').context("the checksum is missing")?;
             let (checksum, module) = sample.split_at(line_end + 1);
-            let output = case.build(&case.folder.file("input.ll", module)?, "output.ll", &[])?;
-            case.compiled_prints(&[output], &[], checksum)
+            check(case, &case.folder.file("input.ll", module)?, checksum)
         },
     );
-    Ok(for_each_pipeline(&selection.pipelines_from(2), &[group]))
+    Ok(group)
 }
 
 /// The line that the program of `seed` prints, followed by its IR. Empty if the program takes too
@@ -88,18 +100,22 @@ pub fn llvm_stress(selection: &Selection) -> Vec<Group> {
     for_each_pipeline(&selection.pipelines_from(2), &[group])
 }
 
+/// What an MLIR program prints when `mlir-opt` and `mlir-translate` lower it.
+pub fn mlir_reference(case: &Case<'_>, program: &[u8]) -> Result<Vec<u8>> {
+    let expected = case.llvm.cache.remember("mlir-program", &[program], || {
+        let lowered = case.llvm.tool("mlir-opt").args(MLIR_LOWERING).filter(program)?;
+        let module = case.llvm.tool("mlir-translate").arg("--mlir-to-llvmir").filter(&lowered)?;
+        case.llvm.tool("lli").arg("-O0").filter(&module)
+    });
+    expected.context("making the reference")
+}
+
 /// Random MLIR programs print what they print when `mlir-opt` and `mlir-translate` lower them.
 pub fn mlir_programs(selection: &Selection) -> Vec<Group> {
     let programs = selection.seeds_or_first(MLIR_SEEDS).map(Input::generated);
     let group = Group::new("mlir-programs", programs, |case, program| {
         let input = program.load(case)?;
-        let expected = case.llvm.cache.remember("mlir-program", &[&input.content], || {
-            let lowered = case.llvm.tool("mlir-opt").args(MLIR_LOWERING).filter(&input.content)?;
-            let module =
-                case.llvm.tool("mlir-translate").arg("--mlir-to-llvmir").filter(&lowered)?;
-            case.llvm.tool("lli").arg("-O0").filter(&module)
-        });
-        let expected = expected.context("making the reference")?;
+        let expected = mlir_reference(case, &input.content)?;
         case.interpreted_prints(
             &case.build(&input.path, "output.ll", &["--emit", "llvm"])?,
             &expected,

@@ -55,6 +55,11 @@ pub enum Suite {
     Cc,
     /// C and C++ projects pass their own tests with clave-cc, with and without -flto
     Projects,
+    /// With --backend cranelift and with `clave run`, the programs of all suites run right. Random
+    /// operations and calls between the two back ends print what they print after `llc`
+    Cranelift,
+    /// The same on AArch64, with qemu-aarch64 and aarch64-linux-gnu-gcc
+    CraneliftAarch64,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
     /// `opt -passes=verify` accepts the output for random modules
@@ -80,7 +85,11 @@ impl Suite {
             return vec![self];
         }
         let suites = Self::value_variants().iter().copied();
-        suites.filter(|&suite| !is_bundle(suite) && (has_public || !suite.needs_public())).collect()
+        let can_run = |suite: Self| match suite {
+            Self::CraneliftAarch64 => self == Self::All,
+            _ => has_public || !suite.needs_public(),
+        };
+        suites.filter(|&suite| !is_bundle(suite) && can_run(suite)).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Generated inputs. The same arguments always give the same text.
 
+pub mod machine;
 pub mod mlir;
 pub mod ownership;
 mod shapes;

@@ -17,7 +17,8 @@ use crate::llvm::Llvm;
 use crate::process::Process;
 
 /// Debug information does not change the code, so those variants are left out.
-const PROGRAMS: [Program; 6] = [Sqlite, Lua, Bzip2, Zstd, Cxx, Regex];
+/// The programs whose code is measured.
+pub const PROGRAMS: [Program; 6] = [Sqlite, Lua, Bzip2, Zstd, Cxx, Regex];
 const PEER: &str = "opt -O2";
 
 /// One call of clave on all modules of a program, beside a call of opt on each.

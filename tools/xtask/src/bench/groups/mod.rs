@@ -4,6 +4,7 @@ mod bitcode;
 mod cc;
 mod code;
 mod cold;
+mod cranelift;
 mod edits;
 mod growth;
 mod memory;
@@ -54,6 +55,8 @@ pub enum Group {
     Cc,
     /// The time of code generation, beside one llc
     Codegen,
+    /// The built-in back end
+    Cranelift,
     /// Ownership
     Ownership,
     /// Hard shapes, beside a tenth of their size
@@ -87,6 +90,7 @@ impl Group {
             Self::Make => native::lua(bench, table),
             Self::Cc => cc::builds(bench, table),
             Self::Codegen => cc::code_generation(bench, table),
+            Self::Cranelift => cranelift::figures(bench, table),
             Self::Ownership => ownership::figures(bench, table),
             Self::Growth => growth::shapes(bench, table),
             Self::Small => small::files(bench, table),

@@ -1,0 +1,122 @@
+//! `clave run` and `--backend cranelift`, none of which needs LLVM.
+
+#![cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+
+use std::path::{Path, PathBuf};
+
+use crate::{Folder, clave, text, transcript};
+
+const ARGUMENTS: &str = "declare i32 @puts(ptr)
+define i32 @main(i32 %count, ptr %words) {
+  %second = getelementptr ptr, ptr %words, i64 2
+  %word = load ptr, ptr %second
+  call i32 @puts(ptr %word)
+  ret i32 %count
+}
+define double @half() {
+  ret double 0.5
+}
+define void @odd(double %x) {
+  ret void
+}
+";
+
+const ASSEMBLY: &str = "define i32 @main() {
+  call void asm sideeffect \"syscall\", \"\"()
+  ret i32 0
+}
+";
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(folder);
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+    assert!(!paths.is_empty());
+    paths
+}
+
+/// Runs `program` unoptimized and optimized. It must print what the file beside it holds, or
+/// nothing.
+fn check(program: &Path) {
+    let expected = std::fs::read_to_string(program.with_extension("expected")).unwrap_or_default();
+    for level in ["-O0", "-O2"] {
+        let output = clave().args(["run", "--no-cache", level]).arg(program).output().unwrap();
+        let context = format!("{} {level}: {}", program.display(), text(&output.stderr));
+        assert_eq!(text(&output.stdout), expected, "{context}");
+        assert!(output.status.success(), "{}, {context}", output.status);
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_traps_exit_with_zero() {
+    for trap in files("traps", "ll") {
+        check(&trap);
+    }
+}
+
+#[test]
+fn the_programs_print_what_is_expected() {
+    for program in files("programs", "ll") {
+        check(&program);
+    }
+}
+
+#[test]
+fn a_program_gets_its_arguments_and_gives_its_status() {
+    let folder = Folder::new();
+    folder.write("main.ll", ARGUMENTS);
+    insta::assert_snapshot!(folder.session(&[
+        "run main.ll -- one two --three",
+        "run main.ll --entry half",
+        "run main.ll --entry odd",
+        "run main.ll --entry absent",
+        "run absent.ll",
+    ]));
+}
+
+#[test]
+fn what_cannot_run_is_named() {
+    let folder = Folder::new();
+    folder.write("assembly.ll", ASSEMBLY);
+    folder.write("missing.ll", ARGUMENTS.replace("puts", "put_it"));
+    folder.write("web.ll", format!("target triple = \"wasm32\"\n{ARGUMENTS}"));
+    insta::assert_snapshot!(folder.session(&[
+        "run assembly.ll",
+        "run missing.ll",
+        "run web.ll",
+        "build missing.ll --backend cranelift -o missing.s",
+        "build missing.ll --backend gcc -o missing.o",
+    ]));
+}
+
+#[test]
+fn without_llvm_objects_come_from_cranelift() {
+    let folder = Folder::new();
+    folder.write("main.ll", ARGUMENTS);
+    folder.write("assembly.ll", ASSEMBLY);
+    let without_llvm =
+        |call| folder.command(call).env("PATH", folder.path("nothing")).output().unwrap();
+    let built = without_llvm("build main.ll -o main.o");
+    assert!(folder.read("main.o").starts_with("\x7fELF"));
+    let refused = without_llvm("build assembly.ll --backend cranelift -o assembly.o");
+    insta::assert_snapshot!(transcript(&built) + &transcript(&refused));
+}
+
+#[test]
+fn the_disk_cache_has_machine_code_whatever_its_constants_hold() {
+    let folder = Folder::new();
+    let compiled = |greeting: &str| {
+        let source = format!(
+            "@text = private unnamed_addr constant [3 x i8] c\"{greeting}\\00\"\n\
+             declare i32 @puts(ptr)\n\
+             define void @main() {{\n  call i32 @puts(ptr @text)\n  ret void\n}}\n"
+        );
+        folder.write("main.ll", source);
+        let output = folder.run("run main.ll --explain --cache-dir cache");
+        assert_eq!(text(&output.stdout), format!("{greeting}\n"));
+        text(&output.stderr).contains("compile")
+    };
+    assert_eq!(["hi", "hi", "ho"].map(compiled), [true, false, false]);
+}
