@@ -1,7 +1,7 @@
 //! The versions of LLVM, and the one table of what each brought.
 //!
-//! Attributes, fields of metadata and atomic operations name their first version in their own
-//! tables.
+//! Attributes and the fields of metadata name their first version in their own tables, and
+//! `split::version` has the words by which a text shows its own.
 
 use std::fmt;
 
@@ -44,6 +44,8 @@ pub(crate) enum Feature {
     FastConversions,
     /// `dead_on_return` may have a size, and `memory` is packed in its third form.
     SizedDeadOnReturn,
+    /// A decimal literal is rounded to its type.
+    RoundedLiterals,
 }
 
 impl Feature {
@@ -57,7 +59,7 @@ impl Feature {
             Splat | SameSign => 20,
             Captures | ErrnoMemory | SizesAsMetadata => 21,
             TargetMemory | ShorterIntrinsics => 22,
-            FastConversions | SizedDeadOnReturn => 23,
+            FastConversions | SizedDeadOnReturn | RoundedLiterals => 23,
         })
     }
 }

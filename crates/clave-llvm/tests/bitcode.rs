@@ -58,6 +58,14 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/modules")
 }
 
+fn modules() -> Vec<PathBuf> {
+    let paths = folder().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension() == Some("bc".as_ref())).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+}
+
 fn load(path: &Path) -> Bytes {
     std::fs::read(path).unwrap().into()
 }
@@ -103,13 +111,38 @@ fn difference(path: &Path) -> Option<String> {
 #[test]
 fn bodies_are_equal_to_those_from_text() {
     let mut differences = Vec::new();
-    let mut count = 0;
-    for entry in folder().read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "bc") {
-            differences.extend(difference(&path).map(|how| format!("{}: {how}", path.display())));
-            count += 1;
+    for path in modules() {
+        differences.extend(difference(&path).map(|how| format!("{}: {how}", path.display())));
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+/// A file with some bits changed is read or refused, and one that is cut off is refused.
+#[test]
+fn damage_is_refused() {
+    let mut random = fastrand::Rng::with_seed(14);
+    let mut refused = 0;
+    for path in modules() {
+        let bytes = load(&path);
+        for _ in 0..150 {
+            let mut changed = bytes.to_vec();
+            for _ in 0..random.usize(1..=3) {
+                changed[random.usize(..bytes.len())] ^= 1 << random.u8(..8);
+            }
+            refused += usize::from(read(&Bitcode, &changed.into()).is_err());
+        }
+        // The table of strings is last, and no module can do without it.
+        for length in (0..bytes.len() - 8).step_by(61) {
+            assert!(read(&Bitcode, &bytes.slice(..length)).is_err(), "{path:?} cut at {length}");
         }
     }
-    assert!(count > 0 && differences.is_empty(), "{}", differences.join("\n"));
+    assert!(refused > 0);
+}
+
+#[test]
+fn only_an_edit_outside_the_code_changes_what_items_share() {
+    let [before, edited, grown] = ["edit-before", "edit-code", "edit-global"]
+        .map(|name| interface(&Bitcode, &load(&folder().join(name).with_extension("bc"))));
+    assert!(before.text.len() != edited.text.len() && before == edited);
+    assert!(before != grown);
 }

@@ -198,9 +198,9 @@ opcodes! {
     /// From a float to a signed integer.
     FloatToSigned { llvm: "fptosi", mlir: "arith.fptosi", shape: Cast }
     /// From an unsigned integer to a float.
-    UnsignedToFloat { llvm: "uitofp", mlir: "arith.uitofp", shape: Cast, flags: NON_NEGATIVE }
+    UnsignedToFloat { llvm: "uitofp", mlir: "arith.uitofp", shape: Cast, flags: NON_NEGATIVE | FAST }
     /// From a signed integer to a float.
-    SignedToFloat { llvm: "sitofp", mlir: "arith.sitofp", shape: Cast }
+    SignedToFloat { llvm: "sitofp", mlir: "arith.sitofp", shape: Cast, flags: FAST }
     /// The bits of a pointer, which escapes.
     PointerToInt { llvm: "ptrtoint", shape: Cast }
     /// The address of a pointer, without its provenance.

@@ -157,7 +157,7 @@ fn encode_one(
     let (&Kind { code, form, .. }, _) = Kind::named(key.bytes())?;
     match form {
         Form::Flag => operands.extend([FLAG, code]),
-        Form::OptionalSize if !version.has(Feature::SizedDeadOnReturn) => {
+        Form::OptionalSize if value == Attr::UNIT && !version.has(Feature::SizedDeadOnReturn) => {
             operands.extend([FLAG, code]);
         }
         Form::OptionalSize if value == Attr::UNIT => operands.extend([NUMBER, code, NO_SIZE]),

@@ -38,6 +38,9 @@ impl Parser<'_> {
         let start = self.at;
         let kind = match (self.peek(), ty.float_kind()) {
             (b'0'..=b'9' | b'-' | b'+', Some(kind)) => ConstantKind::Float(self.float(kind)?),
+            (b'f', Some(kind)) if self.rest().starts_with(b"f0x") => {
+                ConstantKind::Float(self.float(kind)?)
+            }
             (b'0'..=b'9' | b'-' | b'+', None) => return Err(self.cannot_have(ty, "a number")),
             (b'[' | b'{' | b'<', _) => self.aggregate(ty)?,
             (b'%', _) => return Err(self.expected("a constant")),
@@ -100,6 +103,10 @@ impl Parser<'_> {
             }
             b"splat" => {
                 let lane = self.parenthesized(|parser| parser.constant_that_is(ty.scalar()))?;
+                // LLVM 23 prints `zeroinitializer` in this way.
+                if lane.kind == ConstantKind::Zero {
+                    return Ok(Constant::zero(ty));
+                }
                 Constant { ty, kind: ConstantKind::Splat(Arc::new(lane)) }
             }
             b"blockaddress" => self.parenthesized(Self::block_address)?,

@@ -3,6 +3,7 @@
 mod attributes;
 mod constants;
 mod expressions;
+mod floats;
 mod metadata;
 pub(crate) mod numbers;
 mod packed;
@@ -36,6 +37,8 @@ pub(crate) mod space {
     pub(crate) const LOOP_HINTS: u8 = b'~';
     /// Under a function's name, a `List` with the labels of its blocks whose address is taken.
     pub(crate) const LABELS: u8 = b':';
+    /// Under the number 0, the file's version as an `Int`.
+    pub(crate) const VERSION: u8 = b'v';
 }
 
 /// The key of `identifier` in the name space of its sigil.

@@ -1,16 +1,12 @@
-//! Integer and floating-point literals.
+//! Integer literals, and the double that text writes for a `float`.
 
-use clave_ir::{FloatKind, Int, Type};
+use clave_ir::Int;
 use num_bigint::BigInt;
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
 
 use super::Parser;
-use crate::print::type_name;
-use crate::syntax::spelling::show;
-use crate::syntax::{Parse, code, fault};
+use crate::syntax::Parse;
 
-const DOUBLE_FRACTION: u32 = 52;
+pub(super) const DOUBLE_FRACTION: u32 = 52;
 
 impl Parser<'_> {
     /// An integer, wrapped to `width` bits.
@@ -44,79 +40,6 @@ impl Parser<'_> {
         let value = value.ok_or_else(|| self.expected("an integer"))?;
         self.take(token);
         Ok(value)
-    }
-
-    /// The bits of a floating-point literal.
-    pub(super) fn float(&mut self, kind: FloatKind) -> Parse<Int> {
-        let before = self.scanner;
-        let span = self.next_span();
-        let token = self.token();
-        let hexadecimal =
-            |digits: &[u8]| u64::from_str_radix(&show(digits), 16).ok().map(u128::from);
-        // The first digits are the low half of a 128-bit float, and the sign and exponent of an
-        // 80-bit one.
-        let halves = |digits: &[u8], split: usize| {
-            let (first, second) = digits.split_at_checked(split).unwrap_or((&[], digits));
-            let part =
-                |digits: &[u8]| if digits.is_empty() { Some(0) } else { hexadecimal(digits) };
-            part(first).zip(part(second))
-        };
-        let low_first = |digits| halves(digits, 16).map(|(low, high)| high << 64 | low);
-        let (written, bits) = match token {
-            [b'0', b'x', b'H', digits @ ..] => (FloatKind::Half, hexadecimal(digits)),
-            [b'0', b'x', b'R', digits @ ..] => (FloatKind::BFloat, hexadecimal(digits)),
-            [b'0', b'x', b'K', digits @ ..] => (
-                FloatKind::X87,
-                halves(digits, digits.len().min(4)).map(|(high, low)| high << 64 | low),
-            ),
-            [b'0', b'x', b'L', digits @ ..] => (FloatKind::Quad, low_first(digits)),
-            [b'0', b'x', b'M', digits @ ..] => (FloatKind::DoubleDouble, low_first(digits)),
-            [b'0', b'x', digits @ ..] => (FloatKind::Double, hexadecimal(digits)),
-            _ if token.contains(&b'.') => {
-                (FloatKind::Double, show(token).parse().ok().map(|x: f64| x.to_bits().into()))
-            }
-            _ => (kind, None),
-        };
-        let bits = bits.ok_or_else(|| before.expected("a floating-point number such as `1.0`"))?;
-        let converted = match written {
-            _ if written == kind => Some(bits),
-            FloatKind::Double => narrow(bits as u64, kind),
-            _ => None,
-        };
-        converted.map(|bits| Int::from_u128(kind.width(), bits)).ok_or_else(|| {
-            fault(
-                code::TYPE,
-                span,
-                format!("`{}` is not exactly a `{}`", show(token), type_name(Type::float(kind))),
-            )
-        })
-    }
-}
-
-/// The bits of the float that equals this double, if there is one.
-fn narrow(double: u64, kind: FloatKind) -> Option<u128> {
-    fn convert<F: Float>(double: u64) -> Option<u128>
-    where
-        Double: FloatConvert<F>,
-    {
-        if f64::from_bits(double).is_nan() {
-            // Converting would make a signalling NaN quiet.
-            let fraction = F::PRECISION as u32 - 1;
-            let payload = double & ((1 << DOUBLE_FRACTION) - 1);
-            let bits =
-                u128::from(double >> 63 << (F::BITS - 1) | payload >> (DOUBLE_FRACTION - fraction));
-            return (payload.trailing_zeros() >= DOUBLE_FRACTION - fraction)
-                .then(|| bits | F::INFINITY.to_bits());
-        }
-        let mut inexact = false;
-        let narrowed: F = Double::from_bits(double.into()).convert(&mut inexact).value;
-        (!inexact).then(|| narrowed.to_bits())
-    }
-    match kind {
-        FloatKind::Half => convert::<Half>(double),
-        FloatKind::BFloat => convert::<BFloat>(double),
-        FloatKind::Single => convert::<Single>(double),
-        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Parser, unfit};
 use crate::syntax::words::{self, FLOATS};
-use crate::syntax::{Parse, code, fault};
+use crate::syntax::{Parse, code, fault, unsupported};
 
 const OTHER_WORDS: [&str; 7] = ["ptr", "void", "label", "metadata", "token", "x86_amx", "target"];
 
@@ -75,6 +75,9 @@ impl Parser<'_> {
                         return Err(fault(code::TYPE, self.next_span(), message));
                     }
                 }
+            }
+            [b'b', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+                return Err(unsupported("a byte type such as `b8`", self.next_span()));
             }
             _ => match words::meaning(&FLOATS, word) {
                 Some(kind) => Type::float(kind),

@@ -117,6 +117,10 @@ impl<'a> Reader<'a> {
             };
             operator.align = Some(align?);
         }
+        if self.input.eat_word("prefalign") {
+            let align = self.input.parenthesized(Parser::alignment)?;
+            self.draft.entries.push((keys::preferred_align(), Attr::int(align.bytes() as i64)));
+        }
         if self.input.eat_word("gc") {
             self.string_entry(key::GARBAGE_COLLECTOR)?;
         }

@@ -3,8 +3,8 @@
 use clave_ir::{Align, AtomicOrdering, Attr, Constant, Flags, Opcode, Operator, Type, key};
 
 use super::Reader;
-use crate::syntax::Parse;
 use crate::syntax::words::{self, ATOMIC_OPERATIONS, ORDERINGS};
+use crate::syntax::{Parse, unsupported};
 
 impl Reader<'_> {
     #[inline]
@@ -117,6 +117,9 @@ impl Reader<'_> {
             self.flag(operator, "weak", Flags::WEAK);
         }
         self.flag(operator, "volatile", Flags::VOLATILE);
+        if self.input.is_word("elementwise") {
+            return Err(unsupported("`atomicrmw elementwise`", self.input.next_span()));
+        }
         if !is_exchange {
             let operation = self.input.eat_any(&ATOMIC_OPERATIONS);
             let operation = operation

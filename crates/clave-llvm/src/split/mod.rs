@@ -5,6 +5,7 @@
 //! take apart. A function ends where its braces balance, so its instructions are never looked at.
 
 mod code;
+mod version;
 
 use clave_ir::Span;
 use clave_ir::format::{Piece, Split};
@@ -22,6 +23,8 @@ pub(crate) mod kind {
     pub(crate) const DEFINITION: u8 = 3;
     /// A `blockaddress` inside another piece.
     pub(crate) const BLOCK_ADDRESS: u8 = 4;
+    /// An empty piece that ends the list. The number of the file's version is added to this.
+    pub(crate) const VERSION: u8 = 100;
 }
 
 pub(crate) fn split(text: &[u8]) -> Split {
@@ -35,9 +38,7 @@ pub(crate) fn split(text: &[u8]) -> Split {
         if from < start {
             splitter.push(kind::SHARED, from, start, start);
         }
-        let Some((_, kind)) = item else {
-            return Split { pieces: splitter.pieces, diagnostics: Vec::new() };
-        };
+        let Some((_, kind)) = item else { return splitter.finish(Span::new(from, start)) };
         at = splitter.item(kind, start);
     }
 }
@@ -84,6 +85,17 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// All pieces, given what follows the last item.
+    fn finish(mut self, metadata: Span) -> Split {
+        match version::version(self.text, metadata) {
+            Ok(version) => {
+                self.push(kind::VERSION + version.0 as u8, 0, 0, 0);
+                Split { pieces: self.pieces, diagnostics: Vec::new() }
+            }
+            Err(error) => Split { pieces: Vec::new(), diagnostics: vec![*error] },
+        }
+    }
+
     /// Adds the item at `start`, and gives its end.
     fn item(&mut self, kind: u8, start: usize) -> usize {
         let mut scanner = Scanner::new(self.text, start);

@@ -27,6 +27,7 @@ pub(crate) use text::load;
 use crate::encoded::Serial;
 use crate::metadata::{self, Composite, Metadata, Node, Operand};
 use crate::parse::{Names, numbered_key, space};
+use crate::syntax::{Parse, unsupported};
 use crate::{Version, bitcode};
 
 /// After this many faults in what items share, the others would only be noise.
@@ -38,6 +39,8 @@ pub(crate) struct FileTables {
     pub layout: DataLayout,
     pub target: Target,
     pub assembly: ModuleAssembly,
+    /// What the assembly is assembled for, such as its `target_cpu`.
+    pub assembly_properties: Vec<(Name, Name)>,
     /// The symbols whose names the assembly has.
     pub named_in_assembly: Vec<Symbol>,
     /// The named structures, in the order of the file.
@@ -104,6 +107,20 @@ impl FileTables {
             None => chosen.or(self.target()).and_then(|target| target.layout()).unwrap_or_default(),
         };
         Ok(self.layout)
+    }
+
+    /// Takes the `properties` of one part of the assembly, which is written at `span`.
+    pub fn set_assembly_properties(
+        &mut self,
+        properties: &[(Name, Name)],
+        is_first: bool,
+        span: Span,
+    ) -> Parse<()> {
+        if !is_first && self.assembly_properties != properties {
+            return Err(unsupported("module assembly for several targets in one file", span));
+        }
+        self.assembly_properties = properties.to_vec();
+        Ok(())
     }
 
     /// Adds a named structure, whose parts have been added. An opaque one has no body.

@@ -205,6 +205,7 @@ impl Module {
         let constants = outline.shared.iter().find(|extent| extent.id == block::CONSTANTS);
         let mut operands = Vec::new();
         let mut assembly = Vec::new();
+        let mut properties = Vec::new();
         let mut has_version = false;
         while let Some(code) = block.record(&mut operands)? {
             let mut record = Operands(&operands);
@@ -216,13 +217,20 @@ impl Module {
                 module::SECTION => self.sections.push(Attr::string(characters(&operands))),
                 module::COLLECTOR => self.collectors.push(Attr::string(characters(&operands))),
                 module::ASSEMBLY => {
+                    let properties = std::mem::take(&mut properties);
+                    tables.set_assembly_properties(
+                        &properties,
+                        assembly.is_empty(),
+                        Span::default(),
+                    )?;
                     assembly.extend(characters(&operands));
                     if !assembly.is_empty() && !assembly.ends_with(b"\n") {
                         assembly.push(b'\n');
                     }
                 }
                 module::ASSEMBLY_PROPERTY => {
-                    return Err(unsupported("module assembly with properties", Span::default()));
+                    let key = Name::new(record.terminated()?);
+                    properties.push((key, Name::new(characters(record.rest()))));
                 }
                 module::NAMES_OFFSET | module::HASH | module::IDENTIFIERS => {}
                 _ if !has_version => {

@@ -37,6 +37,8 @@ pub(super) struct Index<'a> {
     /// The word and the string of each `target` and `source_filename` line.
     pub settings: Vec<(&'static str, Span)>,
     pub assembly: Vec<Span>,
+    /// The head of each `module asm`, and its properties.
+    pub assembly_properties: Vec<(Span, Vec<(Name, Name)>)>,
     /// What follows each `uselistorder`.
     pub use_orders: Vec<Span>,
     /// What follows each `uselistorder_bb`.
@@ -97,6 +99,7 @@ impl<'a> Index<'a> {
         self.groups.extend(other.groups);
         self.settings.extend(other.settings);
         self.assembly.extend(other.assembly);
+        self.assembly_properties.extend(other.assembly_properties);
         self.use_orders.extend(other.use_orders);
         self.block_use_orders.extend(other.block_use_orders);
     }
@@ -139,6 +142,30 @@ impl<'a> Index<'a> {
                 canonical: false,
                 ends_line: false,
             });
+        }
+    }
+
+    /// What follows `module`.
+    fn module_assembly(&mut self, scanner: &mut Scanner<'a>) -> Parse<()> {
+        const PROPERTIES: [&str; 2] = ["target_features", "target_cpu"];
+        let start = scanner.at;
+        scanner.expect_word("asm")?;
+        let mut properties = Vec::new();
+        while scanner.eat(if properties.is_empty() { b'(' } else { b',' }) {
+            let key = scanner.eat_any(&PROPERTIES);
+            let key = key.ok_or_else(|| scanner.expected_among("a property", PROPERTIES))?;
+            scanner.expect(b':')?;
+            properties.push((Name::new(key), Name::new(scanner.string()?)));
+        }
+        if !properties.is_empty() {
+            scanner.expect(b')')?;
+        }
+        self.assembly_properties.push((scanner.since(start), properties));
+        loop {
+            self.assembly.push(spanned(scanner, Scanner::raw_string)?);
+            if scanner.peek() != b'"' {
+                return Ok(());
+            }
         }
     }
 
@@ -193,10 +220,7 @@ impl<'a> Index<'a> {
                 scanner.expect(b'=')?;
                 self.groups.push((number, skip_to_next(scanner)));
             }
-            (_, Some("module")) => {
-                scanner.expect_word("asm")?;
-                self.assembly.push(spanned(scanner, Scanner::raw_string)?);
-            }
+            (_, Some("module")) => self.module_assembly(scanner)?,
             (_, Some("uselistorder")) => self.use_orders.push(skip_to_next(scanner)),
             (_, Some("uselistorder_bb")) => self.block_use_orders.push(skip_to_next(scanner)),
             (_, Some(word)) => {

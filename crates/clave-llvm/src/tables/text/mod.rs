@@ -43,6 +43,8 @@ pub(crate) fn load(interface: &Interface, salt: u64) -> (FileTables, Vec<Diagnos
         ..FileTables::default()
     };
     let mut loader = Loader { text, tables, definitions: FxHashMap::default(), diagnostics };
+    loader.version(&interface.pieces);
+    loader.assembly_properties(&index);
     loader.target(&index, interface.target);
     loader.types(&index.types);
     loader.comdats(&index.comdats);

@@ -49,7 +49,7 @@ impl Loader<'_> {
         let mut next_number = 0;
         self.definitions.reserve(pieces.len());
         for (index, piece) in pieces.iter().enumerate() {
-            if matches!(piece.kind, kind::SHARED | kind::BLOCK_ADDRESS) {
+            if matches!(piece.kind, kind::SHARED | kind::BLOCK_ADDRESS | kind::VERSION..) {
                 continue;
             }
             let written = self.header(index, piece, &mut next_number);

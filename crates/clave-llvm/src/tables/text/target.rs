@@ -1,12 +1,32 @@
-//! The triple and the data layout.
+//! What describes a file as a whole: its version, its target and the properties of its assembly.
 
-use clave_ir::{Name, Span, Target};
+use clave_ir::format::{Binding, Piece};
+use clave_ir::{Attr, Name, Span, Target};
 
 use super::Loader;
 use super::index::Index;
+use crate::Version;
+use crate::parse::{numbered_key, space};
+use crate::split::kind;
 use crate::syntax::{code, fault};
 
 impl Loader<'_> {
+    pub(super) fn version(&mut self, pieces: &[Piece]) {
+        if let Some(number) = pieces.last().and_then(|piece| piece.kind.checked_sub(kind::VERSION))
+        {
+            self.tables.version = Version(number.into());
+        }
+        let number = Attr::int(self.tables.version.0.into());
+        self.tables.bindings.insert(numbered_key(space::VERSION, 0), Binding::Attr(number));
+    }
+
+    pub(super) fn assembly_properties(&mut self, index: &Index<'_>) {
+        for (position, (span, properties)) in index.assembly_properties.iter().enumerate() {
+            let outcome = self.tables.set_assembly_properties(properties, position == 0, *span);
+            self.report(outcome);
+        }
+    }
+
     pub(super) fn target(&mut self, index: &Index<'_>, chosen: Option<Target>) {
         let mut layout_span = Span::default();
         for &(word, span) in &index.settings {
