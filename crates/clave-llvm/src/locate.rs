@@ -41,8 +41,10 @@ impl Finder<'_> {
     /// An instruction's text, or the name of the item.
     fn op(&self, op: Op) -> Span {
         let span = self.map.ops[op].span;
-        let name = self.tokens(span).find(|token| token.1.starts_with(b"@"));
-        name.filter(|_| op == self.body.root()).map_or(span, |name| name.0)
+        if op != self.body.root() {
+            return span;
+        }
+        self.tokens(span).find(|token| token.1.starts_with(b"@")).map_or(span, |name| name.0)
     }
 
     fn is_called(&self, token: &[u8], name: LocalName) -> bool {

@@ -112,7 +112,9 @@ fn result_type(operator: &Operator, operands: &[Constant]) -> Result<Type, Strin
         {
             Ok(vector.ty)
         }
-        (Opcode::ShuffleVector, [left, right, mask]) if left.ty == right.ty => {
+        (Opcode::ShuffleVector, [left, right, mask])
+            if left.ty == right.ty && mask.ty.scalar() == Type::I32 =>
+        {
             shuffle_type(left.ty, mask.ty)
         }
         (opcode, _) => Err(format!("these operands do not suit `{}`", opcode.info().llvm)),

@@ -120,7 +120,8 @@ impl<'a> Scanner<'a> {
             at = self.skip_comments(at);
         }
         self.skipped += at - end;
-        (self.end, self.at) = (end, at);
+        self.end = end;
+        self.at = at;
     }
 
     #[inline(never)]

@@ -109,7 +109,8 @@ pub(crate) fn push_number(output: &mut Vec<u8>, number: impl itoa::Integer + Try
     let mut end = output.len();
     loop {
         digits = digits << 8 | u64::from(u32::from(b'0') + rest % 10);
-        (rest, end) = (rest / 10, end + 1);
+        rest /= 10;
+        end += 1;
         if rest == 0 {
             output.extend_from_slice(&digits.to_le_bytes());
             return output.truncate(end);

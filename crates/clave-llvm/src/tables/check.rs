@@ -1,5 +1,6 @@
 //! Checks the nodes that an item refers to through its source map.
 
+use clave_ir::format::Entry;
 use clave_ir::{
     AttrKind, Attributes, Body, Diagnostic, Name, Opcode, Reference, Site, SourceMap, key, name,
 };
@@ -7,6 +8,7 @@ use clave_ir::{
 use super::FileTables;
 use crate::metadata::{Kind, Metadata, Operand, written_references};
 use crate::syntax::{code, undefined};
+use crate::verify::misspelling;
 
 pub(super) fn check(tables: &FileTables, body: &Body, map: &SourceMap) -> Vec<Diagnostic> {
     let metadata = &tables.metadata;
@@ -117,4 +119,16 @@ fn subprogram_warning(metadata: &Metadata, body: &Body, map: &SourceMap) -> Opti
     let message = format!("the `!dbg` of a function must be a subprogram, not `{}`", kind.name());
     let warning = Diagnostic::warning(code::METADATA, message).at(root, "here");
     Some(warning.help("LLVM will drop this file's debug information"))
+}
+
+/// A warning for each declaration whose name is nearly that of an intrinsic. LLVM takes it for an
+/// ordinary function, which no library defines.
+pub(super) fn misspelled_intrinsics(entries: &[Entry]) -> impl Iterator<Item = Diagnostic> {
+    entries.iter().filter_map(|entry| {
+        let name = str::from_utf8(entry.name.bytes().strip_prefix(b"llvm.")?).ok()?;
+        let meant = misspelling(name)?;
+        let warning =
+            Diagnostic::warning("clave::intrinsic", format!("`@llvm.{name}` is no intrinsic"));
+        Some(warning.at(entry.symbol, "here").help(format!("did you mean `llvm.{meant}`?")))
+    })
 }

@@ -177,6 +177,7 @@ impl FileTables {
             self.nodes_by_content.entry(content).or_insert(number);
         }
         let mut breaches = metadata::rules::check(self);
+        breaches.extend(check::misspelled_intrinsics(&self.entries).take(MOST_DIAGNOSTICS));
         breaches.truncate(MOST_DIAGNOSTICS);
         breaches
     }

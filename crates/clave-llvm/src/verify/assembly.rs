@@ -43,7 +43,8 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, constraints: &str) ->
         "is inline assembly, so it cannot be variadic"
     );
     let mut parsed: Vec<Constraint> = Vec::new();
-    for written in constraints.split(',').filter(|_| !constraints.is_empty()) {
+    let parts = if constraints.is_empty() { Vec::new() } else { constraints.split(',').collect() };
+    for written in parts {
         let constraint = parse(written, &mut parsed);
         let constraint = constraint.ok_or_else(|| {
             subject.complain(CODE, format_args!("has the malformed constraint `{written}`"))

@@ -92,9 +92,9 @@ pub(super) fn check_call(subject: Subject<'_>, call: &Call<'_>) -> Check {
         .symbol
         .and_then(intrinsic_name)
         .is_some_and(|name| name.starts_with("experimental.gc.statepoint"));
-    for index in (fixed.len()..call.arguments.len()).filter(|_| !is_wrapper) {
+    for index in fixed.len()..call.arguments.len() {
         let is_result = call.operator.attributes.of_argument(index).has(name!("sret"));
-        ensure!(subject, !is_result, "has `sret` on a variadic argument");
+        ensure!(subject, is_wrapper || !is_result, "has `sret` on a variadic argument");
     }
     let type_of =
         |(index, &argument)| fixed.get(index).copied().unwrap_or(subject.body.type_of(argument));
@@ -150,11 +150,10 @@ fn check_all(subject: Subject<'_>, arguments: impl ExactSizeIterator<Item = Type
         }
     }
     check_exclusions(subject, Slot::Whole, attributes.of_function())?;
-    attributes
-        .of_function()
-        .entries()
-        .iter()
-        .try_for_each(|&(name, value)| check_whole(subject, name, value))
+    for &(name, value) in attributes.of_function().entries() {
+        check_whole(subject, name, value)?;
+    }
+    Ok(())
 }
 
 fn may_write_arguments(attributes: Attributes) -> bool {

@@ -188,14 +188,12 @@ fn check_tail_signature(subject: Subject<'_>, is_intrinsic: bool) -> Check {
     let call = subject.operator();
     let caller = subject.root().operator();
     let convention = subject.word(key::CONVENTION);
-    let agree = |same: bool, what: &str| match same {
-        true => Ok(()),
-        false => Err(subject
-            .complain(
-                CODE,
-                format_args!("is `musttail`, so it needs the same {what} as its caller"),
-            )
-            .at(subject.body.root(), "the caller")),
+    let agree = |same: bool, what: &str| {
+        if same {
+            return Ok(());
+        }
+        let complaint = format!("is `musttail`, so it needs the same {what} as its caller");
+        Err(subject.complain(CODE, complaint).at(subject.body.root(), "the caller"))
     };
     agree(call.subject.is_variadic() == caller.subject.is_variadic(), "`...`")?;
     agree(call.subject.results() == caller.subject.results(), "result type")?;

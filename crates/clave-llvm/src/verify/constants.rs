@@ -28,10 +28,11 @@ enum Verdict {
 
 impl Constants {
     pub fn new(verifier: &Verifier<'_>) -> Self {
-        let judge = |constant: &Constant| match lacks_address(verifier, constant) {
-            true => Verdict::OnlyCalled,
-            false => fault(verifier, constant)
-                .map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into())),
+        let judge = |constant: &Constant| {
+            if lacks_address(verifier, constant) {
+                return Verdict::OnlyCalled;
+            }
+            fault(verifier, constant).map_or(Verdict::Free, |fault| Verdict::Faulty(fault.into()))
         };
         let verdicts: Vec<Verdict> = verifier.body.constants().iter().map(judge).collect();
         if verdicts.iter().all(|verdict| *verdict == Verdict::Free) {
@@ -56,7 +57,8 @@ impl Constants {
         {
             return Ok(());
         }
-        let callee = body.operand_uses(op).first().filter(|_| body.opcode(op).is(Traits::CALL));
+        let is_call = body.opcode(op).is(Traits::CALL);
+        let callee = if is_call { body.operand_uses(op).first() } else { None };
         for slot in body.input_uses(op) {
             let value = body.used_value(slot);
             let Definition::Constant(index) = body.definition(value) else { continue };

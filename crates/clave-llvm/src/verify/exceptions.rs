@@ -39,7 +39,9 @@ impl Exceptions {
         if !opcode.is(Traits::TERMINATOR) {
             return Ok(());
         }
-        subject.body.edges(subject.op).iter().try_for_each(|edge| check_edge(subject, edge))?;
+        for edge in subject.body.edges(subject.op) {
+            check_edge(subject, edge)?;
+        }
         let lands = || {
             unwind_target(subject.body, subject.op)
                 .is_some_and(|pad| subject.body.opcode(pad) == Opcode::LandingPad)
@@ -240,7 +242,7 @@ fn unwind_edge(body: &Body, op: Op) -> Option<Edge> {
     let operator = body.operator(op);
     let unwinds = matches!(operator.opcode, Opcode::Invoke | Opcode::CleanupReturn)
         || operator.flags.contains(Flags::UNWIND_EDGE);
-    body.edges(op).iter().next_back().filter(|_| unwinds)
+    if unwinds { body.edges(op).iter().next_back() } else { None }
 }
 
 /// The pad that `op` unwinds to, unless it unwinds to the caller.

@@ -102,7 +102,10 @@ pub(super) fn cast_fault(
             && (from == to || fills_tile(from, to) || fills_tile(to, from));
         return (!fits).then_some("numbers and pointers, and not the types of a target");
     }
-    let space = from.scalar().address_space().filter(|_| opcode == Opcode::PointerToAddress)?;
+    if opcode != Opcode::PointerToAddress {
+        return None;
+    }
+    let space = from.scalar().address_space()?;
     (verifier.declarations.layout().index_width(space) != lane_width(to))
         .then_some("to an integer as wide as an address")
 }

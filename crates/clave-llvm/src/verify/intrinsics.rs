@@ -42,6 +42,13 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, name: &str) -> Check 
             check_immediates(subject, call, (0..call.arguments.len()).filter(is_immediate))?;
         }
     }
+    if known.is_none()
+        && subject.declarations.declaration(symbol).is_none()
+        && let Some(meant) = signatures::misspelling(name)
+    {
+        let error = subject.complain(CODE, "is of no intrinsic, and nothing declares it");
+        return Err(error.help(format!("did you mean `llvm.{meant}`?")));
+    }
     let may_unwind = call.operator.opcode != Opcode::Invoke
         || INVOKABLE.iter().any(|start| name.starts_with(start));
     ensure!(subject, may_unwind, "is an `invoke`, but this intrinsic can only be called");
@@ -378,6 +385,9 @@ impl Site<'_> {
                 "does not fit {}",
                 subject.quoted(wrapped)
             );
+            let count = self.arguments.len();
+            let ends_in_zeros = self.number(count - 2) == 0 && self.number(count - 1) == 0;
+            ensure!(subject, ends_in_zeros, "must end in two zeros, with the rest in bundles");
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub(super) fn check(subject: Subject<'_>) -> Check {
     {
         let kind = spelling(name);
         let is_item = subject.op == subject.body.root();
-        if let Some(places) = misplaced(subject, kind).filter(|_| !is_item) {
+        if !is_item && let Some(places) = misplaced(subject, kind) {
             return Err(
                 subject.complain(CODE, format_args!("cannot have `{kind}`, which is for {places}"))
             );

@@ -25,6 +25,7 @@ use rustc_hash::FxHashSet;
 
 use self::constants::Constants;
 use self::exceptions::Exceptions;
+pub(crate) use self::signatures::misspelling;
 use self::subject::Subject;
 
 /// Reports what LLVM would refuse in an item.
@@ -32,9 +33,7 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
     let body = verifier.body;
     let mut sweep = Sweep { constants: Constants::new(verifier), ..Sweep::default() };
     let root = Subject::new(verifier, body.root());
-    let check = symbols::check(root)
-        .and_then(|()| sweep.constants.check(root))
-        .and_then(|()| metadata::check(root));
+    let check = sweep.check_root(root);
     verifier.record(check);
     for op in body.all_ops() {
         let check = sweep.check(Subject::new(verifier, op));
@@ -44,10 +43,7 @@ pub(crate) fn verify(verifier: &mut Verifier<'_>) {
         }
     }
     if verifier.is_clean() {
-        let check = sweep
-            .exceptions
-            .check_unwinding(verifier)
-            .and_then(|()| instructions::check_error_slots(verifier));
+        let check = sweep.check_whole(verifier);
         verifier.record(check);
     }
 }
@@ -63,6 +59,18 @@ struct Sweep {
 }
 
 impl Sweep {
+    fn check_root(&mut self, root: Subject<'_>) -> Check {
+        symbols::check(root)?;
+        self.constants.check(root)?;
+        metadata::check(root)
+    }
+
+    /// The rules that need every operation to be right by itself.
+    fn check_whole(&mut self, verifier: &Verifier<'_>) -> Check {
+        self.exceptions.check_unwinding(verifier)?;
+        instructions::check_error_slots(verifier)
+    }
+
     fn check(&mut self, subject: Subject<'_>) -> Check {
         let operator = subject.operator();
         self.constants.check(subject)?;

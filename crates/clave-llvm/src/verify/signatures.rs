@@ -36,6 +36,13 @@ const STABILIZED: [&str; 8] = [
     "vector.splice",
 ];
 
+/// The first words of the intrinsics that belong to one target.
+#[rustfmt::skip]
+const TARGETS: [&str; 18] = [
+    "aarch64", "amdgcn", "arm", "bpf", "dx", "hexagon", "loongarch", "mips", "nvvm", "ppc", "r600",
+    "riscv", "s390", "spv", "ve", "wasm", "x86", "xcore",
+];
+
 static INTRINSICS: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
     let mut table = FxHashMap::default();
     for row in include_str!("intrinsics.txt").lines().filter(|row| !row.starts_with('#')) {
@@ -61,6 +68,27 @@ pub(super) fn find(name: &str) -> Option<&'static Intrinsic> {
     let found = stems.find_map(|stem| INTRINSICS.get(stem))?;
     (found.name == name || found.forms[0].words().any(|word| chosen_kind(word).is_some()))
         .then_some(found)
+}
+
+/// The intrinsic that `name` is most likely a misspelling of. Both lack the `llvm.`.
+///
+/// The table lacks most intrinsics of targets, and those of newer versions. So only a name that is
+/// one edit away from a known one counts.
+pub(crate) fn misspelling(name: &str) -> Option<&'static str> {
+    /// Short names are close to each other without being related.
+    const SHORTEST: usize = 5;
+    if find(name).is_some() || TARGETS.contains(&name.split('.').next()?) {
+        return None;
+    }
+    let stems = std::iter::successors(Some(name), |stem| Some(stem.rsplit_once('.')?.0));
+    let mut long_stems = stems.filter(|stem| stem.len() >= SHORTEST);
+    long_stems.find_map(|stem| {
+        // Names that differ in a number, such as `log2` and `log10`, are relatives.
+        let letters = |name: &str| name.replace(|letter: char| letter.is_ascii_digit(), "");
+        let close = INTRINSICS.keys().filter(|known| known.len().abs_diff(stem.len()) <= 1);
+        let mistyped = close.filter(|known| strsim::osa_distance(stem, known) == 1);
+        mistyped.filter(|known| letters(known) != letters(stem)).min().copied()
+    })
 }
 
 impl Form {
@@ -165,6 +193,15 @@ mod tests {
             let chosen =
                 vec![vector; form.words().filter(|word| chosen_kind(word).is_some()).count()];
             assert!(form.words().all(|word| word == "any" || !matches(word, Type::LABEL, &chosen)));
+        }
+    }
+
+    #[test]
+    fn a_name_near_a_known_one_is_a_misspelling() {
+        assert_eq!(misspelling("memcyp.p0.p0.i64"), Some("memcpy"));
+        assert_eq!(misspelling("lifetime.strat.p0"), Some("lifetime.start"));
+        for name in ["memcpy.p0.p0.i64", "x86.sse.sqrt.ss", "vector.interleave9", "my.own.hook"] {
+            assert_eq!(misspelling(name), None);
         }
     }
 

@@ -70,8 +70,10 @@ impl<'a> Subject<'a> {
     #[cold]
     pub fn complain(self, code: &'static str, complaint: impl Display) -> Diagnostic {
         let callee = self.body.as_call(self.op).map(|call| call.symbol);
-        let name = match (self.symbol.filter(|_| self.op == self.body.root()), callee) {
-            (Some(symbol), _) => format!("`{}`", self.names.symbol(symbol)),
+        let name = match (self.symbol, callee) {
+            (Some(symbol), _) if self.op == self.body.root() => {
+                format!("`{}`", self.names.symbol(symbol))
+            }
             (_, Some(Some(callee))) => format!("the call of `{}`", self.names.symbol(callee)),
             (_, Some(None)) => "this call".into(),
             _ => format!("`{}`", self.op_name(self.op)),

@@ -85,10 +85,8 @@ fn check_function(function: Subject<'_>) -> Check {
         intrinsic.is_none() || entry.is_none(),
         "has the name of an intrinsic, so it cannot be defined"
     );
-    for &ty in
-        signature.parameters().iter().chain(signature.results()).filter(|_| intrinsic.is_none())
-    {
-        let is_allowed = !is_for_intrinsics(ty) && ty != Type::LABEL;
+    for &ty in signature.parameters().iter().chain(signature.results()) {
+        let is_allowed = intrinsic.is_some() || !is_for_intrinsics(ty) && ty != Type::LABEL;
         ensure!(
             function,
             is_allowed,

@@ -26,10 +26,9 @@ fn fault_in(items: &[Attr]) -> Option<&'static str> {
         (true, []) => false,
         (false, flag) => flag.len() <= 1 && flag.iter().all(is_flag),
     };
-    let Some(offset) =
-        int(*offset).and_then(|offset| offset.to_u64()).filter(|_| fits && is_list(access))
-    else {
-        return Some("two types, an offset, and perhaps a flag that is 0 or 1");
+    let offset = match int(*offset).and_then(|offset| offset.to_u64()) {
+        Some(offset) if fits && is_list(access) => offset,
+        _ => return Some("two types, an offset, and perhaps a flag that is 0 or 1"),
     };
     if has_sizes {
         return None;
@@ -71,9 +70,11 @@ fn member_at(ty: Attr, offset: u64) -> Option<(Attr, u64)> {
         return Some((parent, offset));
     }
     let (members, []) = members.as_chunks::<2>() else { return None };
-    let starts: Option<Vec<u64>> =
-        members.iter().map(|[ty, start]| int(*start).filter(|_| is_list(ty))?.to_u64()).collect();
-    let starts = starts.filter(|starts| is_string(name) && starts.is_sorted())?;
+    let starts: Vec<u64> =
+        members.iter().map(|[_, start]| int(*start)?.to_u64()).collect::<Option<_>>()?;
+    if !is_string(name) || !starts.is_sorted() || !members.iter().all(|[ty, _]| is_list(ty)) {
+        return None;
+    }
     let index = starts.iter().rposition(|&start| start <= offset)?;
     Some((members[index][0], offset - starts[index]))
 }

@@ -205,7 +205,10 @@ impl<'a> Index<'a> {
             // A summary for link-time optimization describes the module as it was, so it is
             // dropped.
             (b'^', _) => {
-                scanner.identifier(b'^')?;
+                let before = *scanner;
+                if scanner.identifier(b'^')?.number.is_none() {
+                    return Err(before.expected("an entry of a summary, such as `^0`"));
+                }
                 scanner.expect(b'=')?;
 
                 scanner
