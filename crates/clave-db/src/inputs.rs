@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
+use clave_llvm::bitcode::{self, Member};
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::build::Queries;
+use crate::encoding::identify;
 use crate::link::Module;
 use crate::optimize::{Stage, inputs, outputs, stages};
 use crate::read::{self, Reading, SourceFile};
@@ -19,11 +21,56 @@ use crate::{Boundary, Encoding, Language, ModuleOptions};
 
 /// A file as the user has given it.
 pub(crate) struct Source {
-    pub kind: (Language, Encoding),
     pub text: Bytes,
     pub rank: usize,
+    /// Its modules. Only a container, such as an archive, has several.
+    parts: Vec<Part>,
+}
+
+struct Part {
+    /// See [`SourceFile::member`].
+    member: String,
+    kind: (Language, Encoding),
+    text: Bytes,
     /// One input for each way in which modules read it.
     files: Vec<SourceFile>,
+}
+
+impl Part {
+    /// The modules in a source that is of this `kind` unless it is a container.
+    fn all_of(kind: (Language, Encoding), text: Bytes) -> Vec<Self> {
+        let part = |member, kind, text| Self { member, kind, text, files: Vec::new() };
+        match bitcode::unpack(&text) {
+            Ok(members) if members[0].bytes.len() != text.len() => {
+                let identified = |Member { name, bytes }| {
+                    let kind = identify(Utf8Path::new(&name), &bytes);
+                    // A member that never changes would keep each old container alive.
+                    part(name, kind, Bytes::copy_from_slice(&bytes))
+                };
+                members.into_iter().map(identified).collect()
+            }
+            _ => vec![part(String::new(), kind, text)],
+        }
+    }
+
+    /// Takes over the inputs of an `earlier` version, and says whether it differs from that.
+    fn succeed(&mut self, db: &mut Queries, earlier: Self) -> bool {
+        let has_new_kind = self.kind != earlier.kind;
+        let has_new_text = self.text != earlier.text;
+        if !has_new_text {
+            self.text = earlier.text;
+        }
+        self.files = earlier.files;
+        for file in &self.files {
+            if has_new_kind {
+                file.set_kind(db).to(self.kind);
+            }
+            if has_new_text {
+                file.set_text(db).to(self.text.clone());
+            }
+        }
+        has_new_kind || has_new_text
+    }
 }
 
 #[derive(Default)]
@@ -42,37 +89,43 @@ impl Inputs {
         kind: (Language, Encoding),
         text: Bytes,
     ) -> bool {
-        let Some(source) = self.sources.get_mut(path) else {
-            self.sources.insert(path.to_owned(), Source { kind, text, rank: 0, files: Vec::new() });
-            return true;
-        };
-        let has_new_kind = source.kind != kind;
-        let has_new_text = source.text != text;
-        source.kind = kind;
-        if has_new_text {
+        let mut parts = Part::all_of(kind, text.clone());
+        let new = || Source { text: text.clone(), rank: 0, parts: Vec::new() };
+        let source = self.sources.entry(path.to_owned()).or_insert_with(new);
+        let mut has_changed =
+            !source.parts.iter().map(|part| &part.member).eq(parts.iter().map(|part| &part.member));
+        let mut earlier = BTreeMap::<String, Vec<Part>>::new();
+        for part in source.parts.drain(..).rev() {
+            earlier.entry(part.member.clone()).or_default().push(part);
+        }
+        for part in &mut parts {
+            if let Some(namesake) = earlier.get_mut(&part.member).and_then(Vec::pop) {
+                has_changed |= part.succeed(db, namesake);
+            }
+        }
+        // An unchanged file keeps its earlier bytes, which its parts share.
+        if has_changed || source.text != text {
             source.text = text;
         }
-        for file in &source.files {
-            if has_new_kind {
-                file.set_kind(db).to(kind);
-            }
-            if has_new_text {
-                file.set_text(db).to(source.text.clone());
-            }
-        }
-        has_new_kind || has_new_text
+        source.parts = parts;
+        self.retire(db, earlier.into_values().flatten());
+        has_changed
     }
 
     pub(crate) fn remove_source(&mut self, db: &mut Queries, path: &Utf8Path) -> bool {
         let Some(source) = self.sources.remove(path) else { return false };
-        for file in source.files {
+        self.retire(db, source.parts);
+        true
+    }
+
+    fn retire(&mut self, db: &mut Queries, parts: impl IntoIterator<Item = Part>) {
+        for file in parts.into_iter().flat_map(|part| part.files) {
             file.set_kind(db).to((Language::Llvm, Encoding::Text));
             file.set_text(db).to(Bytes::new());
             // Finding that the file has no items frees their memos.
             read::items(db, file);
             self.spare_files.push(file);
         }
-        true
     }
 
     /// A module with no files.
@@ -98,15 +151,20 @@ impl Inputs {
         paths: &[&Utf8Path],
         options: &ModuleOptions,
     ) {
-        let link = options.link || paths.len() > 1 || options.boundary.exported.is_some();
-        let mut namesakes = FxHashMap::<&str, u64>::default();
-        let mut files = Vec::with_capacity(paths.len());
-        for path in paths {
-            // The folder has no part in the salt, so a project that moves keeps its cache.
-            let name = path.file_name().unwrap_or_default();
-            let earlier = namesakes.entry(name).and_modify(|count| *count += 1).or_default();
-            let salt = if link { xxh3_64_with_seed(name.as_bytes(), *earlier) } else { 0 };
-            files.push(self.file(db, path, Reading { salt, target: options.target }));
+        let count: usize = paths.iter().map(|&path| self.sources[path].parts.len()).sum();
+        let link = options.link || count > 1 || options.boundary.exported.is_some();
+        let mut namesakes = FxHashMap::<String, u64>::default();
+        let mut files = Vec::with_capacity(count);
+        for &path in paths {
+            for index in 0..self.sources[path].parts.len() {
+                // The folder has no part in the salt, so a project that moves keeps its cache.
+                let member = &self.sources[path].parts[index].member;
+                let name = [path.file_name().unwrap_or_default(), member].concat();
+                let earlier =
+                    namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_default();
+                let salt = if link { xxh3_64_with_seed(name.as_bytes(), *earlier) } else { 0 };
+                files.push(self.file(db, path, index, Reading { salt, target: options.target }));
+            }
         }
         if *module.files(db) != files {
             module.set_files(db).to(files);
@@ -132,22 +190,33 @@ impl Inputs {
         self.spare_modules.push(module);
     }
 
-    fn file(&mut self, db: &mut Queries, path: &Utf8Path, reading: Reading) -> SourceFile {
+    /// The input for the part at `index` of a source.
+    fn file(
+        &mut self,
+        db: &mut Queries,
+        path: &Utf8Path,
+        index: usize,
+        reading: Reading,
+    ) -> SourceFile {
         let source = self.sources.get_mut(path).expect("a module's sources are all there");
-        if let Some(&file) = source.files.iter().find(|file| file.reading(db) == reading) {
+        let Part { member, kind, text, files } = &mut source.parts[index];
+        if let Some(&file) = files.iter().find(|file| file.reading(db) == reading) {
             return file;
         }
         let file = match self.spare_files.pop() {
             Some(file) => {
                 file.set_path(db).to(path.to_owned());
-                file.set_kind(db).to(source.kind);
-                file.set_text(db).to(source.text.clone());
+                file.set_member(db).to(member.clone());
+                file.set_kind(db).to(*kind);
+                file.set_text(db).to(text.clone());
                 file.set_reading(db).to(reading);
                 file
             }
-            None => SourceFile::new(db, path.to_owned(), source.kind, source.text.clone(), reading),
+            None => {
+                SourceFile::new(db, path.to_owned(), member.clone(), *kind, text.clone(), reading)
+            }
         };
-        source.files.push(file);
+        files.push(file);
         file
     }
 }

@@ -137,7 +137,7 @@ struct Spot<'db> {
 
 fn excerpt<'db>(db: &'db dyn Db, spot: Spot<'db>, label: String) -> Excerpt {
     let Spot { file, item, span } = spot;
-    let path = file.path(db).clone();
+    let path = file.name(db);
     if file.encoding(db) != Encoding::Text {
         let words = item.map(|item| describe(db, item, span)).unwrap_or_default();
         return Excerpt { path, span: Span::new(0, words.len()), source: words.into(), label };

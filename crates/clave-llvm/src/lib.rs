@@ -119,7 +119,7 @@ impl Reader for Llvm {
 
 impl Writer for Llvm {
     fn encode(&self, item: &Printable<'_>) -> Result<Box<dyn Encoded>, Diagnostic> {
-        Ok(Box::new(print::encode(item)?))
+        Ok(Box::new(encoded::with_older_calls(item, print::encode)?))
     }
 
     fn join(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {

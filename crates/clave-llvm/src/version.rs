@@ -20,6 +20,8 @@ pub(crate) enum Feature {
     MemoryAttribute,
     /// `disjoint` on `or`, and `nneg` on `zext`.
     DisjointAndNonNegative,
+    /// The names of `llvm.stacksave` and `llvm.stackrestore` end in an address space.
+    StackAddressSpaces,
     /// `#dbg_value`, in place of calls of `llvm.dbg.*`.
     DebugRecords,
     /// `nuw` and `nsw` on `trunc`, and `nneg` on `uitofp`.
@@ -54,7 +56,7 @@ impl Feature {
         use Feature::*;
         Version(match self {
             MemoryAttribute => 16,
-            DisjointAndNonNegative => 18,
+            DisjointAndNonNegative | StackAddressSpaces => 18,
             DebugRecords | CastFlags | AddressFlags => 19,
             Splat | SameSign => 20,
             Captures | ErrnoMemory | SizesAsMetadata => 21,

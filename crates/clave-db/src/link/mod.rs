@@ -95,7 +95,7 @@ pub(crate) fn foreign_layout(db: &dyn Db, module: Module) -> Option<(SourceFile,
     let mut stating = module.files(db).iter().filter(|file| stated(file).is_some());
     let first = stating.next()?;
     let other = stating.find(|file| stated(file) != stated(&first))?;
-    let message = format!("{} and {} have different data layouts", first.path(db), other.path(db));
+    let message = format!("{} and {} have different data layouts", first.name(db), other.name(db));
     let help = "the output gets the first one's; compile all files for one target";
     Some((*other, Diagnostic::warning("clave::link", message).help(help)))
 }

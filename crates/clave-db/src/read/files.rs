@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+use bytes::Bytes;
 use clave_ir::format::{Binding, Interface, Key, Piece, Split, Tables};
 use clave_ir::{DataLayout, Diagnostic, Span, Symbol, Target, limits};
+use clave_llvm::bitcode;
 use rustc_hash::FxHashMap;
 
 use super::{Db, Item, SourceFile};
@@ -19,17 +21,21 @@ pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
 }
 
 /// Why no format should even look at `bytes`.
-fn refusal(bytes: &[u8]) -> Option<Diagnostic> {
+fn refusal(bytes: &Bytes) -> Option<Diagnostic> {
     if bytes.len() > limits::FILE_SIZE {
         let message =
             format!("the file is larger than the limit of {} GiB", limits::FILE_SIZE >> 30);
         return Some(Diagnostic::error("clave::limit", message).help("split the module"));
     }
-    let (message, help) = match bytes {
+    // A container that can be taken apart has been, so any other is refused here.
+    if let Err(error) = bitcode::unpack(bytes) {
+        return Some(error);
+    }
+    let (message, help) = match &**bytes {
         [b'M', b'L', 0xef, b'R', ..] => {
             ("this is MLIR's bytecode, not text", "convert it with `mlir-opt FILE -o FILE.mlir`")
         }
-        [0x7f, b'E', b'L', b'F', ..] => (
+        _ if bitcode::is_machine_code(bytes) => (
             "this is machine code, not IR",
             "have your compiler write IR, as `clang -S -emit-llvm` does",
         ),

@@ -47,6 +47,8 @@ pub(crate) trait Db: salsa::Database {
 #[salsa::input]
 pub(crate) struct SourceFile {
     pub path: Utf8PathBuf,
+    /// Which module of the source at `path` it is. This is empty unless that is a container.
+    pub member: String,
     #[returns(copy)]
     pub kind: (Language, Encoding),
     pub text: Bytes,
@@ -82,6 +84,14 @@ impl SourceFile {
             (language, Encoding::Text) => language.format(),
             (language, Encoding::Bytecode) => language.bytecode(),
             (_, Encoding::Bitcode) => &clave_llvm::Bitcode,
+        }
+    }
+
+    /// What messages call it, such as `libz.a(crc32.o)`.
+    pub(crate) fn name(self, db: &dyn Db) -> Utf8PathBuf {
+        match self.member(db).as_str() {
+            "" => self.path(db).clone(),
+            member => format!("{}({member})", self.path(db)).into(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Tests of the database through its public interface.
 
+mod bitcode;
 mod bytecode;
 mod edits;
 mod generics;

@@ -23,6 +23,11 @@ impl Builder {
         Self { body, constants: ConstantIndex::default() }
     }
 
+    /// Goes on with a finished body. All its handles stay as they are.
+    pub fn resume(body: Body) -> Self {
+        Self { constants: ConstantIndex::of(&body), body }
+    }
+
     /// Makes room for about this many operations.
     pub fn reserve(&mut self, ops: usize) {
         self.body.reserve(ops);

@@ -5,11 +5,9 @@
 //! | `stream` | Blocks, records and abbreviations. |
 //! | `codes`, `numbers`, `attributes` | What the numbers in records mean, for reading and writing alike. |
 //! | `layouts` | The same for the nodes of metadata. |
-//! | `container` | Finds the modules in a file. |
+//! | `container`, `unpack` | Find the modules in a stream, an object or an archive. |
 //! | `read` | From a module to its tables and bodies. |
 //! | `write` | From bodies to a module. |
-
-#![allow(dead_code)]
 
 pub(crate) mod attributes;
 pub(crate) mod codes;
@@ -19,6 +17,7 @@ pub(crate) mod numbers;
 mod operands;
 mod read;
 pub(crate) mod stream;
+mod unpack;
 pub(crate) mod write;
 
 use clave_ir::format::{
@@ -29,7 +28,9 @@ use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 pub use container::{is_bitcode, symbol_table};
 
 pub(crate) use read::Module;
+pub use unpack::{Member, archive_members, embedded, is_machine_code, is_thin_archive, unpack};
 
+use crate::encoded::with_older_calls;
 use crate::syntax::code;
 use crate::tables::FileTables;
 use crate::{Llvm, module};
@@ -81,7 +82,7 @@ impl Reader for Bitcode {
 
 impl Writer for Bitcode {
     fn encode(&self, item: &Printable<'_>) -> Result<Box<dyn Encoded>, Diagnostic> {
-        Ok(Box::new(write::encode(item)?))
+        Ok(Box::new(with_older_calls(item, write::encode)?))
     }
 
     fn join(&self, assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {

@@ -2,6 +2,8 @@
 
 mod ties;
 
+mod older_calls;
+
 use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -13,6 +15,7 @@ use clave_ir::{
 use smallvec::SmallVec;
 pub(crate) use ties::Ties;
 
+pub(crate) use self::older_calls::with_older_calls;
 use crate::bitcode::write::Parts;
 use crate::keys;
 use crate::origins::Sources;

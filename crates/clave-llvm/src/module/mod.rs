@@ -23,7 +23,7 @@ use crate::Version;
 use crate::encoded::Item;
 use crate::metadata::Node;
 use crate::syntax::code;
-use crate::tables::{FileTables, ModuleAssembly, Target};
+use crate::tables::{FileTables, Target};
 use crate::units::Unit;
 
 /// One of the LLVM files that an output is made from.
@@ -56,7 +56,7 @@ pub(crate) struct Module<'a> {
     pub version: Version,
     pub members: Vec<Member<'a>>,
     /// The assembly outside functions.
-    pub code: Vec<Cow<'a, ModuleAssembly>>,
+    pub code: Vec<assembler::Fragment<'a>>,
     pub named: Vec<NamedList>,
     /// The compile units that it has even if nothing refers to them.
     pub roots: Vec<Hole>,

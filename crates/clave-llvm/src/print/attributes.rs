@@ -4,6 +4,7 @@ use clave_ir::format::{Binding, Hole};
 use clave_ir::{Attr, AttrKind, Attributes, Name};
 
 use super::{Text, name_bytes};
+use crate::attributes::spelled_for;
 use crate::metadata::text::View;
 use crate::parse::{Names, key_of};
 
@@ -11,7 +12,7 @@ impl Text {
     /// The attributes of a parameter or result, each after a space.
     #[inline]
     pub fn attributes(&mut self, attributes: Attributes) {
-        for &(key, value) in attributes.entries() {
+        for &(key, value) in spelled_for(attributes, self.version).entries() {
             self.attribute(key, value, false);
         }
     }
@@ -58,7 +59,7 @@ impl Text {
     /// The group for the attributes of a function or call, after a space.
     #[inline]
     pub fn group(&mut self, attributes: Attributes) {
-        if !attributes.is_empty() {
+        if !spelled_for(attributes, self.version).is_empty() {
             self.byte(b' ');
             self.hole(Hole::Attributes(attributes));
         }

@@ -10,6 +10,7 @@ use super::{Text, name_bytes};
 use crate::keys;
 use crate::parse::numbers::widen;
 use crate::syntax::words::{self, FLAGS};
+use crate::version::Feature;
 
 /// The hole for the label of a numbered block of `function`. Whether the number lasts is known only
 /// to the function.
@@ -87,6 +88,7 @@ impl Text {
                 self.byte(b'c');
                 self.string(bytes);
             }
+            ConstantKind::Splat(lane) if !self.version.has(Feature::Splat) => self.lanes(ty, lane),
             ConstantKind::Splat(lane) => {
                 self.push("splat (");
                 self.typed_constant(lane);
@@ -118,6 +120,27 @@ impl Text {
         self.byte(open);
         self.list(members, Self::typed_constant);
         self.byte(close);
+    }
+
+    /// A splat, for a version that has no word for it.
+    fn lanes(&mut self, ty: Type, lane: &Constant) {
+        if let Some(count) = ty.member_count() {
+            self.byte(b'<');
+            self.list(std::iter::repeat_n(lane, count as usize), Self::typed_constant);
+            return self.byte(b'>');
+        }
+        let poison = Constant::poison(ty);
+        let expression = |opcode: Opcode, operands: [Constant; 3]| Expression {
+            operator: opcode.into(),
+            operands: operands.into(),
+        };
+        let first = expression(
+            Opcode::InsertElement,
+            [poison.clone(), lane.clone(), Constant::zero(Type::I64)],
+        );
+        let first = Constant { ty, kind: ConstantKind::Expression(first.into()) };
+        let mask = Constant::zero(ty.with_scalar(Type::I32));
+        self.expression(&expression(Opcode::ShuffleVector, [first, poison, mask]), ty);
     }
 
     fn float(&mut self, kind: FloatKind, bits: u128) {
@@ -164,7 +187,7 @@ impl Text {
         }
         self.push(opcode.info().llvm);
         if opcode != Opcode::Trunc {
-            self.flags(opcode, operator.flags);
+            self.flags(opcode, self.version.known_flags(opcode, operator.flags));
         }
         if let Some(range) = operator.attributes.get(keys::in_range()) {
             self.push(" inrange(");

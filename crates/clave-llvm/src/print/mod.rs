@@ -49,7 +49,7 @@ pub(crate) fn encode(item: &Printable<'_>) -> Result<Item, Diagnostic> {
         names: names::Names::new(body, &origins.sources),
         origins,
         version: Version::of(item),
-        text: Text::default(),
+        text: Text { version: Version::of(item), ..Text::default() },
         linking: Span::default(),
         instructions: 0,
         code_space: OnceCell::new(),

@@ -3,6 +3,7 @@
 use clave_ir::format::Hole;
 use clave_ir::{Attr, AttrKind, Name, Type, TypeKind};
 
+use crate::Version;
 use crate::syntax::spelling::{push_name, push_number, push_string};
 use crate::syntax::words::FLOATS;
 
@@ -12,6 +13,8 @@ pub(crate) struct Text {
     pub holes: Vec<(u32, Hole)>,
     /// The first thing that could not be written, such as "the type `index`".
     pub unspellable: Option<String>,
+    /// The version that must be able to read it.
+    pub version: Version,
 }
 
 impl Text {

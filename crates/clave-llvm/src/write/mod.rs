@@ -9,6 +9,7 @@ use clave_ir::lower::SupportFunction;
 use clave_ir::{Diagnostic, Name, Span, Symbol, Type};
 use holes::Spellings;
 
+use crate::attributes::spelled_for;
 use crate::encoded::Form;
 use crate::module::{Member, Module};
 use crate::print::Text;
@@ -48,7 +49,7 @@ pub(crate) fn join(module: &Module<'_>) -> Result<Vec<u8>, Diagnostic> {
 fn room_for(module: &Module<'_>) -> usize {
     let items = module.members.iter().map(|member| member.text().0);
     let items = items.map(|printed| printed.text.len() + printed.holes.len() * BYTES_PER_HOLE);
-    let assembly = module.code.iter().map(|code| 2 * code.size());
+    let assembly = module.code.iter().map(|fragment| 2 * fragment.code.size());
     let nodes = module.kept_files().iter().filter_map(|file| file.tables.metadata.text());
     let runs = nodes.flat_map(|nodes| &nodes.runs).map(|run| run.span.len() + BYTES_PER_HOLE);
     items.chain(assembly).chain(runs).sum()
@@ -152,7 +153,7 @@ impl Writer<'_> {
             text.push("attributes #");
             text.number(number);
             text.push(" = {");
-            for &(key, value) in group.entries() {
+            for &(key, value) in spelled_for(group, self.module.version).entries() {
                 text.attribute(key, value, true);
             }
             text.push(" }\n");

@@ -4,6 +4,7 @@ use clave_ir::TypeKind;
 use clave_ir::format::Hole;
 
 use super::Writer;
+use crate::module::assembler::Fragment;
 use crate::print::Text;
 use crate::syntax::spelling::{push_name, push_string};
 use crate::tables::{ModuleAssembly, Target};
@@ -38,18 +39,27 @@ impl Writer<'_> {
         if !self.module.code.is_empty() {
             self.blank_line();
         }
-        for code in &self.module.code {
+        for Fragment { code, properties } in &self.module.code {
+            let mut head = b"module asm".to_vec();
+            for (index, (key, value)) in properties.iter().enumerate() {
+                head.extend(format!("{}{key}: ", if index == 0 { "(" } else { ", " }).bytes());
+                push_string(&mut head, value.bytes());
+            }
+            if !properties.is_empty() {
+                head.extend_from_slice(b")");
+            }
+            head.push(b' ');
             match &**code {
                 ModuleAssembly::Quoted(lines) => {
                     for line in lines {
-                        self.output.extend_from_slice(b"module asm ");
+                        self.output.extend_from_slice(&head);
                         self.output.extend_from_slice(line);
                         self.output.push(b'\n');
                     }
                 }
                 plain => {
                     for line in plain.lines() {
-                        self.output.extend_from_slice(b"module asm ");
+                        self.output.extend_from_slice(&head);
                         push_string(&mut self.output, &line);
                         self.output.push(b'\n');
                     }

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use clave_ir::Diagnostic;
-use clave_llvm::bitcode::is_bitcode;
+use clave_llvm::bitcode::{self, is_bitcode};
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectKind, ObjectSection};
+use object::{Object, ObjectKind};
 
 use super::arguments::{Argument, Arguments, Meaning};
 use super::script::Script;
@@ -230,21 +230,22 @@ impl Member {
 
     /// The bitcode that it was compiled from, if it holds that.
     fn embedded(self) -> Self {
-        match embedded_bitcode(&self.bytes) {
+        match bitcode::embedded(&self.bytes) {
             Some(bitcode) => Self::new(&self.name, bitcode),
             None => self,
         }
     }
 }
 
-/// The bitcode inside an object from rustc, `-fembed-bitcode` or `-ffat-lto-objects`.
-pub fn embedded_bitcode(object: &Bytes) -> Option<Bytes> {
-    let file = object::File::parse(&**object).ok()?;
-    let section = [".llvm.lto", ".llvmbc", "__bitcode"]
-        .into_iter()
-        .find_map(|name| file.section_by_name(name))?;
-    let bitcode = section.data().ok().filter(|data| is_bitcode(data))?;
-    Some(object.slice_ref(bitcode))
+/// The `bytes` of the file at `path`. If that is a thin archive, it is given with its members in
+/// it.
+pub fn self_contained(path: &Path, bytes: Bytes) -> Result<Bytes, Diagnostic> {
+    if !bitcode::is_thin_archive(&bytes) {
+        return Ok(bytes);
+    }
+    let members = archive_members(path, &bytes)?;
+    let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.bytes)).collect();
+    Ok(crate::archive::write(&members)?.into())
 }
 
 /// The index is not used: GNU's `ar` may leave bitcode out of it.
@@ -252,20 +253,16 @@ fn archive_members(path: &Path, bytes: &Bytes) -> Result<Vec<Member>, Diagnostic
     let damaged = |cause: &dyn std::fmt::Display| {
         Diagnostic::error("clave::file", format!("cannot read `{}`: {cause}", path.display()))
     };
-    let archive = ArchiveFile::parse(&**bytes).map_err(|cause| damaged(&cause))?;
-    let mut members = Vec::new();
-    for member in archive.members() {
-        let member = member.map_err(|cause| damaged(&cause))?;
-        let contents = if member.is_thin() {
-            let name = String::from_utf8_lossy(member.name());
-            map(&path.with_file_name(&*name))
-                .ok_or_else(|| damaged(&format!("`{name}` is missing")))?
-        } else {
-            bytes.slice_ref(member.data(&**bytes).map_err(|cause| damaged(&cause))?)
-        };
-        members.push(Member::new(member.name(), contents));
-    }
-    Ok(members)
+    let open = |name: &str| {
+        let missing = || Diagnostic::error("clave::file", format!("`{name}` is missing"));
+        map(&path.with_file_name(name)).ok_or_else(missing)
+    };
+    let members =
+        bitcode::archive_members(bytes, &open).map_err(|error| damaged(&error.message))?;
+    Ok(members
+        .into_iter()
+        .map(|member| Member::new(member.name.as_bytes(), member.bytes))
+        .collect())
 }
 
 /// Libraries are large, and only their tables of symbols are read.

@@ -40,7 +40,7 @@ use clave_db::Level;
 use clave_ir::Diagnostic;
 pub use driver::{Invocation, Rehearsal, expand_response_files};
 use exports::Exports;
-pub use inputs::embedded_bitcode;
+pub use inputs::self_contained;
 use inputs::{Input, Kind, Loaded};
 use resolve::{Place, Resolution, Rules};
 use rustc_hash::{FxHashMap, FxHashSet};

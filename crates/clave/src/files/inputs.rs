@@ -119,7 +119,7 @@ impl Inputs {
         if !found {
             let error = Diagnostic::error(
                 "clave::file",
-                format!("there is no .ll, .mlir or .clb file in `{folder}`"),
+                format!("there is no .ll, .bc, .mlir or .clb file in `{folder}`"),
             );
             self.errors.push(
                 error.help("have your compiler write IR there, as `clang -S -emit-llvm` does"),
@@ -180,8 +180,9 @@ impl Input {
             .help(advice));
         }
         let file = std::fs::File::open(path);
-        file.and_then(|file| read_within_limit(&file, file.metadata()?.len()))
-            .map_err(|cause| failure("read", path, &cause))
+        let bytes = file.and_then(|file| read_within_limit(&file, file.metadata()?.len()));
+        let bytes = bytes.map_err(|cause| failure("read", path, &cause))?;
+        clave_native::view::self_contained(path.as_ref(), bytes)
     }
 }
 

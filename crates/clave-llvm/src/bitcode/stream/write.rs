@@ -44,11 +44,6 @@ impl Writer {
         self.bytes.reserve(bytes);
     }
 
-    /// In bits.
-    pub fn position(&self) -> u64 {
-        self.bytes.len() as u64 * 8 + u64::from(self.count)
-    }
-
     /// A number that fits `width` bits, which are at most 32.
     #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {

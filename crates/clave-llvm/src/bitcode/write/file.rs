@@ -114,17 +114,24 @@ impl Joiner<'_> {
     }
 
     fn write_assembly(&self, writer: &mut Writer) {
-        let lines: Vec<_> = self.module.code.iter().flat_map(|code| code.lines()).collect();
-        if lines.is_empty() {
+        if self.module.code.is_empty() {
             return;
         }
         // There may be megabytes, so they are not gathered as operands first.
         let id =
             writer.define(&Abbreviation::new(code::ASSEMBLY, &[], Tail::Array(Encoding::Fixed(8))));
-        writer.start(id);
-        writer.variable(lines.iter().map(|line| line.len() as u64 + 1).sum(), 6);
-        for &byte in lines.iter().flat_map(|line| line.iter().chain(b"\n")) {
-            writer.fixed(byte.into(), 8);
+        for run in self.module.code.chunk_by(|left, right| left.properties == right.properties) {
+            for (key, value) in run[0].properties {
+                let bytes = [key.bytes(), value.bytes()].join(&0);
+                let operands: Vec<u64> = bytes.into_iter().map(u64::from).collect();
+                writer.record(code::ASSEMBLY_PROPERTY, &operands);
+            }
+            let lines: Vec<_> = run.iter().flat_map(|fragment| fragment.code.lines()).collect();
+            writer.start(id);
+            writer.variable(lines.iter().map(|line| line.len() as u64 + 1).sum(), 6);
+            for &byte in lines.iter().flat_map(|line| line.iter().chain(b"\n")) {
+                writer.fixed(byte.into(), 8);
+            }
         }
     }
 

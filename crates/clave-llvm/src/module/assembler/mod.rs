@@ -9,7 +9,7 @@ mod outline;
 use std::borrow::Cow;
 
 use clave_ir::format::OutputItem;
-use clave_ir::{Diagnostic, Symbol};
+use clave_ir::{Diagnostic, Name, Symbol};
 use memchr::memmem;
 pub(crate) use outline::Outline;
 use outline::{Effect, Statement, statements};
@@ -23,6 +23,20 @@ use crate::tables::{FileTables, ModuleAssembly};
 const ADVICE: &str =
     "rename one of them, or compile each file to an object with --emit obj --out-dir";
 
+/// Some assembly outside functions.
+pub(crate) struct Fragment<'a> {
+    pub code: Cow<'a, ModuleAssembly>,
+    /// See [`FileTables::assembly_properties`].
+    pub properties: &'a [(Name, Name)],
+}
+
+impl<'a> Fragment<'a> {
+    fn of(file: &File<'a>) -> Self {
+        let tables = file.tables;
+        Self { code: Cow::Borrowed(&tables.assembly), properties: &tables.assembly_properties }
+    }
+}
+
 /// The outline of a file's assembly outside functions.
 pub(crate) fn outline_of(tables: &FileTables) -> Outline {
     Outline::of(&tables.assembly.statements().join(&b'\n'))
@@ -32,11 +46,11 @@ pub(crate) fn outline_of(tables: &FileTables) -> Outline {
 pub(super) fn join<'a>(
     files: &[File<'a>],
     members: &[Member<'_>],
-) -> Result<Vec<Cow<'a, ModuleAssembly>>, Diagnostic> {
+) -> Result<Vec<Fragment<'a>>, Diagnostic> {
     let files: Vec<_> = files.iter().filter(|file| !file.tables.assembly.is_empty()).collect();
     let is_alone = |file: &File<'_>| members.iter().all(|member| member.file == file.position);
     if files.is_empty() || matches!(files[..], [file] if is_alone(file)) {
-        return Ok(files.iter().map(|file| Cow::Borrowed(&file.tables.assembly)).collect());
+        return Ok(files.into_iter().map(Fragment::of).collect());
     }
     let joiner = Joiner {
         outlines: files.iter().map(|file| outline_of(file.tables)).collect(),
@@ -45,16 +59,16 @@ pub(super) fn join<'a>(
     };
     let mut parts = Vec::new();
     for (index, file) in files.iter().enumerate() {
-        let code = &file.tables.assembly;
+        let changed = |code| Fragment { code: Cow::Owned(code), ..Fragment::of(file) };
         let prelude = joiner.prelude(index, &files)?;
         if !prelude.is_empty() {
-            parts.push(Cow::Owned(ModuleAssembly::plain(prelude.into())));
+            parts.push(changed(ModuleAssembly::plain(prelude.into())));
         }
         let renamed = joiner.renamed(index, file)?;
         if renamed.is_empty() {
-            parts.push(Cow::Borrowed(code));
+            parts.push(Fragment::of(file));
         } else {
-            parts.push(Cow::Owned(rename(code, &renamed, file.position)));
+            parts.push(changed(rename(&file.tables.assembly, &renamed, file.position)));
         }
     }
     Ok(parts)

@@ -1,0 +1,3 @@
+; clave: check
+!llvm.ident = !{!0}
+!0 = !{!"clang version 24.0.0git"}
