@@ -46,7 +46,7 @@ pub(super) fn check(subject: Subject<'_>, call: &Call<'_>, name: &str) -> Check 
         && subject.declarations.declaration(symbol).is_none()
         && let Some(meant) = signatures::misspelling(name)
     {
-        let error = subject.complain(CODE, "is of no intrinsic, and nothing declares it");
+        let error = subject.complain(CODE, "names neither an intrinsic nor a declaration");
         return Err(error.help(format!("did you mean `llvm.{meant}`?")));
     }
     let may_unwind = call.operator.opcode != Opcode::Invoke

@@ -179,10 +179,11 @@ pub(super) struct Constants<'a> {
     first_own: u64,
     /// The composite constants so far, each with its number of parts and its height.
     built: FxHashMap<u64, (Constant, u64, usize)>,
-    /// The parts of the current constant so far, how deep the current one is, and the greatest
-    /// depth below that.
+    /// The parts of the current constant so far.
     parts: u64,
-    depth: usize,
+    /// The constants that are being built, each a part of the one before.
+    open: Vec<u64>,
+    /// The most of those that there have been since the last was opened.
     deepest: usize,
 }
 
@@ -192,7 +193,15 @@ impl<'a> Constants<'a> {
     }
 
     pub fn with_own(module: &'a Module, own: &'a [Pooled], first_own: u64) -> Self {
-        Self { module, own, first_own, built: FxHashMap::default(), parts: 0, depth: 0, deepest: 0 }
+        Self {
+            module,
+            own,
+            first_own,
+            built: FxHashMap::default(),
+            parts: 0,
+            open: Vec::new(),
+            deepest: 0,
+        }
     }
 
     /// Whether the value `number` is a constant.
@@ -205,7 +214,7 @@ impl<'a> Constants<'a> {
     #[inline]
     pub fn get(&mut self, number: u64) -> Parse<Constant> {
         self.parts = 0;
-        self.depth = 0;
+        self.open.clear();
         self.part(number)
     }
 
@@ -245,24 +254,27 @@ impl<'a> Constants<'a> {
         code: u32,
         operands: Operands<'_>,
     ) -> Parse<Constant> {
-        if !self.built.contains_key(&number) && self.depth < limits::NESTING {
+        if self.open.contains(&number) {
+            return Err(damaged("a constant holds itself"));
+        }
+        let depth = self.open.len();
+        if !self.built.contains_key(&number) && depth < limits::NESTING {
             let parts = std::mem::take(&mut self.parts);
-            let deepest = std::mem::replace(&mut self.deepest, self.depth);
-            self.depth += 1;
+            let deepest = std::mem::replace(&mut self.deepest, depth);
+            self.open.push(number);
             let constant = self.composite(ty, code, operands)?;
-            self.depth -= 1;
+            self.open.pop();
             if constant.ty != ty {
                 return Err(unsuited());
             }
             let own_parts = std::mem::replace(&mut self.parts, parts);
-            let height = std::mem::replace(&mut self.deepest, deepest) + 1 - self.depth;
+            let height = std::mem::replace(&mut self.deepest, deepest) + 1 - depth;
             self.built.insert(number, (constant, own_parts, height));
         }
-        // A constant that holds itself ends here too.
-        let built = self.built.get(&number).filter(|built| self.depth + built.2 <= limits::NESTING);
+        let built = self.built.get(&number).filter(|built| depth + built.2 <= limits::NESTING);
         let (constant, parts, height) = built.ok_or_else(|| too_deep(Span::default()))?;
         self.parts += parts;
-        self.deepest = self.deepest.max(self.depth + height - 1);
+        self.deepest = self.deepest.max(depth + height - 1);
         if self.parts > MOST_PARTS + PARTS_PER_BYTE * self.module.stream.len() as u64 {
             return Err(fault(code::LIMIT, Span::default(), "a constant is too large"));
         }
