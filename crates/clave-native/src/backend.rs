@@ -29,8 +29,8 @@ const FEWEST_TO_MERGE: usize = 4;
 pub struct Backend {
     pool: Pool,
     store: Option<Arc<dyn Store>>,
-    /// The digest of each unit's bytes by its fingerprint, so that a unit which has not changed is not
-    /// even written.
+    /// The digest of each unit's bytes by its fingerprint, so that a unit which has not changed is
+    /// not even written.
     digests: Mutex<FxHashMap<u128, u128>>,
 }
 
@@ -94,7 +94,7 @@ impl Backend {
     ) -> Result<Compiled, Diagnostic> {
         let own_target = assembly.files.iter().find_map(|file| file.target());
         let target = assembly.target.map(Target::parse).or(own_target).unwrap_or_else(Target::host);
-        let needs = Needs::of(assembly.items)?;
+        let needs = Needs::of(assembly)?;
         let units = Units::new(assembly)?;
         if units.has_named_metadata("!llvm.gcov") && !needs.has_gcov_counters {
             let error = Diagnostic::error("clave::unsupported", "clave cannot add gcov's counters");

@@ -3,7 +3,9 @@
 //! A front end leaves sanitizers, coverage counters and coroutines to its optimizer. A code
 //! generator would ignore the first kind and stop at the others.
 
-use clave_ir::format::OutputItem;
+use std::collections::BTreeSet;
+
+use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name};
 
 use self::Sign::{Attribute, Symbol};
@@ -71,16 +73,17 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
-    pub(crate) fn of(items: &[OutputItem<'_>]) -> Result<Self, Diagnostic> {
+    pub(crate) fn of(assembly: &Assembly<'_>) -> Result<Self, Diagnostic> {
         let mut reserved = Vec::new();
         let mut attribute_sets = rustc_hash::FxHashSet::default();
-        for item in items {
+        for item in assembly.items {
             let name = item.entry.name.bytes();
             if name.starts_with(b"llvm.") || name.starts_with(b"__") {
                 reserved.push(name);
             }
             if item.declaration.defined && item.declaration.is_function() {
-                attribute_sets.insert(item.declaration.operator.attributes.of_function());
+                attribute_sets
+                    .insert((item.file, item.declaration.operator.attributes.of_function()));
             }
         }
         let has_symbol =
@@ -96,11 +99,13 @@ impl Needs {
             let is_asked = match need.sign {
                 Attribute(key) => {
                     let key = Name::new(key);
-                    attribute_sets.iter().any(|attributes| attributes.has(key))
+                    let with_key =
+                        attribute_sets.iter().filter(|(_, attributes)| attributes.has(key));
+                    is_pending(assembly, need, with_key.map(|&(file, _)| file).collect())?
                 }
                 Symbol(start) => has_symbol(start),
             };
-            if is_asked && !need.done.is_some_and(has_symbol) && !passes.contains(&need.passes) {
+            if is_asked && !passes.contains(&need.passes) {
                 passes.push(need.passes);
                 is_whole |= need.is_whole;
             }
@@ -111,4 +116,25 @@ impl Needs {
             has_gcov_counters: has_symbol("__llvm_gcov"),
         })
     }
+}
+
+/// Whether the passes of `need` have yet to run on the `files` that ask for them. They see the
+/// whole module, so the files must agree.
+fn is_pending(
+    assembly: &Assembly<'_>,
+    need: &Need,
+    files: BTreeSet<u32>,
+) -> Result<bool, Diagnostic> {
+    let Some(done) = need.done.map(Name::new) else { return Ok(!files.is_empty()) };
+    let is_done = |&&file: &&u32| {
+        assembly.files[file as usize].entries().iter().any(|entry| entry.name == done)
+    };
+    let finished = files.iter().filter(is_done).count();
+    if finished > 0 && finished < files.len() {
+        let message =
+            format!("`{}` has run on some of the files, and not on the others", need.passes);
+        let help = "compile all or none of them with `-Xclang -disable-llvm-passes`";
+        return Err(Diagnostic::error("clave::unsupported", message).help(help));
+    }
+    Ok(finished < files.len())
 }

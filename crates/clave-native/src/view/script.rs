@@ -34,10 +34,10 @@ impl Script {
                 ("INCLUDE", _) => return Err(unsupported("`INCLUDE` in a linker script")),
                 ("(", _) => depth += 1,
                 (")", _) => depth = depth.saturating_sub(1),
+                // It gives a value only to a symbol that has none.
+                ("=", "PROVIDE" | "PROVIDE_HIDDEN") => {}
                 ("=", _) => {
-                    if command != "PROVIDE" && command != "PROVIDE_HIDDEN" {
-                        script.assigned.extend(tokens[..index].last().map(|&name| name.to_owned()));
-                    }
+                    script.assigned.extend(tokens[..index].last().map(|&name| name.to_owned()))
                 }
                 _ if depth == 0 => command = token,
                 ("," | "AS_NEEDED", _) => {}

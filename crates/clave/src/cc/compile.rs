@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, Output, Stdio};
 use std::time::Instant;
 
 use bytes::Bytes;
-use clave_native::{Artifact, Packager, Toolchain};
+use clave_native::{Artifact, Packager, Scratch, Toolchain};
 
 use super::front_end::Compilation;
 use super::{Call, Declined, cannot_run, exit_code};
@@ -85,7 +85,12 @@ fn object(
     bitcode: Bytes,
 ) -> Result<(Bytes, String), Declined> {
     let toolchain = toolchain(clang.as_ref());
-    let name = toolchain.directory.join(&compilation.source).display().to_string();
+    let mut name = toolchain.directory.join(&compilation.source).display().to_string();
+    // A source may go into several objects, with other flags. A temporary one has a new name each
+    // time.
+    if !Path::new(&compilation.output).starts_with(Scratch::parent()) {
+        name = format!("{name} {}", compilation.output);
+    }
     let packager = Packager {
         artifact: Artifact::Object,
         toolchain,

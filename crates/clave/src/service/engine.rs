@@ -1,10 +1,7 @@
-//! Does jobs, and keeps the databases of recent ones warm.
-//!
-//! Each object has a database of its own, so many compile at once. All programs share one, so a
-//! library that several of them link is read and optimized once.
+//! Does jobs: optimizes a module in a warm database, and has the back end compile it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use bytes::Bytes;
@@ -13,12 +10,11 @@ use clave_db::{Boundary, Canceller, Database, Language, ModuleOptions, Options, 
 use clave_ir::{Diagnostic, Name};
 use clave_native::{Backend, DiskCache, Jobs, Request, Threads};
 
+use super::databases::Databases;
 use super::protocol::{Done, Job};
 use crate::Tool;
 use crate::messages::{NativeWork, Summary};
 
-/// How many databases stay warm.
-const MOST_DATABASES: usize = 64;
 /// Less bitcode than this is optimized sooner than a thread starts.
 const BYTES_PER_THREAD: usize = 128 << 10;
 
@@ -26,14 +22,7 @@ pub struct Engine {
     tool: Tool,
     options: Options,
     backend: Backend,
-    /// The one that was used last comes last.
-    databases: Mutex<Vec<Warm>>,
-}
-
-struct Warm {
-    /// The job that it is for. The database of all programs has none.
-    name: Option<String>,
-    database: Arc<Mutex<Database>>,
+    databases: Databases,
 }
 
 impl Engine {
@@ -48,7 +37,7 @@ impl Engine {
                 ..tool.options()
             },
             backend: Backend::new(crate::native::worker(), store),
-            databases: Mutex::default(),
+            databases: Databases::default(),
         }
     }
 
@@ -60,8 +49,12 @@ impl Engine {
         jobs: &dyn Jobs,
         canceller: &Canceller,
     ) -> Result<Done, Diagnostic> {
-        let database = self.database(job);
-        let mut database = database.lock().map_err(|_| self.discard(job))?;
+        let shared = self.databases.for_job(job, &self.options);
+        let Some(mut database) = shared.lock_and_lend() else {
+            let error = Diagnostic::error("clave::internal", "clave failed in another build");
+            return Err(error.help("build again"));
+        };
+        let jobs = &shared.borrowing(jobs);
         let started = Instant::now();
         self.load(&mut database, job, contents);
         let mut snapshot = database.snapshot_of(&job.name)?;
@@ -99,7 +92,7 @@ impl Engine {
 
     /// Gives the disk cache the functions of a job that has just been done without an error.
     pub fn save(&self, job: &Job) {
-        if let Ok(mut database) = self.database(job).lock()
+        if let Some(mut database) = self.databases.for_job(job, &self.options).lock()
             && let Ok(snapshot) = database.snapshot_of(&job.name)
         {
             _ = snapshot.save_cache();
@@ -107,35 +100,7 @@ impl Engine {
     }
 
     pub fn warm_databases(&self) -> usize {
-        self.databases().len()
-    }
-
-    fn databases(&self) -> MutexGuard<'_, Vec<Warm>> {
-        self.databases.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn database(&self, job: &Job) -> Arc<Mutex<Database>> {
-        let name = database_name(job);
-        let mut databases = self.databases();
-        let database = match databases.iter().position(|warm| warm.name == name) {
-            Some(index) => databases.remove(index).database,
-            None => Arc::new(Mutex::new(Database::new(self.options.clone()))),
-        };
-        databases.push(Warm { name, database: Arc::clone(&database) });
-        if databases.len() > MOST_DATABASES {
-            // The database of the programs has cost the most, and stays.
-            let oldest = usize::from(databases[0].name.is_none());
-            let evicted = databases.remove(oldest);
-            drop(databases);
-            drop(evicted);
-        }
-        database
-    }
-
-    /// Forgets a database in which an earlier job has panicked.
-    fn discard(&self, job: &Job) -> Diagnostic {
-        self.databases().retain(|warm| warm.name != database_name(job));
-        Diagnostic::error("clave::internal", "clave failed in an earlier build").help("build again")
+        self.databases.count()
     }
 
     fn load(&self, database: &mut Database, job: &Job, contents: &[Bytes]) {
@@ -171,10 +136,6 @@ impl Engine {
             ..self.options.module()
         }
     }
-}
-
-fn database_name(job: &Job) -> Option<String> {
-    if job.program.is_some() { None } else { Some(job.name.clone()) }
 }
 
 fn first_error(reports: &[Report]) -> Diagnostic {

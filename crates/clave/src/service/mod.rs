@@ -5,6 +5,7 @@ mod address;
 mod client;
 mod command;
 mod contents;
+mod databases;
 mod engine;
 mod linking;
 mod protocol;

@@ -8,7 +8,7 @@ use std::io::IsTerminal;
 
 use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
-use clave_db::{Database, Detail, Encoding, Inspected, Level, Options, Record};
+use clave_db::{Database, Detail, Encoding, Inspected, Level, Options, Output, Record};
 use clave_ir::Diagnostic;
 
 use crate::arguments::PassArguments;
@@ -106,23 +106,36 @@ pub fn run(
     let mut build = database.build().expect("nothing cancels this build");
     messages.reports(&build.reports);
     let Some(output) = build.outputs.pop() else { return Ok(Status::Failure) };
-    let shown = choose(database.inspect(), arguments.function.as_deref()).and_then(|function| {
-        if arguments.view == View::Passes {
-            return Ok(render(&function, &arguments));
+    let mut show = || {
+        let function = choose(database.inspect(), arguments.function.as_deref())?;
+        let text = match arguments.view {
+            View::Passes => render(&function, &arguments),
+            View::Cfg | View::Dom => draw(&function.name(), &output, &plain, &arguments)?,
+        };
+        match &arguments.output {
+            Some(path) => files::write_file(path, &text.into(), false).map(drop),
+            None => files::write_standard_output(text.as_bytes()),
         }
-        // A picture quotes text, so it is drawn from the output, read anew.
-        let mut result = Database::new(plain);
-        result.set_source_as(&name, (output.language, output.encoding), output.bytes);
-        let kept = result.inspect().into_iter().find(|other| other.name() == function.name());
-        kept.map(|kept| render(&kept, &arguments)).ok_or_else(|| {
-            Diagnostic::error("clave::usage", format!("the passes remove `@{}`", function.name()))
-                .help("nothing uses it any more; leave out -O and --passes to draw the input")
-        })
-    });
-    Ok(messages.outcome(shown.and_then(|text| match &arguments.output {
-        Some(path) => files::write_file(path, &text.into(), false).map(drop),
-        None => files::write_standard_output(text.as_bytes()),
-    })))
+    };
+    Ok(messages.outcome(show()))
+}
+
+/// A picture quotes text, so it is drawn from the `output`, read anew.
+fn draw(
+    name: &str,
+    output: &Output,
+    options: &Options,
+    arguments: &ShowArguments,
+) -> Result<String, Diagnostic> {
+    let mut database = Database::new(options.clone());
+    database.set_source_as(&output.input, (output.language, output.encoding), output.bytes.clone());
+    match database.inspect().iter().find(|function| function.name() == name) {
+        Some(function) => Ok(render(function, arguments)),
+        None => {
+            let error = Diagnostic::error("clave::usage", format!("the passes remove `@{name}`"));
+            Err(error.help("nothing uses it any more; leave out -O and --passes to draw the input"))
+        }
+    }
 }
 
 fn choose<'a>(

@@ -32,7 +32,11 @@ fn a_missing_or_old_back_end_says_what_to_install() {
     folder.write("a.ll", module(1));
     let build = || {
         transcript(
-            &folder.command("build a.ll -o a.o").env("PATH", folder.path("bin")).output().unwrap(),
+            &folder
+                .command("build a.ll -o a.o --backend llvm")
+                .env("PATH", folder.path("bin"))
+                .output()
+                .unwrap(),
         )
     };
     assert!(build().contains("need LLVM's code generator") && build().contains("apt install"));
@@ -155,6 +159,9 @@ fn instrumentation_runs_once_before_the_code_generator() {
         assert_eq!(transcript(&folder.run("build a.ll -o a.o --llc ./llc --no-cache")), "");
         assert_eq!(folder.read("a.o").starts_with("-passes=asan"), is_instrumented);
     }
+    folder.write("b.ll", "define void @g() sanitize_address {\n  ret void\n}\n");
+    let said = transcript(&folder.run("build a.ll b.ll --link -o a.o --llc ./llc --no-cache"));
+    assert!(said.contains("has run on some of the files"), "{said}");
 }
 
 #[test]

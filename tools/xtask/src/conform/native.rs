@@ -71,7 +71,7 @@ fn runs_as_after_clang(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
         .arg("--extern-only")
         .args(files::with_extension(&objects, "o")?)
         .line()?;
-    ensure!(!globals.contains(".clave."), "a local symbol has become global:\n{globals}");
+    ensure!(!globals.contains(".llvm."), "a local symbol has become global:\n{globals}");
     case.prints(link(&objects, "o", "from-objects")?, &expected).context("from objects")
 }
 
