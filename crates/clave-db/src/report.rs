@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use camino::Utf8PathBuf;
+use clave_ir::lower::SourcePosition;
 use clave_ir::{Diagnostic, Place, Severity, Span};
 
 use crate::Encoding;
@@ -112,6 +113,12 @@ impl Report {
                 report.excerpts.push(excerpt(db, spot, label.text.clone()));
             }
         }
+        if let Some(label) = diagnostic.labels.first()
+            && let Some(SourcePosition { file, line, column }) =
+                stated_position(db, label.place, context)
+        {
+            report.message += &format!(" (from {file}:{line}:{column})");
+        }
         if let Some(first) = report.excerpts.first()
             && first.source[first.span.start as usize..].starts_with(b"\x1b[")
         {
@@ -159,7 +166,7 @@ fn describe<'db>(db: &'db dyn Db, item: Item<'db>, span: Span) -> String {
     }
 }
 
-fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
+pub(crate) fn piece_start<'db>(db: &'db dyn Db, item: Item<'db>) -> u32 {
     outline(db, item.file(db)).pieces[item.entry(db).piece as usize].span.start
 }
 
@@ -213,6 +220,27 @@ fn locate<'db>(
             }
         }
     }
+}
+
+/// The place in the user's own source that the input gives for `place`, as MLIR's `loc(..)` does.
+fn stated_position<'db>(
+    db: &'db dyn Db,
+    place: Place,
+    context: Context<'db>,
+) -> Option<SourcePosition> {
+    let (member, place) = match context {
+        Context::Member(_, member) => (member, place),
+        Context::Version(version) => source_place(db, version, place)?,
+        _ => return None,
+    };
+    let op = match place {
+        Place::Op(op) | Place::Operand(op, _) => op,
+        Place::Value(value) => member.body(db).defining_op(value)?,
+        _ => return None,
+    };
+    let item = member.item(db);
+    let described = tables(db, item.file(db)).of_text().described()?;
+    described.source_position(op, &parsed(db, item).map)
 }
 
 /// What a place in the body of `version` was read as.

@@ -176,7 +176,8 @@ impl Substitution for Evaluator<'_> {
         };
         let mut operand = None;
         if Definition::of(&operator).is_some() {
-            (_, _) = (take(parameters_key()), take(name!("sym_visibility")));
+            take(parameters_key());
+            take(name!("sym_visibility"));
             properties.push((name!("sym_visibility"), Attr::string("private")));
             operator = Operator {
                 opcode: Opcode::Function,
@@ -186,11 +187,13 @@ impl Substitution for Evaluator<'_> {
             && let Some(term) = take(term_key())
         {
             let callee = self.evaluate(term).and_then(|callee| self.function(callee))?;
-            (operator.opcode, operand) = (Opcode::Call, Some(Constant::symbol(callee)));
+            operator.opcode = Opcode::Call;
+            operand = Some(Constant::symbol(callee));
         } else if ops::VALUE.is(operator.opcode)
             && let Some(term) = take(term_key())
         {
-            (operator.opcode, operand) = (Opcode::Constant, Some(self.value(term, results[0])?));
+            operator.opcode = Opcode::Constant;
+            operand = Some(self.value(term, results[0])?);
         }
         operator.attributes = match &properties[..] {
             [] => operator.attributes.without(key::PROPERTIES),

@@ -188,12 +188,15 @@ pub fn read_term(parser: &mut Parser<'_>) -> Result<Attr> {
 }
 
 fn read_nested_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
-    let check = |parser: &Parser<'_>, depth| match depth < limits::NESTING {
-        true => Ok(()),
-        false => Err(parser.error_here(format_args!(
-            "this is nested deeper than the limit of {}",
-            limits::NESTING
-        ))),
+    let check = |parser: &Parser<'_>, depth| {
+        if depth < limits::NESTING {
+            Ok(())
+        } else {
+            Err(parser.error_here(format_args!(
+                "this is nested deeper than the limit of {}",
+                limits::NESTING
+            )))
+        }
     };
     check(parser, depth)?;
     let mut term = match parser.peek() {
@@ -223,12 +226,17 @@ fn read_nested_term(parser: &mut Parser<'_>, mut depth: usize) -> Result<Attr> {
 
 fn print_property(printer: &mut Printer<'_>, written: &mut Written, prefix: &str, key: Name) {
     printer.write(prefix);
-    written.take(key).into_iter().for_each(|term| print_term(printer, term));
+    if let Some(term) = written.take(key) {
+        print_term(printer, term);
+    }
 }
 
 /// Writes what [`read_term`] reads.
 pub fn print_term(printer: &mut Printer<'_>, term: Attr) {
-    match Term::of(term).filter(|_| term.as_type().is_none()) {
+    if term.as_type().is_some() {
+        return printer.attribute(term);
+    }
+    match Term::of(term) {
         Some(Term::Parameter(name)) => printer.write(&name.text()),
         Some(Term::Apply(generic, arguments)) => {
             printer.symbol(generic);

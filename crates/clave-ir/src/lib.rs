@@ -46,7 +46,7 @@ mod targets;
 mod types;
 pub mod verify;
 
-pub use attribute::{Attr, AttrKind, Attributes, key};
+pub use attribute::{Attr, AttrKind, Attributes, key, node};
 pub use body::{
     Access, Block, Body, Builder, Call, Definition, Edge, Op, Parts, Region, Run, Substitution,
     Use, Value,

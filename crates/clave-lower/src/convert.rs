@@ -5,7 +5,7 @@
 //! change at once. Whatever cannot be lowered stays as it is, with the reason.
 
 use clave_ir::lower::{Emitter, Preparation, remove_bridges};
-use clave_ir::{Editor, Op, Opcode, Position, Traits};
+use clave_ir::{Editor, MadeItem, Op, Opcode, Position, Symbol, Traits};
 use clave_passes::Environment;
 use clave_passes::rewrite::erase_if_dead;
 
@@ -20,6 +20,11 @@ const ROUNDS: usize = 64;
 
 /// Leaves only operations and types of the `llvm` dialect, as far as that is possible.
 pub(crate) fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment) {
+    convert_item(editor, environment.current(), environment);
+}
+
+/// Converts the item `symbol`, and those that have been made for it.
+pub(crate) fn convert_item(editor: &mut Editor, symbol: Symbol, environment: &dyn Environment) {
     for dialect in environment.dialects() {
         if let Some(Preparation(prepare)) = dialect.interface() {
             prepare(editor, environment);
@@ -27,17 +32,32 @@ pub(crate) fn convert_to_llvm(editor: &mut Editor, environment: &dyn Environment
     }
     let written = editor.op_count();
     lower_decorations(editor, environment);
-    lower_ops(editor, environment, |_| true);
+    lower_ops(editor, symbol, environment, |_| true);
     structured::flatten(editor);
     remove_bridges(editor, environment);
     // A buffer is taken apart in full wherever it is used, and most of its parts go unused.
     erase_dead_ops_from(written, editor, environment);
     legalize::legalize(editor, environment);
+    edit_made_items(editor, |item, symbol| convert_item(item, symbol, environment));
+}
+
+/// Applies `edit` to the items that have been added, which the pass itself does not run on.
+pub(crate) fn edit_made_items(editor: &mut Editor, edit: impl Fn(&mut Editor, Symbol)) {
+    for MadeItem { symbol, body } in editor.take_made_items() {
+        let mut item = Editor::new(body);
+        edit(&mut item, symbol);
+        let further = item.take_made_items();
+        editor.add_item(symbol, item.finish().0);
+        for MadeItem { symbol, body } in further {
+            editor.add_item(symbol, body);
+        }
+    }
 }
 
 /// Turns the structured control flow of `scf` into branches.
 pub(crate) fn convert_scf_to_cf(editor: &mut Editor, environment: &dyn Environment) {
-    lower_ops(editor, environment, |opcode| opcode.info().mlir.starts_with("scf."));
+    let is_structured = |opcode: Opcode| opcode.info().mlir.starts_with("scf.");
+    lower_ops(editor, environment.current(), environment, is_structured);
     structured::flatten(editor);
 }
 
@@ -86,7 +106,12 @@ fn lower_decorations(editor: &mut Editor, environment: &dyn Environment) {
 }
 
 /// Lowers each operation that is `wanted`, and then those that this has made.
-fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: fn(Opcode) -> bool) {
+fn lower_ops(
+    editor: &mut Editor,
+    symbol: Symbol,
+    environment: &dyn Environment,
+    wanted: fn(Opcode) -> bool,
+) {
     let mut pending: Vec<Op> = std::iter::once(editor.root()).chain(editor.all_ops()).collect();
     for _ in 0..ROUNDS {
         let first_new = editor.op_count() as u32;
@@ -96,7 +121,7 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: fn(Opco
                 continue;
             }
             let mut emitter = Emitter::new(editor, op, environment);
-            if let Err(reason) = lower_op(&mut emitter, environment) {
+            if let Err(reason) = lower_op(&mut emitter, symbol) {
                 emitter.refuse(&reason);
             }
             if !editor.is_erased(op) && editor.opcode(op) != opcode {
@@ -107,11 +132,11 @@ fn lower_ops(editor: &mut Editor, environment: &dyn Environment, wanted: fn(Opco
     }
 }
 
-fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) -> Outcome {
+fn lower_op(emitter: &mut Emitter<'_>, item: Symbol) -> Outcome {
     let op = emitter.op;
     let opcode = emitter.opcode(op);
     if opcode == Opcode::Function {
-        let symbol = (op == emitter.root()).then(|| environment.current());
+        let symbol = (op == emitter.root()).then_some(item);
         return functions::lower_function(emitter, symbol);
     }
     if opcode.info().mlir == "memref.global" {
@@ -133,7 +158,8 @@ fn lower_op(emitter: &mut Emitter<'_>, environment: &dyn Environment) -> Outcome
         }
     }
     let Some(definition) = opcode.definition() else { return Ok(()) };
-    definition.lower(emitter, op, environment);
+    let declarations = emitter.declarations;
+    definition.lower(emitter, op, declarations);
     if !emitter.is_erased(op) && emitter.opcode(op) == opcode {
         // A type is the likeliest reason, unless the dialect has given one.
         require_lowerable_values(emitter)?;

@@ -32,7 +32,10 @@ pub(crate) fn lower_function(emitter: &mut Emitter<'_>, symbol: Option<Symbol>) 
     let honoured = [name!("func.varargs"), name!("llvm.linkage"), c_interface::request()];
     lowered.attributes = lowered.attributes.filter(|key, _| !honoured.contains(&key));
     if written.attributes.has(c_interface::request()) && !lowered.subject.is_variadic() {
-        lowered = c_interface::lower(emitter, symbol, lowered)?;
+        lowered = match symbol {
+            Some(symbol) => c_interface::lower(emitter, symbol, lowered),
+            None => return Err("it needs a C interface, and stands in a nested module".into()),
+        };
     }
     emitter.set_operator(op, Operator { spelling: Spelling::Llvm, ..lowered });
     let entry = emitter.child_blocks(op).next();

@@ -6,7 +6,7 @@ use clave_ir::{
     Align, Block, Definition, Edge, Editor, Op, Opcode, Operator, Position, Spelling, Traits, Type,
     Value, key, name,
 };
-use clave_mlir::attributes::{with_property, without_property};
+use clave_mlir::attributes::{with_annotation, without_property};
 use clave_passes::Environment;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -103,7 +103,7 @@ fn legal_operator(editor: &Editor, op: Op, environment: &dyn Environment) -> Ope
     if operator.opcode.is(Traits::BRANCH) {
         for key in [name!("loop_annotation"), name!("llvm.loop_annotation")] {
             if let Some(annotation) = operator.attributes.get(key) {
-                operator = with_property(operator, name!("loop_annotation"), annotation);
+                operator = with_annotation(operator, name!("loop_annotation"), annotation);
             }
         }
     }

@@ -3,7 +3,9 @@
 use clave_passes::{Pass, Pipeline, Reach, table};
 
 use crate::memref::expand;
-use crate::{arith, c_interface, casts, convert, locations, math, narrow_index, translate};
+use crate::{
+    arith, c_interface, casts, convert, locations, math, modules, narrow_index, translate,
+};
 
 /// The pass that applies a function to each operation.
 macro_rules! each {
@@ -41,7 +43,7 @@ passes! {
     CONVERT_TO_LLVM:
         "convert-to-llvm" | "convert-arith-to-llvm" | "convert-cf-to-llvm" | "convert-func-to-llvm"
             | "convert-index-to-llvm" | "convert-math-to-llvm" | "convert-ub-to-llvm"
-            | "finalize-memref-to-llvm",
+            | "convert-vector-to-llvm" | "finalize-memref-to-llvm",
         convert::convert_to_llvm,
         "Lowers the operations and types of all dialects at once to LLVM's.";
     RECONCILE_CASTS: "reconcile-unrealized-casts", casts::reconcile_casts,
@@ -49,13 +51,20 @@ passes! {
     STRIP_DEBUG_INFO: "strip-debuginfo", locations::strip, "Removes MLIR's locations.";
 }
 
-// These two cannot be asked for by name: they are right only where `with_lowering` puts them.
+// These cannot be asked for by name: they are right only where `with_lowering` puts them.
 
 static NARROW_INDEX: Pass = Pass {
     names: &["narrow-index"],
     summary: "Computes with `index` at the target's width.",
     reach: Reach::Item,
     run: narrow_index::narrow_index,
+};
+
+static DISSOLVE_MODULES: Pass = Pass {
+    names: &["dissolve-modules"],
+    summary: "Turns the operations of a nested module into items.",
+    reach: Reach::Item,
+    run: modules::dissolve,
 };
 
 static TRANSLATE: Pass = Pass {
@@ -69,6 +78,8 @@ static TRANSLATE: Pass = Pass {
 pub fn with_lowering(pipeline: &Pipeline) -> Pipeline {
     let (early, late) = split_at_conversion(pipeline);
     let mut early = with_narrow_index(&early);
+    let conversion = early.iter().position(|&pass| pass == &CONVERT_TO_LLVM).unwrap_or(0);
+    early.insert(conversion, &DISSOLVE_MODULES);
     early.push(&TRANSLATE);
     Pipeline { passes: [early, late].concat(), ..pipeline.clone() }
 }

@@ -64,8 +64,10 @@ impl Rows {
 /// Fails unless LLVM has what `ty` lowers to. A function's type stands for its whole signature.
 pub(crate) fn require_lowerable(ty: Type, declarations: &dyn Declarations) -> Outcome {
     if let TypeKind::Function { parameters, results, .. } = ty.kind() {
-        let mut types = parameters.iter().chain(results);
-        return types.try_for_each(|&ty| require_lowerable(ty, declarations));
+        for &ty in parameters.iter().chain(results) {
+            require_lowerable(ty, declarations)?;
+        }
+        return Ok(());
     }
     if ty.is_int() || is_llvm(lowered_type(ty, declarations)) {
         return Ok(());

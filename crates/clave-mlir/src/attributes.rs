@@ -37,6 +37,15 @@ pub fn with_property(operator: Operator, name: Name, value: Attr) -> Operator {
     operator.with_attribute(key::PROPERTIES, dictionary(entries))
 }
 
+/// Like [`with_property`], and with the [attachment](crate::attachment) that stands for it.
+pub fn with_annotation(operator: Operator, name: Name, value: Attr) -> Operator {
+    let operator = with_property(operator, name, value);
+    match crate::attachment(name, value) {
+        Some((key, content)) => operator.with_attribute(key, content),
+        None => operator,
+    }
+}
+
 /// `operator` without the property `name`.
 pub fn without_property(operator: Operator, name: Name) -> Operator {
     let rest = properties(&operator).without(name);
@@ -105,6 +114,8 @@ pub(crate) mod tag {
     /// The name of an alias of a location, which bodies hold by name since its content moves with
     /// every edit.
     pub const LOCATION: &[u8] = b"$location";
+    /// The text `distinct[N]`, whose number means something only in its own file.
+    pub const DISTINCT: &[u8] = b"$numbered";
 }
 
 pub(crate) fn tagged(tag: &[u8], items: &[Attr]) -> Attr {
@@ -153,6 +164,10 @@ pub fn as_strided(attr: Attr) -> Option<(Extents, i64)> {
 
 pub(crate) fn verbatim(text: impl AsRef<[u8]>) -> Attr {
     tagged(tag::VERBATIM, &[Attr::text(text)])
+}
+
+pub(crate) fn distinct(text: &[u8]) -> Attr {
+    tagged(tag::DISTINCT, &[Attr::text(text)])
 }
 
 pub(crate) fn is_verbatim(attr: Attr) -> bool {

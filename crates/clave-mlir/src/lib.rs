@@ -49,10 +49,12 @@
 //! | A decoration's operand | A value, a number, a `Symbol` of type `ptr`, or `Other` of type `none`. |
 
 pub mod affine;
+mod alone;
 pub mod attributes;
 mod dialects;
 mod file;
 mod locate;
+mod metadata;
 mod print;
 mod read;
 mod scanner;
@@ -60,6 +62,7 @@ mod syntax;
 pub mod types;
 mod verify;
 
+pub use alone::read_items;
 use clave_ir::format::{
     Assembly, Encoded, Interface, Parsed, Printable, Reader, Scope, Split, Tables, Writer,
 };
@@ -68,6 +71,7 @@ use clave_ir::{
     Body, Diagnostic, Op, Opcode, Operator, Place, SourceMap, Span, Symbol, Type, Value,
 };
 pub use file::{is_anonymous, is_whole};
+pub use metadata::{attachment, debug_node};
 pub use print::{Printer, RegionStyle, Text, type_name};
 pub use read::{AffineOperands, Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};

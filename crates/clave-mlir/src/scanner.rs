@@ -360,7 +360,19 @@ pub(crate) fn mentions(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         loop {
             let start =
-                position + text[position..].iter().position(|byte| b"\"#!@".contains(byte))?;
+                position + text[position..].iter().position(|byte| b"\"#!@[".contains(byte))?;
+            if text[start] == b'[' {
+                position = start + 1;
+                let digits =
+                    text[position..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+                if text[..start].ends_with(b"distinct")
+                    && text[position + digits..].starts_with(b"]<")
+                {
+                    position += digits + 1;
+                    return Some(start - "distinct".len()..position);
+                }
+                continue;
+            }
             let scanner = Scanner { text, position: start, previous_end: start };
             position = start + scanner.token_length();
             let names_dialect =

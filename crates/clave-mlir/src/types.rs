@@ -20,6 +20,8 @@ use smallvec::SmallVec;
 use crate::affine::AffineMap;
 use crate::attributes::{as_strided, ints, is_verbatim};
 
+pub use crate::read::llvm_signature;
+
 /// An extent, offset or stride that is known only at run time.
 pub const DYNAMIC: i64 = i64::MIN;
 

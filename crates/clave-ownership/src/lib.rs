@@ -60,7 +60,6 @@ pub static DIALECT: Dialect = Dialect {
         &syntax::UNOWNED,
         &syntax::ADDRESS,
         &lower::TYPES,
-        &lower::FREE,
     ],
 };
 

@@ -31,7 +31,10 @@ impl OwnType {
         let TypeKind::Other { name, parameters: [parameters @ .., _] } = ty.kind() else {
             return None;
         };
-        let word = name.bytes().strip_prefix(b"own.").filter(|_| ty.is_linear())?;
+        if !ty.is_linear() {
+            return None;
+        }
+        let word = name.bytes().strip_prefix(b"own.")?;
         Self::named(
             word,
             parameters.iter().map(|parameter| parameter.as_type()).collect::<Option<_>>()?,

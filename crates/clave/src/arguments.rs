@@ -177,6 +177,9 @@ pub struct PassArguments {
     /// Also optimize functions marked `optnone`, as `clang -O0` marks all
     #[arg(long)]
     pub ignore_optnone: bool,
+    /// Give line tables to MLIR that is lowered without debug information
+    #[arg(short = 'g')]
+    pub line_tables: bool,
     /// Verify after each pass, and name the one that breaks a function
     #[arg(long)]
     pub verify_each: bool,
@@ -221,7 +224,9 @@ impl PassArguments {
             None => (tool.pipeline)(self.level.unwrap_or_default()),
         };
         let Self { ignore_optnone, verify_each, bisect, .. } = *self;
-        Ok(Options { pipeline, ignore_optnone, verify_each, bisect, ..options })
+        let print =
+            clave_ir::format::PrintOptions { line_tables: self.line_tables, ..options.print };
+        Ok(Options { pipeline, print, ignore_optnone, verify_each, bisect, ..options })
     }
 }
 

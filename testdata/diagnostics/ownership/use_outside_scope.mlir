@@ -36,3 +36,37 @@ func.func @projection_repaired(%pair: !pair) -> (!pair, i64) {
   own.end_borrow %scope : !own.guaranteed<!pair>
   return %pair, %trivial : !pair, i64
 }
+
+func.func @forwarded(%pair: !pair, %other: !borrowed, %which: i1) -> !pair {
+  %scope = own.begin_borrow %pair : !pair
+  %part = own.extract %scope[0] : !own.guaranteed<!pair>
+  cf.cond_br %which, ^join(%part : !borrowed), ^join(%other : !borrowed)
+^join(%either: !borrowed):
+  own.end_borrow %scope : !own.guaranteed<!pair>
+  call @look(%either) : (!borrowed) -> ()
+  return %pair : !pair
+}
+
+func.func @forwarded_repaired(%pair: !pair, %other: !borrowed, %which: i1) -> !pair {
+  %scope = own.begin_borrow %pair : !pair
+  %part = own.extract %scope[0] : !own.guaranteed<!pair>
+  %either = scf.if %which -> !borrowed {
+    scf.yield %part : !borrowed
+  } else {
+    scf.yield %other : !borrowed
+  }
+  call @look(%either) : (!borrowed) -> ()
+  own.end_borrow %scope : !own.guaranteed<!pair>
+  return %pair : !pair
+}
+
+func.func @forwarded_with_its_scope(%pair: !pair) -> !pair {
+  %scope = own.begin_borrow %pair : !pair
+  %part = own.extract %scope[0] : !own.guaranteed<!pair>
+  cf.br ^next(%scope, %part : !own.guaranteed<!pair>, !borrowed)
+^next(%reborrow: !own.guaranteed<!pair>, %forwarded: !borrowed):
+  call @look(%forwarded) : (!borrowed) -> ()
+  own.end_borrow %reborrow : !own.guaranteed<!pair>
+  call @look(%forwarded) : (!borrowed) -> ()
+  return %pair : !pair
+}

@@ -3,12 +3,16 @@
 use std::cell::OnceCell;
 
 use clave_ir::format::{Sources, Tables};
-use clave_ir::{SourceMap, Trace};
+use clave_ir::lower::{DebugRequest, SourcePosition};
+use clave_ir::{Attr, Name, Op, SourceMap, Trace};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::link::{Member, Module, ModuleSymbol, resolve};
 use crate::optimize::{Db, Version};
-use crate::read::{SourceFile, tables};
+use crate::read::{Item, SourceFile, tables};
+use crate::report::piece_start;
+use crate::{Encoding, Language};
 
 /// Finds what each frame of a trace was read from, when the printer first asks.
 pub(super) struct Frames<'a, 'db> {
@@ -19,6 +23,7 @@ pub(super) struct Frames<'a, 'db> {
 }
 
 struct Found<'db> {
+    member: Member<'db>,
     file: SourceFile,
     position: u32,
     map: &'db SourceMap,
@@ -37,7 +42,7 @@ impl<'a, 'db> Frames<'a, 'db> {
             let member = frame_member(db, version, trace, frame);
             let file = member.file(db);
             let position = file_positions(db, version.stage(db).module(db))[&file];
-            Found { file, position, map: member.map(db) }
+            Found { member, file, position, map: member.map(db) }
         })
     }
 }
@@ -54,6 +59,41 @@ impl Sources for Frames<'_, '_> {
     fn tables(&self, frame: usize) -> &dyn Tables {
         tables(self.db, self.find(frame).file).of_text()
     }
+
+    fn debug_locations(&self, frame: usize) -> SecondaryMap<Op, Option<Attr>> {
+        let db = self.db;
+        let Found { member, file, map, .. } = *self.find(frame);
+        let wants_lines = self.version.stage(db).module(db).options(db).print.line_tables;
+        if file.language(db) != Language::Mlir
+            || !wants_lines && map.ops[Op::from_u32(0)].location.is_none()
+        {
+            return SecondaryMap::new();
+        }
+        let Some(described) = self.tables(frame).described() else { return SecondaryMap::new() };
+        let position = |offset| Some(position_in(db, member.item(db), offset));
+        let positions: Option<&dyn Fn(u32) -> _> = if wants_lines { Some(&position) } else { None };
+        let name = Name::new(member.name(db).to_string());
+        described.debug_locations(&DebugRequest { name, map, positions })
+    }
+}
+
+/// Where an offset in the text of `item` is in its file.
+fn position_in<'db>(db: &'db dyn Db, item: Item<'db>, offset: u32) -> SourcePosition {
+    let file = item.file(db);
+    let name = Name::new(file.path(db).as_str());
+    if file.encoding(db) != Encoding::Text {
+        return SourcePosition { file: name, line: 0, column: 0 };
+    }
+    let offset = piece_start(db, item) + offset;
+    let starts = line_starts(db, file);
+    let line = starts.partition_point(|&start| start <= offset);
+    SourcePosition { file: name, line: line as u32, column: 1 + offset - starts[line - 1] }
+}
+
+#[salsa::tracked]
+fn line_starts(db: &dyn Db, file: SourceFile) -> Vec<u32> {
+    let ends = memchr::memchr_iter(b'\n', file.text(db));
+    std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
 }
 
 /// The member that a frame of the trace of `version` came from. No part of a made item has an

@@ -2,8 +2,7 @@
 //! seen from outside.
 
 use clave_ir::format::OutputItem;
-use clave_ir::lower::SupportFunction;
-use clave_ir::{Dialects, Name, Symbol};
+use clave_ir::{Name, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::{Module, form};
@@ -24,7 +23,7 @@ pub(super) fn renamed(
         .partition(|item| item.entry.symbol.tag() != 0 && item.declaration.linkage().is_local());
     let mut taken: FxHashSet<Name> = others.iter().map(|item| item.entry.name).collect();
     if is_lowered {
-        taken.extend(library_callees(items, &db.options().dialects));
+        taken.extend(library_callees(items));
     }
     // Assembly cannot be rewritten, so what it may name chooses first.
     let mut pinned: FxHashSet<_> =
@@ -49,13 +48,11 @@ pub(super) fn renamed(
 
 /// The outside functions that `items` call. Lowering adds such calls, whatever the file's own
 /// symbols are called.
-fn library_callees(items: &[OutputItem<'_>], dialects: &Dialects) -> Vec<Name> {
+fn library_callees(items: &[OutputItem<'_>]) -> Vec<Name> {
     let callees: FxHashSet<_> = items
         .iter()
         .flat_map(|item| item.encoded.symbols())
         .filter(|symbol| symbol.tag() == 0)
         .collect();
-    let support = callees.iter().filter_map(|&callee| SupportFunction::of(callee, dialects));
-    let indirect = support.flat_map(|function| function.callees).map(|callee| Name::new(callee.0));
-    indirect.chain(callees.iter().map(|callee| callee.stem())).collect()
+    callees.iter().map(|callee| callee.stem()).collect()
 }

@@ -158,8 +158,7 @@ pub(super) fn print<'db>(
 /// What encodes the items of a module, and joins them.
 fn writer(form: Form) -> &'static dyn Writer {
     match (form.language, form.encoding) {
-        // The support functions and C wrappers of lowered MLIR exist only as text.
-        (Language::Llvm, Encoding::Bitcode) if !form.is_lowered => &clave_llvm::Bitcode,
+        (Language::Llvm, Encoding::Bitcode) => &clave_llvm::Bitcode,
         (language, _) => language.writer(),
     }
 }
@@ -175,7 +174,7 @@ fn newest_version(db: &dyn Db, module: Module) -> Option<u32> {
 pub(crate) fn output(db: &dyn Db, module: Module) -> Result<Bytes, Diagnostic> {
     let form = form(db, module);
     let options = db.options();
-    if form.encoding == Encoding::Bitcode && (form.language == Language::Mlir || form.is_lowered) {
+    if form.encoding == Encoding::Bitcode && form.language == Language::Mlir {
         let error = Diagnostic::error("clave::emit", "bitcode holds LLVM IR, and this is MLIR");
         return Err(error.help("lower it with `--emit llvm` first"));
     }

@@ -2,6 +2,7 @@
 
 mod dictionary;
 pub mod key;
+pub mod node;
 
 use std::fmt;
 

@@ -123,6 +123,10 @@ impl<E: EntityRef> Iterator for Handles<E> {
         self.0.next().map(E::new)
     }
 
+    fn nth(&mut self, n: usize) -> Option<E> {
+        self.0.nth(n).map(E::new)
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
     }

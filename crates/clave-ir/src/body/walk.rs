@@ -212,7 +212,8 @@ impl Body {
             if let Some(next) = later_blocks.find_map(|block| self.first_op(block)) {
                 return Some(next);
             }
-            let later_regions = self.regions(op).iter().filter(|&other| other > region);
+            let position = region.as_u32() - self.regions(op).first()?.as_u32();
+            let later_regions = self.regions(op).iter().skip(position as usize + 1);
             if let Some(next) = self.first_op_from(later_regions) {
                 return Some(next);
             }

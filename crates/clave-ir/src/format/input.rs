@@ -119,6 +119,11 @@ pub trait Tables: Any + Send + Sync {
         false
     }
 
+    /// What the writers of LLVM IR need, if the file is of another format.
+    fn described(&self) -> Option<&dyn crate::lower::Described> {
+        None
+    }
+
     /// Each comdat with LLVM's word for how a copy of it is selected.
     fn comdats(&self) -> &[(Name, &'static str)] {
         &[]

@@ -4,6 +4,8 @@ use std::any::Any;
 
 use rustc_hash::FxHashMap;
 
+use cranelift_entity::SecondaryMap;
+
 use super::{Entry, Tables};
 use crate::{
     Attr, Attributes, Body, Declaration, Declarations, Dialects, Linkage, Name, SourceMap, Symbol,
@@ -17,6 +19,8 @@ pub struct PrintOptions {
     pub generic: bool,
     /// Leaves MLIR's locations out.
     pub omit_locations: bool,
+    /// Gives lowered MLIR that has no debug information the lines of its locations, or its own.
+    pub line_tables: bool,
 }
 
 /// An item that is ready to be encoded.
@@ -50,6 +54,11 @@ pub trait Sources {
     /// The tables of the frame's file. The text then depends on all that they hold, so ask only for
     /// metadata that has to be rewritten, such as the locations of inlined code.
     fn tables(&self, frame: usize) -> &dyn Tables;
+
+    /// See [`Described::debug_locations`](crate::lower::Described::debug_locations).
+    fn debug_locations(&self, _frame: usize) -> SecondaryMap<crate::Op, Option<crate::Attr>> {
+        SecondaryMap::new()
+    }
 }
 
 /// An item as a [`Writer`](super::Writer) has encoded it.

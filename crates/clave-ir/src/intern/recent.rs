@@ -9,13 +9,15 @@ const SLOTS: usize = 2048;
 
 /// The latest answers of one function, for one thread. [`recent!`](crate::recent) declares and asks
 /// it.
-pub struct Recent<K, V>([Cell<Option<(K, V)>>; SLOTS]);
+///
+/// The slots are on the heap, since thread-local storage is taken from the stack of every thread.
+pub struct Recent<K, V>(Box<[Cell<Option<(K, V)>>; SLOTS]>);
 
 impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
     /// A cache with no answers.
-    #[expect(clippy::new_without_default, reason = "it is only ever made in a constant")]
-    pub const fn new() -> Self {
-        Self([const { Cell::new(None) }; SLOTS])
+    #[expect(clippy::new_without_default, reason = "only the macro makes one")]
+    pub fn new() -> Self {
+        Self(Box::new([const { Cell::new(None) }; SLOTS]))
     }
 
     /// What `compute` gives for `key`.
@@ -48,7 +50,7 @@ impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
 macro_rules! recent {
     ($key_type:ty => $value_type:ty, $key:expr, $compute:expr) => {{
         ::std::thread_local! {
-            static RECENT: $crate::Recent<$key_type, $value_type> = const { $crate::Recent::new() };
+            static RECENT: $crate::Recent<$key_type, $value_type> = $crate::Recent::new();
         }
         RECENT.with(|recent| recent.get($key, $compute))
     }};

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Emitter, lowered_type};
 use crate::{
-    Constant, ConstantKind, FloatKind, Name, Op, Opcode, Operator, Symbol, Type, TypeKind, Value,
+    Attr, Builder, Constant, ConstantKind, Fingerprint, Flags, FloatKind, Linkage, Name, Op,
+    Opcode, Operator, Spelling, Symbol, Type, TypeKind, Value, key,
 };
 
 impl Emitter<'_> {
@@ -47,10 +48,25 @@ impl Emitter<'_> {
     pub fn string(&mut self, text: &[u8]) -> Value {
         let bytes = [text, b"\0"].concat();
         let ty = Type::array(Type::I8, bytes.len() as u64);
-        let bytes = self.constant(Constant { ty, kind: ConstantKind::Bytes(bytes.into()) });
-        let slot = self.scratch(ty);
-        self.emit_op(Opcode::Store, &[bytes, slot], &[]);
-        slot
+        let bytes = Constant { ty, kind: ConstantKind::Bytes(bytes.into()) };
+        // A nested module could not name an item of the outermost one.
+        if self.opcode(self.root()) == Opcode::Module {
+            let bytes = self.constant(bytes);
+            let slot = self.scratch(ty);
+            self.emit_op(Opcode::Store, &[bytes, slot], &[]);
+            return slot;
+        }
+        let global = Operator { spelling: Spelling::Llvm, subject: ty, ..Opcode::Global.into() }
+            .with_flags(Flags::CONSTANT)
+            .with_attribute(key::LINKAGE, Attr::text(Linkage::Private.word()))
+            .with_attribute(key::UNNAMED_ADDRESS, Attr::text("unnamed_addr"));
+        let mut builder = Builder::new(global);
+        let bytes = builder.constant(bytes);
+        builder.set_operands(builder.root(), &[bytes]);
+        let body = builder.finish();
+        let symbol = Symbol::tagged(Name::new("text"), body.fingerprint() as u64 | 2);
+        self.add_item(symbol, body);
+        self.constant(Constant::symbol(symbol))
     }
 }
 

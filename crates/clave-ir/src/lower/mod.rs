@@ -4,7 +4,8 @@
 //! the user wrote, and may use each as if it had its [lowered type](lowered_type) already: a value
 //! whose type lowers to `ptr` can be loaded from. An `index` is as wide as the target's
 //! [offsets](index_type). What a hook creates is lowered in turn, so it may use any operation,
-//! structured ones too. A hook that has to leave its operation [says why](Emitter::refuse).
+//! structured ones too, and so is an item that it [adds](crate::Editor::add_item). A hook that has
+//! to leave its operation [says why](Emitter::refuse).
 //!
 //! ```
 //! use clave_ir::lower::Emitter;
@@ -22,19 +23,17 @@ mod bridge;
 mod buffer;
 mod calls;
 mod control;
+mod description;
 mod emitter;
-mod interface;
 mod refusal;
-mod support;
 mod types;
 
 pub use bridge::remove_bridges;
 pub use buffer::{Buffer, Descriptor, Parts};
 pub use control::Nest;
+pub use description::{DebugRequest, Described, SourcePosition};
 pub use emitter::Emitter;
-pub use interface::{c_interface_key, c_signature, c_symbol, c_wrapper};
 pub use refusal::refusal;
-pub use support::SupportFunction;
 pub use types::{TypeLowering, index_type, lowered_constant, lowered_signature, lowered_type};
 
 /// The [interface](crate::Dialect::interfaces) by which a dialect changes each item as a whole

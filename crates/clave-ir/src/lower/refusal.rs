@@ -44,7 +44,8 @@ pub fn refusal(body: &Body) -> Option<Diagnostic> {
         if let Some(reason) = operator.attributes.get(refusal_key()).and_then(Attr::as_name) {
             return Some(error(body, op, &reason.text()));
         }
-        if !operator.opcode.info().llvm.is_empty() || operator.opcode == Opcode::Module {
+        let is_dissolved = operator.opcode == Opcode::Module && body.entry().is_none();
+        if !operator.opcode.info().llvm.is_empty() || is_dissolved {
             continue;
         }
         // Casts stand around whatever else stays, and that is to blame.

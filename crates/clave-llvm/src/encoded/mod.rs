@@ -29,6 +29,8 @@ pub(crate) struct Item {
     pub form: Form,
     /// The nodes that its `!dbg` attachments are.
     pub descriptions: SmallVec<[u32; 1]>,
+    /// Its `!dbg` attachment, if another format gives that by content.
+    pub description: Option<Attr>,
     /// The positions of the other files that code was inlined from.
     pub inlined_files: SmallVec<[u32; 2]>,
     ties: Option<Box<Ties>>,
@@ -90,6 +92,7 @@ impl Item {
         Self {
             form: Form::Nothing,
             descriptions: attributes.filter_map(description).collect(),
+            description: sources.description(),
             inlined_files,
             ties: Ties::of(item, sources).map(Box::new),
             size: (1 + instructions as usize) * BYTES_PER_INSTRUCTION + data,

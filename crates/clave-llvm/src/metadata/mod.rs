@@ -1,6 +1,7 @@
 //! A file's metadata, as [nodes](Node) that are built on demand from its text or its records.
 
 mod composites;
+mod content;
 pub(crate) mod dwarf;
 mod location;
 mod node;
@@ -10,6 +11,7 @@ pub(crate) mod text;
 
 use clave_ir::{Name, SourceMap, Span};
 pub(crate) use composites::{Composite, composites};
+pub(crate) use content::UnitVariables;
 pub(crate) use location::{LONGEST_CHAIN, Location};
 pub(crate) use node::{Node, Operand};
 pub(crate) use schema::{Content, Field, Kind};

@@ -51,6 +51,9 @@ impl<'a> Node<'a> {
 
     /// The node that a body holds as `content`.
     pub fn of_content(content: Attr) -> Self {
+        if clave_ir::node::is_constructed(content) {
+            return super::content::constructed(content);
+        }
         if let AttrKind::Tagged(..) = content.kind() {
             let operands = dwarf::expression_elements(content).map(Operand::Integer).collect();
             return Self { operands, ..Self::new(Kind::Expression, false) };

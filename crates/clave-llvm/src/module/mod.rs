@@ -69,13 +69,15 @@ impl<'a> Module<'a> {
     pub fn whole(program: &'a Program<'a>) -> Result<Self, Diagnostic> {
         let members = (0..program.assembly.items.len()).map(|index| program.member(index));
         let members = appending::join(program, members.collect())?;
+        let mut code = assembler::join(&program.files, &members)?;
+        code.extend(program.described_code());
         Ok(Self {
             program,
             unit: None,
             version: program.version,
-            code: assembler::join(&program.files, &members)?,
+            code,
             members,
-            named: named_metadata(&program.files, |_| true)?,
+            named: named_metadata(program, |_| true)?,
             roots: Vec::new(),
             threads: program.assembly.threads,
         })
@@ -84,11 +86,15 @@ impl<'a> Module<'a> {
     /// One unit of `program`.
     pub fn of_unit(program: &'a Program<'a>, unit: &'a Unit<'a>) -> Result<Self, Diagnostic> {
         let members = appending::join(program, unit.definitions())?;
+        let mut code = assembler::join(&unit.assembled_files(), &members)?;
+        if unit.is_first() {
+            code.extend(program.described_code());
+        }
         Ok(Self {
             program,
             unit: Some(unit),
             version: program.version,
-            code: assembler::join(&unit.assembled_files(), &members)?,
+            code,
             members,
             named: unit.named_metadata(),
             roots: unit.compile_units(),

@@ -1,11 +1,11 @@
 //! Joins the named metadata of the files.
 
 use clave_ir::format::Hole;
-use clave_ir::{Attr, Diagnostic, Name};
+use clave_ir::{Attr, Constant, Diagnostic, Name, Type};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{File, flags};
+use super::{File, Program, flags};
 use crate::metadata::{FLAGS, Operand};
 
 /// Named metadata as it is written.
@@ -37,12 +37,13 @@ impl Listed<'_> {
     }
 }
 
-/// The named metadata of `files` whose names are wanted. Linking merges the module flags, and drops
-/// repeated content.
+/// The named metadata of the files whose names are wanted. Linking merges the module flags, and
+/// drops repeated content.
 pub(crate) fn named_metadata(
-    files: &[File<'_>],
+    program: &Program<'_>,
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> Result<Vec<NamedList>, Diagnostic> {
+    let files = &program.files;
     let mut all = IndexMap::<Name, Vec<Listed<'_>>, FxBuildHasher>::default();
     for &file in files {
         for named in file.tables.metadata.named.iter().filter(|named| is_wanted(named.name.bytes()))
@@ -64,5 +65,40 @@ pub(crate) fn named_metadata(
         }
         lists.push(NamedList { name, operands: members.into_iter().map(Listed::hole).collect() });
     }
+    add_contents(&mut lists, program);
     Ok(lists)
+}
+
+/// Adds what the files of other formats give by content. A flag that is there already stays.
+fn add_contents(lists: &mut Vec<NamedList>, program: &Program<'_>) {
+    let flags = Name::new(FLAGS);
+    let mut entries: Vec<(Name, Attr)> = Vec::new();
+    for described in program.described() {
+        entries.extend(described.named_metadata());
+    }
+    if (0..program.assembly.items.len()).any(|index| program.item(index).description.is_some()) {
+        let number = |number| Attr::from(&Constant::integer(Type::I32, number));
+        entries
+            .push((flags, Attr::list(&[number(2), Attr::string("Debug Info Version"), number(3)])));
+    }
+    if entries.is_empty() {
+        return;
+    }
+    let mut seen = FxHashSet::default();
+    for file in &program.files {
+        for flag in file.tables.metadata.operands_of(FLAGS) {
+            let Some(flag) = file.tables.follow(flag) else { continue };
+            seen.insert((flags, flag.operands.get(1).and_then(Operand::string).map(Attr::string)));
+        }
+    }
+    for (name, content) in entries {
+        let identity = if name == flags { content.items().get(1).copied() } else { Some(content) };
+        if !seen.insert((name, identity)) {
+            continue;
+        }
+        match lists.iter_mut().find(|list| list.name == name) {
+            Some(list) => list.operands.push(Hole::Attr(content)),
+            None => lists.push(NamedList { name, operands: vec![Hole::Attr(content)] }),
+        }
+    }
 }

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use crate::tables::ModuleAssembly;
 use clave_ir::format::Assembly;
+use clave_ir::lower::Described;
 use clave_ir::{DataLayout, Diagnostic, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::assembler::Fragment;
 use super::{File, Member, assembler, debug_types};
 use crate::Version;
 use crate::encoded::{Form, Item};
@@ -41,6 +44,22 @@ impl<'a> Program<'a> {
         assembler::check_names(&program)?;
         program.check_block_addresses()?;
         Ok(program)
+    }
+
+    /// The files of other formats.
+    pub fn described(&self) -> impl Iterator<Item = &'a dyn Described> {
+        self.assembly.files.iter().filter_map(|tables| tables.described())
+    }
+
+    /// Their assembly outside functions.
+    pub fn described_code(&self) -> Option<Fragment<'a>> {
+        let lines = self.described().flat_map(Described::assembly);
+        let lines: Vec<&[u8]> = lines.filter_map(|line| Some(line.as_name()?.bytes())).collect();
+        if lines.is_empty() {
+            return None;
+        }
+        let code = Cow::Owned(ModuleAssembly::plain(lines.join(&b'\n').into()));
+        Some(Fragment { code, properties: &[] })
     }
 
     pub fn item(&self, index: usize) -> &'a Item {

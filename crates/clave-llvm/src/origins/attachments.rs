@@ -1,6 +1,7 @@
 //! Attachments other than the location. Those with identity mostly do not survive inlining.
 
 use clave_ir::format::Hole;
+use clave_ir::node::is_constructed;
 use clave_ir::{Attr, AttrKind, Attributes, Name, Reference, key};
 
 use super::{Link, Original, Origins, Provenance};
@@ -27,6 +28,8 @@ impl<'a> Origins<'a> {
                 self.inlined_loop(at.frame, reference).map(Link::Hole)
             }
             _ if value.is_opaque() || at.frame > 0 && holds_per_call(key) => None,
+            _ if value == Attr::UNIT => Some(Link::Hole(Hole::Attr(self.sources.description()?))),
+            _ if is_constructed(value) => Some(Link::Hole(Hole::Attr(value))),
             _ if key == key::LOOP && matches!(value.kind(), AttrKind::Tagged(..)) => {
                 let hints = value.items().iter().copied().map(Operand::Content).collect();
                 Some(Link::Hole(self.define_loop(0, hints)))

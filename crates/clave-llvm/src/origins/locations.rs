@@ -59,7 +59,11 @@ impl<'a> Origins<'a> {
         while let Some(operand) = next
             && chain.len() < LONGEST_CHAIN
         {
-            let original = operand.reference().map(|number| Original::Call(frame, number));
+            let original = match operand {
+                Operand::Node(number) => Some(Original::Call(frame, number)),
+                Operand::Content(content) => Some(Original::CallByContent(frame, content)),
+                _ => None,
+            };
             if let Some(&known) = original.and_then(|original| self.copies.get(&original)) {
                 outer = Some(known);
                 break;
@@ -135,6 +139,10 @@ impl<'a> Origins<'a> {
                 Fresh::Location { location, .. } => Some(location),
                 Fresh::Other { .. } => None,
             },
+            Link::Hole(Hole::Attr(content)) => {
+                let written = self.sources.location_in(0, Operand::Content(content))?;
+                Some(written.map(|operand| self.hole(0, operand)))
+            }
             Link::Hole(_) => None,
             Link::Written { frame, span } => {
                 let reference = Reference::Text(span);

@@ -69,6 +69,7 @@ enum Original {
     Stored(usize, Location),
     /// A link in a chain of `inlinedAt`.
     Call(usize, u32),
+    CallByContent(usize, Attr),
     Loop(usize, Reference),
 }
 
@@ -87,6 +88,9 @@ impl<'a> Origins<'a> {
     /// What `reference` of `frame` is in the output, if it needs no rewriting.
     #[inline]
     fn link(&self, frame: usize, reference: Reference) -> Link {
+        if let Some(content) = self.sources.content(frame, reference) {
+            return Link::Hole(Hole::Attr(content));
+        }
         match reference {
             Reference::Node(number) => Link::Hole(self.numbered(frame, number)),
             Reference::Text(span) => Link::Written { frame, span },
@@ -127,6 +131,7 @@ impl<'a> Origins<'a> {
         match operand {
             Operand::Node(number) => self.numbered(frame, number),
             Operand::Inline(node) => self.define_in(frame, *node),
+            Operand::Content(content) => Hole::Attr(content),
             _ => Hole::Attr(Attr::list(&[])),
         }
     }

@@ -1,5 +1,6 @@
 //! Debug records.
 
+use clave_ir::node::subprogram_of;
 use clave_ir::{
     Attr, AttrKind, Body, Flags, Name, Op, Opcode, Reference, Symbol, Type, Value, key, name,
 };
@@ -56,19 +57,31 @@ impl Origins<'_> {
         let attributes = operator.attributes;
         let provenance = self.sources.op(op);
         let frame = provenance.frame;
-        let variable = self.sources.reference(provenance, attributes.get(key::VARIABLE)?)?;
+        let variable = attributes.get(key::VARIABLE)?;
+        let reference = self.sources.reference(provenance, variable);
+        if reference.is_none() && variable.is_opaque() {
+            return None;
+        }
         let mut expression = attributes.get(key::EXPRESSION);
         if let Some(written) = expression
+            && let Some(reference) = reference
             && self.sources.trace.is_some()
         {
-            expression = Some(self.fitted(written, frame, variable)?);
+            expression = Some(self.fitted(written, frame, reference)?);
         }
-        let location = self.relocated(frame, self.sources.location(provenance)?)?;
+        let location = self.sources.location(provenance)?;
+        // Another format may describe a variable and not its function.
+        if let Some(content) = self.sources.content(frame, location)
+            && subprogram_of(content) != subprogram_of(variable)
+        {
+            return None;
+        }
+        let location = self.relocated(frame, location)?;
         let mut record = Record {
             opcode: operator.opcode,
             values: body.operands(op),
             is_list: operator.flags.contains(Flags::ARGUMENT_LIST),
-            variable: self.link(frame, variable),
+            variable: self.operand(variable, provenance),
             expression: expression.map(|expression| self.operand(expression, provenance)),
             assignment: None,
             location,

@@ -1,10 +1,12 @@
 //! Leads from the parts of a body to what they were read from.
 
 use clave_ir::format::{self, Binding, Key, Printable};
+use clave_ir::node::is_constructed;
 use clave_ir::{
     Attr, AttrKind, Block, DataLayout, LocalName, Op, Origin, Reference, Site, SourceMap, Trace,
-    Value,
+    Value, name,
 };
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::locations::Written;
@@ -17,6 +19,9 @@ pub(crate) struct Sources<'a> {
     item: &'a Printable<'a>,
     pub trace: Option<&'a Trace>,
     pub frames: SmallVec<[Source<'a>; 1]>,
+    /// For each frame that another format read, the location of each operation, by content. There,
+    /// a [`Reference::Node`] is the number of an operation.
+    contents: Vec<SecondaryMap<Op, Option<Attr>>>,
 }
 
 /// What one frame was read from.
@@ -35,6 +40,8 @@ pub(crate) struct Provenance<'a> {
     /// Nothing if a pass made it from nothing, or another format read it.
     pub site: Option<&'a Site>,
     pub is_located: bool,
+    /// The operation as it was read.
+    op: Option<Op>,
 }
 
 impl<'a> Sources<'a> {
@@ -48,7 +55,31 @@ impl<'a> Sources<'a> {
             }
         };
         let frames = (0..=item.trace.map_or(0, |trace| trace.frames.len())).map(source).collect();
-        Self { item, trace: item.trace, frames }
+        let mut sources = Self { item, trace: item.trace, frames, contents: Vec::new() };
+        if sources.frames.iter().any(|frame| !frame.is_native)
+            && sources.op(item.body.root()).is_located
+        {
+            let frames = 0..sources.frames.len();
+            sources.contents = frames.map(|frame| item.sources.debug_locations(frame)).collect();
+        }
+        sources
+    }
+
+    /// What `reference` stands for, if another format read `frame`.
+    #[inline]
+    pub fn content(&self, frame: usize, reference: Reference) -> Option<Attr> {
+        let Reference::Node(number) = reference else { return None };
+        self.contents.get(frame)?[Op::from_u32(number)]
+    }
+
+    /// The item's `!dbg` attachment, if another format gives that by content. A function asks for
+    /// its subprogram with a unit.
+    pub fn description(&self) -> Option<Attr> {
+        let body = self.item.body;
+        match body.operator(body.root()).attributes.get(name!("!dbg"))? {
+            Attr::UNIT => self.content(0, self.subprogram(0)?),
+            node => is_constructed(node).then_some(node),
+        }
     }
 
     /// Whether any value or block may have a name that is no number.
@@ -81,7 +112,8 @@ impl<'a> Sources<'a> {
 
     #[inline]
     pub fn of_op_origin(&self, origin: Origin) -> Provenance<'a> {
-        self.provenance(origin, |map| origin.handle::<Op>().map(|op| &map.ops[op]))
+        let op = origin.handle::<Op>();
+        Provenance { op, ..self.provenance(origin, |map| op.map(|op| &map.ops[op])) }
     }
 
     /// The source block of each entry of a phi that is as it was read, if they were not in the
@@ -108,13 +140,17 @@ impl<'a> Sources<'a> {
     ) -> Provenance<'a> {
         let source = self.frames[origin.frame()];
         let site = if source.is_native { site(source.map) } else { None };
-        Provenance { frame: origin.frame(), site, is_located: origin.is_located() }
+        Provenance { frame: origin.frame(), site, is_located: origin.is_located(), op: None }
     }
 
     /// The location that was written at a site, whether or not it still applies.
     #[inline]
     pub fn location(&self, provenance: Provenance<'_>) -> Option<Reference> {
-        self.frames[provenance.frame].map.location(provenance.site?)
+        if let Some(site) = provenance.site {
+            return self.frames[provenance.frame].map.location(site);
+        }
+        let reference = Reference::Node(provenance.op?.as_u32());
+        self.content(provenance.frame, reference).and(Some(reference))
     }
 
     /// The location that was written at a site, if it still applies.
@@ -174,6 +210,9 @@ impl<'a> Sources<'a> {
         if let Some(location) = self.stored(frame, reference) {
             return Some(location.map(Operand::Node));
         }
+        if let Some(content) = self.content(frame, reference) {
+            return self.location_in(frame, Operand::Content(content));
+        }
         match reference {
             Reference::Node(number) => self.location_in(frame, Operand::Node(number)),
             Reference::Text(_) => Location::of(self.node(frame, reference)?),
@@ -188,6 +227,7 @@ impl<'a> Sources<'a> {
                 tables.metadata.location(number, tables)
             }
             Operand::Inline(node) => Location::of(*node),
+            Operand::Content(content) => Location::of(Node::of_content(content)),
             _ => None,
         }
     }

@@ -14,8 +14,7 @@ mod text;
 use std::cell::OnceCell;
 
 use clave_ir::format::{Printable, Printed};
-use clave_ir::lower::{c_symbol, c_wrapper};
-use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Span, Trace, Type};
+use clave_ir::{Body, Constant, Diagnostic, Op, Opcode, Span, Type};
 pub(crate) use text::{Text, name_bytes};
 
 use crate::Version;
@@ -57,16 +56,6 @@ pub(crate) fn encode(item: &Printable<'_>) -> Result<Item, Diagnostic> {
     printer.text.bytes.reserve(body.op_count() * BYTES_PER_INSTRUCTION);
     printer.text.holes.reserve(body.op_count());
     printer.item()?;
-    if let Some(wrapper) = c_wrapper(item.symbol, body.operator(body.root()), item.declarations) {
-        let symbol = c_symbol(item.symbol);
-        let trace = Some(&Trace::default());
-        if let Form::Text { printed: Printed { text, holes, .. }, .. } =
-            encode(&Printable { symbol, body: &wrapper, trace, ..*item })?.form
-        {
-            printer.text.byte(b'\n');
-            printer.text.append(&Text { bytes: text, holes, ..Text::default() });
-        }
-    }
     let Printer { mut text, origins, linking, instructions, .. } = printer;
     let end = text.bytes.len() as u32;
     for (nth, fresh) in (0..).zip(&origins.fresh) {

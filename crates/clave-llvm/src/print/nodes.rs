@@ -1,6 +1,7 @@
 //! Nodes of metadata that have no text behind them.
 
 use clave_ir::format::Hole;
+use clave_ir::node::is_constructed;
 
 use super::Text;
 use crate::metadata::dwarf::Family;
@@ -12,7 +13,7 @@ impl Text {
     #[inline]
     pub fn reference(&mut self, hole: Hole) {
         match hole {
-            Hole::Attr(content) => self.metadata(content),
+            Hole::Attr(content) if !is_constructed(content) => self.metadata(content),
             _ => self.hole(hole),
         }
     }
@@ -96,7 +97,7 @@ impl Text {
             Operand::Null => self.push("null"),
             Operand::Node(number) => self.hole(Hole::Node { file, number }),
             Operand::Fresh(fresh) => self.hole(Hole::Fresh(fresh)),
-            Operand::Content(content) => self.metadata(content),
+            Operand::Content(content) => self.reference(Hole::Attr(content)),
             Operand::Inline(ref node) => self.node(node, file),
             Operand::Constant(ref constant) => self.typed_constant(constant),
             Operand::String(ref string) => {

@@ -52,12 +52,6 @@ impl Text {
         self.holes.push((self.bytes.len() as u32, hole));
     }
 
-    pub fn append(&mut self, other: &Text) {
-        let offset = self.bytes.len() as u32;
-        self.holes.extend(other.holes.iter().map(|&(at, hole)| (at + offset, hole)));
-        self.raw(&other.bytes);
-    }
-
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.holes.clear();

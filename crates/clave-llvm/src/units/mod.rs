@@ -54,7 +54,7 @@ impl<'a> Units<'a> {
         });
         Ok(Self {
             grouping: Grouping::of(&program),
-            named: named_metadata(&program.files, |name| name != COMPILE_UNITS.as_bytes())?,
+            named: named_metadata(&program, |name| name != COMPILE_UNITS.as_bytes())?,
             described: described.collect(),
             program,
             homes: OnceLock::new(),

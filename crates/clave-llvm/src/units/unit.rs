@@ -214,6 +214,10 @@ impl<'a> Unit<'a> {
         files.filter(|file| self.assembled.contains(&file.position)).collect()
     }
 
+    pub(crate) fn is_first(&self) -> bool {
+        self.role == Role::First
+    }
+
     pub(crate) fn named_metadata(&self) -> Vec<NamedList> {
         let is_wanted = |list: &&NamedList| {
             self.role == Role::First

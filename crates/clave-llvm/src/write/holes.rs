@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use clave_ir::format::{Hole, Printed};
-use clave_ir::lower::SupportFunction;
-use clave_ir::{Attr, AttrKind, Attributes, Dialects, Span, Symbol, Type, TypeKind};
+use clave_ir::node::is_constructed;
+use clave_ir::{Attr, AttrKind, Attributes, Span, Symbol, Type, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::{File, Member, Module};
@@ -204,6 +204,7 @@ impl<'a> Spellings<'a> {
             Hole::Fresh(fresh) => (b'!', self.first_fresh + u64::from(fresh)),
             Hole::Attr(attr) => match self.nodes.get(&hole) {
                 Some(&number) => (b'!', number),
+                None if is_constructed(attr) => (b'!', self.number_new(hole)),
                 None if matches!(attr.kind(), AttrKind::List(_)) => {
                     (b'!', self.number_content(attr))
                 }
@@ -228,18 +229,6 @@ impl<'a> Spellings<'a> {
             return span;
         }
         *self.symbols.entry(symbol).or_insert(span)
-    }
-
-    /// The callees that a dialect defines, which then need no declaration.
-    pub fn take_support_functions(&mut self, dialects: &Dialects) -> Vec<&'static SupportFunction> {
-        let mut functions = Vec::new();
-        self.undeclared.retain(|&(symbol, _)| {
-            self.module.has(symbol)
-                || SupportFunction::of(symbol, dialects)
-                    .map(|found| functions.push(found))
-                    .is_none()
-        });
-        functions
     }
 
     /// The next symbol to declare. An intrinsic that may be called under several types has no

@@ -6,7 +6,7 @@ use clave_ir::{Diagnostic, Name};
 
 use super::Writer;
 use crate::metadata::text::{Run, TextNodes};
-use crate::metadata::{COMPILE_UNITS, Kind, Node};
+use crate::metadata::{COMPILE_UNITS, Kind, UnitVariables};
 use crate::module::{File, NamedList};
 use crate::print::Text;
 use crate::syntax::Scanner;
@@ -27,9 +27,10 @@ impl Writer<'_> {
         roots.list(module.roots.iter().copied(), Text::hole);
         self.spellings.fill_text(&mut Vec::new(), &roots);
         // Metadata mentions symbols, and their declarations have metadata.
-        self.new_nodes()?;
+        let variables = UnitVariables::of(&module.members);
+        self.new_nodes(&variables)?;
         while self.declarations()? {
-            self.new_nodes()?;
+            self.new_nodes(&variables)?;
         }
         self.groups();
         if !self.compile_units.is_empty() {
@@ -51,12 +52,12 @@ impl Writer<'_> {
     }
 
     /// Defines the nodes that have been given a number and no text yet.
-    fn new_nodes(&mut self) -> Result<(), Diagnostic> {
+    fn new_nodes(&mut self, variables: &UnitVariables) -> Result<(), Diagnostic> {
         let mut text = Text::default();
         while let Some(name) = self.spellings.new_nodes.pop_front() {
             let (node, file) = match name {
                 Hole::Node { file, number } => (self.module.node(file, number)?, file),
-                Hole::Attr(content) => (Node::of_content(content), 0),
+                Hole::Attr(content) => (variables.node(content), 0),
                 _ => continue,
             };
             // A file lists its own.

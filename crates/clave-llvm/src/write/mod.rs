@@ -5,8 +5,7 @@ mod metadata;
 mod preamble;
 
 use clave_ir::format::{Hole, Printed};
-use clave_ir::lower::SupportFunction;
-use clave_ir::{Diagnostic, Name, Span, Symbol, Type};
+use clave_ir::{Diagnostic, Span};
 use holes::Spellings;
 
 use crate::attributes::spelled_for;
@@ -95,10 +94,6 @@ impl Writer<'_> {
             self.item(member);
             self.spellings.first_fresh += u64::from(member.text().0.fresh);
         }
-        for function in self.spellings.take_support_functions(self.module.program.assembly.dialects)
-        {
-            self.support_function(function);
-        }
     }
 
     /// Writes an item without its fresh nodes.
@@ -128,20 +123,6 @@ impl Writer<'_> {
             }
         }
         Ok(has_any)
-    }
-
-    fn support_function(&mut self, function: &SupportFunction) {
-        self.blank_line();
-        self.output.extend_from_slice(function.definition.as_bytes());
-        // Spelling a callee is what gets it declared.
-        let mut callees = Text::default();
-        for &(name, parameters, results) in function.callees {
-            callees.hole(Hole::Callee(
-                Symbol::external(Name::new(name)),
-                Type::function(parameters, results, false),
-            ));
-        }
-        self.spellings.fill_text(&mut Vec::new(), &callees);
     }
 
     /// Defines the attribute groups that have been mentioned since the last call.

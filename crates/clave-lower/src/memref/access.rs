@@ -6,7 +6,7 @@ use clave_ir::{
     AtomicOrdering, Attr, BlockPosition, Constant, Op, Opcode, Operator, Region, Type, Value, key,
     name,
 };
-use clave_mlir::attributes::{int, with_property, without_property};
+use clave_mlir::attributes::{with_annotation, without_property};
 use clave_mlir::type_name;
 
 use crate::query::{Outcome, Query};
@@ -38,8 +38,7 @@ fn become_access(emitter: &mut Emitter<'_>, opcode: Opcode, operands: &[Value]) 
     if let Some(is_nontemporal) = emitter.property("nontemporal") {
         operator = without_property(operator, name!("nontemporal"));
         if is_nontemporal.as_int() != Some(0) {
-            operator = with_property(operator, name!("nontemporal"), Attr::UNIT)
-                .with_attribute(name!("!nontemporal"), Attr::list(&[int(Type::I32, 1)]));
+            operator = with_annotation(operator, name!("nontemporal"), Attr::UNIT);
         }
     }
     emitter.set_operator(op, operator);

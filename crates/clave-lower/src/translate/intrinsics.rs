@@ -1,7 +1,7 @@
 //! Turns the `llvm.intr` operations that have no opcode into calls of LLVM's intrinsics.
 
 use clave_ir::lower::Emitter;
-use clave_ir::{Attr, Attributes, Flags, Type, Value, key, name};
+use clave_ir::{Attr, Attributes, Flags, Op, Type, Value, key, name};
 
 use crate::query::{Outcome, Query};
 
@@ -63,11 +63,8 @@ static INTRINSICS: &[Intrinsic] = &[
     row(&["matrix.multiply"], &[0, 1, 2]).with(&[("lhs_rows", 2), ("lhs_columns", 3), ("rhs_columns", 4)]),
     row(&["matrix.transpose"], &[0]).with(&[("rows", 1), ("columns", 2)]),
 
-    row(&["coro.size", "coro.align"], &[0]),
-    row(&["trap", "debugtrap", "assume", "coro."], &[]),
+    row(&["trap", "debugtrap"], &[]),
     row(&["ubsantrap"], &[]).with(&[("failureKind", 0)]),
-    row(&["var.annotation"], &[0, 1]),
-    row(&["annotation", "ptr.annotation"], &[0, 2]),
 ];
 
 /// Any other is overloaded on its first value.
@@ -98,7 +95,8 @@ pub(super) fn translate(emitter: &mut Emitter<'_>, word: &str) -> Outcome {
         "vacopy" => "va_copy",
         _ => word,
     };
-    become_call(emitter, name, &overloaded, &arguments)
+    become_call(emitter, name, &overloaded, &arguments);
+    Ok(())
 }
 
 /// Replaces the operation with a call of `llvm.NAME` that has its flags and attributes.
@@ -107,7 +105,7 @@ pub(super) fn become_call(
     name: &str,
     overloaded: &[Type],
     arguments: &[Value],
-) -> Outcome {
+) -> Op {
     let written = *emitter.operator(emitter.op);
     let result = emitter.results(emitter.op).first().map(|result| emitter.type_of(result));
     let call = emitter.intrinsic(name, overloaded, arguments, result.as_slice());
@@ -132,5 +130,5 @@ pub(super) fn become_call(
     emitter.set_operator(call, operator);
     let results: Vec<Value> = emitter.results(call).iter().collect();
     emitter.replace(&results);
-    Ok(())
+    call
 }

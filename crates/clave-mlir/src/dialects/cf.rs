@@ -2,6 +2,7 @@
 
 use clave_ir::{Attr, Constant, ConstantKind, Editor, Effects, Op, Opcode, Type, name};
 
+use super::mirror::{ANNOTATED, mirror_annotations};
 use crate::attributes::elements;
 use crate::syntax::{Conversion, Property, Row, Syntax, Takes, Written};
 use crate::types::{Container, Shaped};
@@ -21,7 +22,8 @@ const CASES_AS_OPERANDS: Conversion = Conversion { to_ir: switch_to_ir, from_ir:
 
 pub(super) static ROWS: &[Row] = &[
     Row::built_in(Opcode::Jump, "cf.br", JUMP),
-    Row::built_in(Opcode::Branch, "cf.cond_br", BRANCH.properties(&[WEIGHTS])),
+    Row::built_in(Opcode::Branch, "cf.cond_br", BRANCH.properties(&[WEIGHTS]))
+        .conversion(ANNOTATED),
     Row::built_in(
         Opcode::Switch,
         "cf.switch",
@@ -37,8 +39,9 @@ pub(super) static ROWS: &[Row] = &[
     .effects(Effects::WRITE.union(Effects::DIVERGE))
     .simplified(|_, _, _| None, drop_true_assertion),
     Row::built_in(Opcode::Unreachable, "ub.unreachable", UNREACHABLE),
-    Row::built_in(Opcode::Jump, "llvm.br", JUMP.properties(&[LOOP])),
-    Row::built_in(Opcode::Branch, "llvm.cond_br", BRANCH.properties(&[WEIGHTS, LOOP])),
+    Row::built_in(Opcode::Jump, "llvm.br", JUMP.properties(&[LOOP])).conversion(ANNOTATED),
+    Row::built_in(Opcode::Branch, "llvm.cond_br", BRANCH.properties(&[WEIGHTS, LOOP]))
+        .conversion(ANNOTATED),
     Row::built_in(
         Opcode::Switch,
         "llvm.switch",
@@ -62,7 +65,9 @@ fn drop_true_assertion(editor: &mut Editor, op: Op) {
 fn read_switch(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     let ty = read_flag(parser, written)?;
     let mut cases = Vec::new();
-    ["[", "default", ":"].into_iter().try_for_each(|token| parser.expect(token))?;
+    for token in ["[", "default", ":"] {
+        parser.expect(token)?;
+    }
     written.successors.push(parser.successor()?);
     while parser.eat(",") {
         cases.push(read_case(parser, written, ty)?);
@@ -153,6 +158,7 @@ fn switch_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> 
     let ty = parser.type_of(written.operands[0]);
     let count = written.successors.len() - 1;
     let values = written.take(name!("case_values"));
+    mirror_annotations(written);
     let written_count = values
         .and_then(crate::attributes::type_of)
         .and_then(Shaped::of)

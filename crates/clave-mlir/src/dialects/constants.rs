@@ -1,6 +1,9 @@
 //! The constants of all dialects. Each is [`Opcode::Constant`] with its value as the operand.
 
-use clave_ir::{Attr, AttrKind, Constant, ConstantKind, Opcode, Spelling, Type, TypeKind, name};
+use clave_ir::{
+    Attr, AttrKind, Constant, ConstantKind, Int, Opcode, Spelling, Type, TypeKind, name,
+};
+use num_bigint::BigInt;
 
 use crate::attributes::{self, as_symbol, verbatim, verbatim_text};
 use crate::read::aggregate;
@@ -112,7 +115,10 @@ pub(crate) fn print_number(printer: &mut Printer<'_>, written: &Written) -> bool
     let is_plain = written.operator == Opcode::Constant.into()
         && !printer.item.options.generic
         && !printer.prefers_llvm();
-    let constant = is_plain.then(|| printer.as_constant(written.operands[0])).flatten();
+    if !is_plain {
+        return false;
+    }
+    let constant = printer.as_constant(written.operands[0]);
     let Some(number) = constant.filter(|constant| is_number(constant)).cloned() else {
         return false;
     };
@@ -152,7 +158,9 @@ fn print_typed(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     let value = written.take(name!("value"));
     printer.attributes(written);
     printer.write(" ");
-    value.into_iter().for_each(|value| printer.attribute(value));
+    if let Some(value) = value {
+        printer.attribute(value);
+    }
     true
 }
 
@@ -190,10 +198,11 @@ fn typed_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
     {
         return Err(parser.op_error("needs one value for all lanes of a scalable vector"));
     }
-    let known = value
-        .as_constant()
-        .cloned()
-        .or_else(|| ty.is_vector().then(|| aggregate(value, ty)).flatten());
+    let known = match value.as_constant() {
+        Some(constant) => Some(constant.clone()),
+        None if ty.is_vector() => aggregate(value, ty),
+        None => None,
+    };
     Ok(hold(parser, written, known.unwrap_or(Constant { ty, kind: ConstantKind::Other(value) })))
 }
 
@@ -226,24 +235,45 @@ fn llvm_value(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
 pub(super) fn llvm_constant(value: Attr, ty: Type) -> Constant {
     let known = match (value.kind(), ty.kind()) {
         (AttrKind::Constant(constant), _) if constant.ty == ty => Some(constant.clone()),
-        (AttrKind::Constant(constant), TypeKind::Int(width)) => constant.as_int().map(|int| {
-            Constant::int(
-                ty,
-                if int.width() == 1 {
-                    int.resize_unsigned(width)
-                } else {
-                    int.resize_signed(width)
-                },
-            )
-        }),
+        (AttrKind::Constant(constant), TypeKind::Int(width)) => match &constant.kind {
+            ConstantKind::Int(int) if int.width() > 1 => Some(int.resize_signed(width)),
+            ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
+                Some(bits.resize_unsigned(width))
+            }
+            _ => None,
+        }
+        .map(|int| Constant::int(ty, int)),
+        (AttrKind::List(members), _) if Some(members.len() as u64) == ty.member_count() => {
+            let member = |(&member, index)| Some(llvm_constant(member, ty.member(index)?));
+            let members = members.iter().zip(0..).map(member).collect::<Option<_>>();
+            members.map(|members| Constant { ty, kind: ConstantKind::Aggregate(members) })
+        }
+        (AttrKind::Symbol(symbol), TypeKind::Pointer(_)) => {
+            Some(Constant { ty, kind: ConstantKind::Symbol(symbol) })
+        }
+        (_, TypeKind::Int(width)) if let Some(number) = integer_with_sign(value) => {
+            Some(Constant::int(ty, Int::from_big(width, &number)))
+        }
         (AttrKind::String(text), _) if ty == Type::array(Type::I8, text.bytes().len() as u64) => {
             Some(Constant { ty, kind: ConstantKind::Bytes(text.bytes().into()) })
         }
         _ if verbatim_text(value) == Some(b"#llvm.zero") => Some(Constant::zero(ty)),
         _ if verbatim_text(value) == Some(b"#llvm.undef") => Some(Constant::undef(ty)),
+        _ if verbatim_text(value) == Some(b"#llvm.poison") => Some(Constant::poison(ty)),
         _ => aggregate(value, ty),
     };
     known.unwrap_or(Constant { ty, kind: ConstantKind::Other(value) })
+}
+
+/// The value of an attribute such as `254 : ui8`, which is held as text.
+fn integer_with_sign(value: Attr) -> Option<BigInt> {
+    let (text, ty) = attributes::as_typed(value)?;
+    types::integer(ty)?;
+    let text = text.as_name()?.bytes();
+    match text.strip_prefix(b"0x") {
+        Some(digits) => BigInt::parse_bytes(digits, 16),
+        None => BigInt::parse_bytes(text, 10),
+    }
 }
 
 /// The attribute that stands for `constant`, if one can.

@@ -151,15 +151,19 @@ pub(super) fn symbol_of(constant: &Constant) -> Option<Symbol> {
 fn direct_callee(printer: &Printer<'_>, written: &Written) -> Option<Symbol> {
     let constant = printer.as_constant(written.operands[0])?;
     let is_suspect = printer.item.trace.is_some() && written.operator.spelling == Spelling::Llvm;
-    let callee = constant
-        .as_symbol()
-        .filter(|_| is_suspect)
-        .and_then(|symbol| printer.item.declarations.declaration(symbol));
+
     let fits = |callee: clave_ir::Declaration| {
         callee.operator.subject == written.operator.subject
             || !callee.is_function() && callee.operator.opcode != Opcode::Global
     };
-    symbol_of(constant).filter(|_| callee.is_none_or(fits))
+    if is_suspect
+        && let Some(symbol) = constant.as_symbol()
+        && let Some(callee) = printer.item.declarations.declaration(symbol)
+        && !fits(callee)
+    {
+        return None;
+    }
+    symbol_of(constant)
 }
 
 pub(super) fn call_spelling(printer: &Printer<'_>, written: &Written) -> &'static str {

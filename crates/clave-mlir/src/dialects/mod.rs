@@ -15,11 +15,12 @@ mod scf;
 pub(crate) use arith::FAST_MATH;
 use clave_ir::{Opcode, Spelling, Type};
 pub(crate) use constants::{is_literal, print_number, read_number};
+pub(crate) use llvm::SELECTIONS;
 
 use crate::syntax::{Kind, Row, Written};
 use crate::{Printer, types};
 
-pub(crate) static ALL: [&[Row]; 13] = [
+pub(crate) static ALL: &[&[Row]] = &[
     func::ROWS,
     constants::ROWS,
     arith::ROWS,
@@ -30,9 +31,12 @@ pub(crate) static ALL: [&[Row]; 13] = [
     scf::PARALLEL_ROWS,
     memref::ROWS,
     llvm::ARITHMETIC_ROWS,
+    llvm::CALL_ROWS,
     llvm::INTRINSIC_ROWS,
     llvm::MEMORY_ROWS,
+    llvm::MODULE_ROWS,
     llvm::SYMBOL_ROWS,
+    llvm::VECTOR_ROWS,
 ];
 
 /// The name for an operation whose opcode and spelling do not decide it.

@@ -28,11 +28,19 @@ pub(super) fn heading(text: &[u8], has_code: bool, dialects: &Dialects) -> Optio
     let mut scanner = Scanner::new(text, 0);
     let is_generic = scanner.peek() == b'"';
     let kind = catalog().find(&scanner.key("").ok()?, dialects);
+    // These lists are variables in LLVM IR.
+    if let Some(list @ ("global_ctors" | "global_dtors")) =
+        kind.and_then(|kind| kind.name.strip_prefix("llvm.mlir."))
+    {
+        let name = Name::new(format!("llvm.{list}"));
+        return Some(Heading { name, span: scanner.span_from(0), is_local: false });
+    }
     if kind.is_some_and(|kind| !kind.defines_symbol()) {
         return None;
     }
     let clues = if is_generic { generic_clues(scanner) } else { custom_clues(scanner) };
     let is_local = kind.is_some_and(|kind| match kind.name {
+        "llvm.comdat" => true,
         _ if kind.spelling == Spelling::Llvm => clues.has_local_linkage,
         _ if kind.opcode.is(Traits::FUNCTION) => clues.is_private && has_code,
         "memref.global" => clues.is_private && clues.has_value,

@@ -3,6 +3,7 @@
 //! The items are the top-level operations of the file, or of the one module that it consists of. If
 //! one of them has results, which others could use, the whole module is a single item.
 
+mod description;
 mod heading;
 mod split;
 mod tables;

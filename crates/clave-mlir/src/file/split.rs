@@ -141,7 +141,8 @@ impl<'a> Splitter<'a> {
             self.item();
         }
         if self.scanner.peek() == b'^' {
-            (self.scanner, self.has_results) = (before, had_results);
+            self.scanner = before;
+            self.has_results = had_results;
             self.pieces.truncate(first);
             return false;
         }
@@ -178,8 +179,13 @@ impl<'a> Splitter<'a> {
             if self.by_layout { self.next_sibling().unwrap_or(usize::MAX) } else { usize::MAX };
         self.has_results |= self.scanner.peek() == b'%';
         let is_generic = self.scanner.peek() == b'"';
+        // The tables list the selectors of a comdat.
+        let is_shared = self.scanner.is_at("llvm.comdat") || self.scanner.is_at("\"llvm.comdat\"");
         self.token();
-        let code = self.rest_of_piece(limit);
+        let mut code = self.rest_of_piece(limit);
+        if is_shared {
+            code = None;
+        }
         self.push(start, if code.is_some() { piece::ITEM_WITH_CODE } else { piece::ITEM });
         let header = code.map(|code| &self.scanner.text[start..code]);
         // Older text has the name after the regions.

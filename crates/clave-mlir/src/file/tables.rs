@@ -22,8 +22,9 @@ pub(crate) struct FileTables {
     entries: Vec<Entry>,
     bindings: FxHashMap<Key, Binding>,
     neighbours: Neighbours,
-    /// The names of the aliases of locations, which may be very many, and so are not interned.
-    locations: rustc_hash::FxHashSet<Box<[u8]>>,
+    /// The aliases of locations, which may be very many, and so are not interned. Each has the span
+    /// of its line in the text of the definitions.
+    locations: FxHashMap<Box<[u8]>, Span>,
     kept: Vec<Symbol>,
     layout: DataLayout,
     /// The first alias of each type and attribute.
@@ -36,6 +37,9 @@ pub(crate) struct FileTables {
     /// The outermost module without its operations.
     pub(super) module: Option<(Body, SourceMap)>,
     pub(super) resources: Vec<Resource>,
+    pub(super) comdats: Vec<(Name, &'static str)>,
+    /// What the module says of itself, as the operands of LLVM's named metadata.
+    pub(super) named_metadata: Vec<(Name, Attr)>,
 }
 
 /// One entry of the section between `{-#` and `#-}`.
@@ -83,8 +87,22 @@ impl FileTables {
         if let Some((header, footer)) = find(piece::HEADER).zip(find(piece::FOOTER)) {
             loader.module(header, footer);
         }
+        loader.tables.describe_module(interface);
         // A fault in an alias may have had the names sorted before all were known.
         (Self { neighbours: Neighbours::default(), ..loader.tables }, loader.diagnostics)
+    }
+
+    /// What follows `loc(` in the definition of the alias `name`.
+    pub(crate) fn location_text(&self, name: &[u8]) -> Option<&[u8]> {
+        let line = &self.definition_text[self.locations.get(name)?.range()];
+        Some(&line[line.iter().position(|&byte| byte == b'(')? + 1..])
+    }
+
+    /// The attribute that `text` spells in this file.
+    pub(crate) fn attribute(&self, text: &[u8]) -> Option<Attr> {
+        let dialects = Dialects::default();
+        let nobody = Symbol::external(name!(""));
+        Parser::new(Scanner::new(text, 0), nobody, self, &dialects).attribute().ok()
     }
 
     pub(super) fn module_attribute(&self, name: Name) -> Option<Attr> {
@@ -149,6 +167,9 @@ impl<'a> Loader<'a> {
 
     /// A name may be defined again, for another target, if it stays the same symbol.
     fn admits(&mut self, &Heading { name, is_local, .. }: &Heading, span: Span) -> bool {
+        if name.bytes().starts_with(b"llvm.global_") && self.places.contains_key(&name) {
+            return false;
+        }
         let (first, was_local) = *self.places.entry(name).or_insert((span, is_local));
         if was_local != is_local {
             let fault =
@@ -174,7 +195,7 @@ impl<'a> Loader<'a> {
         let value = scanner.rest();
         let is_location = sigil == b'#' && scanner.is_at("loc");
         let is_new = if is_location {
-            self.tables.locations.insert(name.into())
+            !self.tables.locations.contains_key(name)
         } else {
             self.tables.lookup(key(sigil, name)).is_none()
         };
@@ -187,10 +208,12 @@ impl<'a> Loader<'a> {
         }
         let line = scanner.flattened(span.range());
         let text = &mut self.tables.definition_text;
-        self.tables
-            .definitions
-            .push((Span::new(text.len(), text.len() + line.len() + 1), is_location));
+        let line_span = Span::new(text.len(), text.len() + line.len() + 1);
         text.extend(line.iter().chain(b"\n"));
+        self.tables.definitions.push((line_span, is_location));
+        if is_location {
+            self.tables.locations.insert(name.into(), line_span);
+        }
         let mut parser =
             Parser::new(scanner, Symbol::external(name!("")), &self.tables, self.dialects);
         let binding = match sigil {
@@ -204,12 +227,12 @@ impl<'a> Loader<'a> {
         let symbols = std::mem::take(&mut parser.symbols_read);
         drop(parser);
         self.tables.kept.extend(symbols);
-        match is_location {
-            true => self
-                .tables
-                .undefined_alias(value)
-                .map_or(Ok(()), |fault| Err(fault.at(span, "").into())),
-            false => self.bind(key(sigil, name), binding, value, name_span),
+        if !is_location {
+            return self.bind(key(sigil, name), binding, value, name_span);
+        }
+        match self.tables.undefined_alias(value) {
+            Some(fault) => Err(fault.at(span, "").into()),
+            None => Ok(()),
         }
     }
 
@@ -219,8 +242,9 @@ impl<'a> Loader<'a> {
         for mention in mentions(value).map(|range| &value[range]) {
             let (inner_depth, inner_length) =
                 self.expansions.get(&key(mention[0], &mention[1..])).copied().unwrap_or_default();
-            (depth, length) = (depth.max(inner_depth), length.saturating_add(inner_length));
-            self.tables.needs_locations |= self.tables.locations.contains(&mention[1..]);
+            depth = depth.max(inner_depth);
+            length = length.saturating_add(inner_length);
+            self.tables.needs_locations |= self.tables.locations.contains_key(&mention[1..]);
         }
         let nesting = value.iter().scan(0usize, |open, byte| {
             *open = open.saturating_add_signed(
@@ -349,7 +373,7 @@ impl FileTables {
     fn undefined_alias(&self, text: &[u8]) -> Option<Diagnostic> {
         let is_defined = |mention: &&[u8]| {
             mention[0] != b'#'
-                || self.locations.contains(&mention[1..])
+                || self.locations.contains_key(&mention[1..])
                 || self.bindings.contains_key(&key(b'#', &mention[1..]))
         };
         let mention =
@@ -367,11 +391,11 @@ impl Tables for FileTables {
     }
 
     fn lookup(&self, key: Key) -> Option<Binding> {
-        let location = || {
-            (key.space == b'#' && self.locations.contains(key.name.bytes()))
-                .then_some(Binding::Opaque)
-        };
-        self.bindings.get(&key).copied().or_else(location)
+        if let Some(&binding) = self.bindings.get(&key) {
+            return Some(binding);
+        }
+        let is_location = key.space == b'#' && self.locations.contains_key(key.name.bytes());
+        is_location.then_some(Binding::Opaque)
     }
 
     fn similar(&self, key: Key) -> Vec<Name> {
@@ -388,6 +412,21 @@ impl Tables for FileTables {
 
     fn triple(&self) -> Option<Name> {
         self.module_attribute(name!("llvm.target_triple"))?.as_name()
+    }
+
+    fn locator<'a>(
+        &'a self,
+        map: &'a clave_ir::SourceMap,
+    ) -> Option<Box<dyn clave_ir::format::Locator + 'a>> {
+        Some(Box::new(crate::metadata::ItemLocator::new(map, self)))
+    }
+
+    fn described(&self) -> Option<&dyn clave_ir::lower::Described> {
+        Some(self)
+    }
+
+    fn comdats(&self) -> &[(Name, &'static str)] {
+        &self.comdats
     }
 
     fn kept(&self) -> &[Symbol] {

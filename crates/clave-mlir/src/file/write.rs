@@ -2,13 +2,13 @@
 
 use std::any::Any;
 
-use clave_ir::format::{Assembly, Binding, Hole};
+use clave_ir::format::{Assembly, Binding, Hole, Tables};
 use clave_ir::{Attr, Diagnostic, Name, Reference, Symbol, Type, name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tables::Resource;
 use super::{FileTables, is_whole, key};
-use crate::attributes::{discardable_name, property, symbol_name_key};
+use crate::attributes::{discardable_name, distinct, property, symbol_name_key, tag, untagged};
 use crate::print::{Text, is_location_alias};
 use crate::read::llvm_signature;
 use crate::scanner::{Scanner, mentions};
@@ -23,20 +23,13 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         Diagnostic::error("clave::emit", "LLVM IR cannot be written as MLIR")
             .help("write LLVM IR with `--emit llvm`, or convert the input with `mlir-translate --import-llvm`")
     })?;
-    let has_whole = assembly.items.iter().any(|item| is_whole(item.entry.symbol));
-    if has_whole && assembly.files.len() > 1 {
-        let whole = assembly
-            .items
-            .iter()
-            .find(|item| is_whole(item.entry.symbol))
-            .map(|item| item.entry.symbol);
-        let fault = Diagnostic::error(
-            "clave::link",
-            "a module that defines values outside its functions cannot be linked",
-        );
-        return Err(whole
-            .into_iter()
-            .fold(fault, |fault, symbol| fault.at(symbol, ""))
+    let whole = assembly.items.iter().map(|item| item.entry.symbol).find(|&it| is_whole(it));
+    if let Some(whole) = whole
+        && assembly.files.len() > 1
+    {
+        let message = "a module that defines values outside its functions cannot be linked";
+        return Err(Diagnostic::error("clave::link", message)
+            .at(whole, "")
             .help("move those operations into a function"));
     }
     let mut writer = Writer {
@@ -44,6 +37,7 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
         files,
         output: Text::default(),
         spelled: FxHashMap::default(),
+        identities: FxHashMap::default(),
         needs_locations: false,
         callees: Vec::new(),
     };
@@ -58,7 +52,7 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     );
     writer.aliases(!assembly.options.omit_locations);
     let start = writer.output.bytes.len();
-    writer.module(has_whole);
+    writer.module(whole.is_some());
     if writer.needs_locations && assembly.options.omit_locations {
         let module = writer.output.bytes.split_off(start);
         writer.output.bytes.clear();
@@ -69,8 +63,8 @@ pub(crate) fn write(assembly: &Assembly<'_>) -> Result<Vec<u8>, Diagnostic> {
     Ok(writer.output.bytes)
 }
 
-/// Copies text of the file at position `file`. Its aliases get names that no other file's have, and
-/// `symbol` gives the new name of a symbol.
+/// Copies text of the file at position `file`. Its aliases and identities get names that no other
+/// file's have, and `symbol` gives the new name of a symbol.
 pub(crate) fn copy_renaming(
     text: &[u8],
     file: u32,
@@ -83,6 +77,7 @@ pub(crate) fn copy_renaming(
         let mention = &text[range.clone()];
         match Scanner::new(mention, 0).symbol_name().ok().and_then(|name| symbol(&name)) {
             Some(name) => output.symbol_name(Attr::string(name.bytes())),
+            None if mention[0] == b'd' => output.hole(Hole::Attr(distinct(mention))),
             None if mention[0] == b'@' => output.bytes.extend_from_slice(mention),
             None => alias(mention[0], &mention[1..], file, output),
         }
@@ -103,8 +98,10 @@ struct Writer<'a> {
     assembly: &'a Assembly<'a>,
     files: Vec<&'a FileTables>,
     output: Text,
-    /// Where the output has each type and attribute that was a hole.
-    spelled: FxHashMap<Hole, std::ops::Range<usize>>,
+    /// Where the output has each type and attribute that was a hole in the text of some file.
+    spelled: FxHashMap<(Hole, u32), std::ops::Range<usize>>,
+    /// When linking, the new number of each file's `distinct[N]`.
+    identities: FxHashMap<(Attr, u32), i64>,
     needs_locations: bool,
     /// What the items call, as a function type or an `!llvm.func`. A hole for one of these has no
     /// text of its own.
@@ -113,21 +110,23 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn aliases(&mut self, with_locations: bool) {
-        for (tables, file) in self.files.iter().zip(0..) {
-            let renamed =
-                |name: &[u8]| match clave_ir::format::Tables::lookup(*tables, key(b'@', name))? {
-                    Binding::Symbol(symbol, _) => self.assembly.renamed.get(&symbol).copied(),
-                    _ => None,
-                };
-            for &(span, _) in tables
-                .definitions
-                .iter()
-                .filter(|entry| !entry.1 || with_locations || tables.needs_locations)
-            {
+        for (tables, file) in self.files.clone().into_iter().zip(0..) {
+            let renamed = self.assembly.renamed;
+            let renamed = |name: &[u8]| match Tables::lookup(tables, key(b'@', name))? {
+                Binding::Symbol(symbol, _) => renamed.get(&symbol).copied(),
+                _ => None,
+            };
+            for &(span, is_location) in &tables.definitions {
+                if is_location && !with_locations && !tables.needs_locations {
+                    continue;
+                }
                 let text = &tables.definition_text[span.range()];
-                match self.files.len() {
-                    1 => self.output.bytes.extend_from_slice(text),
-                    _ => copy_renaming(text, file, renamed, &mut self.output),
+                if self.files.len() == 1 {
+                    self.output.bytes.extend_from_slice(text);
+                } else {
+                    let mut copy = Text::default();
+                    copy_renaming(text, file, renamed, &mut copy);
+                    self.fill(&copy.bytes, &copy.holes, file);
                 }
             }
         }
@@ -179,12 +178,15 @@ impl Writer<'_> {
         let modules = || self.files.iter().filter_map(|tables| tables.module.as_ref());
         let find =
             |name| modules().find_map(|(body, _)| Some((name, property(body, body.root(), name)?)));
-        let (name, visibility) = (find(symbol_name_key()), find(name!("sym_visibility")));
+        let name = find(symbol_name_key());
+        let visibility = find(name!("sym_visibility"));
         let mut attributes: Vec<_> = modules()
             .flat_map(|(body, _)| body.operator(body.root()).attributes.entries())
             .filter_map(|&(key, value)| Some((discardable_name(key)?, value)))
-            .chain(visibility.filter(|_| !self.assembly.options.generic))
             .collect();
+        if !self.assembly.options.generic {
+            attributes.extend(visibility);
+        }
         attributes.sort_by_key(|entry| entry.0.bytes());
         attributes.dedup_by_key(|entry| entry.0);
         let dictionary = |text: &mut Text, before, entries: &[(Name, Attr)], after| {
@@ -203,22 +205,23 @@ impl Writer<'_> {
             footer.write(" : () -> ()");
         } else {
             header.write(if name.is_some() { "module " } else { "module" });
-            name.into_iter().for_each(|(_, name)| header.symbol_name(name));
+            if let Some((_, name)) = name {
+                header.symbol_name(name);
+            }
             dictionary(header, " attributes ", &attributes, "");
             header.write(" {\n");
             footer.write("}");
         }
         if let Some((body, map)) = self.files.first().and_then(|tables| tables.module.as_ref())
-            && let Some(Reference::Text(span)) = map
-                .location(&map.ops[body.root()])
-                .filter(|_| !self.assembly.options.omit_locations)
+            && !self.assembly.options.omit_locations
+            && let Some(Reference::Text(span)) = map.location(&map.ops[body.root()])
         {
             footer.bytes.extend([b" loc(", map.bytes(span), b")"].concat());
         }
         footer.write("\n");
     }
 
-    fn fill(&mut self, text: &[u8], holes: &[(u32, Hole)], file: u32) {
+    fn fill(&mut self, text: &[u8], holes: &[(u32, Hole)], mut file: u32) {
         let mut done = 0;
         for &(offset, hole) in holes {
             self.output.bytes.extend_from_slice(&text[done..offset as usize]);
@@ -226,6 +229,14 @@ impl Writer<'_> {
             match hole {
                 Hole::Symbol(symbol) => self.symbol(symbol),
                 Hole::Callee(symbol, signature) => self.callees.push((symbol, signature)),
+                Hole::Node { file: next, .. } => file = next,
+                Hole::Attr(attr)
+                    if self.files.len() > 1 && untagged(attr, tag::DISTINCT).is_some() =>
+                {
+                    let next = self.identities.len() as i64;
+                    let number = *self.identities.entry((attr, file)).or_insert(next);
+                    self.output.write_all(["distinct[", itoa::Buffer::new().format(number), "]"]);
+                }
                 Hole::Attr(attr) if is_location_alias(attr) => {
                     self.needs_locations = true;
                     let name = attr
@@ -253,7 +264,7 @@ impl Writer<'_> {
 
     /// Writes a type or an attribute, as an alias if a file has one for it.
     fn shared(&mut self, hole: Hole, file: u32) {
-        if let Some(range) = self.spelled.get(&hole) {
+        if let Some(range) = self.spelled.get(&(hole, file)) {
             return self.output.bytes.extend_from_within(range.clone());
         }
         let start = self.output.bytes.len();
@@ -263,20 +274,21 @@ impl Writer<'_> {
             Hole::Attr(attr) => (b'#', Binding::Attr(attr)),
             _ => return,
         };
-        match (
-            self.files
-                .iter()
-                .zip(0..)
-                .find_map(|(tables, file)| Some((*tables.aliases.get(&binding)?, file))),
-            binding,
-        ) {
+        let alias_in =
+            |file: u32| Some((*self.files.get(file as usize)?.aliases.get(&binding)?, file));
+        let mut found = alias_in(file);
+        // Another file's attribute may have the same text and another identity.
+        if found.is_none() && sigil == b'!' {
+            found = (0..self.files.len() as u32).find_map(alias_in);
+        }
+        match (found, binding) {
             (Some((name, file)), _) => alias(sigil, name.bytes(), file, &mut text),
             (_, Binding::Type(ty)) => text.spelled_type(ty),
             (_, Binding::Attr(attr)) => text.spelled_attribute(attr),
             _ => {}
         }
         self.fill(&text.bytes, &text.holes, file);
-        self.spelled.insert(hole, start..self.output.bytes.len());
+        self.spelled.insert((hole, file), start..self.output.bytes.len());
     }
 
     fn resources(&mut self) -> Result<(), Diagnostic> {

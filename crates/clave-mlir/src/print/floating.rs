@@ -50,15 +50,21 @@ impl Printer<'_> {
             let constant = self.as_constant(value).expect("only constants float").clone();
             self.define_constant(value, &constant);
         }
-        used.into_iter().for_each(|value| self.names.values[value] = Span::default());
+        for value in used {
+            self.names.values[value] = Span::default();
+        }
         let bytes = &mut self.text.bytes;
         let holes = &mut self.text.holes;
         let added = bytes.len() - end;
         let added_holes = holes.len() - old_holes;
         let first_moved = holes[..old_holes].partition_point(|hole| (hole.0 as usize) < start);
         bytes[start..].rotate_right(added);
-        holes[first_moved..old_holes].iter_mut().for_each(|hole| hole.0 += added as u32);
-        holes[old_holes..].iter_mut().for_each(|hole| hole.0 -= (end - start) as u32);
+        for hole in &mut holes[first_moved..old_holes] {
+            hole.0 += added as u32;
+        }
+        for hole in &mut holes[old_holes..] {
+            hole.0 -= (end - start) as u32;
+        }
         holes[first_moved..].rotate_right(added_holes);
         for (value, name) in outer.0 {
             self.names.values[value] = name;
@@ -130,7 +136,8 @@ impl Printer<'_> {
 
     fn define(&mut self, value: Value, operator: Operator, operands: Vec<Value>) {
         let mut written = self.spare.pop().unwrap_or_default();
-        (written.operator, written.operands) = (operator, operands);
+        written.operator = operator;
+        written.operands = operands;
         written.results.push(self.type_of(value));
         self.indentation();
         self.value(value);

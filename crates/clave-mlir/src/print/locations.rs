@@ -20,15 +20,19 @@ impl<'a> Printer<'a> {
     /// Prints ` loc(..)` for a block argument, if it has a location.
     pub fn argument_location(&mut self, argument: Value) {
         let origin = self.origin(argument, |trace| &trace.values);
-        if let Some((map, source)) =
-            self.source::<Value>(origin).filter(|_| self.shows_locations && origin.is_located())
+        if self.shows_locations
+            && origin.is_located()
+            && let Some((map, source)) = self.source::<Value>(origin)
         {
             self.location(map.arguments.get(&source).and_then(|site| text_of(map, site)), origin);
         }
     }
 
     fn op_site(&self, origin: Origin) -> Option<&'a [u8]> {
-        let (map, source) = self.source::<Op>(origin).filter(|_| origin.is_located())?;
+        if !origin.is_located() {
+            return None;
+        }
+        let (map, source) = self.source::<Op>(origin)?;
         text_of(map, &map.ops[source])
     }
 
@@ -46,9 +50,11 @@ impl<'a> Printer<'a> {
                 if index + 1 < chain.len() { "callsite(" } else { "" },
             ]);
             let file = self.item.sources.file(origin.frame());
+            let outer = self.enter_frame(origin.frame());
             crate::file::copy_renaming(text, file, |_| None, &mut self.text);
+            self.enter_frame(outer);
         }
-        chain.iter().for_each(|_| self.write(")"));
+        self.write(&")".repeat(chain.len()));
     }
 }
 

@@ -7,13 +7,13 @@ mod names;
 mod operation;
 mod regions;
 mod text;
+mod types;
 
 use std::ops::{Deref, DerefMut};
 
-use clave_ir::format::{Printable, Printed};
-use clave_ir::lower::{c_symbol, c_wrapper};
+use clave_ir::format::{Hole, Printable, Printed};
 use clave_ir::{
-    Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Trace, Type, Value,
+    Attr, Body, Constant, Diagnostic, Name, Op, Operator, SourceMap, Spelling, Type, Value,
 };
 use names::Names;
 pub use regions::RegionStyle;
@@ -44,6 +44,8 @@ pub struct Printer<'a> {
     pub(crate) function: Spelling,
     /// The last `func.func` in its custom form. Directly inside it, `func.` goes without saying.
     custom_function: Option<Op>,
+    /// The frame of the trace that the operation came from.
+    frame: usize,
     depth: usize,
     root_depth: usize,
     shows_locations: bool,
@@ -72,6 +74,7 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
         op_mark: 0,
         function: Spelling::Default,
         custom_function: None,
+        frame: 0,
         depth,
         root_depth: depth,
         shows_locations: has_locations && !item.options.omit_locations,
@@ -84,26 +87,8 @@ pub(crate) fn print(item: &Printable<'_>) -> Result<Printed, Diagnostic> {
     if !printer.floating.is_empty() {
         printer.fail("MLIR cannot write a constant operand outside every region".into());
     }
-    if item.trace.is_some() && body.operator(body.root()).spelling == Spelling::Llvm {
-        append_c_wrapper(item, &mut printer.text)?;
-    }
     let Text { bytes, holes, .. } = printer.text;
     printer.fault.map_or(Ok(Printed { end: bytes.len() as u32, text: bytes, holes, fresh: 0 }), Err)
-}
-
-/// Prints the function through which C calls a lowered function, if it asks for one.
-fn append_c_wrapper(item: &Printable<'_>, text: &mut Text) -> Result<(), Diagnostic> {
-    if let Some(wrapper) =
-        c_wrapper(item.symbol, item.body.operator(item.body.root()), item.declarations)
-    {
-        let symbol = c_symbol(item.symbol);
-        let trace = Some(&Trace::default());
-        let printed = print(&Printable { symbol, body: &wrapper, trace, ..*item })?;
-        let start = text.bytes.len() as u32;
-        text.holes.extend(printed.holes.into_iter().map(|(offset, hole)| (start + offset, hole)));
-        text.bytes.extend(printed.text);
-    }
-    Ok(())
 }
 
 impl Printer<'_> {
@@ -196,6 +181,17 @@ impl Printer<'_> {
     /// What the operation is nested in.
     pub(crate) fn parent(&self) -> Option<&Operator> {
         self.body.parent_op(self.op).map(|parent| self.body.operator(parent))
+    }
+
+    /// Tells the writer which file the text from here on was read from, if that changes. Returns
+    /// the frame that it leaves.
+    #[inline]
+    fn enter_frame(&mut self, frame: usize) -> usize {
+        let left = std::mem::replace(&mut self.frame, frame);
+        if frame != left && self.item.sources.file(frame) != self.item.sources.file(left) {
+            self.text.hole(Hole::Node { file: self.item.sources.file(frame), number: 0 });
+        }
+        left
     }
 
     /// Gives up on the item, with an error at the operation.

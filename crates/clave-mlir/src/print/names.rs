@@ -144,7 +144,8 @@ impl<'a> Printer<'a> {
             Some(number) => {
                 name.push(b'c');
                 name.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-                if let Some(width) = constant.ty.int_width().filter(|_| constant.ty != Type::INDEX)
+                if let Some(width) = constant.ty.int_width()
+                    && constant.ty != Type::INDEX
                 {
                     name.extend_from_slice(b"_i");
                     name.extend_from_slice(itoa::Buffer::new().format(width).as_bytes());

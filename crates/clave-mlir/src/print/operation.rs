@@ -1,11 +1,11 @@
 //! Prints one operation, in its custom form if it has one.
 
-use clave_ir::{Attr, ConstantKind, Op, Opcode, Spelling, Traits, Value, key, name};
+use clave_ir::{Attr, ConstantKind, Name, Op, Opcode, Operator, Spelling, Traits, Value, key};
 
 use super::{Printer, RegionStyle};
 use crate::attributes::{discardable_name, symbol_name_key, tag, tagged};
 use crate::syntax::{Form, Kind, Successor, Written, catalog};
-use crate::{dialects, file};
+use crate::{dialects, file, metadata};
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op) {
@@ -19,7 +19,9 @@ impl Printer<'_> {
         if op != body.root() {
             self.result_names(body.results(op));
         }
-        (self.op, self.op_mark) = (op, self.names.mark());
+        self.op = op;
+        self.op_mark = self.names.mark();
+        let outer_frame = self.enter_frame(self.origin(op, |trace| &trace.ops).frame());
         let mut written = self.spare.pop().unwrap_or_default();
         self.describe(op, &mut written);
         self.written(written);
@@ -28,6 +30,7 @@ impl Printer<'_> {
             self.decorations(op);
         }
         self.op_location(op);
+        self.enter_frame(outer_frame);
         self.write("\n");
     }
 
@@ -100,10 +103,9 @@ impl Printer<'_> {
             && !written.properties.is_empty()
         {
             // A pass may have made this operation from one of another kind, or changed its edges.
-            let weights = name!("branch_weights");
-            let edges = written.successors.len();
+            let operator = written.operator;
             written.properties.retain(|&(name, value)| {
-                kind.knows(name) && (name != weights || value.items().len() == edges + 1)
+                kind.knows(name) && self.still_holds(name, value, &operator)
             });
         }
         kind.extract(written);
@@ -111,8 +113,8 @@ impl Printer<'_> {
         if is_root && kind.defines_symbol() && !file::is_anonymous(self.item.symbol) {
             written.set(symbol_name_key(), tagged(tag::DEFINED, &[self.item.symbol.into()]));
         }
-        if let Some(conversion) =
-            kind.conversion.filter(|_| written.operator.opcode != kind.fallback)
+        if let Some(conversion) = kind.conversion
+            && written.operator.opcode != kind.fallback
         {
             (conversion.from_ir)(self, written);
         }
@@ -123,6 +125,19 @@ impl Printer<'_> {
             kind.make_generic(written);
             self.generic(kind.name.as_bytes(), written);
         }
+    }
+
+    /// Whether a property is still true of the operation. The passes keep only its mirror so.
+    fn still_holds(&self, property: Name, value: Attr, operator: &Operator) -> bool {
+        if !metadata::is_attachment(property) {
+            return true;
+        }
+        let is_inlined = self.origin(self.op, |trace| &trace.ops).frame() > 0;
+        if is_inlined && metadata::holds_per_call(property) {
+            return false;
+        }
+        metadata::attachment(property, value)
+            .is_none_or(|(key, content)| operator.attributes.get(key) == Some(content))
     }
 
     #[inline]

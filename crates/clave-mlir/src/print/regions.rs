@@ -56,13 +56,13 @@ impl<'a> Printer<'a> {
                 .body
                 .terminator(block)
                 .filter(|&last| blocks.len() == 1 && self.is_implicit(last, style));
-            self.body
-                .ops(block)
-                .filter(|&op| Some(op) != left_out)
-                .for_each(|op| self.operation(op));
+            for op in self.body.ops(block).filter(|&op| Some(op) != left_out) {
+                self.operation(op);
+            }
             self.depth -= 1;
         }
-        (self.op, self.op_mark) = (owner, mark);
+        self.op = owner;
+        self.op_mark = mark;
         if let Some(outer) = outer {
             self.depth += 1;
             self.define_constants(start, outer);

@@ -151,10 +151,8 @@ impl Parser<'_> {
                 let inner = self.angled(|parser| {
                     if parser.is_at(">") { Ok(Attr::UNIT) } else { parser.attribute() }
                 })?;
-                Ok(tagged(
-                    tag::VERBATIM,
-                    &[Attr::text(format!("distinct[{number}]<")), inner, Attr::text(">")],
-                ))
+                let identity = attributes::distinct(format!("distinct[{number}]").as_bytes());
+                Ok(tagged(tag::VERBATIM, &[identity, Attr::text("<"), inner, Attr::text(">")]))
             }
             word => self.elements_attribute(start, word, known),
         }
@@ -188,7 +186,8 @@ impl Parser<'_> {
                 .expect(":")
                 .and_then(|()| self.type_that("a vector or tensor with a fixed shape", fits))?,
         };
-        match Shaped::of(ty).filter(|_| fits(ty)) {
+        let shaped = if fits(ty) { Shaped::of(ty) } else { None };
+        match shaped {
             Some(shaped) if word == b"dense" => dense::dense(literal, ty, shaped),
             Some(shaped) => {
                 if word == b"sparse" {

@@ -60,8 +60,8 @@ pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> 
             .and_then(Int::to_i64)
             .is_some_and(|index| (0..extent.wrapping_abs()).contains(&index))
     };
-    let Some(count) = count.filter(|_| indices.iter().zip(extents.iter().cycle()).all(is_inside))
-    else {
+    let are_inside = indices.iter().zip(extents.iter().cycle()).all(is_inside);
+    let (Some(count), true) = (count, are_inside) else {
         let message = format!("these are not indices of `{}`", type_name(shaped.to_type()));
         return Err(error("clave::constant", reader.scanner.span_from(start), message));
     };
@@ -140,7 +140,8 @@ impl Reader<'_> {
                     .scanner
                     .error_from(start, "this has another shape than the elements before it"));
             }
-            (count, inner) = (count + 1, shape);
+            count += 1;
+            inner = shape;
         }
         inner.insert(0, count);
         self.copy("]").map(|()| inner)
@@ -170,7 +171,9 @@ impl Reader<'_> {
             number.append_to(&mut self.text);
             number.constant(ty)?
         };
-        self.values.iter_mut().for_each(|values| values.extend(value.clone()));
+        if let Some(values) = &mut self.values {
+            values.extend(value);
+        }
         Ok(())
     }
 
@@ -192,7 +195,9 @@ impl Reader<'_> {
             let bits = bytes
                 .iter()
                 .flat_map(|byte| (0..8).map(move |bit| Constant::bool(byte >> bit & 1 == 1)));
-            self.values.iter_mut().for_each(|values| values.extend(bits.clone().take(count)));
+            if let Some(values) = &mut self.values {
+                values.extend(bits.take(count));
+            }
             return Ok(bytes.len() == count.div_ceil(8));
         }
         if let Some(values) = &mut self.values {
@@ -238,7 +243,8 @@ pub fn aggregate(attr: Attr, ty: Type) -> Option<Constant> {
         .element_count()
         .filter(|&count| count == values.len() as u64 || count <= LARGEST_SPLAT)?;
     let mut values = values.iter().cycle().take(count as usize);
-    fill(ty, &mut values).filter(|_| values.next().is_none())
+    let constant = fill(ty, &mut values)?;
+    values.next().is_none().then_some(constant)
 }
 
 fn fill<'a>(ty: Type, values: &mut impl Iterator<Item = &'a Constant>) -> Option<Constant> {

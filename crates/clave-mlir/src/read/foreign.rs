@@ -7,7 +7,7 @@ use clave_ir::format::Binding;
 use clave_ir::{Attr, Dialect, LinearTypes, Name, Type};
 
 use super::Parser;
-use crate::attributes::{tag, tagged};
+use crate::attributes::{distinct, tag, tagged};
 use crate::scanner::{Result, Scanner, error, mentions, shown};
 use crate::syntax::TypeSyntax;
 use crate::{file, types};
@@ -162,6 +162,9 @@ impl Parser<'_> {
     /// What `text` stands for, if the file defines it. It may as well be a part of the dialect's
     /// own syntax.
     fn mention(&mut self, text: &[u8]) -> Option<Attr> {
+        if text[0] == b'd' {
+            return Some(distinct(text));
+        }
         if text[0] == b'@' {
             let name = Scanner::new(text, 0).symbol_name().ok()?;
             self.find(file::key(b'@', &name))?;

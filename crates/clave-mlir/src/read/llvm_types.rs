@@ -105,6 +105,6 @@ pub(crate) fn llvm_function_type(signature: Type) -> Type {
 }
 
 /// The signature of an `!llvm.func`.
-pub(crate) fn llvm_signature(ty: Type) -> Option<Type> {
+pub fn llvm_signature(ty: Type) -> Option<Type> {
     types::parameters_of(ty, name!("llvm.func"))?.first()?.as_type()
 }

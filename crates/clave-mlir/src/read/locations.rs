@@ -63,14 +63,22 @@ impl Parser<'_> {
             if !self.eat(":") {
                 return Ok(());
             }
-            self.extent()?;
+            self.line_or_column()?;
         }
         if self.eat("to") {
             if !self.is_at(":") {
-                self.extent()?;
+                self.line_or_column()?;
             }
             self.expect(":")?;
-            self.extent()?;
+            self.line_or_column()?;
+        }
+        Ok(())
+    }
+
+    fn line_or_column(&mut self) -> Result<()> {
+        let start = self.position();
+        if u32::try_from(self.extent()?).is_err() {
+            return Err(self.error_from(start, "a line or column must fit in 32 bits"));
         }
         Ok(())
     }

@@ -24,7 +24,8 @@ use clave_ir::{
 };
 pub(crate) use dense::hex_bytes;
 pub use dense::{aggregate, elements};
-pub(crate) use llvm_types::{llvm_function_type, llvm_signature, llvm_void};
+pub use llvm_types::llvm_signature;
+pub(crate) use llvm_types::{llvm_function_type, llvm_void};
 pub(crate) use numbers::{float_bits, float_value};
 pub use regions::Argument;
 use regions::Labels;
@@ -167,12 +168,10 @@ impl<'a> Parser<'a> {
                 self.builder.place(op, block);
             }
         }
-        match self.labels.is_empty() {
-            true => Ok(()),
-            false => {
-                Err(self
-                    .error_from(self.op_start, "there are no blocks to branch to outside a region"))
-            }
+        if self.labels.is_empty() {
+            Ok(())
+        } else {
+            Err(self.error_from(self.op_start, "there are no blocks to branch to outside a region"))
         }
     }
 

@@ -132,9 +132,10 @@ impl Number<'_> {
                 return Err(self.fault("a float needs a decimal point".into()).help(help).into());
             }
         };
-        Ok(bits
-            .filter(|_| ty.float_kind().is_some())
-            .map(|bits| Constant { ty, kind: ConstantKind::Float(bits) }))
+        if ty.float_kind().is_none() {
+            return Ok(None);
+        }
+        Ok(bits.map(|bits| Constant { ty, kind: ConstantKind::Float(bits) }))
     }
 
     fn radix(&self) -> (&[u8], u32) {

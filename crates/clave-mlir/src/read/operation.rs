@@ -17,7 +17,8 @@ type ResultNames<'a> = SmallVec<[(ValueName<'a>, u32); 2]>;
 impl<'a> Parser<'a> {
     /// Reads an operation that stands nowhere yet, or the root.
     pub(super) fn operation(&mut self, is_root: bool) -> Result<Op> {
-        (self.op_start, self.op_header) = (self.position(), None);
+        self.op_start = self.position();
+        self.op_header = None;
         let mut names = ResultNames::new();
         self.result_names(&mut names)?;
         let mut written = self.spare.pop().unwrap_or_default();
@@ -123,7 +124,8 @@ impl<'a> Parser<'a> {
     /// Starts the operation called `name`.
     #[inline]
     pub(super) fn begin(&mut self, written: &mut Written, name: &'a [u8], opcode: Opcode) {
-        (self.op_name, written.operator) = (name, Operator::new(opcode));
+        self.op_name = name;
+        written.operator = Operator::new(opcode);
         self.announce(written.operator);
     }
 
@@ -158,7 +160,8 @@ impl<'a> Parser<'a> {
             catalog().names(self.dialects).filter(|known| known.split('.').next() == dialect);
         let help = "clave reads any operation in the generic form; convert the file with `mlir-opt --mlir-print-op-generic`";
         let is_misspelled = catalog().is_complete_dialect(name.as_bytes(), self.dialects);
-        fault.help(help).suggest(&name, siblings.filter(|_| is_misspelled)).into()
+        let fault = fault.help(help);
+        if is_misspelled { fault.suggest(&name, siblings).into() } else { fault.into() }
     }
 
     /// Takes the name out of the root, since the writer decides it, and marks a private one.
@@ -205,7 +208,9 @@ impl<'a> Parser<'a> {
             for (region, blocks) in
                 self.builder.add_regions(op, written.regions.len()).iter().zip(&written.regions)
             {
-                blocks.iter().for_each(|&block| self.builder.append_block(region, block));
+                for &block in blocks {
+                    self.builder.append_block(region, block);
+                }
             }
         }
         op

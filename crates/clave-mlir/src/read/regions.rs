@@ -71,7 +71,9 @@ impl<'a> Parser<'a> {
                 ));
             }
             blocks.push(self.builder.declare_block());
-            arguments.iter().try_for_each(|&argument| self.add_argument(blocks[0], argument))?;
+            for &argument in arguments {
+                self.add_argument(blocks[0], argument)?;
+            }
             self.operations(blocks[0])?;
         }
         while self.peek() == b'^' {
@@ -181,7 +183,8 @@ impl<'a> Parser<'a> {
                 .at(label.span, "first defined here")
                 .into());
         }
-        (label.span, label.is_defined) = (span, true);
+        label.span = span;
+        label.is_defined = true;
         let block = label.block;
         if self.is_at("(") {
             self.list("(", ")", |parser| {

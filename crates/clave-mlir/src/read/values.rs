@@ -191,7 +191,10 @@ impl<'a> Parser<'a> {
                 counted(types.len(), "type")
             )));
         }
-        values.iter().zip(types).try_for_each(|(&value, &ty)| self.resolve(value, ty))
+        for (&value, &ty) in values.iter().zip(types) {
+            self.resolve(value, ty)?;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -232,12 +235,15 @@ impl<'a> Parser<'a> {
         match (count, small_number(name.text)) {
             (1, Some(number)) => self.map.values[first] = LocalName::Number(number as u32),
             (1, None) => self.map.values[first] = LocalName::Text(self.map.store(name.text)),
-            _ => (0..count).for_each(|index| {
-                let spelled = self.map.store(
-                    &[name.text, b"#", itoa::Buffer::new().format(index).as_bytes()].concat(),
-                );
-                self.map.values[Value::from_u32(group.first + index)] = LocalName::Text(spelled);
-            }),
+            _ => {
+                for index in 0..count {
+                    let spelled = self.map.store(
+                        &[name.text, b"#", itoa::Buffer::new().format(index).as_bytes()].concat(),
+                    );
+                    self.map.values[Value::from_u32(group.first + index)] =
+                        LocalName::Text(spelled);
+                }
+            }
         }
         if self.values.waiting.is_empty() { Ok(()) } else { self.settle(name, group) }
     }

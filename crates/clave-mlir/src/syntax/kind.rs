@@ -151,6 +151,10 @@ impl Kind {
             }
             sizes.extend(cases);
         }
+        // The last group of an invoke is for its bundles.
+        if self.opcode == Opcode::Invoke && sizes.pop()? != 0 {
+            return None;
+        }
         if sizes.len() != written.successors.len() {
             return None;
         }
@@ -183,6 +187,9 @@ impl Kind {
                 int_array(Type::I32, cases.into_iter().map(|size| size as i64)),
             );
         }
+        if self.opcode == Opcode::Invoke {
+            sizes.push(0);
+        }
         if self.knows(segments_key()) {
             written.set_group_sizes(sizes);
         }
@@ -208,8 +215,10 @@ impl Kind {
         if self.has_required || !written.properties.is_empty() {
             is_built_in &= self.check_properties(parser, written)?;
         }
-        if is_built_in && let Some(conversion) = self.conversion {
-            is_built_in = (conversion.to_ir)(parser, written)?;
+        if let Some(conversion) = self.conversion
+            && (is_built_in || self.opcode == self.fallback)
+        {
+            is_built_in &= (conversion.to_ir)(parser, written)?;
         }
         if let Some(syntax) = self.syntax.constant {
             syntax.adopt(parser, written)?;

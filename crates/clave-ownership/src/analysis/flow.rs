@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::links::is_transparent;
+use super::role::forwarding_receivers;
 use super::{Link, Role, Target, links};
 use crate::types::{is_address, is_managed};
 use crate::{Constraint, Demand, Kind, OwnOp, operand_constraint};
@@ -96,6 +97,9 @@ impl Flow {
             frames: SecondaryMap::new(),
             pending: Vec::new(),
         };
+        for receiver in forwarding_receivers(body) {
+            builder.flow.roles[receiver] = Some(Role::Projection);
+        }
         for block in body.all_blocks() {
             builder.frame(block);
         }
@@ -162,16 +166,15 @@ impl FlowBuilder<'_> {
     fn frame(&mut self, block: Block) {
         let Some(region) = self.body.region_of(block) else { return };
         let owner = self.body.region_parent(region);
-        match self.body.block_of(owner).filter(|_| is_transparent(self.body, owner)) {
-            Some(outer) => self.frames[block] = self.frames[outer],
-            None => {
+        match self.body.block_of(owner) {
+            Some(outer) if is_transparent(self.body, owner) => {
+                self.frames[block] = self.frames[outer]
+            }
+            _ => {
                 self.frames[block] = Some(region);
                 if self.body.is_entry(block) {
                     let first = self.flow.steps.len();
-                    self.body
-                        .arguments(block)
-                        .iter()
-                        .for_each(|&parameter| self.define(owner, parameter));
+                    self.define(owner, self.body.arguments(block).iter().copied());
                     let entry = self.finish_node(first, Target::Block(block), None);
                     self.flow.entries.push(entry);
                 }
@@ -224,7 +227,7 @@ impl FlowBuilder<'_> {
                     .collect();
                 return;
             }
-            body.results(op).iter().for_each(|result| self.define(op, result));
+            self.define_results(op);
             cursor = body.next_op(op);
             if cursor.is_none() && body.opcode(op) != Opcode::Unreachable {
                 self.push(op, Event::Exit);
@@ -237,13 +240,24 @@ impl FlowBuilder<'_> {
     fn link(&mut self, op: Op, index: usize, link: &Link<'_>) -> usize {
         let body = self.body;
         let first = self.flow.steps.len();
-        self.uses(op, link.arguments, |position| {
-            Constraint::of_block_argument(body.type_of(link.arguments[position]))
+        let receivers = link.target.receivers(body);
+        let mut forwarded = SmallVec::<[Value; 4]>::new();
+        let mut handed = SmallVec::<[Value; 4]>::new();
+        for (position, &argument) in link.arguments.iter().enumerate() {
+            match receivers.get(position).map(|&receiver| self.role(receiver)) {
+                Some(Role::Projection) => forwarded.push(argument),
+                _ => handed.push(argument),
+            }
+        }
+        // These go first, since the same link may hand on the scopes that they rely on.
+        self.uses(op, &forwarded, |_| Constraint::BORROW);
+        self.uses(op, &handed, |position| {
+            Constraint::of_block_argument(body.type_of(handed[position]))
         });
         if index == 0 && link.edge.is_some() {
-            body.results(op).iter().for_each(|result| self.define(op, result));
+            self.define_results(op);
         }
-        link.target.receivers(body).into_iter().for_each(|receiver| self.define(op, receiver));
+        self.define(op, receivers);
         self.finish_node(first, link.target, Some((op, index)))
     }
 
@@ -276,8 +290,8 @@ impl FlowBuilder<'_> {
                 self.push(op, Event::Use(value));
             }
         }
-        ended.into_iter().for_each(|value| self.push(op, Event::End(value)));
-        live.into_iter().for_each(|value| self.push(op, Event::Use(value)));
+        let events = ended.into_iter().map(Event::End).chain(live.into_iter().map(Event::Use));
+        self.flow.steps.extend(events.map(|event| Step { op, event }));
     }
 
     /// Whatever is not of the dialect may write to each address that it is given.
@@ -296,13 +310,21 @@ impl FlowBuilder<'_> {
         }
     }
 
-    fn define(&mut self, op: Op, value: Value) {
-        match self.role(value) {
-            Role::Untracked => {}
-            Role::Projection if self.body.opcode(op).is(Traits::CALL) => {
-                self.flow.misuses.push(Misuse::Returned(op, value))
+    fn define_results(&mut self, op: Op) {
+        for result in self.body.results(op).iter() {
+            if self.role(result) == Role::Projection && self.body.opcode(op).is(Traits::CALL) {
+                self.flow.misuses.push(Misuse::Returned(op, result));
+            } else {
+                self.define(op, [result]);
             }
-            _ => self.push(op, Event::Define(value)),
+        }
+    }
+
+    fn define(&mut self, op: Op, values: impl IntoIterator<Item = Value>) {
+        for value in values {
+            if self.role(value) != Role::Untracked {
+                self.push(op, Event::Define(value));
+            }
         }
     }
 

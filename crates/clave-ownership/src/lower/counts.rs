@@ -4,7 +4,7 @@ use clave_ir::lower::Emitter;
 use clave_ir::{Opcode, Predicate, Type, Value};
 
 use super::is_not_null;
-use super::objects::FREE;
+use super::objects::free;
 use super::types::references;
 
 /// Adds one to the count of each object that `value` refers to, and gives `value` back.
@@ -20,7 +20,7 @@ pub(super) fn release(emitter: &mut Emitter<'_>, value: Value) {
         let count = add_to_count(emitter, object, -1);
         let zero = emitter.integer(Type::I64, 0);
         let was_last = emitter.compare(Predicate::Eq, count, zero);
-        emitter.when(was_last, |emitter| _ = emitter.call(FREE.name, &[object], &[]));
+        emitter.when(was_last, |emitter| free(emitter, object));
     });
 }
 

@@ -9,7 +9,6 @@ mod types;
 
 use clave_ir::lower::{Emitter, lowered_type};
 use clave_ir::{Block, Constant, Opcode, Operator, Predicate, Type, Value};
-pub(crate) use objects::FREE;
 use smallvec::{SmallVec, smallvec};
 pub(crate) use types::TYPES;
 use types::{PAYLOAD, TAG, is_nullable_pointer};
@@ -88,11 +87,10 @@ fn is_not_null(emitter: &mut Emitter<'_>, pointer: Value) -> Value {
 /// Puts a branch in the place of a switch, and gives the payload.
 fn branch_on_optional(emitter: &mut Emitter<'_>, optional: Value) -> Value {
     let ty = emitter.result_type();
-    let (payload, is_full) = match is_nullable_pointer(emitter.type_of(optional)) {
-        true => (optional, is_not_null(emitter, optional)),
-        false => {
-            (emitter.extract(optional, &[PAYLOAD], ty), emitter.extract(optional, &[TAG], Type::I1))
-        }
+    let (payload, is_full) = if is_nullable_pointer(emitter.type_of(optional)) {
+        (optional, is_not_null(emitter, optional))
+    } else {
+        (emitter.extract(optional, &[PAYLOAD], ty), emitter.extract(optional, &[TAG], Type::I1))
     };
     // The branch must be the last that is emitted.
     let payload = emitter.retype(payload, ty);

@@ -1,11 +1,15 @@
 //! How objects are laid out and made.
 //!
 //! An object is a header, its fields, and a list of the offsets of its references. The header holds
-//! the count, the destructor or null, and the offset of the list. That is all that `free.ll` needs,
-//! so one function frees any object.
+//! the count, the destructor or null, and the offset of the list. That is all that `free.mlir`
+//! needs, so one function frees any object.
 
-use clave_ir::lower::{Emitter, SupportFunction, lowered_type};
-use clave_ir::{AttrKind, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Type, Value};
+use std::sync::LazyLock;
+
+use clave_ir::lower::{Emitter, lowered_type};
+use clave_ir::{
+    AttrKind, Body, Constant, DataLayout, Flags, Opcode, Operator, Predicate, Symbol, Type, Value,
+};
 
 use super::types::references;
 use super::zero;
@@ -13,16 +17,14 @@ use crate::key;
 use crate::ops::{field_index, layout, properties};
 use crate::types::Fields;
 
-/// Frees an object whose count has dropped to zero, and then all that only it kept alive.
-///
-/// The destructor runs with a count of one, so that it can copy the object, and is cleared, so that
-/// it runs once even if such a copy survives. The dead objects that wait their turn form a stack,
-/// linked through their counts.
-pub(crate) static FREE: SupportFunction = SupportFunction {
-    name: "clave.own.free",
-    definition: include_str!("free.ll"),
-    callees: &[("free", &[Type::PTR], &[])],
-};
+/// Calls the function that frees `object`, whose count has dropped to zero.
+pub(super) fn free(emitter: &mut Emitter<'_>, object: Value) {
+    static FREE: LazyLock<(Symbol, Body)> =
+        LazyLock::new(|| clave_mlir::read_items(include_str!("free.mlir")).remove(0));
+    let (symbol, body) = &*FREE;
+    emitter.add_item(*symbol, body.clone());
+    emitter.call(&symbol.stem().text(), &[object], &[]);
+}
 
 const HEADER: [Type; 3] = [Type::I64, Type::PTR, Type::I32];
 /// What `malloc` is certain to align for.
@@ -93,11 +95,10 @@ fn call_allocator(emitter: &mut Emitter<'_>, size: u64, alignment: u64) -> Value
         let bytes = emitter.index(bytes as i64);
         emitter.size(bytes)
     };
-    let (name, arguments) = match alignment <= PLAIN_ALIGNMENT {
-        true => ("malloc", vec![number(size)]),
-        false => {
-            ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))])
-        }
+    let (name, arguments) = if alignment <= PLAIN_ALIGNMENT {
+        ("malloc", vec![number(size)])
+    } else {
+        ("aligned_alloc", vec![number(alignment), number(size.next_multiple_of(alignment))])
     };
     let call = emitter.call(name, &arguments, &[Type::PTR]);
     let object = emitter.result(call);

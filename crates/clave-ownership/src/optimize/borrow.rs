@@ -31,7 +31,9 @@ pub(super) fn borrow_for_copies(editor: &mut Editor, survey: &mut Survey) {
         copies.iter().filter_map(|&(op, step)| Plan::new(editor, survey, op, step)).collect();
     keep_undisturbed(editor, survey, &mut plans);
     // A later plan's chain may pass through an earlier one's copy, so it is taken first.
-    plans.iter().rev().for_each(|plan| plan.apply(editor));
+    for plan in plans.iter().rev() {
+        plan.apply(editor);
+    }
 }
 
 /// How to do without one copy.
@@ -164,9 +166,9 @@ impl Plan {
         for &(op, is_last) in &self.ends {
             if is_last {
                 let at = place_of_end(editor, op);
-                scopes.iter().rev().for_each(|&scope| {
-                    _ = editor.create_like(op, at, OwnOp::EndBorrow, &[scope], &[])
-                });
+                for &scope in scopes.iter().rev() {
+                    editor.create_like(op, at, OwnOp::EndBorrow, &[scope], &[]);
+                }
             }
             if editor.edges(op).is_empty() {
                 editor.discard(op);
@@ -193,7 +195,8 @@ fn keep_undisturbed(editor: &Editor, survey: &mut Survey, plans: &mut Vec<Plan>)
     let planned: FxHashSet<Op> =
         plans.iter().flat_map(|plan| &plan.ends).map(|end| end.0).collect();
     let lifetimes = &mut survey.lifetimes;
-    let (mut during_code, mut during_destroys) = (Set::EMPTY, FxHashMap::<Op, Set>::default());
+    let mut during_code = Set::EMPTY;
+    let mut during_destroys = FxHashMap::<Op, Set>::default();
     let mut during_stores = FxHashMap::<Class, Set>::default();
     for (step, &state) in lifetimes.flow.steps.iter().zip(&lifetimes.before) {
         match step.event {

@@ -24,7 +24,9 @@ pub(super) fn join_copies(editor: &mut Editor, survey: &mut Survey) {
         pairs.filter(|pair| survey.lifetimes.flow.role(pair.1) == Role::Owner).collect();
     let mut is_joined = SecondaryMap::<Value, bool>::new();
     let join = |editor: &mut Editor, op: Op, destroys: &[Op]| {
-        destroys.iter().for_each(|&destroy| editor.discard(destroy));
+        for &destroy in destroys.iter() {
+            editor.discard(destroy);
+        }
         editor.replace_with_value(op, editor.operands(op)[0]);
     };
 
@@ -36,7 +38,8 @@ pub(super) fn join_copies(editor: &mut Editor, survey: &mut Survey) {
             budget = rest;
             if let Some(destroys) = destroys_under(editor, survey, original, copy) {
                 join(editor, op, &destroys);
-                (is_joined[original], is_joined[copy]) = (true, true);
+                is_joined[original] = true;
+                is_joined[copy] = true;
             }
         }
     }
@@ -46,7 +49,8 @@ pub(super) fn join_copies(editor: &mut Editor, survey: &mut Survey) {
             && let Some(destroys) = destroys_just_after(editor, survey, original, copy)
         {
             join(editor, op, &destroys);
-            (is_joined[original], is_joined[copy]) = (true, true);
+            is_joined[original] = true;
+            is_joined[copy] = true;
         }
     }
 }

@@ -21,12 +21,15 @@ impl Survey {
     /// There is none if the function has no copies, or breaks the rules.
     pub(super) fn new(body: &Body) -> Option<Self> {
         let is_copy = |op| matches!(OwnOp::of(body, op), Some(OwnOp::Copy | OwnOp::LoadCopy));
-        let flow = body
-            .all_ops()
-            .any(is_copy)
-            .then(|| Flow::new(body))
-            .filter(|flow| flow.misuses.is_empty())?;
-        let (mut copies, mut ends) = (Vec::new(), SecondaryMap::<_, SmallVec<_>>::new());
+        if !body.all_ops().any(is_copy) {
+            return None;
+        }
+        let flow = Flow::new(body);
+        if !flow.misuses.is_empty() {
+            return None;
+        }
+        let mut copies = Vec::new();
+        let mut ends = SecondaryMap::<_, SmallVec<_>>::new();
         for step in flow.order.iter().flat_map(|&node| flow.nodes[node].steps.clone()) {
             let op = flow.steps[step].op;
             match flow.steps[step].event {

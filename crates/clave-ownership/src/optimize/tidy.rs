@@ -11,7 +11,13 @@ use crate::{Demand, Kind, OwnOp, operand_constraint};
 pub(super) fn tidy(editor: &mut Editor) {
     // General passes leave alone whatever gives a value with a lifetime.
     let casts: Vec<Op> = editor.all_ops().filter(|&op| is_resolved_cast(editor, op)).collect();
-    casts.into_iter().for_each(|cast| editor.replace_with_value(cast, editor.operands(cast)[0]));
+    for cast in casts {
+        // A block argument that forwards the result would end the operand, if that is a scope.
+        let result = editor.result(cast);
+        if Kind::of(editor, result) != Kind::Guaranteed || !is_handed_on(editor, result) {
+            editor.replace_with_value(cast, editor.operands(cast)[0]);
+        }
+    }
     let dominators = editor.dominators();
     let ops = dominators.preorder().iter().flat_map(|&block| editor.ops(block));
     let ops: Vec<(Op, OwnOp)> = ops.filter_map(|op| Some((op, OwnOp::of(editor, op)?))).collect();
@@ -56,7 +62,7 @@ fn simplify(editor: &mut Editor, op: Op, sort: OwnOp) {
         // The outer scope covers all that the inner one does. A scope that is reborrowed has to
         // stay one.
         OwnOp::BeginBorrow if keeps_type && !is_handed_on(editor, editor.result(op)) => {
-            scope_ends(editor, editor.result(op)).into_iter().for_each(|end| editor.discard(end));
+            discard_ends(editor, editor.result(op));
             editor.replace_with_value(op, operand);
         }
         _ => {}
@@ -86,7 +92,7 @@ fn erase_if_idle(editor: &mut Editor, op: Op, sort: OwnOp) {
     let is_end = |user| OwnOp::of(editor, user) == Some(OwnOp::EndBorrow);
     match sort {
         _ if sort.opens_scope() && editor.users(editor.result(op)).all(is_end) => {
-            scope_ends(editor, editor.result(op)).into_iter().for_each(|end| editor.discard(end));
+            discard_ends(editor, editor.result(op));
             editor.discard(op);
         }
         OwnOp::Extract
@@ -109,8 +115,12 @@ fn erase_if_idle(editor: &mut Editor, op: Op, sort: OwnOp) {
     }
 }
 
-fn scope_ends(editor: &Editor, scope: Value) -> SmallVec<[Op; 2]> {
-    editor.users(scope).filter(|&user| OwnOp::of(editor, user) == Some(OwnOp::EndBorrow)).collect()
+fn discard_ends(editor: &mut Editor, scope: Value) {
+    let is_end = |&user: &Op| OwnOp::of(editor, user) == Some(OwnOp::EndBorrow);
+    let ends: SmallVec<[Op; 2]> = editor.users(scope).filter(is_end).collect();
+    for end in ends {
+        editor.discard(end);
+    }
 }
 
 /// Whether anything but `own.end_borrow` ends `scope`.

@@ -45,9 +45,10 @@ impl Report<'_> {
     fn ended_twice(&self, step: usize) -> Diagnostic {
         let name = self.name();
         let ended = self.ended();
-        let (code, subject) = match self.is_scope {
-            true => ("clave::own::borrow_ended_twice", format!("the borrow {name}")),
-            false => ("clave::own::double_consume", name),
+        let (code, subject) = if self.is_scope {
+            ("clave::own::borrow_ended_twice", format!("the borrow {name}"))
+        } else {
+            ("clave::own::double_consume", name)
         };
         let earlier = self.paths.earlier_end();
         if earlier.is_some_and(|earlier| earlier >= step && self.op_at(earlier) == self.op) {

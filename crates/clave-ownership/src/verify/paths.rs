@@ -20,7 +20,9 @@ impl<'a> Paths<'a> {
         let flow = &analysis.flow;
         let mut predecessors = vec![Vec::new(); flow.nodes.len()];
         for &node in &flow.order {
-            flow.nodes[node].successors.iter().for_each(|&next| predecessors[next].push(node));
+            for &next in flow.nodes[node].successors.iter() {
+                predecessors[next].push(node);
+            }
         }
         Self { analysis, flow, fault, predecessors }
     }

@@ -12,7 +12,7 @@ use crate::files::wrong_call;
 
 /// The passes that have nothing to do: the input is always verified, analyses run when a pass needs
 /// them, and lowering needs no help with views.
-const IDLE: [&str; 4] = ["verify", "require", "invalidate", "expand-strided-metadata"];
+const IDLE: [&str; 3] = ["verify", "require", "invalidate"];
 
 /// The nests that limit nothing.
 const NESTS: [&str; 7] = ["module", "cgscc", "function", "loop", "loop-mssa", "devirt", "any"];

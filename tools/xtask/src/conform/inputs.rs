@@ -107,6 +107,11 @@ pub fn traps() -> Result<Vec<Input>> {
     project_files("testdata/traps", "ll")
 }
 
+/// The programs that lowering once got wrong.
+pub fn mlir_traps() -> Result<Vec<Input>> {
+    project_files("testdata/traps", "mlir")
+}
+
 /// A few random MLIR programs.
 pub fn generated(selection: &Selection) -> Vec<Input> {
     selection.seeds_or_first(GENERATED_INPUTS).map(Input::generated).collect()

@@ -22,7 +22,11 @@ pub fn traps(selection: &Selection) -> Result<Vec<Group>> {
         case.interpreted_prints(&output, b"").context("under lli")?;
         case.compiled_prints(&[output], &[], b"").context("after clang -O0")
     });
-    Ok(for_each_pipeline(&selection.pipelines_from(0), &[group]))
+    let lowered = Group::new("traps in MLIR", inputs::mlir_traps()?, |case, trap| {
+        let output = case.build(&trap.load(case)?.path, "output.ll", &["--emit", "llvm"])?;
+        case.compiled_prints(&[output], &["-lm".into()], b"")
+    });
+    Ok(for_each_pipeline(&selection.pipelines_from(0), &[group, lowered]))
 }
 
 /// Each corpus program prints its expected output.

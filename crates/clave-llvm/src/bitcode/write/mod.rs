@@ -151,7 +151,7 @@ impl<'a> Joiner<'a> {
             numbered: Vec::with_capacity(module.members.len()),
             types: Types::with_names(names),
             lists: AttributeLists::default(),
-            nodes: Nodes::default(),
+            nodes: Nodes::new(crate::metadata::UnitVariables::of(&module.members)),
             named: Vec::new(),
             constants: Constants::new(module.version, index_width, 0),
             recorder: Recorder::default(),

@@ -15,7 +15,7 @@ use crate::Version;
 use crate::bitcode::codes::metadata as code;
 use crate::bitcode::layouts;
 use crate::bitcode::stream::{Abbreviation, Encoding, Tail, Writer};
-use crate::metadata::{Content, Kind, Node, Operand};
+use crate::metadata::{Content, Kind, Node, Operand, UnitVariables};
 use crate::origins::Fresh;
 
 /// A piece of metadata: its class in the highest bits, and its index among that class in the rest.
@@ -73,6 +73,7 @@ pub(super) struct Nodes<'a> {
     /// The distinct nodes, whose operands may come at any time.
     queue: Vec<Pending<'a>>,
     compile_units: Vec<Slot>,
+    variables: UnitVariables,
 }
 
 impl<'a> Joiner<'a> {
@@ -196,6 +197,10 @@ fn is_metadata(node: &Node<'_>, index: usize) -> bool {
 }
 
 impl<'a> Nodes<'a> {
+    pub fn new(variables: UnitVariables) -> Self {
+        Self { variables, ..Self::default() }
+    }
+
     /// Gives `node` a slot. Its operands get theirs later.
     fn start(&mut self, mut node: Node<'a>, context: Context) -> Slot {
         for operand in &mut node.operands {
@@ -252,7 +257,7 @@ impl<'a> Nodes<'a> {
         let slot = match content.kind() {
             AttrKind::String(string) => self.string(Cow::Borrowed(string.bytes())),
             AttrKind::Constant(constant) => self.constant(constant.clone()),
-            _ => self.start(Node::of_content(content), Context::default()),
+            _ => self.start(self.variables.node(content), Context::default()),
         };
         self.contents.insert(content, slot);
         slot

@@ -1,11 +1,12 @@
 //! The operations of the `llvm` dialect on memory and on aggregates.
 
-use clave_ir::{Attr, Constant, ConstantKind, Effects, Flags, Opcode, Type, key, name};
+use clave_ir::{Attr, Constant, ConstantKind, Flags, Opcode, Type, key, name};
 
-use super::{fragile, kept};
+use super::kept;
 use crate::attributes::{int, int_array, ints};
 use crate::dialects::arith::flag;
 use crate::dialects::memref::ALIGNMENT;
+use crate::dialects::mirror::{ANNOTATED, mirror_annotations};
 use crate::syntax::{Conversion, Home, Property, Row, Syntax, Takes, Written};
 use crate::types::{Container, DYNAMIC, Shaped};
 use crate::{Parser, Printer, Result};
@@ -27,15 +28,15 @@ const SCOPE: Property =
     Property::optional("syncscope", Takes::String).kept_in(Home::Key(key::SYNC_SCOPE));
 const VOLATILE: Property = flag("volatile_", Flags::VOLATILE);
 const ELEMENT_TYPE: Property = Property::required("elem_type", Takes::Type).as_subject();
-const GROUP: Property = Property::optional("invariantGroup", Takes::Unit).kept_in(Home::Veto);
+const GROUP: Property = Property::optional("invariantGroup", Takes::Unit);
 const POSITION: Property = Property::required("position", Takes::Ints(Type::I64));
 
 /// The properties of an access, and these.
 macro_rules! access {
     ($($own:expr),*) => {
         &[
-            ALIGNMENT, VOLATILE, SCOPE, kept("tbaa"), kept("access_groups"), fragile("alias_scopes"),
-            fragile("noalias_scopes"), $($own),*
+            ALIGNMENT, VOLATILE, SCOPE, kept("tbaa"), kept("access_groups"), kept("alias_scopes"),
+            kept("noalias_scopes"), $($own),*
         ]
     };
 }
@@ -57,14 +58,14 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
                 GROUP,
                 kept("nontemporal"),
                 Property::optional("invariant", Takes::Unit),
-                fragile("dereferenceable")
+                Property::optional("dereferenceable", Takes::Any)
             ])
             .format(
                 "{ volatile$volatile_} %address{ atomic{ syncscope($syncscope)} $ordering}{ invariant$invariant}\
                  { invariant_group$invariantGroup} attr-dict : P -> T",
             ),
     )
-    .effects(Effects::WRITE),
+    .conversion(ANNOTATED),
     Row::built_in(
         Opcode::Store,
         "llvm.store",
@@ -75,7 +76,7 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
              { invariant_group$invariantGroup} attr-dict : T, P",
             ),
     )
-    .effects(Effects::READ),
+    .conversion(ANNOTATED),
     Row::built_in(
         Opcode::Fence,
         "llvm.fence",
@@ -92,6 +93,7 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     )
     .conversion(Conversion {
         to_ir: |_, written| {
+            mirror_annotations(written);
             let word = written.get(name!("bin_op")).map_or("", |operation| OPERATIONS.word(operation));
             written.operator =
                 written.operator.with_attribute(key::OPERATION, Attr::text(word.trim_start_matches('_')));
@@ -100,7 +102,9 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
         from_ir: |_, written| {
             let word = written.operator.attributes.get(key::OPERATION).and_then(Attr::as_name);
             let spell = |word: &[u8]| OPERATIONS.called(word).or_else(|| OPERATIONS.called(&[b"_", word].concat()));
-            word.and_then(|word| spell(word.bytes())).into_iter().for_each(|found| written.set(name!("bin_op"), found));
+            if let Some(operation) = word.and_then(|word| spell(word.bytes())) {
+                written.set(name!("bin_op"), operation);
+            }
         },
     }),
     Row::built_in(
@@ -116,14 +120,16 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
     )
     .conversion(Conversion {
         to_ir: |_, written| {
+            mirror_annotations(written);
             let word = written.get(name!("failure_ordering")).map_or("", |ordering| ORDERINGS.word(ordering));
             written.operator = written.operator.with_attribute(key::FAILURE_ORDERING, Attr::text(word));
             Ok(true)
         },
         from_ir: |_, written| {
             let word = written.operator.attributes.get(key::FAILURE_ORDERING).and_then(Attr::as_name);
-            let ordering = word.and_then(|word| ORDERINGS.called(word.bytes()));
-            ordering.into_iter().for_each(|ordering| written.set(name!("failure_ordering"), ordering));
+            if let Some(ordering) = word.and_then(|word| ORDERINGS.called(word.bytes())) {
+                written.set(name!("failure_ordering"), ordering);
+            }
         },
     }),
     Row::built_in(
@@ -243,9 +249,9 @@ fn read_address(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 
 fn print_address(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     let bits = written.take(name!("noWrapFlags")).and_then(Attr::as_int).unwrap_or(0);
-    address_flags(bits)
-        .zip([" ", "|"])
-        .for_each(|((word, ..), before)| printer.write_all([before, word]));
+    for ((word, ..), before) in address_flags(bits).zip([" ", "|"]) {
+        printer.write_all([before, word]);
+    }
     printer.write(" ");
     printer.value(written.operands[0]);
     let numbers = written.take(name!("rawConstantIndices")).map(ints).unwrap_or_default();
@@ -273,10 +279,11 @@ fn address_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool>
         if i32::try_from(number).is_err() {
             return Err(parser.op_error("needs constant indices that fit in 32 bits"));
         }
-        let operand = (number == DYNAMIC_INDEX).then(|| dynamic.next()).flatten();
-        written
-            .operands
-            .push(operand.unwrap_or_else(|| parser.constant(Constant::integer(Type::I32, number))));
+        if number == DYNAMIC_INDEX {
+            written.operands.extend(dynamic.next());
+        } else {
+            written.operands.push(parser.constant(Constant::integer(Type::I32, number)));
+        }
     }
     let bits = written.take(name!("noWrapFlags")).and_then(Attr::as_int).unwrap_or(0);
     written.operator.flags = address_flags(bits).map(|flag| flag.2).collect();
@@ -289,7 +296,9 @@ fn address_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
         let number = printer.as_constant(index).and_then(|constant| constant.as_int()?.to_i64());
         let number = number.filter(|number| matches!(number >> (INDEX_BITS - 1), 0 | -1));
         numbers.push(number.unwrap_or(DYNAMIC_INDEX));
-        written.operands.extend(number.is_none().then_some(index));
+        if number.is_none() {
+            written.operands.push(index);
+        }
     }
     let bits = ADDRESS_FLAGS
         .iter()
@@ -339,10 +348,9 @@ fn read_member(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 fn print_member(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer
         .list(" ", written.operands.iter().rev(), "", |printer, &operand| printer.value(operand));
-    written
-        .take(name!("position"))
-        .into_iter()
-        .for_each(|position| POSITION.takes.print(printer, position));
+    if let Some(position) = written.take(name!("position")) {
+        POSITION.takes.print(printer, position);
+    }
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);
@@ -365,10 +373,9 @@ fn read_shuffle(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
 
 fn print_shuffle(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.list(" ", &written.operands, " ", |printer, &operand| printer.value(operand));
-    written
-        .take(name!("mask"))
-        .into_iter()
-        .for_each(|mask| Takes::Ints(Type::I32).print(printer, mask));
+    if let Some(mask) = written.take(name!("mask")) {
+        Takes::Ints(Type::I32).print(printer, mask);
+    }
     printer.attributes(written);
     printer.write(" : ");
     printer.value_type(written.operands[0]);
@@ -381,9 +388,9 @@ fn shuffle_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool>
     let is_zero = mask.iter().all(|&lane| lane == 0);
     let lanes = clave_ir::verify::lanes(ty)
         .filter(|&(length, scalable)| length as usize == mask.len() && (is_zero || !scalable));
-    lanes
-        .filter(|_| !mask.is_empty())
-        .ok_or_else(|| parser.op_error("has a mask that does not fit its result"))?;
+    if lanes.is_none() || mask.is_empty() {
+        return Err(parser.op_error("has a mask that does not fit its result"));
+    }
     let lane = |&lane: &i64| {
         if lane < 0 { Constant::poison(Type::I32) } else { Constant::integer(Type::I32, lane) }
     };

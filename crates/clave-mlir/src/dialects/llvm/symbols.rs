@@ -1,15 +1,14 @@
-//! The functions, calls and globals of the `llvm` dialect.
+//! The functions and globals of the `llvm` dialect.
 //!
 //! The properties that the passes need are mirrored under the keys that LLVM bodies have. But for
 //! the linkage, the properties themselves stay too, and are what is printed.
 
 use clave_ir::{Attr, AttrKind, Constant, Flags, Linkage, Name, Opcode, Type, key, name};
 
-use super::{FAST_MATH, fragile, kept};
-use crate::attributes::{self, int, int_array, ints, segments_key, symbol_name_key};
+use super::kept;
+use crate::attributes::{self, int, symbol_name_key};
 use crate::dialects::arith::flag;
 use crate::dialects::constants::{attribute, llvm_constant};
-use crate::dialects::func::{call_from_ir, call_to_ir};
 use crate::dialects::memref::ALIGNMENT;
 use crate::dialects::mirror::{mirror, mirror_hints, mirror_passing};
 use crate::read::{llvm_function_type, llvm_signature, llvm_void};
@@ -36,31 +35,20 @@ const CONVENTIONS: Takes = Takes::Keyword("#llvm.cconv<", &[
     "aarch64_vectorcallcc", "aarch64_sve_vectorcallcc", "wasm_emscripten_invokecc", "amdgpu_gfxcc", "m68k_intrcc",
 ]);
 
-const TAIL_FLAGS: [Flags; 4] = [Flags::empty(), Flags::TAIL, Flags::MUST_TAIL, Flags::NO_TAIL];
-
-const LINKAGE: Property = Property::optional("linkage", LINKAGES);
-const VISIBILITY: Property =
+pub(super) const LINKAGE: Property = Property::optional("linkage", LINKAGES);
+pub(super) const VISIBILITY: Property =
     Property::optional("visibility_", Takes::Enum(Type::I64, &["default", "hidden", "protected"]));
-const UNNAMED: Property = Property::optional(
+pub(super) const UNNAMED: Property = Property::optional(
     "unnamed_addr",
     Takes::Enum(Type::I64, &["none", "local_unnamed_addr", "unnamed_addr"]),
 );
-const CONVENTION: Property = Property::optional("CConv", CONVENTIONS);
-const TAIL: Property = Property::optional(
-    "TailCallKind",
-    Takes::Keyword("#llvm.tailcallkind<", &["none", "tail", "musttail", "notail"]),
-);
-const THREAD_LOCAL: Property =
+pub(super) const CONVENTION: Property = Property::optional("CConv", CONVENTIONS);
+pub(super) const THREAD_LOCAL: Property =
     Property::optional("thread_local_", Takes::Unit).kept_in(Home::Key(key::THREAD_LOCAL));
-const DSO_LOCAL: Property =
+pub(super) const DSO_LOCAL: Property =
     Property::optional("dso_local", Takes::Unit).kept_in(Home::Key(key::DSO_LOCAL));
 const SECTION: Property =
     Property::optional("section", Takes::String).kept_in(Home::Key(key::SECTION));
-
-/// These properties, and those that are only carried along.
-macro_rules! properties {
-    ($($property:expr),*; $($name:literal)*) => { &[$($property,)* $(kept($name)),*] };
-}
 
 #[rustfmt::skip]
 const FUNCTION: &[Property] = properties![
@@ -69,16 +57,10 @@ const FUNCTION: &[Property] = properties![
     ALIGNMENT, Property::optional("garbageCollector", Takes::String).kept_in(Home::Key(key::GARBAGE_COLLECTOR));
     "comdat" "convergent" "personality" "passthrough" "function_entry_count" "memory_effects" "vscale_range"
     "frame_pointer" "target_cpu" "tune_cpu" "target_features" "no_inline" "always_inline" "inline_hint" "no_unwind"
-    "will_return" "optimize_none" "uwtable_kind"
-];
-
-#[rustfmt::skip]
-const CALL: &[Property] = properties![
-    Property::optional("callee", Takes::Symbol), Property::optional("var_callee_type", Takes::Type), FAST_MATH,
-    CONVENTION, TAIL, FUNCTION_PROPERTIES[3], FUNCTION_PROPERTIES[4], Property::optional("op_bundle_sizes",
-    Takes::Ints(Type::I32)), fragile("op_bundle_tags"), fragile("alias_scopes"), fragile("noalias_scopes");
-    "memory_effects" "convergent" "no_unwind" "will_return" "no_inline" "always_inline" "inline_hint" "tbaa"
-    "access_groups"
+    "will_return" "optimize_none" "uwtable_kind" "arm_streaming" "arm_locally_streaming" "arm_streaming_compatible"
+    "arm_new_za" "arm_in_za" "arm_out_za" "arm_inout_za" "arm_preserves_za" "reciprocal_estimates" "fp_contract"
+    "prefer_vector_width" "no_infs_fp_math" "no_nans_fp_math" "no_signed_zeros_fp_math" "denormal_fp_math"
+    "denormal_fp_math_f32" "instrument_function_entry" "instrument_function_exit"
 ];
 
 #[rustfmt::skip]
@@ -101,14 +83,6 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
         from_ir: |_, written| restore_linkage(written),
     }),
     Row::built_in(
-        Opcode::Call,
-        "llvm.call",
-        Syntax::new("operands*: A, bundled*: B -> ?R where A: llvm, R: llvm")
-            .properties(CALL)
-            .custom(read_call, print_call),
-    )
-    .conversion(Conversion { to_ir: llvm_call_to_ir, from_ir: llvm_call_from_ir }),
-    Row::built_in(
         Opcode::Global,
         "llvm.mlir.global",
         Syntax::new("").properties(GLOBAL).regions(1).custom(read_global, print_global),
@@ -117,7 +91,7 @@ pub(in crate::dialects) static ROWS: &[Row] = &[
 ];
 
 /// Reads the keyword of each of `properties` that has one next. The others get their first choice.
-fn read_keywords(
+pub(super) fn read_keywords(
     parser: &mut Parser<'_>,
     written: &mut Written,
     properties: &[Property],
@@ -133,11 +107,14 @@ fn read_keywords(
     Ok(())
 }
 
-fn print_keywords(printer: &mut Printer<'_>, written: &mut Written, properties: &[Property]) {
+pub(super) fn print_keywords(
+    printer: &mut Printer<'_>,
+    written: &mut Written,
+    properties: &[Property],
+) {
     for property in properties {
-        if let Some(value) = written
-            .take(Name::new(property.name))
-            .filter(|&value| property.takes.index(value) > Some(0))
+        if let Some(value) = written.take(Name::new(property.name))
+            && property.takes.index(value) > Some(0)
         {
             printer.write_all([" ", property.takes.word(value)]);
         }
@@ -145,20 +122,22 @@ fn print_keywords(printer: &mut Printer<'_>, written: &mut Written, properties: 
 }
 
 /// The word of `property`, unless it is the first choice.
-fn keyword(written: &Written, property: &Property) -> Option<Attr> {
+pub(super) fn keyword(written: &Written, property: &Property) -> Option<Attr> {
     let value = written
         .get(Name::new(property.name))
         .filter(|&value| property.takes.index(value) > Some(0))?;
     Some(Attr::text(property.takes.word(value)))
 }
 
-fn mirror_symbol(written: &mut Written) {
+pub(super) fn mirror_symbol(written: &mut Written) {
     for (key, property) in
         [(key::LINKAGE, &LINKAGE), (key::VISIBILITY, &VISIBILITY), (key::UNNAMED_ADDRESS, &UNNAMED)]
     {
         mirror(written, key, keyword(written, property));
     }
-    written.take(name!("linkage"));
+    // A comdat is named by its selector, which is the end of the path.
+    let selector = written.get(name!("comdat")).and_then(|path| path.items().last().copied());
+    mirror(written, key::COMDAT, selector);
 }
 
 fn linkage(written: &Written) -> Linkage {
@@ -168,12 +147,6 @@ fn linkage(written: &Written) -> Linkage {
 
 fn restore_linkage(written: &mut Written) {
     written.set(name!("linkage"), LINKAGES.at(linkage(written) as usize));
-}
-
-/// Mirrors what a function and a call have in common.
-fn mirror_calling(written: &mut Written) {
-    mirror_passing(written, |_, _| true);
-    mirror(written, key::CONVENTION, keyword(written, &CONVENTION));
 }
 
 fn read_comdat(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
@@ -222,7 +195,9 @@ fn print_function(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     written.take(name!("function_type"));
     print_keywords(printer, written, &[LINKAGE, VISIBILITY, UNNAMED, CONVENTION]);
     printer.write(" ");
-    written.take(symbol_name_key()).into_iter().for_each(|name| printer.symbol_name(name));
+    if let Some(name) = written.take(symbol_name_key()) {
+        printer.symbol_name(name);
+    }
     printer.function_header(written);
     print_comdat(printer, written);
     printer.function_body(written);
@@ -236,11 +211,13 @@ fn function_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool
         ty.results().len() < 2
             && ty.parameters().iter().chain(ty.results()).all(|&ty| suits_llvm(ty))
     };
-    signature
-        .filter(fits)
-        .ok_or_else(|| parser.op_error("needs types that LLVM has, and at most one result"))?;
+    let Some(signature) = signature.filter(fits) else {
+        return Err(parser.op_error("needs types that LLVM has, and at most one result"));
+    };
     mirror_symbol(written);
-    mirror_calling(written);
+    written.take(name!("linkage"));
+    mirror_passing(written, [signature.parameters(), signature.results()]);
+    mirror(written, key::CONVENTION, keyword(written, &CONVENTION));
     mirror_hints(written);
     let personality = written.get(name!("personality")).and_then(attributes::as_symbol);
     mirror(
@@ -251,127 +228,48 @@ fn function_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool
     Ok(true)
 }
 
-fn read_call(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
-    read_keywords(parser, written, &[CONVENTION, TAIL])?;
-    let pointer = (parser.peek() == b'%').then(|| parser.operand()).transpose()?;
-    if pointer.is_none() {
-        written.set(name!("callee"), parser.symbol()?);
-    }
-    let arguments = parser.operands_in("(", ")")?;
-    if parser.eat("vararg") {
-        parser.expect("(")?;
-        written.set(name!("var_callee_type"), parser.ty()?);
-        parser.expect(")")?;
-    }
-    parser.optional_dictionary(&mut written.attributes)?;
-    parser.expect(":")?;
-    if let Some(pointer) = pointer {
-        let ty = parser.ty()?;
-        parser.resolve(pointer, ty).and_then(|()| parser.expect(","))?;
-    }
-    let parameters = parser.attributed_types(written, name!("arg_attrs"))?;
-    parser.expect("->")?;
-    let results = parser.attributed_results(written)?;
-    written.results.extend(results);
-    written.operands.extend(pointer.iter().chain(&arguments));
-    parser.resolve_all(&arguments, &parameters)
-}
-
-fn print_call(printer: &mut Printer<'_>, written: &mut Written) -> bool {
-    if written.get(name!("op_bundle_tags")).is_some()
-        || written.get(segments_key()).is_some()
-        || written.get(name!("callee")).is_none() && written.operands.is_empty()
-    {
-        return false;
-    }
-    written.take(name!("op_bundle_sizes"));
-    print_keywords(printer, written, &[CONVENTION, TAIL]);
-    printer.write(" ");
-    let callee = written.take(name!("callee"));
-    let arguments = written.operands.split_off(usize::from(callee.is_none()));
-    callee.into_iter().for_each(|callee| printer.attribute(callee));
-    printer.values(&written.operands);
-    printer.list("(", &arguments, ")", |printer, &argument| printer.value(argument));
-    if let Some(ty) = written.take(name!("var_callee_type")) {
-        printer.list(" vararg(", [ty], ")", |printer, ty| printer.attribute(ty));
-    }
-    let mut beside_types = Written::default();
-    let has_entries =
-        |list: Attr| list.items().iter().any(|dictionary| !dictionary.entries().is_empty());
-    let is_beside =
-        |entry: &mut (Name, Attr)| entry.0.bytes().ends_with(b"_attrs") && has_entries(entry.1);
-    beside_types.properties.extend(written.properties.extract_if(.., is_beside));
-    printer.attributes(written);
-    printer.list(
-        " : ",
-        &written.operands,
-        if callee.is_none() { ", " } else { "" },
-        |printer, &pointer| printer.value_type(pointer),
-    );
-    let types = printer.types_of(&arguments);
-    printer.attributed_parameters(&mut beside_types, &types);
-    printer.write(" -> ");
-    printer.attributed_results(&mut beside_types, &written.results);
-    true
-}
-
-fn llvm_call_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> {
-    if written.get(name!("op_bundle_sizes")).is_some_and(|sizes| !ints(sizes).is_empty()) {
-        return Ok(false);
-    }
-    if written.get(name!("callee")).is_none()
-        && !written.operands.first().is_some_and(|&callee| parser.type_of(callee).is_pointer())
-    {
-        return Err(parser.op_error("needs a symbol or a pointer to call"));
-    }
-    written.take(name!("op_bundle_sizes"));
-    written.take(segments_key());
-    call_to_ir(parser, written);
-    mirror_calling(written);
-    if let Some(ty) = written.take(name!("var_callee_type")) {
-        let signature =
-            ty.as_type().and_then(llvm_signature).filter(|signature| signature.is_variadic());
-        written.operator.subject = signature
-            .ok_or_else(|| parser.op_error("needs a variadic function type in `vararg`"))?;
-    }
-    let tail = written.take(name!("TailCallKind")).and_then(|kind| TAIL.takes.index(kind));
-    written.operator.flags |= TAIL_FLAGS[tail.unwrap_or(0)];
-    Ok(true)
-}
-
-fn llvm_call_from_ir(printer: &mut Printer<'_>, written: &mut Written) {
-    call_from_ir(printer, written);
-    if written.operator.subject.is_variadic() {
-        written.set(name!("var_callee_type"), llvm_function_type(written.operator.subject));
-    }
-    let tail =
-        TAIL_FLAGS.iter().rposition(|&flag| written.operator.flags.contains(flag)).unwrap_or(0);
-    written.set(name!("TailCallKind"), TAIL.takes.at(tail));
-    written.set(name!("op_bundle_sizes"), int_array(Type::I32, []));
-}
-
-fn read_global(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
+/// Reads the keywords that a variable or an alias starts with.
+pub(super) fn read_storage(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     read_keywords(parser, written, &[LINKAGE, VISIBILITY])?;
     if parser.eat("thread_local") {
         written.set(name!("thread_local_"), Attr::UNIT);
     }
-    read_keywords(parser, written, &[UNNAMED])?;
+    read_keywords(parser, written, &[UNNAMED])
+}
+
+pub(super) fn print_storage(printer: &mut Printer<'_>, written: &mut Written) {
+    let linkage = written.take(name!("linkage"));
+    printer.write_all([" ", linkage.map_or("external", |linkage| LINKAGES.word(linkage))]);
+    print_keywords(printer, written, &[VISIBILITY]);
+    if written.take(name!("thread_local_")).is_some() {
+        printer.write(" thread_local");
+    }
+    print_keywords(printer, written, &[UNNAMED]);
+}
+
+fn read_global(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
+    read_storage(parser, written)?;
     written.operator.flags.set(Flags::CONSTANT, parser.eat("constant"));
     written.set(symbol_name_key(), Takes::SymbolName.read(parser)?);
     parser.expect("(")?;
-    let value = (!parser.is_at(")")).then(|| parser.attribute()).transpose()?;
-    value.into_iter().for_each(|value| written.set(name!("value"), value));
+    if !parser.is_at(")") {
+        written.set(name!("value"), parser.attribute()?);
+    }
     parser.expect(")")?;
     read_comdat(parser, written)?;
     parser.optional_dictionary(&mut written.attributes)?;
-    let implied = value.and_then(string_type).filter(|_| !parser.is_at(":"));
-    let ty = implied.map_or_else(|| parser.expect(":").and_then(|()| parser.ty()), Ok)?;
-    written.set(name!("global_type"), ty);
-    written.regions.push(if implied.is_none() && parser.is_at("{") {
-        parser.region(&[])?
-    } else {
-        Blocks::new()
-    });
+    let mut region = Blocks::new();
+    match written.get(name!("value")).and_then(string_type) {
+        Some(implied) if !parser.is_at(":") => written.set(name!("global_type"), implied),
+        _ => {
+            parser.expect(":")?;
+            written.set(name!("global_type"), parser.ty()?);
+            if parser.is_at("{") {
+                region = parser.region(&[])?;
+            }
+        }
+    }
+    written.regions.push(region);
     Ok(())
 }
 
@@ -387,16 +285,10 @@ fn print_global(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     if written.get(name!("unnamed_addr")).is_none() && printer.item.trace.is_none() {
         return false;
     }
-    printer.write_all([" ", linkage(written).word()]);
-    written.take(name!("linkage"));
-    print_keywords(printer, written, &[VISIBILITY]);
-    printer.write(if written.take(name!("thread_local_")).is_some() {
-        " thread_local"
-    } else {
-        ""
-    });
-    print_keywords(printer, written, &[UNNAMED]);
-    printer.write(if written.take(name!("constant")).is_some() { " constant" } else { "" });
+    print_storage(printer, written);
+    if written.take(name!("constant")).is_some() {
+        printer.write(" constant");
+    }
     printer.defined_symbol(written);
     let value = written.take(name!("value"));
     printer.list("(", value, ")", |printer, value| printer.attribute(value));
@@ -418,15 +310,19 @@ fn global_to_ir(parser: &mut Parser<'_>, written: &mut Written) -> Result<bool> 
     let ty = written.get(name!("global_type")).and_then(Attr::as_type).filter(|&ty| suits_llvm(ty));
     let ty = ty.ok_or_else(|| parser.op_error("needs a type that LLVM has"))?;
     mirror_symbol(written);
+    written.take(name!("linkage"));
     let space = written.get(name!("addr_space")).and_then(Attr::as_int).filter(|&space| space != 0);
     mirror(written, key::ADDRESS_SPACE, space.map(Attr::int));
     written.regions.retain(|blocks| !blocks.is_empty());
-    let is_undefined = written.regions.is_empty()
-        && !matches!(linkage(written), Linkage::External | Linkage::ExternWeak);
-    let value = written.get(name!("value")).map(|value| llvm_constant(value, ty));
-    written.operands.extend(
-        value.or(is_undefined.then(|| Constant::undef(ty))).map(|value| parser.constant(value)),
-    );
+    let is_external = matches!(linkage(written), Linkage::External | Linkage::ExternWeak);
+    match written.get(name!("value")) {
+        Some(value) => written.operands.push(parser.constant(llvm_constant(value, ty))),
+        None if is_external || !written.regions.is_empty() => {}
+        None => written.operands.push(parser.constant(Constant::undef(ty))),
+    }
+    if written.get(name!("target_specific_attrs")).is_some() {
+        written.operator = written.operator.refused("`target_specific_attrs` is not translated");
+    }
     Ok(true)
 }
 

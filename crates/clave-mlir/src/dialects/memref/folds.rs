@@ -15,10 +15,10 @@ pub(super) fn fold_dim(body: &Body, op: Op, operands: &[Option<&Constant>]) -> O
     let is_allocation =
         matches!(body.opcode(allocation), Opcode::MemRefAlloc | Opcode::MemRefAlloca);
     let position = shape[..index].iter().filter(|extent| extent.is_none()).count();
-    body.operands(allocation)
-        .get(position)
-        .filter(|_| is_allocation)
-        .map(|&size| Folded::Value(size))
+    if !is_allocation {
+        return None;
+    }
+    body.operands(allocation).get(position).map(|&size| Folded::Value(size))
 }
 
 /// Asks the source of a cast, which may know more than its result.
@@ -58,7 +58,9 @@ pub(super) fn canonicalize_cast(editor: &mut Editor, op: Op) {
     };
     let slots: SmallVec<[_; 8]> =
         editor.uses(result).filter(|&slot| takes_any_shape(editor.user(slot))).collect();
-    slots.into_iter().for_each(|slot| editor.set_use(slot, source));
+    for slot in slots {
+        editor.set_use(slot, source);
+    }
 }
 
 pub(super) fn fold_rank(body: &Body, op: Op, _: &[Option<&Constant>]) -> Option<Folded> {

@@ -208,9 +208,10 @@ pub(super) static ROWS: &[Row] = &[
     .effects(ACCESSES)
     .rule(|op| {
         let kind = op.property(name!("kind")).map_or("", |kind| Takes::Enum(Type::I64, ATOMIC_KINDS).word(kind));
-        let is_float = types::float_width(op.result(0)).is_some();
+        let ty = op.result(0);
+        let fits = if kind.ends_with('f') { types::float_width(ty).is_some() } else { ty.is_int() && ty != Type::INDEX };
         op.require(
-            kind == "assign" || kind.ends_with('f') == is_float,
+            kind == "assign" || fits,
             format_args!("cannot do `{kind}` on this type"),
         )?;
         rules::subscripts(op)
@@ -270,7 +271,9 @@ fn read_global(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
     let ty =
         parser.type_that("a memref with a fixed shape", |ty| rules::fixed_memref(ty).is_some())?;
     written.set(name!("type"), ty);
-    if let Some(memref) = Shaped::of(ty).filter(|_| parser.eat("=")) {
+    if let Some(memref) = Shaped::of(ty)
+        && parser.eat("=")
+    {
         written.set(
             name!("initial_value"),
             if parser.eat("uninitialized") { Attr::UNIT } else { parser.initial_value(&memref)? },
@@ -287,7 +290,9 @@ fn print_global(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     printer.write(if written.take(name!("constant")).is_some() { " constant" } else { "" });
     printer.defined_symbol(written);
     printer.write(" : ");
-    written.take(name!("type")).into_iter().for_each(|ty| printer.attribute(ty));
+    if let Some(ty) = written.take(name!("type")) {
+        printer.attribute(ty);
+    }
     match written.take(name!("initial_value")) {
         Some(Attr::UNIT) => printer.write(" = uninitialized"),
         Some(value) => {
@@ -331,7 +336,10 @@ fn read_subscripted(parser: &mut Parser<'_>, written: &mut Written) -> Result<cl
     let memref = parser.operand()?;
     let indices = parser.operands_in("[", "]")?;
     written.operands.extend([memref].iter().chain(&indices));
-    indices.into_iter().try_for_each(|index| parser.resolve(index, Type::INDEX)).map(|()| memref)
+    for index in indices {
+        parser.resolve(index, Type::INDEX)?;
+    }
+    Ok(memref)
 }
 
 fn print_subscripted(printer: &mut Printer<'_>, operands: &[clave_ir::Value]) {

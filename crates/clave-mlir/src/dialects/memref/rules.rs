@@ -125,9 +125,10 @@ pub(super) fn global(op: &Checked<'_, '_>) -> Check {
 }
 
 pub(super) fn get_global(op: &Checked<'_, '_>) -> Check {
-    let Some(symbol) =
-        op.property(name!("name")).and_then(as_symbol).filter(|_| !op.is_in_unknown_op())
-    else {
+    if op.is_in_unknown_op() {
+        return Ok(());
+    }
+    let Some(symbol) = op.property(name!("name")).and_then(as_symbol) else {
         return Ok(());
     };
     let global = op.definition(symbol)?;

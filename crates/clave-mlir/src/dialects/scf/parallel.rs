@@ -73,7 +73,9 @@ fn set_operands(
     bounds: [Values; 3],
     initial: Values,
 ) -> Result<()> {
-    bounds.iter().flatten().try_for_each(|&bound| parser.resolve(bound, Type::INDEX))?;
+    for &bound in bounds.iter().flatten() {
+        parser.resolve(bound, Type::INDEX)?;
+    }
     written.set_group_sizes(bounds.iter().chain([&initial]).map(Values::len));
     written.operands.extend(bounds.iter().flatten().chain(&initial));
     parser.resolve_all(&initial, &written.results)
@@ -150,10 +152,10 @@ fn check_parallel(op: &Checked<'_, '_>) -> Check {
 fn check_reduce(op: &Checked<'_, '_>) -> Check {
     op.expect_parent("scf.parallel")?;
     op.expect_count("region", op.body.regions(op.op).len(), op.operands().len())?;
-    let mut types = op.operand_types().into_iter().enumerate();
-    types.try_for_each(|(index, ty)| {
-        op.expect_handed(op.expect_body(index, &[ty, ty], "scf.reduce.return")?, &[ty])
-    })
+    for (index, ty) in op.operand_types().into_iter().enumerate() {
+        op.expect_handed(op.expect_body(index, &[ty, ty], "scf.reduce.return")?, &[ty])?;
+    }
+    Ok(())
 }
 
 fn read_forall(parser: &mut Parser<'_>, written: &mut Written) -> Result<()> {
@@ -203,10 +205,9 @@ fn print_forall(printer: &mut Printer<'_>, written: &mut Written) -> bool {
     if all_are(0, 0) && all_are(2, 1) {
         printer.mixed(" in (", groups[1], numbers[1], ")");
     } else {
-        [" = (", " to (", " step ("]
-            .into_iter()
-            .enumerate()
-            .for_each(|(at, before)| printer.mixed(before, groups[at], numbers[at], ")"));
+        for (at, before) in [" = (", " to (", " step ("].into_iter().enumerate() {
+            printer.mixed(before, groups[at], numbers[at], ")");
+        }
     }
     printer.assignments(" shared_outs(", shared, groups[3]);
     printer.optional_results(&written.results);

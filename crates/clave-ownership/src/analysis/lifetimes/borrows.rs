@@ -54,10 +54,11 @@ impl Lifetimes {
         }
     }
 
-    /// One sweep that hands needs from operands to results and from scopes to their reborrows. It
-    /// says whether another is due, which only a reborrow along a back edge can cause.
+    /// One sweep that hands needs from operands to results and along links. It says whether
+    /// another is due, which only a back edge can cause.
     fn propagate_needs(&mut self, body: &Body) -> bool {
-        let (mut is_stale, mut is_read) = (false, SecondaryMap::<Value, bool>::new());
+        let mut is_stale = false;
+        let mut is_read = SecondaryMap::<Value, bool>::new();
         for position in 0..self.flow.order.len() {
             let node = self.flow.order[position];
             for step in self.flow.nodes[node].steps.clone() {
@@ -67,10 +68,10 @@ impl Lifetimes {
                     _ => {}
                 }
             }
-            for (reborrow, needs) in self.reborrows(body, node) {
-                let needs = self.sets.union(self.needs[reborrow], needs);
-                is_stale |= std::mem::replace(&mut self.needs[reborrow], needs) != needs
-                    && is_read[reborrow];
+            for (receiver, needs) in self.received_needs(body, node) {
+                let needs = self.sets.union(self.needs[receiver], needs);
+                is_stale |= self.needs[receiver] != needs && is_read[receiver];
+                self.needs[receiver] = needs;
             }
         }
         is_stale
@@ -85,7 +86,7 @@ impl Lifetimes {
         }
         let mut needs = match self.flow.role(value) {
             Role::Scope => self.sets.with(self.needs[value], self.numbers[value]),
-            Role::Projection => Set::EMPTY,
+            Role::Projection => self.needs[value],
             _ => return,
         };
         if let Some(op) = source {
@@ -101,53 +102,53 @@ impl Lifetimes {
         self.needs[value] = needs;
     }
 
-    /// The reborrows that a link makes, each with what it needs from there on. Where the link
-    /// passes an owner along with its scope, that is the receiver of the owner.
-    fn reborrows(&mut self, body: &Body, node: usize) -> Vec<(Value, Set)> {
-        let pairs = self.handed(body, node);
-        if !pairs.iter().any(|&(argument, _)| self.flow.role(argument) == Role::Scope) {
+    /// The guaranteed receivers of a link, each with what it needs from there on. Where the link
+    /// also passes a lifetime that is needed, that is the lifetime's receiver.
+    fn received_needs(&mut self, body: &Body, node: usize) -> Vec<(Value, Set)> {
+        let mut guaranteed = self.passed(body, node);
+        guaranteed.retain(|&(_, receiver)| Kind::of(body, receiver) == Kind::Guaranteed);
+        if guaranteed.is_empty() {
             return Vec::new();
         }
-        let passed = pairs
-            .iter()
-            .fold(Set::EMPTY, |set, &(argument, _)| self.sets.with(set, self.numbers[argument]));
-        let receivers: FxHashMap<Value, Value> = pairs.iter().copied().collect();
-        let mut reborrows = Vec::new();
-        for (argument, receiver) in pairs {
-            if self.flow.role(argument) == Role::Scope {
-                let renamed = self.sets.common(self.needs[argument], passed);
-                let renamed = self.members(renamed, usize::MAX);
-                let kept = renamed.iter().fold(self.needs[argument], |set, &old| {
-                    self.sets.without(set, self.numbers[old])
-                });
-                let needs = renamed
-                    .iter()
-                    .fold(kept, |set, old| self.sets.with(set, self.numbers[receivers[old]]));
-                // What is not live on every way to the target can never be ended from there on.
-                let merged = self.entering[self.flow.nodes[node].successors[0]].unwrap_or_default();
-                let stranded = self.sets.uncertain(needs, merged);
-                let needs = self
-                    .members(stranded, usize::MAX)
-                    .iter()
-                    .fold(needs, |set, &old| self.sets.without(set, self.numbers[old]));
-                reborrows.push((receiver, needs));
+        let heirs: FxHashMap<Value, Value> = self.handed(body, node).into_iter().collect();
+        let ended =
+            heirs.keys().fold(Set::EMPTY, |set, &old| self.sets.with(set, self.numbers[old]));
+        let merged = self.entering[self.flow.nodes[node].successors[0]].unwrap_or_default();
+        let mut received = Vec::new();
+        for (argument, receiver) in guaranteed {
+            let renamed = self.sets.common(self.needs[argument], ended);
+            let mut needs = self.without(self.needs[argument], renamed);
+            for old in self.members(renamed, usize::MAX) {
+                needs = self.sets.with(needs, self.numbers[heirs[&old]]);
             }
+            // What is not live on every way to the target can never be ended from there on.
+            let stranded = self.sets.uncertain(needs, merged);
+            received.push((receiver, self.without(needs, stranded)));
         }
-        reborrows
+        received
+    }
+
+    fn without(&mut self, set: Set, removed: Set) -> Set {
+        let numbers = self.sets.members(removed, usize::MAX);
+        numbers.into_iter().fold(set, |set, number| self.sets.without(set, number))
+    }
+
+    /// The arguments of the link that `node` may stand for, each with its receiver.
+    fn passed(&self, body: &Body, node: usize) -> Vec<(Value, Value)> {
+        if self.flow.nodes[node].steps.is_empty() {
+            return Vec::new();
+        }
+        let Some((_, link)) = self.flow.link(body, node) else { return Vec::new() };
+        link.arguments.iter().copied().zip(link.target.receivers(body)).collect()
     }
 
     /// The lifetimes that a link ends, each with the one that continues it.
     fn handed(&self, body: &Body, node: usize) -> Vec<(Value, Value)> {
-        let has_steps = !self.flow.nodes[node].steps.is_empty();
-        let Some((_, link)) = has_steps.then(|| self.flow.link(body, node)).flatten() else {
-            return Vec::new();
-        };
-        let pairs = link.arguments.iter().copied().zip(link.target.receivers(body));
+        let mut pairs = self.passed(body, node);
+        pairs.retain(|&(argument, receiver)| {
+            self.flow.role(argument).is_lifetime() && self.flow.role(receiver).is_lifetime()
+        });
         pairs
-            .filter(|&(argument, receiver)| {
-                [argument, receiver].iter().all(|&value| self.flow.role(value).is_lifetime())
-            })
-            .collect()
     }
 
     /// For each field, the borrowing loads from it and all their reborrows.

@@ -98,7 +98,8 @@ impl Lifetimes {
     fn solve(&mut self) {
         let mut is_due = vec![false; self.flow.nodes.len()];
         for &entry in &self.flow.entries {
-            (self.entering[entry], is_due[entry]) = (Some(Set::EMPTY), true);
+            self.entering[entry] = Some(Set::EMPTY);
+            is_due[entry] = true;
         }
         while self.faults.is_empty() && is_due.contains(&true) {
             for position in 0..self.flow.order.len() {
@@ -139,9 +140,9 @@ impl Lifetimes {
                 self.sets.without(state, self.numbers[value])
             }
             Event::Exit => {
-                self.members(state, MOST_FAULTS)
-                    .into_iter()
-                    .for_each(|value| self.record(node, step, value));
+                for value in self.members(state, MOST_FAULTS) {
+                    self.record(node, step, value);
+                }
                 state
             }
             _ => state,

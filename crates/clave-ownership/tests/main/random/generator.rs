@@ -72,10 +72,9 @@ pub fn generate(seed: u64, aliasing: Aliasing) -> Body {
         region,
     };
     for &block in &tree.reverse_postorder()[1..] {
-        generator
-            .merged_types()
-            .into_iter()
-            .for_each(|ty| _ = generator.builder.add_argument(block, ty));
+        for ty in generator.merged_types() {
+            generator.builder.add_argument(block, ty);
+        }
     }
     let mut lasting: Vec<Live> = Vec::new();
     for &block in tree.reverse_postorder() {
@@ -98,7 +97,8 @@ pub fn generate(seed: u64, aliasing: Aliasing) -> Body {
 
 fn random_graph(random: &mut Rng, blocks: &[Block]) -> Cfg {
     let mut edges = Vec::new();
-    for (index, &block) in blocks.iter().enumerate().filter(|_| blocks.len() > 1) {
+    let sources = if blocks.len() > 1 { blocks } else { &[] };
+    for (index, &block) in sources.iter().enumerate() {
         let count = if index == 0 { 2 } else { [0, 1, 2, 2][random.usize(..4)] };
         edges.extend((0..count).map(|_| (block, blocks[random.usize(1..blocks.len())])));
     }
@@ -122,8 +122,9 @@ impl Generator {
         let groups: [&[Type]; 4] =
             [&[reference()], &[optional()], &[pair()], &[reference(), guaranteed(reference())]];
         let mut types = Vec::from_iter((self.random.u8(..5) == 0).then(|| guaranteed(reference())));
-        (0..self.random.usize(..3))
-            .for_each(|_| types.extend(groups[self.random.usize(..groups.len())]));
+        for _ in 0..self.random.usize(..3) {
+            types.extend(groups[self.random.usize(..groups.len())]);
+        }
         types
     }
 
@@ -169,9 +170,9 @@ impl Generator {
     }
 
     fn pin_for(&mut self, successors: &[Block]) {
-        self.live
-            .iter_mut()
-            .for_each(|live| live.is_pinned = successors.iter().any(|&next| live.is_in(next)));
+        for live in self.live.iter_mut() {
+            live.is_pinned = successors.iter().any(|&next| live.is_in(next));
+        }
     }
 
     fn decide_lifetimes(&mut self, tree: &DominatorTree, block: Block) {
@@ -221,8 +222,11 @@ impl Generator {
                 self.builder.add_edges(op, ways);
                 let live = self.live.clone();
                 for (way, &target) in ways.into_iter().zip(successors) {
-                    (self.block, self.live) = (way, live.clone());
-                    if let Some(subject) = subject.filter(|_| way == ways[0]) {
+                    self.block = way;
+                    self.live = live.clone();
+                    if let Some(subject) = subject
+                        && way == ways[0]
+                    {
                         self.track_forwarded(self.builder.result(op), &[subject]);
                     }
                     self.jump(target);

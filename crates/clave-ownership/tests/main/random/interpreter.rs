@@ -164,7 +164,11 @@ impl Machine<'_> {
                 self.heap[object].0 += 1;
                 self.outcome.retains += 1;
             }
-            Datum::List(ref members) => members.iter().for_each(|member| self.retain(member)),
+            Datum::List(ref members) => {
+                for member in members.iter() {
+                    self.retain(member);
+                }
+            }
             _ => {}
         }
     }
@@ -180,7 +184,11 @@ impl Machine<'_> {
                 }
                 self.release(&Datum::List(fields));
             }
-            Datum::List(ref members) => members.iter().for_each(|member| self.release(member)),
+            Datum::List(ref members) => {
+                for member in members.iter() {
+                    self.release(member);
+                }
+            }
             _ => {}
         }
     }

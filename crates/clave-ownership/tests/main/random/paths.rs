@@ -68,8 +68,12 @@ impl State {
         };
         let (ended, kept): (Vec<Value>, Vec<Value>) =
             tracked(body, body.operands(op)).partition(consumes);
-        ended.iter().try_for_each(|&value| self.require(value).and_then(|()| self.end(value)))?;
-        kept.iter().try_for_each(|&value| self.require(value))?;
+        for &value in ended.iter() {
+            self.require(value).and_then(|()| self.end(value))?;
+        }
+        for &value in kept.iter() {
+            self.require(value)?;
+        }
         if matches!(sort, Some(OwnOp::LoadTake | OwnOp::StoreInit | OwnOp::StoreAssign)) {
             let written = field(body, kept[0]);
             if let Some((&scope, _)) = self.open.iter().find(|entry| *entry.1 == Some(written)) {
@@ -84,7 +88,8 @@ impl State {
         for result in body.results(op) {
             let is_owned = Kind::of(body, result) == Kind::Owned;
             let mut bases = BTreeSet::new();
-            for operand in tracked(body, body.operands(op)).filter(|_| !is_owned) {
+            let sources = if is_owned { &[] } else { body.operands(op) };
+            for operand in tracked(body, sources) {
                 bases.extend(self.valid.get(&operand).into_iter().flatten().chain([&operand]));
             }
             self.define(
@@ -104,8 +109,9 @@ impl State {
     /// with it.
     fn follow(&mut self, body: &Body, way: &Way) -> Verdict {
         let before = self.clone();
-        tracked(body, &way.arguments)
-            .try_for_each(|value| before.require(value).and_then(|()| self.end(value)))?;
+        for value in tracked(body, &way.arguments) {
+            before.require(value).and_then(|()| self.end(value))?;
+        }
         let renamed = |base: &Value| {
             way.arguments
                 .iter()

@@ -63,9 +63,9 @@ impl Generator {
         let operand = if op == OwnOp::Move { self.take(ty) } else { self.forwardable(ty) };
         let types: Vec<Type> =
             results.iter().map(|&result| self.forwarded(operand, result)).collect();
-        self.emit(op, &[operand], &types)
-            .into_iter()
-            .for_each(|result| self.track_forwarded(result, &[operand]));
+        for result in self.emit(op, &[operand], &types) {
+            self.track_forwarded(result, &[operand]);
+        }
     }
 
     fn load(&mut self) {
@@ -183,20 +183,22 @@ impl Generator {
 
     /// A tracked copy, or a new value if there is nothing to copy.
     fn copy(&mut self, ty: Type) -> Value {
-        let value = match self.usable(ty).filter(|_| self.random.u8(..5) > 0) {
-            Some(original) => self.emit(OwnOp::Copy, &[original], &[ty])[0],
-            None if ty == reference() => {
+        let value = match self.usable(ty) {
+            Some(original) if self.random.u8(..5) > 0 => {
+                self.emit(OwnOp::Copy, &[original], &[ty])[0]
+            }
+            _ if ty == reference() => {
                 let links = [(); 2].map(|()| match self.usable(optional()) {
                     Some(link) => self.emit(OwnOp::Copy, &[link], &[optional()])[0],
                     None => self.emit(OwnOp::None, &[], &[optional()])[0],
                 });
                 self.allocate(links)
             }
-            None if ty == optional() => {
+            _ if ty == optional() => {
                 let payload = self.take(reference());
                 self.emit(OwnOp::Some, &[payload], &[ty])[0]
             }
-            None => {
+            _ => {
                 let fields = [self.take(reference()), self.take(optional())];
                 self.emit(OwnOp::Tuple, &fields, &[ty])[0]
             }
