@@ -42,6 +42,9 @@ passes! {
         "Groups the constants and the loop invariants of sums and products.";
     LOWER_EXPECT: Function, "lower-expect", crate::combine::lower_expect, "Turns `llvm.expect` into branch weights.";
 
+    LOWER_CONSTANT_INTRINSICS: Function, "lower-constant-intrinsics", crate::combine::lower_constant_intrinsics,
+        "Answers no to each `llvm.is.constant` that is left.";
+
     // Memory
     MEM2REG: Function, "mem2reg", crate::mem2reg::mem2reg, "Promotes stack slots to SSA values.";
     SROA: Function, "sroa", crate::memory::sroa, "Splits stack slots into their fields, and promotes those.";
@@ -122,5 +125,5 @@ pub static O2: &[&Pass] = &[
     &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
     &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE, &MERGE_FUNCTIONS,
     // What callers are better off without.
-    &SWITCH_TO_LOOKUP, &FINISH_LOOPS, &SLP_VECTORIZER,
+    &LOWER_CONSTANT_INTRINSICS, &SWITCH_TO_LOOKUP, &FINISH_LOOPS, &SLP_VECTORIZER,
 ];

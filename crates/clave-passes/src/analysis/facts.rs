@@ -3,7 +3,7 @@
 use clave_ir::{Body, Edge, Editor, Int, Opcode, Predicate, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Comparison;
+use super::{Comparison, Intrinsic};
 
 /// The most conditions or cases of one terminator that are looked at.
 const MOST_FACTS: usize = 8;
@@ -40,6 +40,21 @@ impl Fact {
             }
             _ => SmallVec::new(),
         }
+    }
+
+    /// What is assumed of `value` in the block that defines it, and so holds wherever it is used
+    /// outside that block.
+    pub fn assumed_of(editor: &Editor, value: Value) -> impl Iterator<Item = Self> {
+        let home = editor.defining_block(value);
+        let is_assumption = move |op| {
+            editor.block_of(op) == home && Intrinsic::of(editor, op) == Some(Intrinsic::Assume)
+        };
+        editor.users(value).take(2 * MOST_FACTS).filter_map(move |user| {
+            let condition = editor.results(user).first()?;
+            let comparison = Comparison::of(editor, condition)?;
+            let assumes_it = |op| is_assumption(op) && editor.operands(op)[1] == condition;
+            editor.users(condition).take(2).any(assumes_it).then_some(Self::Holds(comparison))
+        })
     }
 
     /// What follows from `condition` being `outcome`, through negations, conjunctions and

@@ -19,7 +19,7 @@ use crate::Environment;
 /// clobbers.
 pub(crate) const CALL_COST: u32 = 6;
 /// The size above which no call is worth inlining, unless it must be.
-pub(crate) const LARGEST_CALLEE: u32 = 600;
+pub(crate) const LARGEST_CALLEE: u32 = 1200;
 /// The most bytes of stack that inlining may add to a caller, which may be recursive.
 const LARGEST_FRAME: u64 = 1024;
 /// The deepest nesting of inlined calls. It keeps the debug locations of a long chain of wrappers
@@ -161,6 +161,11 @@ pub(crate) fn op_cost(body: &Body, op: Op) -> u32 {
         | Opcode::Trunc
         | Opcode::Freeze => 0,
         Opcode::ExtractValue | Opcode::InsertValue => 0,
+        Opcode::IntCompare
+            if body.next_op(op).is_some_and(|next| is_assumption_of(body, next, op)) =>
+        {
+            0
+        }
         Opcode::ZExt | Opcode::SExt
             if body
                 .defining_op(operands[0])
@@ -186,6 +191,11 @@ pub(crate) fn op_cost(body: &Body, op: Op) -> u32 {
         },
         _ => 1,
     }
+}
+
+fn is_assumption_of(body: &Body, op: Op, comparison: Op) -> bool {
+    body.operands(op).get(1) == Some(&body.result(comparison))
+        && Intrinsic::of(body, op) == Some(Intrinsic::Assume)
 }
 
 /// What a call site knows about a value.

@@ -3,6 +3,7 @@
 pub mod alias;
 mod behavior;
 mod channel;
+mod components;
 mod effects;
 mod evaluate;
 mod facts;
@@ -23,6 +24,7 @@ mod values;
 
 pub use behavior::{ArgumentSet, Behavior, Facts};
 pub use channel::Channel;
+pub use components::Components;
 pub use effects::{effects, is_duplicable, is_removable_if_unused, is_safe_to_speculate};
 pub(crate) use effects::{is_allocation, must_run, own_effects};
 pub use evaluate::evaluate;

@@ -3,10 +3,10 @@
 //! A function with a profile has a count of its calls, and the weights of its branches are counts
 //! too. In any other, weights tell only which way is unlikely, and loops are taken to run often.
 
-use clave_ir::{Attr, Block, Body, DominatorTree, Edge, Editor, Opcode, Traits, key};
+use clave_ir::{Attr, Block, Body, Edge, Editor, Opcode, Traits, key};
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::{Behavior, Facts, Loops};
+use crate::analysis::{Behavior, Components, Facts, Loops};
 
 /// How much more often a function or branch must run than a path, for that to be cold.
 const UNLIKELY_ODDS: u64 = 50;
@@ -36,6 +36,7 @@ pub(super) struct Place {
 pub(super) fn places(editor: &mut Editor) -> SecondaryMap<Block, Place> {
     let dominators = editor.dominators();
     let loops = Loops::new(&dominators);
+    let components = Components::new(&dominators);
     let facts = Behavior::facts_of(editor);
     let calls = entry_count(editor);
     let mut counts: SecondaryMap<Block, u64> = SecondaryMap::new();
@@ -50,6 +51,8 @@ pub(super) fn places(editor: &mut Editor) -> SecondaryMap<Block, Place> {
         if let Some(calls) = calls {
             counts[block] = count(editor, block, calls, &counts);
         }
+        places[block].runs_once =
+            editor.region_count() == 1 && !components.is_in_cycle(&dominators, block);
         places[block].heat = if is_dying(editor, block) {
             Heat::Dying
         } else if counts[block] >= HOT_COUNT {
@@ -65,9 +68,7 @@ pub(super) fn places(editor: &mut Editor) -> SecondaryMap<Block, Place> {
             Heat::Ordinary
         };
     }
-    if editor.region_count() == 1 {
-        mark_acyclic_blocks(&dominators, &mut places);
-    }
+
     places
 }
 
@@ -143,21 +144,4 @@ fn is_in_structured_loop(body: &Body, block: Block) -> bool {
     let owner = body.region_of(block).map(|region| body.region_parent(region));
     owner
         .is_some_and(|owner| body.ancestors(owner).any(|outer| body.opcode(outer).is(Traits::LOOP)))
-}
-
-/// Every cycle through a block, natural loop or not, has an edge that leads back across its place
-/// in reverse postorder.
-fn mark_acyclic_blocks(dominators: &DominatorTree, places: &mut SecondaryMap<Block, Place>) {
-    let order = dominators.reverse_postorder();
-    let mut positions: SecondaryMap<Block, usize> = SecondaryMap::with_capacity(order.len());
-    for (position, &block) in order.iter().enumerate() {
-        positions[block] = position;
-    }
-    let mut earliest_target = usize::MAX;
-    for (position, &block) in order.iter().enumerate().rev() {
-        for &target in dominators.cfg().successors(block) {
-            earliest_target = earliest_target.min(positions[target]);
-        }
-        places[block].runs_once = earliest_target > position;
-    }
 }

@@ -5,9 +5,10 @@
 //! stack slots among the arguments are likely to make it small enough.
 //!
 //! The calls in an inlined body are judged again in the next round, if their new place has anything
-//! to offer that the old one lacked: known arguments, a loop, or target features.
+//! to offer that the old one lacked: known arguments, a loop, or target features. So are the
+//! indirect calls that have become direct.
 
-use clave_ir::{Body, Editor, Op, Opcode, Stage, Symbol, Value};
+use clave_ir::{Body, Editor, Op, Opcode, Stage, Symbol, Traits, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -16,7 +17,7 @@ use super::inlining::{Scopes, Site, inline_call};
 use crate::analysis::{
     Behavior, CALL_COST, Facts, InlineCost, Known, LARGEST_CALLEE, fits_when_folded,
 };
-use crate::{Environment, Level};
+use crate::{Environment, Level, memory};
 
 /// The cost that inlining may add at a call.
 #[derive(Clone, Copy)]
@@ -46,6 +47,8 @@ const FOLDING_FACTOR: u32 = 6;
 const GROWTH_BUDGET: usize = 20_000;
 /// How often calls are judged: the function's own, and then those that inlining has brought in.
 const ROUNDS: usize = 5;
+/// Through how many loads and offsets the callee of an indirect call is followed.
+const ORIGIN_DEPTH: usize = 6;
 
 struct Candidate {
     call: Op,
@@ -71,10 +74,13 @@ pub fn inline(editor: &mut Editor, environment: &dyn Environment) {
         for (place, candidate) in placed.into_iter().rev() {
             inliner.consider(editor, &candidate, place, &mut candidates);
         }
+        candidates.reverse();
+        if candidates.is_empty() {
+            candidates = inliner.resolve_indirect_calls(editor);
+        }
         if candidates.is_empty() {
             break;
         }
-        candidates.reverse();
     }
 }
 
@@ -91,6 +97,10 @@ struct Inliner<'a> {
     /// The number of operations from which on the function may not grow.
     limit: usize,
     scopes: Scopes,
+    /// The indirect calls, whose callees inlining may yet show.
+    indirect: Vec<Candidate>,
+    /// Whether anything has been inlined since they were last looked at.
+    has_inlined: bool,
 }
 
 impl<'a> Inliner<'a> {
@@ -99,6 +109,8 @@ impl<'a> Inliner<'a> {
         for symbol in candidates.iter().filter_map(|it| body.as_call(it.call)?.symbol) {
             *call_counts.entry(symbol).or_default() += 1;
         }
+        let indirect = body.all_ops().filter(|&op| is_indirect(body, op));
+        let indirect = indirect.map(|call| Candidate { call, history: SmallVec::new() }).collect();
         let facts = Behavior::facts_of(body);
         let level = match environment.level() {
             _ if facts.contains(Facts::MINIMIZE_SIZE) => Level::Oz,
@@ -112,7 +124,25 @@ impl<'a> Inliner<'a> {
             call_counts,
             limit: 3 * body.op_count() + GROWTH_BUDGET,
             scopes: Scopes::free_in(body),
+            indirect,
+            has_inlined: false,
         }
+    }
+
+    /// The indirect calls that turn out to be direct once slots and loads are simplified, as those
+    /// through a constant table of methods do.
+    fn resolve_indirect_calls(&mut self, editor: &mut Editor) -> Vec<Candidate> {
+        self.indirect.retain(|candidate| !editor.is_erased(candidate.call));
+        let may_resolve =
+            |candidate: &Candidate| has_visible_origin(editor, editor.operands(candidate.call)[0]);
+        if !std::mem::take(&mut self.has_inlined) || !self.indirect.iter().any(may_resolve) {
+            return Vec::new();
+        }
+        memory::sroa(editor, self.environment);
+        memory::gvn(editor, self.environment);
+        let is_resolved =
+            |candidate: &mut Candidate| may_be_inlined(editor, candidate.call, self.environment);
+        self.indirect.extract_if(.., is_resolved).collect()
     }
 
     /// Inlines `candidate` if that pays, and adds the calls to judge again to `uncovered`, from the
@@ -142,16 +172,19 @@ impl<'a> Inliner<'a> {
             stage != Stage::Optimized || heat >= Heat::InLoop || site.changes_features(editor);
         let scopes = place.runs_once.then_some(&mut self.scopes);
         let calls = inline_call(editor, &site, (site.symbol, stage, body), scopes, environment);
+        self.has_inlined = true;
+        let mut history = candidate.history.clone();
+        history.push(site.symbol);
         for (original, call) in calls.into_iter().rev() {
             let knows_more = |(&before, &after): (&Value, &Value)| {
                 !is_known(body, before) && is_known(editor, after)
             };
             let has_news =
                 body.operands(original).iter().zip(editor.operands(call)).any(knows_more);
-            if (is_better_place || has_news) && may_be_inlined(editor, call, environment) {
-                let mut history = candidate.history.clone();
-                history.push(site.symbol);
-                uncovered.push(Candidate { call, history });
+            if is_indirect(editor, call) {
+                self.indirect.push(Candidate { call, history: history.clone() });
+            } else if (is_better_place || has_news) && may_be_inlined(editor, call, environment) {
+                uncovered.push(Candidate { call, history: history.clone() });
             }
         }
     }
@@ -167,7 +200,8 @@ impl<'a> Inliner<'a> {
         }
         // The callee goes once its only call is inlined. But a slow path must not make its caller
         // too large to be inlined in turn.
-        cost.size <= LARGEST_CALLEE
+        let largest = if heat >= Heat::InLoop { LARGEST_CALLEE } else { LARGEST_CALLEE / 2 };
+        cost.size <= largest
             && candidate.history.is_empty()
             && !is_cold(site, heat)
             && self.call_counts.get(&site.symbol) == Some(&1)
@@ -211,6 +245,31 @@ impl<'a> Inliner<'a> {
             _ => usual,
         }
     }
+}
+
+fn is_indirect(body: &Body, op: Op) -> bool {
+    body.opcode(op).is(Traits::CALL) && body.as_constant(body.operands(op)[0]).is_none()
+}
+
+/// Whether `pointer` is loaded, in a few steps, from memory whose content the function may know.
+fn has_visible_origin(body: &Body, mut pointer: Value) -> bool {
+    for _ in 0..ORIGIN_DEPTH {
+        let Some(op) = body.defining_op(pointer) else {
+            return body.as_constant(pointer).is_some();
+        };
+        match body.opcode(op) {
+            Opcode::Load | Opcode::GetElementPtr | Opcode::ExtractValue => {
+                pointer = body.operands(op)[0]
+            }
+            Opcode::Alloca | Opcode::InsertValue => return true,
+            _ => {
+                return Behavior::of_attributes(body.operator(op).attributes)
+                    .facts
+                    .contains(Facts::FRESH_RESULT);
+            }
+        }
+    }
+    false
 }
 
 fn is_cold(site: &Site, heat: Heat) -> bool {

@@ -8,8 +8,12 @@ use crate::analysis::{Bits, edges_agree, only_op};
 use crate::rewrite::{fold_constant_terminator, fold_to_jump};
 
 impl Combiner<'_> {
-    /// Makes `op` select on the value that its selector is a complement or an extension of.
+    /// Makes `op` select on the value that its selector is a complement, an extension or an offset
+    /// of.
     pub(super) fn peel_selector(&mut self, op: Op) -> Option<()> {
+        if self.editor.opcode(op) == Opcode::Branch {
+            self.choose_arguments(op);
+        }
         let selector = self.editor.defining_op(self.editor.operands(op)[0])?;
         match (self.editor.opcode(op), self.editor.opcode(selector), self.editor.operands(selector))
         {
@@ -37,9 +41,47 @@ impl Combiner<'_> {
                     std::iter::once(narrow).chain(cases.into_iter().map(narrowed)).collect();
                 self.set_operands(op, &operands);
             }
+            (Opcode::Switch, Opcode::Add, &[value, addend])
+                if self.editor.single_use(self.editor.result(selector)).is_some() =>
+            {
+                let addend = self.editor.as_int(addend)?.clone();
+                let ty = self.editor.type_of(value);
+                let mut operands = vec![value];
+                for index in 1..self.editor.operands(op).len() {
+                    let case =
+                        self.editor.as_int(self.editor.operands(op)[index])?.wrapping_sub(&addend);
+                    operands.push(self.editor.constant(Constant::int(ty, case)));
+                }
+                self.set_operands(op, &operands);
+            }
             _ => return None,
         }
         Some(())
+    }
+
+    /// Gives each edge of `branch` its own outcome of the condition, and its own arm of the selects
+    /// on that.
+    fn choose_arguments(&mut self, branch: Op) {
+        let edges = self.editor.edges(branch);
+        if self.editor.edge_target(edges.get(0)) == self.editor.edge_target(edges.get(1)) {
+            return;
+        }
+        let condition = self.editor.operands(branch)[0];
+        for (edge, arm) in edges.iter().zip(1..) {
+            for slot in self.editor.edge_uses(edge) {
+                let argument = self.editor.used_value(slot);
+                if argument == condition && self.editor.as_constant(condition).is_none() {
+                    let outcome = self.editor.constant(Constant::bool(arm == 1));
+                    self.editor.set_use(slot, outcome);
+                } else if let Some(select) = self.editor.defining_op(argument)
+                    && self.editor.opcode(select) == Opcode::Select
+                    && self.editor.operands(select)[0] == condition
+                {
+                    self.editor.set_use(slot, self.editor.operands(select)[arm]);
+                    self.release(argument);
+                }
+            }
+        }
     }
 
     fn swap_edges(&mut self, branch: Op) {

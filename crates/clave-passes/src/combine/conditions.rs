@@ -4,10 +4,12 @@
 //! where those are tested. So it costs nothing for a value that is compared only once, and the
 //! distance does not matter.
 
-use clave_ir::{Constant, DominatorTree, Editor, Flags, Op, Opcode, Value};
+use clave_ir::{
+    Constant, Definition, DominatorTree, Edge, Editor, Flags, Op, Opcode, Predicate, Value,
+};
 
 use super::driver::Combiner;
-use crate::analysis::{Bits, Comparison, Intrinsic};
+use crate::analysis::{Bits, Comparison, Fact, Intrinsic, has_plain_arguments, is_non_null};
 use crate::rules::Site;
 
 /// How many uses of one value are followed.
@@ -17,28 +19,101 @@ const DEPTH: u32 = 2;
 /// How far back an assumption is looked for within one block.
 const MAX_DISTANCE: usize = 32;
 
+/// The most edges over which a block argument is examined.
+const MAX_EDGES: usize = 4;
+
 /// The answer to the site's comparison.
 pub(super) fn decide(at: &mut Site<'_>, dominators: &DominatorTree) -> Option<Value> {
     let editor: &Editor = at.editor;
     let question = Comparison::of(editor, editor.result(at.op))?;
+    let answer = answer_at(editor, dominators, question, at.op)
+        .or_else(|| answer_on_edges(at, dominators, question))?;
+    Some(at.editor.constant(Constant::bool(answer)))
+}
+
+/// The answer to `question` that the tests and assumptions before `place` give.
+fn answer_at(
+    editor: &Editor,
+    dominators: &DominatorTree,
+    question: Comparison,
+    place: Op,
+) -> Option<bool> {
     if editor.as_constant(question.left).is_some() {
         return None;
     }
-    let answer = editor
-        .users(question.left)
-        .take(MAX_USES)
-        .filter(|&user| user != at.op)
-        .find_map(|user| {
-            let condition = editor.results(user).first()?;
-            let fact = Comparison::of(editor, condition)?;
-            let answer_if = |outcome| {
-                let answer =
-                    if outcome { fact } else { fact.inverse() }.implies(editor, question)?;
-                is_certain(editor, dominators, (condition, outcome), at.op, DEPTH).then_some(answer)
-            };
-            answer_if(true).or_else(|| answer_if(false))
-        })?;
-    Some(at.editor.constant(Constant::bool(answer)))
+    editor.users(question.left).take(MAX_USES).filter(|&user| user != place).find_map(|user| {
+        let condition = editor.results(user).first()?;
+        let fact = Comparison::of(editor, condition)?;
+        let answer_if = |outcome| {
+            let answer = if outcome { fact } else { fact.inverse() }.implies(editor, question)?;
+            is_certain(editor, dominators, (condition, outcome), place, DEPTH).then_some(answer)
+        };
+        answer_if(true).or_else(|| answer_if(false))
+    })
+}
+
+/// The answer to a `question` about a block argument, if each edge gives the same for its own
+/// input.
+fn answer_on_edges(
+    at: &Site<'_>,
+    dominators: &DominatorTree,
+    question: Comparison,
+) -> Option<bool> {
+    let editor: &Editor = at.editor;
+    let Definition::Argument(block, _) = editor.definition(question.left) else { return None };
+    let is_argument = |value| matches!(editor.definition(value), Definition::Argument(owner, _) if owner == block);
+    let is_earlier = |value| {
+        editor
+            .defining_block(value)
+            .is_none_or(|home| home != block && dominators.dominates(home, block))
+    };
+    if editor.incoming(block).nth(MAX_EDGES).is_some()
+        || !is_argument(question.right) && !is_earlier(question.right)
+        || !has_plain_arguments(editor, block)
+    {
+        return None;
+    }
+    let mut common = None;
+    for edge in editor.incoming(block) {
+        let input = |value| match editor.definition(value) {
+            Definition::Argument(owner, index) if owner == block => {
+                editor.edge_arguments(edge)[index as usize]
+            }
+            _ => value,
+        };
+        let mut there =
+            Comparison { left: input(question.left), right: input(question.right), ..question };
+        if editor.as_constant(there.left).is_some() && editor.as_constant(there.right).is_none() {
+            there = there.swapped();
+        }
+        let answer = answer_on_edge(at, dominators, there, edge)?;
+        if *common.get_or_insert(answer) != answer {
+            return None;
+        }
+    }
+    common
+}
+
+fn answer_on_edge(
+    at: &Site<'_>,
+    dominators: &DominatorTree,
+    question: Comparison,
+    edge: Edge,
+) -> Option<bool> {
+    let editor: &Editor = at.editor;
+    if let Some(answer) =
+        Fact::on_edge(editor, edge).iter().find_map(|fact| fact.decides(editor, question))
+    {
+        return Some(answer);
+    }
+    let tests_null = question.predicate.is_equality()
+        && editor.as_constant(question.right).is_some_and(Constant::is_zero);
+    if tests_null && is_non_null(editor, question.left, at.environment) {
+        return Some(question.predicate == Predicate::Ne);
+    }
+    question
+        .answer(editor)
+        .or_else(|| answer_at(editor, dominators, question, editor.edge_source(edge)))
 }
 
 /// Whether `condition` must have had `outcome` for control to be at `place`.

@@ -8,7 +8,9 @@ use clave_ir::{
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::{addresses, byte_swap, choices, conditions, intrinsics, library, overflow, tables};
+use super::{
+    addresses, byte_swap, choices, conditions, floats, intrinsics, library, loads, overflow, tables,
+};
 use crate::Environment;
 use crate::analysis::Intrinsic;
 use crate::analysis::simplify::simplify_at;
@@ -168,6 +170,8 @@ impl<'a> Combiner<'a> {
                 .or_else(|| addresses::compare(at))
                 .or_else(|| intrinsics::compare_ordering(at)),
             Opcode::Sub => addresses::difference(at),
+            Opcode::Load => loads::through_select(at),
+            Opcode::FDiv => floats::divide(at),
             Opcode::Or => byte_swap::recognize(at),
             Opcode::ExtractValue => overflow::extract(at),
             Opcode::Call => match Intrinsic::of(at.editor, op) {

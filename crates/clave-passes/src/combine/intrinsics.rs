@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use clave_ir::{
-    Constant, ConstantKind, Flags, Opcode, Operator, Predicate, Shape, Spelling, Value,
+    Constant, ConstantKind, Editor, Flags, Op, Opcode, Operator, Predicate, Shape, Spelling, Value,
 };
 use smallvec::SmallVec;
 
 use super::overflow;
+use crate::Environment;
 use crate::analysis::pointer::{Address, Base, slot_size};
 use crate::analysis::{Bits, Intrinsic};
 use crate::rules::Site;
@@ -21,6 +22,32 @@ static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Answers no to each `llvm.is.constant` that is left, and removes the code for yes.
+pub fn lower_constant_intrinsics(editor: &mut Editor, environment: &dyn Environment) {
+    let mut symbols = editor.constants().iter().filter_map(Constant::as_symbol);
+    if !symbols.any(|symbol| Intrinsic::named(symbol) == Some(Intrinsic::IsConstant)) {
+        return;
+    }
+    let is_question = |&op: &Op| Intrinsic::of(editor, op) == Some(Intrinsic::IsConstant);
+    let questions: Vec<Op> = editor.all_ops().filter(is_question).collect();
+    if questions.is_empty() {
+        return;
+    }
+    for question in questions {
+        let answer =
+            editor.constant(Constant::bool(is_number(editor, editor.operands(question)[1])));
+        editor.replace_with_value(question, answer);
+    }
+    super::instsimplify(editor, environment);
+    crate::control::simplify_cfg(editor, environment);
+}
+
+fn is_number(editor: &Editor, value: Value) -> bool {
+    editor.as_constant(value).is_some_and(|constant| {
+        matches!(constant.kind, ConstantKind::Int(_) | ConstantKind::Float(_))
+    })
+}
+
 /// A value for the site's call of `intrinsic`.
 pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
     let operator = at.editor.operator(at.op);
@@ -31,13 +58,9 @@ pub(super) fn fold(at: &mut Site<'_>, intrinsic: Intrinsic) -> Option<Value> {
     }
     match (intrinsic, &at.editor.operands(at.op)[1..]) {
         (Intrinsic::Other, _) => raise(at),
-        // A later pass may still find a constant, so the back end is left to say no.
+        // A later pass or a caller may still find a constant, so the answer is no only at the end.
         (Intrinsic::IsConstant, &[value]) => {
-            let is_number = matches!(
-                at.editor.as_constant(value)?.kind,
-                ConstantKind::Int(_) | ConstantKind::Float(_)
-            );
-            is_number.then(|| at.editor.constant(Constant::bool(true)))
+            is_number(at.editor, value).then(|| at.editor.constant(Constant::bool(true)))
         }
         (Intrinsic::ObjectSize, &[pointer, ..]) if at.width() == 64 => {
             let size = bytes_left(at, pointer)?;

@@ -12,8 +12,10 @@ mod choices;
 mod conditions;
 mod driver;
 mod expect;
+mod floats;
 mod intrinsics;
 mod library;
+mod loads;
 mod overflow;
 mod reassociate;
 mod structured;
@@ -25,6 +27,7 @@ mod transfers;
 use clave_ir::{Editor, Opcode};
 use driver::{Combiner, Scope};
 pub use expect::lower_expect;
+pub use intrinsics::lower_constant_intrinsics;
 pub use reassociate::reassociate;
 
 use crate::Environment;

@@ -7,14 +7,12 @@
 //! Calls stay, so that a backtrace tells them apart. So does whatever would get a variable where it
 //! had a constant or a stack slot.
 
-use clave_ir::{
-    Block, Edge, Editor, Flags, Op, Opcode, Operator, Position, Shape, Traits, Value, key,
-};
+use clave_ir::{Block, Edge, Editor, Flags, Op, Opcode, Operator, Position, Shape, Traits, Value};
 use smallvec::SmallVec;
 
 use crate::Environment;
-use crate::analysis::alias::is_about_scopes;
 use crate::analysis::{BlockOrder, Intrinsic};
+use crate::rewrite::without_promises;
 
 /// The most ways into a join that are compared.
 const MOST_WAYS: usize = 8;
@@ -148,10 +146,8 @@ fn are_alike(editor: &Editor, ops: &[Op]) -> bool {
         return false;
     }
     let essence = |op| {
-        let operator = *editor.operator(op);
-        let attributes =
-            operator.attributes.filter(|key, _| !key::is_metadata(key) && !is_about_scopes(key));
-        Operator { flags: operator.flags - Flags::PROMISES, align: None, attributes, ..operator }
+        let operator = without_promises(*editor.operator(op));
+        Operator { flags: operator.flags - Flags::PROMISES, align: None, ..operator }
     };
     let types = |op| editor.inputs(op).chain(editor.results(op)).map(|value| editor.type_of(value));
     ops.iter().all(|&op| {

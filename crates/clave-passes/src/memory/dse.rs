@@ -210,7 +210,7 @@ impl<'a> Search<'a> {
                     let is_zero = |value| editor.as_constant(value).is_some_and(Constant::is_zero);
                     fill.fills() && is_zero(fill.source) && is_zero(stored)
                 }
-                Source::Undefined => false,
+                Source::Chosen(..) | Source::Undefined => false,
             }
         })
     }

@@ -16,6 +16,8 @@ pub(super) enum Source {
     Access(Op, u64),
     /// This transfer writes it, at this offset into its destination.
     Transfer(Transfer, u64),
+    /// This select picks its address, and these loads or stores hold what is at its two arms.
+    Chosen(Op, [Op; 2]),
     /// Its slot has just come to life.
     Undefined,
 }

@@ -5,6 +5,7 @@ mod branches;
 mod calls;
 mod dead;
 mod debug;
+mod promises;
 mod ssa;
 
 pub use arguments::{remove_trivial_arguments, simplify_arguments};
@@ -15,4 +16,5 @@ pub use branches::{
 pub use calls::{create_call, mangled};
 pub use dead::{erase_if_dead, erase_if_unused, erase_with_operands, is_trivially_dead};
 pub use debug::salvage_debug_values;
+pub use promises::without_promises;
 pub use ssa::SsaUpdater;

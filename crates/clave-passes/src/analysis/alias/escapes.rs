@@ -1,10 +1,11 @@
 //! Whether code elsewhere can come to hold a pointer to a local object.
 
-use clave_ir::{Editor, Flags, Opcode, Traits, User, Value};
+use clave_ir::{Editor, Flags, Op, Opcode, Traits, User, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::argument_escape;
 use crate::Environment;
+use crate::analysis::Components;
 use crate::analysis::pointer::is_derivation;
 
 /// How many selects and block arguments one object is followed through. Other derived pointers
@@ -30,6 +31,13 @@ pub(super) struct Spread {
     pub escape: Escape,
     /// Whether one reaches a select or block argument, or is derived in many steps.
     pub obscured: bool,
+    /// The number of the first [component](Components) in which one escapes. It is 0 if that is not
+    /// known.
+    pub first_escape: u32,
+}
+
+impl Spread {
+    const ANYWHERE: Self = Self { escape: Escape::Full, obscured: true, first_escape: 0 };
 }
 
 /// The spread of each object that has been asked about.
@@ -38,6 +46,8 @@ pub(super) struct Escapes {
     known: FxHashMap<Value, Spread>,
     merges: FxHashSet<Value>,
     pending: Vec<(Value, usize)>,
+    /// Where to tell early code from late, if the graph stays as it is.
+    pub components: Option<Components>,
 }
 
 impl Escapes {
@@ -50,9 +60,7 @@ impl Escapes {
         if let Some(&spread) = self.known.get(&object) {
             return spread;
         }
-        let spread = self
-            .search(editor, object, environment)
-            .unwrap_or(Spread { escape: Escape::Full, obscured: true });
+        let spread = self.search(editor, object, environment).unwrap_or(Spread::ANYWHERE);
         self.known.insert(object, spread);
         spread
     }
@@ -67,7 +75,7 @@ impl Escapes {
     ) {
         let first = self.of(editor, object, environment);
         let second = self.of(editor, absorbed, environment);
-        let spread = Spread { escape: first.escape.max(second.escape), obscured: true };
+        let spread = Spread { escape: first.escape.max(second.escape), ..Spread::ANYWHERE };
         self.known.insert(object, spread);
     }
 
@@ -77,7 +85,7 @@ impl Escapes {
         object: Value,
         environment: &dyn Environment,
     ) -> Option<Spread> {
-        let mut spread = Spread { escape: Escape::None, obscured: false };
+        let mut spread = Spread { escape: Escape::None, obscured: false, first_escape: u32::MAX };
         let mut budget = SHARED_USE_BUDGET;
         self.merges.clear();
         self.pending.clear();
@@ -112,17 +120,33 @@ impl Escapes {
                     }
                     (Opcode::Select, _) => self.follow_merge(editor.result(op))?,
                     (opcode, 1..) if opcode.is(Traits::CALL) => {
-                        spread.escape =
-                            spread.escape.max(argument_escape(editor, op, index - 1, environment));
-                        if spread.escape == Escape::Full {
-                            return None;
-                        }
+                        self.note(
+                            editor,
+                            op,
+                            argument_escape(editor, op, index - 1, environment),
+                            &mut spread,
+                        )?;
+                    }
+                    (Opcode::Store, 0) | (Opcode::PointerToInt, _) => {
+                        self.note(editor, op, Escape::Full, &mut spread)?
                     }
                     _ => return None,
                 }
             }
         }
         Some(spread)
+    }
+
+    /// Adds that `op` lets a pointer escape. Fails once there is nothing more to learn.
+    fn note(&self, editor: &Editor, op: Op, escape: Escape, spread: &mut Spread) -> Option<()> {
+        if escape == Escape::None {
+            return Some(());
+        }
+        let place =
+            self.components.as_ref().and_then(|components| components.number(editor.block_of(op)?));
+        spread.escape = spread.escape.max(escape);
+        spread.first_escape = spread.first_escape.min(place.unwrap_or(0));
+        (spread.escape != Escape::Full || spread.first_escape != 0).then_some(())
     }
 
     fn follow_merge(&mut self, merge: Value) -> Option<()> {

@@ -17,8 +17,8 @@ mod types;
 
 pub use calls::argument_escape;
 use clave_ir::{
-    AtomicOrdering, Attr, Body, DataLayout, Editor, Effects, Name, Op, Opcode, Traits, Value, key,
-    name,
+    AtomicOrdering, Attr, Block, Body, DataLayout, DominatorTree, Editor, Effects, Name, Op,
+    Opcode, Traits, Value, key, name,
 };
 pub use escapes::Escape;
 use escapes::Escapes;
@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 pub use scopes::AccessScopes;
 
 use super::pointer::{Base, Object};
-use super::{Behavior, effects};
+use super::{Behavior, Components, Facts, effects};
 use crate::Environment;
 
 /// Whether `key` sets an access apart from those of other scopes. It holds only
@@ -48,6 +48,8 @@ pub struct Footprint {
     /// [`Effects::READ`] or [`Effects::WRITE`].
     mode: Effects,
     area: Area,
+    /// Where the operation stands.
+    block: Option<Block>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +89,26 @@ impl<'a> AliasAnalysis<'a> {
         }
     }
 
+    /// An analysis that also knows where an object has not escaped yet. While it is used, the graph
+    /// may change only by splitting edges, and no operation may move to an earlier block.
+    pub fn with_order(
+        editor: &Editor,
+        dominators: &DominatorTree,
+        environment: &'a dyn Environment,
+    ) -> Self {
+        let mut analysis = Self::new(environment);
+        // A second return closes a cycle that has no edge.
+        let returns_twice =
+            |op| Behavior::of_call(editor, op, environment).facts.contains(Facts::RETURNS_TWICE);
+        if dominators.reverse_postorder().len() > 2
+            && editor.region_count() == 1
+            && !editor.all_ops().any(|op| editor.opcode(op).is(Traits::CALL) && returns_twice(op))
+        {
+            analysis.escapes.components = Some(Components::new(dominators));
+        }
+        analysis
+    }
+
     /// Whether `op` may change or free the memory at `location`, or must stay ordered with accesses
     /// to it.
     pub fn may_write(&mut self, editor: &Editor, op: Op, location: &Location) -> bool {
@@ -117,12 +139,16 @@ impl<'a> AliasAnalysis<'a> {
             return false;
         }
         match footprint.area {
-            Area::At(ref other) => self.may_alias(editor, other, location),
+            Area::At(ref other) => {
+                self.may_alias(editor, other, location)
+                    && !self.is_out_of_reach(editor, location.object, other.object, footprint.block)
+            }
             Area::Call(op, ref behavior) => {
                 behavior.memory.other.contains(footprint.mode)
                     && self.is_shared(editor, location.object, footprint.mode)
+                    && !self.is_still_private(editor, location.object, footprint.block)
                     || behavior.memory.errno.contains(footprint.mode) && location.may_be_errno()
-                    || self.is_passed(editor, op, behavior, location.object, footprint.mode)
+                    || self.is_passed(editor, op, behavior, location.object, footprint)
             }
             Area::Everything => true,
         }
@@ -183,7 +209,7 @@ impl<'a> AliasAnalysis<'a> {
             _ if effects(editor, op, self.environment).contains(mode) => Area::Everything,
             _ => return None,
         };
-        Some(Footprint { mode, area })
+        Some(Footprint { mode, area, block: editor.block_of(op) })
     }
 
     fn are_distinct(&mut self, editor: &Editor, first: Object, second: Object) -> bool {
@@ -201,6 +227,29 @@ impl<'a> AliasAnalysis<'a> {
         }
     }
 
+    /// Whether `object` is local, and has not escaped by the end of `block`.
+    fn is_still_private(&mut self, editor: &Editor, object: Object, block: Option<Block>) -> bool {
+        let now = self.escapes.components.as_ref().and_then(|components| components.number(block?));
+        let (Some(now), Some(local)) = (now, object.local()) else { return false };
+        self.escapes.of(editor, local, self.environment).first_escape > now
+    }
+
+    /// Whether a pointer into `used` that is at hand in `block` cannot point into `object`, which
+    /// escapes only later.
+    fn is_out_of_reach(
+        &mut self,
+        editor: &Editor,
+        object: Object,
+        used: Object,
+        block: Option<Block>,
+    ) -> bool {
+        let Some(local) = object.local() else { return false };
+        !used.is_identified()
+            && self.is_still_private(editor, object, block)
+            && (used != Object::Unknown
+                || !self.escapes.of(editor, local, self.environment).obscured)
+    }
+
     fn is_shared(&mut self, editor: &Editor, object: Object, mode: Effects) -> bool {
         self.escape(editor, object)
             > if mode == Effects::WRITE { Escape::ReadOnly } else { Escape::None }
@@ -213,16 +262,17 @@ impl<'a> AliasAnalysis<'a> {
         op: Op,
         behavior: &Behavior,
         object: Object,
-        mode: Effects,
+        footprint: &Footprint,
     ) -> bool {
         editor.operands(op).iter().skip(1).enumerate().any(|(index, &argument)| {
-            editor.type_of(argument).scalar().is_pointer()
-                && behavior.access(index).contains(mode)
-                && !self.are_distinct(
-                    editor,
-                    Object::of(editor, Base::Value(argument), self.environment),
-                    object,
-                )
+            if !editor.type_of(argument).scalar().is_pointer()
+                || !behavior.access(index).contains(footprint.mode)
+            {
+                return false;
+            }
+            let passed = Object::of(editor, Base::Value(argument), self.environment);
+            !self.are_distinct(editor, passed, object)
+                && !self.is_out_of_reach(editor, object, passed, footprint.block)
         })
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use clave_ir::{Body, Opcode, Predicate, Value};
+use clave_ir::{Body, Editor, Opcode, Predicate, Value};
 
-use super::{Bits, Range};
+use super::{Bits, KnownBits, Range};
 
 /// The statement `left predicate right`, about scalar integers or pointers.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,10 +34,29 @@ impl Comparison {
         Self { predicate: self.predicate.inverse(), ..self }
     }
 
+    /// The same statement with its operands exchanged.
+    pub fn swapped(self) -> Self {
+        Self { predicate: self.predicate.swapped(), left: self.right, right: self.left }
+    }
+
+    /// Whether it holds, if the definition of its left operand and the constant on its right decide
+    /// that.
+    pub fn answer(self, editor: &Editor) -> Option<bool> {
+        let bound = Bits::of(editor, self.right)?;
+        let known = KnownBits::of(editor, self.left)?;
+        if self.predicate.is_equality() && !known.allows(bound) {
+            return Some(self.predicate == Predicate::Ne);
+        }
+        Range::of(editor, self.left, known).decides(self.predicate, bound)
+    }
+
     /// Whether `other` holds, given that this does.
     pub fn implies(self, body: &Body, other: Self) -> Option<bool> {
-        if (self.left, self.right) == (other.left, other.right) && self.is_alike(other.predicate) {
-            return self.decides(other.predicate);
+        if (self.left, self.right) == (other.left, other.right)
+            && self.is_alike(other.predicate)
+            && let Some(answer) = self.decides(other.predicate)
+        {
+            return Some(answer);
         }
         if (self.left, self.right) == (other.right, other.left) && self.is_alike(other.predicate) {
             return self.decides(other.predicate.swapped());

@@ -1,8 +1,14 @@
 //! Intervals of integers, which may wrap around.
 
-use clave_ir::{Attr, Body, Editor, Flags, Opcode, Predicate, Value, name};
+use clave_ir::{Attr, Body, Definition, Editor, Flags, Opcode, Predicate, Value, name};
 
 use super::{Bits, KnownBits, promise};
+use crate::analysis::{Intrinsic, has_opaque_edges};
+
+/// How many operations and block arguments are looked through.
+const DEPTH: u32 = 3;
+/// The most edges over which a block argument is examined.
+const MOST_EDGES: usize = 6;
 
 /// The integers from `start` to `start + span`, both included. It is never empty.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -44,7 +50,7 @@ impl Range {
     /// A range that holds `value`, of which `known` is known.
     pub fn of(editor: &Editor, value: Value, known: KnownBits) -> Self {
         let by_bits = Self::between(known.ones, known.possible());
-        Self::by_definition(editor, value, 2)
+        Self::by_definition(editor, value, DEPTH)
             .map_or(by_bits, |range| range.intersection(by_bits).unwrap_or(range))
     }
 
@@ -59,13 +65,38 @@ impl Range {
     }
 
     fn by_definition(editor: &Editor, value: Value, depth: u32) -> Option<Self> {
-        let Some(op) = editor.defining_op(value) else { return Self::promised(editor, value) };
+        let op = match editor.definition(value) {
+            Definition::Result(op) => op,
+            Definition::Constant(_) => {
+                return Bits::of(editor, value).map(|bits| Self::between(bits, bits));
+            }
+            Definition::Argument(block, index) if !editor.is_entry(block) => {
+                let input = |(nth, edge)| {
+                    if nth < MOST_EDGES && !has_opaque_edges(editor, editor.edge_source(edge)) {
+                        editor.edge_arguments(edge).get(index as usize).copied()
+                    } else {
+                        None
+                    }
+                };
+                return Self::of_any(editor, editor.incoming(block).enumerate().map(input), depth);
+            }
+            _ => return Self::promised(editor, value),
+        };
         let operator = editor.operator(op);
         let operands = editor.operands(op);
         let width = Bits::width_of(editor.type_of(value))?;
         let constant = || Bits::of(editor, operands[1]);
         let inner = || Self::by_definition(editor, operands[0], depth.checked_sub(1)?);
         match operator.opcode {
+            Opcode::Select => Self::of_any(editor, operands[1..].iter().copied().map(Some), depth),
+            Opcode::Call
+                if matches!(
+                    Intrinsic::of(editor, op),
+                    Some(Intrinsic::SignedCompare | Intrinsic::UnsignedCompare)
+                ) =>
+            {
+                Some(Self::between(Bits::ones(width), Bits::new(width, 1)))
+            }
             Opcode::URem => Self::satisfying(Predicate::Ult, constant()?),
             Opcode::UMin => Self::satisfying(Predicate::Ule, constant()?),
             Opcode::UMax => Self::satisfying(Predicate::Uge, constant()?),
@@ -98,6 +129,35 @@ impl Range {
             }
             _ => Self::promised(editor, value),
         }
+    }
+
+    /// A range that holds each of `inputs`, unless one is missing.
+    fn of_any(
+        editor: &Editor,
+        inputs: impl Iterator<Item = Option<Value>>,
+        depth: u32,
+    ) -> Option<Self> {
+        let depth = depth.checked_sub(1)?;
+        let mut all: Option<Self> = None;
+        for input in inputs {
+            let range = Self::by_definition(editor, input?, depth)?;
+            all = Some(all.unwrap_or(range).hull(range)?);
+        }
+        all
+    }
+
+    /// The smallest range that holds the members of both, unless that is all integers.
+    fn hull(self, other: Self) -> Option<Self> {
+        let candidates = [
+            self,
+            other,
+            Self::between(self.start, other.last()),
+            Self::between(other.start, self.last()),
+        ];
+        candidates
+            .into_iter()
+            .filter(|hull| hull.contains(self) && hull.contains(other))
+            .min_by_key(|hull| hull.span)
     }
 
     /// The last member.

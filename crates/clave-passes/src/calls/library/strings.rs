@@ -1,6 +1,8 @@
 //! Calls on strings and bytes, as transfers, loads and offsets.
 
-use clave_ir::{Align, Constant, Editor, Flags, Name, Op, Opcode, Operator, Position, Type, Value};
+use clave_ir::{
+    Align, Constant, Editor, Flags, Name, Op, Opcode, Operator, Position, Predicate, Type, Value,
+};
 
 use crate::Environment;
 use crate::analysis::{Comparison, constant_bytes, constant_string};
@@ -68,6 +70,17 @@ impl<'a> Site<'a> {
                 let bytes = [left, right].map(|side| self.first_byte(side, ty));
                 Some(self.compute(Opcode::Sub.into(), &bytes, ty))
             }
+            (b"memcmp" | b"bcmp", &[left, right, length]) if gives_int && self.is_only_tested() => {
+                let width = 8 * self
+                    .editor
+                    .as_int(length)?
+                    .to_u64()
+                    .filter(|size| matches!(size, 2 | 4 | 8))?
+                    as u32;
+                let words = [left, right].map(|side| self.load(side, Type::int(width)));
+                let differ = self.compute(Operator::compare(Predicate::Ne), &words, Type::I1);
+                Some(self.compute(Opcode::ZExt.into(), &[differ], ty))
+            }
             _ => None,
         }
     }
@@ -125,9 +138,12 @@ impl<'a> Site<'a> {
     }
 
     fn first_byte(&mut self, pointer: Value, ty: Type) -> Value {
-        let byte =
-            self.compute(Operator::new(Opcode::Load).with_align(Align::ONE), &[pointer], Type::I8);
+        let byte = self.load(pointer, Type::I8);
         self.compute(Opcode::ZExt.into(), &[byte], ty)
+    }
+
+    fn load(&mut self, pointer: Value, ty: Type) -> Value {
+        self.compute(Operator::new(Opcode::Load).with_align(Align::ONE), &[pointer], ty)
     }
 
     fn compute(&mut self, operator: Operator, operands: &[Value], ty: Type) -> Value {

@@ -1,6 +1,6 @@
 //! And, or and exclusive or, on masks and on conditions.
 
-use clave_ir::Predicate::{Eq, Ne};
+use clave_ir::Predicate::{Eq, Ne, Ult};
 use clave_ir::{Opcode, Predicate};
 
 use crate::analysis::{Bits, Range};
@@ -47,6 +47,8 @@ pub(super) static RULES: &[Rule] = rules! { at;
     ([And Or]=o (IntCompare!<p> (Add x [k]) [a]) (IntCompare<q> {x} [b]))
         let Some((test, range)) = merge(o, (p, a, k), (q, b)),
         => (IntCompare<test> (Add x [-range.start]) [range.span]);
+    (Or (IntCompare!<Ult> (Add! x [a]) [n]) (IntCompare!<Ult> (Add! {x} [b]) [m]))
+        if n == m && differ_in_one_bit(-a, -b, n) => (IntCompare<Ult> (Add (And x [!(-a ^ -b)]) [a]) [n]);
     (Or (IntCompare<Eq> x y) (IntCompare<p> {x} {y})) let Some(q) = or_equal(p), => (IntCompare<q> x y);
     (And (IntCompare<Ne> x y) (IntCompare<p> {x} {y})) let Some(q) = or_equal(p.inverse()),
         => (IntCompare<{q.inverse()}> x y);
@@ -70,8 +72,19 @@ fn merge(
     ))
 }
 
+/// Whether the `length` numbers from `upper` on are those from `lower` on with one more bit set, as
+/// with the two cases of letters.
+fn differ_in_one_bit(lower: Bits, upper: Bits, length: Bits) -> bool {
+    let bit = lower ^ upper;
+    bit.is_power_of_two()
+        && lower < upper
+        && length != 0
+        && length <= bit
+        && (lower & (bit - 1)) <= bit - length
+}
+
 /// A strict order, but with equality allowed.
 fn or_equal(predicate: Predicate) -> Option<Predicate> {
-    use Predicate::{Sgt, Slt, Ugt, Ult};
+    use Predicate::{Sgt, Slt, Ugt};
     matches!(predicate, Ult | Ugt | Slt | Sgt).then(|| predicate.inverse().swapped())
 }

@@ -51,14 +51,18 @@ pub(super) static RULES: &[Rule] = rules! { at;
     (IntCompare<p> ([LShr AShr]=o!:EXACT x [s]) [c]) if survives(o, p, c, s) => (IntCompare<p> x [c << s]);
 
     // Tests of bits
+    (IntCompare<p> (SRem! x [k]) [0]) if p.is_equality() && k.is_power_of_two() => (IntCompare<p> (And x [k - 1]) [0]);
     (IntCompare<p> (And@v _ [m]) [c]) if p.is_equality() && m == c && m.is_power_of_two() && m.width() > 1
         => (IntCompare<{p.inverse()}> v [0]);
     (IntCompare<p> (And! x [m]) [0]) if p.is_equality() && (-m).is_power_of_two() => (IntCompare<{below(p)}> x [-m]);
     (IntCompare<p> (LShr! x [s]) [0]) if p.is_equality() => (IntCompare<{below(p)}> x [Bits::new(s.width(), 1) << s]);
+    (IntCompare<Ult> (UDiv! x [k]) [c]) let Some(d) = k.checked_unsigned(u128::checked_mul, c), => (IntCompare<Ult> x [d]);
+    (IntCompare<Sgt> (SDiv x [k]) [0]) if k.signed() > 0 => (IntCompare<Sge> x [k]);
     (IntCompare<p> (UDiv! x y) [0]) if p.is_equality() => (IntCompare<{below(p)}> x y);
     (IntCompare<p> (And! (LShr! x [s]) [m]) [0]) if p.is_equality() => (IntCompare<p> (And x [m << s]) [0]);
 
     // Extremes against their own operands
+    (IntCompare<p> (UMin x [k]) [0]) if p.is_equality() && k != 0 => (IntCompare<p> x [0]);
     (IntCompare<p> (UMin x y) {x}) if p.is_equality() => (IntCompare<{below(p.inverse())}> y x);
     (IntCompare<p> (UMax x y) {x}) if p.is_equality() => (IntCompare<{below(p.inverse())}> x y);
 };

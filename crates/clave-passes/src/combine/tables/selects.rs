@@ -1,10 +1,10 @@
 //! Selects that are really logic, extensions, extremes or absolute values.
 
 use clave_ir::Predicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-use clave_ir::{Flags, Opcode};
+use clave_ir::{Flags, Opcode, Value};
 
 use crate::analysis::{Bits, is_poison_only_with};
-use crate::rules::{NSW, Rule, rules};
+use crate::rules::{NSW, Rule, Site, rules};
 
 pub(super) static RULES: &[Rule] = rules! { at;
     // The condition
@@ -41,7 +41,22 @@ pub(super) static RULES: &[Rule] = rules! { at;
     // A step that both arms take
     (Select c (ZExt! x) (ZExt! y)) if at.same_type(x, y) => (ZExt (Select c x y));
     (Select c (Add! x y) (Add! {x} z)) => (Add x (Select c y z));
+    (Select c (Add! x y) (Sub! {x} z)) => (Add x (Select c y (Sub [0] z)));
+
+    // A step that one arm takes. Choosing the step shortens the path from `x`, which often leads
+    // round a loop.
+    (Select c (Add! x [1]) {x}) if at.width() > 1 => (Add x (ZExt c));
+    (Select c x (Add! {x} [1])) if at.width() > 1 => (Add x (ZExt (Xor c [1])));
+    (Select c ([Add Or Xor]=o! x y) {x}) if is_carried(at, x) => ({o} x (Select c y [0]));
+    (Select c x ([Add Or Xor]=o! {x} y)) if is_carried(at, x) => ({o} x (Select c [0] y));
 };
+
+/// Whether `value` is a block argument of some width, as what a loop accumulates is.
+fn is_carried(at: &Site<'_>, value: Value) -> bool {
+    at.width() > 1
+        && at.editor.defining_op(value).is_none()
+        && at.editor.as_constant(value).is_none()
+}
 
 /// The operation that picks its left operand when `predicate` holds.
 fn extreme(predicate: Predicate) -> Option<Opcode> {

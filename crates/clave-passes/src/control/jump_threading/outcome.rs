@@ -94,7 +94,20 @@ impl Entrance<'_> {
         }
         let predicate = Comparison::of(self.editor, value)?.predicate;
         let comparison = Comparison { predicate, left: operands[0], right: operands[1] };
-        let answer = self.facts.iter().find_map(|fact| fact.decides(self.editor, comparison))?;
+        let editor = &*self.editor;
+        let decide = |fact: Fact| fact.decides(editor, comparison);
+        let tested = self
+            .facts
+            .iter()
+            .copied()
+            .chain(Fact::assumed_of(editor, comparison.left))
+            .find_map(decide);
+        let answer = match tested {
+            Some(answer) => answer,
+            // The comparison itself has been asked already.
+            None if editor.operands(op) == &operands[..] => return None,
+            None => comparison.answer(editor)?,
+        };
         Some(self.editor.constant(Constant::bool(answer)))
     }
 }

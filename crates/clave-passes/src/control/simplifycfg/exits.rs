@@ -1,28 +1,47 @@
 //! The ways out of a function: returns, unwinding, and code that is never reached.
 
-use clave_ir::{Block, BlockPosition, Edge, Editor, Flags, Op, Opcode, Operator, Position, Value};
+use clave_ir::{
+    Block, BlockPosition, Constant, Edge, Editor, Effects, Flags, Op, Opcode, Operator, Position,
+    Value,
+};
 use smallvec::SmallVec;
 
 use super::Simplifier;
 use crate::Environment;
-use crate::analysis::{Behavior, Facts, Intrinsic, only_op};
-use crate::rewrite::{erase_if_dead, fold_to_jump, invoke_to_call, make_unreachable};
+use crate::analysis::{Behavior, Facts, Intrinsic, effects, only_op};
+use crate::rewrite::{
+    erase_if_dead, erase_if_unused, erase_with_operands, fold_to_jump, invoke_to_call,
+    make_unreachable,
+};
 
-/// Ends each block of a function at its first call that never returns.
+/// Ends each block of a function at its first call that never returns, or that assumes what is
+/// false.
 pub(super) fn cut_after_endless_calls(editor: &mut Editor, environment: &dyn Environment) {
     for call in (0..editor.op_count() as u32).map(Op::from_u32) {
         if editor.opcode(call) == Opcode::Call
-            && let Some(next) =
-                editor.next_op(call).filter(|&next| editor.opcode(next) != Opcode::Unreachable)
-            && !editor.operator(call).flags.contains(Flags::MUST_TAIL)
-            && Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_RETURN)
+            && let Some(first) = first_unreached(editor, call, environment)
             && editor
                 .parent_op(call)
                 .is_some_and(|parent| editor.opcode(parent) == Opcode::Function)
         {
-            make_unreachable(editor, next);
+            make_unreachable(editor, first);
         }
     }
+}
+
+/// `call` or the operation after it, if a defined execution never gets there.
+fn first_unreached(editor: &Editor, call: Op, environment: &dyn Environment) -> Option<Op> {
+    let next = editor.next_op(call)?;
+    if Intrinsic::of(editor, call) == Some(Intrinsic::Assume) {
+        let condition = editor.as_constant(editor.operands(call)[1])?;
+        return (condition.is_zero() || condition.is_undefined()).then_some(call);
+    }
+    if editor.opcode(next) == Opcode::Unreachable
+        || editor.operator(call).flags.contains(Flags::MUST_TAIL)
+    {
+        return None;
+    }
+    Behavior::of_call(editor, call, environment).facts.contains(Facts::NO_RETURN).then_some(next)
 }
 
 /// Lets the blocks of the function that only return jump to one that does, so that branches to them
@@ -111,12 +130,39 @@ impl Simplifier<'_> {
         self.editor.first_op(block).is_some_and(|op| self.editor.opcode(op) == Opcode::Unreachable)
     }
 
+    /// Puts `outcome` in the place of the condition of `branch`, which cannot go the other way, if
+    /// the branch is certain to follow wherever that is computed.
+    fn settle_condition(&mut self, branch: Op, outcome: bool) {
+        const DISTANCE: usize = 32;
+        let editor = &*self.editor;
+        let condition = editor.operands(branch)[0];
+        let passes_on = |&op: &Op| {
+            !effects(editor, op, self.environment).intersects(Effects::UNWIND | Effects::DIVERGE)
+        };
+        let before =
+            std::iter::successors(editor.previous_op(branch), |&op| editor.previous_op(op));
+        if editor.single_use(condition).is_none()
+            && before
+                .take(DISTANCE)
+                .take_while(passes_on)
+                .any(|op| editor.defining_op(condition) == Some(op))
+        {
+            let outcome = self.editor.constant(Constant::bool(outcome));
+            self.editor.replace_all_uses(condition, outcome);
+            erase_if_unused(self.editor, condition, self.environment);
+        }
+    }
+
     /// Takes away the branches to a block that does nothing before its `Unreachable`.
     pub(super) fn avoid_unreachable(&mut self, block: Block) -> bool {
         let before_end = |editor: &Editor| editor.previous_op(editor.terminator(block)?);
-        while before_end(self.editor)
-            .is_some_and(|op| erase_if_dead(self.editor, op, self.environment))
-        {}
+        while let Some(op) = before_end(self.editor) {
+            if Intrinsic::of(self.editor, op).is_some_and(Intrinsic::is_hint) {
+                erase_with_operands(self.editor, op, self.environment);
+            } else if !erase_if_dead(self.editor, op, self.environment) {
+                break;
+            }
+        }
         if !self.is_unreachable(block) {
             return false;
         }
@@ -128,11 +174,12 @@ impl Simplifier<'_> {
             match self.editor.opcode(source) {
                 Opcode::Jump => make_unreachable(self.editor, source),
                 Opcode::Branch => {
-                    _ = fold_to_jump(
+                    self.settle_condition(source, way == 1);
+                    fold_to_jump(
                         self.editor,
                         self.editor.edges(source).get(1 - way),
                         self.environment,
-                    )
+                    );
                 }
                 _ => {}
             }

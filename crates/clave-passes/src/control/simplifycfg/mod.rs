@@ -8,6 +8,7 @@ mod bypass;
 mod common_destination;
 mod exits;
 mod select;
+mod selectors;
 mod speculation;
 mod switch;
 
@@ -17,10 +18,10 @@ use clave_ir::{Block, Edge, Editor, Op, Opcode};
 use fixedbitset::FixedBitSet;
 
 use crate::Environment;
-use crate::analysis::{BlockOrder, edges_agree};
+use crate::analysis::{BlockOrder, edges_agree, simplify};
 use crate::rewrite::{
-    fold_constant_terminator, fold_to_jump, merge_into_predecessor, order_reachable_blocks,
-    simplify_arguments,
+    erase_if_dead, fold_constant_terminator, fold_to_jump, merge_into_predecessor,
+    order_reachable_blocks, simplify_arguments,
 };
 
 /// How often the rules start over because a cycle has become unreachable.
@@ -32,6 +33,7 @@ const STEPS_PER_BLOCK: usize = 32;
 pub fn simplify_cfg(editor: &mut Editor, environment: &dyn Environment) {
     exits::cut_after_endless_calls(editor, environment);
     exits::merge_returns(editor);
+    selectors::look_through_selectors(editor, environment);
     let mut order = order_reachable_blocks(editor);
     for _ in 0..MOST_ROUNDS {
         let queued = FixedBitSet::with_capacity(editor.block_count());
@@ -145,6 +147,7 @@ impl Simplifier<'_> {
             fold_to_jump(self.editor, edges.get(0), self.environment);
             return true;
         }
+        self.fold_selector(terminator);
         let folded = fold_constant_terminator(self.editor, terminator, self.environment);
         if folded {
             for edge in edges.iter() {
@@ -152,6 +155,22 @@ impl Simplifier<'_> {
             }
         }
         folded
+    }
+
+    /// Folds what `terminator` tests, if merging blocks has left that with only constants for
+    /// operands.
+    fn fold_selector(&mut self, terminator: Op) {
+        if let Some(op) = self.editor.defining_op(self.editor.operands(terminator)[0])
+            && self
+                .editor
+                .operands(op)
+                .iter()
+                .all(|&operand| self.editor.as_constant(operand).is_some())
+            && let Some(value) = simplify(self.editor, op, self.environment)
+        {
+            self.editor.replace_all_uses(self.editor.result(op), value);
+            erase_if_dead(self.editor, op, self.environment);
+        }
     }
 
     /// Notes that `edge` is going or gone, with the paths along it.

@@ -3,7 +3,9 @@
 use clave_ir::{Block, Op, Opcode, Operator, Position, Traits, Value};
 
 use super::Simplifier;
-use crate::analysis::is_safe_to_speculate;
+use crate::analysis::pointer::is_dereferenceable;
+use crate::analysis::{Intrinsic, is_safe_to_speculate};
+use crate::rewrite::without_promises;
 
 impl Simplifier<'_> {
     /// The cost of running all but the terminator of `block` in vain, if that is safe and within
@@ -15,12 +17,24 @@ impl Simplifier<'_> {
             total += self.cost(op)?;
             if total > budget
                 || count > 2 * budget
-                || !is_safe_to_speculate(editor, op, self.environment)
+                || !is_safe_to_speculate(editor, op, self.environment) && !self.is_safe_load(op)
             {
                 return None;
             }
         }
         Some(total)
+    }
+
+    fn is_safe_load(&self, op: Op) -> bool {
+        let editor = &*self.editor;
+        let operator = editor.operator(op);
+        if operator.opcode != Opcode::Load || !operator.is_plain() {
+            return false;
+        }
+        let size = self.environment.layout().store_size(editor.type_of(editor.result(op)));
+        size.zip(operator.align).is_some_and(|(size, align)| {
+            is_dereferenceable(editor, editor.operands(op)[0], size, align, self.environment)
+        })
     }
 
     fn cost(&self, op: Op) -> Option<usize> {
@@ -34,6 +48,18 @@ impl Simplifier<'_> {
             GetElementPtr if editor.operands(op)[1..].iter().all(is_constant) => Some(0),
             UDiv | SDiv | URem | SRem | CeilUDiv | CeilSDiv | FloorSDiv | FDiv | FRem | Sqrt
             | Dialect(_) => None,
+            Call => {
+                use Intrinsic::*;
+                let is_cheap = matches!(
+                    Intrinsic::of(editor, op)?,
+                    UnsignedAddSaturating
+                        | UnsignedSubSaturating
+                        | SignedCompare
+                        | UnsignedCompare
+                        | MultiplyAdd
+                );
+                is_cheap.then_some(1)
+            }
             opcode => (!opcode.is(Traits::CALL | Traits::STRUCTURED)).then_some(1),
         }
     }
@@ -46,6 +72,9 @@ impl Simplifier<'_> {
         {
             self.editor.place(op, Position::Before(branch));
             self.editor.drop_location(op);
+            if self.editor.opcode(op) == Opcode::Load {
+                self.editor.set_operator(op, without_promises(*self.editor.operator(op)));
+            }
         }
     }
 

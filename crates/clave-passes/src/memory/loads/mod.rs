@@ -13,11 +13,12 @@ mod paths;
 mod reload;
 
 use clave_ir::{
-    Block, DataLayout, Definition, DominatorTree, Edge, Editor, Op, Opcode, Operator, Type, Value,
-    name,
+    Block, DataLayout, Definition, DominatorTree, Edge, Editor, Flags, Name, Op, Opcode, Operator,
+    Position, Type, Value, name,
 };
 use cranelift_entity::SecondaryMap;
 use paths::Node;
+use rustc_hash::FxHashMap;
 
 use super::bits::is_plain_data;
 use super::bytewise::is_copied;
@@ -52,6 +53,9 @@ pub(super) struct LoadElimination<'a> {
     updater: SsaUpdater,
     /// Loads that were created to read from the source of a copy.
     created: Vec<Op>,
+    /// The value of each load that has been replaced. It stays until the end, so that later loads
+    /// find that value there and need not build it again.
+    replaced: FxHashMap<Op, Value>,
 }
 
 /// The load that is being replaced.
@@ -62,12 +66,16 @@ struct Query {
 }
 
 impl<'a> LoadElimination<'a> {
-    pub fn new(dominators: &'a DominatorTree, environment: &'a dyn Environment) -> Self {
+    pub fn new(
+        editor: &Editor,
+        dominators: &'a DominatorTree,
+        environment: &'a dyn Environment,
+    ) -> Self {
         Self {
             environment,
             layout: environment.layout(),
             dominators,
-            alias: AliasAnalysis::new(environment),
+            alias: AliasAnalysis::with_order(editor, dominators, environment),
             events: OpCache::new(),
             budget: 0,
             nodes: Vec::new(),
@@ -75,6 +83,7 @@ impl<'a> LoadElimination<'a> {
             dead_ends: Vec::new(),
             updater: SsaUpdater::default(),
             created: Vec::new(),
+            replaced: FxHashMap::default(),
         }
     }
 
@@ -86,17 +95,44 @@ impl<'a> LoadElimination<'a> {
 
     /// Replaces the plain `load` if it can.
     pub fn eliminate(&mut self, editor: &mut Editor, load: Op) {
-        let Some(value) = self.value_of(editor, load) else { return };
-        editor.replace_with_value(load, value);
+        let Some(mut value) = self.value_of(editor, load) else { return };
+        editor.replace_all_uses(editor.result(load), value);
         for _ in 0..COPY_DEPTH {
-            let Some(load) = self.created.pop() else { break };
-            if let Some(value) =
-                simplify(editor, load, self.environment).or_else(|| self.value_of(editor, load))
+            let Some(created) = self.created.pop() else { break };
+            if let Some(known) = simplify(editor, created, self.environment)
+                .or_else(|| self.value_of(editor, created))
             {
-                editor.replace_with_value(load, value);
+                if value == editor.result(created) {
+                    value = known;
+                }
+                editor.replace_with_value(created, known);
             }
         }
         self.created.clear();
+        // The value may have kept a promise that makes it poison, which this load shared and a
+        // later one does not.
+        let attributes = editor.operator(load).attributes;
+        let has_promise = attributes.entries().iter().any(|entry| is_promise(entry.0));
+        if has_promise && !attributes.has(name!("!noundef")) {
+            editor.discard(load);
+        } else {
+            self.replaced.insert(load, value);
+        }
+    }
+
+    /// The value that the load or store `access` shows memory to hold, whether or not it has been
+    /// replaced.
+    pub fn held_by(&self, editor: &Editor, access: Op) -> Value {
+        self.replaced.get(&access).copied().unwrap_or_else(|| held_value(editor, access))
+    }
+
+    /// Erases the loads that have been replaced.
+    pub fn finish(self, editor: &mut Editor) {
+        let mut loads: Vec<Op> = self.replaced.into_keys().collect();
+        loads.sort_unstable();
+        for load in loads {
+            editor.discard(load);
+        }
     }
 
     fn value_of(&mut self, editor: &mut Editor, load: Op) -> Option<Value> {
@@ -154,11 +190,42 @@ impl<'a> LoadElimination<'a> {
                 }
                 Finding::Source(_) if only_reads => {}
                 Finding::Nothing => {}
+                Finding::Barrier if editor.opcode(op) == Opcode::Select => {
+                    return self
+                        .at_both_arms(editor, query, op, location)
+                        .map_or(Finding::Barrier, Finding::Source);
+                }
                 _ => return Finding::Barrier,
             }
             last = editor.previous_op(op);
         }
         Finding::Nothing
+    }
+
+    /// The accesses in the block of `select` that hold `location` for each of its arms.
+    fn at_both_arms(
+        &mut self,
+        editor: &Editor,
+        query: Query,
+        select: Op,
+        location: &Location,
+    ) -> Option<Source> {
+        let mut accesses = [select; 2];
+        for (access, &arm) in accesses.iter_mut().zip(&editor.operands(select)[1..]) {
+            let pick = |value| if value == editor.result(select) { arm } else { value };
+            let address = location.address.substitute(editor, self.layout, pick)?;
+            let there = Location::new(editor, address, location.size, self.environment);
+            let Finding::Source(Source::Access(op, 0)) =
+                self.scan(editor, query, editor.previous_op(select), &there)
+            else {
+                return None;
+            };
+            if editor.type_of(held_value(editor, op)) != query.ty {
+                return None;
+            }
+            *access = op;
+        }
+        Some(Source::Chosen(select, accesses))
     }
 
     /// `location` in terms of the values at the source of `edge`.
@@ -203,7 +270,7 @@ impl<'a> LoadElimination<'a> {
                 matches!(location.object, Object::Slot(_))
                     || matches!(original, Object::Constant(_))
             }
-            Source::Undefined => true,
+            Source::Chosen(..) | Source::Undefined => true,
         }
     }
 
@@ -227,7 +294,7 @@ impl<'a> LoadElimination<'a> {
         match source {
             Source::Access(op, offset) => {
                 weaken_promises(editor, op, query.load);
-                let whole = held_value(editor, op);
+                let whole = self.held_by(editor, op);
                 let model = at.or(editor.next_op(op)).unwrap_or(op);
                 Emitter { editor, model, layout }.bits().extract(whole, offset, query.ty)
             }
@@ -243,6 +310,19 @@ impl<'a> LoadElimination<'a> {
                 self.created.extend(editor.defining_op(value));
                 value
             }
+            Source::Chosen(select, accesses) => {
+                for access in accesses {
+                    weaken_promises(editor, access, query.load);
+                }
+                let [first, second] = accesses.map(|access| self.held_by(editor, access));
+                let operator = Operator { flags: Flags::empty(), ..*editor.operator(select) };
+                editor.compute(
+                    Position::After(select),
+                    operator,
+                    &[editor.operands(select)[0], first, second],
+                    query.ty,
+                )
+            }
             Source::Undefined => editor.undef(query.ty),
         }
     }
@@ -251,6 +331,11 @@ impl<'a> LoadElimination<'a> {
 /// The value that the load or store `access` shows memory to hold.
 pub(super) fn held_value(editor: &Editor, access: Op) -> Value {
     editor.results(access).first().unwrap_or_else(|| editor.operands(access)[0])
+}
+
+/// Whether the metadata `key` makes a loaded value poison if it does not hold.
+fn is_promise(key: Name) -> bool {
+    matches!(key.bytes(), b"!range" | b"!nonnull" | b"!align" | b"!nofpclass")
 }
 
 /// Prepares the access `kept` to stand for the load `other` too, by dropping what could make its
@@ -264,9 +349,8 @@ pub(super) fn weaken_promises(editor: &mut Editor, kept: Op, other: Op) {
     }
     let same_bytes = editor.results(kept).first().map(|result| editor.type_of(result))
         == Some(editor.type_of(editor.result(other)));
-    let attributes = operator.attributes.filter(|key, value| {
-        !matches!(key.bytes(), b"!range" | b"!nonnull" | b"!align" | b"!nofpclass")
-            || same_bytes && others.get(key) == Some(value)
-    });
+    let attributes = operator
+        .attributes
+        .filter(|key, value| !is_promise(key) || same_bytes && others.get(key) == Some(value));
     editor.set_operator(kept, Operator { attributes, ..operator });
 }

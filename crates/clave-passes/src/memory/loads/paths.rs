@@ -1,8 +1,9 @@
 //! Follows a load's location along all paths into a join, and merges the values that they have.
 
-use clave_ir::{Block, Edge, Editor, Value};
+use clave_ir::{Block, Edge, Editor, Opcode, Value};
 
 use super::{LoadElimination, Query};
+use crate::analysis::Intrinsic;
 use crate::analysis::alias::Location;
 use crate::memory::sources::{Finding, Source};
 
@@ -13,10 +14,16 @@ pub(super) struct Node {
     location: Location,
     /// Nothing if the block leaves the location as it was.
     source: Option<Source>,
+    /// Whether the location is loaded anew at the end of the block.
+    is_reloaded: bool,
+    /// The node that the search came from.
+    successor: usize,
 }
 
 /// The node of the join's start.
 const JOIN: usize = 0;
+/// How many operations of a block are searched for the call that makes it slow.
+const SLOW_PATH: usize = 32;
 
 impl LoadElimination<'_> {
     /// The content of `location` at the start of `join`.
@@ -28,7 +35,13 @@ impl LoadElimination<'_> {
         location: &Location,
     ) -> Option<Value> {
         self.nodes.clear();
-        self.nodes.push(Node { block: join, location: *location, source: None });
+        self.nodes.push(Node {
+            block: join,
+            location: *location,
+            source: None,
+            is_reloaded: false,
+            successor: JOIN,
+        });
         self.dead_ends.clear();
         let mut lacking = None;
         let mut found = false;
@@ -45,7 +58,7 @@ impl LoadElimination<'_> {
                 return None;
             }
         }
-        if !found {
+        if !found || self.skips_reload(editor) {
             return None;
         }
         self.updater.start(editor.result(query.load));
@@ -77,11 +90,67 @@ impl LoadElimination<'_> {
                         self.cross(editor, edge, next)?;
                     }
                 }
+                Finding::Barrier if !is_join => {
+                    self.reload_on_slow_path(editor, query, edge, next)?
+                }
                 Finding::Nothing | Finding::Barrier => return None,
             }
             next += 1;
         }
         Some(())
+    }
+
+    /// Plans to load anew after the call in `node`, if that is the only such place on the way round
+    /// a loop to `latch` and does not run in each round. The call may be why the load does not
+    /// follow, so that must be safe anyway.
+    fn reload_on_slow_path(
+        &mut self,
+        editor: &Editor,
+        query: Query,
+        latch: Edge,
+        node: usize,
+    ) -> Option<()> {
+        let header = self.nodes[JOIN].block;
+        let mut place = node;
+        if editor.opcode(editor.terminator(self.nodes[node].block)?) == Opcode::Invoke {
+            place = self.nodes[node].successor;
+        }
+        let Node { block, location, .. } = self.nodes[place];
+        let is_known = |block| self.dominators.is_reachable(block);
+        let end = editor.edge_source_block(latch);
+        let is_slow_path = place != JOIN
+            && is_known(block)
+            && is_known(end)
+            && self.dominators.dominates(header, end)
+            && self.dominators.dominates(header, block)
+            && !self.dominators.dominates(block, end)
+            && editor.opcode(editor.terminator(block)?) == Opcode::Jump
+            && (place == node || editor.single_incoming(block).is_some())
+            && editor
+                .ops(self.nodes[node].block)
+                .take(SLOW_PATH)
+                .any(|op| editor.as_call(op).is_some() && Intrinsic::of(editor, op).is_none());
+        if !is_slow_path
+            || location.address != self.nodes[JOIN].location.address
+            || self.nodes.iter().any(|node| node.is_reloaded)
+            || !self.can_load_anywhere_in(editor, query, header)
+        {
+            return None;
+        }
+        self.nodes[place].is_reloaded = true;
+        Some(())
+    }
+
+    /// Whether a path leads from an invoke to the join by way of its pad, and so past the load
+    /// after it.
+    fn skips_reload(&self, editor: &Editor) -> bool {
+        let Some(reloaded) = self.nodes.iter().find(|node| node.is_reloaded) else { return false };
+        let Some(edge) = editor.single_incoming(reloaded.block) else { return false };
+        editor.opcode(editor.edge_source(edge)) == Opcode::Invoke
+            && editor
+                .successors(editor.edge_source_block(edge))
+                .skip(1)
+                .any(|pad| pad == self.nodes[JOIN].block || self.node_at(pad).is_some())
     }
 
     /// Goes back along `edge` from the node `from`. It fails if the source block is needed with two
@@ -98,7 +167,13 @@ impl LoadElimination<'_> {
             Some(node) => (self.nodes[node].location.address == location.address).then_some(()),
             None => {
                 self.node_of[block] = self.nodes.len() as u32;
-                self.nodes.push(Node { block, location, source: None });
+                self.nodes.push(Node {
+                    block,
+                    location,
+                    source: None,
+                    is_reloaded: false,
+                    successor: from,
+                });
                 Some(())
             }
         }
@@ -120,7 +195,11 @@ impl LoadElimination<'_> {
     /// Reads the sources, and carries their values to the start of the join.
     fn read_sources(&mut self, editor: &mut Editor, query: Query) -> Value {
         for index in 0..self.nodes.len() {
-            let Node { block, source, .. } = self.nodes[index];
+            let Node { block, source, is_reloaded, .. } = self.nodes[index];
+            if is_reloaded {
+                let value = self.speculate(editor, query, block);
+                self.updater.define(block, value);
+            }
             if let Some(source) = source {
                 let value = self.read(editor, query, source, None);
                 self.updater.define(block, value);

@@ -7,9 +7,10 @@ use clave_ir::{
 
 use super::{LoadElimination, Query};
 use crate::analysis::alias::{Location, is_about_scopes};
-use crate::analysis::pointer::{Address, Base, Extension};
+use crate::analysis::pointer::{Address, Base, Extension, is_dereferenceable};
 use crate::analysis::{Behavior, Facts, effects};
 use crate::memory::sources::ops_before;
+use crate::rewrite::without_promises;
 
 impl LoadElimination<'_> {
     /// Whether the load may run on `edge`: whenever the edge is taken, the load is certain to
@@ -64,6 +65,34 @@ impl LoadElimination<'_> {
         let load = editor.create_like(query.load, at, operator, &[pointer], &[query.ty]);
         editor.drop_location(load);
         Some((block, editor.result(load)))
+    }
+
+    /// Whether the load could run anywhere in the loop of `header`, with the pointer that it has.
+    pub(super) fn can_load_anywhere_in(
+        &self,
+        editor: &Editor,
+        query: Query,
+        header: Block,
+    ) -> bool {
+        let operator = editor.operator(query.load);
+        let pointer = editor.operands(query.load)[0];
+        let is_outside = editor
+            .defining_block(pointer)
+            .is_none_or(|home| home != header && self.dominators.dominates(home, header));
+        let extent = self.layout.store_size(query.ty).zip(operator.align);
+        operator.opcode == Opcode::Load
+            && is_outside
+            && !Behavior::facts_of(editor).contains(Facts::SUSPENDS)
+            && extent.is_some_and(|(size, align)| {
+                is_dereferenceable(editor, pointer, size, align, self.environment)
+            })
+    }
+
+    /// Repeats the load at the end of `block`, without its promises.
+    pub(super) fn speculate(&self, editor: &mut Editor, query: Query, block: Block) -> Value {
+        let at = Position::Before(editor.terminator(block).expect("a block ends in a terminator"));
+        let operator = without_promises(*editor.operator(query.load));
+        editor.compute(at, operator, &[editor.operands(query.load)[0]], query.ty)
     }
 
     fn compute_address(

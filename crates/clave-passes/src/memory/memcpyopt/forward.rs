@@ -8,8 +8,13 @@ use super::{Copies, WINDOW, keeps_type};
 use crate::analysis::alias::{Location, Size, is_about_scopes};
 use crate::analysis::pointer::known_alignment;
 use crate::analysis::{Behavior, Intrinsic, Transfer};
+use crate::memory::bits::is_plain_data;
 use crate::memory::emit::{Emitter, Place};
+use crate::memory::loads::held_value;
 use crate::memory::sources::{Source, ops_before, sources_among};
+
+/// The most bytes of a copy that may become a store.
+const LARGEST_STORE: u64 = 16;
 
 impl Copies<'_> {
     /// Removes `copy` if it copies nothing defined, or replaces it with a fill or a copy of the
@@ -51,6 +56,31 @@ impl Copies<'_> {
         }
         editor.discard(copy.op);
         Some(new)
+    }
+
+    /// Replaces a short `copy` with a store, if a load or store before it holds just its bytes.
+    pub(super) fn store_known_value(&mut self, editor: &mut Editor, copy: &Transfer) -> Option<()> {
+        let size = copy.size.filter(|&size| size <= LARGEST_STORE)?;
+        let layout = self.environment.layout();
+        let source = self.source(editor, copy);
+        let before = ops_before(editor, copy.op).take(WINDOW / 8);
+        let Source::Access(access, 0) =
+            sources_among(editor, before, &source, &mut self.alias, self.environment).next()?
+        else {
+            return None;
+        };
+        let value = held_value(editor, access);
+        let ty = editor.type_of(value);
+        // One poison byte would have made all of a loaded value poison.
+        let is_exact = editor.results(access).is_empty()
+            || editor.operator(access).attributes.has(name!("!noundef"));
+        if !is_exact || !is_plain_data(ty, layout) || layout.bit_size(ty) != Some(8 * size) {
+            return None;
+        }
+        let destination = Place::new(copy.destination, copy.align(editor, Transfer::DESTINATION));
+        Emitter { editor, model: copy.op, layout }.store(destination, value);
+        editor.discard(copy.op);
+        Some(())
     }
 
     /// Passes the original in place of each temporary copy that `call` only reads.

@@ -4,6 +4,7 @@
 //!   a call's argument.
 //! - A temporary that is built and then copied is built in the destination instead.
 //! - Two slots with a copy between them become one, if neither is written while the other is live.
+//! - A short copy of a value that is at hand becomes a store.
 //! - A `memmove` whose ends cannot overlap becomes a `memcpy`.
 //!
 //! Copies that this leaves unread are for [`dse`](super::dse()) to remove. Volatile ones are never
@@ -83,6 +84,9 @@ impl Copies<'_> {
                 if copy.intrinsic == Intrinsic::MemCopy || keeps_type(editor, &copy) {
                     editor.discard(copy.op);
                 }
+                return;
+            }
+            if self.store_known_value(editor, &copy).is_some() {
                 return;
             }
             if copy.intrinsic == Intrinsic::MemMove

@@ -35,8 +35,9 @@ pub fn early_cse(editor: &mut Editor, environment: &dyn Environment) {
 /// and joins.
 pub fn gvn(editor: &mut Editor, environment: &dyn Environment) {
     let dominators = editor.dominators();
-    let loads = Some(LoadElimination::new(&dominators, environment));
+    let loads = Some(LoadElimination::new(editor, &dominators, environment));
     Numbering { loads, ..Numbering::new(editor, &dominators, environment) }.run(editor);
+    arguments::merge_equal_cycles(editor, dominators.reverse_postorder());
 }
 
 struct Numbering<'a> {
@@ -113,6 +114,9 @@ impl<'a> Numbering<'a> {
                     self.visit_ops(editor, block, editor.next_op(op));
                 }
             }
+        }
+        if let Some(loads) = self.loads {
+            loads.finish(editor);
         }
     }
 
@@ -219,7 +223,11 @@ impl<'a> Numbering<'a> {
     fn visit_load(&mut self, editor: &mut Editor, load: Op, block: Block) {
         if let Some(leader) = self.leader(editor, load, block, self.epoch) {
             weaken_promises(editor, leader, load);
-            editor.replace_with_value(load, held_value(editor, leader));
+            let value = match &self.loads {
+                Some(loads) => loads.held_by(editor, leader),
+                None => held_value(editor, leader),
+            };
+            editor.replace_with_value(load, value);
         } else if let Some(loads) = &mut self.loads {
             loads.eliminate(editor, load);
         }
