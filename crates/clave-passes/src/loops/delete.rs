@@ -64,7 +64,12 @@ pub(super) fn delete_loop(
     true
 }
 
-fn is_idle(editor: &Editor, subject: &SimpleLoop<'_>, environment: &dyn Environment) -> bool {
+/// Whether the loop does nothing but compute its results.
+pub(super) fn is_idle(
+    editor: &Editor,
+    subject: &SimpleLoop<'_>,
+    environment: &dyn Environment,
+) -> bool {
     let is_idle = |op| {
         editor.opcode(op).is(Traits::BRANCH)
             || is_removable_if_unused(editor, op, environment)

@@ -1,7 +1,7 @@
 //! Creates the arithmetic of sums and counts. It folds what it can, and repeats nothing.
 
 use clave_ir::{
-    Constant, Editor, Flags, Name, Op, Opcode, Operator, Position, Predicate, Symbol, Type, Value,
+    Constant, Editor, Flags, Name, Op, Opcode, Operator, Position, Predicate, Traits, Type, Value,
     eval,
 };
 use rustc_hash::FxHashMap;
@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::evolution::{Count, Linear, Progression, Rounds, Term, Widening};
 use crate::Environment;
 use crate::analysis::is_well_defined;
+use crate::rewrite::create_call;
 
 /// Creates operations before one that exists. They promise nothing, so they add no poison.
 pub(crate) struct Emitter<'a> {
@@ -65,7 +66,7 @@ impl<'a> Emitter<'a> {
     /// Folds by constants alone. An analysis of the operands could be misled by a block argument
     /// whose edges are still to come.
     fn fold(&mut self, operator: &Operator, operands: &[Value], ty: Type) -> Option<Value> {
-        use Opcode::{Add, And, GetElementPtr, LShr, Mul, Or, Select, Shl, Sub, UMin};
+        use Opcode::{Add, And, GetElementPtr, LShr, Mul, Or, Select, Shl, Sub, UMin, Xor};
         let editor = &*self.editor;
         let constants: Option<SmallVec<[&Constant; 3]>> =
             operands.iter().map(|&operand| editor.as_constant(operand)).collect();
@@ -80,7 +81,7 @@ impl<'a> Emitter<'a> {
         let &[left, right] = operands else { return None };
         let number = editor.as_int(right)?;
         match operator.opcode {
-            Add | Sub | Or | Shl | LShr | GetElementPtr if number.is_zero() => Some(left),
+            Add | Sub | Or | Xor | Shl | LShr | GetElementPtr if number.is_zero() => Some(left),
             Mul | And if number.is_zero() => Some(right),
             And | UMin if number.is_ones() => Some(left),
             Mul if number.is_one() => Some(left),
@@ -90,16 +91,15 @@ impl<'a> Emitter<'a> {
 
     /// A call of the external function `name`.
     pub fn call(&mut self, name: &str, flags: Flags, arguments: &[Value], results: &[Type]) -> Op {
-        let parameters: Vec<Type> = arguments.iter().map(|&it| self.editor.type_of(it)).collect();
-        let signature = Type::function(&parameters, results, false);
-        let callee = self.editor.constant(Constant::symbol(Symbol::external(Name::new(name))));
-        let operator = Operator::new(Opcode::Call).with_subject(signature).with_flags(flags);
-        self.create(operator, &[&[callee], arguments].concat(), results)
+        let at = Position::Before(self.before);
+        let call = create_call(self.editor, at, Name::new(name), arguments, results);
+        self.editor.locate_like(call, self.model);
+        self.editor.set_operator(call, self.editor.operator(call).with_flags(flags));
+        call
     }
 
     pub fn binary(&mut self, opcode: Opcode, left: Value, right: Value) -> Value {
-        let is_swapped =
-            opcode.is(clave_ir::Traits::COMMUTATIVE) && self.editor.as_constant(left).is_some();
+        let is_swapped = opcode.is(Traits::COMMUTATIVE) && self.editor.as_constant(left).is_some();
         let operands = if is_swapped { [right, left] } else { [left, right] };
         self.compute(opcode, &operands, self.editor.type_of(left))
     }

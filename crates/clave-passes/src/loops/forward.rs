@@ -1,6 +1,6 @@
 //! Hands what one round stores to the load of the next round that would read it back.
 //!
-//! The first round's value is loaded before the loop, so every round must run to its end. No other
+//! The first round's value is loaded before the loop, so no exit may come before the load. No other
 //! write may reach the memory in between.
 
 use clave_ir::{Editor, Opcode, Operator};
@@ -20,7 +20,7 @@ pub(super) fn forward_stores(
 ) {
     let subject = evolution.subject;
     let has_store = subject.ops(editor).any(|op| editor.opcode(op) == Opcode::Store);
-    if !has_store || !environment.writes_llvm() || !subject.leaves_at_latch(editor) {
+    if !has_store || !environment.writes_llvm() {
         return;
     }
     let accesses: Vec<Access> = subject
@@ -30,6 +30,13 @@ pub(super) fn forward_stores(
         .collect();
     let mut aliases = AliasAnalysis::new(environment);
     let mut pairs = Vec::new();
+    let precedes_exits = |load: &Access| {
+        let block = editor.block_of(load.op).unwrap_or(subject.header);
+        let dominators = &subject.forest.dominators;
+        subject
+            .exits(editor)
+            .all(|exit| dominators.dominates(block, editor.edge_source_block(exit)))
+    };
     for load in accesses.iter().filter(|access| !access.is_store && access.is_certain) {
         let Some(store) = accesses.iter().find(|store| feeds_next_round(store, load)) else {
             continue;
@@ -38,7 +45,7 @@ pub(super) fn forward_stores(
             Some(other) if !other.is_store || op == store.op || misses(other, load) => false,
             _ => aliases.may_write(editor, op, &load.location),
         };
-        if !subject.ops(editor).any(disturbs) {
+        if precedes_exits(load) && !subject.ops(editor).any(disturbs) {
             pairs.push((load, store.op));
         }
     }

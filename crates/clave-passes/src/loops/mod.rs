@@ -4,6 +4,7 @@
 //! of one of them. Each transformation has a file, and [`passes`] puts them in order.
 
 mod accesses;
+mod checksum;
 mod copy;
 mod counters;
 mod delete;

@@ -6,8 +6,11 @@
 use clave_ir::{Block, Editor};
 
 use super::copy::Copier;
-use super::{Aim, Evolution, Forest};
-use super::{counters, delete, forward, idiom, licm as motion, peel, rotate, unroll, unswitch};
+use super::hints::Unrolling;
+use super::{Aim, Evolution, Forest, SimpleLoop};
+use super::{
+    checksum, counters, delete, forward, idiom, licm as motion, peel, rotate, unroll, unswitch,
+};
 use crate::Environment;
 use crate::rewrite::{
     erase_if_dead, merge_into_predecessor, remove_trivial_arguments, remove_unreachable_blocks,
@@ -16,6 +19,8 @@ use crate::vectorize::vectorize_loop;
 
 /// How often the innermost loops are gone over, as their removal or copying makes new ones.
 const MOST_WAVES: usize = 4;
+/// The most loops with others in them that are unrolled in one function.
+const MOST_OUTER_LOOPS: usize = 16;
 /// The cost of the code that unswitching may repeat where little is to be gained.
 const FRUGAL_UNSWITCHING: u32 = 6;
 
@@ -35,6 +40,7 @@ pub fn optimize_loops(editor: &mut Editor, environment: &dyn Environment) {
 /// Unswitches, peels, vectorizes and unrolls.
 pub fn finish_loops(editor: &mut Editor, environment: &dyn Environment) {
     Nest::run(editor, environment, |nest| {
+        nest.unroll_outer_loops()?;
         nest.move_invariants();
         nest.simplify_counters()?;
         if nest.in_waves(|work| work.replace_or_delete() || work.unswitch() || work.peel())? {
@@ -72,10 +78,10 @@ pub fn simplify_counters(editor: &mut Editor, environment: &dyn Environment) {
     Nest::run(editor, environment, Nest::simplify_counters);
 }
 
-/// Turns loops that fill or copy memory into calls.
+/// Turns loops that fill or copy memory into calls, and bitwise checksums into look-ups.
 pub fn replace_idioms(editor: &mut Editor, environment: &dyn Environment) {
     in_waves(editor, environment, |work| {
-        idiom::replace_idioms(work.editor, &mut work.evolution, work.environment);
+        work.replace_idioms();
         false
     });
 }
@@ -112,6 +118,7 @@ pub fn unroll_loops_fully(editor: &mut Editor, environment: &dyn Environment) {
 pub fn unroll_loops(editor: &mut Editor, environment: &dyn Environment) {
     Nest::run(editor, environment, |nest| {
         nest.in_waves(|work| work.unroll_fully())?;
+        nest.unroll_outer_loops()?;
         nest.finish_each(|work| work.unroll_partly());
         Some(())
     });
@@ -175,6 +182,34 @@ impl<'a> Nest<'a> {
             self.refresh()?;
         }
         Some(())
+    }
+
+    /// Unrolls the loops that hold others and ask for it.
+    fn unroll_outer_loops(&mut self) -> Option<()> {
+        for _ in 0..MOST_OUTER_LOOPS {
+            if !self.unroll_one_outer_loop() {
+                break;
+            }
+            self.refresh()?;
+        }
+        Some(())
+    }
+
+    fn unroll_one_outer_loop(&mut self) -> bool {
+        let Self { editor, environment, forest, copier, aim } = self;
+        for each in forest.examined().filter(|&each| forest.loops.height(each) > 0) {
+            let Some(subject) = SimpleLoop::new(editor, forest, each) else { continue };
+            if matches!(subject.hints(editor).unrolling, Unrolling::Free | Unrolling::Never) {
+                continue;
+            }
+            let mut evolution = Evolution::new(subject, environment.layout());
+            if unroll::unroll_fully(editor, &mut evolution, *aim, copier, *environment)
+                || unroll::unroll_partly(editor, &mut evolution, *aim, copier, *environment)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Folds what copies of loops have made constant.
@@ -257,10 +292,17 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    fn replace_or_delete(&mut self) -> bool {
+    fn replace_idioms(&mut self) {
         let revision = self.editor.revision();
+        if self.aim >= Aim::Fast {
+            checksum::replace_checksum(self.editor, &mut self.evolution, self.environment);
+        }
         idiom::replace_idioms(self.editor, &mut self.evolution, self.environment);
         self.forget_since(revision);
+    }
+
+    fn replace_or_delete(&mut self) -> bool {
+        self.replace_idioms();
         self.delete()
     }
 

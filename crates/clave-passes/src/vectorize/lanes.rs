@@ -10,6 +10,7 @@ use super::machine::{Machine, Spread, Work, lane_bits};
 use crate::Environment;
 use crate::analysis::{Intrinsic, op_cost};
 use crate::loops::Emitter;
+use crate::rewrite::mangled;
 
 /// What is done to each lane.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -134,17 +135,6 @@ pub(super) fn scalar_cost(editor: &Editor, op: Op, environment: &dyn Environment
 
 pub(super) fn vector_of(element: Type, length: u32) -> Type {
     Type::new(TypeKind::Vector { element, length, scalable: false })
-}
-
-/// How an intrinsic's name spells the vector type `ty`.
-pub(super) fn mangled(ty: Type) -> String {
-    let element = ty.scalar();
-    let lanes = ty.member_count().unwrap_or(1);
-    match (element.int_width(), element.float_kind()) {
-        (Some(width), _) => format!("v{lanes}i{width}"),
-        (_, Some(kind)) => format!("v{lanes}f{}", kind.width()),
-        _ => format!("v{lanes}p0"),
-    }
 }
 
 impl Emitter<'_> {

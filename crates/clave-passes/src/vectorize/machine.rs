@@ -186,6 +186,11 @@ impl Machine {
         if matches!(self, Self::Avx2 | Self::Avx512) { 4 } else { 2 }
     }
 
+    /// The cost of counting the bits of a scalar.
+    pub fn tally_cost(self) -> u32 {
+        if self == Self::Sse2 { 12 } else { 2 }
+    }
+
     /// How many registers hold `lanes` of `bits` each.
     pub fn registers(self, bits: u32, lanes: u32) -> u32 {
         (bits * lanes).div_ceil(self.register_bits())

@@ -1,13 +1,13 @@
 //! The ways to get the constant for an index, from the cheapest.
 
 use clave_ir::{
-    Attr, Builder, Constant, ConstantKind, DataLayout, Editor, Fingerprint, Flags, Opcode,
-    Operator, Symbol, Type, Value, key, name,
+    Constant, ConstantKind, DataLayout, Editor, Flags, Opcode, Operator, Type, Value, key, name,
 };
 
 use super::Code;
 use crate::Environment;
 use crate::analysis::Bits;
+use crate::rewrite::add_table;
 
 /// The values that one argument of the join gets.
 pub(super) enum Column {
@@ -136,26 +136,9 @@ fn load_entry(code: &mut Code<'_>, entries: &Constant, index: Value, layout: Dat
     let ty = entries.ty.member(0).expect("a table is an array");
     let align = layout.align(ty).expect("an entry has a size");
     let space = layout.default_space(b'G');
-    let mut header = Operator::new(Opcode::Global)
-        .with_subject(entries.ty)
-        .with_flags(Flags::CONSTANT)
-        .with_align(align)
-        .with_attribute(key::LINKAGE, Attr::text("private"))
-        .with_attribute(key::UNNAMED_ADDRESS, Attr::text("unnamed_addr"));
-    if space != 0 {
-        header = header.with_attribute(key::ADDRESS_SPACE, Attr::int(space.into()));
-    }
-    let mut table = Builder::new(header);
-    let initializer = table.constant(entries.clone());
-    table.set_operands(table.root(), &[initializer]);
-    let symbol = Symbol::tagged(name!("switch.table"), entries.fingerprint() as u64 | 1);
-    code.editor.add_item(symbol, table.finish());
-
+    let table = add_table(code.editor, name!("switch.table"), entries, layout);
     let pointer = Type::pointer(space);
-    let operands = [
-        code.editor.constant(Constant { ty: pointer, kind: ConstantKind::Symbol(symbol) }),
-        code.resize(index, Type::int(layout.index_width(space))),
-    ];
+    let operands = [table, code.resize(index, Type::int(layout.index_width(space)))];
     let step = Operator::new(Opcode::GetElementPtr).with_subject(ty).with_flags(Flags::IN_BOUNDS);
     let address = code.compute(step, &operands, pointer);
     code.compute(Operator::new(Opcode::Load).with_align(align), &[address], ty)

@@ -8,7 +8,7 @@ use clave_ir::{Edge, Editor, Flags, Opcode, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::order::Order;
-use super::{Evolution, Linear, Progression, Reading, Widening, conjuncts};
+use super::{Evolution, Linear, Progression, Reading, Term, Widening, conjuncts};
 use crate::analysis::{Comparison, Fact};
 
 /// The most tests of a loop that are counted.
@@ -59,6 +59,14 @@ pub(crate) struct Rounds {
 }
 
 impl Rounds {
+    /// Whether a count has a term of `sum`.
+    pub fn depend_on(&self, sum: &Linear) -> bool {
+        let is_shared = |term: &Term| sum.terms.iter().any(|other| other.value == term.value);
+        self.counts.iter().any(|count| {
+            matches!(count, Count::Steps { distance, .. } if distance.terms.iter().any(is_shared))
+        })
+    }
+
     /// The least count that is a constant.
     pub fn constant_bound(&self) -> Option<u64> {
         self.counts.iter().filter_map(Count::as_constant).min()
@@ -118,7 +126,8 @@ impl Evolution<'_> {
             Fact::Holds(test) => test,
             Fact::Flag(flag, outcome) => {
                 let is_invariant = self.subject.is_invariant(editor, flag);
-                return is_invariant.then_some(Count::AllIf(flag, outcome));
+                let is_boolean = editor.type_of(flag) == Type::I1;
+                return (is_invariant && is_boolean).then_some(Count::AllIf(flag, outcome));
             }
         };
         let left = self.of(editor, test.left)?;

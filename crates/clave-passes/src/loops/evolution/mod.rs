@@ -44,13 +44,13 @@ struct Question {
     widening: Widening,
 }
 
-/// That a narrow progression does not wrap, which has to be checked at run time.
+/// Something that has to be checked at run time.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Assumption {
-    pub narrow_width: u32,
-    pub reading: Reading,
-    /// The progression, widened.
-    pub wide: Progression,
+pub(crate) enum Assumption {
+    /// A progression stays within the numbers of a narrower type.
+    InRange { wide: Progression, narrow_width: u32, reading: Reading },
+    /// A stride is one.
+    IsOne(Linear),
 }
 
 /// What a round adds to an argument of the header.
@@ -97,7 +97,8 @@ impl<'a> Evolution<'a> {
         self.evolve(editor, Question { value, width, widening }, DEPTH)
     }
 
-    /// Like [`of`](Self::of), but it may add to `assumptions` that narrow values do not wrap.
+    /// Like [`of`](Self::of), but it may add to `assumptions` that narrow values do not wrap, and
+    /// that strides are one.
     pub fn assuming(
         &mut self,
         editor: &Editor,
@@ -187,6 +188,7 @@ impl<'a> Evolution<'a> {
         let operator = editor.operator(op);
         let operands = editor.operands(op);
         let commutes = promises(editor, op).contains(needed_promise(asked.widening));
+        let is_daring = self.assumptions.is_some();
         let mut part = |index: usize, widening| {
             self.evolve(editor, Question { value: operands[index], widening, ..asked }, depth)
         };
@@ -197,9 +199,12 @@ impl<'a> Evolution<'a> {
             Opcode::Add if commutes => sum(1),
             Opcode::Or if operator.flags.contains(Flags::DISJOINT) => sum(1),
             Opcode::Sub if commutes => sum(-1),
-            Opcode::Mul if commutes => {
-                let factor = right()?;
+            Opcode::Mul if commutes && let Some(factor) = right() => {
                 Some(part(0, asked.widening)?.times(factor))
+            }
+            Opcode::Mul if commutes && is_daring => {
+                let factors = [part(0, asked.widening)?, part(1, asked.widening)?];
+                self.assume_unit_stride(factors)
             }
             Opcode::Shl if commutes => {
                 let amount = right().filter(|amount| (0..63).contains(amount))?;
@@ -291,12 +296,29 @@ impl<'a> Evolution<'a> {
                 start.plus_multiple(&Linear::of(asked.width, term.value, widening), term.factor);
         }
         let wide = Progression { start, step: narrow.step };
-        let assumption = Assumption { narrow_width: own_width, reading, wide: wide.clone() };
+        self.assume(Assumption::InRange { wide: wide.clone(), narrow_width: own_width, reading })?;
+        Some(wide)
+    }
+
+    /// The product of a counter and an invariant, if that is assumed to be one.
+    fn assume_unit_stride(&mut self, factors: [Progression; 2]) -> Option<Progression> {
+        let [counter, stride] = match factors {
+            [first, second] if first.step == 0 => [second, first],
+            factors => factors,
+        };
+        if counter.step == 0 || stride.step != 0 || stride.start.as_term().is_none() {
+            return None;
+        }
+        self.assume(Assumption::IsOne(stride.start))?;
+        Some(counter)
+    }
+
+    fn assume(&mut self, assumption: Assumption) -> Option<()> {
         let assumptions = self.assumptions.as_mut()?;
         if !assumptions.contains(&assumption) {
             assumptions.push(assumption);
         }
-        Some(wide)
+        Some(())
     }
 }
 

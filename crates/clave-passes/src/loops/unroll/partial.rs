@@ -52,7 +52,8 @@ pub(in crate::loops) fn unroll_partly(
     if !is_wanted || !environment.writes_llvm() {
         return false;
     }
-    let rounds = if hints.forbids_remainder { None } else { evolution.rounds(editor) };
+    let keeps_tests = hints.forbids_remainder || subject.holds_cycle(editor);
+    let rounds = if keeps_tests { None } else { evolution.rounds(editor) };
     let times = match (requested, &rounds) {
         (Some(times), _) => times,
         (None, Some(rounds)) => match worthwhile_copies(editor, &subject, rounds, size) {

@@ -54,7 +54,7 @@ pub(super) fn emit_checks(
     let last = emitter.with_constant(Opcode::Add, rounds, -1);
     let mut is_safe = emitter.editor.constant(Constant::bool(true));
     for assumption in &memory.assumptions {
-        let holds = stays_in_range(emitter, assumption, last);
+        let holds = verify(emitter, assumption, last);
         let holds = emitter.freeze(holds);
         is_safe = emitter.binary(Opcode::And, holds, is_safe);
     }
@@ -64,7 +64,8 @@ pub(super) fn emit_checks(
         } else {
             lies_apart(emitter, &check, last)
         };
-        if !check.is_certain {
+        // An address that rests on a false assumption may be anything.
+        if !check.is_certain || !memory.assumptions.is_empty() {
             passes = emitter.freeze(passes);
         }
         is_safe = emitter.binary(Opcode::And, passes, is_safe);
@@ -141,9 +142,16 @@ fn lies_apart(emitter: &mut Emitter<'_>, check: &Check, last: Value) -> Value {
     emitter.binary(Opcode::Or, is_before, is_after)
 }
 
-/// Both ends lie in the narrow range, and the way between them is too short to leave it and return.
-fn stays_in_range(emitter: &mut Emitter<'_>, assumption: &Assumption, last: Value) -> Value {
-    let Assumption { narrow_width, reading, wide } = assumption;
+fn verify(emitter: &mut Emitter<'_>, assumption: &Assumption, last: Value) -> Value {
+    let (wide, narrow_width, reading) = match assumption {
+        Assumption::InRange { wide, narrow_width, reading } => (wide, narrow_width, reading),
+        Assumption::IsOne(stride) => {
+            let stride = emitter.integer(stride);
+            let one = emitter.editor.integer(emitter.editor.type_of(stride), 1);
+            return emitter.compare(stride, Predicate::Eq, one);
+        }
+    };
+    // Both ends must lie in the range, with too short a way between them to leave it and return.
     let ty = Type::int(wide.start.width);
     let span = 1_i64 << narrow_width;
     let least = Linear::constant(wide.start.width, reading.all(*narrow_width).least as i64);

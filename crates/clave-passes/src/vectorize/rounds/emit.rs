@@ -8,10 +8,13 @@ use smallvec::SmallVec;
 
 use super::bytes::lane_type;
 use super::memory::{Memory, Pattern};
-use super::plan::{Id, Kind, Node, Outcome, Plan};
+use super::outcome::Outcome;
+use super::plan::{Id, Kind, Node, Plan};
 use super::reductions::Gathering;
+use crate::loops::evolution::Widening;
 use crate::loops::{Access, Emitter, Progression, Stage, StageValues};
-use crate::vectorize::lanes::{mangled, vector_of};
+use crate::rewrite::mangled;
+use crate::vectorize::lanes::vector_of;
 
 /// Fills `stage`. The emitter must stand at its entry.
 pub(super) fn emit_stage(
@@ -74,7 +77,8 @@ impl Body<'_> {
         for (id, node) in self.plan.nodes.iter().enumerate() {
             let start = match &node.kind {
                 Kind::Counter(counter) => self.first_counts(counter, node.ty),
-                &Kind::Carried(index) => self.first_carried(index),
+                &Kind::Carried(index) => self.first_carried(index, node.ty),
+                &Kind::Total(index) => self.stage.state[index],
                 _ if node.is_uniform => {
                     self.vectors[id] = self.node(node);
                     continue;
@@ -97,15 +101,12 @@ impl Body<'_> {
         self.emitter.binary(Opcode::Add, first, ahead)
     }
 
-    fn first_carried(&mut self, index: usize) -> Value {
+    fn first_carried(&mut self, index: usize, ty: Type) -> Value {
         let start = self.stage.state[index];
-        let ty = self.emitter.editor.type_of(start);
         let neutral = match self.plan.nexts[index] {
             Outcome::Gathered(.., Gathering::By(operator)) => neutral(operator.opcode, ty),
-            Outcome::Gathered(.., Gathering::Flag(_)) => {
-                return self
-                    .emitter
-                    .constant_vector(vec![Constant::bool(false); self.lanes as usize].into());
+            Outcome::Gathered(..) | Outcome::Picked(..) => {
+                return self.emitter.editor.constant(Constant::zero(vector_of(ty, self.lanes)));
             }
             Outcome::Counter(_) | Outcome::LastLane(_) => None,
         };
@@ -131,9 +132,20 @@ impl Body<'_> {
                     operands.iter().map(|&operand| self.vectors[operand]).collect();
                 self.emitter.apply(*operation, &operands, vector_of(node.ty, lanes))
             }
+            &Kind::Tally(total, mask) => {
+                let bits =
+                    self.emitter.compute(Opcode::Bitcast, &[self.vectors[mask]], Type::int(lanes));
+                let count = self.emitter.compute(Opcode::CountOnes, &[bits], Type::int(lanes));
+                let count = self.emitter.resize(
+                    count,
+                    node.ty.int_width().unwrap_or(lanes),
+                    Widening::Unsigned,
+                );
+                self.emitter.binary(Opcode::Add, self.vectors[total], count)
+            }
             &Kind::Load { access, mask } => self.load(access, mask),
             Kind::Store { access, values, mask } => self.store(*access, values, *mask),
-            Kind::Counter(_) | Kind::Carried(_) => {
+            Kind::Counter(_) | Kind::Carried(_) | Kind::Total(_) => {
                 unreachable!("these are arguments of the header")
             }
         }
@@ -160,7 +172,7 @@ impl Body<'_> {
                 let address = self.address(access, lanes - 1);
                 let backwards =
                     self.plain_load(access, address, vector_of(lane_type(access.ty), lanes));
-                self.emitter.permute(backwards, (0..lanes).rev().map(Some))
+                self.turn_round(backwards)
             }
             Pattern::Strided { stride, leader, member } => {
                 let loaded = self.strided_loads.iter().find(|loaded| loaded.0 == leader);
@@ -170,6 +182,14 @@ impl Body<'_> {
                 self.emitter.permute(whole, (0..lanes).map(|lane| Some(lane * stride + member)))
             }
         }
+    }
+
+    /// Converts between the order of memory that runs backwards and that of the lanes.
+    fn turn_round(&mut self, vector: Value) -> Value {
+        if self.plan.is_mirrored(self.memory) {
+            return vector;
+        }
+        self.emitter.permute(vector, (0..self.lanes).rev().map(Some))
     }
 
     fn load_group(&mut self, leader: usize, stride: u32) -> Value {
@@ -202,9 +222,7 @@ impl Body<'_> {
         let first = self.vectors[values[0]];
         let (value, lowest_lane) = match self.memory.patterns[index] {
             Pattern::Uniform | Pattern::Forward => (first, 0),
-            Pattern::Backward => {
-                (self.emitter.permute(first, (0..lanes).rev().map(Some)), lanes - 1)
-            }
+            Pattern::Backward => (self.turn_round(first), lanes - 1),
             Pattern::Strided { .. } => (self.interleave(values), 0),
         };
         let address = self.address(access, lowest_lane);
@@ -272,8 +290,10 @@ impl Body<'_> {
                 let step = self.emitter.splat(step, self.lanes);
                 self.emitter.binary(Opcode::Add, self.vectors[id], step)
             }
-            Kind::Carried(index) => match self.plan.nexts[index] {
-                Outcome::LastLane(next) | Outcome::Gathered(next, ..) => self.vectors[next],
+            Kind::Carried(index) | Kind::Total(index) => match self.plan.nexts[index] {
+                Outcome::LastLane(next)
+                | Outcome::Gathered(next, ..)
+                | Outcome::Picked(next, ..) => self.vectors[next],
                 Outcome::Counter(_) => unreachable!("a counter has a node of its own"),
             },
             _ => unreachable!("nothing else is an argument of the header"),
@@ -292,9 +312,18 @@ impl Body<'_> {
             Outcome::Gathered(id, _, Gathering::By(operator)) => {
                 emitter.reduce(operator, self.vectors[id])
             }
+            Outcome::Gathered(id, _, Gathering::Tally(_) | Gathering::Last(_)) => self.vectors[id],
+            Outcome::Picked(id, index, ref counter) => {
+                let following = emitter.reduce(Opcode::UMax.into(), self.vectors[id]);
+                let ty = emitter.editor.type_of(following);
+                let picked =
+                    emitter.in_round(&counter.offset(counter.step.wrapping_neg()), ty, following);
+                let none = emitter.editor.integer(ty, 0);
+                let any = emitter.compare(following, Predicate::Ne, none);
+                emitter.select(any, picked, self.stage.state[index])
+            }
             Outcome::Gathered(id, index, Gathering::Flag(picked)) => {
-                // A lane may be poison, where a later round of another has picked all the same.
-                let mask = emitter.freeze(self.vectors[id]);
+                let mask = self.vectors[id];
                 let bits = emitter.compute(Opcode::Bitcast, &[mask], Type::int(self.lanes));
                 let none = emitter.editor.integer(Type::int(self.lanes), 0);
                 let any = emitter.compare(bits, Predicate::Ne, none);

@@ -5,14 +5,14 @@
 //! either writes. A constant distance limits the number of lanes. Any other pair that may alias is
 //! checked at run time.
 
-use clave_ir::Editor;
+use clave_ir::{Block, Editor};
 
 use super::bytes::lane_type;
 use crate::Environment;
 use crate::analysis::alias::AliasAnalysis;
 use crate::analysis::pointer::is_dereferenceable;
-use crate::loops::evolution::Assumption;
-use crate::loops::{Access, Evolution};
+use crate::loops::evolution::{Assumption, Rounds};
+use crate::loops::{Access, Evolution, SimpleLoop};
 use crate::vectorize::machine::lane_bits;
 
 /// The most loads and stores of a loop.
@@ -59,6 +59,7 @@ impl Memory {
     pub fn of(
         editor: &Editor,
         evolution: &mut Evolution<'_>,
+        rounds: &Rounds,
         environment: &dyn Environment,
     ) -> Option<Self> {
         let subject = evolution.subject;
@@ -73,9 +74,14 @@ impl Memory {
             }
             accesses.push(access);
         }
+        // A stride that is also the number of rounds is one only if there is nothing to gain.
+        let is_futile = |assumption: &Assumption| matches!(assumption, Assumption::IsOne(stride) if rounds.depend_on(stride));
+        if assumptions.iter().any(is_futile) {
+            return None;
+        }
         let patterns: Option<_> =
             (0..accesses.len()).map(|index| pattern(&accesses, index)).collect();
-        let is_harmless = |access| is_harmless(editor, access, &accesses, environment);
+        let is_harmless = |access| is_harmless(editor, &subject, access, &accesses, environment);
         let mut memory = Self {
             patterns: patterns?,
             is_harmless: accesses.iter().map(is_harmless).collect(),
@@ -185,24 +191,34 @@ fn pattern(accesses: &[Access], index: usize) -> Option<Pattern> {
     Some(Pattern::Strided { stride, leader, member: (distance / access.size) as u32 })
 }
 
+/// Whether each round touches the memory of `access`, and writes it if `access` does.
 fn is_harmless(
     editor: &Editor,
+    subject: &SimpleLoop<'_>,
     access: &Access,
     all: &[Access],
     environment: &dyn Environment,
 ) -> bool {
-    let covers = |other: &Access| {
-        other.is_certain
-            && other.address == access.address
+    if access.is_certain {
+        return true;
+    }
+    let covers = |other: &&Access| {
+        other.address == access.address
             && other.size >= access.size
             && other.align >= access.align
+            && (other.is_store || !access.is_store)
     };
-    if access.is_certain || access.is_store {
-        return access.is_certain;
+    let mut covered: Vec<Block> =
+        all.iter().filter(covers).filter_map(|it| editor.block_of(it.op)).collect();
+    for &block in &subject.blocks()[1..] {
+        if editor.predecessors(block).all(|before| covered.contains(&before)) {
+            covered.push(block);
+        }
     }
     let address = editor.operands(access.op)[0];
-    all.iter().any(covers)
-        || is_dereferenceable(editor, address, access.size as u64, access.align, environment)
+    covered.iter().any(|&block| subject.always_passes(editor, block))
+        || !access.is_store
+            && is_dereferenceable(editor, address, access.size as u64, access.align, environment)
 }
 
 /// The most lanes for two accesses, of which the vector loop makes `second` later and `distance`

@@ -14,8 +14,10 @@ mod checks;
 mod emit;
 mod memory;
 mod narrow;
+mod outcome;
 mod plan;
 mod reductions;
+mod saturation;
 mod width;
 
 use clave_ir::{Editor, Effects, Op, Opcode, Predicate};
@@ -59,7 +61,7 @@ fn attempt(
     let mut rounds = evolution.rounds(editor)?;
     let machine = Machine::of(editor, environment)?;
     bytes::expand_small_copies(editor, &subject);
-    let memory = Memory::of(editor, evolution, environment)?;
+    let memory = Memory::of(editor, evolution, &rounds, environment)?;
     let plan = Plan::of(editor, evolution, &memory, rounds.is_exact, environment)?;
     rounds.is_exact = plan.results.is_some();
     let choice =

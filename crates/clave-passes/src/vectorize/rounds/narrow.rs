@@ -15,6 +15,8 @@ use crate::vectorize::lanes::Operation;
 
 /// The types that lanes can be narrowed to.
 const NARROW: [Type; 3] = [Type::I8, Type::I16, Type::I32];
+/// How many operations are looked through for the width of their sources.
+const DEPTH: u32 = 4;
 
 impl Planner<'_, '_> {
     /// The result of `op` in its own type.
@@ -140,12 +142,16 @@ impl Planner<'_, '_> {
     }
 
     fn comparison(&mut self, op: Op, left: Value, right: Value) -> Option<Id> {
-        let own = self.editor.type_of(left);
-        let predicate = self.editor.operator(op).predicate?;
+        let editor = self.editor;
+        let own = editor.type_of(left);
+        let predicate = editor.operator(op).predicate?;
         let mut chosen = (own, predicate);
-        for narrow in
-            NARROW.into_iter().rev().filter(|it| own.is_int() && it.int_width() < own.int_width())
-        {
+        // Narrowing what was loaded wide would cost more than it saves.
+        let sources = source_width(editor, left, DEPTH).max(source_width(editor, right, DEPTH));
+        let is_narrower = |narrow: &Type| {
+            own.is_int() && narrow.int_width() < own.int_width() && narrow.int_width() >= sources
+        };
+        for narrow in NARROW.into_iter().rev().filter(is_narrower) {
             // Extending the sign keeps both orders, and extending with zeros makes them one.
             if self.all_fit(&[left, right], narrow, Reading::Signed) {
                 chosen = (narrow, predicate);
@@ -159,7 +165,7 @@ impl Planner<'_, '_> {
     }
 
     /// Whether truncating `values` to `narrow` loses nothing.
-    fn all_fit(&self, values: &[Value], narrow: Type, reading: Reading) -> bool {
+    pub fn all_fit(&self, values: &[Value], narrow: Type, reading: Reading) -> bool {
         let editor = self.editor;
         values.iter().all(|&value| {
             let spare =
@@ -185,4 +191,16 @@ fn unsigned(predicate: Predicate) -> Predicate {
 
 fn is_loaded(editor: &Editor, value: Value) -> bool {
     editor.defining_op(value).is_some_and(|op| editor.opcode(op) == Opcode::Load)
+}
+
+/// The width of the widest integer that `value` is computed from. A constant has none.
+fn source_width(editor: &Editor, value: Value, depth: u32) -> Option<u32> {
+    match editor.defining_op(value) {
+        Some(op) if depth > 0 && Operation::of(editor, op).is_some() => {
+            let operands = editor.operands(op).iter();
+            operands.filter_map(|&operand| source_width(editor, operand, depth - 1)).max()
+        }
+        _ if editor.as_constant(value).is_some() => None,
+        _ => editor.type_of(value).int_width(),
+    }
 }

@@ -4,13 +4,14 @@
 //! computes addresses or tests for exits is left out. Each block has a mask of the lanes that pass
 //! it, and each of its arguments becomes a chain of selects.
 
-use clave_ir::{Block, Constant, Definition, Edge, Editor, Op, Opcode, Type, Value};
+use clave_ir::{Block, Constant, Definition, Edge, Editor, Flags, Op, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::bytes::lane_type;
 use super::memory::{Memory, Pattern};
-use super::reductions::{Gathering, Reduction};
+use super::outcome::Outcome;
+use super::reductions::Reduction;
 use crate::Environment;
 use crate::loops::evolution::Widening;
 use crate::loops::{Evolution, Progression};
@@ -39,6 +40,10 @@ pub(super) enum Kind {
     Counter(Progression),
     /// What the last turn of the vector loop has left for the header's argument at this index.
     Carried(usize),
+    /// The same as a scalar, for a tally.
+    Total(usize),
+    /// A total, plus the number of lanes that a mask has set.
+    Tally(Id, Id),
     /// The last lane of the first, then all lanes of the second but its last.
     Shifted(Id, Id),
     /// `has_halves` says that the operands of a product fit half their width.
@@ -57,15 +62,6 @@ pub(super) enum Kind {
         values: SmallVec<[Id; 1]>,
         mask: Option<Id>,
     },
-}
-
-/// How the vector loop knows a scalar of its last round.
-#[derive(Clone)]
-pub(super) enum Outcome {
-    Counter(Progression),
-    LastLane(Id),
-    /// The lanes of this node, gathered as for the header's argument at this index.
-    Gathered(Id, usize, Gathering),
 }
 
 /// A vector loop. A node's operands come before it.
@@ -93,7 +89,7 @@ impl Plan {
                 return None;
             }
             let is_counter = evolution.of(editor, each.current).is_some();
-            reductions.push(if is_counter { None } else { Reduction::of(editor, &subject, each) });
+            reductions.push(if is_counter { None } else { Reduction::of(editor, evolution, each) });
         }
         let mut planner = Planner {
             editor,
@@ -131,6 +127,20 @@ impl Plan {
         }
         Some(Self { nodes: planner.nodes, nexts, results })
     }
+
+    /// How the vector loop hands on each scalar.
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.nexts.iter().chain(self.results.iter().flatten().map(|result| &result.1))
+    }
+
+    /// Whether the lanes may hold their rounds from the last to the first, since all memory runs
+    /// backwards and nothing else tells them apart.
+    pub fn is_mirrored(&self, memory: &Memory) -> bool {
+        let is_ordered = |node: &Node| matches!(node.kind, Kind::Counter(_) | Kind::Shifted(..));
+        memory.patterns.iter().all(|it| matches!(it, Pattern::Backward | Pattern::Uniform))
+            && !self.nodes.iter().any(is_ordered)
+            && !self.outcomes().any(|outcome| matches!(outcome, Outcome::LastLane(_)))
+    }
 }
 
 pub(super) struct Planner<'a, 'e> {
@@ -139,7 +149,7 @@ pub(super) struct Planner<'a, 'e> {
     pub evolution: &'a mut Evolution<'e>,
     memory: &'a Memory,
     /// For each argument of the header.
-    reductions: Vec<Option<Reduction>>,
+    pub reductions: Vec<Option<Reduction>>,
     pub nodes: Vec<Node>,
     /// The node for each value in each type, or `None` while it is being made.
     pub known: FxHashMap<(Value, Type), Option<Id>>,
@@ -159,8 +169,18 @@ impl Planner<'_, '_> {
         let pattern = memory.patterns[index];
         let ty = lane_type(access.ty);
         let mut mask = None;
-        if !memory.is_harmless[index] {
+        if !memory.is_harmless[index] || access.is_store {
             mask = self.block_mask(self.editor.block_of(access.op)?)?;
+        }
+        if let Some(mask) = mask
+            && memory.is_harmless[index]
+        {
+            // The other lanes are written too in this round, so they may get their old values now.
+            let new = self.vector(self.editor.operands(access.op)[0])?;
+            let old = self.add(Kind::Load { access: index, mask: None }, ty, Some(access.op))?;
+            let values = smallvec![self.compute(Opcode::Select, &[mask, new, old], ty, None)?];
+            self.add(Kind::Store { access: index, values, mask: None }, ty, Some(access.op))?;
+            return Some(());
         }
         if mask.is_some() && (pattern != Pattern::Forward || ty != access.ty) {
             return None;
@@ -182,70 +202,6 @@ impl Planner<'_, '_> {
         }
         self.add(Kind::Store { access: members[0].0, values, mask }, ty, Some(access.op))?;
         Some(())
-    }
-
-    fn outcome(&mut self, value: Value) -> Option<Outcome> {
-        if let Some(counter) = self.evolution.of(self.editor, value) {
-            return Some(Outcome::Counter(counter));
-        }
-        self.lanes_outcome(value)
-    }
-
-    fn lanes_outcome(&mut self, value: Value) -> Option<Outcome> {
-        if self.editor.type_of(value).is_vector() {
-            return None;
-        }
-        let Some((index, gathering)) = self.reduction_of(value) else {
-            return Some(Outcome::LastLane(self.vector(value)?));
-        };
-        // Any other link lacks a part of the other lanes' rounds.
-        if value != self.editor.edge_arguments(self.evolution.subject.back)[index] {
-            return None;
-        }
-        let id = match gathering {
-            Gathering::By(_) => self.vector(value)?,
-            Gathering::Flag(_) => self.has_picked(value)?,
-        };
-        Some(Outcome::Gathered(id, index, gathering))
-    }
-
-    /// The index of the header's argument whose reduction `value` is a link of.
-    fn reduction_of(&self, value: Value) -> Option<(usize, Gathering)> {
-        self.reductions.iter().enumerate().find_map(|(index, reduction)| {
-            let reduction = reduction.as_ref()?;
-            reduction.chain.contains(&value).then_some((index, reduction.gathering))
-        })
-    }
-
-    /// The mask of the lanes in which `link`, which belongs to a flag, is what the flag picks.
-    fn has_picked(&mut self, link: Value) -> Option<Id> {
-        let editor = self.editor;
-        if self.reduction_of(link).is_none() {
-            return self.add(Kind::Constant(Constant::bool(true)), Type::I1, None);
-        }
-        if let Some(&known) = self.known.get(&(link, Type::I1)) {
-            return known;
-        }
-        let id = match editor.definition(link) {
-            Definition::Argument(block, index) if block == self.evolution.subject.header => {
-                self.add(Kind::Carried(index as usize), Type::I1, None)?
-            }
-            Definition::Argument(block, index) => {
-                self.join(block, index as usize, Type::I1, Self::has_picked)?
-            }
-            _ => {
-                let op = editor.defining_op(link)?;
-                let &[condition, if_true, if_false] = editor.operands(op) else { return None };
-                let lanes = [
-                    self.vector(condition)?,
-                    self.has_picked(if_true)?,
-                    self.has_picked(if_false)?,
-                ];
-                self.compute(Opcode::Select, &lanes, Type::I1, Some(op))?
-            }
-        };
-        self.known.insert((link, Type::I1), Some(id));
-        Some(id)
     }
 
     /// The lanes of `value`.
@@ -284,6 +240,11 @@ impl Planner<'_, '_> {
         if let Some(counter) = self.as_counter(value, ty) {
             return self.add(Kind::Counter(counter), ty, None);
         }
+        if let Some((intrinsic, [left, right])) = self.saturation(value, ty) {
+            let lanes = [self.low_bits(left, ty)?, self.low_bits(right, ty)?];
+            let call = Operation::Call(intrinsic, Flags::empty());
+            return self.compute(call, &lanes, ty, editor.defining_op(value));
+        }
         match editor.definition(value) {
             Definition::Argument(block, index) if block != self.evolution.subject.header => {
                 self.join(block, index as usize, ty, |this, input| this.low_bits(input, ty))
@@ -316,7 +277,7 @@ impl Planner<'_, '_> {
     }
 
     /// The argument of `block` at `index`, from the `lanes` of its inputs.
-    fn join(
+    pub fn join(
         &mut self,
         block: Block,
         index: usize,
@@ -400,7 +361,7 @@ impl Planner<'_, '_> {
         Some(id)
     }
 
-    fn add(&mut self, kind: Kind, ty: Type, model: Option<Op>) -> Option<Id> {
+    pub fn add(&mut self, kind: Kind, ty: Type, model: Option<Op>) -> Option<Id> {
         let bits = if ty == Type::I1 { 8 } else { lane_bits(ty, self.environment)? };
         let is_uniform = matches!(kind, Kind::Invariant(_) | Kind::Constant(_));
         self.nodes.push(Node { kind, ty, bits, is_uniform, model });

@@ -4,11 +4,14 @@
 //! depends on the value inside the loop must be a link of the chain: the operation, or a choice
 //! between links.
 
-use clave_ir::{Definition, Editor, Flags, Op, Opcode, Operator, Traits, User, Value};
+use clave_ir::{
+    Definition, Editor, Flags, Op, Opcode, Operator, Predicate, Traits, Type, User, Value,
+};
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::Intrinsic;
-use crate::loops::{Carried, SimpleLoop};
+use crate::analysis::{Comparison, Intrinsic};
+use crate::loops::evolution::{Linear, Widening};
+use crate::loops::{Carried, Evolution, Progression, SimpleLoop};
 
 /// The most links of a chain.
 const LONGEST_CHAIN: usize = 32;
@@ -19,6 +22,10 @@ pub(super) enum Gathering {
     By(Operator),
     /// It keeps its start, unless some round picks this invariant. The lanes say whether one has.
     Flag(Value),
+    /// It is this counter in the last round that picks it. A lane holds one more than that round.
+    Last(Value),
+    /// It counts the rounds in which this condition holds. A scalar adds up the bits of each mask.
+    Tally(Value),
 }
 
 pub(super) struct Reduction {
@@ -28,18 +35,23 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
-    pub fn of(editor: &Editor, subject: &SimpleLoop<'_>, carried: Carried) -> Option<Self> {
-        let chain = dependents(editor, subject, carried)?;
+    pub fn of(editor: &Editor, evolution: &mut Evolution<'_>, carried: Carried) -> Option<Self> {
+        let chain = dependents(editor, &evolution.subject, carried)?;
+        if chain[1..] == [carried.next]
+            && let Some(condition) = counted_condition(editor, carried)
+        {
+            return Some(Self { gathering: Gathering::Tally(condition), chain });
+        }
         let mut gathering = None;
         for &link in &chain[1..] {
             let Some(op) = editor.defining_op(link) else {
                 gathering =
-                    agree(gathering, choice(editor, subject, &chain, &inputs(editor, link)?)?)?;
+                    agree(gathering, choice(editor, evolution, &chain, &inputs(editor, link)?)?)?;
                 continue;
             };
             let own = match (editor.opcode(op), editor.operands(op)) {
                 (Opcode::Select, [condition, arms @ ..]) if !chain.contains(condition) => {
-                    choice(editor, subject, &chain, arms)?
+                    choice(editor, evolution, &chain, arms)?
                 }
                 _ => Some(Gathering::By(combination(editor, op, &chain)?)),
             };
@@ -87,18 +99,50 @@ fn inputs(editor: &Editor, argument: Value) -> Option<SmallVec<[Value; 4]>> {
 /// What a choice between `arms` says about the gathering, unless it fits none.
 fn choice(
     editor: &Editor,
-    subject: &SimpleLoop<'_>,
+    evolution: &mut Evolution<'_>,
     chain: &[Value],
     arms: &[Value],
 ) -> Option<Option<Gathering>> {
     let mut gathering = None;
     for &arm in arms.iter().filter(|arm| !chain.contains(arm)) {
-        if !subject.is_invariant(editor, arm) {
+        let own = if evolution.subject.is_invariant(editor, arm) {
+            Gathering::Flag(arm)
+        } else if can_number_rounds(editor, evolution, arm) {
+            Gathering::Last(arm)
+        } else {
             return None;
-        }
-        gathering = agree(gathering, Some(Gathering::Flag(arm)))?;
+        };
+        gathering = agree(gathering, Some(own))?;
     }
     Some(gathering)
+}
+
+/// Whether `value` is a counter whose type can hold the number of any round in which it is defined.
+fn can_number_rounds(editor: &Editor, evolution: &mut Evolution<'_>, value: Value) -> bool {
+    let Some(width) = editor.type_of(value).int_width() else { return false };
+    let index_width = evolution.layout.index_width(0);
+    if evolution.of(editor, value).is_none() {
+        return false;
+    }
+    let wide = evolution.at_width(editor, value, index_width, Widening::Signed);
+    let zero = Linear::constant(index_width, 0);
+    // One that climbs from about zero without wrapping takes at most half the numbers.
+    let is_bounded = |wide: Progression| {
+        wide.step > 0 && evolution.proves(editor, &wide.start, Predicate::Sge, &zero.offset(-1))
+    };
+    width >= index_width || wide.is_some_and(is_bounded)
+}
+
+/// The condition that `carried` counts, if it compares something narrower.
+fn counted_condition(editor: &Editor, carried: Carried) -> Option<Value> {
+    let sum = editor.defining_op(carried.next).filter(|&op| editor.opcode(op) == Opcode::Add)?;
+    let addend = *editor.operands(sum).iter().find(|&&operand| operand != carried.current)?;
+    let extension = editor.defining_op(addend).filter(|&op| editor.opcode(op) == Opcode::ZExt)?;
+    let condition = editor.operands(extension)[0];
+    let is_narrower = Comparison::of(editor, condition).is_none_or(|test| {
+        editor.type_of(test.left).int_width() < editor.type_of(carried.current).int_width()
+    });
+    (editor.type_of(condition) == Type::I1 && is_narrower).then_some(condition)
 }
 
 /// What two links say together, unless they differ.

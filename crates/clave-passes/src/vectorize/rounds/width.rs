@@ -1,11 +1,12 @@
 //! Chooses how many lanes a vector loop gets, if any number beats the loop as it is.
 
-use clave_ir::Editor;
+use clave_ir::{Editor, Type};
 use smallvec::{SmallVec, smallvec};
 
 use super::checks::count_checks;
 use super::memory::{Memory, Pattern};
-use super::plan::{Id, Kind, Node, Outcome, Plan};
+use super::outcome::Outcome;
+use super::plan::{Id, Kind, Node, Plan};
 use crate::Environment;
 use crate::loops::evolution::Rounds;
 use crate::loops::hints::Hints;
@@ -17,6 +18,11 @@ use crate::vectorize::machine::{Machine, Spread, Work};
 const LOOP_COST: u32 = 3;
 /// The greatest cost of a body that is widened only to interleave its work.
 const LARGEST_INTERLEAVED: u32 = 48;
+/// The greatest cost of a body that takes the most registers on any machine, lest its branch
+/// dominate.
+const LARGEST_TINY: u32 = 16;
+/// The bytes of the narrowest vector register.
+const SMALLEST_REGISTER: i64 = 16;
 /// The most registers that one vector may take.
 const MOST_REGISTERS: u32 = 4;
 /// The most checks at run time, without a hint and with one.
@@ -49,7 +55,7 @@ impl Choice<'_> {
         let known =
             self.rounds.constant_bound().map(|it| it.saturating_add(self.rounds.is_exact.into()));
         let expected = known.or(evolution.subject.profiled_rounds(editor)).unwrap_or(u64::MAX);
-        let possible = u64::from(self.memory.most_lanes).min(expected).max(1);
+        let possible = u64::from(self.most_lanes()).min(expected).max(1);
         let possible = 1 << possible.ilog2();
         if let Some(width) = self.hints.width {
             let lanes = width.saturating_mul(self.hints.interleave.unwrap_or(1)).min(possible);
@@ -58,8 +64,11 @@ impl Choice<'_> {
         }
         let lanes = self.best_up_to(possible)?;
         let scalar = scalar_round_cost(editor, evolution, environment);
-        let pays =
-            |lanes: u32| self.cost(lanes).is_some_and(|cost| cost + LOOP_COST < scalar * lanes);
+        // Where the elements of one round fill a register, packing those needs no shuffles.
+        let handicap = if self.has_register_per_round() { 2 } else { 1 };
+        let pays = |lanes: u32| {
+            self.cost(lanes).is_some_and(|cost| handicap * cost + LOOP_COST < scalar * lanes)
+        };
         let adds_no_loop = self.rounds.is_exact
             && !self.memory.needs_checks()
             && known.is_some_and(|known| known.is_multiple_of(lanes.into()));
@@ -74,6 +83,48 @@ impl Choice<'_> {
         Some(widths)
     }
 
+    fn most_lanes(&self) -> u32 {
+        let nodes = &self.plan.nodes;
+        let is_tally = |node: &Node| matches!(node.kind, Kind::Tally(..));
+        let leaves_its_block = |node: &Node| match node.kind {
+            Kind::Constant(_) => false,
+            Kind::Carried(_) => true,
+            _ => node.is_uniform,
+        };
+        let is_last_mask = |outcome: &Outcome| matches!(*outcome, Outcome::LastLane(id) if nodes[id].ty == Type::I1);
+        // The back end takes a mask apart that is kept and does not fit a register of bytes.
+        let keeps_mask = nodes.iter().any(|node| node.ty == Type::I1 && leaves_its_block(node))
+            || self.plan.outcomes().any(is_last_mask);
+        let limit = if keeps_mask {
+            self.machine.register_bits() / 8
+        } else if nodes.iter().any(is_tally) {
+            u64::BITS
+        } else {
+            u32::MAX
+        };
+        limit.min(self.memory.most_lanes)
+    }
+
+    /// Whether the elements of one round fill a register, and are all treated alike.
+    fn has_register_per_round(&self) -> bool {
+        let memory = self.memory;
+        let operation = |id: Id| match self.plan.nodes[id].kind {
+            Kind::Compute { operation, .. } => Some(operation.opcode()),
+            _ => None,
+        };
+        let is_mixed = |node: &Node| match &node.kind {
+            Kind::Store { values, .. } => {
+                values.iter().any(|&it| operation(it) != operation(values[0]))
+            }
+            _ => false,
+        };
+        !self.plan.nodes.iter().any(is_mixed)
+            && memory.patterns.iter().zip(&memory.accesses).any(|(pattern, access)| {
+                matches!(*pattern, Pattern::Strided { stride, member, .. } if member + 1 == stride)
+                    && access.address.step >= SMALLEST_REGISTER
+            })
+    }
+
     /// The number of lanes that makes a round cheapest. More lanes must gain clearly.
     fn best_up_to(&self, possible: u32) -> Option<u32> {
         let varying =
@@ -86,10 +137,18 @@ impl Choice<'_> {
             None if self.aim < Aim::Fast => 1,
             None => self.machine.interleave(),
         };
-        let most = natural.max(interleave * fewest).min(possible);
+        let mut most = natural.max(interleave * fewest);
+        let is_free = self.hints.interleave.is_none() && self.aim >= Aim::Fast;
+        if is_free && self.cost(MOST_REGISTERS * fewest)? <= LARGEST_TINY {
+            most = MOST_REGISTERS * fewest;
+        }
+        let most = most.min(possible);
         // Each turn of a reduction waits for the one before.
-        let has_reduction =
-            self.plan.nexts.iter().any(|next| matches!(next, Outcome::Gathered(..)));
+        let has_reduction = self
+            .plan
+            .nexts
+            .iter()
+            .any(|next| matches!(next, Outcome::Gathered(..) | Outcome::Picked(..)));
         let overhead = if has_reduction { 2 * LOOP_COST } else { LOOP_COST };
         let mut best: Option<(u32, u32)> = None;
         for lanes in (1..=most.ilog2()).map(|power| 1 << power) {
@@ -118,7 +177,8 @@ impl Choice<'_> {
         let machine = self.machine;
         let registers = machine.registers(node.bits, lanes);
         match &node.kind {
-            Kind::Invariant(_) | Kind::Constant(_) | Kind::Carried(_) => Some(0),
+            Kind::Invariant(_) | Kind::Constant(_) | Kind::Carried(_) | Kind::Total(_) => Some(0),
+            Kind::Tally(..) => Some(2 * registers + machine.tally_cost()),
             Kind::Counter(_) => Some(registers),
             Kind::Shifted(..) => Some(2 * registers),
             Kind::Compute { has_halves: true, .. } => {
@@ -148,6 +208,7 @@ impl Choice<'_> {
         let registers = machine.registers(bits, lanes);
         match self.memory.patterns[access] {
             Pattern::Uniform | Pattern::Forward => Some(registers),
+            Pattern::Backward if self.plan.is_mirrored(self.memory) => Some(registers),
             Pattern::Backward => Some(registers + machine.cost(Work::Shuffle, bits, lanes)?),
             Pattern::Strided { stride, leader, .. } => {
                 let whole = machine.registers(bits, lanes * stride);

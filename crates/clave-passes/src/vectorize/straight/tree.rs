@@ -175,7 +175,9 @@ impl Grower<'_, '_> {
             }
             order.push(place);
         }
-        let can_move = loads.iter().all(|&load| self.can_sink(load, last, &[]));
+        // The seed's stores come later than any load of its tree.
+        let seed = self.seed;
+        let can_move = loads.iter().all(|&load| self.can_sink(load, last, seed.ops()));
         can_move.then_some(Kind::Load { last, lowest, order })
     }
 
