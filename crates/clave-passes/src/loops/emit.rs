@@ -216,7 +216,7 @@ impl<'a> Emitter<'a> {
         let steps = self.with_constant(Opcode::Add, quotient, *extra as i64);
         let steps =
             self.resize(steps, self.environment.layout().index_width(0), Widening::Unsigned);
-        let Some((left, predicate, right)) = guard else { return steps };
+        let Some((left, predicate, right)) = guard.as_deref() else { return steps };
         let left = self.integer(left);
         let right = self.integer(right);
         let passes = self.compare(left, *predicate, right);

@@ -12,6 +12,7 @@ use super::{
     checksum, counters, delete, forward, idiom, licm as motion, peel, rotate, unroll, unswitch,
 };
 use crate::Environment;
+use crate::analysis::Loop;
 use crate::rewrite::{
     erase_if_dead, merge_into_predecessor, remove_trivial_arguments, remove_unreachable_blocks,
 };
@@ -40,6 +41,7 @@ pub fn optimize_loops(editor: &mut Editor, environment: &dyn Environment) {
 /// Unswitches, peels, vectorizes and unrolls.
 pub fn finish_loops(editor: &mut Editor, environment: &dyn Environment) {
     Nest::run(editor, environment, |nest| {
+        nest.skips_calls = true;
         nest.unroll_outer_loops()?;
         nest.move_invariants();
         nest.simplify_counters()?;
@@ -69,7 +71,12 @@ pub fn rotate_loops(editor: &mut Editor, environment: &dyn Environment) {
 pub fn licm(editor: &mut Editor, environment: &dyn Environment) {
     motion::hoist_from_structured_loops(editor, environment);
     if let Some(forest) = Forest::with_exits(editor, motion::may_sink_store) {
-        motion::move_invariants(editor, &forest, environment);
+        motion::move_invariants(
+            editor,
+            &forest,
+            &forest.examined().collect::<Vec<_>>(),
+            environment,
+        );
     }
 }
 
@@ -146,6 +153,9 @@ struct Nest<'a> {
     forest: Forest,
     copier: Copier,
     aim: Aim,
+    /// Whether hoisting and counters leave out the loops with calls, which gain little a second
+    /// time.
+    skips_calls: bool,
 }
 
 impl<'a> Nest<'a> {
@@ -157,13 +167,22 @@ impl<'a> Nest<'a> {
         let Some(forest) = Forest::with_exits(editor, motion::may_sink_store) else { return };
         let copier = Copier::new(editor);
         let aim = Aim::of(editor, environment);
-        sequence(&mut Self { editor, environment, forest, copier, aim });
+        sequence(&mut Self { editor, environment, forest, copier, aim, skips_calls: false });
     }
 
     fn refresh(&mut self) -> Option<()> {
         self.environment.poll();
         self.forest = Forest::with_exits(self.editor, motion::may_sink_store)?;
         Some(())
+    }
+
+    fn chosen_loops(&self) -> Vec<Loop> {
+        let is_chosen = |&each: &Loop| {
+            !self.skips_calls
+                || SimpleLoop::new(self.editor, &self.forest, each)
+                    .is_some_and(|it| !it.has_call(self.editor))
+        };
+        self.forest.examined().filter(is_chosen).collect()
     }
 
     fn rotate(&mut self) -> Option<()> {
@@ -174,11 +193,13 @@ impl<'a> Nest<'a> {
     }
 
     fn move_invariants(&mut self) {
-        motion::move_invariants(self.editor, &self.forest, self.environment);
+        let loops = self.chosen_loops();
+        motion::move_invariants(self.editor, &self.forest, &loops, self.environment);
     }
 
     fn simplify_counters(&mut self) -> Option<()> {
-        if counters::simplify_counters(self.editor, &self.forest, self.environment) {
+        let loops = self.chosen_loops();
+        if counters::simplify_counters(self.editor, &self.forest, &loops, self.environment) {
             self.refresh()?;
         }
         Some(())
@@ -196,7 +217,7 @@ impl<'a> Nest<'a> {
     }
 
     fn unroll_one_outer_loop(&mut self) -> bool {
-        let Self { editor, environment, forest, copier, aim } = self;
+        let Self { editor, environment, forest, copier, aim, .. } = self;
         for each in forest.examined().filter(|&each| forest.loops.height(each) > 0) {
             let Some(subject) = SimpleLoop::new(editor, forest, each) else { continue };
             if matches!(subject.hints(editor).unrolling, Unrolling::Free | Unrolling::Never) {

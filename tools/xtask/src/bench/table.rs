@@ -39,6 +39,8 @@ impl Display for Amount {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> std::fmt::Result {
         let (number, unit) = match (self, self.number()) {
             (Self::Count(count), _) => return write!(formatter, "{count}"),
+            (Self::Time(_), seconds @ ..1e-6) => (seconds * 1e9, " ns"),
+            (Self::Time(_), seconds @ ..1e-3) => (seconds * 1e6, " µs"),
             (Self::Time(_), seconds @ ..1.0) => (seconds * 1e3, " ms"),
             (Self::Time(_), seconds) => (seconds, " s"),
             (Self::Bytes(_), bytes @ ..1e6) => (bytes / 1e3, " kB"),

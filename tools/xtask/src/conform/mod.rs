@@ -134,6 +134,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Cranelift => cranelift::programs(context, selection),
         Suite::CraneliftAarch64 => cranelift::aarch64(selection),
         Suite::Csmith => random::csmith(selection),
+        Suite::Loops => Ok(random::loops(selection)),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
         Suite::MlirPrograms => Ok(random::mlir_programs(selection)),
         Suite::Ci | Suite::All => unreachable!("these expand to other suites"),

@@ -7,6 +7,7 @@ use super::group::{Group, for_each_pipeline};
 use super::inputs::Input;
 use super::selection::Selection;
 use crate::files::Scratch;
+use crate::generate;
 use crate::llvm::MLIR_LOWERING;
 use crate::process::Process;
 
@@ -16,6 +17,7 @@ const CSMITH_HEADERS: &str = "-I/usr/include/csmith";
 const CSMITH_SECONDS: u32 = 1;
 /// This many seeds leave over 2,000 csmith programs that end in time.
 const CSMITH_SEEDS: u64 = 2400;
+const LOOP_SEEDS: u64 = 2000;
 const STRESS_SEEDS: u64 = 2000;
 pub const MLIR_SEEDS: u64 = 500;
 
@@ -79,6 +81,31 @@ fn csmith_sample(case: &Case<'_>, seed: u64) -> Result<Vec<u8>> {
     let module =
         case.llvm.front_end().args([CSMITH_HEADERS, "-xc", "-", "-o", "-"]).filter(&source)?;
     Ok([checksum, module].concat())
+}
+
+/// Random loops print what they print after `clang -O0`, for the baseline processor and for this
+/// one.
+pub fn loops(selection: &Selection) -> Vec<Group> {
+    let group = |title: &str, features: &'static [&'static str]| {
+        let seeds = selection.seeds_or_first(LOOP_SEEDS).map(Seed);
+        Group::new(title, seeds, move |case, &Seed(seed)| {
+            let source = generate::loops::program(seed);
+            let file = case.folder.file("input.c", &source)?;
+            // A fused multiplication would round differently.
+            let exact = "-ffp-contract=off";
+            let expected = case.llvm.cache.remember("loops", &[source.as_bytes()], || {
+                let program = case.folder.join("reference");
+                case.llvm.link(std::slice::from_ref(&file), &[], &program).arg(exact).run()?;
+                Process::new(program).run()
+            });
+            let expected = expected.context("making the reference")?;
+            let input = case.folder.join("input.ll");
+            case.llvm.front_end().arg(exact).args(features).arg(&file).output(&input).run()?;
+            case.compiled_prints(&[case.build(&input, "output.ll", &[])?], &[], &expected)
+        })
+    };
+    let groups = [group("loops", &[]), group("loops -march=native -g", &["-march=native", "-g"])];
+    for_each_pipeline(&selection.pipelines_from(2), &groups)
 }
 
 /// LLVM's verifier accepts the output for random modules.

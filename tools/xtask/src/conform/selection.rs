@@ -62,6 +62,8 @@ pub enum Suite {
     CraneliftAarch64,
     /// Random C programs print the checksum that `clang -O0` gives
     Csmith,
+    /// Random C loops print what they print after `clang -O0`, with baseline and native features
+    Loops,
     /// `opt -passes=verify` accepts the output for random modules
     LlvmStress,
     /// Random MLIR programs print what they print after `mlir-opt | mlir-translate`

@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::ValueEnum;
 use rayon::prelude::*;
 
-pub use self::recipes::Program;
+pub use self::recipes::{Program, rust_link_flags};
 use crate::files::{self, Scratch};
 use crate::llvm::{self, Llvm};
 use crate::process::Process;

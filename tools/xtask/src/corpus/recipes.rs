@@ -129,15 +129,7 @@ impl Program {
             .arg(format!("--extern=regex_syntax={archive}"))
             .in_folder(folder)
             .run()?;
-
-        let libraries =
-            Utf8PathBuf::from(Process::new("rustc").arg("--print=target-libdir").line()?);
-        let is_standard =
-            |file: &Utf8PathBuf| file.file_name().is_some_and(|name| name.starts_with("libstd-"));
-        let standard = files::with_extension(&libraries, "so")?.into_iter().find(is_standard);
-        let standard =
-            standard.with_context(|| format!("{libraries} has no shared standard library"))?;
-        Ok(vec![standard.into_string(), format!("-Wl,-rpath,{libraries}")])
+        rust_link_flags()
     }
 
     fn rustc(self, sources: &Utf8Path, module: &Utf8Path) -> Process {
@@ -152,6 +144,17 @@ impl Program {
             .args(self.flags(sources))
             .arg(format!("--emit=llvm-ir={module}"))
     }
+}
+
+/// The flags that link a program with Rust's shared standard library.
+pub fn rust_link_flags() -> Result<Vec<String>> {
+    let libraries = Utf8PathBuf::from(Process::new("rustc").arg("--print=target-libdir").line()?);
+    let is_standard =
+        |file: &Utf8PathBuf| file.file_name().is_some_and(|name| name.starts_with("libstd-"));
+    let standard = files::with_extension(&libraries, "so")?.into_iter().find(is_standard);
+    let standard =
+        standard.with_context(|| format!("{libraries} has no shared standard library"))?;
+    Ok(vec![standard.into_string(), format!("-Wl,-rpath,{libraries}")])
 }
 
 fn drivers() -> Utf8PathBuf {

@@ -1,5 +1,6 @@
 //! Generated inputs. The same arguments always give the same text.
 
+pub mod loops;
 pub mod machine;
 pub mod mlir;
 pub mod ownership;
@@ -27,6 +28,12 @@ pub struct Arguments {
 enum Kind {
     /// A random MLIR program that is free of undefined behaviour and prints through `putchar`
     Program {
+        /// Which program
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
+    /// A random C program of small loops, which prints a checksum for each
+    Loops {
         /// Which program
         #[arg(long, default_value_t = 0)]
         seed: u64,
@@ -61,6 +68,7 @@ enum Kind {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let text = match arguments.kind {
         Kind::Program { seed } => mlir::program(seed),
+        Kind::Loops { seed } => loops::program(seed),
         Kind::Module { seed, functions } => mlir::module(seed, functions),
         Kind::Ownership { operations } => ownership::function(operations),
         Kind::Shape { shape, size } => {

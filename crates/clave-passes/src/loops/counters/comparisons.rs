@@ -21,16 +21,20 @@ pub(super) fn decide_comparisons(
     decided: &mut Vec<Op>,
 ) {
     let subject = evolution.subject;
-    let limits = evolution.limits(editor).iter().filter_map(Count::as_linear).collect();
-    let mut bounds = Bounds { evolution, limits };
+    let mut bounds = Bounds { evolution, limits: None };
     let mut promises = Vec::new();
     for carried in subject.carried(editor) {
         promises.extend(bounds.new_promises(editor, carried));
     }
+    let leaves_at_latch = subject.leaves_at_latch(editor);
     let mut answers = Vec::new();
     let comparisons = subject.ops(editor).filter(|&op| editor.opcode(op) == Opcode::IntCompare);
     for op in comparisons.take(MOST_COMPARISONS) {
         let Some(test) = Comparison::of(editor, editor.result(op)) else { continue };
+        // The test that ends the loop has two answers, unless unrolling finds a single round.
+        if leaves_at_latch && editor.operands(subject.latch) == [editor.result(op)] {
+            continue;
+        }
         if bounds.always_holds(editor, test) {
             answers.push((op, true));
         } else if bounds.always_holds(editor, test.inverse()) {
@@ -49,8 +53,8 @@ pub(super) fn decide_comparisons(
 
 struct Bounds<'a, 'e> {
     evolution: &'a mut Evolution<'e>,
-    /// Rounds that no other follows.
-    limits: SmallVec<[Linear; 2]>,
+    /// Rounds that no other follows, once they have been asked for.
+    limits: Option<SmallVec<[Linear; 2]>>,
 }
 
 impl Bounds<'_, '_> {
@@ -68,12 +72,13 @@ impl Bounds<'_, '_> {
         let kinds =
             [(Flags::NO_UNSIGNED_WRAP, Predicate::Ult), (Flags::NO_SIGNED_WRAP, Predicate::Slt)];
         for (promise, below) in kinds {
-            // A signed promise only helps a counter that may be widened.
+            // A signed promise only helps a counter that may be widened, and is then enough.
             let is_wide = counter.start.width == self.evolution.layout.index_width(0);
-            if editor.operator(op).flags.contains(promise) || is_wide && below.is_signed() {
+            let is_promised = editor.operator(op).flags.intersects(promise | Flags::NO_SIGNED_WRAP);
+            if is_promised || is_wide && below.is_signed() {
                 continue;
             }
-            for last in self.last_values(&counter) {
+            for last in self.last_values(editor, &counter) {
                 if self.evolution.proves(editor, &counter.start, below, &last.offset(1)) {
                     flags |= promise;
                 }
@@ -122,7 +127,7 @@ impl Bounds<'_, '_> {
         }
         let at_most = if reading == Reading::Signed { Predicate::Sle } else { Predicate::Ule };
         let onwards = if moving.step > 0 { at_most } else { at_most.swapped() };
-        self.last_values(moving).iter().any(|last| {
+        self.last_values(editor, moving).iter().any(|last| {
             (moves_away || self.evolution.proves(editor, last, predicate, bound))
                 && self.evolution.proves(editor, first, onwards, last)
         })
@@ -151,10 +156,14 @@ impl Bounds<'_, '_> {
 
     /// What `moving` is in each round that no other follows. With a step of one, it has wrapped on
     /// the way there only if the two ends are in the wrong order.
-    fn last_values(&self, moving: &Progression) -> SmallVec<[Linear; 2]> {
-        let fits =
-            |limit: &&Linear| limit.width == moving.start.width && moving.step.unsigned_abs() == 1;
-        let limits = self.limits.iter().filter(fits);
+    fn last_values(&mut self, editor: &Editor, moving: &Progression) -> SmallVec<[Linear; 2]> {
+        if moving.step.unsigned_abs() != 1 {
+            return SmallVec::new();
+        }
+        let limits = self.limits.get_or_insert_with(|| {
+            self.evolution.limits(editor).iter().filter_map(Count::as_linear).collect()
+        });
+        let limits = limits.iter().filter(|limit| limit.width == moving.start.width);
         limits.map(|limit| moving.start.plus_multiple(limit, moving.step)).collect()
     }
 }

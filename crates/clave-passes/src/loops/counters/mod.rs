@@ -11,20 +11,22 @@ use clave_ir::Editor;
 
 use super::{Evolution, Forest, SimpleLoop};
 use crate::Environment;
+use crate::analysis::Loop;
 use crate::rewrite::{erase_if_dead, fold_constant_terminator, simplify_arguments};
 
 /// The most operations of a loop that is examined.
 const LARGEST_LOOP: usize = 600;
 
-/// Works on the loops of `forest`. Returns whether a branch has gone, which voids the forest.
+/// Works on `loops`, from the innermost. Returns whether a branch has gone, which voids the forest.
 pub(super) fn simplify_counters(
     editor: &mut Editor,
     forest: &Forest,
+    loops: &[Loop],
     environment: &dyn Environment,
 ) -> bool {
     let mut decided = Vec::new();
     // Inner loops go first, since widening one extends the counters of those around it.
-    for each in forest.examined() {
+    for &each in loops {
         let Some(subject) = SimpleLoop::new(editor, forest, each) else { continue };
         if editor.arguments(subject.header).is_empty() {
             continue;

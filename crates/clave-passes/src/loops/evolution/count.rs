@@ -23,7 +23,7 @@ pub(crate) enum Count {
         divisor: u64,
         extra: u64,
         /// The test in the first round, unless it need not be asked.
-        guard: Option<(Linear, Predicate, Linear)>,
+        guard: Option<Box<(Linear, Predicate, Linear)>>,
         is_exact: bool,
     },
     /// All if this invariant has this value, and else none.
@@ -120,6 +120,15 @@ impl Evolution<'_> {
         limits
     }
 
+    /// The exact count of `test`, if that is a constant.
+    pub fn constant_count(&mut self, editor: &Editor, test: Fact) -> Option<u64> {
+        let Fact::Holds(Comparison { left, right, .. }) = test else { return None };
+        if self.of(editor, left)?.start.terms != self.of(editor, right)?.start.terms {
+            return None;
+        }
+        self.count(editor, test).filter(Count::is_exact)?.as_constant()
+    }
+
     /// How many rounds pass `test`.
     pub fn count(&mut self, editor: &Editor, test: Fact) -> Option<Count> {
         let test = match test {
@@ -138,7 +147,7 @@ impl Evolution<'_> {
         }
         if left.step == 0 && right.step == 0 {
             let distance = Linear::constant(index_width, -1);
-            let guard = Some((left.start, test.predicate, right.start));
+            let guard = Some(Box::new((left.start, test.predicate, right.start)));
             return Some(Count::Steps { distance, divisor: 1, extra: 0, guard, is_exact: false });
         }
         match test.predicate {
@@ -202,7 +211,7 @@ impl Evolution<'_> {
         }
         let is_exact = approaches && self.cannot_wrap_past(editor, test, low, high, &first);
         let mut extra = 1;
-        let mut guard = Some((low.start.clone(), test.predicate, high.start.clone()));
+        let mut guard = Some(Box::new((low.start.clone(), test.predicate, high.start.clone())));
         if divisor == 1 {
             distance = distance.offset(1);
             extra = 0;

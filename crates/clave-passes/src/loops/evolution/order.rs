@@ -4,9 +4,11 @@
 //! can be subtracted as true integers, which cancels their common terms. One known comparison may
 //! bridge what is left.
 
+use std::cell::RefCell;
 use std::iter::successors;
 
 use clave_ir::{Editor, Flags, Opcode, Predicate, Value};
+use rustc_hash::FxHashMap;
 
 use super::{Evolution, Linear, Term, Widening};
 use crate::analysis::{Comparison, Fact, KnownBits, Range};
@@ -95,6 +97,8 @@ pub(super) struct Orders {
     known: Vec<Order>,
     /// Sums that are not zero.
     nonzero: Vec<Linear>,
+    /// What the definitions of terms say, as far as it has been asked for.
+    ranges: RefCell<FxHashMap<Value, Option<Range>>>,
 }
 
 impl Evolution<'_> {
@@ -345,7 +349,10 @@ impl Prover<'_> {
             Widening::Signed => Reading::Signed,
             Widening::Unsigned => Reading::Unsigned,
         };
-        let defined = defined_interval(self.editor, term.value, own_reading);
+        let range = *self.orders.ranges.borrow_mut().entry(term.value).or_insert_with(|| {
+            Some(Range::of(self.editor, term.value, KnownBits::of(self.editor, term.value)?))
+        });
+        let defined = range.map(|range| interval_of(range, own_reading));
         let mut interval = defined.filter(|&defined| all.holds(defined)).unwrap_or(all);
         let is_term = |sum: &Linear| sum.as_term() == Some(Term { factor: 1, ..term });
         let bound = |sum: &Linear| sum.terms.is_empty().then(|| constant_of(sum, reading));
@@ -381,13 +388,12 @@ fn scaled(interval: Interval, factor: i128) -> Option<Interval> {
     Some(Interval { least: first.min(second), greatest: first.max(second) })
 }
 
-/// What the definition of an integer says of it.
-fn defined_interval(editor: &Editor, value: Value, reading: Reading) -> Option<Interval> {
-    let range = Range::of(editor, value, KnownBits::of(editor, value)?);
+/// An interval that holds `range`.
+fn interval_of(range: Range, reading: Reading) -> Interval {
     let [least, greatest] = [range.start, range.last()].map(|bits| match reading {
         Reading::Signed => bits.signed(),
         Reading::Unsigned => bits.unsigned() as i128,
     });
     let all = reading.all(range.start.width());
-    Some(if least <= greatest { Interval { least, greatest } } else { all })
+    if least <= greatest { Interval { least, greatest } } else { all }
 }

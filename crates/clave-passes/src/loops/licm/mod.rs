@@ -7,6 +7,8 @@
 
 mod promotion;
 
+use std::cell::OnceCell;
+
 use clave_ir::{Block, Editor, Effects, Op, Opcode, Operator, Position, Traits, key, name};
 
 use super::Forest;
@@ -22,12 +24,16 @@ use crate::rewrite::SsaUpdater;
 /// access.
 const MOST_ACCESSES: usize = 128;
 
-/// Works on the loops of `forest`, which need exit blocks if they [may sink](may_sink_store) a
-/// store.
-pub(super) fn move_invariants(editor: &mut Editor, forest: &Forest, environment: &dyn Environment) {
+/// Works on `loops`, which need exit blocks if they [may sink](may_sink_store) a store.
+pub(super) fn move_invariants(
+    editor: &mut Editor,
+    forest: &Forest,
+    loops: &[Loop],
+    environment: &dyn Environment,
+) {
     let mut analysis = AliasAnalysis::new(environment);
     let mut updater = SsaUpdater::default();
-    for each in forest.examined() {
+    for &each in loops {
         let latch = forest.back_edge(editor, each).map(|edge| editor.edge_source(edge));
         if latch.is_some_and(|latch| Hints::of(editor, latch).forbids_motion) {
             continue;
@@ -101,8 +107,8 @@ struct Motion<'a, 'e> {
     preheader_end: Op,
     analysis: &'a mut AliasAnalysis<'e>,
     environment: &'e dyn Environment,
-    /// What the loop may write, unless that is too much to list.
-    writers: Option<Vec<(Op, Footprint)>>,
+    /// What the loop may write, once that has been asked for, unless it is too much to list.
+    writers: OnceCell<Option<Vec<(Op, Footprint)>>>,
     /// The plain loads and stores of invariant addresses that are left, each with whether it is
     /// certain to run.
     accesses: Vec<(Op, bool)>,
@@ -117,7 +123,6 @@ impl<'a, 'e> Motion<'a, 'e> {
         analysis: &'a mut AliasAnalysis<'e>,
         environment: &'e dyn Environment,
     ) -> Self {
-        let writers = footprints(editor, forest, of, |op| analysis.writes(editor, op));
         Self {
             editor,
             forest,
@@ -125,7 +130,7 @@ impl<'a, 'e> Motion<'a, 'e> {
             preheader_end,
             analysis,
             environment,
-            writers,
+            writers: OnceCell::new(),
             accesses: Vec::new(),
         }
     }
@@ -200,18 +205,25 @@ impl<'a, 'e> Motion<'a, 'e> {
         let Some(location) = Location::of(editor, op, self.environment) else {
             return is_certain && self.reads_nothing_written(op);
         };
-        let mut is_untouched = |writers: &Vec<(Op, Footprint)>| {
-            !writers
-                .iter()
-                .any(|(_, footprint)| self.analysis.touches(editor, footprint, &location))
-        };
-        (location.invariant || self.writers.as_ref().is_some_and(&mut is_untouched))
+        (location.invariant || self.is_never_written(&location))
             && (is_certain || self.can_be_loaded(op))
+    }
+
+    fn find_writers(&self) {
+        let writes = |op| self.analysis.writes(self.editor, op);
+        self.writers.get_or_init(|| footprints(self.editor, self.forest, self.of, writes));
+    }
+
+    fn is_never_written(&mut self, location: &Location) -> bool {
+        self.find_writers();
+        let Some(Some(writers)) = self.writers.get() else { return false };
+        !writers.iter().any(|(_, written)| self.analysis.touches(self.editor, written, location))
     }
 
     /// Whether nothing in the loop writes what the call `op` reads.
     fn reads_nothing_written(&mut self, op: Op) -> bool {
-        let Some(writers) = &self.writers else { return false };
+        self.find_writers();
+        let Some(Some(writers)) = self.writers.get() else { return false };
         let Some(read) = self.analysis.reads(self.editor, op) else { return writers.is_empty() };
         writers.iter().all(|(_, written)| {
             written.location().is_some_and(|&location| {

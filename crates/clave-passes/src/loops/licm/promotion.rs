@@ -32,7 +32,6 @@ struct Cell {
 
 impl Motion<'_, '_> {
     pub(super) fn promote(&mut self, updater: &mut SsaUpdater) {
-        let Some(writers) = self.writers.take() else { return };
         if self.accesses.len() > 2 * MOST_ACCESSES {
             return;
         }
@@ -45,6 +44,11 @@ impl Motion<'_, '_> {
                 addresses.push(address);
             }
         }
+        if addresses.is_empty() {
+            return;
+        }
+        self.find_writers();
+        let Some(Some(writers)) = self.writers.take() else { return };
         let mut cells: Vec<Cell> =
             addresses.into_iter().filter_map(|address| self.cell_at(address)).collect();
         cells.retain(|cell| {

@@ -66,11 +66,10 @@ pub(in crate::loops) fn unroll_fully(
     {
         return false;
     }
-    let counted = match evolution.tests_before(editor, exit).as_deref() {
-        Some(&[test]) => evolution.count(editor, test).filter(|count| count.is_exact()),
+    let last = match evolution.tests_before(editor, exit).as_deref() {
+        Some(&[test]) => evolution.constant_count(editor, test),
         _ => None,
     };
-    let last = counted.and_then(|count| count.as_constant());
     if last.is_some_and(|last| last >= budget.rounds) {
         return false;
     }

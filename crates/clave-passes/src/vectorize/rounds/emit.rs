@@ -1,8 +1,8 @@
 //! Creates the operations of a plan in one stage: before its loop, in it, and after it.
 
 use clave_ir::{
-    Attr, Attributes, Constant, ConstantKind, Flags, Int, Op, Opcode, Operator, Predicate, Type,
-    Value, key, name,
+    Attr, Attributes, Constant, ConstantKind, Flags, Int, Name, Op, Opcode, Operator, Predicate,
+    Symbol, Type, Value, key, name,
 };
 use smallvec::SmallVec;
 
@@ -258,7 +258,14 @@ impl Body<'_> {
     fn masked(&mut self, access: &Access, verb: &str, arguments: &[Value], ty: Type) -> Op {
         let name = format!("llvm.masked.{verb}.{}.p0", mangled(ty));
         let results: &[Type] = if access.is_store { &[] } else { &[ty] };
-        let call = self.emitter.call(&name, Flags::empty(), arguments, results);
+        let mut arguments = arguments.to_vec();
+        // Before LLVM 22, the alignment was an argument after the address.
+        let declared = self.emitter.environment.declaration(Symbol::external(Name::new(&name)));
+        if declared.is_some_and(|it| it.operator.subject.parameters().len() > arguments.len()) {
+            let align = self.emitter.editor.integer(Type::I32, access.align.bytes() as i64);
+            arguments.insert(1 + usize::from(access.is_store), align);
+        }
+        let call = self.emitter.call(&name, Flags::empty(), &arguments, results);
         let aligned = Attributes::new(&[(name!("align"), Attr::int(access.align.bytes() as i64))]);
         let list = [Attr::from(Attributes::EMPTY), Attr::from(aligned)];
         let list = Attr::list(if access.is_store { &list } else { &list[1..] });

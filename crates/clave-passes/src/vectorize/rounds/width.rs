@@ -73,7 +73,7 @@ impl Choice<'_> {
             && !self.memory.needs_checks()
             && known.is_some_and(|known| known.is_multiple_of(lanes.into()));
         let has_room = self.aim >= Aim::Fast || self.aim == Aim::Small && adds_no_loop;
-        if !is_requested && !(has_room && pays(lanes)) {
+        if !(is_requested || has_room && pays(lanes)) {
             return None;
         }
         let mut widths: SmallVec<[u32; 2]> = smallvec![lanes];

@@ -7,6 +7,7 @@ mod cold;
 mod cranelift;
 mod edits;
 mod growth;
+mod kernels;
 mod memory;
 mod mlir;
 mod modules;
@@ -47,6 +48,8 @@ pub enum Group {
     Optimize,
     /// Run time and code size at -O2
     Code,
+    /// Run time of small loops at -O2
+    Kernels,
     /// Executables of SQLite
     Native,
     /// Executables of Lua, beside make and ThinLTO
@@ -86,6 +89,7 @@ impl Group {
             Self::Bytecode => modules::bytecode(bench, table),
             Self::Optimize => code::compile_time(bench, table),
             Self::Code => code::quality(bench, table),
+            Self::Kernels => kernels::run_times(bench, table),
             Self::Native => native::sqlite(bench, table),
             Self::Make => native::lua(bench, table),
             Self::Cc => cc::builds(bench, table),
