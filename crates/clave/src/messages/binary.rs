@@ -8,8 +8,9 @@ use clave_ir::Diagnostic;
 /// How many bytes at the start of a file decide.
 const SAMPLE: usize = 1024;
 
-/// How the binary files start that a reader knows, and has its own words for: bitcode and UTF-16.
-const KNOWN: [&[u8]; 4] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b", b"\xff\xfe", b"\xfe\xff"];
+/// How the binary files start that a reader knows, and has its own words for: objects, archives
+/// and UTF-16.
+const KNOWN: [&[u8]; 4] = [b"\x7fELF", b"!<", b"\xff\xfe", b"\xfe\xff"];
 
 /// `reports`, with one short error in place of all those about each binary file.
 pub fn condensed(reports: &[Report]) -> Cow<'_, [Report]> {
@@ -23,7 +24,7 @@ pub fn condensed(reports: &[Report]) -> Cow<'_, [Report]> {
             continue;
         }
         let Excerpt { path, source, .. } = &report.excerpts[0];
-        if KNOWN.iter().any(|start| source.starts_with(start)) {
+        if source.is_empty() || KNOWN.iter().any(|start| source.starts_with(start)) {
             let message = format!("`{path}`: {}", report.message);
             condensed.push(Report { message, excerpts: Vec::new(), ..report.clone() });
             continue;
@@ -40,6 +41,10 @@ pub fn condensed(reports: &[Report]) -> Cow<'_, [Report]> {
 
 fn is_about_binary(report: &Report) -> bool {
     let Some(excerpt) = report.excerpts.first() else { return false };
+    // A fault of bitcode or bytecode as a whole has nothing to quote.
+    if excerpt.source.is_empty() {
+        return true;
+    }
     let sample = &excerpt.source[..excerpt.source.len().min(SAMPLE)];
     let is_odd = |byte: &&u8| byte.is_ascii_control() && !b"\t\n\r\x1b".contains(byte);
     report.is_error() && sample.iter().filter(is_odd).count() > 2 + sample.len() / 32

@@ -107,8 +107,11 @@ struct Rendering<'a> {
 
 impl<'a> Rendering<'a> {
     fn new(report: &'a Report) -> Self {
-        let mut snippets =
-            report.excerpts.chunk_by(|left, right| left.path == right.path).map(Snippet::new);
+        // In a file that is not text, each place has words of its own.
+        let are_together = |left: &Excerpt, right: &Excerpt| {
+            left.path == right.path && left.source == right.source
+        };
+        let mut snippets = report.excerpts.chunk_by(are_together).map(Snippet::new);
         let note = |snippet| Self {
             report,
             is_note: true,
