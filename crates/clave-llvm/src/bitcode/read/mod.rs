@@ -11,6 +11,7 @@ mod function;
 mod module;
 mod nodes;
 mod outline;
+mod pool;
 mod symbols;
 mod types;
 

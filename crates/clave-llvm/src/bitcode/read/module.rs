@@ -11,9 +11,10 @@ use clave_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::constants::{Constants, Pool};
+use super::constants::Constants;
 use super::nodes::Nodes;
 use super::outline::{self, Outline};
+use super::pool::Pool;
 use super::symbols::{Global, Sort};
 use super::{function, types};
 use crate::Version;

@@ -11,7 +11,8 @@ use clave_ir::{Name, Span, Symbol};
 use rustc_hash::FxHashSet;
 
 use super::Module;
-use super::constants::{Constants, Pooled};
+use super::constants::Constants;
+use super::pool::Pooled;
 use crate::bitcode::codes::metadata::*;
 use crate::bitcode::operands::{Operands, characters, unknown};
 use crate::bitcode::stream::{Abbreviation, Block, BlockInfo, Cursor, Entry, Extent};

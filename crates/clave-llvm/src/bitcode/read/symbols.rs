@@ -12,7 +12,10 @@ use super::{Module, function};
 use crate::attributes::Entries;
 use crate::bitcode::codes::module;
 use crate::bitcode::damaged;
-use crate::bitcode::numbers::*;
+use crate::bitcode::numbers::{
+    CODE_MODELS, LINKAGES, SANITIZERS, STORAGE_CLASSES, THREAD_LOCAL, THREAD_MODELS,
+    UNNAMED_ADDRESSES, VISIBILITIES, decode_alignment, meaning,
+};
 use crate::bitcode::operands::{Operands, element, unknown};
 use crate::draft::Draft;
 use crate::keys;

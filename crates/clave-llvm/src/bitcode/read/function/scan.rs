@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use clave_ir::{Name, Span, Type};
 
-use super::super::constants::Pool;
+use super::super::pool::Pool;
 use super::super::{Module, outline};
 use crate::bitcode::codes::function::*;
 use crate::bitcode::codes::{block, metadata, name};
