@@ -1,10 +1,13 @@
-//! Reads and writes LLVM's textual IR.
+//! Reads and writes LLVM IR, as text and as bitcode.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `syntax` | The scanner, keywords, quotes and escapes. |
 //! | `split` | Finds the items of a file. |
 //! | `parse` | Types, constants and attributes, for items and tables alike. |
+//! | `attributes` | The kinds of attributes, and their lists and groups. |
+//! | `draft` | A body in the making, for the readers of text and of bitcode. |
+//! | `version` | How LLVM's versions differ. |
 //! | `metadata` | Nodes of metadata, built on demand from text or records. |
 //! | `tables` | What items share, and identities that survive renumbering. |
 //! | `read`, `verify`, `print` | One item: from text to a body, its rules, and back to text with holes. |
@@ -12,6 +15,7 @@
 //! | `encoded` | An item as text with holes, or as records that lack their numbers. |
 //! | `module` | What one output holds: its items, and what their files share. |
 //! | `write` | Fills the holes and joins the text of a module. |
+//! | [`bitcode`] | Reads and writes bitcode, and opens the objects and archives that hold it. |
 //! | `units` | Cuts a module into parts that compile on their own. |
 //!
 //! # How LLVM's constructs are held

@@ -3,9 +3,7 @@
 
 use std::sync::Arc;
 
-use clave_ir::{
-    Attr, Constant, ConstantKind, Flags, Opcode, Operator, Span, Type, limits,
-};
+use clave_ir::{Attr, Constant, ConstantKind, Flags, Opcode, Operator, Span, Type, limits};
 use rustc_hash::FxHashMap;
 
 use super::Module;
