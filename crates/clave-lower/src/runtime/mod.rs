@@ -15,6 +15,7 @@ use clave_passes::Environment;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::convert::convert_item;
+use crate::translate::drop_properties;
 
 /// The end of the names of `printMemref`, with the element's type and the function that prints one.
 static ELEMENTS: [(&str, &str, &str); 11] = [
@@ -90,6 +91,7 @@ impl Substitute {
                 pending.extend(body.symbols());
                 let mut item = Editor::new(body.clone());
                 convert_item(&mut item, symbol, environment);
+                drop_properties(&mut item);
                 editor.add_item(symbol, item.finish().0);
             }
         }

@@ -8,7 +8,7 @@ mod records;
 mod symbols;
 
 use clave_ir::lower::Emitter;
-use clave_ir::{Constant, ConstantKind, Editor, Opcode, Symbol, Type, Value};
+use clave_ir::{Attr, Constant, ConstantKind, Editor, Opcode, Symbol, Type, Value, key, name};
 use clave_passes::Environment;
 
 pub(crate) use symbols::become_nothing;
@@ -30,6 +30,7 @@ fn translate_item(editor: &mut Editor, symbol: Symbol, environment: &dyn Environ
             emitter.refuse(&reason);
         }
     }
+    drop_properties(editor);
     let root = editor.root();
     let mut emitter = Emitter::new(editor, root, environment);
     if let Err(reason) = symbols::translate(&mut emitter, symbol) {
@@ -39,9 +40,22 @@ fn translate_item(editor: &mut Editor, symbol: Symbol, environment: &dyn Environ
         runtime::supply(editor, symbol, environment);
         if editor.entry().is_some() {
             // This asks the writer for the subprogram, which it finds through the location.
-            let function =
-                editor.operator(root).with_attribute(clave_ir::name!("!dbg"), clave_ir::Attr::UNIT);
+            let function = editor.operator(root).with_attribute(name!("!dbg"), Attr::UNIT);
             editor.set_operator(root, function);
+        }
+    }
+}
+
+/// LLVM's own keys repeat whatever the properties of a built-in operation still say.
+pub(crate) fn drop_properties(editor: &mut Editor) {
+    for op in editor.all_ops().collect::<Vec<_>>() {
+        let mut operator = *editor.operator(op);
+        if operator.attributes.has(key::PROPERTIES)
+            && !operator.is_refused()
+            && !matches!(operator.opcode, Opcode::Dialect(_))
+        {
+            operator.attributes = operator.attributes.without(key::PROPERTIES);
+            editor.set_operator(op, operator);
         }
     }
 }
