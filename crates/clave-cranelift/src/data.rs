@@ -7,7 +7,7 @@ use clave_ir::{
 
 use crate::code::{Relocation, RelocationKind};
 use crate::parts::width;
-use crate::unsupported::{Result, Unsupported, refuse};
+use crate::unsupported::{Result, Unsupported, refuse, refuse_module};
 
 /// The initial content of a variable.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
@@ -203,7 +203,8 @@ impl Data {
             (None, 64) => RelocationKind::Absolute,
             (Some(base), 32) if base == owner => RelocationKind::Relative32,
             (Some(base), 64) if base == owner => RelocationKind::Relative64,
-            _ => return refuse("a distance between two other symbols, or a narrow address"),
+            // An assembler can measure a distance only between symbols that it defines itself.
+            _ => return refuse_module("a distance between two other symbols, or a narrow address"),
         };
         let addend = sum.offset + if sum.subtracted.is_some() { offset as i64 } else { 0 };
         self.room(offset, bits as usize / 8);

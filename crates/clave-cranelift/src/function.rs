@@ -16,7 +16,15 @@ use crate::unsupported::{Result, Unsupported, refuse, refuse_module};
 use crate::{Options, assemble};
 
 /// The attributes of a function that ask for code which only LLVM makes.
-const FOREIGN_ATTRIBUTES: [&str; 17] = [
+const FOREIGN_ATTRIBUTES: [&str; 25] = [
+    "alignstack",
+    "noimplicitfloat",
+    "\"stackrealign",
+    "\"use-soft-float",
+    "\"sign-return-address",
+    "\"branch-target-enforcement",
+    "\"no_caller_saved_registers",
+    "fn_ret_thunk_extern",
     "naked",
     "ssp",
     "sspstrong",
@@ -93,7 +101,10 @@ fn check_header(body: &Body) -> Result<()> {
     if attributes.has(key::GARBAGE_COLLECTOR) {
         return refuse("a function with a garbage collector");
     }
-    for &(key, _) in attributes.of_function().entries() {
+    for &(key, value) in attributes.of_function().entries() {
+        if value.as_name().is_some_and(|value| matches!(value.bytes(), b"false" | b"none")) {
+            continue;
+        }
         if key.bytes().starts_with(b"sanitize_") || key == name!("presplitcoroutine") {
             return refuse_module(format!("the attribute `{key}`"));
         }

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{self, InstBuilder, TrapCode, types};
 use super::memory::PLAIN;
 use super::{Translator, Values, one};
 use crate::stubs::Stub;
-use crate::unsupported::{Result, refuse};
+use crate::unsupported::{Result, refuse, refuse_module};
 use crate::{Machine, intrinsic};
 
 /// Copies and fills of up to this many bytes are done in place.
@@ -150,7 +150,7 @@ impl Translator<'_> {
                 self.ins().swizzle(table, indices)
             }
             _ if name.starts_with("instrprof.") || name.starts_with("coro.") => {
-                return crate::unsupported::refuse_module(format!("the intrinsic `llvm.{name}`"));
+                return refuse_module(format!("the intrinsic `llvm.{name}`"));
             }
             _ => return refuse(format!("the intrinsic `llvm.{name}`")),
         })
@@ -235,6 +235,9 @@ impl Translator<'_> {
     /// Assembly with no instruction but padding is a barrier, whose outputs are its tied inputs.
     pub(super) fn assembly(&mut self, assembly: Assembly, call: Call<'_>) -> Result<Values> {
         let text = String::from_utf8_lossy(assembly.text);
+        if text.split(['\n', ';']).any(defines_name) {
+            return refuse_module("inline assembly that defines a name");
+        }
         if !text.lines().all(does_nothing) {
             return refuse("inline assembly");
         }
@@ -263,6 +266,16 @@ impl Translator<'_> {
         }
         Ok(values)
     }
+}
+
+/// Whether other items may rely on a statement, and so must be assembled with it.
+fn defines_name(statement: &str) -> bool {
+    const DIRECTIVES: [&str; 6] = [".macro", ".include", ".set", ".equ", ".symver", ".weak"];
+    let Some(word) = statement.split_whitespace().next() else { return false };
+    let is_label = word.contains(':')
+        && !word.starts_with(|first: char| first.is_ascii_digit())
+        && !word.contains("${:");
+    is_label || DIRECTIVES.contains(&word)
 }
 
 fn does_nothing(line: &str) -> bool {

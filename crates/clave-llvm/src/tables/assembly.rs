@@ -35,6 +35,15 @@ impl ModuleAssembly {
         self.size() == 0
     }
 
+    /// Whether any of it reaches a program. The bitcode that rustc embeds does not: it is data in
+    /// sections that the linker leaves out.
+    pub fn reaches_program(&self) -> bool {
+        let is_excluded = |line: &[u8]| line.starts_with(b".section ") && line.ends_with(b",\"e\"");
+        let statements = self.statements();
+        !self.is_empty()
+            && (statements.is_empty() || !statements.iter().all(|line| is_excluded(line)))
+    }
+
     /// About how many bytes it has.
     pub fn size(&self) -> usize {
         match self {

@@ -278,7 +278,7 @@ impl Tables for FileTables {
     }
 
     fn has_assembly(&self) -> bool {
-        !self.assembly.is_empty()
+        self.assembly.reaches_program()
     }
 
     fn triple(&self) -> Option<Name> {

@@ -5,13 +5,13 @@ use clave_ir::format::Entry;
 use clave_ir::machine::Unsupported;
 use clave_ir::{Attr, Body, Diagnostic, Opcode, Symbol, key};
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Outcome, compiled, made_items};
 use crate::emit::written;
 use crate::link::Module;
 use crate::optimize::{Db, Version, made_entry};
-use crate::read::{name_of, tables};
+use crate::read::{kept, name_of, tables};
 
 /// What becomes of an item that the code generator cannot compile.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -40,6 +40,7 @@ pub(crate) struct Division<'db> {
     pub(super) positions: FxHashMap<Symbol, usize>,
     /// Whether each part goes to LLVM.
     pub(super) is_foreign: Vec<bool>,
+    is_whole: bool,
     /// What the module as a whole has that needs LLVM.
     pub(super) module_construct: Option<&'static str>,
 }
@@ -62,6 +63,7 @@ impl<'db> Division<'db> {
             parts: Vec::new(),
             positions: FxHashMap::default(),
             is_foreign: Vec::new(),
+            is_whole: false,
             module_construct: if has_assembly { Some("assembly outside functions") } else { None },
         };
         let mut made = Vec::new();
@@ -88,16 +90,33 @@ impl<'db> Division<'db> {
             division.add(part);
         }
         let spreads = |refusal: &Unsupported| refusal.spreads || fallback == Fallback::Module;
-        let is_whole = has_assembly || division.parts.iter().filter_map(Part::refusal).any(spreads);
-        division.is_foreign =
-            division.parts.iter().map(|part| is_whole || part.refusal().is_some()).collect();
-        if !is_whole && division.is_foreign.contains(&true) {
+        division.is_whole = division.parts.iter().filter_map(Part::refusal).any(spreads);
+        division.is_foreign = division.parts.iter().map(|part| part.refusal().is_some()).collect();
+        if has_assembly {
+            division.is_whole |= fallback == Fallback::Module;
+            division.follow_assembly(db, module);
+        }
+        if !division.is_whole && division.is_foreign.contains(&true) {
             division.spread_along_ties(db);
         }
         division
     }
 
-    /// Whether `module` has assembly outside functions, which may name any of its symbols.
+    /// Assembly may define what it names, or give it other names, for its own object only. So those
+    /// items and their users go with it.
+    fn follow_assembly(&mut self, db: &'db dyn Db, module: Module) {
+        let named: FxHashSet<Symbol> =
+            module.files(db).iter().flat_map(|&file| kept(db, file)).copied().collect();
+        for (part, is_foreign) in self.parts.iter().zip(&mut self.is_foreign) {
+            let is_named = named.contains(&part.entry.symbol);
+            // A local symbol would need another name to be shared.
+            self.is_whole |= is_named && part.outcome.declaration.linkage().is_local();
+            *is_foreign |=
+                is_named || part.version.mentions(db).iter().any(|symbol| named.contains(symbol));
+        }
+    }
+
+    /// Whether `module` has assembly outside functions.
     pub(crate) fn has_assembly(db: &dyn Db, module: Module) -> bool {
         module.files(db).iter().any(|&file| tables(db, file).of_text().has_assembly())
     }
@@ -116,8 +135,7 @@ impl<'db> Division<'db> {
 
     /// Whether all of the module goes to LLVM.
     pub(crate) fn is_whole(&self) -> bool {
-        self.module_construct.is_some()
-            || (!self.parts.is_empty() && !self.is_foreign.contains(&false))
+        self.is_whole
     }
 
     /// The members of a comdat stay together, and so do an alias and its target, and a function and

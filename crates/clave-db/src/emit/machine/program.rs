@@ -91,7 +91,7 @@ pub(crate) fn link_program<T>(
             });
         }
     }
-    if subset.is_empty() {
+    if subset.is_empty() && division.module_construct.is_none() {
         return write(&Machined { program, rest: None, refusals, promoted });
     }
     assemble_subset(db, module, &subset, |rest| {
