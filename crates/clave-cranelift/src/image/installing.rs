@@ -141,8 +141,8 @@ impl Image {
         let home = self.entry(item.symbol).home;
         let function = match Compiled::of(item) {
             Compiled::Function(function) => function,
-            // SAFETY: the variable has been given this room.
             Compiled::Variable(data) => {
+                // SAFETY: the variable has been given this room.
                 return unsafe { self.write(home, &data.bytes, &data.relocations, &data.symbols) };
             }
             _ => return Ok(()),

@@ -11,6 +11,7 @@ use super::group::{Group, for_each_pipeline};
 use super::inputs::{self, Input};
 use super::random::{self, Seed};
 use super::selection::Selection;
+use crate::corpus::Program;
 use crate::examples::{self, expected_output};
 use crate::files;
 use crate::generate::machine::{self, Machine};
@@ -62,11 +63,30 @@ pub fn programs(context: &Context, selection: &Selection) -> Result<Vec<Group>> 
 }
 
 /// The same for AArch64, under `qemu-aarch64`.
-pub fn aarch64(selection: &Selection) -> Result<Vec<Group>> {
-    let mut groups =
-        for_each_pipeline(&selection.pipelines_from(0), &own_programs(Machine::Aarch64)?);
+pub fn aarch64(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
+    let mut groups = own_programs(Machine::Aarch64)?;
+    groups.push(cross_compiled_corpus(context, Machine::Aarch64)?);
+    let mut groups = for_each_pipeline(&selection.pipelines_from(0), &groups);
     groups.extend(generated(Machine::Aarch64, selection));
     Ok(groups)
+}
+
+/// The C and C++ programs of the corpus print on `machine` what they print on this one.
+fn cross_compiled_corpus(context: &Context, machine: Machine) -> Result<Group> {
+    let programs = [Program::Sqlite, Program::Lua, Program::Bzip2, Program::Zstd, Program::Cxx];
+    let corpus = context.corpus.prepare(&context.llvm, &programs)?.into_iter().map(Arc::new);
+    let sources = context.corpus.sources()?;
+    Ok(Group::new(machine.title("corpus"), corpus, move |case, prepared| {
+        let folder = case.folder.join("modules");
+        std::fs::create_dir_all(&folder)?;
+        for (source, name) in prepared.program.c_files(&sources)? {
+            let front_end = case.llvm.front_end().arg(format!("--target={}", machine.triple()));
+            let module = folder.join(name + ".ll");
+            front_end.args(prepared.program.flags(&sources)).arg(source).output(&module).run()?;
+        }
+        let flags: Vec<_> = prepared.link_flags.iter().map(String::as_str).collect();
+        case.prints(machine.build(case, &folder, &[], &flags)?, &prepared.expected)
+    }))
 }
 
 /// The traps, and the programs that try what a code generator must do itself. None needs LLVM.

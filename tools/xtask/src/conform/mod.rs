@@ -132,7 +132,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Cc => cc::scripts(),
         Suite::Projects => Ok(cc::projects(context, selection)),
         Suite::Cranelift => cranelift::programs(context, selection),
-        Suite::CraneliftAarch64 => cranelift::aarch64(selection),
+        Suite::CraneliftAarch64 => cranelift::aarch64(context, selection),
         Suite::Csmith => random::csmith(selection),
         Suite::Loops => Ok(random::loops(selection)),
         Suite::LlvmStress => Ok(random::llvm_stress(selection)),
