@@ -22,7 +22,7 @@ mod vectors;
 
 use clave_ir::{
     Block, Body, Cfg, DataLayout, Declarations, Definition, DominatorTree, Op, Opcode, Shape,
-    Symbol, Trace, Type, Value, key,
+    Symbol, Trace, Type, Value,
 };
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
@@ -162,9 +162,6 @@ impl<'a> Translator<'a> {
     fn op(&mut self, op: Op) -> Result<()> {
         let body = self.body;
         let operator = body.operator(op);
-        if operator.attributes.has(key::PROPERTIES) {
-            return refuse(format!("`{}` with MLIR's properties", operator.opcode.name()));
-        }
         let values = match operator.opcode {
             Opcode::Alloca => return self.alloca(op),
             Opcode::Store => return self.store(op),
