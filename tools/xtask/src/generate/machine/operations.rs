@@ -262,7 +262,7 @@ fn bitcast(module: &mut Module) -> Typed {
     let bits = module.pick(&[8, 16, 24, 32, 64, 96, 128, 256]);
     let [from, to] = [(); 2].map(|()| {
         let lane = module.pick(&[1, 4, 8, 16, 32, 64, bits]);
-        if lane >= bits || !bits.is_multiple_of(lane) || bits / lane > 64 {
+        if lane >= bits || !u32::is_multiple_of(bits, lane) || bits / lane > 64 {
             return Type::Int(bits);
         }
         Type::Vector(bits / lane, Type::Int(lane).into())
