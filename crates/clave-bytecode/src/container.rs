@@ -37,11 +37,11 @@ pub(crate) fn seal(payload: &[u8]) -> Vec<u8> {
 /// The payload of a file whose header is sound.
 pub(crate) fn open(file: &[u8]) -> Result<&[u8], Diagnostic> {
     let Some(rest) = file.strip_prefix(MAGIC) else {
-        return Err(match is_bytecode(file) || MAGIC.starts_with(file) {
-            true => damaged("its first bytes are cut off or changed"),
-            false => Diagnostic::error("clave::bytecode", "this is not clave's bytecode")
-                .help("if it is text, give it the extension .ll or .mlir"),
-        });
+        if is_bytecode(file) || MAGIC.starts_with(file) {
+            return Err(damaged("its first bytes are cut off or changed"));
+        }
+        let error = Diagnostic::error("clave::bytecode", "this is not clave's bytecode");
+        return Err(error.help("if it is text, give it the extension .ll or .mlir"));
     };
     let too_short = || damaged("it ends too early");
     let (version, rest) = rest.split_first_chunk().ok_or_else(too_short)?;
@@ -53,10 +53,10 @@ pub(crate) fn open(file: &[u8]) -> Result<&[u8], Diagnostic> {
         return Err(Diagnostic::error("clave::bytecode", message).help("use a newer clave"));
     }
     let (checksum, payload) = rest.split_first_chunk().ok_or_else(too_short)?;
-    match version == VERSION && u64::from_le_bytes(*checksum) == xxh3_64(payload) {
-        true => Ok(payload),
-        false => Err(damaged("its checksum is wrong")),
+    if version != VERSION || u64::from_le_bytes(*checksum) != xxh3_64(payload) {
+        return Err(damaged("its checksum is wrong"));
     }
+    Ok(payload)
 }
 
 pub(crate) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {

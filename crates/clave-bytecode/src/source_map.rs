@@ -25,8 +25,12 @@ const NEXT_NUMBER: u8 = 3;
 pub(crate) fn write(out: &mut Writer, map: &SourceMap, order: &Order) {
     let last = &mut Last::default();
     out.string(&map.text);
-    order.values.iter().for_each(|&value| write_name(out, last, map.values[value]));
-    order.blocks.iter().for_each(|&block| write_name(out, last, map.blocks[block]));
+    for &value in &order.values {
+        write_name(out, last, map.values[value]);
+    }
+    for &block in &order.blocks {
+        write_name(out, last, map.blocks[block]);
+    }
     out.count(map.references.len());
     for &reference in &map.references {
         let name = match reference {
@@ -36,7 +40,9 @@ pub(crate) fn write(out: &mut Writer, map: &SourceMap, order: &Order) {
         write_name(out, last, name);
     }
     if !map.references.is_empty() {
-        order.ops.iter().for_each(|&op| write_site(out, last, &map.ops[op]));
+        for &op in &order.ops {
+            write_site(out, last, &map.ops[op]);
+        }
     }
     out.count(map.arguments.len());
     for (&argument, site) in &map.arguments {
@@ -47,7 +53,9 @@ pub(crate) fn write(out: &mut Writer, map: &SourceMap, order: &Order) {
     for (&argument, blocks) in &map.entry_orders {
         out.number(order.value_number(argument));
         out.count(blocks.len());
-        blocks.iter().for_each(|&block| out.number(order.block_number(block)));
+        for &block in blocks {
+            out.number(order.block_number(block));
+        }
     }
 }
 
@@ -73,7 +81,9 @@ fn write_name(out: &mut Writer, last: &mut Last, name: LocalName) {
 fn write_site(out: &mut Writer, last: &mut Last, site: &Site) {
     out.delta(&mut last.reference, site.first_reference);
     out.number(site.location.is_some());
-    site.location.into_iter().for_each(|location| out.delta(&mut last.reference, location));
+    if let Some(location) = site.location {
+        out.delta(&mut last.reference, location);
+    }
 }
 
 pub(crate) fn read(input: &mut Reader<'_>, body: &Body) -> Decoded<SourceMap> {

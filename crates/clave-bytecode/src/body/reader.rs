@@ -14,7 +14,9 @@ impl Pool {
         let blocks = input.count()?;
         let mut builder = Builder::new(Opcode::Module);
         builder.reserve(ops);
-        (0..blocks).for_each(|_| _ = builder.declare_block());
+        for _ in 0..blocks {
+            builder.declare_block();
+        }
         let mut reader = BodyReader {
             pool: self,
             input,
@@ -123,7 +125,9 @@ impl<'a> BodyReader<'a, '_> {
                 "an operation has too many regions",
             )?;
             for region in self.builder.add_regions(op, template.regions as usize) {
-                (0..self.input.count()?).try_for_each(|_| self.block(region, depth + 1))?;
+                for _ in 0..self.input.count()? {
+                    self.block(region, depth + 1)?;
+                }
             }
         }
         Ok(())

@@ -26,27 +26,27 @@ impl Order {
             block_numbers: vec![0; body.block_count()],
         };
         order.visit(body, body.root());
-        order
-            .values
-            .iter()
-            .zip(0..)
-            .for_each(|(value, number)| order.value_numbers[value.as_u32() as usize] = number);
-        order
-            .blocks
-            .iter()
-            .zip(0..)
-            .for_each(|(block, number)| order.block_numbers[block.as_u32() as usize] = number);
+        for (value, number) in order.values.iter().zip(0..) {
+            order.value_numbers[value.as_u32() as usize] = number;
+        }
+        for (block, number) in order.blocks.iter().zip(0..) {
+            order.block_numbers[block.as_u32() as usize] = number;
+        }
         order
     }
 
     fn visit(&mut self, body: &Body, op: Op) {
         self.ops.push(op);
         self.values.extend(body.results(op));
-        body.decorations(op).for_each(|decoration| self.visit(body, decoration));
+        for decoration in body.decorations(op) {
+            self.visit(body, decoration);
+        }
         for block in body.child_blocks(op) {
             self.blocks.push(block);
             self.values.extend(body.arguments(block));
-            body.ops(block).for_each(|op| self.visit(body, op));
+            for op in body.ops(block) {
+                self.visit(body, op);
+            }
         }
     }
 
@@ -81,14 +81,16 @@ impl PoolWriter {
             .chain(order.ops.iter().flat_map(|&op| body.regions(op)).map(|region| region.as_u32()))
             .chain(edges().map(|edge| edge.as_u32()))
             .chain(lists.filter_map(|list| list.first()).map(|slot| slot.as_u32()));
-        numbers.for_each(|number| out.delta(last, number));
+        for number in numbers {
+            out.delta(last, number);
+        }
     }
 
     pub(crate) fn ordered_body(&mut self, out: &mut Writer, body: &Body) -> Order {
         let order = Order::of(body);
-        [order.ops.len(), order.values.len(), order.blocks.len()]
-            .into_iter()
-            .for_each(|count| out.count(count));
+        for count in [order.ops.len(), order.values.len(), order.blocks.len()] {
+            out.count(count);
+        }
         BodyWriter { pool: self, out, body, order: &order, values: 0, blocks: 0 }.op(body.root());
         self.constants(out, body.constants());
         order
@@ -122,7 +124,9 @@ impl BodyWriter<'_> {
         self.values += template.results.len();
         if template.is_decorated {
             self.out.count(decorations);
-            body.decorations(op).for_each(|decoration| self.op(decoration));
+            for decoration in body.decorations(op) {
+                self.op(decoration);
+            }
         }
         for edge in body.edges(op) {
             self.out.signed(
@@ -135,7 +139,9 @@ impl BodyWriter<'_> {
         }
         for region in body.regions(op) {
             self.out.count(body.blocks(region).count());
-            body.blocks(region).for_each(|block| self.block(block));
+            for block in body.blocks(region) {
+                self.block(block);
+            }
         }
     }
 
@@ -162,6 +168,8 @@ impl BodyWriter<'_> {
         self.blocks += 1;
         self.values += body.arguments(block).len();
         self.out.count(body.ops(block).count());
-        body.ops(block).for_each(|op| self.op(op));
+        for op in body.ops(block) {
+            self.op(op);
+        }
     }
 }

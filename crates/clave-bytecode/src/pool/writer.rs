@@ -160,9 +160,9 @@ impl PoolWriter {
         match &constant.kind {
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
                 out.number(NUMBER);
-                match bits.to_i64().filter(|_| bits.width() <= 64) {
-                    Some(small) => out.signed(small),
-                    None => out.string(&bits.signed().to_signed_bytes_le()),
+                match bits.to_i64() {
+                    Some(small) if bits.width() <= 64 => out.signed(small),
+                    _ => out.string(&bits.signed().to_signed_bytes_le()),
                 }
             }
             ConstantKind::Zero => out.number(ZERO),
@@ -186,7 +186,9 @@ impl PoolWriter {
 
     pub(crate) fn constants(&mut self, out: &mut Writer, constants: &[Constant]) {
         out.count(constants.len());
-        constants.iter().for_each(|constant| self.constant(out, constant));
+        for constant in constants {
+            self.constant(out, constant);
+        }
     }
 
     /// Writes a list. An optional thing is a list of at most one.
@@ -197,7 +199,9 @@ impl PoolWriter {
         item: impl Fn(&mut Self, &mut Writer, T),
     ) {
         out.count(items.len());
-        items.iter().for_each(|&one| item(self, out, one));
+        for &one in items {
+            item(self, out, one);
+        }
     }
 
     fn describe_operator(&mut self, out: &mut Writer, operator: Operator) {

@@ -96,3 +96,24 @@ fn a_changed_header_changes_the_fingerprint_of_the_units_that_declare_it() {
         changed.map(|(old, new)| old.fingerprint != new.fingerprint).collect();
     assert_eq!(fingerprints, [true, true]);
 }
+
+#[test]
+fn a_unit_holds_the_same_as_bitcode_and_as_text() {
+    let lines = |name: &str, unit: Written| {
+        let mut database =
+            Database::new(Options { encoding: Some(Encoding::Text), ..options(Level::O0) });
+        database.set_source(name, unit.bytes);
+        let build = database.build().unwrap();
+        let mut lines: Vec<_> = build.text().expect(name).lines().map(str::to_owned).collect();
+        // Bitcode has its variables before its functions.
+        lines.retain(|line| !line.is_empty());
+        lines.sort();
+        lines
+    };
+    let [texts, bitcodes] = [Encoding::Text, Encoding::Bitcode]
+        .map(|encoding| units(&mut database(encoding, &[("shapes.ll", SHAPES)])));
+    assert_eq!(texts.len(), bitcodes.len());
+    for (text, bitcode) in texts.into_iter().zip(bitcodes) {
+        assert_eq!(lines("unit.bc", bitcode), lines("unit.ll", text));
+    }
+}

@@ -285,12 +285,11 @@ impl Binder<'_> {
         }
         let mut orphans = FxHashMap::default();
         for (index, function) in statics {
-            if !functions.contains_key(&function)
-                || !self.items[functions[&function]].declaration.is_function()
-            {
+            let holder = *functions.entry(function).or_insert(index);
+            if !self.items[holder].declaration.is_function() {
                 orphans.insert(self.items[index].entry.symbol, index);
             }
-            self.join(index, *functions.entry(function).or_insert(index));
+            self.join(index, holder);
         }
         for user in self.compiled() {
             if orphans.is_empty() || !self.items[user].declaration.is_function() {
