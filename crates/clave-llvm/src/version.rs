@@ -24,6 +24,8 @@ pub(crate) enum Feature {
     StackAddressSpaces,
     /// `#dbg_value`, in place of calls of `llvm.dbg.*`.
     DebugRecords,
+    /// `!"expected"` before branch weights that come from a hint.
+    ExpectedWeights,
     /// `nuw` and `nsw` on `trunc`, and `nneg` on `uitofp`.
     CastFlags,
     /// `nuw`, `nusw` and `inrange(..)` on `getelementptr`.
@@ -57,7 +59,7 @@ impl Feature {
         Version(match self {
             MemoryAttribute => 16,
             DisjointAndNonNegative | StackAddressSpaces => 18,
-            DebugRecords | CastFlags | AddressFlags => 19,
+            DebugRecords | ExpectedWeights | CastFlags | AddressFlags => 19,
             Splat | SameSign => 20,
             Captures | ErrnoMemory | SizesAsMetadata => 21,
             TargetMemory | ShorterIntrinsics => 22,

@@ -6,6 +6,7 @@ use clave_ir::{Attr, AttrKind, Attributes, Name, Reference, key};
 
 use super::{Link, Original, Origins, Provenance};
 use crate::metadata::{Kind, Node, Operand};
+use crate::version::Feature;
 
 /// The attachments among `attributes`.
 #[inline]
@@ -33,6 +34,9 @@ impl<'a> Origins<'a> {
             _ if key == key::LOOP && matches!(value.kind(), AttrKind::Tagged(..)) => {
                 let hints = value.items().iter().copied().map(Operand::Content).collect();
                 Some(Link::Hole(self.define_loop(0, hints)))
+            }
+            _ if key == key::PROFILE && !self.version.has(Feature::ExpectedWeights) => {
+                Some(Link::Hole(Hole::Attr(without_origin(value))))
             }
             _ => Some(Link::Hole(Hole::Attr(value))),
         }
@@ -62,6 +66,16 @@ impl<'a> Origins<'a> {
     fn define_loop(&mut self, frame: usize, mut operands: Vec<Operand<'a>>) -> Hole {
         operands.insert(0, Operand::Fresh(self.fresh.len() as u32));
         self.define_in(frame, Node { distinct: true, ..Node::tuple(operands) })
+    }
+}
+
+/// A profile without the word that says that its weights come from a hint.
+fn without_origin(profile: Attr) -> Attr {
+    match profile.items() {
+        [kind, origin, weights @ ..] if *origin == Attr::string("expected") => {
+            Attr::list(&[&[*kind], weights].concat())
+        }
+        _ => profile,
     }
 }
 

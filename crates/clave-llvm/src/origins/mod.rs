@@ -15,6 +15,7 @@ pub(crate) use records::Record;
 use rustc_hash::FxHashMap;
 pub(crate) use sources::{Provenance, Sources};
 
+use crate::Version;
 use crate::metadata::{Location, Node, Operand};
 
 /// The metadata of one item.
@@ -22,6 +23,7 @@ pub(crate) struct Origins<'a> {
     pub sources: Sources<'a>,
     /// The nodes that the item needs beyond those of its files.
     pub fresh: Vec<Fresh<'a>>,
+    version: Version,
     /// Whether passes have run on a function that has a subprogram.
     is_rewritten: bool,
     /// For each inlined frame, the distinct location of its call.
@@ -78,6 +80,7 @@ impl<'a> Origins<'a> {
         Self {
             sources: Sources::new(item),
             fresh: Vec::new(),
+            version: Version::of(item),
             is_rewritten: false,
             calls: Vec::new(),
             copies: FxHashMap::default(),
