@@ -14,7 +14,6 @@ pub use common_code::merge_common_code;
 pub use correlated::propagate_conditions;
 pub use dce::dce;
 pub use jump_threading::thread_jumps;
-pub(crate) use lookup::add_table;
 pub use lookup::switches_to_lookups;
 pub use sccp::sccp;
 pub use simplifycfg::simplify_cfg;

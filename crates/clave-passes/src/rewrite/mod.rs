@@ -7,6 +7,7 @@ mod dead;
 mod debug;
 mod promises;
 mod ssa;
+mod table;
 
 pub use arguments::{remove_trivial_arguments, simplify_arguments};
 pub use branches::{
@@ -18,3 +19,4 @@ pub use dead::{erase_if_dead, erase_if_unused, erase_with_operands, is_trivially
 pub use debug::salvage_debug_values;
 pub use promises::without_promises;
 pub use ssa::SsaUpdater;
+pub use table::add_table;

@@ -5,9 +5,9 @@ use clave_ir::{
 };
 
 use super::Code;
-use super::add_table;
 use crate::Environment;
 use crate::analysis::Bits;
+use crate::rewrite::add_table;
 
 /// The values that one argument of the join gets.
 pub(super) enum Column {

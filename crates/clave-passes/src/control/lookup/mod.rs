@@ -5,14 +5,12 @@
 //! cases get the default's constants. If it has none, a mask of bits tells them apart.
 
 mod column;
-mod table;
 
 use clave_ir::{
     Block, BlockPosition, Constant, Edge, Editor, Op, Opcode, Operator, Position, Predicate,
     Spelling, Type, Value, key, name,
 };
 use column::Column;
-pub(crate) use table::add_table;
 
 use crate::Environment;
 use crate::analysis::{Bits, only_op};

@@ -15,7 +15,7 @@ use super::delete::is_idle;
 use super::evolution::Widening;
 use super::{Carried, Emitter, Evolution};
 use crate::Environment;
-use crate::control::add_table;
+use crate::rewrite::add_table;
 
 const ROUNDS: usize = 8;
 /// The most operations of a loop that is examined.

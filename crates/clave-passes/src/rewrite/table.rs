@@ -6,12 +6,7 @@ use clave_ir::{
 };
 
 /// The address of a private array of `entries`. Equal tables of one `stem` are shared.
-pub(crate) fn add_table(
-    editor: &mut Editor,
-    stem: Name,
-    entries: &Constant,
-    layout: DataLayout,
-) -> Value {
+pub fn add_table(editor: &mut Editor, stem: Name, entries: &Constant, layout: DataLayout) -> Value {
     let align = layout.align(entries.ty).expect("a table has a size");
     let space = layout.default_space(b'G');
     let mut header = Operator::new(Opcode::Global)
