@@ -111,9 +111,10 @@ fn is_static(constant: &Constant, environment: &dyn Environment) -> bool {
             environment.declaration(symbol).is_some_and(|declaration| {
                 // A table is in no comdat, so it would outlive a local symbol that is in one.
                 let attributes = declaration.operator.attributes;
-                !attributes.has(key::THREAD_LOCAL)
-                    && !attributes.has(name!("$dll_storage"))
-                    && !(declaration.linkage().is_local() && attributes.has(key::COMDAT))
+                let may_vanish = declaration.linkage().is_local() && attributes.has(key::COMDAT);
+                let varies =
+                    attributes.has(key::THREAD_LOCAL) || attributes.has(name!("$dll_storage"));
+                !(may_vanish || varies)
             })
         }
         _ => false,

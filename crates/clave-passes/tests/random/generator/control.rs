@@ -9,10 +9,10 @@ impl Writer<'_> {
         if self.is_confined || self.style.is_structured && self.random.bool() {
             return self.structured();
         }
-        match self.random.u8(..16) {
+        match self.random.u8(..19) {
             0..6 => self.choice(),
             6..8 => self.switch(),
-            8 => self.early_exit(),
+            8..12 => self.early_exit(),
             _ => self.counted_loop(),
         }
     }
@@ -88,6 +88,8 @@ impl Writer<'_> {
         self.block = exit;
         self.few_statements();
         if self.random.bool() {
+            let reason = self.content(Type::I32);
+            self.store(reason);
             self.call("llvm.trap", &[], &[], Attributes::EMPTY);
             self.terminate(Opcode::Unreachable, &[], &[]);
         } else {

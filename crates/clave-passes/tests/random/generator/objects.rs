@@ -105,21 +105,31 @@ impl Writer<'_> {
             self.transfer("memcpy.p0.p0", destination.address, object.address, size);
         }
         match release {
-            Some(release) => {
-                _ = self.call(
-                    release,
-                    &[object.address],
-                    &[],
-                    Attributes::EMPTY.with(key::FUNCTION_ATTRIBUTES, words(&["nounwind"])),
-                )
-            }
+            Some(release) => self.release(release, object),
             None => self.mark("end", object),
         }
     }
 
+    /// Frees `object` between two looks at the global that a replaced `operator delete` changes.
+    fn release(&mut self, release: &str, object: Object) {
+        let global = self.builder.constant(Constant::symbol(symbol(GLOBALS[0])));
+        let before = self.fetch(global);
+        self.observe(before);
+        let attributes = Attributes::EMPTY.with(key::FUNCTION_ATTRIBUTES, words(&["nounwind"]));
+        self.call(release, &[object.address], &[], attributes);
+        let after = self.fetch(global);
+        self.observe(after);
+    }
+
     fn allocate(&mut self, allocator: &str) -> Object {
         let size = self.integer(Type::I64, self.style.object_size as i64);
-        let call = self.call(allocator, &[size], &[Type::PTR], Attributes::EMPTY);
+        let fresh = Attr::list(&[words(&["noalias"]).into()]);
+        let call = self.call(
+            allocator,
+            &[size],
+            &[Type::PTR],
+            Attributes::EMPTY.with(key::RESULT_ATTRIBUTES, fresh),
+        );
         Object {
             address: self.builder.result(call),
             kind: self.random.bool(),
@@ -149,6 +159,18 @@ impl Writer<'_> {
                 let [destination, source] = [(); 2].map(|()| self.place(size).1);
                 if self.random.u8(..4) == 0 {
                     return self.fill(destination, size);
+                }
+                if self.style.has_poison && self.random.bool() {
+                    // Poison that no pass can see: a sum that overflows for every number but zero.
+                    let sum = Operator::new(Opcode::Add).with_flags(Flags::NO_UNSIGNED_WRAP);
+                    let operands = [self.expression(Type::I8, 0), self.integer(Type::I8, -1)];
+                    let byte = self.compute(sum, &operands, Type::I8);
+                    self.builder.append(
+                        self.block,
+                        aligned(Opcode::Store.into(), 1),
+                        &[byte, source],
+                        &[],
+                    );
                 }
                 // Equal or apart is all that they can be.
                 let name = self.random.choice(["memcpy.p0.p0", "memmove.p0.p0"]).unwrap();
