@@ -36,6 +36,7 @@ pub fn main(tool: &Tool) -> ExitCode {
     match words.next().as_ref().and_then(|word| word.to_str()) {
         Some("cargo") => return cargo::main(tool, words.collect()),
         Some("cc") => return cc::main(tool, Mode::C, words.collect()),
+        Some(name @ ("llvm-ar" | "llvm-ranlib")) => return cc::become_archiver(name, words),
         Some("c++") => return cc::main(tool, Mode::Cxx, words.collect()),
         _ => {}
     }

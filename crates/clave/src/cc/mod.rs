@@ -4,6 +4,7 @@
 //! linker commands that clang makes of it. Whatever clave cannot honour or fails at is left to
 //! clang, unchanged.
 
+mod archiver;
 mod command_line;
 mod compile;
 mod flags;
@@ -18,6 +19,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
+pub use archiver::become_archiver;
 use clave_ir::Diagnostic;
 use clave_native::Toolchain;
 use command_line::{CommandLine, Route};

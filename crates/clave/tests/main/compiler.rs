@@ -220,3 +220,11 @@ fn a_socket_folder_that_others_can_enter_is_not_used() {
     assert_eq!(sockets.read_dir().unwrap().count(), 0);
     assert!(project.daemon("status").contains("is not private"));
 }
+
+#[test]
+fn the_archiver_for_cmake_is_the_one_beside_clang() {
+    let project = Project::new(1);
+    script(&project.0, "bin/llvm-ar", "echo beside $*");
+    let output = project.command(env!("CARGO_BIN_EXE_clave-llvm-ar"), "qc liba.a a.o").output();
+    assert_eq!(transcript(&output.unwrap()), "beside qc liba.a a.o\n");
+}
