@@ -58,7 +58,7 @@ fn the_traps_exit_with_zero() {
 
 #[test]
 fn the_programs_print_what_is_expected() {
-    for program in files("programs", "ll") {
+    for program in [files("programs", "ll"), files("examples/ownership", "mlir")].concat() {
         check(&program);
     }
 }
