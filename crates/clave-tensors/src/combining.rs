@@ -1,6 +1,6 @@
 //! The ways in which reductions combine two values.
 
-use clave_ir::{Attr, Constant, DataLayout, Opcode, Type, eval};
+use clave_ir::{Attr, Constant, ConstantKind, DataLayout, Int, Opcode, Type, eval};
 use clave_mlir::types::{element, float_width};
 use clave_mlir::{Property, Takes};
 
@@ -86,10 +86,36 @@ pub(crate) fn reducer(reduction: Attr) -> Option<Opcode> {
     REDUCTIONS[REDUCTION.index(reduction)?]
 }
 
-/// The number 1 of an integer or float type.
-pub(crate) fn one(ty: Type) -> Option<Constant> {
-    if ty.is_int() {
-        return Some(Constant::integer(ty, 1));
-    }
-    eval(&Opcode::UnsignedToFloat.into(), &[&Constant::bool(true)], ty, DataLayout::default())
+/// The number `value` as a float of type `ty`.
+pub(crate) fn float(ty: Type, value: f64) -> Option<Constant> {
+    let bits = Int::from_i64(64, value.to_bits() as i64);
+    let double = Constant { ty: Type::F64, kind: ConstantKind::Float(bits) };
+    let conversion = match ty.float_kind()?.width() {
+        64 => return Some(double),
+        ..64 => Opcode::FloatTrunc,
+        _ => Opcode::FloatExt,
+    };
+    eval(&conversion.into(), &[&double], ty, DataLayout::default())
+}
+
+/// The number of type `ty` that a reduction by `opcode` starts with.
+pub(crate) fn neutral(opcode: Opcode, ty: Type) -> Option<Constant> {
+    let Some(width) = ty.int_width() else {
+        return match opcode {
+            Opcode::FAdd => float(ty, 0.0),
+            Opcode::FMul => float(ty, 1.0),
+            Opcode::Minimum => float(ty, f64::INFINITY),
+            Opcode::Maximum => float(ty, f64::NEG_INFINITY),
+            _ => float(ty, f64::NAN),
+        };
+    };
+    let least = i64::MIN >> 64u32.checked_sub(width)?;
+    let number = match opcode {
+        Opcode::Mul => 1,
+        Opcode::And | Opcode::UMin => -1,
+        Opcode::SMax => least,
+        Opcode::SMin => !least,
+        _ => 0,
+    };
+    Some(Constant::integer(ty, number))
 }

@@ -36,12 +36,6 @@ pub(crate) trait Inspect {
         self.property(op, name).map(ints).unwrap_or_default()
     }
 
-    /// The lists of numbers that a property lists.
-    #[allow(dead_code)]
-    fn number_lists(&self, op: Op, name: &str) -> Vec<Extents> {
-        self.property(op, name).map_or(&[][..], Attr::items).iter().copied().map(ints).collect()
-    }
-
     fn map(&self, op: Op, name: &str) -> Option<AffineMap> {
         AffineMap::of(self.property(op, name)?)
     }
@@ -130,4 +124,20 @@ pub(crate) fn are_distinct_below(positions: &[i64], rank: usize) -> bool {
         (0..rank as i64).contains(position) && !positions[..index].contains(position)
     };
     positions.iter().enumerate().all(is_new)
+}
+
+/// Every index of an array with these `extents`, in the order of its elements.
+pub(crate) fn points(extents: &[i64]) -> impl Iterator<Item = Extents> + use<> {
+    let extents = Extents::from(extents);
+    (0..extents.iter().product()).map(move |position| point_at(&extents, position))
+}
+
+/// The index of the element at `position` among all of an array with these `extents`.
+pub(crate) fn point_at(extents: &[i64], mut position: i64) -> Extents {
+    let mut point = Extents::from(extents);
+    for (index, extent) in point.iter_mut().zip(extents).rev() {
+        *index = position % extent;
+        position /= extent;
+    }
+    point
 }

@@ -7,9 +7,11 @@
 mod affine;
 mod bufferization;
 mod combining;
+mod emit;
 mod inspect;
 mod linalg;
 mod operation;
+mod passes;
 mod tensor;
 mod vector;
 

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
+use clave_ir::lower::Emitter;
 use clave_ir::{
-    Attr, Body, Constant, Editor, Effects, Flags, Folded, Name, Op, OpDefinition, OpInfo, Opcode,
-    Operator, Traits, Type, key,
+    Attr, Body, Constant, Declarations, Editor, Effects, Flags, Folded, Name, Op, OpDefinition,
+    OpInfo, Opcode, Operator, Traits, Type, key,
 };
 use clave_mlir::attributes::{dictionary, int_array};
 use clave_mlir::types::is_memref;
@@ -123,6 +124,15 @@ impl OpDefinition for Operation {
 
     fn canonicalize(&self, editor: &mut Editor, op: Op) {
         (self.row.canonicalize)(editor, op);
+    }
+
+    fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
+        let emitter = &mut Emitter::new(editor, op, declarations);
+        if emitter.block_of(op).is_some()
+            && let Err(reason) = crate::passes::lower(emitter)
+        {
+            emitter.refuse(reason);
+        }
     }
 
     fn interfaces(&self) -> &[&(dyn Any + Sync)] {

@@ -13,6 +13,25 @@ const PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 mlir-22-tools";
 pub const MLIR_LOWERING: [&str; 3] =
     ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
 
+/// The same, from `linalg`, `vector`, `affine` and `tensor`.
+pub const TENSOR_LOWERING: [&str; 15] = [
+    "--convert-elementwise-to-linalg",
+    "--one-shot-bufferize=bufferize-function-boundaries",
+    "--convert-bufferization-to-memref",
+    "--convert-linalg-to-loops",
+    "--convert-vector-to-scf",
+    "--lower-affine",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-vector-to-llvm",
+    "--convert-scf-to-cf",
+    "--arith-expand",
+    "--convert-math-to-llvm",
+    "--convert-math-to-libm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+];
+
 /// Where the reference tools and their cached results are.
 #[derive(clap::Args)]
 #[group(id = "llvm")]
@@ -66,6 +85,18 @@ impl Llvm {
     /// A call of the tool `name`.
     pub fn tool(&self, name: &str) -> Process {
         Process::new(self.path(name))
+    }
+
+    /// The flags that link a program with the functions that MLIR's runner provides.
+    pub fn mlir_run_time(&self) -> Result<Vec<String>> {
+        let folder = self.folder.join("../lib");
+        let mut flags = vec![format!("-Wl,-rpath,{folder}"), "-lm".to_owned()];
+        for name in ["runner_utils", "c_runner_utils"] {
+            let library = folder.join(format!("libmlir_{name}.so.22.1"));
+            ensure!(library.exists(), "{library} not found: install libmlir-22");
+            flags.push(library.into());
+        }
+        Ok(flags)
     }
 
     /// A call of clang that writes what it would hand to its own `-O2` pipeline: lifetime markers,

@@ -2,6 +2,7 @@
 //! maps.
 
 mod folds;
+mod lower;
 mod rules;
 mod syntax;
 
@@ -9,6 +10,7 @@ use clave_ir::{Attr, Body, Dialect, Effects, Op, Traits, Type, Value};
 use clave_mlir::affine::AffineMap;
 use clave_mlir::attributes::elements;
 use clave_mlir::{Property, Syntax, Takes};
+pub(crate) use lower::{expand_index, lower};
 
 use crate::inspect::Inspect;
 use crate::operation::{READS, Row, UPDATES, WRITES, YIELD, operations, row};

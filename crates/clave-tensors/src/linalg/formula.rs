@@ -1,6 +1,6 @@
 //! The bodies of the named operations, which their custom form leaves out.
 
-use clave_ir::{Attr, Body, Constant, ConstantKind, Int, Name, Op, Opcode, Operator, Type, Value};
+use clave_ir::{Attr, Body, Constant, Name, Op, Opcode, Operator, Type, Value};
 use clave_mlir::attributes::int;
 use clave_mlir::types::{complex_part, float_width, integer, width};
 use clave_mlir::{Blocks, Parser, Takes, scalar_operator, type_name};
@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::LinalgOp;
 use super::named::CAST;
+use crate::combining::float;
 use crate::inspect::Inspect;
 use crate::operation::{operator, standard};
 
@@ -177,8 +178,8 @@ impl Recipe {
             state = self.apply(Function::Multiply, &[state, multiplier])?;
             state = self.apply(Function::Add, &[state, increment])?;
         }
-        let half_range = self.constant(double(2_147_483_647.0));
-        let inverse_range = self.constant(double(2.328_306_4e-10));
+        let half_range = self.float(Type::F64, 2_147_483_647.0)?;
+        let inverse_range = self.float(Type::F64, 2.328_306_4e-10)?;
         let number = self.convert(state, Type::F64, false)?;
         let number = self.apply(Function::Add, &[number, half_range])?;
         let span = self.apply(Function::Subtract, &[most, least])?;
@@ -205,8 +206,7 @@ impl Recipe {
         Ok(match function {
             Function::Square => self.compute(name, &[last, last], ty),
             Function::Reciprocal => {
-                let one = crate::combining::one(ty).ok_or("needs a float that has arithmetic")?;
-                let one = self.constant(one);
+                let one = self.float(ty, 1.0)?;
                 self.compute(name, &[one, last], ty)
             }
             _ => self.compute(name, operands, ty),
@@ -249,6 +249,10 @@ impl Recipe {
             standard(name).into()
         };
         self.push(Step::Compute(operator, operands.into()), ty)
+    }
+
+    fn float(&mut self, ty: Type, value: f64) -> Outcome<Term> {
+        Ok(self.constant(float(ty, value).ok_or("needs a float that has arithmetic")?))
     }
 
     fn constant(&mut self, constant: Constant) -> Term {
@@ -308,9 +312,4 @@ impl Recipe {
             && body.type_of(value) == self.types[term]
             && operands.all(|(&term, &operand)| self.is_term(body, arguments, term, operand))
     }
-}
-
-fn double(value: f64) -> Constant {
-    let bits = Int::from_i64(64, value.to_bits() as i64);
-    Constant { ty: Type::F64, kind: ConstantKind::Float(bits) }
 }

@@ -1,13 +1,19 @@
 //! The `linalg` dialect: loop nests that are given by their indexing maps and their body.
 
 mod formula;
+mod lower;
 mod named;
+mod overlap;
 mod rules;
+mod schedule;
 mod structured;
 mod syntax;
+mod tiling;
 
 use clave_ir::{Dialect, Effects, OpDefinition, Traits, Type};
 use clave_mlir::{Property, Syntax, Takes};
+pub(crate) use lower::{Loops, generalize, generic, lower};
+pub(crate) use overlap::VIEWS;
 pub(crate) use structured::{Structured, reductions};
 pub(crate) use syntax::{print_traits, read_traits};
 

@@ -1,19 +1,23 @@
 //! The `tensor` dialect: making, slicing and reshaping arrays that are values.
 
+mod expand;
 pub(crate) mod folds;
 pub(crate) mod rules;
 
 use clave_ir::{Body, Dialect, Effects, Op, Traits, Type, Value};
 use clave_mlir::types::DYNAMIC;
 use clave_mlir::{Property, Takes};
+pub(crate) use expand::{allocate_empty, expand, expand_elementwise};
 use smallvec::SmallVec;
 
 use crate::bufferization::alike;
 use crate::inspect::Inspect;
 use crate::operation::{Row, operations, row};
+use crate::passes::{PASSES, PREPARATION};
 
-/// The `tensor` dialect.
-pub static DIALECT: Dialect = Dialect { name: "tensor", ops: OPERATIONS, interfaces: &[] };
+/// The `tensor` dialect. It brings the passes of all five.
+pub static DIALECT: Dialect =
+    Dialect { name: "tensor", ops: OPERATIONS, interfaces: &[&PASSES, &PREPARATION] };
 
 const INTS: Takes = Takes::Ints(Type::I64);
 const REASSOCIATION: Property = Property::required("reassociation", Takes::Groups);

@@ -88,6 +88,10 @@ pub(crate) fn subscripts(op: &Checked<'_, '_>, indexed: Type) -> Check {
 pub(super) fn insertion(op: &Checked<'_, '_>) -> Check {
     if op.result_types().is_empty() {
         op.expect_parent("scf.forall.in_parallel")?;
+        let round = op.body.parent_op(op.op).and_then(|terminator| op.body.block_of(terminator));
+        let is_shared =
+            round.is_some_and(|round| op.body.arguments(round).contains(&op.operands()[1]));
+        op.require(is_shared, "can insert only into the `shared_outs` of its loop")?;
     }
     slice(op, op.operand(1), op.operand(0))
 }

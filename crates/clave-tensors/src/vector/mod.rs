@@ -1,12 +1,16 @@
 //! The `vector` dialect: operations on values of several lanes, in any number of dimensions.
 
 mod folds;
+mod lower;
 mod rules;
 mod syntax;
 mod transfer;
+mod unroll;
 
 use clave_ir::{Dialect, Effects, Traits, Type};
 use clave_mlir::{Property, Syntax, Takes};
+pub(crate) use lower::lower;
+pub(crate) use unroll::{unmask, unroll};
 
 use crate::combining::{OPTIONAL_KIND, REQUIRED_KIND};
 use crate::operation::{READS, Row, UPDATES, WRITES, YIELD, operations, row};

@@ -1,12 +1,15 @@
-//! The syntax and the rules of `vector.transfer_read` and `vector.transfer_write`.
+//! The syntax, the rules and the parts of `vector.transfer_read` and `vector.transfer_write`.
 
+use clave_ir::lower::{Emitter, Parts};
 use clave_ir::verify::Check;
-use clave_ir::{Attr, Constant, Type, name};
+use clave_ir::{Attr, Body, Constant, Op, Predicate, Type, Value, name};
 use clave_mlir::affine::AffineMap;
 use clave_mlir::types::{Container, Extents, Shaped, element, is_tensor, is_vector};
 use clave_mlir::{Checked, Parser, Printer, Result, Written};
+use smallvec::SmallVec;
 
 use super::VectorOp;
+use crate::emit::Emit;
 use crate::inspect::{Inspect, extents};
 use crate::tensor::rules::subscripts;
 
@@ -142,5 +145,60 @@ pub(super) fn check(op: &Checked<'_, '_>) -> Check {
     match op.group("mask") {
         &[mask] => op.verifier.expect_type(op.op, mask, mask_type(map, vector)),
         _ => Ok(()),
+    }
+}
+
+/// A `vector.transfer_read` or a `vector.transfer_write`, taken apart.
+pub(super) struct Transfer {
+    pub base: Value,
+    pub indices: Parts,
+    /// The type of the vector.
+    pub ty: Type,
+    pub map: AffineMap,
+    /// For each dimension of the vector, whether it is promised to stay within the base.
+    pub in_bounds: SmallVec<[bool; 4]>,
+    pub mask: Option<Value>,
+    /// What a read gives for a lane that it leaves out.
+    pub padding: Option<Value>,
+    /// What a write stores.
+    pub stored: Option<Value>,
+}
+
+impl Transfer {
+    pub fn of(body: &Body, op: Op) -> Option<Self> {
+        let first = |group| body.group(op, group).first().copied();
+        let stored = first("value");
+        Some(Self {
+            base: first("base")?,
+            indices: body.group(op, "indices").into(),
+            ty: body.type_of(stored.or(body.results(op).first())?),
+            map: body.map(op, "permutation_map")?,
+            in_bounds: body.numbers(op, "in_bounds").iter().map(|&flag| flag != 0).collect(),
+            mask: first("mask"),
+            padding: first("padding"),
+            stored,
+        })
+    }
+
+    /// The condition that `index` is within the base along a dimension of the vector, unless that
+    /// is certain.
+    pub fn check_bound(
+        &self,
+        emitter: &mut Emitter<'_>,
+        dimension: usize,
+        index: Value,
+    ) -> Option<Value> {
+        if self.in_bounds[dimension] {
+            return None;
+        }
+        let extent = emitter.extent(self.base, self.map.result(dimension).as_dimension()?);
+        if emitter
+            .known(index)
+            .zip(emitter.known(extent))
+            .is_some_and(|(index, extent)| index < extent)
+        {
+            return None;
+        }
+        Some(emitter.compare(Predicate::Slt, index, extent))
     }
 }

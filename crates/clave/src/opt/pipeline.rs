@@ -93,8 +93,7 @@ impl Passes {
             self.add_level(tool, level.ok_or_else(no_level)?);
             return Ok(());
         }
-        let pass = tool.pass(name)?;
-        parameters::check(name, parameters)?;
+        let pass = parameters::choose(tool, name, parameters)?;
         let below_root = nests.strip_prefix(&[ROOT]).unwrap_or(nests);
         let anchors: Vec<_> =
             below_root.iter().copied().filter(|nest| !NESTS.contains(nest)).collect();

@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use camino::Utf8PathBuf;
 use clap::ValueEnum;
 
 use self::groups::Group;
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// Measure only the figures whose name contains this text; may be repeated
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
+    /// The folder with other projects' test files
+    #[arg(long, env = "CLAVE_PUBLIC_TESTS", value_name = "DIR", value_parser = files::absolute)]
+    public: Option<Utf8PathBuf>,
     #[command(flatten)]
     corpus: Corpus,
     #[command(flatten)]
@@ -55,6 +59,7 @@ struct Bench {
     clave: Clave,
     llvm: Llvm,
     corpus: Corpus,
+    public: Option<Utf8PathBuf>,
     runs: usize,
     /// The measurements that several figures share.
     memo: Memo,
@@ -80,6 +85,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         llvm: Llvm::find(&arguments.llvm)?,
         clave: Clave::find(&arguments.clave, Profile::Release)?,
         corpus: arguments.corpus,
+        public: arguments.public,
         runs: arguments.runs.get(),
         memo: Memo::default(),
         folder: Scratch::new()?,

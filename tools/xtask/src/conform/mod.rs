@@ -119,6 +119,8 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::MlirInvalid => text::invalid(context, "mlir"),
         Suite::MlirVerify => text::mlir_verify(context, selection),
         Suite::TensorText => tensors::text(context),
+        Suite::TensorKernels => tensors::kernels(context, selection),
+        Suite::TensorPrograms => Ok(tensors::programs(selection)),
         Suite::Bytecode => text::bytecode(context, selection),
         Suite::Bitcode => bitcode::bitcode(context, selection),
         Suite::FrontEnds => front_ends::front_ends(context, selection),

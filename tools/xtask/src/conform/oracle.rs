@@ -10,7 +10,7 @@ use super::compare::same_text;
 use crate::process::Process;
 
 /// The processor time after which a program that clave has optimized counts as hanging.
-const PROGRAM_SECONDS: u32 = 30;
+pub const PROGRAM_SECONDS: u32 = 30;
 /// What opt says when it drops debug information in place of refusing the module.
 const DROPPED_DEBUG_INFORMATION: [&str; 2] = ["ignoring invalid debug info", "ignoring debug info"];
 /// The flags that make opt do nothing but verify.

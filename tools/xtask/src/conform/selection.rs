@@ -30,6 +30,10 @@ pub enum Suite {
     MlirVerify,
     /// `linalg`, `vector`, `affine` and `tensor` are read as written, and canonicalized
     TensorText,
+    /// Programs of those dialects print what they print after `mlir-opt | mlir-translate`
+    TensorKernels,
+    /// Random ones too, with no leak or error under valgrind
+    TensorPrograms,
     /// Text to bytecode to text equals text to text
     Bytecode,
     /// Bitcode in or out gives the same module as text does

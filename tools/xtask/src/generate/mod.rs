@@ -5,6 +5,7 @@ pub mod machine;
 pub mod mlir;
 pub mod ownership;
 mod shapes;
+pub mod tensors;
 
 use std::io::Write;
 
@@ -47,6 +48,12 @@ enum Kind {
         #[arg(long, value_name = "N", default_value_t = mlir::MODULE_FUNCTIONS)]
         functions: usize,
     },
+    /// A random MLIR program of `tensor`, `linalg` and `affine`
+    Tensors {
+        /// Which program
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
     /// One long MLIR function of the `own` dialect
     Ownership {
         /// How many operations it has
@@ -70,6 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Kind::Program { seed } => mlir::program(seed),
         Kind::Loops { seed } => loops::program(seed),
         Kind::Module { seed, functions } => mlir::module(seed, functions),
+        Kind::Tensors { seed } => tensors::program(seed),
         Kind::Ownership { operations } => ownership::function(operations),
         Kind::Shape { shape, size } => {
             let size = size.unwrap_or(shape.full_size());

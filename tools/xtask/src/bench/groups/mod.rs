@@ -14,6 +14,7 @@ mod modules;
 mod native;
 mod ownership;
 mod small;
+mod tensors;
 mod watch;
 
 use anyhow::Result;
@@ -34,6 +35,8 @@ pub enum Group {
     Bitcode,
     /// MLIR, on a generated module of 15 MB
     Mlir,
+    /// From `linalg` to LLVM IR and to running kernels
+    Tensors,
     /// From a save to the output under watch
     Watch,
     /// Functions optimized again at -O1 after an edit of the source code
@@ -82,6 +85,7 @@ impl Group {
             Self::Cold => cold::llvm(bench, table),
             Self::Bitcode => bitcode::figures(bench, table),
             Self::Mlir => mlir::module(bench, table),
+            Self::Tensors => tensors::figures(bench, table),
             Self::Watch => watch::latency(bench, table),
             Self::Edits => edits::reach(bench, table),
             Self::Memory => memory::long_run(bench, table),

@@ -1,9 +1,22 @@
-//! The `bufferization` dialect: the operations that stand between tensors and buffers.
+//! The `bufferization` dialect: the operations that stand between tensors and buffers. Beside
+//! it is [bufferization](functions) itself.
 
+mod buffers;
+mod cleanup;
+mod functions;
+mod plan;
+mod rewrite;
+mod role;
+mod storage;
+
+pub(crate) use buffers::lower;
 use clave_ir::verify::Check;
 use clave_ir::{Dialect, Effects, Type};
 use clave_mlir::types::{Shaped, compatible, count_dynamic, is_memref, is_tensor};
 use clave_mlir::{Checked, Parser, Printer, Property, Result, Syntax, Takes, Written};
+use functions::buffer_signature;
+pub(crate) use functions::{Boundaries, NOT_BUFFERIZED, bufferize};
+pub(crate) use role::is_plain_tensor;
 
 use crate::inspect::{Inspect, extents};
 use crate::operation::{READS, Row, UPDATES, WRITES, operations, row};

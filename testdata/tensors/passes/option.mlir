@@ -1,0 +1,1 @@
+// clave: opt --one-shot-bufferize=copy-before-write
