@@ -14,7 +14,7 @@ func.func @changed(%tensor: tensor<?x?xf32>, %value: f32) -> tensor<?x?xf32> {
   return %changed : tensor<?x?xf32>
 }
 
-func.func @main() {
+func.func @main() -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
@@ -35,5 +35,6 @@ func.func @main() {
   call @show(%second) : (tensor<?x?xf32>) -> ()
   call @show(%padded) : (tensor<?x?xf32>) -> ()
   call @show(%joined) : (tensor<?x?xf32>) -> ()
-  return
+  %status = arith.constant 0 : i32
+  return %status : i32
 }

@@ -11,6 +11,7 @@ use clave_ir::{
     Attr, Body, Constant, Editor, Linkage, Name, ObjectFormat, Opcode, Operator, Predicate,
     Spelling, Symbol, Type, key,
 };
+use clave_mlir::types::{Container, Shaped, is_tensor};
 use clave_passes::Environment;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -75,7 +76,8 @@ impl Substitute {
         // A function of another type only happens to have the name.
         let fits = environment.declaration(original).is_none_or(|declared| {
             !declared.defined
-                && lowered_signature(declared.operator.subject, environment) == signature
+                && lowered_signature(with_buffers(declared.operator.subject), environment)
+                    == signature
         });
         (fits && !name.starts_with(b"print_")).then_some(Self { symbol, signature, library })
     }
@@ -96,6 +98,18 @@ impl Substitute {
             }
         }
     }
+}
+
+/// `signature` as bufferization leaves it, so that `printMemrefF32` may be declared for tensors.
+fn with_buffers(signature: Type) -> Type {
+    let buffer = |&ty: &Type| match Shaped::of(ty) {
+        Some(shaped) if is_tensor(ty) => {
+            Shaped { container: Container::MemRef, ..shaped }.to_type()
+        }
+        _ => ty,
+    };
+    let parameters: Vec<Type> = signature.parameters().iter().map(buffer).collect();
+    Type::function(&parameters, signature.results(), signature.is_variadic())
 }
 
 fn weak(function: Operator) -> Operator {

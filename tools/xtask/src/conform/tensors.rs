@@ -82,7 +82,7 @@ pub fn kernels(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
         let built = Group::new(format!("tensor-kernels {name}"), inputs.clone(), |case, input| {
             let (input, expected) =
                 with_reference(case, &input.load(case)?.content, &TENSOR_LOWERING)?;
-            let program = case.build(&input.path, "program", &["--emit", "exe"])?;
+            let program = case.build(&input.path, "program", &["--emit", "exe", "--", "-lm"])?;
             case.same("printed", &expected, &printed(Process::new(program.path), PROGRAM_SECONDS)?)
         });
         groups.extend(for_each_pipeline(
