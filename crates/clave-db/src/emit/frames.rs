@@ -72,7 +72,7 @@ impl Sources for Frames<'_, '_> {
         let Some(described) = self.tables(frame).described() else { return SecondaryMap::new() };
         let position = |offset| Some(position_in(db, member.item(db), offset));
         let positions: Option<&dyn Fn(u32) -> _> = if wants_lines { Some(&position) } else { None };
-        let name = Name::new(member.name(db).to_string());
+        let name = Name::new(member.name(db));
         described.debug_locations(&DebugRequest { name, map, positions })
     }
 }

@@ -7,11 +7,13 @@ use rustc_hash::FxBuildHasher;
 
 const SLOTS: usize = 2048;
 
+type Slot<K, V> = Cell<Option<(K, V)>>;
+
 /// The latest answers of one function, for one thread. [`recent!`](crate::recent) declares and asks
 /// it.
 ///
 /// The slots are on the heap, since thread-local storage is taken from the stack of every thread.
-pub struct Recent<K, V>(Box<[Cell<Option<(K, V)>>; SLOTS]>);
+pub struct Recent<K, V>(Box<[Slot<K, V>; SLOTS]>);
 
 impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
     /// A cache with no answers.

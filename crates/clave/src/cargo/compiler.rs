@@ -92,7 +92,12 @@ fn link_through_clave(
         level => level,
     };
     let driver = flags.get("linker").unwrap_or("cc").into();
-    let settings = LinkSettings { driver, level, takes_in_std: flags.asks_for_lto() };
+    let settings = LinkSettings {
+        driver,
+        level,
+        takes_in_std: flags.asks_for_lto(),
+        is_for_development: optimizer.is_for_development,
+    };
     let mut linker = OsString::from("-Clinker=");
     linker.push(surroundings.programs.join(LINKER));
     compiler.arg(linker);

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 use camino::Utf8Path;
 use clave_ir::Diagnostic;
 use clave_native::view::{Invocation, Rehearsal};
-use clave_native::{CodeOptions, Scratch, Toolchain, View};
+use clave_native::{CodeGenerator, CodeOptions, Scratch, Toolchain, View};
 
 use super::settings::{Inherited, LinkSettings, Surroundings};
 use super::{cannot_run, wait_for};
@@ -61,10 +61,9 @@ fn survey(
         let program = settings.driver.display().to_string();
         Invocation { program, arguments: words, variables: Vec::new() }
     };
-    let sysroot = linker.arguments.iter().find_map(|word| {
-        let (sysroot, _) = word.split_once(STANDARD_LIBRARIES)?;
-        word.ends_with(".rlib").then(|| PathBuf::from(sysroot))
-    });
+    let mut libraries = linker.arguments.iter().filter(|word| word.ends_with(".rlib"));
+    let standard = libraries.find_map(|path| path.split_once(STANDARD_LIBRARIES));
+    let sysroot = standard.map(|(sysroot, _)| PathBuf::from(sysroot));
     // Code generators call the functions of `compiler_builtins` unseen, so fat LTO leaves it too.
     let is_optimized_too = |path: &Path| {
         let path = path.to_string_lossy();
@@ -89,6 +88,9 @@ fn new_link<'a>(
 ) -> Link<'a> {
     view.level = settings.level;
     view.code.level = CodeOptions::new(settings.level).level;
+    if settings.is_for_development {
+        view.code.generator = CodeGenerator::Cranelift;
+    }
     let front_end = sysroot.map(|sysroot| sysroot.join("bin"));
     let toolchain = Toolchain { front_end, ..Toolchain::of_process() };
     Link { view, toolchain, scratch, stable_name: &stable_name }

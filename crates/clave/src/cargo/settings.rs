@@ -80,6 +80,8 @@ pub struct LinkSettings {
     pub level: Level,
     /// Whether the standard library is optimized with the program, as it is under fat LTO.
     pub takes_in_std: bool,
+    /// Whether a quick build counts for more than a quick program.
+    pub is_for_development: bool,
 }
 
 impl Inherited for LinkSettings {
