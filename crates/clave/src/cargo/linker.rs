@@ -142,8 +142,9 @@ fn stable_name(name: &str) -> String {
 
 /// Writes a line among cargo's own. What rustc and the linker print is held back, or stored and
 /// shown again by later builds, so it goes straight to where cargo's standard error does. A plain
-/// file is left alone, since cargo would write over the line.
+/// file is left alone, since cargo would write over the line. `CLAVE_LOG` always gets it.
 pub fn tell(surroundings: &Surroundings, text: &str) {
+    crate::cc::remark("cargo-clave", false, text);
     let Some(listener) = surroundings.listener else { return };
     let path = PathBuf::from(format!("/proc/{listener}/fd/2"));
     if path.is_file() {

@@ -112,7 +112,7 @@ fn find_clang() -> Option<PathBuf> {
 }
 
 /// Says `line` if `-v` asks for it, and adds it to the file that `CLAVE_LOG` names.
-fn remark(name: &str, is_verbose: bool, line: impl Display) {
+pub fn remark(name: &str, is_verbose: bool, line: impl Display) {
     let line = format!("{name}: {line}\n");
     if is_verbose {
         say(&line);

@@ -4,6 +4,7 @@
 //! folder of its own, and [`oracle`] holds the checks that several suites share.
 
 mod bitcode;
+mod cargo;
 mod case;
 mod cc;
 mod compare;
@@ -131,6 +132,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Ownership => programs::ownership(selection),
         Suite::Calc => Ok(programs::calc(selection)),
         Suite::Native => native::native(selection),
+        Suite::Cargo => Ok(cargo::workspace()),
         Suite::Cc => cc::scripts(),
         Suite::Projects => Ok(cc::projects(context, selection)),
         Suite::Cranelift => cranelift::programs(context, selection),

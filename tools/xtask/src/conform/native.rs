@@ -116,9 +116,10 @@ fn survives_the_cache(case: &Case<'_>, sources: &Utf8Path) -> Result<()> {
     for entry in entries {
         let mut bytes = files::read(&entry)?;
         let at = random.usize(..=bytes.len());
-        match bytes.get_mut(at).filter(|_| random.bool()) {
-            Some(byte) => *byte ^= 1,
-            None => bytes.truncate(at),
+        if at < bytes.len() && random.bool() {
+            bytes[at] ^= 1;
+        } else {
+            bytes.truncate(at);
         }
         files::write(&entry, bytes)?;
     }

@@ -55,6 +55,8 @@ pub enum Suite {
     /// Objects and executables of many units run right, and are the same from cold, from the cache
     /// and from watch
     Native,
+    /// The workspace in testdata/cargo does the same under `cargo clave` as under cargo
+    Cargo,
     /// The scripts in testdata/cc print the same with clave-cc as with clang
     Cc,
     /// C and C++ projects pass their own tests with clave-cc, with and without -flto
