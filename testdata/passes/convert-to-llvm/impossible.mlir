@@ -4,7 +4,7 @@ func.func @unknown(%n: i32) -> i32 {
   return %result : i32
 }
 
-func.func @tensors(%t: tensor<4xf32>) {
+func.func @tensors(%t: tensor<4xf32, "packed">) {
   return
 }
 

@@ -76,6 +76,7 @@ impl<'db> Driver<'db> {
             self.report(module, &read::tables(db, file).diagnostics, Context::Interface(file));
             if self.is_sound(module) {
                 self.report(module, &read::target_fault(db, file), Context::File(file));
+                self.report(module, &link::index_fault(db, module, file), Context::File(file));
             }
         }
         let place = |report: &Report| {

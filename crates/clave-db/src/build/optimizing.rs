@@ -10,8 +10,8 @@ use crate::Cancelled;
 use crate::emit::{printed, written};
 use crate::link::Module;
 use crate::optimize::{
-    BisectedStep, Stage, Version, bisected_step, call_order, facts, inputs, outputs, schedule,
-    summary,
+    BisectedStep, Stage, Version, bisected_step, call_order, facts, inputs, made_versions, outputs,
+    schedule, summary,
 };
 use crate::report::Context;
 
@@ -36,6 +36,11 @@ impl<'db> Driver<'db> {
     fn run_stages(&mut self, stages: Vec<Stage<'db>>) -> Result<(), Cancelled> {
         let db = self.db;
         let stages = self.prepare("linking", stages, 1, |db, stage| _ = inputs(db, stage))?;
+        for &stage in stages.iter().filter(|stage| stage.previous(db).is_some()) {
+            for (maker, clash) in &made_versions(db, stage).clashes {
+                self.report(stage.module(db), [clash], Context::File(maker.file(db)));
+            }
+        }
         self.survey(&stages)?;
         let stages = self.prepare("planning", stages, 1, |db, stage| {
             outputs(db, stage);

@@ -17,7 +17,7 @@ mod resolution;
 mod symbols;
 
 pub(crate) use boundary::{exposure, needed, needed_positions};
-use clave_ir::Diagnostic;
+use clave_ir::{Diagnostic, Span};
 pub(crate) use instances::instance_faults;
 pub(crate) use linked::{linked, resolve};
 pub(crate) use member::Member;
@@ -98,4 +98,16 @@ pub(crate) fn foreign_layout(db: &dyn Db, module: Module) -> Option<(SourceFile,
     let message = format!("{} and {} have different data layouts", first.name(db), other.name(db));
     let help = "the output gets the first one's; compile all files for one target";
     Some((*other, Diagnostic::warning("clave::link", message).help(help)))
+}
+
+/// Why `file` cannot be lowered, if it asks for an `index` of another width than its target has.
+pub(crate) fn index_fault(db: &dyn Db, module: Module, file: SourceFile) -> Option<Diagnostic> {
+    let asked = read::tables(db, file).tables.described()?.index_width()?;
+    let width = machine(db, module, file).layout().index_width(0);
+    if asked == width || !form(db, module).is_lowered {
+        return None;
+    }
+    let message = format!("`dlti.dl_spec` gives `index` {asked} bits, but the target has {width}");
+    let error = Diagnostic::error("clave::layout", message).at(Span::default(), "");
+    Some(error.help("remove that entry, or name a target of that width with --target"))
 }

@@ -3,8 +3,9 @@
 use clave_decorations::target_patterns;
 use clave_ir::{Declaration, Symbol};
 use clave_passes::Order;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::made::made_versions;
 use super::passes::{adjusted, has_optnone, has_passes};
 use super::plans::plan;
 use super::version::{Adjustment, Making, Stock};
@@ -42,7 +43,7 @@ impl<'db> Roster<'db> {
 pub(crate) fn inputs<'db>(db: &'db dyn Db, stage: Stage<'db>) -> &'db Roster<'db> {
     match stage.previous(db) {
         None => linked_versions(db, stage),
-        Some(previous) if made_versions(db, stage).is_empty() => outputs(db, previous),
+        Some(previous) if made_versions(db, stage).versions.is_empty() => outputs(db, previous),
         Some(_) => with_made_versions(db, stage),
     }
 }
@@ -78,36 +79,13 @@ fn linked_versions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Roster<'db> {
     Roster::new(db, versions)
 }
 
-/// The items that the passes of the stage before `stage` have made, and that the module did not
-/// define yet.
-#[salsa::tracked]
-fn made_versions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Vec<Version<'db>> {
-    let previous = stage.previous(db).expect("nothing is made before the first stage");
-    let roster = outputs(db, previous);
-    let mut seen = FxHashSet::default();
-    let mut versions = Vec::new();
-    for &maker in &roster.all {
-        if maker.stage(db) != previous || maker.input(db).is_none() {
-            continue;
-        }
-        for &symbol in maker.made_symbols(db) {
-            let is_defined = roster.find(symbol).is_some_and(|known| known.header(db).defined);
-            if !is_defined && seen.insert(symbol) {
-                let stock = Stock { member: maker.stock(db).member, is_made: true };
-                versions.push(Version::new(db, stage, symbol, Making::Made(maker), stock, None));
-            }
-        }
-    }
-    versions
-}
-
 /// A made definition takes the place of a declaration, and a made declaration yields to one.
 #[salsa::tracked]
 fn with_made_versions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Roster<'db> {
     let previous = stage.previous(db).expect("nothing is made before the first stage");
     let roster = outputs(db, previous);
     let mut versions = roster.all.clone();
-    for &made in made_versions(db, stage) {
+    for &made in &made_versions(db, stage).versions {
         match roster.positions.get(&made.symbol(db)) {
             None => versions.push(made),
             Some(&position) if made.header(db).defined => versions[position] = made,

@@ -12,6 +12,9 @@ pub trait Described {
     /// The lines of the file's assembly, as strings.
     fn assembly(&self) -> &[Attr];
 
+    /// The width in bits that the file asks for its `index` type, if it asks for one.
+    fn index_width(&self) -> Option<u32>;
+
     /// The `DISubprogram` of an item's root, and the `DILocation` of each other operation.
     fn debug_locations(&self, request: &DebugRequest<'_>) -> SecondaryMap<Op, Option<Attr>>;
 

@@ -4,7 +4,7 @@
 
 use clave_ir::format::Interface;
 use clave_ir::lower::{DebugRequest, Described, SourcePosition};
-use clave_ir::{Attr, Body, Name, Op, SourceMap, Symbol, Type, name};
+use clave_ir::{Attr, AttrKind, Body, Name, Op, SourceMap, Symbol, Type, name};
 use cranelift_entity::SecondaryMap;
 
 use super::{FileTables, piece};
@@ -27,12 +27,31 @@ impl Described for FileTables {
         self.module_attribute(name!("llvm.module_asm")).map_or(&[], Attr::items)
     }
 
+    fn index_width(&self) -> Option<u32> {
+        index_entry(self.module_attribute(name!("dlti.dl_spec"))?)
+    }
+
     fn debug_locations(&self, request: &DebugRequest<'_>) -> SecondaryMap<Op, Option<Attr>> {
         metadata::debug_locations(request, self)
     }
 
     fn source_position(&self, op: Op, map: &SourceMap) -> Option<SourcePosition> {
         metadata::source_position(op, map, self)
+    }
+}
+
+/// The number in the entry for `index` of a `dlti` specification, which is kept as text. The entry
+/// is `#dlti.dl_entry<index, 32 : i64>`, or `index = 32 : i64`.
+fn index_entry(specification: Attr) -> Option<u32> {
+    match specification.kind() {
+        AttrKind::Tagged(_, parts) => parts.iter().copied().find_map(index_entry),
+        AttrKind::Text(text) => {
+            let text: String = text.text().split_whitespace().collect();
+            let starts = ["<index,", "<index=", ",index="];
+            let (_, rest) = starts.iter().find_map(|start| text.split_once(start))?;
+            rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+        }
+        _ => None,
     }
 }
 
