@@ -5,14 +5,15 @@ use rustc_hash::FxHashMap;
 
 use super::version::{Making, Stock};
 use super::{Db, Stage, Version, outputs};
+use crate::read::SourceFile;
 
 /// What the passes of one stage have made.
 #[derive(PartialEq, salsa::SalsaValue)]
 pub(crate) struct Made<'db> {
     /// The items that the module did not define yet.
     pub versions: Vec<Version<'db>>,
-    /// Each maker that defines a public symbol otherwise than an earlier maker does.
-    pub clashes: Vec<(Version<'db>, Diagnostic)>,
+    /// Each public symbol that two makers define differently, with the file of the later.
+    pub clashes: Vec<(SourceFile, Symbol)>,
 }
 
 /// What the stage before `stage` has made. Of several items with one symbol, the first definition
@@ -44,7 +45,7 @@ pub(crate) fn made_versions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Made<'db
             let Some(later) = definition(db, maker, symbol) else { continue };
             match definition(db, chosen[position].1, symbol) {
                 None => chosen[position].1 = maker,
-                Some(earlier) if earlier != later => clashes.push((maker, clash(symbol))),
+                Some(earlier) if earlier != later => clashes.push((maker.file(db), symbol)),
                 Some(_) => {}
             }
         }
@@ -62,7 +63,8 @@ fn definition<'db>(db: &'db dyn Db, maker: Version<'db>, symbol: Symbol) -> Opti
     Declaration::of(&item.body).defined.then_some(&item.body)
 }
 
-fn clash(symbol: Symbol) -> Diagnostic {
+/// The error for one of [`Made::clashes`].
+pub(crate) fn clash(symbol: Symbol) -> Diagnostic {
     let message = format!("`@{}` is defined twice in the output", symbol.stem());
     let error = Diagnostic::error("clave::redefined", message).at(Span::default(), "");
     error.help("nested modules share their public names; rename one, or make it private")
