@@ -5,6 +5,7 @@ use clave_passes::{Level, Order, Pass, Pipeline, Reach, Run, table};
 
 use super::Db;
 use crate::link::{Module, form};
+use crate::read::tables;
 
 /// One run of a module's passes. The stage after the last one has no passes, and stands for the
 /// output.
@@ -53,12 +54,22 @@ pub(crate) fn schedule(db: &dyn Db, module: Module) -> Schedule {
     if options.link && runs[0].order != Order::Any {
         runs.insert(0, Run { start: 0, passes: Vec::new(), order: Order::Any });
     }
+    // The items of nested modules are checked against each other as they enter a stage.
+    if form(db, module).is_lowered && has_nested_module(db, module) {
+        runs.push(Run { start: pipeline.passes.len(), passes: Vec::new(), order: Order::Any });
+    }
     let lowering = clave_lower::end_of_lowering(&pipeline);
     let Pipeline { level, anchors, .. } = pipeline;
     let settings = db.options();
     let watches_passes = settings.verify_each || settings.bisect.is_some();
     let is_shared = !watches_passes && (settings.store.is_some() || module.name(db).is_some());
     Schedule { runs, level, anchors, lowering, is_shared }
+}
+
+fn has_nested_module(db: &dyn Db, module: Module) -> bool {
+    let files = module.files(db).iter();
+    let mut described = files.filter_map(|&file| tables(db, file).tables.described());
+    described.any(|file| file.has_nested_module())
 }
 
 /// The stages of `module` that have passes, in order.

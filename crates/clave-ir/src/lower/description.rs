@@ -15,6 +15,9 @@ pub trait Described {
     /// The width in bits that the file asks for its `index` type, if it asks for one.
     fn index_width(&self) -> Option<u32>;
 
+    /// Whether one of the file's items is a module.
+    fn has_nested_module(&self) -> bool;
+
     /// The `DISubprogram` of an item's root, and the `DILocation` of each other operation.
     fn debug_locations(&self, request: &DebugRequest<'_>) -> SecondaryMap<Op, Option<Attr>>;
 

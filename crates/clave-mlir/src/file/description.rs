@@ -31,6 +31,10 @@ impl Described for FileTables {
         index_entry(self.module_attribute(name!("dlti.dl_spec"))?)
     }
 
+    fn has_nested_module(&self) -> bool {
+        self.has_nested_module
+    }
+
     fn debug_locations(&self, request: &DebugRequest<'_>) -> SecondaryMap<Op, Option<Attr>> {
         metadata::debug_locations(request, self)
     }
@@ -57,6 +61,11 @@ fn index_entry(specification: Attr) -> Option<u32> {
 
 impl FileTables {
     pub(super) fn describe_module(&mut self, interface: &Interface) {
+        self.has_nested_module = interface.pieces.iter().any(|piece| {
+            let operation = Scanner::new(&interface.text[piece.span.range()], 0).key("");
+            piece.kind == piece::ITEM_WITH_CODE
+                && operation.is_ok_and(|name| matches!(&*name, b"module" | b"builtin.module"))
+        });
         for piece in interface.pieces.iter().filter(|piece| piece.kind == piece::ITEM) {
             let text = &interface.text[piece.span.range()];
             let Ok(operation) = Scanner::new(text, 0).key("") else { continue };

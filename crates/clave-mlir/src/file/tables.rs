@@ -36,6 +36,7 @@ pub(crate) struct FileTables {
     pub(super) needs_locations: bool,
     /// The outermost module without its operations.
     pub(super) module: Option<(Body, SourceMap)>,
+    pub(super) has_nested_module: bool,
     pub(super) resources: Vec<Resource>,
     pub(super) comdats: Vec<(Name, &'static str)>,
     /// What the module says of itself, as the operands of LLVM's named metadata.
