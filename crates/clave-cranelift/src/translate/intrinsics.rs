@@ -275,7 +275,7 @@ fn defines_name(statement: &str) -> bool {
     let is_label = word.contains(':')
         && !word.starts_with(|first: char| first.is_ascii_digit())
         && !word.contains("${:");
-    is_label || DIRECTIVES.contains(&word)
+    !does_nothing(statement) && (is_label || DIRECTIVES.contains(&word))
 }
 
 fn does_nothing(line: &str) -> bool {
