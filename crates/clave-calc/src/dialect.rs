@@ -8,16 +8,17 @@
 use std::any::Any;
 use std::sync::LazyLock;
 
-use clave_ir::lower::{Emitter, TypeLowering};
-use clave_ir::verify::{Check, Verifier};
-use clave_ir::{
+use clave::ir::lower::{Emitter, TypeLowering};
+use clave::ir::verify::{Check, Verifier};
+use clave::ir::{
     Attr, Body, Constant, ConstantKind, Declarations, Dialect, Editor, Effects, Folded, Name, Op,
     OpDefinition, OpInfo, Opcode, Operator, Position, Predicate, Traits, Type, TypeKind, Value,
 };
-use clave_mlir::{Property, Syntax, Takes, TypeSyntax, attributes};
-use clave_passes::{Environment, Pass, Reach};
+use clave::mlir::{Property, Syntax, Takes, TypeSyntax, attributes};
+use clave::passes::rules::{Rule, Table, rules};
+use clave::passes::{Environment, Pass, Reach};
 
-/// The dialect, for [`Options::dialects`](clave_db::Options::dialects).
+/// The dialect, for [`Options::dialects`](clave::Options::dialects).
 pub static DIALECT: Dialect = Dialect {
     name: "calc",
     ops: &[&FUNCTION, &RETURN, &CONSTANT, &ADD, &SUBTRACT, &MULTIPLY, &DIVIDE, &LESS, &PRINT],
@@ -32,7 +33,7 @@ pub static DIALECT: Dialect = Dialect {
     ],
 };
 
-/// A pass, for [`Options::pipeline`](clave_db::Options::pipeline).
+/// A pass, for [`Options::pipeline`](clave::Options::pipeline).
 pub static TRACE: Pass = Pass {
     names: &["calc-trace"],
     summary: "Prints each value that a function returns.",
@@ -41,11 +42,11 @@ pub static TRACE: Pass = Pass {
 };
 
 const RATIO_NAME: &str = "calc.ratio";
-static RATIO: LazyLock<Type> =
+pub(crate) static RATIO: LazyLock<Type> =
     LazyLock::new(|| Type::new(TypeKind::Other { name: Name::new(RATIO_NAME), parameters: &[] }));
 
 /// One operation: what the passes may assume of it, how it is written, and what it means.
-struct Operation {
+pub(crate) struct Operation {
     info: OpInfo,
     syntax: [&'static (dyn Any + Sync); 1],
     meaning: Meaning,
@@ -68,7 +69,7 @@ const ARITHMETIC: Syntax =
     Syntax::new("left: T, right: T -> T").format("%left, %right attr-dict : T");
 const UNARY: Syntax = Syntax::new("value: T").format("%value attr-dict : T");
 
-static FUNCTION: Operation = Operation {
+pub(crate) static FUNCTION: Operation = Operation {
     info: OpInfo {
         effects: Effects::WRITE,
         ..pure("calc.func", Traits::FUNCTION.union(Traits::ISOLATED))
@@ -76,7 +77,7 @@ static FUNCTION: Operation = Operation {
     syntax: [&Syntax::FUNCTION],
     meaning: Meaning::Function,
 };
-static RETURN: Operation = Operation {
+pub(crate) static RETURN: Operation = Operation {
     info: pure("calc.return", Traits::TERMINATOR),
     syntax: [&UNARY],
     meaning: Meaning::Return,
@@ -89,35 +90,43 @@ static CONSTANT: Operation = Operation {
         .constant(read_constant, print_constant)],
     meaning: Meaning::Constant,
 };
-static ADD: Operation = Operation {
+pub(crate) static ADD: Operation = Operation {
     info: pure("calc.add", Traits::COMMUTATIVE),
     syntax: [&ARITHMETIC],
     meaning: Meaning::Sum(Opcode::Add),
 };
-static SUBTRACT: Operation = Operation {
+pub(crate) static SUBTRACT: Operation = Operation {
     info: pure("calc.sub", Traits::empty()),
     syntax: [&ARITHMETIC],
     meaning: Meaning::Sum(Opcode::Sub),
 };
-static MULTIPLY: Operation = Operation {
+pub(crate) static MULTIPLY: Operation = Operation {
     info: pure("calc.mul", Traits::COMMUTATIVE),
     syntax: [&ARITHMETIC],
     meaning: Meaning::Product,
 };
-static DIVIDE: Operation = Operation {
+pub(crate) static DIVIDE: Operation = Operation {
     info: pure("calc.div", Traits::empty()),
     syntax: [&ARITHMETIC],
     meaning: Meaning::Quotient,
 };
-static LESS: Operation = Operation {
+pub(crate) static LESS: Operation = Operation {
     info: pure("calc.less", Traits::empty()),
     syntax: [&ARITHMETIC.signature("left: T, right: T -> i1")],
     meaning: Meaning::Less,
 };
-static PRINT: Operation = Operation {
+pub(crate) static PRINT: Operation = Operation {
     info: OpInfo { effects: Effects::WRITE, ..pure("calc.print", Traits::empty()) },
     syntax: [&UNARY],
     meaning: Meaning::Print,
+};
+
+#[rustfmt::skip]
+static RULES: &[Rule] = rules! { at;
+    ({&ADD} x [const c]) if parts(c) == Some((0, 1)) => x;
+    ({&SUBTRACT} x [const c]) if parts(c) == Some((0, 1)) => x;
+    ({&MULTIPLY} x [const c]) if parts(c) == Some((1, 1)) => x;
+    ({&DIVIDE} x [const c]) let Some(r) = reciprocal(c), => ({&MULTIPLY} x {at.constant(r)});
 };
 
 const fn pure(name: &'static str, traits: Traits) -> OpInfo {
@@ -137,14 +146,10 @@ impl OpDefinition for Operation {
         verifier.record(check(verifier, op, self.meaning));
     }
 
-    fn fold(&self, body: &Body, op: Op, operands: &[Option<&Constant>]) -> Option<Folded> {
+    fn fold(&self, _: &Body, _: Op, operands: &[Option<&Constant>]) -> Option<Folded> {
         let &[left, right] = operands else { return None };
+        let (a, b) = parts(left?)?;
         let (c, d) = parts(right?)?;
-        let Some((a, b)) = left.and_then(parts) else {
-            let is_identity =
-                matches!((self.meaning, c, d), (Meaning::Sum(_), 0, 1) | (Meaning::Product, 1, 1));
-            return is_identity.then(|| Folded::Value(body.operands(op)[0]));
-        };
         Some(Folded::Constant(match self.meaning {
             Meaning::Sum(Opcode::Add) => ratio(a * d + c * b, b * d),
             Meaning::Sum(_) => ratio(a * d - c * b, b * d),
@@ -155,22 +160,9 @@ impl OpDefinition for Operation {
         }))
     }
 
-    /// Turns a division by a constant into a multiplication by its reciprocal.
     fn canonicalize(&self, editor: &mut Editor, op: Op) {
-        if let (Meaning::Quotient, &[dividend, divisor]) = (self.meaning, editor.operands(op))
-            && let Some((numerator, denominator)) = editor.as_constant(divisor).and_then(parts)
-            // This is the one numerator that cannot become a denominator.
-            && numerator != i64::MIN.into()
-        {
-            let reciprocal = editor.constant(ratio(denominator, numerator));
-            let product = editor.compute(
-                Position::Before(op),
-                Opcode::of(&MULTIPLY),
-                &[dividend, reciprocal],
-                *RATIO,
-            );
-            editor.replace_with_value(op, product);
-        }
+        static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(&[RULES]));
+        TABLE.rewrite(editor, op);
     }
 
     fn lower(&self, editor: &mut Editor, op: Op, declarations: &dyn Declarations) {
@@ -254,7 +246,7 @@ fn pair() -> Type {
 }
 
 /// The constant `numerator/denominator`. The runtime's `calc.reduce` gives the same.
-fn ratio(numerator: i128, denominator: i128) -> Constant {
+pub(crate) fn ratio(numerator: i128, denominator: i128) -> Constant {
     let mut divisor = numerator.abs();
     let mut rest = denominator.abs();
     while rest != 0 {
@@ -273,6 +265,12 @@ fn parts(constant: &Constant) -> Option<(i128, i128)> {
     let ConstantKind::Aggregate(halves) = &constant.kind else { return None };
     let half = |index: usize| halves.get(index)?.as_int()?.to_i64().map(i128::from);
     half(0).zip(half(1))
+}
+
+fn reciprocal(constant: &Constant) -> Option<Constant> {
+    let (numerator, denominator) = parts(constant)?;
+    // This is the one numerator that cannot become a denominator.
+    (numerator != i64::MIN.into()).then(|| ratio(denominator, numerator))
 }
 
 fn read_constant(value: Attr) -> Result<Constant, String> {

@@ -1,4 +1,4 @@
-// The functions that the dialect's lowering calls, and the entry point. They end every module.
+// The functions that the dialect's lowering calls, and the entry point. Every program is linked with them.
 
 llvm.mlir.global private constant @calc.undefined("undefined\0A\00")
 llvm.mlir.global private constant @calc.whole("%lld\0A\00")
@@ -49,6 +49,8 @@ func.func @calc.reduce(%numerator: i128, %denominator: i128) -> (i64, i64) {
   %nothing = arith.constant 0 : i64
   return %nothing, %nothing : i64, i64
 }
+
+func.func private @user.main() -> !calc.ratio
 
 func.func @main() -> i32 {
   %ignored = call @user.main() : () -> !calc.ratio

@@ -8,11 +8,37 @@ const KEYWORDS: [&str; 5] = ["def", "if", "then", "else", "print"];
 pub(crate) struct Tokens<'a> {
     text: &'a str,
     rest: &'a str,
+    /// The offset and the answer of the last call of [`place`](Self::place).
+    last_place: (usize, Place),
+}
+
+/// A line and a column in characters, both counted from 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Place {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    /// Where `text` ends, if it starts here.
+    pub fn after(mut self, text: &str) -> Self {
+        for character in text.chars() {
+            match character {
+                '\n' => self = Self { line: self.line.saturating_add(1), column: 1 },
+                '\u{feff}' => {}
+                _ => self.column = self.column.saturating_add(1),
+            }
+        }
+        self
+    }
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, rest: skip_blanks(text) }
+    /// For a text that begins at `start` in its file.
+    pub fn new(text: &'a str, start: Place) -> Self {
+        Self { text, rest: skip_blanks(text), last_place: (0, start) }
     }
 
     pub fn offset(&self) -> usize {
@@ -62,6 +88,14 @@ impl<'a> Tokens<'a> {
             parameters.push(self.name("a parameter")?);
         }
         self.expect("=").map(|()| (name, parameters))
+    }
+
+    /// Where the next token stands.
+    pub fn place(&mut self) -> Place {
+        let (offset, place) = self.last_place;
+        let place = place.after(&self.text[offset..self.offset()]);
+        self.last_place = (self.offset(), place);
+        place
     }
 
     /// A fault at the next token.

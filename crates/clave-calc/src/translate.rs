@@ -1,4 +1,4 @@
-//! Translates one function into the dialect's text, by recursive descent.
+//! Translates one function into the dialect's operations, by recursive descent.
 //!
 //! ```text
 //! function   = "def" name "(" names ")" "=" sequence
@@ -9,57 +9,55 @@
 //! atom       = number | name | name "(" expressions ")" | "(" sequence ")"
 //! ```
 
-use std::fmt::{self, Display};
-
-use clave_ir::limits;
+use clave::ir::verify::counted;
+use clave::ir::{OpDefinition, limits};
+use clave::{BuiltItem, Function, FunctionBuilder, Opcode, Type, Value};
 
 use crate::Fault;
-use crate::tokens::Tokens;
+use crate::dialect::{self, RATIO};
+use crate::tokens::{Place, Tokens};
 
-const RATIO: &str = "!calc.ratio";
+type Operator = (&'static str, &'static dyn OpDefinition);
 
 /// The operators and their operations, from the loosest to the tightest.
-const LEVELS: [[(&str, &str); 2]; 2] = [[("+", "add"), ("-", "sub")], [("*", "mul"), ("/", "div")]];
+static LEVELS: [[Operator; 2]; 2] = [
+    [("+", &dialect::ADD), ("-", &dialect::SUBTRACT)],
+    [("*", &dialect::MULTIPLY), ("/", &dialect::DIVIDE)],
+];
 
-/// The `calc.func` for the function in `text`. `arity` says how many parameters another function
-/// has, if it exists.
+/// The `calc.func` for the function in `text`, which stands at `start` in `file`. `arity` says how
+/// many parameters another function has, if it exists.
 pub(crate) fn translate(
     text: &str,
+    file: &str,
+    start: Place,
     arity: &dyn Fn(&str) -> Option<usize>,
-) -> Result<String, Fault> {
-    let mut tokens = Tokens::new(text);
+) -> Result<BuiltItem, Fault> {
+    let mut tokens = Tokens::new(text, start);
     let (name, parameters) = tokens.header()?;
-    let values = parameters.len();
-    let mut translator =
-        Translator { tokens, arity, parameters, values, depth: 0, code: String::new() };
+    let code = header(name, parameters.len()).at(file, start.line, start.column).define();
+    let mut translator = Translator { tokens, file, arity, parameters, depth: 0, code };
     let result = translator.sequence()?;
     if !translator.tokens.peek().is_empty() {
         return Err(translator.tokens.fault("expected an operator, `;` or `def`".into()));
     }
-    let parameters = list((0..values).map(|index| format!("{}: {RATIO}", Value(index))));
-    let code = translator.code;
-    Ok(format!(
-        "calc.func @\"user.{name}\"({parameters}) -> {RATIO} {{\n{code}  calc.return {result} : {RATIO}\n}}\n"
-    ))
+    translator.code.terminator(Opcode::of(&dialect::RETURN), &[result], &[]);
+    Ok(translator.code.finish())
 }
 
-#[derive(Clone, Copy)]
-struct Value(usize);
-
-impl Display for Value {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "%{}", self.0)
-    }
+/// The prefix keeps the user's names apart from the C library's.
+fn header(name: &str, parameters: usize) -> Function {
+    Function::new(&format!("user.{name}"), &vec![*RATIO; parameters], &[*RATIO])
+        .with_opcode(Opcode::of(&dialect::FUNCTION))
 }
 
 struct Translator<'a> {
     tokens: Tokens<'a>,
+    file: &'a str,
     arity: &'a dyn Fn(&str) -> Option<usize>,
     parameters: Vec<&'a str>,
-    /// How many values there are so far. The parameters come first.
-    values: usize,
     depth: usize,
-    code: String,
+    code: FunctionBuilder,
 }
 
 impl Translator<'_> {
@@ -77,47 +75,56 @@ impl Translator<'_> {
             return Err(self.tokens.fault("this expression is nested too deeply".into()));
         }
         self.depth += 1;
+        let place = self.tokens.place();
         let value = if self.tokens.eat("if") {
-            self.choice()
+            self.choice(place)?
         } else if self.tokens.eat("print") {
-            self.expression()
-                .inspect(|value| self.line(format_args!("calc.print {value} : {RATIO}")))
+            let value = self.expression()?;
+            self.at(place).operation(Opcode::of(&dialect::PRINT), &[value], &[]);
+            value
         } else {
-            self.operations(&LEVELS)
+            self.operations(&LEVELS)?
         };
         self.depth -= 1;
-        value
+        Ok(value)
     }
 
-    fn choice(&mut self) -> Result<Value, Fault> {
+    fn choice(&mut self, place: Place) -> Result<Value, Fault> {
         let left = self.operations(&LEVELS)?;
         self.tokens.expect("<")?;
         let right = self.operations(&LEVELS)?;
-        let condition = self.define(format_args!("calc.less {left}, {right} : {RATIO}"));
-        let result = self.define(format_args!("scf.if {condition} -> ({RATIO}) {{"));
-        for (keyword, end) in [("then", "} else {"), ("else", "}")] {
+        let code = self.at(place);
+        let condition = code.compute(Opcode::of(&dialect::LESS), &[left, right], Type::I1);
+        let outside = code.current_block();
+        let (results, arms) =
+            code.operation_with_regions(Opcode::If, &[condition], &[*RATIO], [&[], &[]]);
+        for (keyword, arm) in ["then", "else"].into_iter().zip(arms) {
             self.tokens.expect(keyword)?;
+            self.code.switch_to(arm);
             let value = self.expression()?;
-            self.line(format_args!("scf.yield {value} : {RATIO}"));
-            self.line(end);
+            self.at(place).terminator(Opcode::Yield, &[value], &[]);
         }
-        Ok(result)
+        self.code.switch_to(outside);
+        Ok(results[0])
     }
 
-    fn operations(&mut self, levels: &[[(&str, &str); 2]]) -> Result<Value, Fault> {
+    fn operations(&mut self, levels: &[[Operator; 2]]) -> Result<Value, Fault> {
         let Some((operators, tighter)) = levels.split_first() else { return self.atom() };
         let mut left = self.operations(tighter)?;
-        while let Some((_, operation)) =
-            operators.iter().find(|operator| self.tokens.eat(operator.0))
-        {
+        loop {
+            let place = self.tokens.place();
+            let Some(operator) = operators.iter().find(|operator| self.tokens.eat(operator.0))
+            else {
+                return Ok(left);
+            };
             let right = self.operations(tighter)?;
-            left = self.define(format_args!("calc.{operation} {left}, {right} : {RATIO}"));
+            left = self.at(place).binary(Opcode::of(operator.1), left, right);
         }
-        Ok(left)
     }
 
     fn atom(&mut self) -> Result<Value, Fault> {
         let offset = self.tokens.offset();
+        let place = self.tokens.place();
         let fault = |message| Fault { offset, message };
         if self.tokens.eat("(") {
             let value = self.sequence()?;
@@ -129,29 +136,22 @@ impl Translator<'_> {
                 .take()
                 .parse()
                 .map_err(|_| fault("expected a number below 2^63".into()))?;
-            return Ok(self.define(format_args!("calc.constant [{number}, 1] : {RATIO}")));
+            return Ok(self.code.constant(dialect::ratio(number.into(), 1)));
         }
         let name = self.tokens.name("an expression")?;
         if !self.tokens.eat("(") {
-            let index = self.parameters.iter().position(|&parameter| parameter == name);
-            return index
-                .map(Value)
-                .ok_or_else(|| fault(format!("there is no parameter `{name}`")));
+            return match self.parameters.iter().position(|&parameter| parameter == name) {
+                Some(index) => Ok(self.code.parameter(index)),
+                None => Err(fault(format!("there is no parameter `{name}`"))),
+            };
         }
         let arguments = self.arguments()?;
         match (self.arity)(name) {
             None => Err(fault(format!("there is no function `{name}`"))),
-            Some(count) if count != arguments.len() => Err(fault(format!(
-                "`{name}` takes {}",
-                clave_ir::verify::counted(count, "argument")
-            ))),
-            Some(_) => {
-                let values = list(&arguments);
-                let types = list(arguments.iter().map(|_| RATIO));
-                Ok(self.define(format_args!(
-                    "func.call @\"user.{name}\"({values}) : ({types}) -> {RATIO}"
-                )))
+            Some(count) if count != arguments.len() => {
+                Err(fault(format!("`{name}` takes {}", counted(count, "argument"))))
             }
+            Some(count) => Ok(self.at(place).call(header(name, count), &arguments)[0]),
         }
     }
 
@@ -166,18 +166,9 @@ impl Translator<'_> {
         Ok(arguments)
     }
 
-    fn define(&mut self, operation: impl Display) -> Value {
-        let value = Value(self.values);
-        self.values += 1;
-        self.line(format_args!("{value} = {operation}"));
-        value
+    /// The builder, for operations that stand at `place`.
+    fn at(&mut self, place: Place) -> &mut FunctionBuilder {
+        self.code.set_position(self.file, place.line, place.column);
+        &mut self.code
     }
-
-    fn line(&mut self, line: impl Display) {
-        self.code += &format!("  {line}\n");
-    }
-}
-
-fn list(items: impl IntoIterator<Item: Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -1,9 +1,12 @@
 //! The language, its dialect, and what an edit reruns.
 
+use std::process::Command;
+
+use clave::db::Step;
+use clave::passes::Pass;
+use clave::passes::table::CANONICALIZE;
+use clave::{Build, Database, Language, Level, Options, Pipeline, PrintOptions};
 use clave_calc::{Compiler, dialect, options};
-use clave_db::{Build, Database, Language, Level, Options, Pass, Pipeline};
-use clave_ir::format::PrintOptions;
-use clave_passes::table::CANONICALIZE;
 
 const SAMPLE: &str = include_str!("../../../testdata/examples/calc/fractions.calc");
 
@@ -45,12 +48,8 @@ fn an_edit_reruns_one_function_in_both_databases() {
     let edited = SAMPLE.replace("harmonic(10)", "harmonic(11)");
     let compiled = warm.compile(&edited).unwrap();
     assert_eq!(compiled.translated, 1);
-    let read: Vec<_> = compiled
-        .build
-        .activity
-        .iter()
-        .filter(|it| it.steps.contains(&clave_db::Step::Read))
-        .collect();
+    let read: Vec<_> =
+        compiled.build.activity.iter().filter(|it| it.steps.contains(&Step::Read)).collect();
     assert_eq!(read.iter().map(|activity| &activity.function).collect::<Vec<_>>(), ["user.main"]);
     assert_eq!(text(&compiled.build), text(&compiler().compile(&edited).unwrap().build));
 }
@@ -145,4 +144,38 @@ fn the_dialect_refuses_misuse() {
             "{module}: {reports:#?}"
         );
     }
+}
+
+/// What the program prints when it is called with `arguments`.
+fn calc(arguments: &[&str]) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clave-calc"));
+    let output = command.args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+const SAMPLE_PATH: &str = "../../testdata/examples/calc/fractions.calc";
+
+#[test]
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn a_program_runs_by_itself_and_through_the_commands() {
+    let expected = include_str!("../../../testdata/examples/calc/fractions.expected");
+    for level in ["-O0", "-O1", "-O2"] {
+        assert_eq!(calc(&[SAMPLE_PATH, level]), expected, "{level}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let module = folder.path().join("fractions.mlir");
+    std::fs::write(&module, calc(&[SAMPLE_PATH, "--mlir", "-O0", "-g"])).unwrap();
+    let module = module.to_str().unwrap();
+    assert_eq!(calc(&["run", module, "--no-cache"]), expected);
+    let prints = |text: String| text.matches("calc.print %").count();
+    assert_eq!(prints(calc(&["opt", module, "--calc-trace"])), prints(calc(&["opt", module])) + 5);
+}
+
+#[test]
+fn positions_reach_the_line_tables() {
+    let module = calc(&[SAMPLE_PATH, "--llvm", "-O0", "-g"]);
+    assert!(module.contains("fractions.calc\""), "{module}");
+    // The sum in `mean`.
+    assert!(module.contains("!DILocation(line: 7, column: 21,"), "{module}");
 }

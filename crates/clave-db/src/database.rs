@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_ir::Diagnostic;
 use clave_ir::format::Assembly;
+use clave_ir::machine::Program;
+use clave_ir::{Diagnostic, Name};
 
 use crate::build::Queries;
 use crate::encoding::identify;
 use crate::inputs::Inputs;
 use crate::link::Module;
+use crate::patch::{Patch, note_loaded};
 use crate::read::Db;
 use crate::{
-    Build, Cancelled, Canceller, Encoding, Inspected, Language, ModuleOptions, Options, Progress,
-    Snapshot,
+    Build, BuiltItem, Cancelled, Canceller, Delivery, Encoding, Fallback, Inspected, Language,
+    ModuleOptions, Options, Progress, Snapshot,
 };
 
 /// Source files, and everything that has been computed from them. It never touches the disk.
@@ -27,6 +29,7 @@ pub struct Database {
     /// The default module of each source. The one that links all has no path.
     default_modules: BTreeMap<Option<Utf8PathBuf>, Module>,
     named_modules: BTreeMap<String, NamedModule>,
+    patch: Patch,
 }
 
 struct NamedModule {
@@ -43,6 +46,7 @@ impl Database {
             inputs: Inputs::default(),
             default_modules: BTreeMap::new(),
             named_modules: BTreeMap::new(),
+            patch: Patch::default(),
         }
     }
 
@@ -70,6 +74,28 @@ impl Database {
         self.inputs.set_source(&mut self.queries, path, kind, text)
     }
 
+    /// Adds an item to the built source at `path`, or replaces the one of its name, and says whether
+    /// that changed anything. The source is made if need be, in the place of any file there.
+    pub fn set_item(&mut self, path: impl AsRef<Utf8Path>, item: BuiltItem) -> bool {
+        self.inputs.built_source(&mut self.queries, path.as_ref()).set(&mut self.queries, item)
+    }
+
+    /// Removes an item from the built source at `path`, and says whether there was one.
+    pub fn remove_item(&mut self, path: impl AsRef<Utf8Path>, name: Name) -> bool {
+        self.inputs.built_mut(path.as_ref()).is_some_and(|source| source.remove(name))
+    }
+
+    /// The names of the items that have been set in the built source at `path`.
+    pub fn item_names(&self, path: impl AsRef<Utf8Path>) -> Vec<Name> {
+        let source = self.inputs.sources.get(path.as_ref());
+        source.iter().flat_map(|source| &source.built).flat_map(|built| built.names()).collect()
+    }
+
+    /// Gives the built source at `path` the text of a `file` that its positions name, for reports.
+    pub fn set_original(&mut self, path: impl AsRef<Utf8Path>, file: Name, text: Bytes) {
+        self.inputs.built_source(&mut self.queries, path.as_ref()).set_original(file, text);
+    }
+
     /// Removes a file, and says whether there was one.
     pub fn remove_source(&mut self, path: impl AsRef<Utf8Path>) -> bool {
         let path = path.as_ref();
@@ -84,6 +110,7 @@ impl Database {
     /// which files were added never matters.
     pub fn set_rank(&mut self, path: impl AsRef<Utf8Path>, rank: usize) {
         if let Some(source) = self.inputs.sources.get_mut(path.as_ref()) {
+            self.inputs.is_loaded &= source.rank == rank;
             source.rank = rank;
         }
     }
@@ -169,6 +196,39 @@ impl Database {
         write: impl Fn(&Assembly<'_>) -> Result<Vec<u8>, Diagnostic> + Sync,
     ) -> Result<Build, Cancelled> {
         self.own_snapshot().build_with(|assembly| write(assembly).map(Bytes::from))
+    }
+
+    /// Compiles the default modules for a loader that keeps what it has been given.
+    ///
+    /// With [`Options::replaces_functions`] and [`Options::link`], `load` gets only a patch if
+    /// nothing but the bodies of built functions has changed since it last succeeded. The build
+    /// then tells only of that patch.
+    pub fn load_with(
+        &mut self,
+        fallback: Fallback,
+        load: impl Fn(&Program<'_>, Delivery) -> Result<(), Diagnostic> + Sync,
+    ) -> Result<Build<()>, Cancelled> {
+        if self.inputs.is_loaded
+            && let Some(&whole) = self.default_modules.get(&None)
+        {
+            let Self { queries, inputs, patch, .. } = self;
+            let load = |program: &Program<'_>| load(program, Delivery::Patch);
+            if let Some(build) = patch.deliver(queries, inputs, whole, fallback, load) {
+                return Ok(build);
+            }
+        }
+        let snapshot = self.own_snapshot();
+        let build =
+            snapshot.compile_with(fallback, |machined| load(&machined.program, Delivery::Whole))?;
+        if let [module] = snapshot.modules[..]
+            && self.options().replaces_functions
+            && build.is_ok()
+            && self.inputs.sources.values().any(|source| source.built.is_some())
+        {
+            note_loaded(&self.queries, &mut self.inputs, module);
+            self.inputs.is_loaded = true;
+        }
+        Ok(build)
     }
 
     /// [`Snapshot::save_cache`], for the default modules.

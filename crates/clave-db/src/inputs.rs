@@ -13,6 +13,7 @@ use salsa::Setter;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::build::Queries;
+use crate::built::BuiltSource;
 use crate::encoding::identify;
 use crate::link::Module;
 use crate::optimize::{Stage, inputs, outputs, stages};
@@ -25,6 +26,8 @@ pub(crate) struct Source {
     pub rank: usize,
     /// Its modules. Only a container, such as an archive, has several.
     parts: Vec<Part>,
+    /// Its items, if a program builds it. It then has one part, with no text.
+    pub built: Option<BuiltSource>,
 }
 
 struct Part {
@@ -76,6 +79,8 @@ impl Part {
 #[derive(Default)]
 pub(crate) struct Inputs {
     pub sources: BTreeMap<Utf8PathBuf, Source>,
+    /// Whether the sources differ from the code that was last loaded only in their built items.
+    pub is_loaded: bool,
     spare_files: Vec<SourceFile>,
     spare_modules: Vec<Module>,
 }
@@ -89,8 +94,11 @@ impl Inputs {
         kind: (Language, Encoding),
         text: Bytes,
     ) -> bool {
+        if self.built_mut(path).is_some() {
+            self.empty(db, path);
+        }
         let mut parts = Part::all_of(kind, text.clone());
-        let new = || Source { text: text.clone(), rank: 0, parts: Vec::new() };
+        let new = || Source { text: text.clone(), rank: 0, parts: Vec::new(), built: None };
         let source = self.sources.entry(path.to_owned()).or_insert_with(new);
         let mut has_changed =
             !source.parts.iter().map(|part| &part.member).eq(parts.iter().map(|part| &part.member));
@@ -109,11 +117,35 @@ impl Inputs {
         }
         source.parts = parts;
         self.retire(db, earlier.into_values().flatten());
+        self.is_loaded &= !has_changed;
         has_changed
+    }
+
+    pub(crate) fn built_mut(&mut self, path: &Utf8Path) -> Option<&mut BuiltSource> {
+        self.sources.get_mut(path)?.built.as_mut()
+    }
+
+    /// The built source at `path`. A new one takes the place of any file there.
+    pub(crate) fn built_source(&mut self, db: &mut Queries, path: &Utf8Path) -> &mut BuiltSource {
+        if self.built_mut(path).is_none() {
+            self.empty(db, path);
+            self.set_source(db, path, (Language::Mlir, Encoding::Text), Bytes::new());
+        }
+        let source = self.sources.get_mut(path).expect("the source has just been set");
+        source.built.get_or_insert_default()
+    }
+
+    /// Leaves a source nothing but its rank.
+    fn empty(&mut self, db: &mut Queries, path: &Utf8Path) {
+        let Some(source) = self.sources.get_mut(path) else { return };
+        source.built = None;
+        let parts = std::mem::take(&mut source.parts);
+        self.retire(db, parts);
     }
 
     pub(crate) fn remove_source(&mut self, db: &mut Queries, path: &Utf8Path) -> bool {
         let Some(source) = self.sources.remove(path) else { return false };
+        self.is_loaded = false;
         self.retire(db, source.parts);
         true
     }
@@ -122,6 +154,11 @@ impl Inputs {
         for file in parts.into_iter().flat_map(|part| part.files) {
             file.set_kind(db).to((Language::Llvm, Encoding::Text));
             file.set_text(db).to(Bytes::new());
+            if file.is_built(db) {
+                file.set_is_built(db).to(false);
+                file.set_listing(db).to(Default::default());
+                file.set_originals(db).to(Default::default());
+            }
             // Finding that the file has no items frees their memos.
             read::items(db, file);
             self.spare_files.push(file);
@@ -163,20 +200,16 @@ impl Inputs {
                 let earlier =
                     namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_default();
                 let salt = if link { xxh3_64_with_seed(name.as_bytes(), *earlier) } else { 0 };
-                files.push(self.file(db, path, index, Reading { salt, target: options.target }));
+                let file = self.file(db, path, index, Reading { salt, target: options.target });
+                if let Some(built) = self.built_mut(path) {
+                    built.update(db, file);
+                }
+                files.push(file);
             }
         }
-        if *module.files(db) != files {
-            module.set_files(db).to(files);
-        }
-        if *module.boundary(db) != options.boundary {
-            module.set_boundary(db).to(options.boundary.clone());
-        }
         let pipeline = options.pipeline.clone();
-        let options = ModuleOptions { link, pipeline, boundary: Boundary::default(), ..*options };
-        if *module.options(db) != options {
-            module.set_options(db).to(options);
-        }
+        let rest = ModuleOptions { link, pipeline, boundary: Boundary::default(), ..*options };
+        module.update(db, files, rest, &options.boundary);
     }
 
     pub(crate) fn remove_module(&mut self, db: &mut Queries, module: Module) {
@@ -218,5 +251,26 @@ impl Inputs {
         };
         files.push(file);
         file
+    }
+}
+
+impl Module {
+    /// Sets those of its fields that differ.
+    pub(crate) fn update(
+        self,
+        db: &mut Queries,
+        files: Vec<SourceFile>,
+        options: ModuleOptions,
+        boundary: &Boundary,
+    ) {
+        if *self.files(db) != files {
+            self.set_files(db).to(files);
+        }
+        if self.boundary(db) != boundary {
+            self.set_boundary(db).to(boundary.clone());
+        }
+        if *self.options(db) != options {
+            self.set_options(db).to(options);
+        }
     }
 }

@@ -31,6 +31,7 @@
 
 mod answers;
 mod build;
+mod built;
 mod cache;
 mod database;
 mod emit;
@@ -41,6 +42,8 @@ mod language;
 mod link;
 mod optimize;
 mod options;
+mod original;
+mod patch;
 mod progress;
 mod read;
 mod report;
@@ -56,7 +59,9 @@ pub use encoding::{Encoding, identify};
 pub use inspect::{Detail, Inspected, Moment, Source};
 pub use language::Language;
 pub use options::{Boundary, ModuleOptions, Options, Record, Store};
+pub use patch::Delivery;
 pub use progress::Progress;
+pub use read::BuiltItem;
 pub use report::{Excerpt, Report};
 pub use request::{Cancelled, Canceller, Step};
 pub use snapshot::Snapshot;

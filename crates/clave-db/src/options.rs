@@ -53,6 +53,10 @@ pub struct Options {
     /// Whether the first build is expected to be the only one. It then keeps less for later ones,
     /// which stay right but redo more.
     pub builds_once: bool,
+    /// Whether built functions will be replaced in running code. Every built item then stays with
+    /// its header, and no pass looks into a public built function from outside. See
+    /// [`Database::load_with`](crate::Database::load_with).
+    pub replaces_functions: bool,
 }
 
 /// How one module is built. The fields mean what those of [`Options`] do.
@@ -141,6 +145,7 @@ impl Default for Options {
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: Record::Steps,
             builds_once: false,
+            replaces_functions: false,
         }
     }
 }

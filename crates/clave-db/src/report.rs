@@ -5,11 +5,11 @@ use camino::Utf8PathBuf;
 use clave_ir::lower::SourcePosition;
 use clave_ir::{Diagnostic, Place, Severity, Span};
 
-use crate::Encoding;
 use crate::emit::frame_member;
 use crate::link::{Member, Module, ModuleSymbol, resolve};
 use crate::optimize::{Db, Version};
-use crate::read::{Item, SourceFile, in_file, name_of, outline, parsed, tables, text};
+use crate::read::{Item, SourceFile, built_item, in_file, name_of, outline, parsed, tables, text};
+use crate::{Encoding, original};
 
 /// An error or warning, with the parts of the user's files that it concerns.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -140,11 +140,31 @@ struct Spot<'db> {
     file: SourceFile,
     item: Option<Item<'db>>,
     span: Span,
+    /// The part of the item's body, which is all that a built item has.
+    part: Option<Place>,
+}
+
+impl Spot<'_> {
+    fn in_file(file: SourceFile, span: Span) -> Self {
+        Self { file, item: None, span, part: None }
+    }
 }
 
 fn excerpt<'db>(db: &'db dyn Db, spot: Spot<'db>, label: String) -> Excerpt {
-    let Spot { file, item, span } = spot;
+    let Spot { file, item, span, part } = spot;
     let path = file.name(db);
+    if file.is_built(db) {
+        let position = item.and_then(|item| built_item(db, item)?.position(part));
+        let in_original = |position: SourcePosition| {
+            let (source, span) = original::show(position, file.originals(db).get(&position.file))?;
+            Some((position.file.to_string().into(), source, span))
+        };
+        let (path, source, span) = position.and_then(in_original).unwrap_or_else(|| {
+            let words = item.map(|item| format!("@{}", item.entry(db).name)).unwrap_or_default();
+            (path, words.clone().into(), Span::new(0, words.len()))
+        });
+        return Excerpt { path, source, span, label };
+    }
     if file.encoding(db) != Encoding::Text {
         let words = item.map(|item| describe(db, item, span)).unwrap_or_default();
         return Excerpt { path, span: Span::new(0, words.len()), source: words.into(), label };
@@ -177,17 +197,21 @@ fn locate<'db>(
     index: usize,
     context: Context<'db>,
 ) -> Option<Spot<'db>> {
-    let in_item =
-        |item: Item<'db>, span: Span| Spot { file: item.file(db), item: Some(item), span };
+    let in_item = |item: Item<'db>, span: Span| Spot {
+        file: item.file(db),
+        item: Some(item),
+        span,
+        part: None,
+    };
     let name_of = |item: Item<'db>| in_item(item, item.entry(db).name_span);
     match (context, place) {
         (Context::Names(members), _) => Some(name_of(members.get(index)?.item(db))),
         (Context::File(file) | Context::Interface(file), Place::Symbol(symbol)) => {
             in_file(db, file, symbol).map(name_of)
         }
-        (Context::File(file), Place::Text(span)) => Some(Spot { file, item: None, span }),
+        (Context::File(file), Place::Text(span)) => Some(Spot::in_file(file, span)),
         (Context::Interface(file), Place::Text(span)) if file.encoding(db) != Encoding::Text => {
-            Some(Spot { file, item: None, span })
+            Some(Spot::in_file(file, span))
         }
         (Context::Interface(file), Place::Text(span)) => {
             let pieces = &tables(db, file).pieces;
@@ -196,7 +220,7 @@ fn locate<'db>(
                 .rposition(|piece| (piece.span.start..=piece.span.end).contains(&span.start))?;
             let offset = span.start - pieces[piece].span.start;
             let start = outline(db, file).pieces[piece].span.start + offset;
-            Some(Spot { file, item: None, span: Span::new(0, span.len()).shifted(start) })
+            Some(Spot::in_file(file, Span::new(0, span.len()).shifted(start)))
         }
         (Context::File(_) | Context::Interface(_), _) => None,
         (Context::Member(_, Member::Read(item)), Place::Symbol(symbol)) => {
@@ -206,6 +230,9 @@ fn locate<'db>(
             Some(name_of(resolve(db, ModuleSymbol::new(db, module, symbol))?.item(db)))
         }
         (Context::Member(_, member), Place::Text(span)) => Some(in_item(member.item(db), span)),
+        (Context::Member(_, member), _) if member.file(db).is_built(db) => {
+            Some(Spot { part: Some(place), ..name_of(member.item(db)) })
+        }
         (Context::Member(_, member), _) => {
             let item = member.item(db);
             let format = item.file(db).format(db);
@@ -239,6 +266,10 @@ fn stated_position<'db>(
         _ => return None,
     };
     let item = member.item(db);
+    // The excerpt shows it already.
+    if item.file(db).is_built(db) {
+        return None;
+    }
     let described = tables(db, item.file(db)).of_text().described()?;
     described.source_position(op, &parsed(db, item).map)
 }

@@ -51,6 +51,7 @@
 pub mod affine;
 mod alone;
 pub mod attributes;
+pub mod built;
 mod dialects;
 mod file;
 mod locate;

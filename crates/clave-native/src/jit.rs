@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use clave_cranelift::Binding;
 use clave_cranelift::{Cranelift, Image};
-use clave_db::{Build, Database, Encoding, Fallback, Language, Options, Report};
+use clave_db::{Build, Database, Delivery, Encoding, Fallback, Language, Options, Report};
 use clave_ir::machine::Program;
 use clave_ir::{Diagnostic, Name, Type, TypeKind};
 use rustc_hash::FxHashMap;
@@ -17,6 +17,8 @@ use rustc_hash::FxHashMap;
 ///
 /// All sources make one module. After an edit, only the functions that it has changed are compiled
 /// again, and the pointers that were handed out lead to the new code. Loaded code is never freed.
+/// A public function that a program has built is never inlined, so that replacing it costs the same
+/// in a module of any size.
 ///
 /// ```
 /// use clave_db::Options;
@@ -71,6 +73,7 @@ impl Jit {
             emit: Some(Language::Llvm),
             encoding: Some(Encoding::Text),
             link: true,
+            replaces_functions: binding == Binding::Replaceable,
             code_generator: Some(Arc::new(Cranelift::ForThisProcess)),
             ..options
         };
@@ -130,15 +133,17 @@ impl Jit {
     pub unsafe fn load(&mut self) -> Result<Build<()>, JitError> {
         let advice = "build a program instead, in which LLVM compiles what Cranelift cannot";
         let state = Mutex::new((&mut self.image, &mut self.signatures));
-        let build =
-            self.database.own_snapshot().compile_with(Fallback::Refuse(advice), |machined| {
-                let (image, signatures) =
-                    &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = self.database.load_with(Fallback::Refuse(advice), |program, delivery| {
+            let (image, signatures) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+            if delivery == Delivery::Patch {
                 // SAFETY: the caller vouches for the sources.
-                unsafe { image.load(&machined.program) }?;
-                **signatures = signatures_of(&machined.program);
-                Ok(())
-            });
+                return unsafe { image.amend(program) };
+            }
+            // SAFETY: as above.
+            unsafe { image.load(program) }?;
+            **signatures = signatures_of(program);
+            Ok(())
+        });
         let build = build.map_err(|cancelled| failure(cancelled.to_string()))?;
         if !build.is_ok() {
             return Err(JitError { reports: build.reports });

@@ -17,7 +17,7 @@ mod pipeline;
 pub mod plan;
 pub mod program;
 pub mod rewrite;
-mod rules;
+pub mod rules;
 pub mod table;
 mod vectorize;
 

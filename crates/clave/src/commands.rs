@@ -59,7 +59,7 @@ pub fn main(tool: &Tool) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn grammar(tool: &Tool) -> clap::Command {
+pub fn grammar(tool: &Tool) -> clap::Command {
     Arguments::command().name(tool.name).version(tool.version)
 }
 

@@ -66,6 +66,13 @@ impl Tool {
         crate::commands::main(self)
     }
 
+    /// Whether the first argument of the process names a command. A program that has a command
+    /// line of its own leaves just those calls to [`main`](Self::main).
+    pub fn is_called(&self) -> bool {
+        let word = std::env::args_os().nth(1).unwrap_or_default();
+        word == "help" || crate::commands::grammar(self).find_subcommand(word).is_some()
+    }
+
     /// The options of a database with this tool's dialects, at the default level.
     pub(crate) fn options(&self) -> Options {
         Options {

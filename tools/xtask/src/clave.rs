@@ -93,6 +93,16 @@ pub enum Profile {
 impl Profile {
     /// Builds one of the workspace's binaries, and gives its path.
     pub fn build(self, binary: &str) -> Result<Utf8PathBuf> {
+        Ok(self.build_target("--bin", binary)?.join(binary))
+    }
+
+    /// The same for one of its examples.
+    pub fn build_example(self, example: &str) -> Result<Utf8PathBuf> {
+        Ok(self.build_target("--example", example)?.join("examples").join(example))
+    }
+
+    /// Builds what cargo's flag `kind` selects, and gives the profile's folder.
+    fn build_target(self, kind: &str, binary: &str) -> Result<Utf8PathBuf> {
         let (name, folder) = match self {
             Self::Dev => ("dev", "debug"),
             Self::Release => ("release", "release"),
@@ -104,7 +114,7 @@ impl Profile {
             "build",
             "--quiet",
             "--workspace",
-            "--bin",
+            kind,
             binary,
             "--profile",
             name,
@@ -113,7 +123,7 @@ impl Profile {
             cargo.arg("--target-dir").arg(&target).command().status()?.success(),
             "{binary} does not build"
         );
-        Ok(target.join(folder).join(binary))
+        Ok(target.join(folder))
     }
 }
 

@@ -49,6 +49,13 @@ pub struct Image {
     pending_hooks: Vec<Hook>,
 }
 
+/// How much of the program a load brings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Whole,
+    Part,
+}
+
 #[derive(Default)]
 struct Entry {
     /// What the program takes for the symbol's address.
@@ -138,14 +145,39 @@ impl Image {
         if self.binding == Binding::Final && !self.names.is_empty() {
             return Err(failure("this image has its final program already"));
         }
+        // SAFETY: the caller vouches for the program.
+        unsafe { self.load_items(program, Extent::Whole) }
+    }
+
+    /// Loads a part of the last program anew. What the part only declares stays as it is.
+    ///
+    /// # Safety
+    ///
+    /// That of [`load`](Self::load).
+    pub unsafe fn amend(&mut self, part: &Program<'_>) -> Result<(), Diagnostic> {
+        if self.binding == Binding::Final {
+            return Err(failure("this image has its final program already"));
+        }
+        // SAFETY: the caller vouches for the program.
+        unsafe { self.load_items(part, Extent::Part) }
+    }
+
+    unsafe fn load_items(
+        &mut self,
+        program: &Program<'_>,
+        extent: Extent,
+    ) -> Result<(), Diagnostic> {
         let defined: Vec<&ProgramItem<'_>> =
             program.items.iter().filter(|item| *Compiled::of(item) != Compiled::Nothing).collect();
         let changed: Vec<_> = defined.iter().copied().filter(|item| self.differs(item)).collect();
-        let outside = self.find_outside(program, &changed)?;
+        let outside = self.find_outside(program, &changed, extent)?;
         // SAFETY: the caller vouches for the program.
         unsafe { self.install(&defined, &changed, &outside) }.map_err(failure)?;
         let visible = defined.iter().filter(|item| item.symbol.tag() == 0);
-        self.names = visible.map(|item| (item.name, item.symbol)).collect();
+        if extent == Extent::Whole {
+            self.names.clear();
+        }
+        self.names.extend(visible.map(|item| (item.name, item.symbol)));
         self.pending_hooks.extend(changed.iter().flat_map(|item| hooks_of(item)));
         Ok(())
     }
@@ -163,12 +195,21 @@ impl Image {
         &mut self,
         program: &Program<'_>,
         changed: &[&ProgramItem<'_>],
+        extent: Extent,
     ) -> Result<FxHashMap<Symbol, usize>, Diagnostic> {
         let items: FxHashMap<Symbol, _> =
             program.items.iter().map(|item| (item.symbol, item)).collect();
-        let is_defined = |symbol| items.get(&symbol).is_some_and(|item| item.code.is_some());
+        let is_loaded = |symbol: Symbol| match symbol.tag() {
+            0 => self.names.contains_key(&symbol.stem()),
+            _ => self.entries.contains_key(&symbol),
+        };
+        let is_defined = |symbol| {
+            items.get(&symbol).is_some_and(|item| item.code.is_some())
+                || extent == Extent::Part && is_loaded(symbol)
+        };
         // What has been a definition may now be a declaration, although its users are unchanged.
-        let has_lost_one = self.names.values().any(|&symbol| !is_defined(symbol));
+        let has_lost_one =
+            extent == Extent::Whole && self.names.values().any(|&symbol| !is_defined(symbol));
         let all: Vec<_>;
         let users = if has_lost_one {
             all = program.items.iter().collect();

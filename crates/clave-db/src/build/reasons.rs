@@ -92,8 +92,14 @@ impl Fingerprint {
         fn hash(value: impl Hash) -> u64 {
             FxBuildHasher.hash_one(value)
         }
+        let item = member.item(db);
+        let text = if item.file(db).is_built(db) {
+            hash((read::body(db, item), &member.map(db).text))
+        } else {
+            hash(read::text(db, item))
+        };
         Self {
-            text: hash(read::text(db, member.item(db))),
+            text,
             source: hash(member.body(db)),
             header: member.header(db),
             layout: read::machine(db, member.file(db)).layout(),

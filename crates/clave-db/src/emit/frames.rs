@@ -64,14 +64,14 @@ impl Sources for Frames<'_, '_> {
         let db = self.db;
         let Found { member, file, map, .. } = *self.find(frame);
         let wants_lines = self.version.stage(db).module(db).options(db).print.line_tables;
-        if file.language(db) != Language::Mlir
-            || !wants_lines && map.ops[Op::from_u32(0)].location.is_none()
-        {
+        let may_state_lines = !file.is_built(db) && map.ops[Op::from_u32(0)].location.is_some();
+        if file.language(db) != Language::Mlir || !wants_lines && !may_state_lines {
             return SecondaryMap::new();
         }
         let Some(described) = self.tables(frame).described() else { return SecondaryMap::new() };
         let position = |offset| Some(position_in(db, member.item(db), offset));
-        let positions: Option<&dyn Fn(u32) -> _> = if wants_lines { Some(&position) } else { None };
+        let positions: Option<&dyn Fn(u32) -> _> =
+            if wants_lines && !file.is_built(db) { Some(&position) } else { None };
         let name = Name::new(member.name(db));
         described.debug_locations(&DebugRequest { name, map, positions })
     }

@@ -53,6 +53,10 @@ pub(crate) fn exposure(db: &dyn Db, module: Module) -> Exposure {
     let mut pinned: FxHashSet<Symbol> =
         module.files(db).iter().flat_map(|&file| read::kept(db, file)).copied().collect();
     pinned.extend(boundary.replaceable.iter().copied().map(Symbol::external));
+    if boundary.exported.is_none() {
+        let files = module.files(db).iter().filter(|file| file.is_replaced_live(db));
+        pinned.extend(files.flat_map(|&file| read::items(db, file)).map(|item| item.symbol(db)));
+    }
     if let Some(exported) = &boundary.exported {
         for &member in &linked.all {
             let header = member.header(db);

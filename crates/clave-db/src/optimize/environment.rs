@@ -204,6 +204,9 @@ fn may_be_replaced<'db>(db: &'db dyn Db, version: Version<'db>, header: &Declara
     if symbol.tag() == 0 && module.boundary(db).replaceable.contains(&symbol.stem()) {
         return true;
     }
+    if symbol.tag() == 0 && header.is_function() && file.is_replaced_live(db) {
+        return !header.has(clave_ir::name!("alwaysinline"));
+    }
     if file.language(db) == Language::Mlir && !form(db, module).is_resolved {
         // Another file may bring a definition for the target. A list of passes that the user has
         // named does what it does in `mlir-opt`, which knows of no such thing.

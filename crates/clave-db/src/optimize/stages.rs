@@ -49,6 +49,10 @@ pub(crate) fn schedule(db: &dyn Db, module: Module) -> Schedule {
     if options.link && !pipeline.drops_unused_items() {
         pipeline.passes.push(&table::GLOBAL_DCE);
     }
+    // A function that stood for its equals could not be replaced alone.
+    if module.files(db).iter().any(|file| file.is_replaced_live(db)) {
+        pipeline.passes.retain(|&pass| pass != &table::MERGE_FUNCTIONS);
+    }
     let mut runs = pipeline.runs();
     // Symbols become internal in the first stage, so that one must not wait for others.
     if options.link && runs[0].order != Order::Any {

@@ -9,13 +9,16 @@ use clave_ir::format::{Binding, Key, Parsed, Scope, Tables};
 use clave_ir::{Body, Constant, DataLayout, Declaration, Diagnostic, Dialects, SourceMap, Symbol};
 
 use super::files::{FileTables, bindings, latest_tables, reading_layout};
-use super::{Db, Item, SourceFile, fitted, outline, tables};
+use super::{Db, Item, SourceFile, built, fitted, outline, tables};
 use crate::{Encoding, Language, Step};
 
 /// A view of the file's current bytes, so no item keeps an earlier version of the file alive.
 #[salsa::tracked]
 pub(crate) fn text<'db>(db: &'db dyn Db, item: Item<'db>) -> Bytes {
     let file = item.file(db);
+    if file.is_built(db) {
+        return Bytes::new();
+    }
     file.text(db).slice(outline(db, file).pieces[item.entry(db).piece as usize].span.range())
 }
 
@@ -31,8 +34,11 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, item: Item<'db>) -> ParsedItem {
     item.note(db, Step::Read);
     let file = item.file(db);
     let scope = FileScope { db, file, tables: latest_tables(db, file), asked: RefCell::default() };
-    let Parsed { body, mut map, diagnostics } =
-        file.format(db).read(text(db, item), item.symbol(db), &scope);
+    let Parsed { body, mut map, diagnostics } = if file.is_built(db) {
+        built::read(db, item, &scope)
+    } else {
+        file.format(db).read(text(db, item), item.symbol(db), &scope)
+    };
     if !scope.asked.borrow().is_empty() {
         bindings(db, file, scope.asked.take());
     }

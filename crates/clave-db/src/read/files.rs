@@ -8,7 +8,7 @@ use clave_ir::{DataLayout, Diagnostic, Span, Symbol, Target, limits};
 use clave_llvm::bitcode;
 use rustc_hash::FxHashMap;
 
-use super::{Db, Item, SourceFile};
+use super::{Db, Item, SourceFile, built};
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn outline(db: &dyn Db, file: SourceFile) -> Split {
@@ -82,9 +82,13 @@ pub(super) fn latest_tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
 
 #[salsa::tracked(no_eq, returns(deref))]
 pub(crate) fn tables(db: &dyn Db, file: SourceFile) -> Arc<FileTables> {
-    let interface = interface(db, file);
-    let (tables, diagnostics) = file.format(db).tables(interface, file.reading(db).salt);
-    let tables = Arc::new(FileTables { tables, diagnostics, pieces: interface.pieces.clone() });
+    let tables = Arc::new(if file.is_built(db) {
+        FileTables { tables: built::tables(db, file), diagnostics: Vec::new(), pieces: Vec::new() }
+    } else {
+        let interface = interface(db, file);
+        let (tables, diagnostics) = file.format(db).tables(interface, file.reading(db).salt);
+        FileTables { tables, diagnostics, pieces: interface.pieces.clone() }
+    });
     let mut latest = db.latest_tables().0.write().unwrap_or_else(PoisonError::into_inner);
     latest.insert(file, Arc::clone(&tables));
     tables

@@ -10,19 +10,25 @@
 //! part comes out equal, nothing that read only the part runs again.
 
 mod bodies;
+mod built;
 mod files;
 mod symbols;
 mod verification;
 
+use std::sync::Arc;
+
 pub(crate) use bodies::{body, header, initializer, mentions, parsed, text};
+pub use built::BuiltItem;
+pub(crate) use built::{ItemInput, Listed, built_item};
 use bytes::Bytes;
 use camino::Utf8PathBuf;
 use clave_ir::format::{Entry, Reader};
-use clave_ir::{Symbol, Target};
+use clave_ir::{Name, Symbol, Target};
 pub(crate) use files::{
     LatestTables, Machine, allows_interposition, items, kept, machine, outline, tables,
     target_fault,
 };
+use rustc_hash::FxHashMap;
 pub(crate) use symbols::{FileDeclarations, in_file};
 pub(crate) use verification::{Subject, dominators, faults};
 
@@ -54,6 +60,16 @@ pub(crate) struct SourceFile {
     pub text: Bytes,
     #[returns(copy)]
     pub reading: Reading,
+    /// Whether a program has built it. Its text then is empty.
+    #[default]
+    #[returns(copy)]
+    pub is_built: bool,
+    /// The items that the program has built.
+    #[default]
+    pub listing: Arc<[Listed]>,
+    /// The texts of the files that their positions name. Only reports read them.
+    #[default]
+    pub originals: Arc<FxHashMap<Name, Bytes>>,
 }
 
 /// What reading a file depends on, besides its bytes. Modules that agree in it share the file.
@@ -93,6 +109,11 @@ impl SourceFile {
             "" => self.path(db).clone(),
             member => format!("{}({member})", self.path(db)).into(),
         }
+    }
+
+    /// See [`Options::replaces_functions`].
+    pub(crate) fn is_replaced_live(self, db: &dyn Db) -> bool {
+        db.options().replaces_functions && self.is_built(db)
     }
 
     pub(crate) fn language(self, db: &dyn Db) -> Language {

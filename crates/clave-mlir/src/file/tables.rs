@@ -37,6 +37,8 @@ pub(crate) struct FileTables {
     /// The outermost module without its operations.
     pub(super) module: Option<(Body, SourceMap)>,
     pub(super) has_nested_module: bool,
+    /// Whether a program has built the items. Their locations then are their debug information.
+    pub(crate) is_built: bool,
     pub(super) resources: Vec<Resource>,
     pub(super) comdats: Vec<(Name, &'static str)>,
     /// What the module says of itself, as the operands of LLVM's named metadata.
@@ -93,6 +95,23 @@ impl FileTables {
         (Self { neighbours: Neighbours::default(), ..loader.tables }, loader.diagnostics)
     }
 
+    /// See [`crate::built::tables`].
+    pub(crate) fn of_built(items: impl Iterator<Item = (Name, bool)>, salt: u64) -> Self {
+        let mut tables = Self { is_built: true, ..Self::default() };
+        for ((name, is_local), piece) in items.zip(0..) {
+            let symbol = tables.bind_symbol(name, is_local, salt);
+            let name_span = Span::default();
+            tables.entries.push(Entry { symbol, name, number: None, piece, name_span });
+        }
+        tables
+    }
+
+    fn bind_symbol(&mut self, name: Name, is_local: bool, salt: u64) -> Symbol {
+        let symbol = if is_local { local_symbol(name, salt, 0) } else { Symbol::external(name) };
+        self.bindings.insert(key(b'@', name.bytes()), Binding::Symbol(symbol, Type::PTR));
+        symbol
+    }
+
     /// What follows `loc(` in the definition of the alias `name`.
     pub(crate) fn location_text(&self, name: &[u8]) -> Option<&[u8]> {
         let line = &self.definition_text[self.locations.get(name)?.range()];
@@ -133,15 +152,7 @@ impl<'a> Loader<'a> {
                 .filter(|heading| self.admits(heading, heading.span.shifted(piece.span.start)))
             {
                 Some(heading) => {
-                    let symbol = if heading.is_local {
-                        local_symbol(heading.name, salt, 0)
-                    } else {
-                        Symbol::external(heading.name)
-                    };
-                    self.tables.bindings.insert(
-                        key(b'@', heading.name.bytes()),
-                        Binding::Symbol(symbol, Type::PTR),
-                    );
+                    let symbol = self.tables.bind_symbol(heading.name, heading.is_local, salt);
                     Entry {
                         symbol,
                         name: heading.name,

@@ -16,6 +16,8 @@ const MOST_PARTS: usize = limits::NESTING;
 #[derive(Clone, Default)]
 struct Location {
     position: Option<SourcePosition>,
+    /// The name that it is wrapped in.
+    name: Option<Name>,
     /// The attribute that it is fused with.
     scope: Option<Attr>,
     /// Where its code was inlined.
@@ -55,7 +57,7 @@ impl Reader<'_> {
         let file = Name::new(scanner.string().ok()?);
         if scanner.eat("(") {
             let inner = self.location(scanner)?;
-            return scanner.eat(")").then_some(inner);
+            return scanner.eat(")").then_some(Location { name: Some(file), ..inner });
         }
         if !scanner.eat(":") {
             return Some(Location::default());
@@ -141,6 +143,11 @@ pub(crate) fn debug_locations(
         Some(subprogram) => subprogram,
         None if let Some(own) = position(root) => {
             subprogram_at(request.name, location.position.unwrap_or(own), own.file)
+        }
+        None if tables.is_built
+            && let Some((name, own)) = location.name.zip(location.position) =>
+        {
+            subprogram_at(name, own, own.file)
         }
         None => return locations,
     };

@@ -1,6 +1,8 @@
 //! Creating the operations on the right side of a rule.
 
-use clave_ir::{Constant, Flags, OpInfo, Opcode, Operator, Position, Shape, Spelling, Type, Value};
+use clave_ir::{
+    Constant, Flags, OpDefinition, OpInfo, Opcode, Operator, Position, Shape, Spelling, Type, Value,
+};
 use smallvec::SmallVec;
 
 use super::Site;
@@ -8,9 +10,29 @@ use crate::analysis::Bits;
 
 /// A value, or a number that takes its type from where it is used.
 #[derive(Clone, Copy)]
-pub(crate) enum Operand {
+pub enum Operand {
+    /// It has a type of its own.
     Value(Value),
+    /// It is cut down to the width of its neighbours.
     Number(u128),
+}
+
+/// What may stand in braces at the head of an operation.
+pub trait Head {
+    /// The opcode that it stands for.
+    fn opcode(self) -> Opcode;
+}
+
+impl Head for Opcode {
+    fn opcode(self) -> Opcode {
+        self
+    }
+}
+
+impl<T: OpDefinition> Head for &'static T {
+    fn opcode(self) -> Opcode {
+        Opcode::of(self)
+    }
 }
 
 macro_rules! numbers {
@@ -37,7 +59,7 @@ impl Site<'_> {
         let OpInfo { llvm, mlir, shape, .. } = *opcode.info();
         let is_index = |&value: &Value| self.editor.type_of(value) == Type::INDEX;
         match self.editor.operator(self.op).spelling {
-            _ if self.is_llvm => true,
+            _ if self.is_llvm || matches!(opcode, Opcode::Dialect(_)) => true,
             Spelling::Llvm => !llvm.starts_with("llvm."),
             _ if shape == Shape::Cast => {
                 self.ty != Type::INDEX && !self.editor.operands(self.op).iter().any(is_index)
@@ -78,6 +100,11 @@ impl Site<'_> {
         Operand::Value(self.create(operator, &[value], ty))
     }
 
+    /// The body's value for `constant`, for a result such as `{at.constant(half)}`.
+    pub fn constant(&mut self, constant: Constant) -> Value {
+        self.editor.constant(constant)
+    }
+
     /// The value that takes the place of the site's result.
     pub fn finish(&mut self, result: Operand) -> Value {
         self.typed(result, self.ty)
@@ -86,7 +113,8 @@ impl Site<'_> {
     /// A new operation before the site's, in the same dialect of MLIR if it is `llvm`.
     pub fn create(&mut self, mut operator: Operator, operands: &[Value], result: Type) -> Value {
         operator.flags &= operator.opcode.info().flags;
-        if self.editor.operator(self.op).spelling == Spelling::Llvm {
+        let is_built_in = !matches!(operator.opcode, Opcode::Dialect(_));
+        if is_built_in && self.editor.operator(self.op).spelling == Spelling::Llvm {
             operator.spelling = Spelling::Llvm;
         } else if !self.is_llvm {
             operator.flags -= Flags::DISJOINT | Flags::NON_NEGATIVE;

@@ -1,8 +1,10 @@
 //! The macros that turn rules into functions. The [parent module](super) describes the notation.
 
-/// A slice of [`Rule`](super::Rule)s. The first word is the name by which they know their
-/// [`Site`](super::Site).
-macro_rules! rules {
+/// A slice of [`Rule`](crate::rules::Rule)s. The first word is the name by which they know their
+/// [`Site`](crate::rules::Site).
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __rules {
     ($at:ident; $($pattern:tt $(let $binding:pat = $value:expr,)* $(if $condition:expr)? => $result:tt;)*) => {&[$(
         $crate::rules::Rule {
             roots: $crate::rules::pattern!(@roots $pattern),
@@ -17,14 +19,15 @@ macro_rules! rules {
                 });
                 None
             },
-            #[cfg(test)]
             text: (stringify!($pattern), stringify!($result)),
         }
     ),*]};
 }
 
 /// Runs a block for each way in which a value matches a pattern, with the pattern's names bound.
-macro_rules! pattern {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pattern {
     ($at:ident $value:ident $name:ident $then:block) => {{
         let $name = $value;
         $then
@@ -34,6 +37,9 @@ macro_rules! pattern {
         $then
     }};
     ($at:ident $value:ident {$name:ident} $then:block) => { if $value == $name $then };
+    ($at:ident $value:ident [const $name:ident] $then:block) => {
+        if let Some($name) = &$at.editor.as_constant($value).cloned() $then
+    };
     ($at:ident $value:ident [$name:ident] $then:block) => {
         if let Some($name) = $crate::analysis::Bits::of($at.editor, $value) $then
     };
@@ -46,6 +52,11 @@ macro_rules! pattern {
         }
     };
 
+    (@op $at:ident $op:ident ({$head:expr} $($rest:tt)*) $then:block) => {
+        if $at.editor.opcode($op) == $crate::rules::Head::opcode($head) {
+            $crate::rules::pattern!(@details $at $op ($($rest)*) $then)
+        }
+    };
     (@op $at:ident $op:ident ($head:tt $($rest:tt)*) $then:block) => {
         $crate::rules::pattern!(@details $at $op ($($rest)*) $then)
     };
@@ -97,9 +108,11 @@ macro_rules! pattern {
         }
     };
 
+    (@roots ({$head:expr} $($rest:tt)*)) => { &[] };
     (@roots ($head:tt $($rest:tt)*)) => { $crate::rules::pattern!(@opcodes $head) };
-    (@opcodes [$($opcode:ident)*]) => { &[$(clave_ir::Opcode::$opcode),*] };
-    (@opcodes $opcode:ident) => { &[clave_ir::Opcode::$opcode] };
+    (@opcodes {$head:expr}) => { &[$crate::rules::Head::opcode($head)] };
+    (@opcodes [$($opcode:ident)*]) => { &[$($crate::rules::Opcode::$opcode),*] };
+    (@opcodes $opcode:ident) => { &[$crate::rules::Opcode::$opcode] };
 
     (@operand_kinds ($head:tt $($rest:tt)*)) => { $crate::rules::pattern!(@kinds $($rest)*) };
     (@kinds ! $($rest:tt)*) => { $crate::rules::pattern!(@kinds $($rest)*) };
@@ -110,12 +123,15 @@ macro_rules! pattern {
     (@kinds <$predicate:tt> $($rest:tt)*) => { $crate::rules::pattern!(@kinds $($rest)*) };
     (@kinds $($operand:tt)*) => { $crate::rules::Kinds::padded(&[$($crate::rules::pattern!(@kind $operand)),*]) };
     (@kind [$($constant:tt)*]) => { $crate::rules::Kinds::CONSTANT };
+    (@kind ({$head:expr} $($rest:tt)*)) => { $crate::rules::Kinds::ANY };
     (@kind ($head:tt $($rest:tt)*)) => { $crate::rules::Kinds::of($crate::rules::pattern!(@opcodes $head)) };
     (@kind $other:tt) => { $crate::rules::Kinds::ANY };
 }
 
-/// Builds the right side of a rule, as an [`Operand`](super::Operand).
-macro_rules! result {
+/// Builds the right side of a rule, as an `Operand`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __result {
     ($at:ident $name:ident) => { $crate::rules::Operand::Value($name) };
     ($at:ident {$value:expr}) => { $crate::rules::Operand::Value($value) };
     ($at:ident [$constant:expr]) => { $crate::rules::Operand::from($constant) };
@@ -132,7 +148,7 @@ macro_rules! result {
     }};
     (@build $at:ident $operator:block <$predicate:tt> $($operand:tt)*) => {
         $crate::rules::result!(
-            @build $at { clave_ir::Operator { predicate: Some($predicate), ..$operator } } $($operand)*
+            @build $at { $crate::rules::Operator { predicate: Some($predicate), ..$operator } } $($operand)*
         )
     };
     (@build $at:ident $operator:block $($operand:tt)*) => {{
@@ -140,8 +156,8 @@ macro_rules! result {
         $at.build($operator, &operands)
     }};
 
-    (@operator {$opcode:expr}) => { clave_ir::Operator::new($opcode) };
-    (@operator $opcode:ident) => { clave_ir::Operator::new(clave_ir::Opcode::$opcode) };
+    (@operator {$opcode:expr}) => { $crate::rules::Operator::new($crate::rules::Head::opcode($opcode)) };
+    (@operator $opcode:ident) => { $crate::rules::Operator::new($crate::rules::Opcode::$opcode) };
 
     // Flags and predicates that are expressions stand in braces, so whatever is in parentheses is
     // an operation.
@@ -151,4 +167,4 @@ macro_rules! result {
     (@allowed $at:ident $other:tt) => { true };
 }
 
-pub(crate) use {pattern, result, rules};
+pub use {__pattern as pattern, __result as result, __rules as rules};

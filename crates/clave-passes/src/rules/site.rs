@@ -8,30 +8,33 @@ use crate::Environment;
 use crate::analysis::{Bits, Comparison, KnownBits, Range, sign_bits};
 
 /// An operation with one result that is to be rewritten.
-pub(crate) struct Site<'a> {
+pub struct Site<'a> {
+    /// The body.
     pub editor: &'a mut Editor,
-    pub environment: &'a dyn Environment,
+    pub(crate) environment: &'a dyn Environment,
+    /// The operation.
     pub op: Op,
     /// The type of the result.
     pub ty: Type,
     /// Whether the body is certain to be LLVM's, so that it may hold the opcodes that MLIR cannot
     /// spell.
-    pub is_llvm: bool,
+    pub(crate) is_llvm: bool,
     /// The last answers of [`known`](Self::known). Neighbouring rules tend to ask about the same
     /// values.
     recent: [Cell<Option<(Value, KnownBits)>>; 2],
 }
 
 impl<'a> Site<'a> {
-    pub fn new(editor: &'a mut Editor, environment: &'a dyn Environment, op: Op) -> Self {
+    pub(crate) fn new(editor: &'a mut Editor, environment: &'a dyn Environment, op: Op) -> Self {
         let ty = editor.type_of(editor.result(op));
         Self { editor, environment, op, ty, is_llvm: false, recent: Default::default() }
     }
 
     /// Whether rules understand the operation's types and attributes.
     pub fn is_scalar(&self) -> bool {
-        is_scalar(self.ty)
-            && is_scalar(self.editor.type_of(self.editor.operands(self.op)[0]))
+        let has_scalars =
+            is_scalar(self.ty) && is_scalar(self.editor.type_of(self.editor.operands(self.op)[0]));
+        (has_scalars || self.is_from_dialect(self.op))
             && !self.editor.operator(self.op).attributes.has(key::PROPERTIES)
     }
 
@@ -42,7 +45,16 @@ impl<'a> Site<'a> {
             .editor
             .defining_op(value)
             .filter(|&op| opcodes.contains(&self.editor.opcode(op)))?;
-        is_scalar(self.editor.type_of(*self.editor.operands(op).first()?)).then_some(op)
+        let first = *self.editor.operands(op).first()?;
+        (is_scalar(self.editor.type_of(first)) || self.is_plain_dialect_op(op)).then_some(op)
+    }
+
+    fn is_from_dialect(&self, op: Op) -> bool {
+        matches!(self.editor.opcode(op), Opcode::Dialect(_))
+    }
+
+    fn is_plain_dialect_op(&self, op: Op) -> bool {
+        self.is_from_dialect(op) && !self.editor.operator(op).attributes.has(key::PROPERTIES)
     }
 
     /// The ways to read the two operands of `op`, each with its predicate.
@@ -55,7 +67,9 @@ impl<'a> Site<'a> {
         let operands = self.editor.operands(op);
         let predicate = operator.predicate;
         let left = operands[0];
-        let right = operands[1];
+        let right = operands[operands.len().min(2) - 1];
+        // Only the arity of a built-in operation is known from its opcode.
+        let is_pair = operands.len() == 2 || operands.len() > 2 && !self.is_from_dialect(op);
         // A constant on the right is where every pattern expects it.
         let swaps = self.editor.as_constant(right).is_none()
             && (predicate.is_some() || operator.opcode.is(Traits::COMMUTATIVE));
@@ -66,7 +80,7 @@ impl<'a> Site<'a> {
                 (predicate.map(Predicate::swapped), right, left)
             }
         };
-        (0..1 + u8::from(swaps)).map(order)
+        (0..if is_pair { 1 + u8::from(swaps) } else { 0 }).map(order)
     }
 
     /// The width of the result, or zero if it is no integer.
@@ -84,6 +98,7 @@ impl<'a> Site<'a> {
         self.editor.type_of(value) == self.ty
     }
 
+    /// Whether two values have one type.
     pub fn same_type(&self, first: Value, second: Value) -> bool {
         self.editor.type_of(first) == self.editor.type_of(second)
     }
@@ -105,6 +120,7 @@ impl<'a> Site<'a> {
         self.known(value).possible()
     }
 
+    /// Whether the sign bit of `value` is known to be clear.
     pub fn is_non_negative(&self, value: Value) -> bool {
         self.known(value).is_non_negative()
     }

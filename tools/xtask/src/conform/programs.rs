@@ -79,15 +79,15 @@ pub fn ownership(selection: &Selection) -> Result<Vec<Group>> {
     Ok(example_groups(selection, as_llvm, as_executable))
 }
 
-/// The example language's compiler, which takes levels but no lists of passes, gives a program that
-/// `lli` runs.
+/// The example language's compiler, which takes levels but no lists of passes, runs its program, and
+/// gives one that `lli` runs.
 pub fn calc(selection: &Selection) -> Vec<Group> {
     let group = Group::new("calc", [Utf8Path::new(examples::CALC)], |case, file| {
         let compiler = Process::new(Profile::Dev.build("clave-calc")?).arg(case.pipeline);
-        case.interpreted_prints(
-            &case.write("output.ll", compiler.arg(file).run()?)?,
-            &expected_output(file)?,
-        )
+        let compiler = compiler.arg(file);
+        let expected = expected_output(file)?;
+        anyhow::ensure!(compiler.run()? == expected, "it prints something else under the JIT");
+        case.interpreted_prints(&case.write("output.ll", compiler.arg("--llvm").run()?)?, &expected)
     });
     let mut levels = selection.pipelines_from(0);
     levels.retain(|pipeline| pipeline.starts_with("-O"));

@@ -15,6 +15,10 @@ pub(crate) fn lines<'db>(db: &'db dyn Db, version: Version<'db>) -> Option<Lines
     if code.ops.is_empty() || version.stock(db).is_made {
         return None;
     }
+    let wants_lines = version.stage(db).module(db).options(db).print.line_tables;
+    if version.file(db).is_built(db) && !wants_lines {
+        return None;
+    }
     let trace = version.origins(db);
     let frames = Frames::new(db, version, trace);
     let mut positions = Positions::new(&frames, trace);

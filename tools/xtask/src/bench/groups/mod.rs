@@ -1,6 +1,7 @@
 //! The groups of figures, one table each.
 
 mod bitcode;
+mod builder;
 mod cc;
 mod code;
 mod cold;
@@ -63,6 +64,8 @@ pub enum Group {
     Codegen,
     /// The built-in back end
     Cranelift,
+    /// Built functions under the JIT
+    Builder,
     /// Ownership
     Ownership,
     /// Hard shapes, beside a tenth of their size
@@ -99,6 +102,7 @@ impl Group {
             Self::Cc => cc::builds(bench, table),
             Self::Codegen => cc::code_generation(bench, table),
             Self::Cranelift => cranelift::figures(bench, table),
+            Self::Builder => builder::figures(table),
             Self::Ownership => ownership::figures(bench, table),
             Self::Growth => growth::shapes(bench, table),
             Self::Small => small::files(bench, table),
