@@ -28,7 +28,7 @@ impl Function {
     pub fn variadic(self) -> Self {
         let signature = self.signature();
         let subject = Type::function(signature.parameters(), signature.results(), true);
-        Self { root: Operator { subject, spelling: Spelling::Llvm, ..self.root }, ..self }
+        Self { root: crate::llvm_symbol(self.root.with_subject(subject), false), ..self }
     }
 
     /// This function, hidden from other sources and from the host.

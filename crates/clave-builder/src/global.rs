@@ -28,7 +28,7 @@ impl Global {
 
     /// A variable that another source or the host defines.
     pub fn external(name: &str, ty: Type) -> Self {
-        let root = Operator { subject: ty, spelling: Spelling::Llvm, ..Opcode::Global.into() };
+        let root = crate::llvm_symbol(Operator::new(Opcode::Global).with_subject(ty), false);
         Self { name: Name::new(name), root, initializer: None, position: None }
     }
 
@@ -40,8 +40,7 @@ impl Global {
     /// The same as a private item that is named by its content, and whose address means nothing.
     pub(crate) fn literal(text: &[u8]) -> BuiltItem {
         let mut literal = Self::string(".str", text).linked(Linkage::Private);
-        literal.root =
-            literal.root.with_attribute(key::UNNAMED_ADDRESS, Attr::text("unnamed_addr"));
+        literal.root = crate::llvm_symbol(literal.root, true);
         let item = BuiltItem::from(literal);
         BuiltItem { name: Name::new(format!(".str.{:x}", item.body.fingerprint())), ..item }
     }

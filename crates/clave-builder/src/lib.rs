@@ -28,7 +28,8 @@ mod global;
 mod module;
 
 use clave_ir::lower::SourcePosition;
-use clave_ir::{Name, Type, TypeKind};
+use clave_ir::{Attr, Name, Operator, Spelling, Type, TypeKind, key, name};
+use clave_mlir::attributes::{int, with_property};
 
 pub use clave_db::BuiltItem;
 pub use code::{Block, FunctionBuilder, Value, Variable};
@@ -40,6 +41,16 @@ pub use module::ModuleBuilder;
 pub fn named_struct(name: &str, fields: &[Type]) -> Type {
     let body = Some(Type::structure(fields));
     Type::new(TypeKind::Named { stem: Name::new(name), ordinal: 0, body })
+}
+
+/// `root` as a symbol of MLIR's `llvm` dialect. Its custom form must say whether the address counts.
+fn llvm_symbol(root: Operator, has_unnamed_address: bool) -> Operator {
+    let mut root = Operator { spelling: Spelling::Llvm, ..root };
+    if has_unnamed_address {
+        root = root.with_attribute(key::UNNAMED_ADDRESS, Attr::text("unnamed_addr"));
+    }
+    let choice = if has_unnamed_address { 2 } else { 0 };
+    with_property(root, name!("unnamed_addr"), int(Type::I64, choice))
 }
 
 fn position(file: &str, line: u32, column: u32) -> Option<SourcePosition> {

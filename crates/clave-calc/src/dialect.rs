@@ -177,7 +177,7 @@ impl OpDefinition for Operation {
             Meaning::Constant => emitter.replace(&inputs),
             Meaning::Print => {
                 let halves = [0, 1].map(|index| emitter.extract(inputs[0], &[index], Type::I64));
-                emitter.call("calc.print", &halves, &[]);
+                emitter.call("__calc_print", &halves, &[]);
                 emitter.replace(&[]);
             }
             Meaning::Sum(_) | Meaning::Product | Meaning::Quotient | Meaning::Less => {
@@ -236,7 +236,7 @@ fn lower_arithmetic(
         Meaning::Quotient => [ad, bc],
         _ => return emitter.compare(Predicate::Slt, ad, bc),
     };
-    let call = emitter.call("calc.reduce", &fraction, &[pair()]);
+    let call = emitter.call("__calc_reduce", &fraction, &[pair()]);
     emitter.result(call)
 }
 
@@ -245,7 +245,7 @@ fn pair() -> Type {
     Type::structure(&[Type::I64, Type::I64])
 }
 
-/// The constant `numerator/denominator`. The runtime's `calc.reduce` gives the same.
+/// The constant `numerator/denominator`. The runtime's `__calc_reduce` gives the same.
 pub(crate) fn ratio(numerator: i128, denominator: i128) -> Constant {
     let mut divisor = numerator.abs();
     let mut rest = denominator.abs();

@@ -5,7 +5,7 @@ llvm.mlir.global private constant @calc.whole("%lld\0A\00")
 llvm.mlir.global private constant @calc.fraction("%lld/%lld\0A\00")
 llvm.func @printf(!llvm.ptr, ...) -> i32
 
-func.func @calc.print(%numerator: i64, %denominator: i64) {
+func.func @__calc_print(%numerator: i64, %denominator: i64) {
   %undefined = llvm.mlir.addressof @calc.undefined : !llvm.ptr
   %whole = llvm.mlir.addressof @calc.whole : !llvm.ptr
   %fraction = llvm.mlir.addressof @calc.fraction : !llvm.ptr
@@ -20,7 +20,7 @@ func.func @calc.print(%numerator: i64, %denominator: i64) {
 }
 
 // Gives the lowest terms with a positive denominator, or 0/0 if there are none in 64 bits.
-func.func @calc.reduce(%numerator: i128, %denominator: i128) -> (i64, i64) {
+func.func @__calc_reduce(%numerator: i128, %denominator: i128) -> (i64, i64) {
   %zero = arith.constant 0 : i128
   %is_undefined = arith.cmpi eq, %denominator, %zero : i128
   cf.cond_br %is_undefined, ^undefined, ^euclid(%numerator, %denominator : i128, i128)

@@ -82,7 +82,12 @@ impl BuiltSource {
         if !keeps_header {
             self.listing = None;
         }
-        self.note_change(name, keeps_header && header.is_defined_function());
+        match &mut self.loaded {
+            Some(loaded) if keeps_header && header.is_defined_function() => {
+                loaded.changed.insert(name);
+            }
+            _ => self.loaded = None,
+        }
         self.change_mentions(name, &former, &mentions);
         true
     }
@@ -99,10 +104,9 @@ impl BuiltSource {
             None => ItemInput::new(db, Arc::new(item)),
         };
         self.listing = None;
-        // No other source can be waiting for a private item.
-        self.note_change(name, header.linkage().is_local());
         if let Some(loaded) = &mut self.loaded {
-            loaded.settled.insert(name);
+            loaded.changed.insert(name);
+            loaded.added.insert(name);
         }
         self.change_mentions(name, &[], &mentions);
         self.items.insert(name.bytes(), Held { name, header, input, mentions, is_literal });
@@ -116,19 +120,13 @@ impl BuiltSource {
         match &mut self.loaded {
             Some(loaded) if held.is_literal => {
                 loaded.changed.remove(&name);
+                loaded.added.remove(&name);
                 loaded.settled.remove(&name);
             }
             _ => self.loaded = None,
         }
         self.change_mentions(name, &held.mentions, &[]);
         true
-    }
-
-    fn note_change(&mut self, name: Name, can_be_patched: bool) {
-        match &mut self.loaded {
-            Some(loaded) if can_be_patched => _ = loaded.changed.insert(name),
-            _ => self.loaded = None,
-        }
     }
 
     /// Keeps `users` true, and removes the literals that have lost their last.

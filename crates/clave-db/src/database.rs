@@ -12,7 +12,7 @@ use crate::build::Queries;
 use crate::encoding::identify;
 use crate::inputs::Inputs;
 use crate::link::Module;
-use crate::patch::{Patch, note_loaded};
+use crate::patch::Patch;
 use crate::read::Db;
 use crate::{
     Build, BuiltItem, Cancelled, Canceller, Delivery, Encoding, Fallback, Inspected, Language,
@@ -201,8 +201,8 @@ impl Database {
     /// Compiles the default modules for a loader that keeps what it has been given.
     ///
     /// With [`Options::replaces_functions`] and [`Options::link`], `load` gets only a patch if
-    /// nothing but the bodies of built functions has changed since it last succeeded. The build
-    /// then tells only of that patch.
+    /// built items have only been added, or given new code, since it last succeeded. The build then
+    /// tells only of that patch.
     pub fn load_with(
         &mut self,
         fallback: Fallback,
@@ -222,11 +222,11 @@ impl Database {
             snapshot.compile_with(fallback, |machined| load(&machined.program, Delivery::Whole))?;
         if let [module] = snapshot.modules[..]
             && self.options().replaces_functions
+            && self.options().link
             && build.is_ok()
             && self.inputs.sources.values().any(|source| source.built.is_some())
         {
-            note_loaded(&self.queries, &mut self.inputs, module);
-            self.inputs.is_loaded = true;
+            self.patch.start_from(&self.queries, &mut self.inputs, module);
         }
         Ok(build)
     }

@@ -32,7 +32,7 @@ const SMALL_SHARE: usize = 8;
 pub enum Delivery {
     /// The whole program.
     Whole,
-    /// Replacements for some of its functions, and new private items. The rest is at most declared.
+    /// Replacements for some of its functions, and new items. The rest is at most declared.
     Patch,
 }
 
@@ -42,15 +42,20 @@ pub(crate) struct Loaded {
     file: SourceFile,
     /// The items that linking has left as they are, so that a patch may define or declare them.
     pub settled: FxHashSet<Name>,
-    /// The functions that have a new body, and the new private items.
+    /// The functions that have a new body, and the new items.
     pub changed: FxHashSet<Name>,
+    /// The new items alone.
+    pub added: FxHashSet<Name>,
 }
 
-/// The inputs of the last patch, which the next one uses again.
+/// What one patch leaves to the next. It uses the same inputs again.
 #[derive(Default)]
 pub(crate) struct Patch {
     module: Option<Module>,
     files: Vec<SourceFile>,
+    /// The public names that some source defines or declares. Another item of such a name would
+    /// have to be linked with that one.
+    taken: FxHashSet<Name>,
 }
 
 /// What a patch has of one source.
@@ -77,6 +82,11 @@ impl Patch {
             let loaded = source.loaded.as_ref()?;
             if loaded.changed.is_empty() {
                 continue;
+            }
+            for &name in &loaded.added {
+                if !source.get(name)?.header.linkage().is_local() && !self.taken.insert(name) {
+                    return None;
+                }
             }
             let Part { listing, replaced } = Part::of(source, loaded)?;
             let file = self.file(db, files.len(), loaded.file);
@@ -108,10 +118,32 @@ impl Patch {
             })
         });
         let build = build.ok().filter(Build::is_ok)?;
-        for source in inputs.sources.values_mut().filter_map(|source| source.built.as_mut()) {
-            source.loaded.as_mut()?.changed.clear();
+        for &file in module.files(db) {
+            let loaded = inputs.built_mut(file.path(db))?.loaded.as_mut()?;
+            let added = std::mem::take(&mut loaded.added);
+            let settled = settled_items(db, module, file);
+            loaded.settled.extend(settled.filter(|name| added.contains(name)));
+            loaded.changed.clear();
         }
         Some(build)
+    }
+
+    /// Takes the built sources of `whole`, which has no faults, for loaded as they are.
+    pub(crate) fn start_from(&mut self, db: &Queries, inputs: &mut Inputs, whole: Module) {
+        if whole.boundary(db).exported.is_some() || !whole.boundary(db).overridden.is_empty() {
+            return;
+        }
+        self.taken.clear();
+        for &file in whole.files(db) {
+            let symbols = read::items(db, file).iter().map(|item| item.symbol(db));
+            self.taken.extend(symbols.filter(|symbol| symbol.tag() == 0).map(Symbol::stem));
+            if let Some(source) = inputs.built_mut(file.path(db)) {
+                let settled = settled_items(db, whole, file).collect();
+                let (changed, added) = Default::default();
+                source.loaded = Some(Loaded { file, settled, changed, added });
+            }
+        }
+        inputs.is_loaded = true;
     }
 
     /// The input at `index`, as one that has the symbols of `model`.
@@ -149,7 +181,10 @@ impl Part {
             if listed.contains_key(&name) {
                 continue;
             }
-            let held = source.get(name).filter(|_| loaded.settled.contains(&name))?;
+            if !loaded.settled.contains(&name) && !loaded.added.contains(&name) {
+                return None;
+            }
+            let held = source.get(name)?;
             let header = held.header;
             let has_body = replaced.contains(&name) || !header.defined || is_transparent(&header);
             listed.insert(name, Listed { name, header, input: has_body.then_some(held.input) });
@@ -173,7 +208,7 @@ fn stale_items(source: &BuiltSource, loaded: &Loaded, most: usize) -> Option<FxH
     let mut pending: Vec<Name> = stale.iter().copied().collect();
     while let Some(name) = pending.pop() {
         let header = source.get(name)?.header;
-        if !is_transparent(&header) {
+        if !is_transparent(&header) || loaded.added.contains(&name) {
             continue;
         }
         if !header.linkage().is_local() || stale.len() > most {
@@ -183,7 +218,7 @@ fn stale_items(source: &BuiltSource, loaded: &Loaded, most: usize) -> Option<FxH
             let header = source.get(user)?.header;
             if header.is_function() {
                 pending.extend(stale.insert(user).then_some(user));
-            } else if is_transparent(&header) && !loaded.changed.contains(&user) {
+            } else if is_transparent(&header) && !loaded.added.contains(&user) {
                 // Whoever reads this constant may have inlined the function that it points at.
                 return None;
             }
@@ -201,19 +236,12 @@ fn is_transparent(header: &Declaration) -> bool {
     }
 }
 
-/// Takes the built sources of `module`, which has no faults, for loaded as they are.
-pub(crate) fn note_loaded(db: &Queries, inputs: &mut Inputs, module: Module) {
-    if module.boundary(db).exported.is_some() {
-        return;
-    }
-    for &file in module.files(db).iter().filter(|file| file.is_built(db)) {
-        let items = read::items(db, file).iter().zip(file.listing(db).iter());
-        let settled = items.filter(|(item, listed)| is_settled(db, module, **item, &listed.header));
-        let settled = settled.map(|(_, listed)| listed.name).collect();
-        if let Some(source) = inputs.built_mut(file.path(db)) {
-            source.loaded = Some(Loaded { file, settled, changed: FxHashSet::default() });
-        }
-    }
+/// The names of those items of a built `file` that are [settled](is_settled) in `module`.
+fn settled_items(db: &Queries, module: Module, file: SourceFile) -> impl Iterator<Item = Name> {
+    let items = read::items(db, file).iter().zip(file.listing(db).iter());
+    let settled =
+        items.filter(move |(item, listed)| is_settled(db, module, **item, &listed.header));
+    settled.map(|(_, listed)| listed.name)
 }
 
 /// Whether the symbol of `item` stands for just what `header` says, and is sure to be loaded if the

@@ -137,11 +137,13 @@ impl Jit {
             let (image, signatures) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             if delivery == Delivery::Patch {
                 // SAFETY: the caller vouches for the sources.
-                return unsafe { image.amend(program) };
+                unsafe { image.amend(program) }?;
+            } else {
+                // SAFETY: as above.
+                unsafe { image.load(program) }?;
+                signatures.clear();
             }
-            // SAFETY: as above.
-            unsafe { image.load(program) }?;
-            **signatures = signatures_of(program);
+            signatures.extend(signatures_of(program));
             Ok(())
         });
         let build = build.map_err(|cancelled| failure(cancelled.to_string()))?;

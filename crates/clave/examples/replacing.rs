@@ -17,6 +17,7 @@ use clave::{Function, FunctionBuilder, Jit, ModuleBuilder, Options, Predicate, T
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EDITS: i64 = 21;
+const REMOVALS: i64 = 5;
 /// The function that is called. It reaches `f2` and `helper`.
 const CALLER: i64 = 5;
 const ROUNDS: i64 = 10;
@@ -107,7 +108,7 @@ fn main() -> Outcome<()> {
     })?;
     report("first", first);
 
-    let [mut public, mut private, mut added] = [const { Vec::new() }; 3];
+    let [mut public, mut private, mut added, mut removed] = [const { Vec::new() }; 4];
     for _ in 0..EDITS {
         factors[1] = next_factor();
         let edit = |module: &mut ModuleBuilder<'_>| {
@@ -126,6 +127,11 @@ fn main() -> Outcome<()> {
             |module: &mut ModuleBuilder<'_>| _ = module.set(mixer(function, next_factor(), None));
         added.push(time(&mut jit, 1, factors, edit)?);
     }
+    for index in 0..REMOVALS {
+        let edit = |module: &mut ModuleBuilder<'_>| _ = module.remove(&format!("added{index}"));
+        removed.push(time(&mut jit, 0, factors, edit)?);
+    }
+    report("removed", median(removed));
     report("first-replacement", public[0]);
     report("public", median(public));
     report("private", median(private));

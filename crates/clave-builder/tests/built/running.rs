@@ -6,7 +6,7 @@
     reason = "the programs are the tests' own"
 )]
 
-use clave_builder::{Function, FunctionBuilder, ModuleBuilder};
+use clave_builder::{Function, FunctionBuilder, Global, ModuleBuilder, constants};
 use clave_db::{Level, Options};
 use clave_ir::Type;
 use clave_native::Jit;
@@ -66,6 +66,58 @@ fn an_update_looks_only_at_what_may_have_changed() {
     assert_eq!(caller(), 37);
     assert_eq!(replace(&mut jit, sum(getter("lost").private(), 5, &[])), 2);
     assert_eq!(caller(), 12);
+}
+
+#[test]
+fn a_new_item_is_patched_in_unless_another_source_has_its_name() {
+    extern "C" fn from_host() -> i32 {
+        100
+    }
+    let mut jit = Jit::new(Options::default()).unwrap();
+    jit.define("host", from_host as _);
+    jit.define("late", from_host as _);
+    let text =
+        "declare i32 @late()\ndefine i32 @early() {\n  %x = call i32 @late()\n  ret i32 %x\n}";
+    jit.database().set_source("early.ll", text);
+    assert_eq!(replace(&mut jit, sum(getter("first"), 1, &[])), 2);
+    let call = |jit: &mut Jit, name| unsafe { jit.function::<Getter>(name) }.unwrap()();
+
+    ModuleBuilder::new(jit.database(), "main").set(getter("host"));
+    assert_eq!(replace(&mut jit, sum(getter("second"), 2, &["first", "host"])), 1);
+    assert_eq!(replace(&mut jit, sum(getter("third"), 3, &["second"])), 1);
+    assert_eq!(replace(&mut jit, sum(getter("second"), 20, &["first", "host"])), 1);
+    assert_eq!([call(&mut jit, "third"), call(&mut jit, "early")], [124, 100]);
+
+    assert_eq!(replace(&mut jit, sum(getter("late"), 7, &[])), 5);
+    assert_eq!(call(&mut jit, "early"), 7);
+    ModuleBuilder::new(jit.database(), "main").set(sum(getter("early"), 0, &[]));
+    assert_eq!(unsafe { jit.update() }.unwrap_err().reports[0].code, "clave::duplicate_symbol");
+}
+
+#[test]
+fn patches_share_a_variable_that_nothing_wrote_at_first() {
+    for global in [Global::private, Global::thread_local, |it| Global::private(it).thread_local()] {
+        let counter = |name, step| {
+            let mut code = getter(name).define();
+            let address = code.address_of("count");
+            let old = code.load(Type::I32, address);
+            if step != 0 {
+                let step = code.int(Type::I32, step);
+                let new = code.add(old, step);
+                code.store(new, address);
+            }
+            code.ret(&[old]);
+            code
+        };
+        let mut jit = Jit::new(Options::default()).unwrap();
+        let count = global(Global::new("count", constants::int(Type::I32, 5)));
+        ModuleBuilder::new(jit.database(), "main").set(count).set(counter("read", 0));
+        replace(&mut jit, counter("write", 0));
+        let [read, write] =
+            ["read", "write"].map(|name| unsafe { jit.function::<Getter>(name) }.unwrap());
+        assert_eq!(replace(&mut jit, counter("write", 10)), 1);
+        assert_eq!([write(), write(), read()], [5, 15, 25]);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod compiler;
 mod files;
 mod native;
 mod outputs;
+mod readme;
 mod run;
 mod watch;
 

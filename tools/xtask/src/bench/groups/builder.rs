@@ -13,11 +13,12 @@ const FUNCTIONS: usize = 10_000;
 const RUNS: usize = 3;
 
 /// Each edit by the example's word for it, with its name in the table and its goal.
-const EDITS: [(&str, &str, Goal); 4] = [
+const EDITS: [(&str, &str, Goal); 5] = [
     ("public", "replacing a public one with two callers", Goal::AtLeast(100.0)),
     ("first-replacement", "the first such replacement", Goal::AtLeast(100.0)),
     ("private", "replacing a private one with one caller", Goal::AtLeast(100.0)),
-    ("added", "adding a public one", Goal::None),
+    ("added", "adding a public one", Goal::AtLeast(100.0)),
+    ("removed", "removing one, which visits all", Goal::None),
 ];
 
 /// Each edit beside the first build, and each of them beside a module of a tenth of the size.
@@ -31,7 +32,7 @@ pub fn figures(table: &mut Table<'_>) -> Result<()> {
             let (ours, first) = (full.time(word)?.into(), full.time("first")?.into());
             rows.push(Row::speed(format_args!("{name}, {edit}"), ours, "first build", first, goal));
         }
-        for (word, edit, _) in [("first", "first build", Goal::None), EDITS[0], EDITS[3]] {
+        for (word, edit, _) in [("first", "first build", Goal::None), EDITS[0], EDITS[4]] {
             let (ours, theirs) = (Amount::Time(full.time(word)?), Amount::Time(tenth.time(word)?));
             let name = format_args!("{name}, {edit}, growth");
             rows.push(Row::share(name, ours, "a tenth", theirs, Goal::AtMost(15.0)));
