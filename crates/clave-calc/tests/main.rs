@@ -179,3 +179,24 @@ fn positions_reach_the_line_tables() {
     // The sum in `mean`.
     assert!(module.contains("!DILocation(line: 7, column: 21,"), "{module}");
 }
+
+#[test]
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[expect(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "the program is the test's own")]
+fn an_edit_replaces_one_function_in_running_code() {
+    #[repr(C)]
+    #[derive(PartialEq, Debug)]
+    struct Ratio(i64, i64);
+
+    let mut jit = clave::Jit::new(options(Level::O2)).unwrap();
+    let mut front_end = clave_calc::FrontEnd::new("running.calc");
+    for (divisor, functions, expected) in [(4, 6, Ratio(7, 4)), (6, 1, Ratio(7, 6))] {
+        let source = format!(
+            "def main() = part(3)\ndef part(x) = next(x + x) / {divisor}\ndef next(x) = x + 1"
+        );
+        front_end.set(jit.database(), &source).unwrap();
+        assert_eq!(unsafe { jit.update() }.unwrap().functions, functions);
+        let main: extern "C" fn() -> Ratio = unsafe { jit.function("user.main") }.unwrap();
+        assert_eq!(main(), expected);
+    }
+}
