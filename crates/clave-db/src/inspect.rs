@@ -107,6 +107,17 @@ impl<'a> Inspected<'a> {
         moments
     }
 
+    pub(crate) fn item(&self) -> read::Item<'a> {
+        self.linked.stock(self.db).member.item(self.db)
+    }
+
+    /// Its text after the last stage, or before the one that drops it.
+    pub(crate) fn last_text(&self) -> String {
+        let db = self.db;
+        let last = self.later_versions().pop().unwrap_or(self.linked);
+        draft(db, last, last.body(db), last.origins(db), false)
+    }
+
     /// What each stage that touches the item makes of it, until it is dropped.
     fn later_versions(&self) -> Vec<Version<'a>> {
         let db = self.db;

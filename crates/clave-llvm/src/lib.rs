@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `syntax` | The scanner, keywords, quotes and escapes. |
+//! | [`tokens`] | The same tokens, for editors. |
 //! | `split` | Finds the items of a file. |
 //! | `parse` | Types, constants and attributes, for items and tables alike. |
 //! | `attributes` | The kinds of attributes, and their lists and groups. |
@@ -72,6 +73,7 @@ mod read;
 mod split;
 mod syntax;
 mod tables;
+pub mod tokens;
 mod units;
 mod verify;
 mod version;

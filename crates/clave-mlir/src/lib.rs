@@ -60,6 +60,7 @@ mod print;
 mod read;
 mod scanner;
 mod syntax;
+pub mod tokens;
 pub mod types;
 mod verify;
 

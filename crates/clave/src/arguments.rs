@@ -66,6 +66,12 @@ pub enum Command {
     },
     /// Draw a function's graphs, or show what each pass does to it
     Show(ShowArguments),
+    /// Serve an editor with the language server protocol, on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Show or clear the disk cache
     Cache {
         #[command(subcommand)]

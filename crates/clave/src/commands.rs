@@ -74,6 +74,7 @@ fn run(tool: &Tool, command: Command, messages: Messages) -> Result<Status, Diag
         }
         Command::Opt { flags } => opt::run(tool, &flags, messages),
         Command::Show(arguments) => show::run(tool, arguments, messages),
+        Command::Lsp { .. } => Ok(crate::lsp::run(tool)),
         Command::Cache { action, cache } => {
             Ok(messages.outcome(crate::cache::run(cache.open(tool)?, action)))
         }

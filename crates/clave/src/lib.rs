@@ -22,6 +22,7 @@ mod files;
 mod format;
 mod interrupt;
 mod level;
+mod lsp;
 mod messages;
 mod native;
 mod opt;

@@ -71,6 +71,11 @@ impl Clave {
         self.start("run", input).arg("--no-cache")
     }
 
+    /// `clave lsp`.
+    pub fn lsp(&self) -> Process {
+        Process::new(&self.binary).arg("lsp")
+    }
+
     /// `clave opt INPUT`.
     pub fn opt(&self, input: &Utf8Path) -> Process {
         Process::new(&self.binary).arg("opt").arg(input)

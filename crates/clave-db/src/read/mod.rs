@@ -25,7 +25,7 @@ use camino::Utf8PathBuf;
 use clave_ir::format::{Entry, Reader};
 use clave_ir::{Name, Symbol, Target};
 pub(crate) use files::{
-    LatestTables, Machine, allows_interposition, items, kept, machine, outline, tables,
+    FileTables, LatestTables, Machine, allows_interposition, items, kept, machine, outline, tables,
     target_fault,
 };
 use rustc_hash::FxHashMap;

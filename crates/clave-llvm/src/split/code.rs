@@ -25,7 +25,7 @@ pub(super) fn find(text: &[u8], mut at: usize, one: u8, other: u8) -> Option<usi
 
 /// Takes one token.
 #[inline]
-pub(super) fn skip_token(scanner: &mut Scanner<'_>) {
+pub(crate) fn skip_token(scanner: &mut Scanner<'_>) {
     match (scanner.peek(), scanner.byte(scanner.at + 1)) {
         (b'"', _) => scanner.advance_to(string_end(scanner.text, scanner.at)),
         (b'%' | b'@' | b'$' | b'c', b'"') => {

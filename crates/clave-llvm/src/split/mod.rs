@@ -9,6 +9,7 @@ mod version;
 
 use clave_ir::Span;
 use clave_ir::format::{Piece, Split};
+pub(crate) use code::skip_token;
 use memchr::memmem::Finder;
 
 use crate::syntax::{Scanner, is_name_byte};

@@ -16,7 +16,7 @@ pub(crate) use tables::FileTables;
 pub(crate) use write::{copy_renaming, write};
 
 /// The kinds of piece.
-mod piece {
+pub(crate) mod piece {
     /// An operation with no code in a region.
     pub const ITEM: u8 = 0;
     /// An operation with some.

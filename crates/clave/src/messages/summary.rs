@@ -43,7 +43,7 @@ impl Summary {
     pub fn new<T>(build: &Build<T>, native: Option<NativeWork>, time: Duration) -> Self {
         let optimized = build.optimized();
         Self {
-            names: optimized.iter().take(NAMED).map(|name| demangled(name)).collect(),
+            names: optimized.iter().take(NAMED).map(|name| clave_db::demangled(name)).collect(),
             optimized: optimized.len(),
             reused: build.functions.saturating_sub(optimized.len()),
             time,
@@ -77,31 +77,5 @@ impl fmt::Display for Summary {
             ms(compiling),
             ms(linking),
         )
-    }
-}
-
-/// A symbol as its language spells it, without a hash or parameters.
-pub fn demangled(symbol: &str) -> String {
-    // Rust's older names are also valid as C++'s, and are told apart by the hash at their end.
-    let is_rust = symbol.starts_with("_R") || symbol.contains("17h");
-    if is_rust && let Ok(name) = rustc_demangle::try_demangle(symbol) {
-        return format!("{name:#}");
-    }
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    if symbol.starts_with("_Z")
-        && let Ok(name) = cpp_demangle::Symbol::new(symbol)
-        && let Ok(name) = name.demangle_with_options(&options)
-    {
-        return name;
-    }
-    symbol.to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_are_spelled_as_in_their_source() {
-        let symbols = ["f", "_ZN2ns5Shape4areaEi", "_ZN2rg4main17h0123456789abcdefE"];
-        assert_eq!(symbols.map(super::demangled), ["f", "ns::Shape::area", "rg::main"]);
     }
 }

@@ -4,6 +4,7 @@
 //! watch`, a [`watcher`] saves [`hand_edits`] or [`source_edits`] into a [`workspace`] and waits
 //! for the rebuild.
 
+mod editor;
 mod groups;
 mod hand_edits;
 mod measure;

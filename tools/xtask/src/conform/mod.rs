@@ -9,6 +9,7 @@ mod case;
 mod cc;
 mod compare;
 mod cranelift;
+mod editor;
 mod front_ends;
 mod group;
 mod inputs;
@@ -133,6 +134,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Calc => Ok(programs::calc(selection)),
         Suite::Native => native::native(selection),
         Suite::Cargo => Ok(cargo::workspace()),
+        Suite::Editor => Ok(editor::neovim()),
         Suite::Cc => cc::scripts(),
         Suite::Projects => Ok(cc::projects(context, selection)),
         Suite::Cranelift => cranelift::programs(context, selection),

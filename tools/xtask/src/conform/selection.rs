@@ -57,6 +57,8 @@ pub enum Suite {
     Native,
     /// The workspace in testdata/cargo does the same under `cargo clave` as under cargo
     Cargo,
+    /// Neovim, set up as the manual says, shows errors, navigates and renames with `clave lsp`
+    Editor,
     /// The scripts in testdata/cc print the same with clave-cc as with clang
     Cc,
     /// C and C++ projects pass their own tests with clave-cc, with and without -flto

@@ -6,6 +6,7 @@ mod cc;
 mod code;
 mod cold;
 mod cranelift;
+mod editor;
 mod edits;
 mod growth;
 mod kernels;
@@ -42,6 +43,8 @@ pub enum Group {
     Watch,
     /// Functions optimized again at -O1 after an edit of the source code
     Edits,
+    /// From a keystroke to its error, and requests, in an editor
+    Editor,
     /// The daemon's memory over 5,000 edits
     Memory,
     /// Linking
@@ -91,6 +94,7 @@ impl Group {
             Self::Tensors => tensors::figures(bench, table),
             Self::Watch => watch::latency(bench, table),
             Self::Edits => edits::reach(bench, table),
+            Self::Editor => editor::figures(bench, table),
             Self::Memory => memory::long_run(bench, table),
             Self::Link => modules::link(bench, table),
             Self::Bytecode => modules::bytecode(bench, table),
