@@ -41,7 +41,12 @@ pub fn statements(text: &[u8], span: Span) -> impl Iterator<Item = Span> {
 }
 
 fn take_token(scanner: &mut Scanner<'_>) {
-    let is_node = scanner.byte(scanner.at + 1).is_ascii_digit() && scanner.eat_node().is_some();
+    if scanner.peek() != b'!' {
+        return skip_token(scanner);
+    }
+    // `! 7` is a node too, but a `!` that ends its line is still being typed.
+    let after_sigil = scanner.rest().iter().skip(1).find(|byte| !matches!(byte, b' ' | b'\t'));
+    let is_node = after_sigil.is_some_and(u8::is_ascii_digit) && scanner.eat_node().is_some();
     if !is_node {
         skip_token(scanner);
     }

@@ -9,7 +9,6 @@ use crate::text::Unit;
 pub(crate) struct Client {
     pub unit: Unit,
     pub shows_markdown: bool,
-    pub shows_documents: bool,
     pub nests_symbols: bool,
     pub checks_versions_of_edits: bool,
 }
@@ -28,7 +27,6 @@ impl Client {
         Self {
             unit: unit.unwrap_or(Unit::Utf16),
             shows_markdown: words("/textDocument/hover/contentFormat").any(|it| it == "markdown"),
-            shows_documents: has("/window/showDocument/support"),
             nests_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             checks_versions_of_edits: has("/workspace/workspaceEdit/documentChanges"),
         }

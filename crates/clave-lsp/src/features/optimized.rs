@@ -76,12 +76,10 @@ pub(crate) fn show(context: &Context, position: Position, previews: &Previews) -
     let path = previews
         .write(&name, &texts.join("\n"))
         .map_err(|error| Failure::refused(format!("cannot write a temporary file: {error}")))?;
-    if !context.client.shows_documents {
-        return Ok(tell_of(path.as_str()));
-    }
     let uri = format!("file://{}", utf8_percent_encode(path.as_str(), ESCAPED_IN_PATHS));
     let params = json!({ "uri": uri, "takeFocus": true });
-    // With the path as the id, a refusal says which file was not shown.
+    // Helix can do this without saying so, so every editor is asked. With the path as the id, a
+    // refusal says which file was not shown.
     Ok(Request::new(path.into_string().into(), "window/showDocument".to_owned(), params).into())
 }
 
@@ -89,13 +87,10 @@ pub(crate) fn show(context: &Context, position: Position, previews: &Previews) -
 pub(crate) fn unless_shown(response: &Response) -> Option<Message> {
     let is_shown = response.response_result.as_ref().is_ok_and(|result| result["success"] == true);
     let id = json!(response.id);
-    id.as_str().filter(|_| !is_shown).map(tell_of)
-}
-
-fn tell_of(path: &str) -> Message {
+    let path = id.as_str().filter(|_| !is_shown)?;
     let message = format!("The optimized function is in {path}");
     let params = ShowMessageParams { typ: MessageType::INFO, message };
-    Notification::new("window/showMessage".to_owned(), params).into()
+    Some(Notification::new("window/showMessage".to_owned(), params).into())
 }
 
 /// The definition of the name of the item with code at `position`.

@@ -56,6 +56,10 @@ impl<'a> Resolver<'a> {
         let is_whole =
             |&at: &usize| !text.get(at + needle.len()).is_some_and(u8::is_ascii_alphanumeric);
         let mut hits: Vec<_> = memmem::find_iter(text, &needle).filter(is_whole).collect();
+        // LLVM allows space in `! 7`.
+        if target.kind == Kind::Metadata {
+            hits.extend(["! ", "!\t"].into_iter().flat_map(|gap| memmem::find_iter(text, gap)));
+        }
         let mut string_end = 0;
         for escape in memchr_iter(b'\\', text) {
             if escape < string_end {

@@ -58,6 +58,8 @@ impl Server {
             (Stage::Running(_), "initialize") => invalid("the server is initialized already"),
             (Stage::Running(_), "shutdown") => {
                 self.stage = Stage::ShutDown;
+                // Some editors kill the server once they have the response.
+                self.previews = Arc::default();
                 Ok(Value::Null.into())
             }
             _ if self.pending.contains_key(&id) => invalid("a request with this id is running"),

@@ -85,6 +85,9 @@ fn a_function_is_shown_after_the_passes() {
 
     // One that is inlined everywhere is shown as it last was.
     optimize(&mut editor, "ret i32 %y").unwrap();
+
+    editor.ask("shutdown", Value::Null).unwrap();
+    assert!(!std::fs::exists(&*path).unwrap());
 }
 
 #[test]

@@ -24,7 +24,6 @@ pub struct Editor {
 pub fn capabilities(encoding: &str) -> Value {
     json!({ "capabilities": {
         "general": { "positionEncodings": ["ebcdic", encoding] },
-        "window": { "showDocument": { "support": true } },
         "textDocument": {
             "hover": { "contentFormat": ["markdown"] },
             "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },

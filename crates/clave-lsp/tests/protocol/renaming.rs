@@ -25,6 +25,14 @@ fn names_get_quotes_where_they_need_them() {
 }
 
 #[test]
+fn every_spelling_of_a_name_is_renamed() {
+    let text = rename("a.ll", LLVM, "@|\"größe", "size").unwrap();
+    assert_eq!(text.matches("@size").count(), 2);
+    let text = rename("a.ll", "!0 = !{! 1}\n!1 = !{}\n", "!|1 =", "5").unwrap();
+    assert_eq!(text, "!0 = !{!5}\n!5 = !{}\n");
+}
+
+#[test]
 fn what_has_no_name_stays_tied_to_its_uses() {
     let text = rename("a.ll", LLVM, "i32 %|0,", "first").unwrap();
     assert!(text.contains("add i32 %first, %0") && text.contains("[ %2, %1 ]"), "{text}");

@@ -56,9 +56,6 @@ fn a_plain_client_gets_plain_answers() {
     let symbols = list(&editor.at("documentSymbol", ""));
     assert_eq!(symbols[4]["containerName"], "@_Z4areai");
     assert_eq!(symbols[4]["location"]["uri"], "file:///s%C3%BC%C3%9F%20%5B1%5D.ll");
-    let command = editor.at("codeAction", "ret i32")[0]["command"].clone();
-    editor.ask("workspace/executeCommand", command).unwrap();
-    assert!(string(&editor.notice("window/showMessage")["message"]).ends_with(".O2.ll"));
 }
 
 #[test]

@@ -69,6 +69,7 @@ impl Grammar for Llvm {
     }
 
     fn name<'a>(&self, raw: &'a [u8]) -> Name<'a> {
+        let raw = raw.trim_ascii_start();
         let digits = Some(raw).filter(|raw| raw.first().is_some_and(u8::is_ascii_digit));
         match digits.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()) {
             Some(number) if raw[0] == b'0' => Name::numbered(number),

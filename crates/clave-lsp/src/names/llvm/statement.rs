@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
             [b'@', ..] => (Kind::Symbol, Role::Use),
             [b'$', ..] => (Kind::Comdat, Role::Use),
             [b'#'] | [b'#', b'0'..=b'9', ..] => (Kind::Attribute, Role::Use),
-            [b'!', b'0'..=b'9', ..] => (Kind::Metadata, Role::Use),
+            [b'!', b'0'..=b'9' | b' ' | b'\t', ..] => (Kind::Metadata, Role::Use),
             [b'!'] if !matches!(next, [b'{' | b'"', ..]) => (Kind::Metadata, Role::Use),
             b"comdat" if next != b"(" && previous != b"=" => return self.own_comdat(index),
             _ => return,
