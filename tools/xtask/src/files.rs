@@ -65,6 +65,14 @@ pub fn write(file: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {file}"))
 }
 
+/// Copies every file below `original` to its place below `copy`.
+pub fn copy_folder(original: &Utf8Path, copy: &Utf8Path) -> Result<()> {
+    for file in below(original)? {
+        write(&copy.join(file.strip_prefix(original)?), read(&file)?)?;
+    }
+    Ok(())
+}
+
 /// The size of `file` in bytes.
 pub fn size(file: &Utf8Path) -> Result<u64> {
     Ok(file.metadata().with_context(|| format!("cannot read {file}"))?.len())

@@ -55,6 +55,12 @@ pub fn median<Sample: Ord + Copy + Default>(samples: impl IntoIterator<Item = Sa
     samples.get(samples.len() / 2).copied().unwrap_or_default()
 }
 
+/// The mean that suits ratios.
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    let logarithms: f64 = ratios.iter().map(|ratio| ratio.ln()).sum();
+    (logarithms / ratios.len() as f64).exp()
+}
+
 /// Costs by command line.
 pub type Memo = RefCell<HashMap<String, Cost>>;
 

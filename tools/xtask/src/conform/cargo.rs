@@ -1,12 +1,20 @@
-//! The suite for `cargo clave`: a workspace must do what it does under cargo, also after an edit.
+//! The suites for `cargo clave`: a workspace must do what it does under cargo, also after an edit,
+//! and real programs must pass their own tests.
 
-use anyhow::Result;
+use std::sync::Arc;
 
+use anyhow::{Result, ensure};
+use camino::Utf8Path;
+use clap::ValueEnum;
+
+use super::Context;
 use super::case::Case;
-use super::group::Group;
+use super::group::{Group, for_each_pipeline};
+use super::selection::Selection;
+use crate::corpus::{Prepared, Program};
 use crate::files;
 use crate::process::Process;
-use crate::projects::Compiler;
+use crate::projects::{CRATES, Compiler, Crate};
 
 const WORKSPACE: &str = "testdata/cargo";
 
@@ -17,13 +25,30 @@ pub fn workspace() -> Vec<Group> {
     vec![Group::new("cargo", PROFILES, |case, profile| works_as_under_cargo(case, profile))]
 }
 
+pub fn crates(context: &Context, selection: &Selection) -> Vec<Group> {
+    let group = |profile: &'static str| {
+        let downloads = Crate::downloads(&context.corpus);
+        let check = move |case: &Case<'_>, project: &Crate| {
+            let folder = case.folder.join("project");
+            project.check_out(&downloads, &folder)?;
+            passes_its_tests(case, &folder, &[&["--profile", profile], project.options].concat())
+        };
+        Group::new(format!("crates {profile}"), selection.projects(&CRATES), check)
+    };
+    ["release", "dev"].map(group).into()
+}
+
+pub fn itself(context: &Context) -> Result<Vec<Group>> {
+    let corpus = context.corpus.prepare(&context.llvm, Program::value_variants())?;
+    let corpus = Arc::new(corpus);
+    let group = Group::new("itself", ["clave"], move |case, _| builds_itself(case, &corpus));
+    Ok(for_each_pipeline(&["-O2".to_owned()], &[group]))
+}
+
 fn works_as_under_cargo(case: &Case<'_>, profile: &str) -> Result<()> {
-    let original = files::in_project(WORKSPACE);
     let folder = case.folder.join("workspace");
-    for file in files::below(&original)? {
-        files::write(&folder.join(file.strip_prefix(&original)?), files::read(&file)?)?;
-    }
-    let compiler = Compiler::clave(case.llvm, case.clave, &case.folder)?;
+    files::copy_folder(&files::in_project(WORKSPACE), &folder)?;
+    let compiler = Compiler::for_rust(case.clave, &case.folder)?;
     let call = |program: &str, command: &str| {
         let cargo = Process::new(program).args([command, "--profile", profile]);
         let cargo = cargo.arg("--target-dir").arg(folder.join("target"));
@@ -41,4 +66,26 @@ fn works_as_under_cargo(case: &Case<'_>, profile: &str) -> Result<()> {
     runs_alike()?;
     call(clave.as_str(), "test").arg("--workspace").run()?;
     compiler.check_that_clave_did_it()
+}
+
+fn passes_its_tests(case: &Case<'_>, workspace: &Utf8Path, options: &[&str]) -> Result<()> {
+    let compiler = Compiler::for_rust(case.clave, &case.folder)?;
+    let test = Process::new(case.clave.beside("cargo-clave")).arg("test").args(options);
+    let test = test.arg("--target-dir").arg(case.folder.join("target"));
+    let printed = case.step(&compiler.around(test).in_folder(workspace))?;
+    ensure!(String::from_utf8_lossy(&printed).contains("... ok"), "no test has run");
+    compiler.check_that_clave_did_it()
+}
+
+fn builds_itself(case: &Case<'_>, corpus: &[Prepared]) -> Result<()> {
+    passes_its_tests(case, &files::in_project("."), &["--release", "--workspace"])?;
+    let host = Process::new("rustc").args(["--print", "host-tuple"]).line()?;
+    let second = case.folder.join(format!("target/clave/{host}/release/clave"));
+    for program in corpus {
+        let expected = case.build(&program.folder, "first.ll", &["--link"])?;
+        let build = Process::new(&second).args(["build", "--no-cache", "--link", case.pipeline]);
+        let written = build.arg(&program.folder).output("-".into()).run()?;
+        case.same(&program.to_string(), &expected.content, &written)?;
+    }
+    Ok(())
 }

@@ -107,6 +107,13 @@ impl Case<'_> {
         Ok(outcome)
     }
 
+    /// Runs a step of a project's build to a successful end, and keeps what it prints.
+    pub fn step(&self, step: &Process) -> Result<Vec<u8>> {
+        let outcome = step.attempt(&[])?;
+        self.folder.file("last-step.txt", [&outcome.stdout, outcome.stderr.as_bytes()].concat())?;
+        Ok(outcome.successful()?.stdout)
+    }
+
     /// Keeps the folder, with the calls of clave and the whole `reason` in `failure.txt`, and
     /// returns its path.
     fn keep(self, reason: &str) -> Result<Utf8PathBuf> {

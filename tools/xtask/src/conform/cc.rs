@@ -20,17 +20,13 @@ pub fn scripts() -> Result<Vec<Group>> {
     Ok(vec![Group::new("cc", scripts, |case, script| prints_as_with_clang(case, script))])
 }
 
-/// A sample has none, since they must be downloaded.
 pub fn projects(context: &Context, selection: &Selection) -> Vec<Group> {
-    if selection.is_sample() {
-        return Vec::new();
-    }
     let group = |flags: &'static str| {
         let archives = Project::archives(&context.corpus);
         let check = move |case: &Case<'_>, project: &Project| {
             passes_its_tests(case, project, &archives, flags)
         };
-        Group::new(format!("projects {flags}"), PROJECTS, check)
+        Group::new(format!("projects {flags}"), selection.projects(&PROJECTS), check)
     };
     ["-O2", "-O2 -g -flto"].map(group).into()
 }
@@ -69,9 +65,7 @@ fn passes_its_tests(
     let compiler = Compiler::clave(case.llvm, case.clave, &case.folder)?;
     let checkout = project.check_out(archives, &case.folder.join("project"), &compiler, flags)?;
     for step in checkout.configure.iter().chain([&checkout.build, &checkout.test]) {
-        let outcome = step.attempt(&[])?;
-        case.folder.file("last-step.txt", &outcome.stdout)?;
-        outcome.successful()?;
+        case.step(step)?;
     }
     compiler.check_that_clave_did_it()
 }

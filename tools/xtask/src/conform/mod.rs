@@ -135,6 +135,8 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Native => native::native(selection),
         Suite::Cargo => Ok(cargo::workspace()),
         Suite::Editor => Ok(editor::neovim()),
+        Suite::Crates => Ok(cargo::crates(context, selection)),
+        Suite::Itself => cargo::itself(context),
         Suite::Cc => cc::scripts(),
         Suite::Projects => Ok(cc::projects(context, selection)),
         Suite::Cranelift => cranelift::programs(context, selection),

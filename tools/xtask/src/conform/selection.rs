@@ -59,6 +59,10 @@ pub enum Suite {
     Cargo,
     /// Neovim, set up as the manual says, shows errors, navigates and renames with `clave lsp`
     Editor,
+    /// Rust programs pass their own tests under `cargo clave`, in both profiles
+    Crates,
+    /// clave passes its own tests under `cargo clave`, and then writes the same for the corpus
+    Itself,
     /// The scripts in testdata/cc print the same with clave-cc as with clang
     Cc,
     /// C and C++ projects pass their own tests with clave-cc, with and without -flto
@@ -76,7 +80,7 @@ pub enum Suite {
     LlvmStress,
     /// Random MLIR programs print what they print after `mlir-opt | mlir-translate`
     MlirPrograms,
-    /// A quick sample of every suite, which needs nothing outside the repository
+    /// A quick sample of the suites
     Ci,
     /// Every suite in full
     All,
@@ -96,7 +100,7 @@ impl Suite {
         }
         let suites = Self::value_variants().iter().copied();
         let can_run = |suite: Self| match suite {
-            Self::CraneliftAarch64 => self == Self::All,
+            Self::CraneliftAarch64 | Self::Itself => self == Self::All,
             _ => has_public || !suite.needs_public(),
         };
         suites.filter(|&suite| !is_bundle(suite) && can_run(suite)).collect()
@@ -134,12 +138,17 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// This selection, with defaults that are quick and need no download.
+    /// This selection, with defaults that are quick.
     pub fn sample(&self) -> Self {
         Self { is_sample: true, ..self.clone() }
     }
 
-    /// Whether it is to be quick, and to need no download.
+    /// All of `projects`, or for a sample the first.
+    pub fn projects<Project: Copy>(&self, projects: &[Project]) -> Vec<Project> {
+        projects[..if self.is_sample { 1 } else { projects.len() }].to_vec()
+    }
+
+    /// Whether it is to be quick.
     pub fn is_sample(&self) -> bool {
         self.is_sample
     }

@@ -13,6 +13,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 
 pub use self::recipes::{Program, rust_link_flags};
+pub use self::sources::vendor;
 use crate::files::{self, Scratch};
 use crate::llvm::{self, Llvm};
 use crate::process::Process;
@@ -75,7 +76,7 @@ impl Corpus {
 
     /// The folder with the programs' source code, one crate in each subfolder.
     pub fn sources(&self) -> Result<Utf8PathBuf> {
-        sources::vendor(&self.folder().join(".sources"))
+        vendor(&self.folder().join(".sources"), &sources::CRATES)
     }
 
     fn folder_of(&self, program: Program) -> Utf8PathBuf {

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::files;
 use crate::process::Process;
 
-const CRATES: [(&str, &str); 5] = [
+pub(super) const CRATES: [(&str, &str); 5] = [
     ("libsqlite3-sys", "0.41.0"),
     ("lua-src", "551.1.1"),
     ("bzip2-sys", "0.1.13"),
@@ -14,17 +14,18 @@ const CRATES: [(&str, &str); 5] = [
     ("regex-syntax", "0.8.12"),
 ];
 
-/// Downloads the crates below `root` unless they are there, and returns the folder that holds them.
-pub fn vendor(root: &Utf8Path) -> Result<Utf8PathBuf> {
+/// Downloads `crates`, given by name and version, below `root` unless they are there. Returns the
+/// folder that holds them.
+pub fn vendor(root: &Utf8Path, crates: &[(&str, &str)]) -> Result<Utf8PathBuf> {
     let vendor = root.join("vendor");
-    if CRATES.iter().all(|(name, _)| vendor.join(name).is_dir()) {
+    if crates.iter().all(|(name, _)| vendor.join(name).is_dir()) {
         return Ok(vendor);
     }
     let header = "[workspace]\n[package]\nname = 'sources'\nedition = '2021'\n[lib]\npath = 'lib.rs'\n[dependencies]\n";
-    let pins = CRATES.map(|(name, version)| {
-        format!("{name} = {{ version = '={version}', default-features = false }}")
+    let pins = crates.iter().map(|(name, version)| {
+        format!("{name} = {{ version = '={version}', default-features = false }}\n")
     });
-    files::write(&root.join("Cargo.toml"), header.to_owned() + &pins.join("\n"))?;
+    files::write(&root.join("Cargo.toml"), header.to_owned() + &pins.collect::<String>())?;
     files::write(&root.join("lib.rs"), "")?;
     Process::new("cargo")
         .args(["vendor", "--quiet", "--respect-source-config"])

@@ -1,6 +1,6 @@
-//! A C and C++ compiler for a build: clang, or `clave-cc` with a cache and a daemon of its own.
+//! The compiler for a build: clang, or clave with a cache and a daemon of its own.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::clave::Clave;
@@ -32,17 +32,26 @@ impl Compiler {
     pub fn clave(llvm: &Llvm, clave: &Clave, folder: &Utf8Path) -> Result<Self> {
         let programs = [clave.beside("clave-cc"), clave.beside("clave-cxx")];
         ensure!(programs.iter().all(|program| program.exists()), "there is no {}", programs[0]);
+        let mut compiler = Self::new(llvm, programs);
+        compiler.variables.push(format!("CLAVE_CLANG={}", llvm.path("clang")));
+        compiler.with_clave(clave, folder)
+    }
+
+    /// The same for `cargo clave`. C dependencies get the machine's own compiler.
+    pub fn for_rust(clave: &Clave, folder: &Utf8Path) -> Result<Self> {
+        Self { variables: Vec::new(), clave: None }.with_clave(clave, folder)
+    }
+
+    fn with_clave(mut self, clave: &Clave, folder: &Utf8Path) -> Result<Self> {
         let log = folder.join("clave.log");
         files::write(&log, "")?;
-        let mut compiler = Self::new(llvm, programs);
-        compiler.variables.extend([
-            format!("CLAVE_CLANG={}", llvm.path("clang")),
+        self.variables.extend([
             format!("CLAVE_CACHE_DIR={}", folder.join("cache")),
             format!("CLAVE_LOG={log}"),
             format!("CLAVE={}", clave.beside("clave")),
         ]);
-        compiler.clave = Some((clave.beside("clave"), log));
-        Ok(compiler)
+        self.clave = Some((clave.beside("clave"), log));
+        Ok(self)
     }
 
     fn new(llvm: &Llvm, [c, cxx]: [Utf8PathBuf; 2]) -> Self {
@@ -74,13 +83,31 @@ impl Compiler {
         ensure!(log.contains("optimized"), "clave has optimized nothing");
         Ok(())
     }
+
+    /// The most memory that its daemon has held.
+    pub fn peak_of_daemon(&self) -> Result<u64> {
+        let status = self.ask_daemon("status")?;
+        let mut words = status.split([' ', ',', '\n']).skip_while(|&word| word != "process");
+        let process = words.nth(1).with_context(|| format!("there is no daemon: {status}"))?;
+        let facts = files::read_text(format!("/proc/{process}/status").as_str().into())?;
+        let mut words = facts.split_whitespace().skip_while(|&word| word != "VmHWM:");
+        let kilobytes: u64 = words.nth(1).context("the daemon has no peak")?.parse()?;
+        Ok(kilobytes * 1024)
+    }
+
+    /// Stops its daemon. One that stays ends by itself when it is idle.
+    pub fn stop_daemon(&self) {
+        _ = self.ask_daemon("stop");
+    }
+
+    fn ask_daemon(&self, action: &str) -> Result<String> {
+        let (clave, _) = self.clave.as_ref().context("clang has no daemon")?;
+        self.around(Process::new(clave).args(["daemon", action])).line()
+    }
 }
 
 impl Drop for Compiler {
     fn drop(&mut self) {
-        if let Some((clave, _)) = &self.clave {
-            // One that stays ends by itself when it is idle.
-            _ = self.around(Process::new(clave).args(["daemon", "stop"])).run();
-        }
+        self.stop_daemon();
     }
 }

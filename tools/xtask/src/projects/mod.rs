@@ -1,12 +1,14 @@
-//! Real C and C++ projects, each with its own build system and tests.
+//! Real C and C++ projects, each with its own build system and tests, and real [`crates`].
 
 mod compiler;
+mod crates;
 mod sources;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::compiler::Compiler;
+pub use self::crates::{CRATES, Crate, Function};
 use crate::corpus::Corpus;
 use crate::process::Process;
 
@@ -29,6 +31,7 @@ pub struct Project {
     pub is_cxx: bool,
 }
 
+/// The first is the smallest.
 #[rustfmt::skip]
 pub const PROJECTS: [Project; 6] = [
     Project { package: "bzip2", version: "1.0.8", system: System::Make("bzip2"), is_cxx: false },

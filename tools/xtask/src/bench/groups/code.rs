@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
 use crate::bench::Bench;
-use crate::bench::measure::Cost;
+use crate::bench::measure::{Cost, geometric_mean};
 use crate::bench::table::{Amount, Goal, Row, Table};
 use crate::corpus::Prepared;
 use crate::corpus::Program::{self, Bzip2, Cxx, Lua, Regex, Sqlite, Zstd};
@@ -95,11 +95,8 @@ pub fn quality(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         return Ok(());
     }
     for (index, (figure, _, goal)) in FIGURES.into_iter().enumerate() {
-        let mean = ratios
-            .iter()
-            .map(|ratios| ratios[index])
-            .product::<f64>()
-            .powf(1.0 / ratios.len() as f64);
+        let column: Vec<f64> = ratios.iter().map(|ratios| ratios[index]).collect();
+        let mean = geometric_mean(&column);
         let name = format!("geometric mean of {}: {figure}", ratios.len());
         table.add(name, |name| Ok([Row::alone(name, Amount::Factor(mean), goal)]));
     }
@@ -168,7 +165,7 @@ pub fn run_times<const COUNT: usize>(
 }
 
 /// The size of the `.text` section.
-fn code_size(llvm: &Llvm, executable: &Utf8Path) -> Result<Amount> {
+pub fn code_size(llvm: &Llvm, executable: &Utf8Path) -> Result<Amount> {
     let sections = llvm.tool("llvm-size").arg("--format=sysv").arg(executable).line()?;
     let size =
         sections.lines().find_map(|line| line.strip_prefix(".text ")?.split_whitespace().next());

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::code::{PROGRAMS, run_times};
 use crate::bench::Bench;
+use crate::bench::measure::geometric_mean;
 use crate::bench::source_edits::SourceEdit;
 use crate::bench::table::Goal::{self, AtLeast, AtMost};
 use crate::bench::table::{Amount, Row, Table};
@@ -54,7 +55,7 @@ pub fn figures(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
         });
     }
     if ratios.len() > 1 {
-        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        let mean = geometric_mean(&ratios);
         table.add(format_args!("geometric mean of {}: run time", ratios.len()), |name| {
             Ok([Row::alone(name, Amount::Factor(mean), AtMost(1.2))])
         });

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::bench::Bench;
+use crate::bench::measure::geometric_mean;
 use crate::bench::table::{Amount, Goal, Row, Table};
 use crate::corpus::rust_link_flags;
 use crate::files::{self, Scratch};
@@ -46,8 +47,8 @@ pub fn run_times(bench: &Bench, table: &mut Table<'_>) -> Result<()> {
     let Some((worst, name)) = ratios.iter().max_by(|left, right| left.0.total_cmp(&right.0)) else {
         return Ok(());
     };
-    let logarithms: f64 = ratios.iter().map(|ratio| ratio.0.ln()).sum();
-    let mean = Amount::Factor((logarithms / ratios.len() as f64).exp());
+    let factors: Vec<f64> = ratios.iter().map(|ratio| ratio.0).collect();
+    let mean = Amount::Factor(geometric_mean(&factors));
     let title = format!("geometric mean of {}", ratios.len());
     table.add(title, |title| Ok([Row::alone(title, mean, Goal::AtMost(1.0))]));
     let title = format!("the worst: {name}");

@@ -2,6 +2,7 @@
 
 mod bitcode;
 mod builder;
+mod cargo;
 mod cc;
 mod code;
 mod cold;
@@ -61,6 +62,10 @@ pub enum Group {
     Native,
     /// Executables of Lua, beside make and ThinLTO
     Make,
+    /// From Rust sources to programs, in the release profile
+    Cargo,
+    /// From Rust sources to programs, in the dev profile
+    CargoDev,
     /// From C and C++ sources to programs, with clave-cc
     Cc,
     /// The time of code generation, beside one llc
@@ -103,6 +108,8 @@ impl Group {
             Self::Kernels => kernels::run_times(bench, table),
             Self::Native => native::sqlite(bench, table),
             Self::Make => native::lua(bench, table),
+            Self::Cargo => cargo::release(bench, table),
+            Self::CargoDev => cargo::development(bench, table),
             Self::Cc => cc::builds(bench, table),
             Self::Codegen => cc::code_generation(bench, table),
             Self::Cranelift => cranelift::figures(bench, table),
