@@ -100,6 +100,10 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    fn convention(self) -> Option<Name> {
+        self.attributes[0].get(key::CONVENTION).and_then(Attr::as_name)
+    }
+
     fn of_argument(self, index: usize, key: Name) -> Option<Attr> {
         self.attributes.iter().find_map(|attributes| attributes.of_argument(index).get(key))
     }
@@ -137,7 +141,7 @@ impl Convention {
         results: &[Type],
         site: Site,
     ) -> Result<Self> {
-        if let Some(word) = site.attributes[0].get(key::CONVENTION).and_then(Attr::as_name)
+        if let Some(word) = site.convention()
             && !matches!(word.bytes(), b"fastcc" | b"ccc")
         {
             return refuse(format!("the calling convention `{word}`"));
@@ -167,12 +171,14 @@ impl Convention {
         self.check_type(ty, site);
         let extension = extension(site.attributes.map(|attributes| attributes.of_result(0)));
         let is_x86 = self.machine == Machine::X86_64;
+        // Further floats are returned on the stack of the x87.
+        let scalar_registers = if site.convention() == Some(name!("fastcc")) { 3 } else { 2 };
         let mut used = Usage::default();
         let mut on_x87 = 0;
         let mut placed = SmallVec::new();
         for part in parts(ty, layout)? {
             let kind = part.of.float_kind();
-            let overflows = is_x86 && used.floats.len() >= 2;
+            let overflows = is_x86 && used.floats.len() >= scalar_registers;
             let place = if kind == Some(FloatKind::X87) || (overflows && part.ty.is_float()) {
                 on_x87 += 1;
                 Place::X87
