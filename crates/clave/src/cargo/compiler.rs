@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode};
 
 use clave_db::Level;
 use clave_ir::Diagnostic;
+use clave_native::CodeGenerator;
 
 use super::rustc_flags::RustcFlags;
 use super::settings::{HostFlags, Inherited, LinkSettings, Optimizer, Surroundings};
@@ -39,21 +40,20 @@ pub fn rustc(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnost
         return Err(become_program(&mut rustc));
     }
 
-    if let Some(option) = flags.need_of_llvm() {
-        if flags.is_final() {
+    let optimizer = Optimizer::inherit()?;
+    match flags.need_of_llvm() {
+        Some(option) if flags.is_final() => {
             linker::tell(&surroundings, &format!("left to rustc, for the sake of `{option}`"));
         }
-    } else {
-        rustc.args(FRONT_END_ONLY);
-        // Each unit has copies of the inline functions that it uses, so there are many only where
-        // an edit can leave most of them alone.
-        let units = if flags.get("incremental").is_some() { 256 } else { 1 };
-        rustc.arg(format!("-Ccodegen-units={units}"));
+        Some(_) => {}
+        None => keep_to_front_end(&mut rustc, &flags, optimizer.generator),
     }
     if !flags.is_final() {
+        if flags.describes_variables() {
+            return run_depending_on(&mut rustc, &flags, &optimizer.generator);
+        }
         return Err(become_program(&mut rustc));
     }
-    let optimizer = Optimizer::inherit()?;
     let settings = link_through_clave(&mut rustc, &flags, &surroundings, &optimizer);
     let status = run_depending_on(&mut rustc, &flags, &optimizer)?;
     if status == ExitCode::SUCCESS
@@ -63,6 +63,18 @@ pub fn rustc(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnost
         linker::compile_static_library(tool, &library, &settings)?;
     }
     Ok(status)
+}
+
+fn keep_to_front_end(rustc: &mut Command, flags: &RustcFlags, generator: CodeGenerator) {
+    rustc.args(FRONT_END_ONLY);
+    // Each unit has copies of the inline functions that it uses, so there are many only where an
+    // edit can leave most of them alone.
+    let units = if flags.get("incremental").is_some() { 256 } else { 1 };
+    rustc.arg(format!("-Ccodegen-units={units}"));
+    // Cranelift's code has lines and no variables, and those would be most of the bitcode.
+    if generator == CodeGenerator::Cranelift && flags.describes_variables() {
+        rustc.arg("-Cdebuginfo=limited");
+    }
 }
 
 /// Documentation tests are compiled as ever, and link the bitcode of the libraries.
@@ -96,7 +108,7 @@ fn link_through_clave(
         driver,
         level,
         takes_in_std: flags.asks_for_lto(),
-        is_for_development: optimizer.is_for_development,
+        generator: optimizer.generator,
     };
     let mut linker = OsString::from("-Clinker=");
     linker.push(surroundings.programs.join(LINKER));

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 use camino::Utf8Path;
 use clave_ir::Diagnostic;
 use clave_native::view::{Invocation, Rehearsal};
-use clave_native::{CodeGenerator, CodeOptions, Scratch, Toolchain, View};
+use clave_native::{CodeOptions, Scratch, Toolchain, View};
 
 use super::settings::{Inherited, LinkSettings, Surroundings};
 use super::{cannot_run, wait_for};
@@ -88,9 +88,7 @@ fn new_link<'a>(
 ) -> Link<'a> {
     view.level = settings.level;
     view.code.level = CodeOptions::new(settings.level).level;
-    if settings.is_for_development {
-        view.code.generator = CodeGenerator::Cranelift;
-    }
+    view.code.generator = settings.generator;
     let front_end = sysroot.map(|sysroot| sysroot.join("bin"));
     let toolchain = Toolchain { front_end, ..Toolchain::of_process() };
     Link { view, toolchain, scratch, stable_name: &stable_name }

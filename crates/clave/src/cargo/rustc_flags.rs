@@ -41,6 +41,7 @@ impl RustcFlags {
             let (name, value) = match (&**word, joined) {
                 ("-C" | "-Z" | "--codegen", _) => next.split_once('=').unwrap_or((next, "")),
                 ("-O", _) => ("opt-level", "3"),
+                ("-g", _) => ("debuginfo", "2"),
                 (_, Some(option)) => option.split_once('=').unwrap_or((option, "")),
                 _ if word.starts_with("--") => word.split_once('=').unwrap_or((word, next)),
                 _ => continue,
@@ -90,6 +91,11 @@ impl RustcFlags {
     pub fn is_final(&self) -> bool {
         self.get("--test").is_some()
             || ["bin", "cdylib", "dylib", "staticlib"].iter().any(|kind| self.makes(kind))
+    }
+
+    /// Whether the debug information has variables and types, besides lines.
+    pub fn describes_variables(&self) -> bool {
+        matches!(self.get("debuginfo"), Some("2" | "full"))
     }
 
     pub fn asks_for_lto(&self) -> bool {

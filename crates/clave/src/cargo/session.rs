@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use cargo_config2::Config;
 use cargo_metadata::{Metadata, MetadataCommand};
 use clave_ir::Diagnostic;
-use clave_native::Scratch;
+use clave_native::{CodeGenerator, Scratch};
 
 use super::command_line::CommandLine;
 use super::settings::{HostFlags, Inherited, Optimizer, Surroundings};
@@ -15,6 +15,7 @@ use super::{LINKER, RUSTC, RUSTDOC, cannot_run};
 use crate::Tool;
 use crate::environment::variable;
 use crate::files::wrong_call;
+use crate::native::chosen_generator;
 
 pub struct Session {
     /// The target folder of clave's builds.
@@ -68,6 +69,9 @@ impl Session {
         }
         let programs = link_programs(&folder).map_err(unusable)?;
         let listener = if line.is_quiet { None } else { Some(std::process::id()) };
+        let is_for_development = matches!(&*line.profile, "dev" | "test");
+        let usual_generator =
+            if is_for_development { CodeGenerator::Cranelift } else { CodeGenerator::Llvm };
         Ok(Self {
             folder,
             scratch,
@@ -76,8 +80,8 @@ impl Session {
             host_flags: HostFlags(host_flags),
             optimizer: Optimizer {
                 build: tool.build.clone(),
-                backend: variable("CLAVE_BACKEND").map(|name| name.display().to_string()),
-                is_for_development: matches!(&*line.profile, "dev" | "test"),
+                generator: chosen_generator(None)?.unwrap_or(usual_generator),
+                is_for_development,
             },
         })
     }
@@ -108,6 +112,7 @@ impl Session {
         self.surroundings.give_to(&mut cargo);
         self.host_flags.give_to(&mut cargo);
         self.optimizer.give_to(&mut cargo);
+        self.optimizer.generator.give_to(&mut cargo);
         cargo
     }
 }

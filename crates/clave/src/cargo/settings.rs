@@ -6,6 +6,7 @@ use std::process::Command;
 
 use clave_db::Level;
 use clave_ir::Diagnostic;
+use clave_native::CodeGenerator;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -61,14 +62,18 @@ impl Inherited for HostFlags {
 pub struct Optimizer {
     /// The build of clave.
     pub build: String,
-    /// The back end that the user has chosen.
-    pub backend: Option<String>,
+    pub generator: CodeGenerator,
     /// Whether the profile is `dev` or `test`.
     pub is_for_development: bool,
 }
 
 impl Inherited for Optimizer {
     const VARIABLE: &str = "CLAVE_CARGO_OPTIMIZER";
+}
+
+/// A library's debug information depends on this, and on nothing else of the [`Optimizer`].
+impl Inherited for CodeGenerator {
+    const VARIABLE: &str = "CLAVE_CARGO_GENERATOR";
 }
 
 /// For one link.
@@ -80,8 +85,7 @@ pub struct LinkSettings {
     pub level: Level,
     /// Whether the standard library is optimized with the program, as it is under fat LTO.
     pub takes_in_std: bool,
-    /// Whether a quick build counts for more than a quick program.
-    pub is_for_development: bool,
+    pub generator: CodeGenerator,
 }
 
 impl Inherited for LinkSettings {
