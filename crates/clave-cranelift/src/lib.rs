@@ -31,7 +31,7 @@ mod stubs;
 mod translate;
 mod unsupported;
 
-pub use elf::{ObjectOptions, write_object};
+pub use elf::{DebugUnits, ObjectOptions, write_object};
 pub use image::{Binding, Image};
 pub use item::Cranelift;
 use item::Options;

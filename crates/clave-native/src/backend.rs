@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
+use clave_cranelift::DebugUnits;
 use clave_db::{Canceller, Progress, Store};
 use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name, ObjectFormat, Target};
@@ -32,6 +33,7 @@ pub struct Backend {
     /// The digest of each unit's bytes by its fingerprint, so that a unit which has not changed is
     /// not even written.
     digests: Mutex<FxHashMap<u128, u128>>,
+    pub(crate) debug_units: DebugUnits,
 }
 
 /// What to do with one module.
@@ -83,7 +85,12 @@ impl Backend {
     /// A back end that keeps compiled units in `store`. Without a `worker` it cannot use LLVM's
     /// library, and starts a program for each unit.
     pub fn new(worker: Option<WorkerCommand>, store: Option<Arc<dyn Store>>) -> Self {
-        Self { pool: Pool::new(worker), store, digests: Mutex::default() }
+        Self {
+            pool: Pool::new(worker),
+            store,
+            digests: Mutex::default(),
+            debug_units: DebugUnits::default(),
+        }
     }
 
     /// Compiles the units of `assembly` that the store does not have.

@@ -75,6 +75,7 @@ impl Backend {
             let object = write_object(
                 program,
                 ObjectOptions { replaceable: request.isolated, function_sections, data_sections },
+                &self.debug_units,
             )?;
             compiled.objects.insert(0, object.into());
         }

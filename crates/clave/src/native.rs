@@ -38,7 +38,9 @@ pub fn compilable(mut pipeline: Pipeline, tool: &Tool) -> Pipeline {
 }
 
 /// The code generator that `option` or else CLAVE_BACKEND names, if either does.
-pub fn chosen_generator(option: Option<CodeGenerator>) -> Result<Option<CodeGenerator>, Diagnostic> {
+pub fn chosen_generator(
+    option: Option<CodeGenerator>,
+) -> Result<Option<CodeGenerator>, Diagnostic> {
     setting(&option, "CLAVE_BACKEND")
 }
 

@@ -1,231 +1,93 @@
-//! DWARF for lines, functions and inlined calls. It describes no types and no variables.
+//! The debug sections of an object.
+//!
+//! Its functions are described in many small units. An edit then leaves nearly all of them as they
+//! were, and a debugger or a backtrace reads only those that it needs. A unit ends after a function
+//! whose name hashes to a multiple of [`FUNCTIONS_PER_UNIT`], so a new function moves no other end.
 
-use clave_ir::Name;
-use clave_ir::format::{SourcePath, Subprogram};
-use clave_ir::machine::Lines;
-use gimli::write::{
-    self, Address, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList,
-    Sections, UnitEntryId, Writer as _,
-};
-use gimli::{Encoding, Format, LineEncoding};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use clave_ir::{Fingerprint, Symbol};
+use gimli::write::RelocationTarget;
 use object::SectionKind;
 use rustc_hash::FxHashMap;
 
-use super::Writer;
-use super::relocations::Relocatable;
-use crate::code::Code;
+use super::debug_unit::{self, Described, Written};
+use super::{Location, Writer};
 
-const ENCODING: Encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 4 };
+const FUNCTIONS_PER_UNIT: u128 = 128;
+/// How many objects may be written without a unit before it is forgotten.
+const OBJECTS_KEPT_FOR: u64 = 16;
 
-/// A function that has debug information.
-pub(super) struct Described<'a> {
-    pub code: &'a Code,
-    pub lines: &'a Lines,
-    pub address: Address,
+/// The debug information of recent objects, for the next ones to share.
+#[derive(Default)]
+pub struct DebugUnits(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    objects: u64,
+    /// By fingerprint, each with the count of objects at its last use.
+    units: FxHashMap<u128, (Arc<Written>, u64)>,
+}
+
+/// A function that has debug information, and its place.
+pub(super) struct Placed<'a> {
+    pub symbol: Symbol,
+    pub described: Described<'a>,
+    pub location: Location,
 }
 
 impl Writer<'_> {
-    pub(super) fn add_debug_sections(&mut self, functions: &[Described<'_>]) -> write::Result<()> {
-        let mut unit = Unit::new(functions[0].lines.scopes[0].subprogram.file);
-        for function in functions {
-            unit.add_rows(function);
-            unit.add_scopes(function);
-        }
-        let ranges = functions.iter().map(|function| Range::StartLength {
-            begin: function.address,
-            length: function.code.bytes.len() as u64,
-        });
-        let root = unit.dwarf.unit.root();
-        unit.set_ranges(root, ranges.collect());
-
-        let mut sections = Sections::new(Relocatable::default());
-        unit.dwarf.write(&mut sections)?;
-        let mut siblings = Vec::new();
-        let mut contents = Vec::new();
-        sections.for_each_mut(|id, content| -> write::Result<()> {
-            if content.len() > 0 {
-                let kind = if id == gimli::SectionId::DebugStr {
-                    SectionKind::DebugString
-                } else {
-                    SectionKind::Debug
-                };
-                siblings.push((id, self.object.add_section(Vec::new(), id.name().into(), kind)));
-                contents.push(std::mem::take(content));
-            }
-            Ok(())
-        })?;
-        for (&(_, section), content) in siblings.iter().zip(contents) {
-            self.fill(section, content, 1, &siblings);
+    pub(super) fn add_debug_sections(
+        &mut self,
+        functions: &[Placed<'_>],
+        units: &DebugUnits,
+    ) -> gimli::write::Result<()> {
+        let ends_unit = |function: &Placed<'_>| {
+            function.symbol.fingerprint().is_multiple_of(FUNCTIONS_PER_UNIT)
+        };
+        units.start_object();
+        for functions in functions.split_inclusive(ends_unit) {
+            let described: Vec<_> = functions.iter().map(|function| function.described).collect();
+            self.add_unit(&*units.unit(&described)?, functions);
         }
         Ok(())
     }
-}
 
-/// The one compilation unit of an object.
-struct Unit {
-    dwarf: DwarfUnit,
-    files: FxHashMap<SourcePath, FileId>,
-    /// The entry that all inlined copies of a function refer to.
-    origins: FxHashMap<Subprogram, UnitEntryId>,
-}
-
-/// DWARF has no empty paths, and ends each string with a zero.
-fn text(name: Name) -> Vec<u8> {
-    let text: Vec<u8> = name.bytes().iter().copied().filter(|&byte| byte != 0).collect();
-    if text.is_empty() { b".".to_vec() } else { text }
-}
-
-impl Unit {
-    fn new(main: SourcePath) -> Self {
-        let mut dwarf = DwarfUnit::new(ENCODING);
-        let directory = LineString::String(text(main.directory));
-        let name = LineString::String(text(main.name));
-        dwarf.unit.line_program =
-            LineProgram::new(ENCODING, LineEncoding::default(), directory, None, name, None);
-        let root = dwarf.unit.get_mut(dwarf.unit.root());
-        root.set(gimli::DW_AT_producer, AttributeValue::String(b"clave".to_vec()));
-        // With this language, debuggers demangle the names of C++ and of Rust.
-        root.set(gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C_plus_plus));
-        root.set(gimli::DW_AT_name, AttributeValue::String(text(main.name)));
-        root.set(gimli::DW_AT_comp_dir, AttributeValue::String(text(main.directory)));
-        root.set(gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-        Self { dwarf, files: FxHashMap::default(), origins: FxHashMap::default() }
-    }
-
-    fn file(&mut self, path: SourcePath) -> FileId {
-        let program = &mut self.dwarf.unit.line_program;
-        *self.files.entry(path).or_insert_with(|| {
-            let directory = program.add_directory(LineString::String(text(path.directory)));
-            program.add_file(LineString::String(text(path.name)), directory, None)
-        })
-    }
-
-    fn add_rows(&mut self, function: &Described<'_>) {
-        let own = function.lines.scopes[0].subprogram;
-        self.dwarf.unit.line_program.begin_sequence(Some(function.address));
-        self.add_row(0, own.file, own.line, 0);
-        self.dwarf.unit.line_program.row().prologue_end = true;
-        let mut last = None;
-        for (mark, &place) in function.code.marks.iter().zip(&function.lines.places) {
-            if let Some(found) = place
-                && place != last
-            {
-                self.add_row(mark.offset, found.file, found.line, found.column);
-                last = place;
-            }
+    fn add_unit(&mut self, unit: &Written, functions: &[Placed<'_>]) {
+        let mut starts = FxHashMap::default();
+        for (id, content) in unit {
+            let section = self.named_section(id.name().into(), SectionKind::Debug, None);
+            starts.insert(*id, self.append(section, content.bytes(), 1));
         }
-        self.dwarf.unit.line_program.end_sequence(function.code.bytes.len() as u64);
-    }
-
-    fn add_row(&mut self, offset: u32, file: SourcePath, line: u32, column: u32) {
-        let file = self.file(file);
-        let program = &mut self.dwarf.unit.line_program;
-        let row = program.row();
-        row.is_statement =
-            offset == 0 || row.prologue_end || row.line != u64::from(line) || row.file != file;
-        row.address_offset = offset.into();
-        row.file = file;
-        row.line = line.into();
-        row.column = column.into();
-        program.generate_row();
-    }
-
-    fn add_scopes(&mut self, function: &Described<'_>) {
-        let scopes = &function.lines.scopes;
-        let root = self.dwarf.unit.root();
-        let own = self.dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        self.describe(own, scopes[0].subprogram);
-        self.set_range(own, function.address, 0..function.code.bytes.len() as u32);
-        let mut entries = vec![own];
-        for (scope, ranges) in scopes.iter().zip(ranges_of_scopes(function)) {
-            let Some(call) = scope.call else { continue };
-            let origin = self.origin(scope.subprogram);
-            let file = self.file(call.file);
-            let id =
-                self.dwarf.unit.add(entries[call.scope as usize], gimli::DW_TAG_inlined_subroutine);
-            entries.push(id);
-            let entry = self.dwarf.unit.get_mut(id);
-            entry.set(gimli::DW_AT_abstract_origin, AttributeValue::UnitRef(origin));
-            entry.set(gimli::DW_AT_call_file, AttributeValue::FileIndex(Some(file)));
-            entry.set(gimli::DW_AT_call_line, AttributeValue::Udata(call.line.into()));
-            entry.set(gimli::DW_AT_call_column, AttributeValue::Udata(call.column.into()));
-            if let [only] = &ranges[..] {
-                self.set_range(id, function.address, only.clone());
-                continue;
-            }
-            let mut list = vec![Range::BaseAddress { address: function.address }];
-            list.extend(ranges.iter().map(|range| Range::OffsetPair {
-                begin: range.start.into(),
-                end: range.end.into(),
-            }));
-            self.set_ranges(id, list);
+        for (id, content) in unit {
+            self.relocate_table(starts[id], content, |target| match target {
+                RelocationTarget::Symbol(position) => functions[position].location,
+                RelocationTarget::Section(id) => starts[&id],
+            });
         }
-    }
-
-    fn origin(&mut self, subprogram: Subprogram) -> UnitEntryId {
-        if let Some(&known) = self.origins.get(&subprogram) {
-            return known;
-        }
-        let root = self.dwarf.unit.root();
-        let id = self.dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        self.describe(id, subprogram);
-        self.dwarf
-            .unit
-            .get_mut(id)
-            .set(gimli::DW_AT_inline, AttributeValue::Inline(gimli::DW_INL_inlined));
-        self.origins.insert(subprogram, id);
-        id
-    }
-
-    fn describe(&mut self, id: UnitEntryId, subprogram: Subprogram) {
-        let file = self.file(subprogram.file);
-        let entry = self.dwarf.unit.get_mut(id);
-        for (key, name) in [
-            (gimli::DW_AT_name, subprogram.name),
-            (gimli::DW_AT_linkage_name, subprogram.linkage_name),
-        ] {
-            if !name.bytes().is_empty() {
-                entry.set(key, AttributeValue::String(text(name)));
-            }
-        }
-        entry.set(gimli::DW_AT_decl_file, AttributeValue::FileIndex(Some(file)));
-        entry.set(gimli::DW_AT_decl_line, AttributeValue::Udata(subprogram.line.into()));
-    }
-
-    fn set_range(&mut self, id: UnitEntryId, mut base: Address, range: std::ops::Range<u32>) {
-        if let Address::Symbol { addend, .. } = &mut base {
-            *addend += i64::from(range.start);
-        }
-        let entry = self.dwarf.unit.get_mut(id);
-        entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(base));
-        entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(range.len() as u64));
-    }
-
-    fn set_ranges(&mut self, id: UnitEntryId, ranges: Vec<Range>) {
-        let list = self.dwarf.unit.ranges.add(RangeList(ranges));
-        self.dwarf.unit.get_mut(id).set(gimli::DW_AT_ranges, AttributeValue::RangeListRef(list));
     }
 }
 
-/// The code of each inlined call. What has no place of its own continues what is before it.
-fn ranges_of_scopes(function: &Described<'_>) -> Vec<Vec<std::ops::Range<u32>>> {
-    let scopes = &function.lines.scopes;
-    let mut ranges = vec![Vec::<std::ops::Range<u32>>::new(); scopes.len()];
-    let marks = &function.code.marks;
-    let mut innermost = 0;
-    for (index, (mark, place)) in marks.iter().zip(&function.lines.places).enumerate() {
-        let end = marks.get(index + 1).map_or(function.code.bytes.len() as u32, |next| next.offset);
-        innermost = place.map_or(innermost, |place| place.scope as usize);
-        let mut scope = innermost;
-        while let Some(call) = scopes[scope].call
-            && mark.offset < end
-        {
-            match ranges[scope].last_mut() {
-                Some(last) if last.end == mark.offset => last.end = end,
-                _ => ranges[scope].push(mark.offset..end),
-            }
-            scope = call.scope as usize;
-        }
+impl DebugUnits {
+    fn start_object(&self) {
+        let Kept { objects, units } = &mut *self.kept();
+        *objects += 1;
+        units.retain(|_, (_, last_use)| *objects - *last_use <= OBJECTS_KEPT_FOR);
     }
-    ranges
+
+    fn unit(&self, functions: &[Described<'_>]) -> gimli::write::Result<Arc<Written>> {
+        let fingerprint = debug_unit::fingerprint(functions);
+        let known = self.kept().units.get(&fingerprint).map(|(unit, _)| Arc::clone(unit));
+        let unit = match known {
+            Some(unit) => unit,
+            None => Arc::new(debug_unit::write(functions)?),
+        };
+        let Kept { objects, units } = &mut *self.kept();
+        units.insert(fingerprint, (Arc::clone(&unit), *objects));
+        Ok(unit)
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

@@ -1,17 +1,20 @@
 //! Writes a compiled program as one ELF object.
 
 mod debug;
+mod debug_unit;
 mod relocations;
 mod sections;
 mod symbols;
 
 use clave_ir::machine::{Program, ProgramItem};
 use clave_ir::{Diagnostic, Linkage, Symbol};
-use gimli::write::Address;
+use gimli::write::{Address, RelocationTarget};
 use object::write::{Object, SectionId, SymbolId, SymbolSection};
 use object::{Architecture, BinaryFormat, Endianness, SectionKind};
 use rustc_hash::FxHashMap;
 
+pub use self::debug::DebugUnits;
+use self::debug_unit::Described;
 use self::relocations::Relocatable;
 use self::sections::{Class, Sections};
 pub(crate) use self::symbols::plain_name;
@@ -37,6 +40,7 @@ pub struct ObjectOptions<'a> {
 pub fn write_object(
     program: &Program<'_>,
     options: ObjectOptions<'_>,
+    debug_units: &DebugUnits,
 ) -> Result<Vec<u8>, Diagnostic> {
     let failure = |message: String| Diagnostic::error("clave::unsupported", message);
     let Some(machine) = Machine::of(program.target) else {
@@ -59,7 +63,7 @@ pub fn write_object(
         bases: Vec::new(),
         base_numbers: FxHashMap::default(),
     };
-    writer.write(program).map_err(failure)
+    writer.write(program, debug_units).map_err(failure)
 }
 
 /// A place in a section.
@@ -87,14 +91,19 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn write(&mut self, program: &'a Program<'a>) -> Result<Vec<u8>, String> {
-        let mut described = Vec::new();
+    fn write(
+        &mut self,
+        program: &'a Program<'a>,
+        debug_units: &DebugUnits,
+    ) -> Result<Vec<u8>, String> {
+        let mut with_lines = Vec::new();
         for item in &program.items {
             match Compiled::of(item) {
                 Compiled::Function(function) => {
-                    let address = self.function(item, function);
+                    let location = self.function(item, function);
                     if let Some(lines) = item.lines {
-                        described.push(debug::Described { code: &function.code, lines, address });
+                        let described = Described { code: &function.code, lines };
+                        with_lines.push(debug::Placed { symbol: item.symbol, described, location });
                     }
                 }
                 Compiled::Variable(data) => self.variable(item, data),
@@ -108,11 +117,9 @@ impl<'a> Writer<'a> {
             }
         }
         self.add_groups();
-        let frames = self.frames.write(Relocatable::default());
-        let section = self.section_of(Class::Frames, None);
-        self.fill(section, frames, 8, &[]);
-        if !described.is_empty() {
-            self.add_debug_sections(&described)
+        self.add_frames();
+        if !with_lines.is_empty() {
+            self.add_debug_sections(&with_lines, debug_units)
                 .map_err(|error| format!("DWARF cannot hold this program: {error}"))?;
         }
         // Without it, the linker would make the stack executable.
@@ -120,7 +127,7 @@ impl<'a> Writer<'a> {
         self.object.write().map_err(|error| format!("an object cannot hold this program: {error}"))
     }
 
-    fn function(&mut self, item: &ProgramItem<'_>, function: &Function) -> Address {
+    fn function(&mut self, item: &ProgramItem<'_>, function: &Function) -> Location {
         let code = &function.code;
         let stated = item.declaration.operator.align.map_or(1, |align| align.bytes());
         let section = self.section_of(Class::Code, Some(item));
@@ -141,7 +148,18 @@ impl<'a> Writer<'a> {
         }
         let address = self.address(location);
         self.frames.add(code, address, addresses);
-        address
+        location
+    }
+
+    fn add_frames(&mut self) {
+        let table = self.frames.write(Relocatable::default());
+        let section = self.section_of(Class::Frames, None);
+        let start = self.append(section, table.bytes(), 8);
+        let bases = std::mem::take(&mut self.bases);
+        self.relocate_table(start, &table, |target| match target {
+            RelocationTarget::Symbol(number) => Location { section: bases[number], offset: 0 },
+            RelocationTarget::Section(_) => start,
+        });
     }
 
     fn variable(&mut self, item: &ProgramItem<'_>, data: &Data) {

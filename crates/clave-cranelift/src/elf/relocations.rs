@@ -5,7 +5,7 @@ use gimli::LittleEndian;
 use gimli::write::{EndianVec, RelocateWriter, RelocationTarget};
 use object::RelocationFlags;
 use object::elf::{self, RelocationType};
-use object::write::{self, SectionId, SymbolId};
+use object::write::{self, SymbolId};
 
 use super::{Location, Writer};
 use crate::Machine;
@@ -21,6 +21,12 @@ pub(super) struct Relocatable {
 impl Default for Relocatable {
     fn default() -> Self {
         Self { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+    }
+}
+
+impl Relocatable {
+    pub(super) fn bytes(&self) -> &[u8] {
+        self.bytes.slice()
     }
 }
 
@@ -83,32 +89,24 @@ impl Writer<'_> {
         }
     }
 
-    /// Fills an empty section. `siblings` are the sections of DWARF that it may refer to.
-    pub(super) fn fill(
+    /// Adds the relocations of a table that has been put at `start`. `locate` finds their targets.
+    pub(super) fn relocate_table(
         &mut self,
-        section: SectionId,
-        content: Relocatable,
-        align: u64,
-        siblings: &[(gimli::SectionId, SectionId)],
+        start: Location,
+        table: &Relocatable,
+        locate: impl Fn(RelocationTarget) -> Location,
     ) {
-        self.object.set_section_data(section, content.bytes.into_vec(), align);
-        for relocation in content.relocations {
-            let base = match relocation.target {
-                RelocationTarget::Symbol(number) => self.bases[number],
-                RelocationTarget::Section(id) => {
-                    let sibling = siblings.iter().find(|sibling| sibling.0 == id);
-                    sibling.expect("a section that is referred to has content").1
-                }
-            };
+        for relocation in &table.relocations {
             let kind = match (relocation.eh_pe, relocation.size, self.machine) {
                 (Some(_), ..) => elf_type(RelocationKind::Relative32, self.machine),
                 (None, 4, Machine::X86_64) => elf::R_X86_64_32,
                 (None, 4, Machine::Aarch64) => elf::R_AARCH64_ABS32,
                 _ => elf_type(RelocationKind::Absolute, self.machine),
             };
-            let base = self.object.section_symbol(base);
-            let at = Location { section, offset: relocation.offset as u64 };
-            self.add_relocation(at, kind, base, relocation.addend);
+            let target = locate(relocation.target);
+            let base = self.object.section_symbol(target.section);
+            let at = Location { offset: start.offset + relocation.offset as u64, ..start };
+            self.add_relocation(at, kind, base, target.offset as i64 + relocation.addend);
         }
     }
 

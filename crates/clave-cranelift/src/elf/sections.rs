@@ -122,7 +122,7 @@ impl Writer<'_> {
         self.named_section(name.into_bytes(), SectionKind::Data, group)
     }
 
-    fn named_section(
+    pub(super) fn named_section(
         &mut self,
         name: Vec<u8>,
         kind: SectionKind,
