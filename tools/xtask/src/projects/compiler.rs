@@ -87,7 +87,7 @@ impl Compiler {
     /// The most memory that its daemon has held.
     pub fn peak_of_daemon(&self) -> Result<u64> {
         let status = self.ask_daemon("status")?;
-        let mut words = status.split([' ', ',', '\n']).skip_while(|&word| word != "process");
+        let mut words = status.split([' ', ':']).skip_while(|&word| word != "process");
         let process = words.nth(1).with_context(|| format!("there is no daemon: {status}"))?;
         let facts = files::read_text(format!("/proc/{process}/status").as_str().into())?;
         let mut words = facts.split_whitespace().skip_while(|&word| word != "VmHWM:");
