@@ -4,6 +4,7 @@
 //!   a call's argument.
 //! - A temporary that is built and then copied is built in the destination instead.
 //! - Two slots with a copy between them become one, if neither is written while the other is live.
+//! - A slot that only ever holds a copy of a constant gives way to the constant.
 //! - A short copy of a value that is at hand becomes a store.
 //! - A `memmove` whose ends cannot overlap becomes a `memcpy`.
 //!
@@ -15,6 +16,7 @@
 //! one type.
 
 mod coalesce;
+mod constant;
 mod destination;
 mod forward;
 mod lifetime;
@@ -86,7 +88,9 @@ impl Copies<'_> {
                 }
                 return;
             }
-            if self.store_known_value(editor, &copy).is_some() {
+            if self.store_known_value(editor, &copy).is_some()
+                || self.read_constant_in_place(editor, &copy).is_some()
+            {
                 return;
             }
             if copy.intrinsic == Intrinsic::MemMove
