@@ -74,13 +74,14 @@ pub const JOINED: &[&str] = &[
     "-fcf-protection=", "-fclang-abi-compat=", "-fcomplex-arithmetic=", "-fconstexpr-",
     "-fcoverage-compilation-dir=", "-fcoverage-prefix-map=", "-fdebug-compilation-dir=",
     "-fdebug-prefix-map=", "-fdenormal-fp-math", "-fdiagnostics-", "-ffloat16-excess-precision=",
-    "-ffp-eval-method=", "-ffp-exception-behavior=", "-fgnuc-version=", "-finput-charset=",
-    "-flax-vector-conversions=", "-flto-jobs=", "-fmacro-backtrace-limit=", "-fmacro-prefix-map=",
-    "-fmax-type-align=", "-fmessage-length=", "-fnew-alignment=", "-fno-builtin",
-    "-fno-diagnostics-", "-fopenmp-version=", "-fpack-struct=", "-fstrict-flex-arrays=",
-    "-ftemplate-", "-ftls-model=", "-ftrivial-auto-var-init=", "-funwind-tables=", "-fvisibility=",
-    "-fwarn-stack-size=", "-fwchar-type=", "-fzero-call-used-regs=", "-mframe-pointer=",
-    "-mprefer-vector-width=", "-msign-return-address", "-mstack-alignment=", "-std=", "-stdlib=",
+    "-ffp-contract=", "-ffp-eval-method=", "-ffp-exception-behavior=", "-fgnuc-version=",
+    "-finput-charset=", "-flax-vector-conversions=", "-flto-jobs=", "-fmacro-backtrace-limit=",
+    "-fmacro-prefix-map=", "-fmax-type-align=", "-fmessage-length=", "-fnew-alignment=",
+    "-fno-builtin", "-fno-diagnostics-", "-fopenmp-version=", "-fpack-struct=",
+    "-fstrict-flex-arrays=", "-ftemplate-", "-ftls-model=", "-ftrivial-auto-var-init=",
+    "-funwind-tables=", "-fvisibility=", "-fwarn-stack-size=", "-fwchar-type=",
+    "-fzero-call-used-regs=", "-mframe-pointer=", "-mprefer-vector-width=", "-msign-return-address",
+    "-mstack-alignment=", "-std=", "-stdlib=",
 ];
 
 /// The flags that are for the code generator, each with `llc`'s for it. A value follows both.

@@ -67,8 +67,6 @@ impl Compilation {
                 abi @ ("soft" | "hard") => code.flags.push(format!("-float-abi={abi}")),
                 _ => return false,
             },
-            ("-ffp-contract", "fast") => code.flags.push("-fp-contract=fast".to_owned()),
-            ("-ffp-contract", _) => {}
             ("-ffunction-sections", "") => code.function_sections = true,
             ("-fdata-sections", "") => code.data_sections = true,
             ("-faddrsig", "") => code.address_significance = true,
