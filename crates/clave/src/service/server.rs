@@ -26,7 +26,6 @@ use crate::cache::MEBIBYTE;
 use crate::environment::setting;
 
 const DEFAULT_IDLE_SECONDS: u64 = 15 * 60;
-const DEFAULT_MEBIBYTES: u64 = 2048;
 /// Enough for the deepest nesting that the limits allow.
 const STACK_SIZE: usize = 16 << 20;
 /// How long a client may take to say or to take the next thing.
@@ -65,7 +64,7 @@ pub fn serve(tool: &Tool, cache: Option<DiskCache>) -> io::Result<()> {
         socket_identity: identity(&socket),
         address: Address { socket },
         idle_limit: Duration::from_secs(limit("CLAVE_DAEMON_IDLE", DEFAULT_IDLE_SECONDS).max(1)),
-        memory_limit: limit("CLAVE_DAEMON_MEMORY", DEFAULT_MEBIBYTES).saturating_mul(MEBIBYTE),
+        memory_limit: limit("CLAVE_DAEMON_MEMORY", default_mebibytes()).saturating_mul(MEBIBYTE),
         state: Mutex::new(State {
             connections: 0,
             jobs_done: 0,
@@ -110,12 +109,21 @@ fn identity(socket: &Path) -> Option<(u64, i64, i64)> {
     socket.metadata().ok().map(|metadata| (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()))
 }
 
+/// A quarter of the machine's memory. A container may have far less than its machine, hence the cap.
+fn default_mebibytes() -> u64 {
+    (kibibytes_in("/proc/meminfo", "MemTotal:") / 1024 / 4).clamp(1024, 8192)
+}
+
 /// The bytes of memory that this process holds.
 fn resident_memory() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    let kibibytes = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());
-    kibibytes.unwrap_or(0) << 10
+    kibibytes_in("/proc/self/status", "VmRSS:") << 10
+}
+
+/// The amount after `label` in one of the kernel's reports.
+fn kibibytes_in(report: &str, label: &str) -> u64 {
+    let report = std::fs::read_to_string(report).unwrap_or_default();
+    let line = report.lines().find_map(|line| line.strip_prefix(label));
+    line.and_then(|line| line.split_whitespace().next()?.parse().ok()).unwrap_or(0)
 }
 
 impl Server {
