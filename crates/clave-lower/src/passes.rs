@@ -96,7 +96,15 @@ pub fn settled(pipeline: Pipeline) -> Pipeline {
     let mut passes = pipeline.passes[..last].to_vec();
     passes.retain(|&pass| pass != &CONVERT_TO_LLVM);
     passes.extend(&pipeline.passes[last..]);
+    let anchor = pipeline.anchor_at(last);
+    let differs =
+        |at: usize| pipeline.passes[at] == &CONVERT_TO_LLVM && pipeline.anchor_at(at) != anchor;
+    let has_other_anchors = (0..last).any(differs);
     let mut pipeline = Pipeline { passes, ..pipeline };
+    // The one that is kept stands for all.
+    if has_other_anchors {
+        pipeline.anchors.retain(|anchor| anchor.pass != &CONVERT_TO_LLVM);
+    }
     if pipeline.split_at_calls().1.contains(&&CONVERT_TO_LLVM) {
         let (early, late) = split_at_conversion(&pipeline);
         pipeline.passes = [early, late].concat();

@@ -23,5 +23,5 @@ mod vectorize;
 
 pub use alone::Alone;
 pub use environment::Environment;
-pub use pipeline::{DialectPasses, Level, Order, Pass, Pipeline, Reach, Run};
+pub use pipeline::{Anchor, DialectPasses, Level, Order, Pass, Pipeline, Reach, Run};
 pub use plan::{Note, Plan, Planner};

@@ -121,9 +121,20 @@ pub struct Pipeline {
     pub passes: Vec<&'static Pass>,
     /// The level that it started from. Without one, passes weigh speed and size as at `-O2`.
     pub level: Option<Level>,
-    /// A pass that is listed here runs only on the items whose root operation has one of the names
-    /// beside it, such as `func.func`.
-    pub anchors: Vec<(&'static Pass, Name)>,
+    /// The passes that run only on some items.
+    pub anchors: Vec<Anchor>,
+}
+
+/// Limits one pass of a [`Pipeline`] to the items whose root operation has a certain name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Anchor {
+    /// The pass.
+    pub pass: &'static Pass,
+    /// How often it stands in the pipeline before the place that is meant. Unlike a position, this
+    /// stays true when other passes are added.
+    pub earlier: usize,
+    /// The name, such as `func.func`.
+    pub name: Name,
 }
 
 /// Neighbouring passes whose result for an item is memoized as a whole.
@@ -152,6 +163,26 @@ impl Pipeline {
     /// A pipeline of these passes.
     pub fn new(passes: Vec<&'static Pass>) -> Self {
         Self { passes, ..Self::default() }
+    }
+
+    /// Adds `pass` at the end, for all items or only for those of the name `anchor`.
+    pub fn push(&mut self, pass: &'static Pass, anchor: Option<Name>) {
+        if let Some(name) = anchor {
+            let earlier = self.count_before(self.passes.len(), pass);
+            self.anchors.push(Anchor { pass, earlier, name });
+        }
+        self.passes.push(pass);
+    }
+
+    /// The name that the pass at `position` is limited to, if it is.
+    pub fn anchor_at(&self, position: usize) -> Option<Name> {
+        let pass = self.passes[position];
+        let mut anchors = self.anchors.iter().filter(|anchor| anchor.pass == pass);
+        Some(anchors.find(|anchor| anchor.earlier == self.count_before(position, pass))?.name)
+    }
+
+    fn count_before(&self, position: usize, pass: &Pass) -> usize {
+        self.passes[..position].iter().filter(|&&other| other == pass).count()
     }
 
     /// The passes on single items that come before any [crosses calls](Pass::crosses_calls), and

@@ -54,7 +54,9 @@ impl<'db> Version<'db> {
         let is_settled = !is_unsettled(db, self.edited_input(db));
         let mut passes = Vec::with_capacity(run.passes.len());
         for (&pass, position) in run.passes.iter().zip(run.start..) {
-            if candidate.takes(pass) && (is_settled && position < allowed || !is_optional(pass)) {
+            if candidate.takes(pass, position)
+                && (is_settled && position < allowed || !is_optional(pass))
+            {
                 passes.push((position, pass));
             }
         }
@@ -128,7 +130,9 @@ pub(super) fn adjusted(mut root: Operator, adjustment: Adjustment) -> Operator {
 pub(super) fn has_passes<'db>(db: &'db dyn Db, stage: Stage<'db>, input: Version<'db>) -> bool {
     let Some(run) = stage.run(db) else { return false };
     let candidate = Candidate::new(db, stage.module(db), input);
-    run.passes.iter().any(|pass| candidate.takes(pass)) || input.adjustment(db).internalizes
+    let mut passes = run.passes.iter().zip(run.start..);
+    passes.any(|(pass, position)| candidate.takes(pass, position))
+        || input.adjustment(db).internalizes
 }
 
 /// Whether `optnone` keeps some pass away from an item with this header.
@@ -146,7 +150,7 @@ struct Candidate<'db> {
     /// Whether it is MLIR and no template. How a template is lowered depends on its arguments, so
     /// only its specializations are.
     can_be_lowered: bool,
-    anchors: &'db [(&'static Pass, Name)],
+    anchors: &'db [Option<Name>],
 }
 
 impl<'db> Candidate<'db> {
@@ -158,7 +162,7 @@ impl<'db> Candidate<'db> {
         Self { header, can_be_lowered, anchors: &schedule(db, module).anchors }
     }
 
-    fn takes(&self, pass: &Pass) -> bool {
+    fn takes(&self, pass: &Pass, position: usize) -> bool {
         let is_in_reach = match pass.reach {
             Reach::Module(_) => return true,
             Reach::Item => self.can_be_lowered,
@@ -167,21 +171,16 @@ impl<'db> Candidate<'db> {
                 self.header.has_code() && !has_optnone(&self.header.operator)
             }
         };
-        is_in_reach && self.is_anchor_of(pass)
+        is_in_reach && self.anchors[position].is_none_or(|anchor| anchor == self.root_name())
     }
 
-    fn is_anchor_of(&self, pass: &Pass) -> bool {
-        let mut anchors = self.anchors.iter().filter(|anchor| anchor.0 == pass).peekable();
-        if anchors.peek().is_none() {
-            return true;
-        }
-        let name = match self.header.operator {
+    fn root_name(&self) -> Name {
+        match self.header.operator {
             Operator { opcode: Opcode::Function, spelling: Spelling::Llvm, .. } => {
                 name!("llvm.func")
             }
             Operator { opcode, .. } => opcode.name(),
-        };
-        anchors.any(|anchor| anchor.1 == name)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The stages that a module goes through.
 
 use clave_ir::{Name, Symbol};
-use clave_passes::{Level, Order, Pass, Pipeline, Reach, Run, table};
+use clave_passes::{Level, Order, Pass, Reach, Run, table};
 
 use super::Db;
 use crate::link::{Module, form};
@@ -31,8 +31,8 @@ pub(crate) struct StageSymbol<'db> {
 pub(crate) struct Schedule {
     pub runs: Vec<Run>,
     pub level: Option<Level>,
-    /// See [`Pipeline::anchors`].
-    pub anchors: Vec<(&'static Pass, Name)>,
+    /// The [anchor](clave_passes::Anchor) of each pass, by its position.
+    pub anchors: Vec<Option<Name>>,
     /// The position of the pass that ends the lowering of MLIR to LLVM's operations.
     pub lowering: Option<usize>,
     /// Whether work on the module is shared with other modules and processes.
@@ -63,11 +63,11 @@ pub(crate) fn schedule(db: &dyn Db, module: Module) -> Schedule {
         runs.push(Run { start: pipeline.passes.len(), passes: Vec::new(), order: Order::Any });
     }
     let lowering = clave_lower::end_of_lowering(&pipeline);
-    let Pipeline { level, anchors, .. } = pipeline;
+    let anchors = (0..pipeline.passes.len()).map(|position| pipeline.anchor_at(position)).collect();
     let settings = db.options();
     let watches_passes = settings.verify_each || settings.bisect.is_some();
     let is_shared = !watches_passes && (settings.store.is_some() || module.name(db).is_some());
-    Schedule { runs, level, anchors, lowering, is_shared }
+    Schedule { runs, level: pipeline.level, anchors, lowering, is_shared }
 }
 
 fn has_nested_module(db: &dyn Db, module: Module) -> bool {

@@ -3,7 +3,7 @@
 //! Each of LLVM's passes knows what it runs on, so that nesting only has to be well formed. MLIR
 //! nests passes in the name of an operation, their anchor, and they run only inside such items.
 
-use clave_db::{Level, Pass, Pipeline};
+use clave_db::{Level, Pipeline};
 use clave_ir::{Diagnostic, Name};
 
 use super::parameters;
@@ -22,11 +22,7 @@ const ROOT: &str = "builtin.module";
 
 /// The passes that the flags have named so far.
 #[derive(Default)]
-pub struct Passes {
-    /// Each with its anchor, if it has one.
-    steps: Vec<(&'static Pass, Option<Name>)>,
-    level: Option<Level>,
-}
+pub struct Passes(Pipeline);
 
 impl Passes {
     pub fn is_known(tool: &Tool, name: &str) -> bool {
@@ -34,8 +30,8 @@ impl Passes {
     }
 
     pub fn add_level(&mut self, tool: &Tool, level: Level) {
-        self.steps.extend((tool.pipeline)(level).passes.into_iter().map(|pass| (pass, None)));
-        self.level = Some(level);
+        self.0.passes.extend((tool.pipeline)(level).passes);
+        self.0.level = Some(level);
     }
 
     pub fn add_pipeline(&mut self, tool: &Tool, text: &str) -> Result<(), Diagnostic> {
@@ -99,8 +95,8 @@ impl Passes {
             below_root.iter().copied().filter(|nest| !NESTS.contains(nest)).collect();
         let is_for_module = matches!(pass.reach, clave_db::Reach::Module(_));
         match anchors[..] {
-            [] => self.steps.push((pass, None)),
-            [anchor] if !is_for_module => self.steps.push((pass, Some(Name::new(anchor)))),
+            [] => self.0.push(pass, None),
+            [anchor] if !is_for_module => self.0.push(pass, Some(Name::new(anchor))),
             _ => {
                 let message =
                     format!("`{name}` cannot be limited to `{}`", anchors.join("` and `"));
@@ -110,18 +106,8 @@ impl Passes {
         Ok(())
     }
 
-    /// A pass that is named more than once runs, each time, wherever any of its anchors lets it.
     pub fn finish(&self) -> Pipeline {
-        let mut pipeline = Pipeline::new(self.steps.iter().map(|step| step.0).collect());
-        pipeline.level = self.level;
-        for &(pass, anchor) in &self.steps {
-            if let Some(anchor) = anchor
-                && !self.steps.contains(&(pass, None))
-            {
-                pipeline.anchors.push((pass, anchor));
-            }
-        }
-        pipeline
+        self.0.clone()
     }
 }
 
