@@ -16,6 +16,7 @@ mod mlir;
 mod modules;
 mod native;
 mod ownership;
+mod scaling;
 mod small;
 mod tensors;
 mod watch;
@@ -78,6 +79,8 @@ pub enum Group {
     Ownership,
     /// Hard shapes, beside a tenth of their size
     Growth,
+    /// Each command and output, beside a program of a tenth of the size
+    Scaling,
     /// Small files
     Small,
 }
@@ -116,6 +119,7 @@ impl Group {
             Self::Builder => builder::figures(table),
             Self::Ownership => ownership::figures(bench, table),
             Self::Growth => growth::shapes(bench, table),
+            Self::Scaling => scaling::commands(bench, table),
             Self::Small => small::files(bench, table),
         }
     }
