@@ -111,7 +111,8 @@ pub(super) fn transfer(op: &Checked<'_, '_>) -> Check {
         transfer.ok_or_else(|| op.fault("needs a map and subscripts for each memref"))?;
     for &(buffer, applied) in &transfer.places {
         op.verifier.expect_kind(op.op, buffer, "a memref", is_memref)?;
-        place(op, buffer, applied)?;
+        // MLIR does not count these subscripts, and real files have too few.
+        operands(op, applied)?;
     }
     for &count in transfer.counts {
         op.verifier.expect_type(op.op, count, Type::INDEX)?;
