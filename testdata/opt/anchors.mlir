@@ -1,12 +1,9 @@
-// clave: opt --pass-pipeline=builtin.module(func.func(cse),inline,llvm.func(cse))
-// Inlining makes the second product, which is too late for the one `cse` that is for `func.func`.
-func.func private @square(%x: i32) -> i32 {
-  %square = arith.muli %x, %x : i32
-  return %square : i32
+// clave: opt --pass-pipeline=builtin.module(llvm.func(cse),gpu.module(canonicalize))
+func.func @outside_both_anchors(%x: i32) {
+  %stays = arith.addi %x, %x : i32
+  return
 }
-
-func.func @both(%x: i32) -> (i32, i32) {
-  %first = arith.muli %x, %x : i32
-  %second = func.call @square(%x) : (i32) -> i32
-  return %first, %second : i32, i32
+llvm.func @inside(%x: i32) {
+  %goes = llvm.add %x, %x : i32
+  llvm.return
 }
