@@ -38,7 +38,8 @@ fn gather(body: &Body, environment: &dyn Environment) -> Note {
         && body.entry().is_some()
         && unnamed == Some(name!("unnamed_addr"))
         && !root.attributes.has(key::COMDAT)
-        && body.all_blocks().into_iter().all(|block| body.label(block).is_none());
+        && body.all_blocks().into_iter().all(|block| body.label(block).is_none())
+        && !body.all_ops().chain([body.root()]).any(|op| hides_a_promise(body, op));
     let mut pinned = body.symbols_in_attributes();
     for constant in body.constants() {
         if let ConstantKind::Other(_) = constant.kind {
@@ -46,6 +47,14 @@ fn gather(body: &Body, environment: &dyn Environment) -> Note {
         }
     }
     Note::new(Facts { content: may_merge.then(|| body.fingerprint()), pinned })
+}
+
+/// Whether `op` refers to metadata that only the source map has, and that is more than a name for a
+/// loop or for debuggers. Equal bodies may differ there, as in their alias scopes.
+fn hides_a_promise(body: &Body, op: Op) -> bool {
+    let harmless = [key::LOOP, name!("!dbg"), name!("!DIAssignID"), name!("!heapallocsite")];
+    let entries = body.operator(op).attributes.entries();
+    entries.iter().any(|(key, value)| value.is_opaque() && !harmless.contains(key))
 }
 
 fn plan(survey: &Survey<'_>) -> Plan {
