@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::tail_calls::retain_stackless;
 use crate::Environment;
 use crate::analysis::alias::is_about_scopes;
-use crate::analysis::{Intrinsic, effects, is_static_slot};
+use crate::analysis::{Behavior, Facts, Intrinsic, effects, is_static_slot};
 
 /// How many operations may stand between a call and the end of its block.
 const DISTANCE: usize = 16;
@@ -82,6 +82,7 @@ fn may_loop(editor: &Editor, environment: &dyn Environment) -> bool {
         && !(0..root.subject.parameters().len()).any(is_special)
         && forbidden.and_then(|value| value.as_name()).is_none_or(|value| value.bytes() != b"true")
         && !environment.linkage(environment.current(), editor).is_replaceable()
+        && !Behavior::facts_of(editor).contains(Facts::INSTRUMENTED)
         && !editor.all_ops().any(is_obstacle)
 }
 
