@@ -1,6 +1,6 @@
 //! The memory that a loop reads and writes, round by round.
 
-use clave_ir::{Align, Editor, Op, Type};
+use clave_ir::{Align, Editor, Op, Type, name};
 
 use super::{Evolution, Progression, evolution::Assumption};
 use crate::Environment;
@@ -32,6 +32,10 @@ impl Access {
         environment: &dyn Environment,
     ) -> Option<Self> {
         let access = editor.as_access(op).filter(|access| access.plain)?;
+        // What takes its place would go through the cache.
+        if editor.operator(op).attributes.has(name!("!nontemporal")) {
+            return None;
+        }
         let size = evolution.layout.store_size(access.ty)?;
         if editor.type_of(access.address) != Type::PTR
             || access.ty.is_aggregate()

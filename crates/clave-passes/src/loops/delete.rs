@@ -3,7 +3,9 @@
 //! The loop must end: a test has an exact count, or it is promised to make progress. A result must
 //! be a counter or a running sum of one, and then the loop must have one exit whose round is known.
 
-use clave_ir::{Edge, Editor, Flags, Opcode, Predicate, Traits, Type, Value, name};
+use clave_ir::{
+    Edge, Editor, Flags, Opcode, OperatingSystem, Predicate, Traits, Type, Value, name,
+};
 
 use super::evolution::{Count, Widening};
 use super::{Emitter, Evolution, Progression, SimpleLoop};
@@ -147,8 +149,9 @@ fn last_round(
             let is_scan = address.step == 1 && editor.operator(op).is_plain();
             // The function may be what a module defines under that name, with any meaning.
             let strlen = Type::function(&[Type::PTR], &[Type::int(address.start.width)], false);
-            let is_allowed =
-                is_scan && may_call(editor, name!("strlen"), Some(strlen), environment);
+            let is_allowed = is_scan
+                && has_c_library(environment)
+                && may_call(editor, name!("strlen"), Some(strlen), environment);
             return is_allowed.then_some(LastRound::StringLength(address));
         }
     }
@@ -210,4 +213,14 @@ fn emit_form(emitter: &mut Emitter<'_>, form: &ClosedForm, ty: Type, round: Valu
         total = emitter.binary(Opcode::Add, total, own);
     }
     emitter.binary(Opcode::Add, start, total)
+}
+
+/// Whether every program for the target is linked with one. GPUs, bare metal and plain WebAssembly
+/// have none.
+fn has_c_library(environment: &dyn Environment) -> bool {
+    use OperatingSystem::{Darwin, Freebsd, Linux, MacOSX, Windows};
+    matches!(
+        environment.target().operating_system(),
+        Linux | Freebsd | Darwin(_) | MacOSX(_) | Windows
+    )
 }
