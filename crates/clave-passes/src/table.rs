@@ -45,6 +45,9 @@ passes! {
     LOWER_CONSTANT_INTRINSICS: Function, "lower-constant-intrinsics", crate::combine::lower_constant_intrinsics,
         "Answers no to each `llvm.is.constant` that is left.";
 
+    FENCE_DENORMALS: Function, "fence-denormals", crate::combine::fence_denormals,
+        "Keeps code generators from folding what the processor would flush to zero.";
+
     // Memory
     MEM2REG: Function, "mem2reg", crate::mem2reg::mem2reg, "Promotes stack slots to SSA values.";
     SROA: Function, "sroa", crate::memory::sroa, "Splits stack slots into their fields, and promotes those.";
@@ -109,7 +112,7 @@ passes! {
 
 /// The passes of `-O1`.
 pub static O1: &[&Pass] =
-    &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE, &SIMPLIFY_DIALECTS];
+    &[&ALWAYS_INLINE, &MEM2REG, &SCCP, &SIMPLIFY_CFG, &ADCE, &SIMPLIFY_DIALECTS, &FENCE_DENORMALS];
 
 /// The passes of `-O2`.
 #[rustfmt::skip]
@@ -125,5 +128,5 @@ pub static O2: &[&Pass] = &[
     &SROA, &GVN, &SCCP, &INSTCOMBINE, &JUMP_THREADING, &DSE, &ADCE, &SIMPLIFY_CFG,
     &TAIL_CALLS, &FUNCTION_ATTRS, &GLOBAL_DCE, &MERGE_FUNCTIONS,
     // What callers are better off without.
-    &LOWER_CONSTANT_INTRINSICS, &SWITCH_TO_LOOKUP, &FINISH_LOOPS, &SLP_VECTORIZER,
+    &LOWER_CONSTANT_INTRINSICS, &SWITCH_TO_LOOKUP, &FINISH_LOOPS, &SLP_VECTORIZER, &FENCE_DENORMALS,
 ];

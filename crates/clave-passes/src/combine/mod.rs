@@ -10,6 +10,7 @@ mod buffers;
 mod byte_swap;
 mod choices;
 mod conditions;
+mod denormals;
 mod driver;
 mod expect;
 mod floats;
@@ -25,6 +26,7 @@ mod tests;
 mod transfers;
 
 use clave_ir::{Editor, Opcode};
+pub use denormals::fence_denormals;
 use driver::{Combiner, Scope};
 pub use expect::lower_expect;
 pub use intrinsics::lower_constant_intrinsics;
