@@ -40,5 +40,8 @@ pub fn simplify_library_calls(editor: &mut Editor, environment: &dyn Environment
 }
 
 fn is_power(symbol: Symbol) -> bool {
-    matches!(symbol.external_name(), Some(b"llvm.pow.f32" | b"llvm.pow.f64"))
+    matches!(
+        symbol.external_name(),
+        Some(b"llvm.pow.f32" | b"llvm.pow.f64" | b"llvm.powi.f32.i32" | b"llvm.powi.f64.i32")
+    )
 }

@@ -14,13 +14,14 @@ use crate::analysis::effects;
 /// The largest exponent that becomes multiplications, where the flags allow that.
 const LARGEST_EXPONENT: f64 = 32.0;
 
-/// Replaces the result of `call`, which is a `pow`.
+/// Replaces the result of `call`, which is a `pow` or a `powi`.
 pub(super) fn simplify(editor: &mut Editor, call: Op, environment: &dyn Environment) {
     let (&[_, base, exponent], Some(result)) =
         (editor.operands(call), editor.results(call).first())
     else {
         return;
     };
+    let is_integral = editor.type_of(exponent).is_int();
     let Some(exponent) = editor.as_constant(exponent).and_then(number) else { return };
     let ty = editor.type_of(result);
     let sets_errno = effects(editor, call, environment).contains(Effects::WRITE);
@@ -32,7 +33,7 @@ pub(super) fn simplify(editor: &mut Editor, call: Op, environment: &dyn Environm
     }
     let mut formula =
         Formula { flags: editor.operator(call).flags & Flags::FAST, editor, call, ty };
-    let Some(power) = formula.power(base, exponent) else { return };
+    let Some(power) = formula.power(base, exponent, is_integral) else { return };
     if sets_errno && exponent != 0.0 && exponent != 1.0 {
         formula.editor.replace_all_uses(result, power);
         formula.keep_call_for_errors(base, exponent, power);
@@ -42,6 +43,9 @@ pub(super) fn simplify(editor: &mut Editor, call: Op, environment: &dyn Environm
 }
 
 fn number(constant: &Constant) -> Option<f64> {
+    if let Some(integer) = constant.as_int() {
+        return Some(integer.to_i64()? as f64);
+    }
     let ConstantKind::Float(bits) = &constant.kind else { return None };
     match constant.ty {
         Type::F32 => Some(f32::from_bits(bits.to_u64()? as u32).into()),
@@ -59,12 +63,14 @@ struct Formula<'a> {
 }
 
 impl Formula<'_> {
-    fn power(&mut self, base: Value, exponent: f64) -> Option<Value> {
+    fn power(&mut self, base: Value, exponent: f64, is_integral: bool) -> Option<Value> {
         let is_small_integer = exponent.fract() == 0.0 && exponent.abs() <= LARGEST_EXPONENT;
         match exponent {
             0.0 => Some(self.constant(1.0)),
             0.5 => Some(self.root(base)),
             -1.0 | 1.0 | 2.0 => Some(self.product(base, exponent)),
+            // These are the very products that `powi` computes.
+            -4.0..=4.0 if is_integral => Some(self.product(base, exponent)),
             _ if is_small_integer && self.flags.contains(Flags::APPROXIMATE) => {
                 Some(self.product(base, exponent))
             }

@@ -45,6 +45,7 @@ impl Simplifier<'_> {
             Constant | Trunc | Bitcast | PointerToInt | IntToPointer | ExtractValue | IndexCast => {
                 Some(0)
             }
+            ZExt if editor.type_of(editor.operands(op)[0]) == clave_ir::Type::I1 => Some(0),
             GetElementPtr if editor.operands(op)[1..].iter().all(is_constant) => Some(0),
             UDiv | SDiv | URem | SRem | CeilUDiv | CeilSDiv | FloorSDiv | FDiv | FRem | Sqrt
             | Dialect(_) => None,

@@ -148,6 +148,9 @@ impl Scales<'_, '_> {
         let Seed::Sum { operator, others, .. } = self.seed else {
             return Some(machine.registers(bits, lanes));
         };
+        if self.editor.type_of(self.tree.bundles[0].scalars[0]) == Type::I1 {
+            return Some(machine.registers(bits, lanes) + 2 + others.len() as u32);
+        }
         let step = machine.cost(Work::of(operator.opcode, Spread::Varying)?, bits, 1)?;
         let within_register = lanes.min(machine.register_bits() / bits).ilog2();
         Some(

@@ -1,6 +1,6 @@
 //! Replaces the scalars of a tree with its vectors.
 
-use clave_ir::{Align, Constant, Editor, Op, Opcode, Operator, Value};
+use clave_ir::{Align, Constant, Editor, Op, Opcode, Operator, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::cost::{Fates, is_splat};
@@ -102,7 +102,11 @@ impl Packing<'_> {
                 emitter.create(operator, &[vector, emitter.editor.operands(stores[0])[1]], &[]);
             }
             Seed::Sum { root, operator, others, .. } => {
-                let mut total = emitter.reduce(*operator, vector);
+                let mut total = if emitter.editor.type_of(vector).scalar() == Type::I1 {
+                    reduce_mask(&mut emitter, operator.opcode, vector)
+                } else {
+                    emitter.reduce(*operator, vector)
+                };
                 for &other in others {
                     total =
                         emitter.compute(*operator, &[total, other], emitter.editor.type_of(total));
@@ -142,6 +146,16 @@ impl Packing<'_> {
     fn before(&mut self, op: Op) -> Emitter<'_> {
         Emitter::before(self.editor, self.environment, op)
     }
+}
+
+/// Whether all lanes of `mask` are set, for `And`, or else whether any is.
+fn reduce_mask(emitter: &mut Emitter<'_>, opcode: Opcode, mask: Value) -> Value {
+    let ty = Type::int(emitter.editor.type_of(mask).member_count().unwrap_or(1) as u32);
+    let bits = emitter.compute(Opcode::Bitcast, &[mask], ty);
+    let (predicate, other) =
+        if opcode == Opcode::And { (Predicate::Eq, -1) } else { (Predicate::Ne, 0) };
+    let other = emitter.editor.integer(ty, other);
+    emitter.compare(bits, predicate, other)
 }
 
 fn gather(emitter: &mut Emitter<'_>, scalars: &[Value]) -> Value {

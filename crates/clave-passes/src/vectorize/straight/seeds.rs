@@ -1,6 +1,6 @@
 //! Where trees start: stores to neighbouring addresses, and sums of many alike values.
 
-use clave_ir::{Block, Definition, Editor, Flags, Op, Opcode, Operator, Traits, Value};
+use clave_ir::{Block, Definition, Editor, Flags, Op, Opcode, Operator, Traits, Type, Value};
 use smallvec::SmallVec;
 
 use super::Packer;
@@ -98,13 +98,12 @@ fn runs_of(editor: &Editor, stores: &[Op], environment: &dyn Environment) -> Vec
     runs
 }
 
-/// Whether the order in which `op` and its like combine values does not matter. `or` is left out,
-/// since the back end turns such chains into wide loads.
+/// Whether the order in which `op` and its like combine values does not matter.
 fn is_link(editor: &Editor, op: Op) -> bool {
     let operator = editor.operator(op);
     match operator.opcode {
         Opcode::FAdd | Opcode::FMul => operator.flags.contains(Flags::REASSOCIATE),
-        Opcode::Or | Opcode::Dialect(_) => false,
+        Opcode::Dialect(_) => false,
         opcode => opcode.is(Traits::ASSOCIATIVE),
     }
 }
@@ -124,7 +123,11 @@ pub(super) fn sum_at(editor: &Editor, root: Op, packer: &mut Packer<'_>) -> Opti
     if editor.is_erased(root) {
         return None;
     }
-    lane_bits(editor.type_of(editor.result(root)), packer.environment)?;
+    let opcode = editor.opcode(root);
+    let ty = editor.type_of(editor.result(root));
+    if ty != Type::I1 || !matches!(opcode, Opcode::And | Opcode::Or) {
+        lane_bits(ty, packer.environment)?;
+    }
     let mut links = vec![root];
     let mut summands = Vec::new();
     let mut flags = Flags::FAST;
@@ -150,7 +153,9 @@ pub(super) fn sum_at(editor: &Editor, root: Op, packer: &mut Packer<'_>) -> Opti
     let commonest = summands.iter().copied().max_by_key(count_alike)?;
     let (mut lanes, mut others): (Vec<Value>, Vec<Value>) =
         summands.iter().partition(|&&value| kind(value) == kind(commonest));
-    if lanes.len() < FEWEST_SUMMANDS {
+    // The back end makes one wide load of bytes that are put together.
+    let assembles_bytes = opcode == Opcode::Or && kind(commonest).1 == Some(Opcode::Shl);
+    if lanes.len() < FEWEST_SUMMANDS || assembles_bytes {
         return None;
     }
     lanes.sort_by_key(|&value| match editor.definition(value) {
@@ -159,6 +164,6 @@ pub(super) fn sum_at(editor: &Editor, root: Op, packer: &mut Packer<'_>) -> Opti
         Definition::Constant(_) | Definition::Removed => 0,
     });
     others.extend(lanes.drain(1 << lanes.len().ilog2()..));
-    let operator = Operator::new(editor.opcode(root)).with_flags(flags);
+    let operator = Operator::new(opcode).with_flags(flags);
     Some(Seed::Sum { root, operator, links, lanes, others })
 }
