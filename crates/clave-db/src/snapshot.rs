@@ -31,16 +31,28 @@ impl Snapshot {
 
     /// Checks, optimizes and prints. A panic in one function becomes a report that names it.
     pub fn build(&self) -> Result<Build, Cancelled> {
-        self.build_through(|db, module| -> Result<Bytes, _> { emit::output(db, module).clone() })
+        Driver::drive(&self.queries, &self.modules, |driver| {
+            driver.check()?;
+            driver.optimize()?;
+            driver.print()?;
+            driver.write(|db, module| -> Result<Bytes, _> { emit::output(db, module).clone() })
+        })
     }
 
     /// Like [`build`](Self::build), but `write` makes each output from the printed items of its
-    /// module, as a back end does. It is called on every build.
+    /// module, as a back end does. It is called on every build. A type that the target's own
+    /// data layout would change is an error.
     pub fn build_with<T: Send>(
         &self,
         write: impl Fn(&Assembly<'_>) -> Result<T, Diagnostic> + Sync,
     ) -> Result<Build<T>, Cancelled> {
-        self.build_through(|db, module| emit::assemble(db, module, &write))
+        Driver::drive(&self.queries, &self.modules, |driver| {
+            driver.check()?;
+            driver.check_layouts();
+            driver.optimize()?;
+            driver.print()?;
+            driver.write(|db, module| emit::assemble(db, module, &write))
+        })
     }
 
     /// Checks, optimizes, and compiles each item with the [code
@@ -53,21 +65,12 @@ impl Snapshot {
     ) -> Result<Build<T>, Cancelled> {
         Driver::drive(&self.queries, &self.modules, |driver| {
             driver.check()?;
+            if !matches!(fallback, Fallback::Refuse(_)) {
+                driver.check_layouts();
+            }
             driver.optimize()?;
             driver.compile(fallback)?;
             driver.write(|db, module| emit::machine::link_program(db, module, fallback, &write))
-        })
-    }
-
-    fn build_through<T: Send>(
-        &self,
-        write: impl Fn(&Queries, Module) -> Result<T, Diagnostic> + Sync,
-    ) -> Result<Build<T>, Cancelled> {
-        Driver::drive(&self.queries, &self.modules, |driver| {
-            driver.check()?;
-            driver.optimize()?;
-            driver.print()?;
-            driver.write(write)
         })
     }
 

@@ -54,6 +54,15 @@ impl<'db> Driver<'db> {
         self.verify(instances)
     }
 
+    /// Refuses the modules that LLVM's code generator would lay out otherwise than passes do.
+    pub(crate) fn check_layouts(&mut self) {
+        for module in self.sound_modules() {
+            if let Some((member, error)) = link::layout_conflict(self.db, module) {
+                self.report(module, [&error], Context::Member(module, member));
+            }
+        }
+    }
+
     /// The items of `files`: those that are read on demand, and the others.
     fn items_of(&self, files: &[(Module, SourceFile)]) -> (Vec<Placed<'db>>, Vec<Placed<'db>>) {
         let mut on_demand = Vec::new();

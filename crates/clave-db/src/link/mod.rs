@@ -10,6 +10,7 @@
 mod boundary;
 mod comdats;
 mod instances;
+mod layouts;
 mod linked;
 mod member;
 mod merging;
@@ -19,6 +20,7 @@ mod symbols;
 pub(crate) use boundary::{exposure, needed, needed_positions};
 use clave_ir::{Diagnostic, Span};
 pub(crate) use instances::instance_faults;
+pub(crate) use layouts::layout_conflict;
 pub(crate) use linked::{linked, resolve};
 pub(crate) use member::Member;
 pub(crate) use resolution::redefinitions;

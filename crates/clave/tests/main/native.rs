@@ -177,3 +177,17 @@ fn what_only_llvm_s_optimizer_can_do_is_refused_by_name() {
         assert!(said.contains("clave::unsupported") && said.contains(words), "{said}");
     }
 }
+
+#[test]
+fn a_type_that_llvm_would_lay_out_otherwise_is_refused() {
+    let folder = folder_with_compiler();
+    let before_llvm_18 = "target datalayout = \"e-m:e-i64:64-f80:128-n8:16:32:64-S128\"\n\
+                          target triple = \"x86_64-unknown-linux-gnu\"\n";
+    let build = |fields: &str| {
+        folder.write("a.ll", format!("{before_llvm_18}@pair = global {fields} zeroinitializer"));
+        transcript(&folder.run("build a.ll -o a.o --llc ./llc --no-cache"))
+    };
+    assert_eq!(build("{ i64, i64, i128 }"), "");
+    let said = build("{ i32, i128 }");
+    assert!(said.contains("`{ i32, i128 }` lies otherwise in this file"), "{said}");
+}
