@@ -290,6 +290,16 @@ fn destination(build: &BuildArguments, options: &Options) -> Result<Destination,
         let message = "what follows `--` is for the linker, and nothing is linked";
         return Err(wrong_call(message, "add --emit exe"));
     }
+    if let Some(output) = &build.output
+        && output.is_file()
+        && build
+            .linker_arguments
+            .iter()
+            .any(|word| files::real_path(word.as_ref()) == files::real_path(output.as_ref()))
+    {
+        let message = format!("the output `{output}` is also an input of the linker");
+        return Err(wrong_call(message, "write the output somewhere else"));
+    }
     let is_binary = build.format().is_some_and(|format| !format.is_text());
     match (&build.output, &build.out_dir) {
         (Some(path), _) if path.as_str().ends_with(std::path::is_separator) => {

@@ -1,12 +1,13 @@
 //! Where outputs go, and the checks that keep them off the inputs.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clave_ir::Diagnostic;
 
 use super::links::real_path;
+use super::mark::is_marked_as_output;
 use super::{Input, Inputs, wrong_call};
 
 #[derive(Clone, PartialEq)]
@@ -45,8 +46,9 @@ impl Destination {
             return Err(wrong_call(format!("{count} inputs cannot go to one output"), help));
         }
         let Some(real_output) = self.real_path() else { return Ok(()) };
+        let input_folders: HashSet<_> = inputs.folders.iter().map(|it| real_path(it)).collect();
         if let Self::Folder(folder) = self {
-            if inputs.folders.iter().any(|other| real_path(other) == real_output) {
+            if input_folders.contains(&real_output) {
                 return Err(overwrites(folder));
             }
             if let Some(source) = &inputs.among_outputs {
@@ -61,7 +63,13 @@ impl Destination {
             sources.map(|path| (real_path(path.as_ref()), None)).collect();
         for &(name, extension) in outputs {
             let Some(path) = self.path(&inputs.files[name], extension) else { continue };
-            match taken.insert(real_path(path.as_ref()), Some(name)) {
+            let real = real_path(path.as_ref());
+            if is_among_sources(&real, &input_folders) && !taken.contains_key(&real) {
+                let message =
+                    format!("`{path}` is in a folder of inputs, and clave did not write it");
+                return Err(wrong_call(message, "remove it, or write the output somewhere else"));
+            }
+            match taken.insert(real, Some(name)) {
                 Some(None) => return Err(overwrites(&path)),
                 Some(Some(other)) => {
                     let message =
@@ -74,6 +82,14 @@ impl Destination {
         }
         Ok(())
     }
+}
+
+/// Whether `path` is a text of the user's below one of `folders`, in whatever language.
+fn is_among_sources(path: &Path, folders: &HashSet<PathBuf>) -> bool {
+    path.is_file()
+        && path.ancestors().any(|folder| folders.contains(folder))
+        && !is_marked_as_output(path)
+        && std::fs::read(path).is_ok_and(|bytes| !bytes.is_empty() && !bytes.contains(&0))
 }
 
 fn overwrites(path: &Utf8Path) -> Diagnostic {

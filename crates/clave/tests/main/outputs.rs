@@ -88,3 +88,19 @@ fn a_binary_file_is_not_quoted() {
     let said = transcript(&folder.run("check noise.ll"));
     assert!(said.contains("`noise.ll` is binary") && said.len() < 300, "{said}");
 }
+
+#[test]
+fn a_source_in_another_language_is_not_replaced() {
+    let folder = Folder::new();
+    folder.write("ir/a.ll", module(1));
+    let commands = [
+        ("ir/start.s", "build ir -o ir/start.s"),
+        ("ir/out/a.s", "build ir --out-dir ir/out --emit asm"),
+        ("main.c", "build ir --emit exe -o main.c -- ./main.c"),
+    ];
+    for (source, command) in commands {
+        folder.write(source, "/* mine */");
+        assert_eq!(folder.run(command).status.code(), Some(2), "{command}");
+        assert_eq!(folder.read(source), "/* mine */");
+    }
+}
