@@ -12,6 +12,10 @@ use crate::attributes::as_linkage;
 use crate::metadata::attachment;
 use crate::syntax::{Conversion, Written};
 
+/// What `mlir-opt` would hand on from a `func.func` to LLVM, and clave does not.
+const ONLY_ON_LLVM_FUNCTIONS: [&str; 7] =
+    ["CConv", "alignment", "comdat", "garbageCollector", "personality", "section", "visibility_"];
+
 pub(super) fn mirror(written: &mut Written, key: Name, value: Option<Attr>) {
     if let Some(value) = value {
         written.operator = written.operator.with_attribute(key, value);
@@ -39,6 +43,12 @@ pub(super) fn mirror_annotations(written: &mut Written) {
 /// Mirrors a `func.func`, with the attributes that its lowering hands to LLVM.
 pub(super) fn mirror_function(written: &mut Written) {
     mirror_hints(written);
+    for &(name, _) in &written.attributes {
+        if ONLY_ON_LLVM_FUNCTIONS.iter().any(|word| word.as_bytes() == name.bytes()) {
+            let reason = format!("`{name}` is translated only on an `llvm.func`");
+            written.operator = written.operator.refused(&reason);
+        }
+    }
     let signature =
         written.get(name!("function_type")).and_then(Attr::as_type).unwrap_or(Type::VOID);
     let only_result = if signature.results().len() == 1 { signature.results() } else { &[] };
