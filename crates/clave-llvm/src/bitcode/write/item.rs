@@ -89,7 +89,8 @@ pub(crate) fn encode(item: &Printable<'_>) -> Result<Item, Diagnostic> {
 /// Records the names that the text of the function would have.
 fn record_names(encoder: &mut Encoder<'_, '_>) {
     let body = encoder.body;
-    if !encoder.origins.sources.has_names() {
+    // Text gives a name to each block whose address is taken.
+    if !encoder.origins.sources.has_names() && body.labels().is_empty() {
         return;
     }
     let names = Names::new(body, &encoder.origins.sources);
