@@ -124,7 +124,8 @@ impl Changes {
         let Touched { placed: Placed { member, .. }, steps } = touched;
         let own = self.own.get(&(member.file(db), member.symbol(db))).copied();
         let is_reused = steps.contains(&Step::Reuse);
-        let is_optimized = steps.iter().any(|step| step.runs_passes());
+        // What a plan has decided is carried out anew, since that is cheaper than the cache.
+        let is_optimized = steps.contains(&Step::Simplify) || steps.contains(&Step::Optimize);
         let only_spelled = steps.iter().all(|step| matches!(step, Step::Read | Step::Print));
         let reason = match own {
             Some(Change::New) if is_reused && !is_optimized => "it was in the cache",
