@@ -75,7 +75,9 @@ fn require_known_dialects(case: &Case<'_>, input: &Input) -> Result<()> {
 /// Real programs print what they print when MLIR's own tools lower them: at each level, and with
 /// those tools' flags.
 pub fn kernels(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
-    let public = context.public_files("mlir/kernels")?;
+    // Some public ones run for minutes, and some print what lies beyond their arrays.
+    let public =
+        if selection.is_sample() { Vec::new() } else { context.public_files("mlir/kernels")? };
     let own = inputs::project_files("testdata/tensors/programs", "mlir")?;
     let mut groups = Vec::new();
     for (name, inputs, percent) in [("public", public, RUNNING_PERCENT), ("testdata", own, 100)] {
