@@ -5,6 +5,7 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CompiledCode, FinalizedMachReloc, FinalizedRelocTarget, RegClass};
+use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Frame, Mark, Relocation, RelocationKind, SavedRegister};
 use crate::stubs::{Owner, Stub};
@@ -26,18 +27,24 @@ pub(crate) fn assemble(
     if machine == Machine::Aarch64 {
         code.bytes.resize(code.bytes.len().next_multiple_of(4), 0);
     }
-    let mut stubs = vec![None; outline.externals.len()];
+    for range in buffer.get_srclocs_sorted() {
+        if code.marks.last().is_none_or(|last| last.op != range.loc.bits())
+            && !range.loc.is_default()
+        {
+            code.marks.push(Mark { offset: range.start, op: range.loc.bits() });
+        }
+    }
+    let mut stubs = FxHashMap::default();
     for relocation in buffer.relocs() {
         let symbol = match &relocation.target {
             FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
                 match outline.externals[name.index()] {
                     External::Symbol(symbol) => symbol,
                     External::Stub(stub) => {
-                        let start = *stubs[name.index()].get_or_insert_with(|| {
-                            let start = code.bytes.len();
-                            stub.emit(&owner, &mut code.bytes, &mut code.relocations);
-                            start
-                        });
+                        let op = op_at(&code.marks, relocation.offset);
+                        let start = *stubs
+                            .entry((stub, op))
+                            .or_insert_with(|| add_stub(&mut code, stub, op, &owner));
                         aim_at_stub(&mut code.bytes, relocation, start, stub);
                         continue;
                     }
@@ -62,17 +69,30 @@ pub(crate) fn assemble(
             addend: relocation.addend,
         });
     }
-    for range in buffer.get_srclocs_sorted() {
-        if code.marks.last().is_none_or(|last| last.op != range.loc.bits())
-            && !range.loc.is_default()
-        {
-            code.marks.push(Mark { offset: range.start, op: range.loc.bits() });
-        }
-    }
     code.handlers =
         handlers::table(&outline.exceptions, buffer.call_sites(), code.bytes.len() as u32);
     code.frame = frame;
     Ok(code)
+}
+
+/// The operation that the instruction at `offset` stems from.
+fn op_at(marks: &[Mark], offset: u32) -> Option<u32> {
+    let before = marks.partition_point(|mark| mark.offset <= offset);
+    marks[..before].last().map(|mark| mark.op)
+}
+
+/// Appends `stub` as a part of the operation `op`, and gives its start.
+fn add_stub(code: &mut Code, stub: Stub, op: Option<u32>, owner: &Owner<'_>) -> usize {
+    if let Some(op) = op
+        && code.marks.last().is_none_or(|last| last.op != op)
+    {
+        code.marks.push(Mark { offset: code.bytes.len() as u32, op });
+        // At the first address of a range, a debugger takes a line or an inlined call to start anew.
+        code.bytes.extend(owner.trap());
+    }
+    let start = code.bytes.len();
+    stub.emit(owner, &mut code.bytes, &mut code.relocations);
+    start
 }
 
 /// Makes the call at `relocation` go to the stub at `start`. One that never returns becomes a jump.

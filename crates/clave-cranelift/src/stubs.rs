@@ -1,7 +1,8 @@
 //! A few instructions of our own after a function's code, for what Cranelift has none.
 //!
 //! The function calls a stub like any other function, so the register allocator knows what it
-//! changes. A stub has no frame, and to an unwinder is a part of its function.
+//! changes. A stub has no frame, and to an unwinder is a part of its function. Each operation
+//! has its own copy, with its line and its inlined call, so a debugger steps as if it stood in line.
 
 use crate::Machine;
 use crate::code::{Frame, Relocation, RelocationKind};
@@ -60,6 +61,16 @@ pub(crate) struct Owner<'a> {
     pub frame: &'a Frame,
     /// The distance from the stack pointer to the frame pointer.
     pub frame_size: u32,
+}
+
+impl Owner<'_> {
+    /// An instruction for a place that is never reached.
+    pub fn trap(&self) -> &'static [u8] {
+        match self.machine {
+            Machine::X86_64 => b"\xcc",
+            Machine::Aarch64 => b"\0\0\0\0",
+        }
+    }
 }
 
 impl Stub {
