@@ -171,6 +171,26 @@ impl Evaluator<'_> {
 }
 
 impl Data {
+    /// Puts `more` at the end.
+    pub fn append(&mut self, more: &Self) {
+        let start = self.size;
+        self.size += more.size;
+        self.align = self.align.max(more.align);
+        if !more.bytes.is_empty() {
+            self.room(start, more.bytes.len()).copy_from_slice(&more.bytes);
+        }
+        for mut relocation in more.relocations.iter().copied() {
+            relocation.offset += start;
+            relocation.symbol += self.symbols.len() as u32;
+            // A distance is measured from the start of the variable.
+            if relocation.kind != RelocationKind::Absolute {
+                relocation.addend += start as i64;
+            }
+            self.relocations.push(relocation);
+        }
+        self.symbols.extend(&more.symbols);
+    }
+
     /// Sets the bits of `bytes`, beside those that are set already.
     fn put(&mut self, offset: u64, bytes: &[u8]) {
         let length = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);

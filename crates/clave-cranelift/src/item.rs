@@ -73,6 +73,8 @@ pub(crate) enum Compiled {
     Indirect(Symbol),
     /// Functions that run before or after `main`.
     Hooks(Vec<Hook>),
+    /// The symbols that a linker must keep, although nothing may use them.
+    Retained(Vec<Symbol>),
 }
 
 /// A function that runs before or after `main`.
@@ -91,10 +93,10 @@ impl Compiled {
         item.code.and_then(|code| code.content.downcast_ref()).unwrap_or(&Self::Nothing)
     }
 
-    /// The symbols that it refers to. One may appear more than once.
+    /// The symbols whose addresses it needs. One may appear more than once.
     pub fn symbols(&self) -> Vec<Symbol> {
         match self {
-            Self::Nothing => Vec::new(),
+            Self::Nothing | Self::Retained(_) => Vec::new(),
             Self::Function(function) => function.symbols.clone(),
             Self::Variable(data) => data.symbols.clone(),
             Self::Alias { target, .. } | Self::Indirect(target) => vec![*target],
@@ -129,6 +131,11 @@ fn compile(
     match (header.operator.opcode, symbol.external_name()) {
         (Opcode::Global, Some(b"llvm.global_ctors")) => hooks(initializer, true),
         (Opcode::Global, Some(b"llvm.global_dtors")) => hooks(initializer, false),
+        (Opcode::Global, Some(b"llvm.used")) if !options.runs_here => {
+            let members = (0..).map_while(|index| initializer.member(index));
+            let symbols = members.filter_map(|member| evaluator.sum(&member).ok()?.added);
+            Ok(Compiled::Retained(symbols.collect()))
+        }
         (Opcode::Global, _) if !options.runs_here && is_far(header, layout) => {
             refuse("a variable that needs a large code model")
         }

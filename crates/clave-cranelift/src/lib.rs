@@ -9,10 +9,11 @@
 //! | `parts`, `convention` | How values lie in registers, and where LLVM passes them. |
 //! | `translate` | From clave's IR to Cranelift's. |
 //! | `assemble`, `stubs`, `handlers` | From Cranelift's output to code with its tables. |
-//! | `data` | The bytes of variables. |
+//! | `data`, `appending` | The bytes of variables, and the arrays that several files add to. |
 //! | `elf` | Objects, with unwind tables and DWARF. |
 //! | `image` | Loads code into this process, and replaces it. |
 
+mod appending;
 mod assemble;
 mod code;
 mod convention;
@@ -32,7 +33,7 @@ mod translate;
 mod unsupported;
 
 pub use elf::{DebugUnits, ObjectOptions, write_object};
-pub use image::{Binding, Image};
+pub use image::{Binding, Image, allocation_functions};
 pub use item::Cranelift;
 use item::Options;
 pub use machine::Machine;

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, c_void};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use clave_cranelift::Binding;
+pub use clave_cranelift::{Binding, allocation_functions};
 use clave_cranelift::{Cranelift, Image};
 use clave_db::{Build, Database, Delivery, Encoding, Fallback, Language, Options, Report};
 use clave_ir::machine::Program;

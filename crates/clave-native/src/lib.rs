@@ -28,7 +28,7 @@ pub use backend::{Backend, Compiled, Cut, Request};
 pub use built_in::{Limits, code_generator};
 pub use cache::{CacheUsage, DiskCache};
 pub use generator::{WorkerCommand, serve_as_worker};
-pub use jit::{Binding, Jit, JitError};
+pub use jit::{Binding, Jit, JitError, allocation_functions};
 pub use jobs::{Jobs, LocalJobs, Threads};
 pub use objects::ObjectCompiler;
 pub use options::{CodeGenerator, CodeOptions, Form, Relocation, SplitDwarf};

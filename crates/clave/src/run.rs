@@ -10,7 +10,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use clave_db::{Boundary, Build, Options, Report};
 use clave_ir::{Diagnostic, Name, Type};
-use clave_native::{Binding, Jit, JitError};
+use clave_native::{Binding, Jit, JitError, allocation_functions};
 
 use crate::arguments::{PassArguments, SourceArguments};
 use crate::environment::path;
@@ -108,7 +108,7 @@ fn options(
     let sources = &arguments.sources;
     let mut options = arguments.passes.apply(tool, sources.options(tool))?;
     options.pipeline = crate::native::compilable(options.pipeline, tool);
-    let exported = [Name::new(&arguments.entry)].into_iter().collect();
+    let exported = allocation_functions().chain([Name::new(&arguments.entry)]).collect();
     options.boundary = Boundary { exported: Some(exported), ..Boundary::default() };
     options.store = sources.store(tool)?;
     Ok(Options { builds_once: true, record: sources.record(messages), ..options })

@@ -46,7 +46,9 @@ impl Writer<'_> {
             function.symbol.fingerprint().is_multiple_of(FUNCTIONS_PER_UNIT)
         };
         units.start_object();
-        for functions in functions.split_inclusive(ends_unit) {
+        // A unit has one language.
+        let runs = functions.chunk_by(|a, b| a.described.is_rust() == b.described.is_rust());
+        for functions in runs.flat_map(|run| run.split_inclusive(ends_unit)) {
             let described: Vec<_> = functions.iter().map(|function| function.described).collect();
             self.add_unit(&*units.unit(&described)?, functions);
         }

@@ -1,9 +1,9 @@
 //! One compilation unit of DWARF, for lines, functions and inlined calls. It describes no types and
 //! no variables.
 
+use clave_ir::Description;
 use clave_ir::format::{SourcePath, Subprogram};
 use clave_ir::machine::{Lines, SourcePlace};
-use clave_ir::{Description, Name};
 use gimli::write::{
     self, Address, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList,
     Sections, UnitEntryId,
@@ -12,6 +12,7 @@ use gimli::{Encoding, Format, LineEncoding};
 use rustc_hash::FxHashMap;
 
 use super::relocations::Relocatable;
+use super::rust_path;
 use crate::code::Code;
 
 const ENCODING: Encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 4 };
@@ -23,13 +24,20 @@ pub(super) struct Described<'a> {
     pub lines: &'a Lines,
 }
 
+impl Described<'_> {
+    pub fn is_rust(&self) -> bool {
+        let Subprogram { linkage_name, file, .. } = self.lines.scopes[0].subprogram;
+        file.name.bytes().ends_with(b".rs") || linkage_name.bytes().starts_with(b"_R")
+    }
+}
+
 /// The sections of a unit. The symbol of each address in them is the position of a function, so
 /// they hold wherever the functions lie.
 pub(super) type Written = Vec<(gimli::SectionId, Relocatable)>;
 
-/// The unit for `functions`, of which there is at least one.
+/// The unit for `functions`, of which there is at least one. All have the same language.
 pub(super) fn write(functions: &[Described<'_>]) -> write::Result<Written> {
-    let mut unit = Unit::new(functions[0].lines.scopes[0].subprogram.file);
+    let mut unit = Unit::new(functions[0].lines.scopes[0].subprogram.file, functions[0].is_rust());
     let mut ranges = Vec::new();
     for (position, function) in functions.iter().enumerate() {
         let address = Address::Symbol { symbol: position, addend: 0 };
@@ -74,36 +82,46 @@ struct Unit {
     files: FxHashMap<SourcePath, FileId>,
     /// The entry that all inlined copies of a function refer to.
     origins: FxHashMap<Subprogram, UnitEntryId>,
+    is_rust: bool,
+    /// By parent and name.
+    namespaces: FxHashMap<(UnitEntryId, String), UnitEntryId>,
 }
 
 /// DWARF has no empty paths, and ends each string with a zero.
-fn text(name: Name) -> Vec<u8> {
-    let text: Vec<u8> = name.bytes().iter().copied().filter(|&byte| byte != 0).collect();
+fn text(name: &[u8]) -> Vec<u8> {
+    let text: Vec<u8> = name.iter().copied().filter(|&byte| byte != 0).collect();
     if text.is_empty() { b".".to_vec() } else { text }
 }
 
 impl Unit {
-    fn new(main: SourcePath) -> Self {
+    fn new(main: SourcePath, is_rust: bool) -> Self {
         let mut dwarf = DwarfUnit::new(ENCODING);
-        let directory = LineString::String(text(main.directory));
-        let name = LineString::String(text(main.name));
+        let directory = LineString::String(text(main.directory.bytes()));
+        let name = LineString::String(text(main.name.bytes()));
         dwarf.unit.line_program =
             LineProgram::new(ENCODING, LineEncoding::default(), directory, None, name, None);
         let root = dwarf.unit.get_mut(dwarf.unit.root());
         root.set(gimli::DW_AT_producer, AttributeValue::String(b"clave".to_vec()));
-        // With this language, debuggers demangle the names of C++ and of Rust.
-        root.set(gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C_plus_plus));
-        root.set(gimli::DW_AT_name, AttributeValue::String(text(main.name)));
-        root.set(gimli::DW_AT_comp_dir, AttributeValue::String(text(main.directory)));
+        // As C++, a function is known by its linkage name if it has one, which serves C too.
+        let language = if is_rust { gimli::DW_LANG_Rust } else { gimli::DW_LANG_C_plus_plus };
+        root.set(gimli::DW_AT_language, AttributeValue::Language(language));
+        root.set(gimli::DW_AT_name, AttributeValue::String(text(main.name.bytes())));
+        root.set(gimli::DW_AT_comp_dir, AttributeValue::String(text(main.directory.bytes())));
         root.set(gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-        Self { dwarf, files: FxHashMap::default(), origins: FxHashMap::default() }
+        Self {
+            dwarf,
+            files: FxHashMap::default(),
+            origins: FxHashMap::default(),
+            is_rust,
+            namespaces: FxHashMap::default(),
+        }
     }
 
     fn file(&mut self, path: SourcePath) -> FileId {
         let program = &mut self.dwarf.unit.line_program;
         *self.files.entry(path).or_insert_with(|| {
-            let directory = program.add_directory(LineString::String(text(path.directory)));
-            program.add_file(LineString::String(text(path.name)), directory, None)
+            let directory = program.add_directory(LineString::String(text(path.directory.bytes())));
+            program.add_file(LineString::String(text(path.name.bytes())), directory, None)
         })
     }
 
@@ -139,9 +157,7 @@ impl Unit {
 
     fn add_scopes(&mut self, function: &Described<'_>, address: Address) {
         let scopes = &function.lines.scopes;
-        let root = self.dwarf.unit.root();
-        let own = self.dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        self.describe(own, scopes[0].subprogram);
+        let own = self.add_subprogram(scopes[0].subprogram);
         self.set_range(own, address, 0..function.code.bytes.len() as u32);
         let mut entries = vec![own];
         for (scope, ranges) in scopes.iter().zip(ranges_of_scopes(function)) {
@@ -173,9 +189,7 @@ impl Unit {
         if let Some(&known) = self.origins.get(&subprogram) {
             return known;
         }
-        let root = self.dwarf.unit.root();
-        let id = self.dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        self.describe(id, subprogram);
+        let id = self.add_subprogram(subprogram);
         self.dwarf
             .unit
             .get_mut(id)
@@ -184,7 +198,27 @@ impl Unit {
         id
     }
 
-    fn describe(&mut self, id: UnitEntryId, subprogram: Subprogram) {
+    /// The entry that holds `subprogram`. Debuggers name a Rust function by the entries around it.
+    fn parent_of(&mut self, subprogram: Subprogram) -> UnitEntryId {
+        let unit = &mut self.dwarf.unit;
+        let mut parent = unit.root();
+        if !self.is_rust {
+            return parent;
+        }
+        for name in rust_path::namespaces(&subprogram.linkage_name.text()) {
+            parent = *self.namespaces.entry((parent, name)).or_insert_with_key(|(parent, name)| {
+                let id = unit.add(*parent, gimli::DW_TAG_namespace);
+                unit.get_mut(id)
+                    .set(gimli::DW_AT_name, AttributeValue::String(text(name.as_bytes())));
+                id
+            });
+        }
+        parent
+    }
+
+    fn add_subprogram(&mut self, subprogram: Subprogram) -> UnitEntryId {
+        let parent = self.parent_of(subprogram);
+        let id = self.dwarf.unit.add(parent, gimli::DW_TAG_subprogram);
         let file = self.file(subprogram.file);
         let entry = self.dwarf.unit.get_mut(id);
         for (key, name) in [
@@ -192,11 +226,12 @@ impl Unit {
             (gimli::DW_AT_linkage_name, subprogram.linkage_name),
         ] {
             if !name.bytes().is_empty() {
-                entry.set(key, AttributeValue::String(text(name)));
+                entry.set(key, AttributeValue::String(text(name.bytes())));
             }
         }
         entry.set(gimli::DW_AT_decl_file, AttributeValue::FileIndex(Some(file)));
         entry.set(gimli::DW_AT_decl_line, AttributeValue::Udata(subprogram.line.into()));
+        id
     }
 
     fn set_range(&mut self, id: UnitEntryId, mut base: Address, range: std::ops::Range<u32>) {

@@ -3,6 +3,7 @@
 mod debug;
 mod debug_unit;
 mod relocations;
+mod rust_path;
 mod sections;
 mod symbols;
 
@@ -10,8 +11,8 @@ use clave_ir::machine::{Program, ProgramItem};
 use clave_ir::{Diagnostic, Linkage, Symbol};
 use gimli::write::{Address, RelocationTarget};
 use object::write::{Object, SectionId, SymbolId, SymbolSection};
-use object::{Architecture, BinaryFormat, Endianness, SectionKind};
-use rustc_hash::FxHashMap;
+use object::{Architecture, BinaryFormat, Endianness, FileFlags, SectionKind, elf};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::debug::DebugUnits;
 use self::debug_unit::Described;
@@ -19,6 +20,7 @@ use self::relocations::Relocatable;
 use self::sections::{Class, Sections};
 pub(crate) use self::symbols::plain_name;
 use crate::Machine;
+use crate::appending::Joined;
 use crate::code::{Relocation, RelocationKind};
 use crate::data::Data;
 use crate::frames::{Frames, HandlerAddresses};
@@ -50,11 +52,14 @@ pub fn write_object(
         Machine::X86_64 => Architecture::X86_64,
         Machine::Aarch64 => Architecture::Aarch64,
     };
+    let joined = Joined::new(program);
+    let items = joined.items(program);
     let mut writer = Writer {
         machine,
         options,
         object: Object::new(BinaryFormat::Elf, architecture, Endianness::Little),
-        items: program.items.iter().map(|item| (item.symbol, item)).collect(),
+        items: items.iter().map(|item| (item.symbol, item)).collect(),
+        retained: items.iter().flat_map(retained_by).copied().collect(),
         symbols: FxHashMap::default(),
         sections: Sections::default(),
         stand_ins: FxHashMap::default(),
@@ -63,7 +68,11 @@ pub fn write_object(
         bases: Vec::new(),
         base_numbers: FxHashMap::default(),
     };
-    writer.write(program, debug_units).map_err(failure)
+    writer.write(&items, debug_units).map_err(failure)
+}
+
+fn retained_by<'a>(item: &ProgramItem<'a>) -> &'a [Symbol] {
+    if let Compiled::Retained(symbols) = Compiled::of(item) { symbols } else { &[] }
 }
 
 /// A place in a section.
@@ -78,6 +87,8 @@ struct Writer<'a> {
     options: ObjectOptions<'a>,
     object: Object<'a>,
     items: FxHashMap<Symbol, &'a ProgramItem<'a>>,
+    /// The members of `llvm.used`.
+    retained: FxHashSet<Symbol>,
     symbols: FxHashMap<Symbol, SymbolId>,
     sections: Sections,
     /// The second, undefined entries of the replaceable symbols.
@@ -93,11 +104,11 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn write(
         &mut self,
-        program: &'a Program<'a>,
+        items: &'a [ProgramItem<'a>],
         debug_units: &DebugUnits,
     ) -> Result<Vec<u8>, String> {
         let mut with_lines = Vec::new();
-        for item in &program.items {
+        for item in items {
             match Compiled::of(item) {
                 Compiled::Function(function) => {
                     let location = self.function(item, function);
@@ -108,10 +119,11 @@ impl<'a> Writer<'a> {
                 }
                 Compiled::Variable(data) => self.variable(item, data),
                 Compiled::Hooks(hooks) => self.hooks(hooks),
-                Compiled::Alias { .. } | Compiled::Indirect(_) | Compiled::Nothing => {}
+                Compiled::Indirect(_) => self.use_gnu_extensions(),
+                Compiled::Alias { .. } | Compiled::Retained(_) | Compiled::Nothing => {}
             }
         }
-        for item in &program.items {
+        for item in items {
             if let Compiled::Alias { .. } | Compiled::Indirect(_) = Compiled::of(item) {
                 self.alias(item)?;
             }
@@ -125,6 +137,15 @@ impl<'a> Writer<'a> {
         // Without it, the linker would make the stack executable.
         self.object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), SectionKind::Other);
         self.object.write().map_err(|error| format!("an object cannot hold this program: {error}"))
+    }
+
+    /// Without this mark, GNU's tools know neither retained sections nor indirect functions.
+    fn use_gnu_extensions(&mut self) {
+        self.object.flags = FileFlags::Elf {
+            os_abi: elf::ELFOSABI_GNU,
+            abi_version: 0,
+            e_flags: elf::FileFlags(0),
+        };
     }
 
     fn function(&mut self, item: &ProgramItem<'_>, function: &Function) -> Location {

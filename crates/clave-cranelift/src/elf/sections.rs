@@ -81,22 +81,44 @@ fn text_of(item: Option<&ProgramItem<'_>>, key: Name) -> Option<Name> {
 impl Writer<'_> {
     /// The section for something of this class, which may be an item.
     pub(super) fn section_of(&mut self, class: Class, item: Option<&ProgramItem<'_>>) -> SectionId {
+        let is_retained = item.is_some_and(|item| self.retained.contains(&item.symbol));
+        let section = match text_of(item, key::SECTION) {
+            Some(name) => self.stated_section(name, class, text_of(item, key::COMDAT)),
+            None => self.chosen_section(class, item, is_retained),
+        };
+        if is_retained {
+            self.add_flags(section, elf::SHF_GNU_RETAIN);
+            self.use_gnu_extensions();
+        }
+        section
+    }
+
+    /// What a section with a stated name holds may be of several classes.
+    fn stated_section(&mut self, name: Name, class: Class, group: Option<Name>) -> SectionId {
+        let section = self.named_section(name.bytes().to_vec(), class.usual_section().1, group);
+        match class {
+            Class::Relocated | Class::Variable => self.add_flags(section, elf::SHF_WRITE),
+            Class::Code => self.add_flags(section, elf::SHF_EXECINSTR),
+            _ => {}
+        }
+        section
+    }
+
+    fn add_flags(&mut self, section: SectionId, flags: elf::SectionFlags) {
+        if let SectionFlags::Elf { sh_flags, .. } = self.object.section_flags_mut(section) {
+            *sh_flags |= flags;
+        }
+    }
+
+    /// The section for what states none. A retained item gets its own, so that it keeps no others.
+    fn chosen_section(
+        &mut self,
+        class: Class,
+        item: Option<&ProgramItem<'_>>,
+        is_retained: bool,
+    ) -> SectionId {
         let (usual, kind) = class.usual_section();
         let group = text_of(item, key::COMDAT);
-        if let Some(stated) = text_of(item, key::SECTION) {
-            let section = self.named_section(stated.bytes().to_vec(), kind, group);
-            // The program may find it by its name alone. What it holds may be of several classes.
-            let mut needed = elf::SHF_GNU_RETAIN;
-            if matches!(class, Class::Relocated | Class::Variable) {
-                needed |= elf::SHF_WRITE;
-            } else if class == Class::Code {
-                needed |= elf::SHF_EXECINSTR;
-            }
-            if let SectionFlags::Elf { sh_flags, .. } = self.object.section_flags_mut(section) {
-                *sh_flags |= needed;
-            }
-            return section;
-        }
         let is_apart = if class == Class::Code {
             self.options.function_sections
         } else {
@@ -104,7 +126,7 @@ impl Writer<'_> {
         };
         let mut name = usual.as_bytes().to_vec();
         if let Some(item) = item
-            && (is_apart || group.is_some())
+            && (is_apart || is_retained || group.is_some())
         {
             name.push(b'.');
             name.extend(item.name.bytes().iter().filter(|&&byte| byte != 0));

@@ -31,6 +31,7 @@ pub(super) struct Host {
     /// Those that have been asked for, and then the process itself. None is ever closed.
     libraries: Vec<&'static Library>,
     usual_libraries: std::array::IntoIter<&'static str, 3>,
+    has_named_libraries: bool,
 }
 
 impl Host {
@@ -49,6 +50,7 @@ impl Host {
                 .collect(),
             libraries: vec![Box::leak(Box::new(Library::this()))],
             usual_libraries: USUAL_LIBRARIES.into_iter(),
+            has_named_libraries: false,
         }
     }
 
@@ -56,10 +58,27 @@ impl Host {
         self.defined.insert(name.to_vec(), address);
     }
 
+    /// Whether `name` comes from no library.
+    pub fn defines(&self, name: &[u8]) -> bool {
+        self.defined.contains_key(name)
+    }
+
+    /// Whether any library has been [asked for](Self::load).
+    pub fn has_named_libraries(&self) -> bool {
+        self.has_named_libraries
+    }
+
     /// # Safety
     ///
     /// The library's initializers run.
     pub unsafe fn load(&mut self, path: &OsStr) -> Result<(), libloading::Error> {
+        // SAFETY: the caller vouches for the library.
+        unsafe { self.open(path) }?;
+        self.has_named_libraries = true;
+        Ok(())
+    }
+
+    unsafe fn open(&mut self, path: &OsStr) -> Result<(), libloading::Error> {
         // SAFETY: the caller vouches for the library.
         let library = unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }?;
         self.libraries.insert(self.libraries.len() - 1, Box::leak(Box::new(library)));
@@ -77,7 +96,7 @@ impl Host {
             }
             let next = self.usual_libraries.next()?;
             // SAFETY: these are the system's own libraries. One that is absent only helps nothing.
-            _ = unsafe { self.load(next.as_ref()) };
+            _ = unsafe { self.open(next.as_ref()) };
         }
     }
 }

@@ -5,6 +5,7 @@
 
 #![expect(unsafe_code, reason = "loading code is foreign by nature")]
 
+mod allocators;
 mod host;
 mod installing;
 mod linking;
@@ -18,10 +19,12 @@ use clave_ir::machine::{Program, ProgramItem};
 use clave_ir::{Attr, Diagnostic, Linkage, Name, Symbol, Target, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::allocators::allocation_functions;
 use self::host::{Host, Origin, ThreadLocal};
 use self::linking::Jump;
 use self::memory::{Memory, Slot};
 use crate::Machine;
+use crate::appending::Joined;
 use crate::elf::plain_name;
 use crate::item::{Compiled, Hook};
 
@@ -135,7 +138,8 @@ impl Image {
     /// Loads the items of `program` that differ from the last program's.
     ///
     /// A variable keeps its value unless its definition has changed, or points at a
-    /// variable that had to move. If a symbol is missing, nothing changes.
+    /// variable that had to move. If a symbol is missing, or if the program replaces an allocator
+    /// that its libraries use, nothing changes.
     ///
     /// # Safety
     ///
@@ -167,10 +171,13 @@ impl Image {
         program: &Program<'_>,
         extent: Extent,
     ) -> Result<(), Diagnostic> {
+        let joined = Joined::new(program);
+        let items = &*joined.items(program);
+        self.check_allocators(items, extent)?;
         let defined: Vec<&ProgramItem<'_>> =
-            program.items.iter().filter(|item| *Compiled::of(item) != Compiled::Nothing).collect();
+            items.iter().filter(|item| *Compiled::of(item) != Compiled::Nothing).collect();
         let changed: Vec<_> = defined.iter().copied().filter(|item| self.differs(item)).collect();
-        let outside = self.find_outside(program, &changed, extent)?;
+        let outside = self.find_outside(items, &changed, extent)?;
         // SAFETY: the caller vouches for the program.
         unsafe { self.install(&defined, &changed, &outside) }.map_err(failure)?;
         let visible = defined.iter().filter(|item| item.symbol.tag() == 0);
@@ -180,6 +187,14 @@ impl Image {
         self.names.extend(visible.map(|item| (item.name, item.symbol)));
         self.pending_hooks.extend(changed.iter().flat_map(|item| hooks_of(item)));
         Ok(())
+    }
+
+    /// Whether the last program defines `symbol`.
+    fn is_loaded(&self, symbol: Symbol) -> bool {
+        match symbol.tag() {
+            0 => self.names.contains_key(&symbol.stem()),
+            _ => self.entries.contains_key(&symbol),
+        }
     }
 
     fn differs(&self, item: &ProgramItem<'_>) -> bool {
@@ -193,26 +208,21 @@ impl Image {
     /// The addresses of the symbols that the program needs from outside, and did not before.
     fn find_outside(
         &mut self,
-        program: &Program<'_>,
+        program: &[ProgramItem<'_>],
         changed: &[&ProgramItem<'_>],
         extent: Extent,
     ) -> Result<FxHashMap<Symbol, usize>, Diagnostic> {
-        let items: FxHashMap<Symbol, _> =
-            program.items.iter().map(|item| (item.symbol, item)).collect();
-        let is_loaded = |symbol: Symbol| match symbol.tag() {
-            0 => self.names.contains_key(&symbol.stem()),
-            _ => self.entries.contains_key(&symbol),
-        };
-        let is_defined = |symbol| {
+        let items: FxHashMap<Symbol, _> = program.iter().map(|item| (item.symbol, item)).collect();
+        let is_defined = |image: &Self, symbol| {
             items.get(&symbol).is_some_and(|item| item.code.is_some())
-                || extent == Extent::Part && is_loaded(symbol)
+                || extent == Extent::Part && image.is_loaded(symbol)
         };
         // What has been a definition may now be a declaration, although its users are unchanged.
         let has_lost_one =
-            extent == Extent::Whole && self.names.values().any(|&symbol| !is_defined(symbol));
+            extent == Extent::Whole && self.names.values().any(|&symbol| !is_defined(self, symbol));
         let all: Vec<_>;
         let users = if has_lost_one {
-            all = program.items.iter().collect();
+            all = program.iter().collect();
             &all
         } else {
             changed
@@ -221,7 +231,7 @@ impl Image {
         let mut missing = Vec::new();
         for symbol in users.iter().flat_map(|item| Compiled::of(item).symbols()) {
             let is_known = self.entries.get(&symbol).is_some_and(|entry| entry.content.is_none());
-            if is_defined(symbol) || is_known || found.contains_key(&symbol) {
+            if is_defined(self, symbol) || is_known || found.contains_key(&symbol) {
                 continue;
             }
             let header = items.get(&symbol).map(|item| item.declaration);

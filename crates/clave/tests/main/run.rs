@@ -120,3 +120,75 @@ fn the_disk_cache_has_machine_code_whatever_its_constants_hold() {
     };
     assert_eq!(["hi", "hi", "ho"].map(compiled), [true, false, false]);
 }
+
+/// A file with a constructor and a destructor of the usual priority, and two of `priority`.
+fn with_hooks(file: &str, priority: u32) -> String {
+    let mut source = String::from("declare i32 @puts(ptr)\n");
+    for (list, word) in [("ctors", "init"), ("dtors", "fini")] {
+        for (name, text) in [("usual", format!("{file}--")), ("ranked", priority.to_string())] {
+            source += &format!(
+                "@{word}.{name}.text = private constant [9 x i8] c\"{word} {text}\\00\"\n\
+                 define internal void @{word}.{name}() {{\n\
+                   call i32 @puts(ptr @{word}.{name}.text)\n  ret void\n}}\n"
+            );
+        }
+        source += &format!(
+            "@llvm.global_{list} = appending global [2 x {{i32, ptr, ptr}}] [\
+               {{i32, ptr, ptr}} {{i32 65535, ptr @{word}.usual, ptr null}}, \
+               {{i32, ptr, ptr}} {{i32 {priority}, ptr @{word}.ranked, ptr null}}]\n"
+        );
+    }
+    source
+}
+
+#[test]
+fn the_constructors_and_destructors_of_all_files_run_in_order() {
+    let folder = Folder::new();
+    folder.write("a.ll", with_hooks("a", 300) + "define void @main() {\n  ret void\n}\n");
+    folder.write("b.ll", with_hooks("b", 200));
+    for call in ["run a.ll b.ll -O0", "run a.ll b.ll -O2"] {
+        assert_eq!(
+            text(&folder.run(call).stdout),
+            "init 200\ninit 300\ninit a--\ninit b--\nfini b--\nfini a--\nfini 300\nfini 200\n"
+        );
+    }
+}
+
+#[test]
+fn an_appending_array_has_the_members_of_all_files() {
+    let folder = Folder::new();
+    folder.write(
+        "a.ll",
+        "@one = global i32 1\n@all = appending global [2 x ptr] [ptr @one, ptr null]\n\
+         define i32 @main() {\n  %third = getelementptr ptr, ptr @all, i64 2\n\
+           %address = load ptr, ptr %third\n  %value = load i32, ptr %address\n  ret i32 %value\n}\n",
+    );
+    folder.write("b.ll", "@seven = global i32 7\n@all = appending global [1 x ptr] [ptr @seven]\n");
+    assert_eq!(folder.run("run a.ll b.ll -O0").status.code(), Some(7));
+}
+
+#[test]
+fn an_allocator_that_a_library_would_bypass_is_refused() {
+    let folder = Folder::new();
+    let run = |allocator: &str, callee: &str| {
+        let source = format!(
+            "@room = global [64 x i8] zeroinitializer\n\
+             define {allocator}(i64 %size) {{\n  ret ptr @room\n}}\n\
+             declare void @{callee}()\n\
+             define i32 @main() {{\n  call void @{callee}()\n  ret i32 7\n}}\n"
+        );
+        folder.write("main.ll", source);
+        folder.run("run main.ll -O2")
+    };
+    let in_cxx_library = "_ZSt15get_new_handlerv";
+    for (allocator, callee, title) in
+        [("ptr @malloc", "getpid", "`malloc`"), ("ptr @_Znwm", in_cxx_library, "`operator new`")]
+    {
+        let refused = run(allocator, callee);
+        assert!(text(&refused.stderr).contains(&format!("replaces {title}")));
+        assert_eq!(refused.status.code(), Some(1));
+    }
+    for allocator in ["internal ptr @malloc", "ptr @_Znwm"] {
+        assert_eq!(run(allocator, "getpid").status.code(), Some(7));
+    }
+}

@@ -3,7 +3,7 @@
 
 use clave_ir::format::Entry;
 use clave_ir::machine::Unsupported;
-use clave_ir::{Attr, Body, Diagnostic, Opcode, Symbol, key};
+use clave_ir::{Attr, Body, Diagnostic, Linkage, Opcode, Symbol, key};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +37,7 @@ pub(super) struct Part<'db> {
 /// The items of a module, divided between the two code generators.
 pub(crate) struct Division<'db> {
     pub(super) parts: Vec<Part<'db>>,
+    /// Where the first part with each symbol is.
     pub(super) positions: FxHashMap<Symbol, usize>,
     /// Whether each part goes to LLVM.
     pub(super) is_foreign: Vec<bool>,
@@ -52,6 +53,16 @@ impl<'db> Part<'db> {
 
     pub(super) fn refusal(&self) -> Option<&'db Unsupported> {
         self.outcome.code.as_ref().err()
+    }
+
+    /// Whether it is one file's share of an array that the files append to.
+    fn is_appended(&self) -> bool {
+        self.outcome.declaration.linkage() == Linkage::Appending
+    }
+
+    /// Whether it is a share of `llvm.used` or `llvm.compiler.used`.
+    pub(super) fn is_used_list(&self) -> bool {
+        self.is_appended() && self.entry.name.bytes().ends_with(b".used")
     }
 }
 
@@ -121,10 +132,11 @@ impl<'db> Division<'db> {
         module.files(db).iter().any(|&file| tables(db, file).of_text().has_assembly())
     }
 
-    /// A made definition takes the place of a declaration, and yields to any other item.
+    /// A made definition takes the place of a declaration, and yields to any other item. All shares
+    /// of an appending array stay, for the code generators to join.
     fn add(&mut self, part: Part<'db>) {
         let position = *self.positions.entry(part.entry.symbol).or_insert(self.parts.len());
-        if position == self.parts.len() {
+        if position == self.parts.len() || part.is_appended() {
             self.parts.push(part);
         } else if part.outcome.declaration.defined
             && !self.parts[position].outcome.declaration.defined
@@ -138,8 +150,13 @@ impl<'db> Division<'db> {
         self.is_whole
     }
 
-    /// The members of a comdat stay together, and so do an alias and its target, and a function and
-    /// the variables that may hold the addresses of its blocks.
+    /// Whether `symbol` is an item that goes to LLVM.
+    pub(super) fn gives_away(&self, symbol: Symbol) -> bool {
+        self.positions.get(&symbol).is_some_and(|&position| self.is_foreign[position])
+    }
+
+    /// The members of a comdat stay together, and so do the shares of an array, an alias and its
+    /// target, and a function and the variables that may hold the addresses of its blocks.
     fn spread_along_ties(&mut self, db: &'db dyn Db) {
         let has_labels = |part: &Part<'db>| {
             part.outcome.declaration.is_defined_function() && !part.body(db).labels().is_empty()
@@ -151,6 +168,9 @@ impl<'db> Division<'db> {
             let operator = part.outcome.declaration.operator;
             if let Some(comdat) = operator.attributes.get(key::COMDAT).and_then(Attr::as_name) {
                 groups.union(index, *comdats.entry(comdat).or_insert(index));
+            }
+            if part.is_appended() {
+                groups.union(index, self.positions[&part.entry.symbol]);
             }
             if operator.opcode == Opcode::Function || part.made.is_some() {
                 continue;

@@ -5,8 +5,8 @@
 use clave_ir::format::{Assembly, Entry};
 use clave_ir::machine::{Program, ProgramItem};
 use clave_ir::{
-    Attr, Body, Builder, Declaration, Diagnostic, Linkage, Name, Opcode, Operator, Substitution,
-    Symbol, TypeKind, key,
+    Attr, Body, Builder, Constant, ConstantKind, Declaration, Diagnostic, Linkage, Name, Opcode,
+    Operator, Substitution, Symbol, Type, TypeKind, key,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +15,7 @@ use super::lines;
 use crate::emit::printing::{Subset, assemble, assemble_subset};
 use crate::link::{Module, form};
 use crate::optimize::Db;
-use crate::read::{kept, name_of};
+use crate::read::{initializer, kept, name_of};
 
 /// The machine code of a module.
 pub struct Machined<'a> {
@@ -65,7 +65,8 @@ pub(crate) fn link_program<T>(
             declaration.operator = hidden(declaration.operator);
             promoted.push(name);
         }
-        let code = if is_foreign {
+        // Each side must know which of its own items are to be kept.
+        let code = if is_foreign && !part.is_used_list() {
             None
         } else {
             part.outcome.code.as_ref().ok().and_then(Option::as_ref)
@@ -82,6 +83,10 @@ pub(crate) fn link_program<T>(
                 body,
                 is_traced: part.made.is_none(),
             });
+        } else if part.is_used_list() {
+            if let Some(body) = narrow(part.body(db), |member| division.gives_away(member)) {
+                subset.push(Subset { version: part.version, entry, body, is_traced: false });
+            }
         } else if used_by_rest.contains(&symbol) {
             subset.push(Subset {
                 version: part.version,
@@ -140,8 +145,7 @@ impl<'db> Division<'db> {
                 Some(body) => users.extend(body.symbols()),
                 None => users.extend(part.version.mentions(db)),
             }
-            let is_list = part.outcome.declaration.linkage() == Linkage::Appending;
-            if has_assembly && is_list && part.entry.name.bytes().ends_with(b".used") {
+            if has_assembly && part.is_used_list() {
                 pinned.extend(part.version.mentions(db).iter().copied());
             }
         }
@@ -164,6 +168,19 @@ impl<'db> Division<'db> {
         }
         crossings
     }
+}
+
+/// The array `list` with only the symbols that are `wanted`, if it has any.
+fn narrow(list: &Body, wanted: impl Fn(Symbol) -> bool) -> Option<Body> {
+    let array = initializer(list)?;
+    let members = (0..).map_while(|index| array.member(index));
+    let members: Vec<_> =
+        members.filter(|member| member.as_symbol().is_some_and(&wanted)).collect();
+    let ty = Type::array(members.first()?.ty, members.len() as u64);
+    let mut builder = Builder::new(list.operator(list.root()).with_subject(ty));
+    let array = builder.constant(Constant { ty, kind: ConstantKind::Aggregate(members.into()) });
+    builder.set_operands(builder.root(), &[array]);
+    Some(builder.finish())
 }
 
 /// The header of a local symbol, made visible to other objects of the same link.
