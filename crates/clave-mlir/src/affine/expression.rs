@@ -4,6 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use clave_ir::{Attr, AttrKind, limits};
 
+use super::simplify::simplified;
 use crate::attributes::tagged;
 use crate::types::{DYNAMIC, Extents, product, sum};
 
@@ -13,8 +14,8 @@ const SYMBOL: &[u8] = b"$symbol";
 /// An expression over the dimensions and symbols of a map. It is interned, so comparing two is
 /// comparing integers.
 ///
-/// Making one folds its constants and moves them to the right, as MLIR does. It does no more, since
-/// MLIR tells `d0 * 2 + d1 + d0` from `d0 * 3 + d1`.
+/// Making one simplifies it just as far as MLIR does, so two are equal here if they are equal
+/// there. MLIR takes `d1 + d0` for `d0 + d1`, but tells `d0 * 2 + d1 + d0` from `d0 * 3 + d1`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Expression(pub(super) Attr);
 
@@ -55,15 +56,17 @@ impl Arithmetic {
         ["+", "*", "mod", "floordiv", "ceildiv"][self as usize]
     }
 
-    /// The result for two numbers, unless it overflows or the divisor is not positive.
-    fn apply(self, left: i64, right: i64) -> Option<i64> {
+    /// The result for two numbers, unless it overflows or is not defined.
+    pub(super) fn apply(self, left: i64, right: i64) -> Option<i64> {
+        let is_inexact = || left % right != 0;
+        let is_negative = (left < 0) != (right < 0);
         let result = match self {
             Self::Add => left.checked_add(right)?,
             Self::Multiply => left.checked_mul(right)?,
-            _ if right < 1 => return None,
+            Self::Modulo if right < 1 => return None,
             Self::Modulo => left.rem_euclid(right),
-            Self::FloorDivide => left.div_euclid(right),
-            Self::CeilDivide => left.div_euclid(right) + i64::from(left.rem_euclid(right) > 0),
+            Self::FloorDivide => left.checked_div(right)? - i64::from(is_inexact() && is_negative),
+            Self::CeilDivide => left.checked_div(right)? + i64::from(is_inexact() && !is_negative),
         };
         // The text cannot write the smallest number, since it is the negation of none.
         (result != i64::MIN).then_some(result)
@@ -88,26 +91,8 @@ impl Expression {
 
     /// `left` combined with `right`.
     pub fn binary(arithmetic: Arithmetic, left: Self, right: Self) -> Self {
-        use Arithmetic::{Add, CeilDivide, FloorDivide, Modulo, Multiply};
-        let commutes = matches!(arithmetic, Add | Multiply);
-        match (arithmetic, left.node(), right.as_constant()) {
-            (_, Node::Constant(first), Some(second))
-                if let Some(result) = arithmetic.apply(first, second) =>
-            {
-                Self::constant(result)
-            }
-            (_, Node::Constant(_), None) if commutes => Self::binary(arithmetic, right, left),
-            (Add, _, Some(0)) | (Multiply | FloorDivide | CeilDivide, _, Some(1)) => left,
-            (Multiply, _, Some(0)) | (Modulo, _, Some(1)) => Self::constant(0),
-            (Add | Multiply, Node::Binary(inner, rest, first), Some(second))
-                if inner == arithmetic
-                    && let Some(first) = first.as_constant()
-                    && let Some(both) = arithmetic.apply(first, second) =>
-            {
-                Self::binary(arithmetic, rest, Self::constant(both))
-            }
-            _ => Self(tagged(arithmetic.word().as_bytes(), &[left.0, right.0])),
-        }
+        simplified(arithmetic, left, right)
+            .unwrap_or_else(|| Self(tagged(arithmetic.word().as_bytes(), &[left.0, right.0])))
     }
 
     /// What the expression is made of.

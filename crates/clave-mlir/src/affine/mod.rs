@@ -10,6 +10,7 @@
 //! ```
 
 mod expression;
+mod simplify;
 
 use clave_ir::{Attr, limits, recent};
 pub use expression::{Arithmetic, Expression, Node};
