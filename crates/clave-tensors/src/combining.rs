@@ -98,6 +98,20 @@ pub(crate) fn float(ty: Type, value: f64) -> Option<Constant> {
     eval(&conversion.into(), &[&double], ty, DataLayout::default())
 }
 
+/// Conversions do not fold a NaN, so it is made of an infinity: the bit below the lowest that is
+/// set there makes it quiet.
+fn quiet_nan(ty: Type) -> Option<Constant> {
+    let ConstantKind::Float(infinity) = float(ty, f64::INFINITY)?.kind else { return None };
+    let bits = infinity.or(&infinity.shift_right_unsigned(1));
+    Some(Constant { ty, kind: ConstantKind::Float(bits) })
+}
+
+/// The number of type `ty` that changes no other under `opcode`. A sum starts with 0, but adding
+/// that would change -0.
+pub(crate) fn identity(opcode: Opcode, ty: Type) -> Option<Constant> {
+    if opcode == Opcode::FAdd { float(ty, -0.0) } else { neutral(opcode, ty) }
+}
+
 /// The number of type `ty` that a reduction by `opcode` starts with.
 pub(crate) fn neutral(opcode: Opcode, ty: Type) -> Option<Constant> {
     let Some(width) = ty.int_width() else {
@@ -106,7 +120,7 @@ pub(crate) fn neutral(opcode: Opcode, ty: Type) -> Option<Constant> {
             Opcode::FMul => float(ty, 1.0),
             Opcode::Minimum => float(ty, f64::INFINITY),
             Opcode::Maximum => float(ty, f64::NEG_INFINITY),
-            _ => float(ty, f64::NAN),
+            _ => quiet_nan(ty),
         };
     };
     let least = i64::MIN >> 64u32.checked_sub(width)?;

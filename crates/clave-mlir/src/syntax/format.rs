@@ -1,6 +1,6 @@
 //! Reads and prints the custom form that a format describes.
 
-use clave_ir::{Attr, Type, Value};
+use clave_ir::{Attr, Traits, Type, Value};
 use smallvec::SmallVec;
 
 use super::parts::Part;
@@ -183,8 +183,28 @@ impl Kind {
         let Some(ranges) = self.signature.operand_ranges(written.operands.len(), segments) else {
             return false;
         };
+        if written.operands.is_empty() && self.would_take_next_result(written) {
+            return false;
+        }
         Writer { kind: self, written, ranges }.parts(&self.parts, printer);
         true
+    }
+
+    /// Whether `written`, which has no operands, would be its bare name where an operand may follow.
+    /// A reader would take the result of the next operation for that.
+    fn would_take_next_result(&self, written: &Written) -> bool {
+        fn starts_with_operand(parts: &[Part]) -> bool {
+            match parts.iter().find(|part| !matches!(part, Part::Literal("", _))) {
+                Some(Part::Operands(_)) => true,
+                Some(Part::Optional(inner)) => starts_with_operand(inner),
+                _ => false,
+            }
+        }
+        let is_bare = written.properties.is_empty()
+            && written.attributes.is_empty()
+            && written.results.is_empty()
+            && written.regions.is_empty();
+        is_bare && !self.opcode.is(Traits::TERMINATOR) && starts_with_operand(&self.parts)
     }
 }
 

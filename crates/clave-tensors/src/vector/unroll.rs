@@ -12,7 +12,7 @@ use super::rules::part_type;
 use super::transfer::{Transfer, flags, mask_dimensions, mask_type};
 use super::{PUNCTUATION, VectorOp};
 use crate::bufferization::NOT_BUFFERIZED;
-use crate::combining::{combiner, neutral};
+use crate::combining::{combiner, identity};
 use crate::emit::{Emit, MALFORMED, Outcome};
 use crate::inspect::{Inspect, extents, points, with_extents};
 use crate::operation::{group_sizes, operator, with_properties};
@@ -158,6 +158,9 @@ fn print(emitter: &mut Emitter<'_>) -> Outcome {
     }
     print_part(emitter, vector, &mut Extents::new());
     emitter.set_operands(op, &[]);
+    if !emitter.has_property(op, "punctuation") {
+        emitter.set_operator(op, punctuated("newline"));
+    }
     Ok(())
 }
 
@@ -257,8 +260,8 @@ fn apply_mask(emitter: &mut Emitter<'_>, masked: clave_ir::Op, mask: Value) -> O
         {
             let ty = emitter.type_of(operands[0]);
             let kind: Option<Attr> = emitter.property(masked, "kind");
-            let idle =
-                combiner(kind, ty).and_then(|opcode| neutral(opcode, emitter.element(operands[0])));
+            let idle = combiner(kind, ty)
+                .and_then(|opcode| identity(opcode, emitter.element(operands[0])));
             let idle = emitter.constant(idle.ok_or("its reduction has no neutral element")?);
             let idle = broadcast(emitter, idle, ty);
             operands[0] = blend(emitter, mask, operands[0], idle);
