@@ -11,7 +11,7 @@ use clave_mlir::types::{DYNAMIC, Extents, Shaped, count_dynamic, element, is_ten
 use super::{Mixed, SLICE_PARTS, TensorOp, mixed};
 use crate::bufferization::{BufferizationOp, is_plain_tensor};
 use crate::emit::{Emit, MALFORMED, Outcome};
-use crate::inspect::{Inspect, extents, points};
+use crate::inspect::{Inspect, extents, points, with_extents};
 use crate::linalg::{self, LinalgOp};
 use crate::operation::{group_sizes, operator};
 
@@ -213,7 +213,7 @@ fn pad(emitter: &mut Emitter<'_>, ty: Type) -> Outcome<Value> {
     let low = mixed(emitter, op, "low", "static_low");
     let high = mixed(emitter, op, "high", "static_high");
     let mut sizes = Parts::new();
-    for (dimension, (&low, high)) in low.iter().zip(high).enumerate() {
+    for (dimension, (&low, &high)) in low.iter().zip(&high).enumerate() {
         let mut size = emitter.extent(source, dimension);
         for amount in [low, high] {
             let amount = emitter.mixed(amount);
@@ -221,12 +221,41 @@ fn pad(emitter: &mut Emitter<'_>, ty: Type) -> Outcome<Value> {
         }
         sizes.push(size);
     }
-    if low.iter().any(|&amount| matches!(amount, Mixed::Number(..0))) {
-        return Err("its padding is negative");
-    }
     let tensor = empty_of_sizes(emitter, ty, &sizes);
     let padded = generate(emitter, tensor)?;
-    Ok(insert_at(emitter, source, padded, &low))
+    if low.iter().chain(&high).all(|amount| matches!(amount, Mixed::Number(0..))) {
+        return Ok(insert_at(emitter, source, padded, &low));
+    }
+    Ok(insert_cropped(emitter, source, padded, &low))
+}
+
+/// Like [`insert_at`], without what would lie outside `whole`. Negative padding cuts that off.
+fn insert_cropped(
+    emitter: &mut Emitter<'_>,
+    part: Value,
+    whole: Value,
+    offsets: &[Mixed],
+) -> Value {
+    let zero = emitter.index(0);
+    let mut skipped = Vec::new();
+    let mut starts = Vec::new();
+    let mut lengths = Parts::new();
+    for (dimension, &offset) in offsets.iter().enumerate() {
+        let offset = emitter.mixed(offset);
+        let start = emitter.binary(Opcode::SMax, offset, zero);
+        let length = emitter.extent(part, dimension);
+        let room = emitter.extent(whole, dimension);
+        let end = emitter.add(offset, length);
+        let end = emitter.binary(Opcode::SMin, end, room);
+        let length = emitter.binary(Opcode::Sub, end, start);
+        lengths.push(emitter.binary(Opcode::SMax, length, zero));
+        skipped.push(Mixed::Value(emitter.binary(Opcode::Sub, start, offset)));
+        starts.push(Mixed::Value(start));
+    }
+    let ty = with_extents(emitter.type_of(part), &vec![DYNAMIC; offsets.len()]);
+    let (extraction, operands) = slice(TensorOp::ExtractSlice, &[part], &skipped, ty, &lengths);
+    let kept = emitter.emit(extraction, &operands, ty);
+    insert_at(emitter, kept, whole, &starts)
 }
 
 fn concatenate(emitter: &mut Emitter<'_>, ty: Type) -> Outcome<Value> {
@@ -251,7 +280,21 @@ fn concatenate(emitter: &mut Emitter<'_>, ty: Type) -> Outcome<Value> {
 
 /// `whole` with all of `part` in it, from `offsets` on.
 fn insert_at(emitter: &mut Emitter<'_>, part: Value, whole: Value, offsets: &[Mixed]) -> Value {
-    let mut operands = vec![part, whole];
+    let sizes = emitter.dynamic_extents(part);
+    let (insertion, operands) =
+        slice(TensorOp::InsertSlice, &[part, whole], offsets, emitter.type_of(part), &sizes);
+    emitter.emit(insertion, &operands, emitter.type_of(whole))
+}
+
+/// The operator and the operands for a slice of type `part` with these dynamic `sizes`.
+fn slice(
+    kind: TensorOp,
+    tensors: &[Value],
+    offsets: &[Mixed],
+    part: Type,
+    sizes: &[Value],
+) -> (Operator, Parts) {
+    let mut operands = Parts::from(tensors);
     let mut numbers = Extents::new();
     for &offset in offsets {
         match offset {
@@ -262,15 +305,16 @@ fn insert_at(emitter: &mut Emitter<'_>, part: Value, whole: Value, offsets: &[Mi
             }
         }
     }
-    let sizes = emitter.dynamic_extents(part);
+    let mut counts = vec![1; tensors.len()];
+    counts.extend([operands.len() - tensors.len(), sizes.len(), 0]);
     let properties = [
-        group_sizes(&[1, 1, operands.len() - 2, sizes.len(), 0]),
+        group_sizes(&counts),
         (SLICE_PARTS[0].1, int_array(Type::I64, numbers)),
-        (SLICE_PARTS[1].1, int_array(Type::I64, emitter.extents(part))),
+        (SLICE_PARTS[1].1, int_array(Type::I64, extents(part))),
         (SLICE_PARTS[2].1, int_array(Type::I64, offsets.iter().map(|_| 1))),
     ];
-    operands.extend(sizes);
-    emitter.emit(operator(TensorOp::InsertSlice, &properties), &operands, emitter.type_of(whole))
+    operands.extend_from_slice(sizes);
+    (operator(kind, &properties), operands)
 }
 
 /// How a `linalg.pack` or a `linalg.unpack` cuts a tensor.
