@@ -1,9 +1,9 @@
-//! Lowers constants. The elements of a `dense` attribute become arrays and vectors.
+//! Lowers constants. The elements of a `dense`, `sparse` or `dense_resource` attribute
+//! become arrays and vectors.
 
 use clave_ir::lower::{Emitter, lowered_constant, lowered_type};
 use clave_ir::{Attr, Constant, ConstantKind, Declarations, Type};
-use clave_mlir::attributes::{as_typed, elements, typed};
-use clave_mlir::type_name;
+use clave_mlir::attributes::{as_typed, is_dense, stored_elements, typed};
 use clave_mlir::types::{self, with_element};
 
 use crate::query::{Outcome, Query};
@@ -14,8 +14,17 @@ const LARGEST_SPLAT: u64 = 1 << 28;
 
 /// Takes a constant out of its block.
 pub(crate) fn lower(emitter: &mut Emitter<'_>) -> Outcome {
+    if emitter.operator(emitter.op).is_refused() {
+        return Ok(());
+    }
     let [value] = emitter.exactly()?;
     require_lowerable(emitter.type_of(value), emitter.declarations)?;
+    if let Some(&Constant { ty, kind: ConstantKind::Other(attr) }) = emitter.as_constant(value)
+        && types::is_vector(ty)
+        && !is_dense(attr)
+    {
+        lowered_elements(attr, emitter.declarations)?;
+    }
     emitter.becomes(value)
 }
 
@@ -51,12 +60,7 @@ fn lowered_elements(dense: Attr, declarations: &dyn Declarations) -> Outcome<Vec
     // An integer with a sign is read as the signless one of its width.
     let element =
         if written == Type::INDEX { written } else { lowered_type(written, declarations) };
-    let Some(values) = elements(typed(literal, with_element(shaped, element))) else {
-        let element = type_name(written);
-        return Err(format!(
-            "only `dense` integers and LLVM's floats can be its `{element}` values"
-        ));
-    };
+    let values = stored_elements(typed(literal, with_element(shaped, element)))?;
     if element != Type::INDEX {
         return Ok(values);
     }

@@ -18,7 +18,7 @@ use clave_ir::{
 };
 use smallvec::SmallVec;
 
-pub use crate::read::{aggregate, elements};
+pub use crate::read::{aggregate, elements, is_dense, stored_elements};
 use crate::types::{self, Extents};
 
 /// The property of `op` called `name`.
@@ -107,6 +107,8 @@ pub(crate) mod tag {
     pub const TYPED: &[u8] = b"$typed";
     /// Pieces of text, and between them the symbols, types and attributes that the text mentions.
     pub const VERBATIM: &[u8] = b"$verbatim";
+    /// The text `dense_resource<name>`, then the blob of that name as a string in hexadecimal.
+    pub const RESOURCE: &[u8] = b"$resource";
     /// A symbol, then the names inside it.
     pub const PATH: &[u8] = b"$path";
     /// The symbol that an item defines, where its name is written as a string.

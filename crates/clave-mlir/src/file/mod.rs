@@ -38,6 +38,11 @@ pub(crate) fn key(sigil: u8, name: &[u8]) -> Key {
     Key { space: sigil, name: Name::new(name), number: 0 }
 }
 
+/// The key of the blob that `dense_resource<name>` stands for.
+pub(crate) fn resource_key(name: &[u8]) -> Key {
+    key(b'{', name)
+}
+
 /// The stem of an item that defines no symbol.
 fn unnamed() -> Name {
     name!("<operation>")

@@ -8,9 +8,9 @@ use clave_ir::{
 use rustc_hash::FxHashMap;
 
 use super::heading::{Heading, heading};
-use super::{key, local_symbol, loose_ops, piece, unnamed, whole_module};
+use super::{key, local_symbol, loose_ops, piece, resource_key, unnamed, whole_module};
 use crate::attributes::is_verbatim;
-use crate::read::{Parser, Surroundings, hex_bytes};
+use crate::read::{ALIGNMENT_SIZE, Parser, Surroundings, hex_bytes};
 use crate::scanner::{Result, Scanner, error, mentions, shown};
 use crate::types::is_from_dialect;
 
@@ -78,11 +78,12 @@ impl FileTables {
             places: Default::default(),
         };
         loader.items(salt);
-        for piece in &interface.pieces {
+        let of_kind = |kind| interface.pieces.iter().filter(move |piece| piece.kind == kind);
+        // An alias may mention a resource that stands after it.
+        for piece in of_kind(piece::RESOURCES).chain(of_kind(piece::ALIAS)) {
             let outcome = match piece.kind {
                 piece::ALIAS => loader.alias(piece.span),
-                piece::RESOURCES => loader.resources(piece.span),
-                _ => Ok(()),
+                _ => loader.resources(piece.span),
             };
             loader.diagnostics.extend(outcome.err().map(|fault| *fault));
         }
@@ -305,6 +306,12 @@ impl<'a> Loader<'a> {
             })
         })?;
         drop(parser);
+        for Resource { path: [section, group, name], value } in &resources {
+            if *section == name!("dialect_resources") && *group == name!("builtin") {
+                let blob = Binding::Attr(Attr::text(value));
+                self.tables.bindings.insert(resource_key(name.bytes()), blob);
+            }
+        }
         self.tables.resources.extend(resources);
         Ok(())
     }
@@ -365,8 +372,6 @@ impl<'a> Loader<'a> {
 }
 
 fn resource_value(parser: &mut Parser<'_>, is_blob: bool) -> Result<Box<[u8]>> {
-    /// A blob starts with its alignment.
-    const ALIGNMENT_SIZE: usize = 4;
     let start = parser.position();
     if is_blob || parser.eat_one_of(&["true", "false"]).is_none() {
         let string = parser.string()?;

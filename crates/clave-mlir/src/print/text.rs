@@ -172,7 +172,9 @@ impl Text {
             (tag::DEFINED, [symbol]) if let AttrKind::Symbol(symbol) = symbol.kind() => {
                 self.hole(Hole::Symbol(symbol))
             }
-            (tag::LOCATION | tag::DISTINCT, &[text]) => self.attribute(text),
+            (tag::LOCATION | tag::DISTINCT, &[text]) | (tag::RESOURCE, &[text, _]) => {
+                self.attribute(text)
+            }
             (sign @ (b":" | b"="), &[word, value]) => {
                 self.attribute(word);
                 self.between(if sign == b":" { ": " } else { " = " }, "", |text| {

@@ -5,7 +5,8 @@ use clave_ir::{Attr, Constant, Name, Type};
 
 use super::{Parser, dense};
 use crate::attributes::{self, tag, tagged, typed};
-use crate::scanner::{Result, error};
+use crate::file::resource_key;
+use crate::scanner::{Result, Scanner, error};
 use crate::types::{self, Container, DYNAMIC, Shaped};
 
 const ATTRIBUTE_WORDS: [&str; 12] = [
@@ -189,13 +190,25 @@ impl Parser<'_> {
         let shaped = if fits(ty) { Shaped::of(ty) } else { None };
         match shaped {
             Some(shaped) if word == b"dense" => dense::dense(literal, ty, shaped),
-            Some(shaped) => {
-                if word == b"sparse" {
-                    dense::check_sparse(literal, &shaped)?;
-                }
+            Some(shaped) if word == b"sparse" => {
+                dense::sparse(literal, &shaped, None)?;
                 Ok(typed(Attr::text(self.flattened(text)), ty))
             }
+            Some(_) => {
+                let text = Attr::text(self.flattened(text));
+                let blob = self.blob(literal);
+                Ok(typed(blob.map_or(text, |blob| tagged(tag::RESOURCE, &[text, blob])), ty))
+            }
             None => Err(self.error_from(start, "elements need a type with a fixed shape")),
+        }
+    }
+
+    /// The resource whose name is at `scanner`. A file need not have it.
+    fn blob(&mut self, mut scanner: Scanner<'_>) -> Option<Attr> {
+        let name = scanner.key("the name of a resource").ok()?;
+        match self.find(resource_key(&name))? {
+            Binding::Attr(blob) => Some(blob),
+            _ => None,
         }
     }
 

@@ -37,15 +37,28 @@ pub(super) fn dense(scanner: Scanner<'_>, ty: Type, shaped: Shaped) -> Result<At
     Ok(typed(Attr::text(reader.text), ty))
 }
 
-/// Checks the indices and values at `scanner`, which stands after `sparse<`, against `shaped`.
-pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> {
+/// What a `sparse` literal lists. Either list has only one entry if it is a splat.
+#[derive(Default)]
+pub(super) struct Sparse {
+    /// The indices of each element, one after the other.
+    pub indices: Vec<Constant>,
+    pub values: Vec<Constant>,
+}
+
+/// Checks the indices and values at `scanner`, which stands after `sparse<`, against `shaped`. The
+/// values are decoded only if there is a list for them.
+pub(super) fn sparse(
+    scanner: Scanner<'_>,
+    shaped: &Shaped,
+    values: Option<Vec<Constant>>,
+) -> Result<Sparse> {
     let start = scanner.position();
     let extents = shaped.extents();
     let of_indices = Shaped { element: Type::I64, ..shaped.clone() };
     let mut reader =
         Reader { scanner, shaped: of_indices, text: Vec::new(), values: Some(Vec::new()) };
     if reader.scanner.is_at(">") {
-        return Ok(());
+        return Ok(Sparse::default());
     }
     let count = match reader.list_or_splat()?.as_deref() {
         None => Some(1),
@@ -67,7 +80,13 @@ pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> 
     };
     reader.scanner.expect(",")?;
     reader.shaped.element = shaped.element;
-    if reader.scanner.is_at("\"") {
+    reader.values = values;
+    if reader.scanner.is_at("\"") && reader.values.is_some() {
+        reader.shaped.shape = Some(Extents::from_elem(count, 1));
+        if !reader.blob()? {
+            return Err(reader.scanner.error_from(start, "each index needs one value"));
+        }
+    } else if reader.scanner.is_at("\"") {
         reader.copy_string()?;
     } else if reader.list_or_splat()?.is_some_and(|shape| shape[..] != [count]) {
         return Err(error(
@@ -76,7 +95,8 @@ pub(super) fn check_sparse(scanner: Scanner<'_>, shaped: &Shaped) -> Result<()> 
             "each index needs one value",
         ));
     }
-    reader.scanner.expect(">")
+    reader.scanner.expect(">")?;
+    Ok(Sparse { indices, values: reader.values.unwrap_or_default() })
 }
 
 struct Reader<'a> {
@@ -201,11 +221,7 @@ impl Reader<'_> {
             return Ok(bytes.len() == count.div_ceil(8));
         }
         if let Some(values) = &mut self.values {
-            let kind = if element.is_int() { ConstantKind::Int } else { ConstantKind::Float };
-            let bits = bytes
-                .chunks(size)
-                .map(|chunk| Int::from_big(width, &BigInt::from_bytes_le(Sign::Plus, chunk)));
-            values.extend(bits.map(|bits| Constant { ty: element, kind: kind(bits) }));
+            values.extend(bytes.chunks(size).map(|chunk| from_bytes(element, width, chunk)));
         }
         Ok(bytes.len() == size || Some(bytes.len()) == count.checked_mul(size))
     }
@@ -221,6 +237,12 @@ impl Reader<'_> {
         self.text.extend_from_slice(&self.scanner.text[self.scanner.span_from(start).range()]);
         Ok(string)
     }
+}
+
+/// The number of type `ty`, which is `width` bits wide, that has these bytes in memory.
+pub(super) fn from_bytes(ty: Type, width: u32, bytes: &[u8]) -> Constant {
+    let kind = if ty.is_int() { ConstantKind::Int } else { ConstantKind::Float };
+    Constant { ty, kind: kind(Int::from_big(width, &BigInt::from_bytes_le(Sign::Plus, bytes))) }
 }
 
 /// The bytes that a string such as `0x01FF` stands for.

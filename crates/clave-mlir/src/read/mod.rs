@@ -11,6 +11,7 @@ mod locations;
 mod numbers;
 mod operation;
 mod regions;
+mod stored;
 mod types;
 mod values;
 
@@ -30,6 +31,8 @@ pub(crate) use numbers::{float_bits, float_value};
 pub use regions::Argument;
 use regions::Labels;
 use rustc_hash::FxHashMap;
+pub(crate) use stored::ALIGNMENT_SIZE;
+pub use stored::{is_dense, stored_elements};
 pub use types::Types;
 use values::ValueNames;
 pub use values::{ValueName, Values};
