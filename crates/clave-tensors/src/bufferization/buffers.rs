@@ -5,6 +5,7 @@ use clave_ir::{Attr, Op, Opcode, Predicate, Type, Value};
 use clave_mlir::attributes::strided;
 use clave_mlir::types::{Extents, Shaped, product, sum};
 
+use super::calls::address;
 use super::plan::Substitute;
 use super::role::{dense_type, strided_type};
 use super::{BufferizationOp, NOT_BUFFERIZED};
@@ -115,12 +116,23 @@ pub(crate) fn lower(emitter: &mut Emitter<'_>) -> Outcome {
             deallocate(emitter);
             Ok(())
         }
+        // A cast is not reported, so the reason of the operation that it serves is.
+        Some(BufferizationOp::ToTensor) if serves_refused(emitter) => {
+            let cast = standard("builtin.unrealized_conversion_cast");
+            let tensor = emitter.emit(cast, &emitter.inputs(), emitter.result_type());
+            emitter.replace(&[tensor]);
+            Ok(())
+        }
         Some(BufferizationOp::ToTensor) => {
             Err("the operation here takes a tensor, and has no bufferization")
         }
         Some(_) => Err(NOT_BUFFERIZED),
         None => Ok(()),
     }
+}
+
+fn serves_refused(emitter: &Emitter<'_>) -> bool {
+    emitter.users(emitter.result(emitter.op)).any(|user| emitter.operator(user).is_refused())
 }
 
 fn clone(emitter: &mut Emitter<'_>) -> Outcome {
@@ -146,10 +158,8 @@ fn deallocate(emitter: &mut Emitter<'_>) {
     let op = emitter.op;
     let [buffers, conditions, retained] =
         ["memrefs", "conditions", "retained"].map(|name| Parts::from(emitter.group(op, name)));
-    let address = standard("memref.extract_aligned_pointer_as_index");
-    let [addresses, kept] = [&buffers, &retained].map(|list| -> Parts {
-        list.iter().map(|&buffer| emitter.emit(address, &[buffer], Type::INDEX)).collect()
-    });
+    let [addresses, kept] = [&buffers, &retained]
+        .map(|list| -> Parts { list.iter().map(|&buffer| address(emitter, buffer)).collect() });
     let always = emitter.integer(Type::I1, 1);
     let mut owned = Parts::from_elem(emitter.integer(Type::I1, 0), kept.len());
     for (index, (&buffer, &condition)) in buffers.iter().zip(&conditions).enumerate() {

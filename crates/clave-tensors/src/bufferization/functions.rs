@@ -7,7 +7,7 @@
 //! [rewritten](super::rewrite).
 
 use clave_ir::lower::Emitter;
-use clave_ir::{Declarations, Editor, Op, Opcode, Position, Type, Value, name};
+use clave_ir::{Declarations, Editor, Op, Opcode, Position, Traits, Type, Value, name};
 use clave_mlir::types::is_tensor;
 use clave_passes::rewrite::remove_unreachable_blocks;
 use rustc_hash::FxHashMap;
@@ -52,20 +52,54 @@ pub(crate) fn bufferize(
         expand(emitter);
         let convention =
             (boundaries != Boundaries::Kept).then(|| own_convention(emitter, boundaries));
-        let dominators = emitter.dominators();
-        let planner = Planner {
-            editor: emitter,
-            dominators: &dominators,
-            declarations,
-            boundaries,
-            memory: Memory::new(emitter, function),
-            plan: Plan::default(),
-        };
-        let plan = planner.plan(function, convention.as_ref());
+        split_edges(emitter);
+        let plan = plan(emitter, convention.as_ref(), boundaries);
         if let Some(convention) = convention {
             change_signature(emitter, convention.is_dense);
         }
         rewrite(emitter, &plan, boundaries);
+    }
+}
+
+/// A plan that refuses nothing more. What has been refused keeps its tensors, and is reported if it
+/// is to become LLVM IR.
+fn plan(
+    emitter: &mut Emitter<'_>,
+    convention: Option<&Convention>,
+    boundaries: Boundaries,
+) -> Plan {
+    let dominators = emitter.dominators();
+    loop {
+        let planner = Planner {
+            editor: emitter,
+            dominators: &dominators,
+            declarations: emitter.declarations,
+            boundaries,
+            memory: Memory::new(emitter, emitter.op),
+            plan: Plan::default(),
+        };
+        let mut plan = planner.plan(emitter.op, convention);
+        plan.refusals.retain(|&(op, _)| !emitter.operator(op).is_refused());
+        if plan.refusals.is_empty() {
+            return plan;
+        }
+        for (op, reason) in plan.refusals {
+            emitter.at(op).refuse(reason);
+        }
+    }
+}
+
+/// Gives a block to each edge on which a buffer may have to be copied or freed.
+fn split_edges(emitter: &mut Emitter<'_>) {
+    let forks = emitter
+        .nested_ops(emitter.op)
+        .filter(|&op| emitter.opcode(op).is(Traits::BRANCH) && emitter.edges(op).len() > 1);
+    for edge in forks.flat_map(|op| emitter.edges(op)).collect::<Vec<_>>() {
+        let passes_tensor =
+            emitter.edge_arguments(edge).iter().any(|&it| is_plain_tensor(emitter.type_of(it)));
+        if passes_tensor || emitter.single_incoming(emitter.edge_target(edge)).is_none() {
+            emitter.split_edge(edge);
+        }
     }
 }
 
@@ -88,8 +122,12 @@ fn place_constants(emitter: &mut Emitter<'_>) {
         let value = emitter.used_value(slot);
         let ty = emitter.type_of(value);
         if emitter.as_constant(value).is_some() && is_plain_tensor(ty) {
-            let place = || emitter.compute(Position::Start(entry), Opcode::Constant, &[value], ty);
-            let result = *placed.entry(value).or_insert_with(place);
+            let result = *placed.entry(value).or_insert_with(|| {
+                let op = emitter.create(Position::Start(entry), Opcode::Constant, &[value], &[ty]);
+                let user = emitter.user_op(slot);
+                emitter.locate_like(op, user);
+                emitter.result(op)
+            });
             emitter.set_use(slot, result);
         }
     }
@@ -120,7 +158,7 @@ fn own_convention(emitter: &Emitter<'_>, boundaries: Boundaries) -> Convention {
 fn change_signature(emitter: &mut Emitter<'_>, is_dense: bool) {
     let function = emitter.op;
     let header = *emitter.operator(function);
-    let signature = buffer_signature(header.subject, is_dense);
+    let signature = buffer_signature(header.subject, is_dense, true);
     emitter.set_operator(function, header.with_subject(signature));
     let Some(entry) = emitter.child_blocks(function).next() else { return };
     for (index, &ty) in signature.parameters().iter().enumerate() {
@@ -129,16 +167,15 @@ fn change_signature(emitter: &mut Emitter<'_>, is_dense: bool) {
     }
 }
 
-/// `signature` with buffers for its tensors. Those of the results have no layout.
-pub(super) fn buffer_signature(signature: Type, is_dense: bool) -> Type {
-    let converted = |types: &[Type], buffer: fn(Type) -> Type| -> Vec<Type> {
+/// `signature` with buffers for its tensors. Those that it takes and gives may be dense or strided.
+pub(super) fn buffer_signature(signature: Type, takes_dense: bool, gives_dense: bool) -> Type {
+    let converted = |types: &[Type], is_dense: bool| -> Vec<Type> {
+        let buffer = if is_dense { dense_type } else { strided_type };
         types.iter().map(|&ty| if is_plain_tensor(ty) { buffer(ty) } else { ty }).collect()
     };
-    let parameters =
-        converted(signature.parameters(), if is_dense { dense_type } else { strided_type });
     Type::function(
-        &parameters,
-        &converted(signature.results(), dense_type),
+        &converted(signature.parameters(), takes_dense),
+        &converted(signature.results(), gives_dense),
         signature.is_variadic(),
     )
 }

@@ -2,6 +2,7 @@
 //! it is [bufferization](functions) itself.
 
 mod buffers;
+mod calls;
 mod cleanup;
 mod functions;
 mod plan;
@@ -57,13 +58,14 @@ operations! {
         .properties(&[Property::optional("read_only", Takes::Unit)])
         .effects(Effects::ALLOCATE)
         .rule(|op| alike(op, op.operand(0), op.result(0)));
+    // It writes even to a tensor, whose buffer the program may see.
     Materialize "materialize_in_destination":
         row(
             "source: S, dest: D -> ?R where S: any-tensor",
             "%source in {restrict $restrict}{writable $writable}%dest attr-dict : functional",
         )
         .properties(PERMISSIONS)
-        .on_buffers(WRITES)
+        .effects(WRITES)
         .rule(materialization);
     Clone "clone":
         row("input: S -> R where S: any-memref, R: any-memref", "%input attr-dict : S to R")

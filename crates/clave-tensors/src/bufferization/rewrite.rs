@@ -12,6 +12,7 @@ use clave_mlir::types::Shaped;
 use rustc_hash::FxHashMap;
 
 use super::buffers::{cast, copy, densified, duplicate, insert_slice, reshaped_as, subview};
+use super::calls::adopt_results;
 use super::cleanup::{drop_pinned, erase_unused, export};
 use super::plan::{Plan, Substitute};
 use super::role::{Convention, Role, dense_type, is_plain_tensor, strided_type};
@@ -28,6 +29,8 @@ struct Rewriter<'a, 'e> {
     /// What each tensor has been replaced with.
     buffers: FxHashMap<Value, Value>,
     replaced: Vec<Op>,
+    /// For each call, the last operation that still needs its arguments.
+    call_ends: FxHashMap<Op, Op>,
     /// The operands that must be tensors again, with their types.
     exports: Vec<(Op, usize, Type)>,
 }
@@ -42,11 +45,12 @@ pub(super) fn rewrite(emitter: &mut Emitter<'_>, plan: &Plan, boundaries: Bounda
         boundaries,
         buffers: FxHashMap::default(),
         replaced: Vec::new(),
+        call_ends: FxHashMap::default(),
         exports: Vec::new(),
     };
     rewriter.bridge_foreign_ops();
     for &argument in &plan.merged {
-        let ty = strided_type(rewriter.emitter.type_of(argument));
+        let ty = dense_type(rewriter.emitter.type_of(argument));
         rewriter.emitter.set_type(argument, ty);
     }
     for (op, role) in &plan.steps {
@@ -76,6 +80,15 @@ impl Rewriter<'_, '_> {
             };
             let ty = strided_type(emitter.type_of(tensor));
             let bridge = emitter.create(position, read_only, &[tensor], &[ty]);
+            // Later passes take a constant out of its block, so its bridge keeps the refusal too.
+            if let Some(source) = emitter.defining_op(tensor)
+                && emitter.opcode(source) == Opcode::Constant
+                && emitter.operator(source).is_refused()
+            {
+                let refused = Operator { opcode: read_only.opcode, ..*emitter.operator(source) };
+                emitter.set_operator(bridge, refused);
+                emitter.locate_like(bridge, source);
+            }
             let buffer = emitter.result(bridge);
             emitter.replace_uses_if(tensor, buffer, |editor, slot| editor.user_op(slot) != bridge);
             self.buffers.insert(tensor, buffer);
@@ -118,18 +131,19 @@ impl Rewriter<'_, '_> {
             }
             Role::Call => self.call(substitutes),
             Role::Loop | Role::SharedLoop | Role::While | Role::Choice => self.region_op(role),
-            Role::Terminator => self.cast_edge_arguments(),
-            Role::Return | Role::Foreign => {}
+            Role::Branch => self.cast_edge_arguments(),
+            Role::Terminator | Role::Return | Role::Foreign => {}
         }
     }
 
     /// Gives `op` the new buffers that the plan asks for, and returns those.
     fn substitute_operands(&mut self, op: Op) -> Parts {
         let mut buffers = Parts::new();
-        for (index, old) in Parts::from(self.emitter.operands(op)).into_iter().enumerate() {
+        for (index, slot) in self.emitter.input_uses(op).enumerate().collect::<Vec<_>>() {
             if let Some(&substitute) = self.plan.substitutes.get(&(op, index)) {
+                let old = self.emitter.used_value(slot);
                 let new = duplicate(self.emitter, old, substitute);
-                self.emitter.set_operand(op, index, new);
+                self.emitter.set_use(slot, new);
                 buffers.push(new);
             }
         }
@@ -295,7 +309,11 @@ impl Rewriter<'_, '_> {
         let op = emitter.op;
         let convention = Convention::of_callee(emitter, op, emitter.declarations, self.boundaries);
         let written = *emitter.operator(op);
-        let signature = super::buffer_signature(written.subject, convention.is_dense);
+        let Some(next) = emitter.next_op(op) else { return };
+        let adopts = convention.is_external && self.boundaries == Boundaries::Final;
+        let tensors: Parts =
+            emitter.results(op).iter().filter(|&it| is_plain_tensor(emitter.type_of(it))).collect();
+        let signature = super::buffer_signature(written.subject, convention.is_dense, !adopts);
         for (operand, (&old, &new)) in
             (1..).zip(written.subject.parameters().iter().zip(signature.parameters()))
         {
@@ -306,6 +324,9 @@ impl Rewriter<'_, '_> {
             if convention.is_dense
                 && let Some(temporary) = densified(emitter, buffer)
             {
+                if convention.may_write(operand - 1) {
+                    copy(&mut emitter.at(next), temporary, buffer);
+                }
                 temporaries.push(temporary);
                 buffer = temporary;
             }
@@ -316,9 +337,15 @@ impl Rewriter<'_, '_> {
         for (result, &ty) in emitter.results(op).iter().zip(signature.results()) {
             emitter.set_type(result, ty);
         }
-        for temporary in temporaries {
-            emitter.create(Position::After(op), Opcode::MemRefDealloc, &[temporary], &[]);
+        let after = &mut emitter.at(next);
+        if adopts {
+            let copies = adopt_results(after, op, &tensors);
+            self.buffers.extend(tensors.into_iter().zip(copies));
         }
+        for temporary in temporaries {
+            after.emit_op(Opcode::MemRefDealloc, &[temporary], &[]);
+        }
+        self.call_ends.extend(after.previous_op(next).map(|end| (op, end)));
     }
 
     /// Replaces the results and arguments that are pinned, and makes buffers of the others.
@@ -369,6 +396,10 @@ impl Rewriter<'_, '_> {
 
     fn finish(mut self, first_new: usize) {
         for &(position, tensor) in &self.plan.frees {
+            let position = match position {
+                Position::After(op) => Position::After(*self.call_ends.get(&op).unwrap_or(&op)),
+                _ => position,
+            };
             let buffer = self.buffer_of(tensor);
             self.emitter.create(position, Opcode::MemRefDealloc, &[buffer], &[]);
         }

@@ -65,7 +65,9 @@ pub(super) enum Role {
     While,
     /// Its results are what one of its regions yields.
     Choice,
-    /// It hands values to the operation that it is in, or to other blocks.
+    /// It hands values to other blocks.
+    Branch,
+    /// It hands values to the operation that it is in.
     Terminator,
     /// Nothing is known about it, so it keeps its tensors.
     Foreign,
@@ -77,6 +79,9 @@ impl Role {
         if values
             .any(|value| is_tensor(body.type_of(value)) && !is_plain_tensor(body.type_of(value)))
         {
+            return Self::Foreign;
+        }
+        if body.operator(op).is_refused() {
             return Self::Foreign;
         }
         let crosses = boundaries != Boundaries::Kept;
@@ -96,7 +101,7 @@ impl Role {
             Opcode::While => Self::While,
             Opcode::If | Opcode::IndexSwitch | Opcode::ExecuteRegion => Self::Choice,
             Opcode::Yield | Opcode::Condition => Self::of_terminator(body, op, boundaries),
-            _ if opcode.is(Traits::BRANCH) => Self::Terminator,
+            _ if opcode.is(Traits::BRANCH) => Self::Branch,
             _ if opcode.info().mlir == "scf.forall" => Self::SharedLoop,
             _ if let Some(nest) = Structured::of(body, op) => {
                 Self::Update(nest.inputs..nest.maps.len())
@@ -173,6 +178,9 @@ pub(super) fn can_be_dense(buffer: Shaped) -> bool {
 pub(super) struct Convention {
     /// Whether its buffers have no layout.
     pub is_dense: bool,
+    /// Whether it gives tensors, and another compiler may have made it. MLIR lets a function write
+    /// to its parameters, and return any buffer.
+    pub is_external: bool,
     attributes: &'static [Attr],
 }
 
@@ -185,6 +193,7 @@ impl Convention {
         Self {
             is_dense: boundaries == Boundaries::Dense
                 || boundaries == Boundaries::Final && is_private && is_defined,
+            is_external: false,
             attributes: property(name!("arg_attrs")).map_or(&[], Attr::items),
         }
     }
@@ -196,16 +205,20 @@ impl Convention {
         boundaries: Boundaries,
     ) -> Self {
         let callee = body.as_call(call).and_then(|call| declarations.declaration(call.symbol?));
-        Self::new(callee.map(|it| it.operator), callee.is_some_and(|it| it.defined), boundaries)
+        let is_defined = callee.is_some_and(|it| it.defined);
+        let gives_tensors = body.results(call).iter().any(|it| is_plain_tensor(body.type_of(it)));
+        Self {
+            is_external: !is_defined && gives_tensors,
+            ..Self::new(callee.map(|it| it.operator), is_defined, boundaries)
+        }
     }
 
     /// Whether the function may write to the buffer of a parameter.
     pub fn may_write(&self, parameter: usize) -> bool {
-        let Some(attributes) = self.attributes.get(parameter).map(|it| it.entries()) else {
-            return false;
-        };
-        let access = attributes.get(name!("bufferization.access")).and_then(Attr::as_name);
-        attributes.get(name!("bufferization.writable")).is_some_and(|flag| flag.as_int() != Some(0))
-            || access.is_some_and(|access| access.bytes().ends_with(b"write"))
+        let mark = |name| self.attributes.get(parameter)?.entries().get(name);
+        let writable = mark(name!("bufferization.writable")).map(|flag| flag.as_int() != Some(0));
+        let access = mark(name!("bufferization.access")).and_then(Attr::as_name);
+        let writes = access.map(|access| access.bytes().ends_with(b"write"));
+        writable.max(writes).unwrap_or(self.is_external)
     }
 }

@@ -32,6 +32,8 @@ pub(super) enum Lifetime {
     Block,
     /// Other blocks of its region use it.
     Region,
+    /// The program has its buffer, and may use that wherever the root is in scope.
+    Scope,
     /// It has gone where its uses cannot be followed.
     Unknown,
 }
@@ -46,6 +48,8 @@ pub(super) struct Storage {
     pub is_written: bool,
     /// Whether some operation relies on the root having no layout.
     pub must_be_dense: bool,
+    /// The values that live in it.
+    pub members: Vec<Value>,
     /// The uses, by their positions and then in the order in which they were noted.
     readers: BTreeMap<(u32, usize), Reader>,
 }
@@ -95,6 +99,7 @@ impl<'a> Memory<'a> {
             lifetime: Lifetime::Block,
             is_written: false,
             must_be_dense: false,
+            members: Vec::new(),
             readers: BTreeMap::new(),
         });
         self.settle(
@@ -106,10 +111,15 @@ impl<'a> Memory<'a> {
     /// Lets `value` live at `place`, and notes its uses.
     pub fn settle(&mut self, value: Value, place: Place) {
         self.places.insert(value, place);
+        self.storages[place.storage].members.push(value);
         for slot in self.editor.uses(value) {
             match self.editor.user(slot) {
                 User::Operand(op, operand) => self.note(place.storage, value, op, operand),
-                User::Argument(..) => self.prolong(value, Lifetime::Region),
+                User::Argument(..) => {
+                    let branch = self.editor.user_op(slot);
+                    let input = self.editor.input_uses(branch).take_while(|&it| it != slot).count();
+                    self.note(place.storage, value, branch, input);
+                }
             }
         }
     }
@@ -174,9 +184,9 @@ impl<'a> Memory<'a> {
                 .all(|reader| self.is_unharmed(reader, op, operand, place))
     }
 
-    /// Whether `op` may take over the storage of one of its operands, and the duty to free it.
+    /// Whether `op` may take over the storage of one of its inputs, and the duty to free it.
     pub fn may_take(&self, op: Op, operand: usize) -> bool {
-        let place = self.places[&self.editor.operands(op)[operand]];
+        let place = self.places[&input(self.editor, op, operand)];
         let storage = &self.storages[place.storage];
         storage.right == Right::Own
             && storage.lifetime == Lifetime::Block
@@ -256,6 +266,11 @@ impl<'a> Memory<'a> {
         };
         self.editor.ancestors(reader.op).find(|&op| self.editor.block_of(op) == Some(storage.home))
     }
+}
+
+/// An operand of `op`, or past those, what it passes to a block.
+pub(super) fn input(body: &Body, op: Op, index: usize) -> Value {
+    body.inputs(op).nth(index).expect("the operation has this input")
 }
 
 fn number(body: &Body, op: Op, next: &mut u32, spans: &mut FxHashMap<Op, (u32, u32)>) {

@@ -64,6 +64,52 @@ fn the_programs_print_what_is_expected() {
 }
 
 #[test]
+fn the_programs_on_tensors_print_what_is_expected() {
+    for program in files("tensors/results", "mlir") {
+        check(&program);
+    }
+}
+
+#[test]
+fn each_tensor_is_freed_once() {
+    let folder = Folder::new();
+    folder.write("frees.mlir", include_str!("../../../../testdata/tensors/frees.mlir"));
+    let lowered = text(&folder.run("build frees.mlir -O0 --emit llvm").stdout).to_string();
+    let count_calls = |line: &str| {
+        if line.starts_with("declare") {
+            return format!("{line}\n");
+        }
+        line.replace("@malloc(", "@counted_malloc(").replace("@free(", "@counted_free(") + "\n"
+    };
+    let counted: String = lowered.lines().map(count_calls).collect();
+    assert!(counted.contains("call void @counted_free("));
+    folder.write("counted.ll", counted);
+    let output = folder.run("run counted.ll -O0");
+    let expected = "( 2, 1, 2, 1 )\n( 5, 5, 5, 5 )\n10\n0\n";
+    assert_eq!(text(&output.stdout), expected, "{}", text(&output.stderr));
+}
+
+#[test]
+fn a_function_from_elsewhere_may_return_any_buffer() {
+    let folder = Folder::new();
+    let mut run = clave();
+    run.args(["run", "--no-cache"]);
+    // Each is lowered alone, so the caller sees only declarations.
+    for source in files("tensors/external", "mlir") {
+        let lowered =
+            folder.path(source.file_stem().unwrap().to_str().unwrap()).with_extension("ll");
+        let mut build = clave();
+        build.args(["build", "--no-cache", "--emit", "llvm", "-o"]).arg(&lowered).arg(source);
+        assert!(build.status().unwrap().success());
+        run.arg(lowered);
+    }
+    let output = run.output().unwrap();
+    let expected = "( 1, 2 )\n( 9, 2 )\n( 4, 8 )\n( 5, 6 )\n( 14, 14 )\n( 7, 7 )\n";
+    assert_eq!(text(&output.stdout), expected, "{}", text(&output.stderr));
+    assert!(output.status.success());
+}
+
+#[test]
 fn a_program_gets_its_arguments_and_gives_its_status() {
     let folder = Folder::new();
     folder.write("main.ll", ARGUMENTS);

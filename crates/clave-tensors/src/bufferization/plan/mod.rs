@@ -2,23 +2,29 @@
 //! is freed. It changes nothing.
 //!
 //! An operation writes in place if the [storage](super::storage) allows it, and else into a copy.
-//! What crosses the edge of a region either stays in one buffer on all paths, or is handed over
+//! What crosses the edge of a region or a block either stays in one buffer on all paths, or is handed over
 //! with the duty to free it. So no flag at run time has to say who owns a buffer.
 
 mod control;
+mod destinations;
+mod frees;
+mod lending;
 
+use clave_ir::lower::lowered_type;
 use clave_ir::{
-    Block, Declarations, DominatorTree, Editor, Op, Opcode, Position, Region, Traits, Value,
+    Block, ConstantKind, Declarations, DominatorTree, Editor, Op, Opcode, Position, Region, Traits,
+    Value,
 };
-use clave_mlir::types::{Shaped, is_memref};
+use clave_mlir::attributes::{as_typed, is_dense, stored_elements, typed};
+use clave_mlir::types::{Shaped, with_element};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::role::{Convention, Role, is_plain_tensor, strided_type};
-use super::storage::{Lifetime, Memory, Place, Right};
+use super::role::{Convention, Role, is_plain_tensor};
+use super::storage::{Lifetime, Memory, Place, Right, input};
 use super::{Boundaries, BufferizationOp};
 use crate::inspect::Inspect;
-use crate::linalg::{Structured, VIEWS};
+use crate::linalg::Structured;
 use crate::tensor::TensorOp;
 
 /// What an operation gets in place of the buffer of an operand.
@@ -49,6 +55,8 @@ pub(super) struct Plan {
     pub merged: Vec<Value>,
     /// The tensor whose buffer is to be freed at each place.
     pub frees: Vec<(Position, Value)>,
+    /// The operations for which the plan is wrong, and why. It must be made again without them.
+    pub refusals: Vec<(Op, &'static str)>,
 }
 
 type Tensors = SmallVec<[(usize, Value); 4]>;
@@ -74,6 +82,7 @@ impl Planner<'_> {
             }
         }
         self.regions(function);
+        self.check_destinations();
         if self.boundaries == Boundaries::Final {
             self.free_storages();
         }
@@ -119,7 +128,7 @@ impl Planner<'_> {
         for (_, argument) in self.tensors(editor.arguments(block).iter().copied()) {
             if is_merge {
                 self.plan.merged.push(argument);
-                self.memory.create(argument, Right::Read, false);
+                self.memory.create(argument, Right::Own, true);
             } else if !self.memory.places.contains_key(&argument) {
                 self.import(argument);
             }
@@ -151,7 +160,7 @@ impl Planner<'_> {
         self.plan.steps.push((op, role.clone()));
         match role {
             Role::Allocate => self.memory.create(editor.result(op), Right::Own, true),
-            Role::Constant => self.memory.create(editor.result(op), Right::Read, true),
+            Role::Constant => self.constant(op),
             Role::Read | Role::Measure | Role::Terminator => {}
             Role::Update(outputs) => {
                 for (operand, result) in outputs.zip(editor.results(op)) {
@@ -172,11 +181,30 @@ impl Planner<'_> {
             }
             Role::Release => _ = self.plan.idle.insert(op),
             Role::Call => self.call(op),
-            Role::Return => self.hand_over_all(op),
+            Role::Return | Role::Branch => self.hand_over_all(op),
             Role::Loop | Role::SharedLoop => self.carry(op, role == Role::SharedLoop),
             Role::While => self.while_loop(op),
             Role::Choice => self.choice(op),
             Role::Foreign => self.foreign(op),
+        }
+    }
+
+    /// Its global has no place in the source, so elements that cannot be lowered are reported here.
+    fn constant(&mut self, op: Op) {
+        let editor = self.editor;
+        let result = editor.result(op);
+        self.memory.create(result, Right::Read, true);
+        let written = editor.element(result);
+        let is_native = written.is_int() || written.float_kind().is_some();
+        if self.boundaries == Boundaries::Final
+            && let Some(&ConstantKind::Other(attr)) = editor.literal(result).map(|it| &it.kind)
+            && !(is_native && is_dense(attr))
+            && let Some((literal, ty)) = as_typed(attr)
+        {
+            let element =
+                if is_native { written } else { lowered_type(written, self.declarations) };
+            let fault = stored_elements(typed(literal, with_element(ty, element))).err();
+            self.plan.refusals.extend(fault.map(|reason| (op, reason)));
         }
     }
 
@@ -210,7 +238,7 @@ impl Planner<'_> {
     /// A copy, unless the operand has no elements yet, or `op` replaces them all unseen.
     fn substitute_for(&self, op: Op, operand: usize) -> Substitute {
         let editor = self.editor;
-        let is_blank = TensorOp::Empty.defining(editor, editor.operands(op)[operand]).is_some();
+        let is_blank = TensorOp::Empty.defining(editor, input(editor, op, operand)).is_some();
         let is_overwritten = match Structured::of(editor, op).zip(editor.sole_block(op, 0)) {
             Some((nest, (block, _))) => {
                 nest.maps[operand].is_permutation()
@@ -259,33 +287,6 @@ impl Planner<'_> {
         self.memory.create(result, right, buffer.shape.is_some() && buffer.layout.is_none());
     }
 
-    fn lend_buffer(&mut self, op: Op) {
-        let editor = self.editor;
-        let tensor = editor.operands(op)[0];
-        let buffer = editor.result(op);
-        let ty = editor.type_of(buffer);
-        let fits = ty == strided_type(ty) || self.memory.rely_on_density(tensor);
-        if fits && (editor.has_property(op, "read_only") || self.write(op, 0)) {
-            self.memory.settle(buffer, self.memory.places[&tensor]);
-        } else {
-            self.substitute(op, 0, Substitute::Copy, buffer);
-        }
-        // The buffer stays ours for as long as the program only looks through it.
-        let place = self.memory.places[&buffer];
-        let mut pending = vec![buffer];
-        while let Some(buffer) = pending.pop() {
-            for user in editor.users(buffer) {
-                let name = editor.opcode(user).info().mlir;
-                if VIEWS.contains(&name) {
-                    self.memory.settle(editor.result(user), place);
-                    pending.push(editor.result(user));
-                } else if !only_accesses(editor, user, buffer) {
-                    self.memory.prolong(buffer, Lifetime::Unknown);
-                }
-            }
-        }
-    }
-
     fn call(&mut self, op: Op) {
         let convention = Convention::of_callee(self.editor, op, self.declarations, self.boundaries);
         for (operand, _) in self.tensor_operands(op) {
@@ -305,14 +306,14 @@ impl Planner<'_> {
     /// Has `op` pass on a buffer with the duty to free it: the operand's own if it can, or a copy.
     fn hand_over(&mut self, op: Op, operand: usize) {
         if self.memory.may_take(op, operand) {
-            self.memory.storage(self.editor.operands(op)[operand]).right = Right::Write;
+            self.memory.storage(input(self.editor, op, operand)).right = Right::Write;
         } else {
             self.plan.substitutes.insert((op, operand), self.substitute_for(op, operand));
         }
     }
 
     fn hand_over_all(&mut self, op: Op) {
-        for (operand, _) in self.tensor_operands(op) {
+        for (operand, _) in self.tensors(self.editor.inputs(op)) {
             self.hand_over(op, operand);
         }
     }
@@ -326,28 +327,6 @@ impl Planner<'_> {
         self.regions(op);
         for (_, result) in self.tensors(self.editor.results(op)) {
             self.import(result);
-        }
-    }
-
-    fn free_storages(&mut self) {
-        let editor = self.editor;
-        for storage in self.memory.storages.iter().filter(|storage| storage.right == Right::Own) {
-            let mut free_at = |position| self.plan.frees.push((position, storage.root));
-            match (storage.lifetime, self.memory.last_user(storage)) {
-                (Lifetime::Block, None) => free_at(Position::Start(storage.home)),
-                (Lifetime::Block, Some(last)) if editor.next_op(last).is_none() => {
-                    free_at(Position::Before(last))
-                }
-                (Lifetime::Block, Some(last)) => free_at(Position::After(last)),
-                (Lifetime::Region, _) if editor.is_entry(storage.home) => {
-                    let blocks =
-                        editor.region_of(storage.home).into_iter().flat_map(|it| editor.blocks(it));
-                    for end in blocks.filter_map(|block| exit(editor, block)) {
-                        free_at(Position::Before(end));
-                    }
-                }
-                _ => {}
-            }
         }
     }
 }
@@ -366,19 +345,4 @@ fn exits(editor: &Editor, op: Op) -> SmallVec<[Op; 2]> {
 fn is_defined_in(editor: &Editor, value: Value, op: Op) -> bool {
     let region = editor.defining_block(value).and_then(|block| editor.region_of(block));
     region.is_some_and(|region| editor.is_within(editor.region_parent(region), op))
-}
-
-/// Whether `user` does no more with `buffer` than to read or write its elements.
-fn only_accesses(editor: &Editor, user: Op, buffer: Value) -> bool {
-    let name = editor.opcode(user).info().mlir;
-    let is_access =
-        ["memref.load", "memref.store", "memref.copy", "memref.dim", "affine.load", "affine.store"]
-            .contains(&name)
-            || name.starts_with("vector.")
-            || name.starts_with("linalg.");
-    let is_stored = name.ends_with(".store") && editor.operands(user)[0] == buffer;
-    is_access
-        && !editor.opcode(user).is(Traits::TERMINATOR)
-        && !editor.results(user).iter().any(|result| is_memref(editor.type_of(result)))
-        && !is_stored
 }
