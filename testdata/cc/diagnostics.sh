@@ -9,3 +9,6 @@ try $CC -O2 -Wall -c fails.c warns.c
 ls ./*.o
 $CC -O2 -flto -fuse-ld=lld unlinked.c 2> said || echo "status $?"
 grep -c 'undefined symbol: h' said
+try $CC -O2 -c warns.c -o no/such/warns.o
+try $CC -O2 -flto -c warns.c -o no/such/warns.o
+[ ! -e no ]

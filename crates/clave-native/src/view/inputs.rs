@@ -14,7 +14,7 @@ use object::{Object, ObjectKind};
 
 use super::arguments::{Argument, Arguments, Meaning};
 use super::script::Script;
-use super::unsupported;
+use super::{symbols, unsupported};
 
 /// How deep linker scripts may name each other.
 const DEEPEST_SCRIPT: usize = 16;
@@ -41,9 +41,14 @@ pub(super) enum Kind {
     Shared,
 }
 
-pub(super) struct Member {
+/// A file in an archive.
+#[derive(Clone)]
+pub struct Member {
+    /// Its name there.
     pub name: Vec<u8>,
+    /// Its contents.
     pub bytes: Bytes,
+    /// Whether those are bitcode.
     pub is_bitcode: bool,
 }
 
@@ -224,8 +229,16 @@ impl Loader<'_> {
 }
 
 impl Member {
-    fn new(name: &[u8], bytes: Bytes) -> Self {
+    /// A member of this name and these contents.
+    pub fn new(name: &[u8], bytes: Bytes) -> Self {
         Self { name: name.to_vec(), is_bitcode: is_bitcode(&bytes), bytes }
+    }
+
+    /// The names that its bitcode defines for other files.
+    pub fn definitions(&self) -> Vec<&[u8]> {
+        let symbols = symbols::of_bitcode(&self.bytes).unwrap_or_default();
+        let defined = symbols.into_iter().filter(|symbol| symbol.role.is_definition());
+        defined.map(|symbol| symbol.name).collect()
     }
 
     /// The bitcode that it was compiled from, if it holds that.
@@ -243,7 +256,17 @@ pub fn self_contained(path: &Path, bytes: Bytes) -> Result<Bytes, Diagnostic> {
     if !bitcode::is_thin_archive(&bytes) {
         return Ok(bytes);
     }
-    let members = archive_members(path, &bytes)?;
+    write_archive(&archive_members(path, &bytes)?)
+}
+
+/// The members of the archive at `path`.
+pub fn read_archive(path: &Path) -> Result<Vec<Member>, Diagnostic> {
+    let missing = || Diagnostic::error("clave::file", format!("cannot read `{}`", path.display()));
+    archive_members(path, &map(path).ok_or_else(missing)?)
+}
+
+/// An archive of `members`, with an index.
+pub fn write_archive(members: &[Member]) -> Result<Bytes, Diagnostic> {
     let members: Vec<_> = members.iter().map(|member| (&*member.name, &*member.bytes)).collect();
     Ok(crate::archive::write(&members)?.into())
 }

@@ -40,8 +40,8 @@ use clave_db::Level;
 use clave_ir::Diagnostic;
 pub use driver::{Invocation, Rehearsal, expand_response_files};
 use exports::Exports;
-pub use inputs::self_contained;
 use inputs::{Input, Kind, Loaded};
+pub use inputs::{Member, read_archive, self_contained, write_archive};
 use resolve::{Place, Resolution, Rules};
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbols::Role;
@@ -183,19 +183,6 @@ impl View {
         }
         command.args(words);
         Ok(command)
-    }
-
-    /// A static library of `objects`, and of all the machine code among the inputs.
-    pub fn archive(&self, objects: &[Bytes]) -> Result<Vec<u8>, Diagnostic> {
-        let names: Vec<_> = (0..objects.len()).map(|index| format!("unit{index}.o")).collect();
-        let mut members: Vec<(&[u8], &[u8])> =
-            names.iter().zip(objects).map(|(name, object)| (name.as_bytes(), &**object)).collect();
-        for member in self.loaded.inputs.iter().flat_map(|input| &input.members) {
-            if !member.is_bitcode {
-                members.push((&member.name, &member.bytes));
-            }
-        }
-        archive::write(&members)
     }
 
     /// The words that stand for an input with bitcode: the objects if it is the first, and an

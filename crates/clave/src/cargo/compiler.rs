@@ -9,8 +9,8 @@ use clave_ir::Diagnostic;
 use clave_native::CodeGenerator;
 
 use super::rustc_flags::RustcFlags;
-use super::settings::{HostFlags, Inherited, LinkSettings, Optimizer, Surroundings};
-use super::{LINKER, become_program, linker, wait_for};
+use super::settings::{HostFlags, Inherited, LinkSettings, Optimizer, Probe, Surroundings};
+use super::{LINKER, become_program, configuration, linker, static_library, wait_for};
 use crate::Tool;
 
 /// Has rustc write bitcode in place of machine code, and run none of LLVM's passes on it. These
@@ -20,12 +20,15 @@ const FRONT_END_ONLY: [&str; 4] =
 
 /// `arguments` start with the program that cargo would have run.
 pub fn rustc(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
+    if let Ok(probe) = Probe::inherit() {
+        return configuration::answer(&probe, &arguments);
+    }
     let surroundings = Surroundings::inherit()?;
     let flags = RustcFlags::parse(&arguments);
     let mut words = surroundings.wrapper.iter().map(OsString::from).chain(arguments);
     let mut rustc = Command::new(words.next().unwrap_or_default());
     rustc.args(words);
-    if !flags.builds_a_crate() {
+    if !flags.builds_a_crate() || !is_of_this_build(&flags, &surroundings) {
         return Err(become_program(&mut rustc));
     }
     if flags.get("--target").is_none() {
@@ -58,11 +61,17 @@ pub fn rustc(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnost
     let status = run_depending_on(&mut rustc, &flags, &optimizer)?;
     if status == ExitCode::SUCCESS
         && flags.makes("staticlib")
+        && !flags.asks_for_bitcode()
         && let Some(library) = flags.output("lib", ".a")
     {
-        linker::compile_static_library(tool, &library, &settings)?;
+        static_library::compile(tool, &library, &settings)?;
     }
     Ok(status)
+}
+
+fn is_of_this_build(flags: &RustcFlags, surroundings: &Surroundings) -> bool {
+    let names_target = flags.get("--target").is_some();
+    flags.build_folder().is_some_and(|folder| surroundings.owns(folder, names_target))
 }
 
 fn keep_to_front_end(rustc: &mut Command, flags: &RustcFlags, generator: CodeGenerator) {
@@ -83,7 +92,10 @@ pub fn rustdoc(arguments: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
     let flags = RustcFlags::parse(&arguments);
     let mut rustdoc = Command::new(&surroundings.rustdoc);
     rustdoc.args(arguments);
-    if flags.get("--test").is_some() && flags.is_for_linux() {
+    if flags.get("--test").is_some()
+        && flags.is_for_linux()
+        && is_of_this_build(&flags, &surroundings)
+    {
         link_through_clave(&mut rustdoc, &flags, &surroundings, &Optimizer::inherit()?);
         rustdoc.arg("-Clto=off");
         surroundings.listener = None;
@@ -108,6 +120,8 @@ fn link_through_clave(
         driver,
         level,
         takes_in_std: flags.asks_for_lto(),
+        skipped_passes: flags.skipped_passes(),
+        code_model: flags.get("code-model").map(String::from),
         generator: optimizer.generator,
     };
     let mut linker = OsString::from("-Clinker=");

@@ -5,7 +5,6 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use camino::Utf8Path;
 use clave_ir::Diagnostic;
 use clave_native::view::{Invocation, Rehearsal};
 use clave_native::{CodeOptions, Scratch, Toolchain, View};
@@ -80,7 +79,7 @@ fn is_a_driver(linker: &Path) -> bool {
     !name.split(['-', '.']).any(|part| matches!(part, "ld" | "lld" | "mold"))
 }
 
-fn new_link<'a>(
+pub fn new_link<'a>(
     mut view: View,
     sysroot: Option<PathBuf>,
     settings: &LinkSettings,
@@ -89,35 +88,11 @@ fn new_link<'a>(
     view.level = settings.level;
     view.code.level = CodeOptions::new(settings.level).level;
     view.code.generator = settings.generator;
+    view.code.code_model.clone_from(&settings.code_model);
+    let skipped_passes = settings.skipped_passes.clone();
     let front_end = sysroot.map(|sysroot| sysroot.join("bin"));
     let toolchain = Toolchain { front_end, ..Toolchain::of_process() };
-    Link { view, toolchain, scratch, stable_name: &stable_name }
-}
-
-/// Replaces the bitcode in a static library with machine code, which any linker can take.
-pub fn compile_static_library(
-    tool: &Tool,
-    library: &Path,
-    settings: &LinkSettings,
-) -> Result<(), Diagnostic> {
-    let service = Service::new(tool)?;
-    let scratch = Scratch::new()?;
-    let path = library.display().to_string();
-    let view = |flags: Vec<String>| {
-        let words = ["-pie", "--whole-archive", &path, "-o", &path].map(String::from);
-        let arguments = flags.into_iter().chain(words).collect();
-        View::new(Invocation { program: "lld".into(), arguments, variables: Vec::new() }, &|_| {
-            false
-        })
-    };
-    // Other languages know only the names that are not mangled.
-    let everything = view(vec!["-shared".to_owned()])?;
-    let names = everything.program().exported.iter().map(|name| String::from_utf8_lossy(name));
-    let plain = names.filter(|name| rustc_demangle::try_demangle(name).is_err());
-    let view = view(plain.map(|name| format!("--undefined={name}")).collect())?;
-    let archive = new_link(view, None, settings, &scratch).archive(&service)?;
-    crate::files::write_file(Utf8Path::new(&path), &archive.into(), false)?;
-    Ok(())
+    Link { view, skipped_passes, toolchain, scratch, stable_name: &stable_name }
 }
 
 /// `name` without what rustc draws anew for each run: a part of the name of each incremental unit,

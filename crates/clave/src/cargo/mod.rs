@@ -14,10 +14,12 @@
 
 mod command_line;
 mod compiler;
+mod configuration;
 mod linker;
 mod rustc_flags;
 mod session;
 mod settings;
+mod static_library;
 mod watch;
 
 use std::ffi::OsString;
@@ -27,7 +29,7 @@ use std::process::{Command, ExitCode};
 
 use clave_ir::Diagnostic;
 
-use self::command_line::CommandLine;
+use self::command_line::{CommandLine, Request};
 use self::session::Session;
 use crate::Tool;
 use crate::arguments::MessageFormat;
@@ -54,13 +56,23 @@ pub fn play_part(tool: &Tool, program: &Path) -> Option<ExitCode> {
 }
 
 fn run(tool: &Tool, arguments: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
-    let Some(line) = CommandLine::parse(arguments)? else {
-        crate::files::write_standard_output(command_line::HELP.as_bytes())?;
-        return Ok(ExitCode::SUCCESS);
+    let print = |text: &str| {
+        crate::files::write_standard_output(text.as_bytes()).map(|()| ExitCode::SUCCESS)
+    };
+    let line = match CommandLine::parse(arguments)? {
+        Request::Help => return print(command_line::HELP),
+        Request::Version => return print(&format!("cargo-clave {}\n", tool.version)),
+        Request::Cargo(line) => line,
     };
     let session = Session::new(tool, &line)?;
     if line.watches {
         return watch::watch(&session, &line);
+    }
+    if let Some(mut cargo) = session.clean_for_host(&line) {
+        let status = wait_for(&mut cargo)?;
+        if status != ExitCode::SUCCESS {
+            return Ok(status);
+        }
     }
     let mut cargo = session.cargo(&line);
     // A temporary folder has to outlive cargo, and be removed afterwards.

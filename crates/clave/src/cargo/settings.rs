@@ -1,7 +1,7 @@
 //! What the parts of `cargo clave` tell each other, through the environment.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clave_db::Level;
@@ -35,6 +35,8 @@ pub trait Inherited: Serialize + DeserializeOwned {
 /// For the programs that cargo starts. None of it bears on what they write.
 #[derive(Serialize, Deserialize)]
 pub struct Surroundings {
+    /// The target folder of clave's builds.
+    pub folder: PathBuf,
     /// Where the links to this program are.
     pub programs: PathBuf,
     /// The user's own wrapper around rustc.
@@ -42,6 +44,20 @@ pub struct Surroundings {
     pub rustdoc: PathBuf,
     /// The process whose standard error gets a line for each link.
     pub listener: Option<u32>,
+}
+
+impl Surroundings {
+    /// Whether `path` belongs to this build. A cargo that the build starts, or that its programs
+    /// do, inherits the wrapper too. Its folder is elsewhere, or is deeper inside this one.
+    pub fn owns(&self, path: &Path, names_target: bool) -> bool {
+        let (Ok(path), Ok(folder)) = (path.canonicalize(), self.folder.canonicalize()) else {
+            return false;
+        };
+        let Ok(inside) = path.strip_prefix(&folder) else { return false };
+        // cargo keeps a lock in each PROFILE or TRIPLE/PROFILE.
+        let profile = inside.ancestors().find(|it| folder.join(it).join(".cargo-lock").exists());
+        profile.is_none_or(|profile| profile.iter().count() == 1 + usize::from(names_target))
+    }
 }
 
 impl Inherited for Surroundings {
@@ -55,6 +71,14 @@ pub struct HostFlags(pub Vec<String>);
 
 impl Inherited for HostFlags {
     const VARIABLE: &str = "CLAVE_CARGO_HOST_FLAGS";
+}
+
+/// The file for cargo's question to rustc, while cargo is run only to learn its settings.
+#[derive(Serialize, Deserialize)]
+pub struct Probe(pub PathBuf);
+
+impl Inherited for Probe {
+    const VARIABLE: &str = "CLAVE_CARGO_PROBE";
 }
 
 /// What decides a program's code, besides what cargo knows of.
@@ -85,6 +109,8 @@ pub struct LinkSettings {
     pub level: Level,
     /// Whether the standard library is optimized with the program, as it is under fat LTO.
     pub takes_in_std: bool,
+    pub skipped_passes: Vec<String>,
+    pub code_model: Option<String>,
     pub generator: CodeGenerator,
 }
 

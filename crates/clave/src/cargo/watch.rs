@@ -62,7 +62,7 @@ fn source_folders(package: &Path, session: &Session) -> impl Iterator<Item = Pat
 }
 
 fn is_output_folder(path: &Path, session: &Session) -> bool {
-    session.folder.parent() == Some(path) || path.join("CACHEDIR.TAG").exists()
+    session.folder().parent() == Some(path) || path.join("CACHEDIR.TAG").exists()
 }
 
 /// Waits until a source has changed and all is quiet again, and gives the paths that changed.
@@ -108,7 +108,7 @@ fn has_code(folder: PathBuf) -> bool {
 /// built. Those are the files that are included, and the ones that build scripts name.
 fn is_a_dependency(path: &Path, session: &Session) -> bool {
     // The lists stand beside the outputs, in TRIPLE/PROFILE.
-    let entries = WalkDir::new(&session.folder).min_depth(3).max_depth(3).into_iter().flatten();
+    let entries = WalkDir::new(session.folder()).min_depth(3).max_depth(3).into_iter().flatten();
     let lists = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "d"));
     lists.filter_map(|list| std::fs::read_to_string(list.path()).ok()).any(|list| {
         let list = list.replace("\\ ", "\0");

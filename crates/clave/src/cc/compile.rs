@@ -6,10 +6,11 @@ use std::process::{Command, ExitCode, Output, Stdio};
 use std::time::Instant;
 
 use bytes::Bytes;
+use clave_native::view::Invocation;
 use clave_native::{Artifact, Packager, Scratch, Toolchain};
 
 use super::front_end::Compilation;
-use super::{Call, Declined, cannot_run, exit_code};
+use super::{Call, Declined, cannot_run, exit_code, pragmas};
 use crate::messages::{allows_colour, say};
 use crate::service::Job;
 
@@ -17,8 +18,8 @@ use crate::service::Job;
 pub struct FrontEnd<'a> {
     pub output: Output,
     pub bitcode: &'a Path,
-    /// The real clang, beside which its LLVM is.
-    pub program: &'a str,
+    /// Its command, without LTO. The program is the real clang, beside which its LLVM is.
+    pub invocation: &'a Invocation,
 }
 
 pub fn run_quietly(command: &mut Command) -> Result<Output, Declined> {
@@ -61,12 +62,25 @@ pub fn finish(
         }
         return Ok(exit_code(status));
     }
+    if output.parent().is_some_and(|folder| folder != "" && !folder.is_dir()) {
+        return Err(Declined(format!("there is no folder for `{output}`")));
+    }
     let bitcode = std::fs::read(front_end.bitcode)
         .map_err(|cause| Declined(format!("it wrote no bitcode: {cause}")))?;
+    match pragmas::check(&bitcode) {
+        // As bitcode, this one file would keep clave from the whole link.
+        Err(Declined(reason)) if compilation.is_lto => {
+            call.remark(format_args!("left to clang, without LTO: {reason}"));
+            let mut clang = front_end.invocation.command();
+            clang.args(&front_end.invocation.arguments).args(["-emit-obj", "-o", output.as_str()]);
+            return clang.status().map(exit_code).map_err(cannot_run);
+        }
+        checked => checked?,
+    }
     let (object, remark) = if compilation.is_lto {
         (bitcode.into(), "the link will optimize it".to_owned())
     } else {
-        object(call, compilation, front_end.program, bitcode.into())?
+        object(call, compilation, &front_end.invocation.program, bitcode.into())?
     };
     pass_on();
     call.remark(format_args!("{}: {remark}", compilation.source));

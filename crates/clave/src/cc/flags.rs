@@ -2,6 +2,8 @@
 //!
 //! Most act in the front end alone: whatever they ask of later stages, they say in the IR.
 
+use crate::service::{LOOP_VECTORIZER, SLP_VECTORIZER};
+
 /// The flags of the front end that have no value.
 #[rustfmt::skip]
 pub const SWITCHES: &[&str] = &[
@@ -100,6 +102,6 @@ pub const FOR_LLC: &[(&str, &str)] = &[
 
 /// The flags that ask for one of clave's passes, which is left out without them.
 pub const FOR_PASSES: [(&str, &str); 2] =
-    [("-vectorize-loops", "loop-vectorize"), ("-vectorize-slp", "slp-vectorizer")];
+    [("-vectorize-loops", LOOP_VECTORIZER), ("-vectorize-slp", SLP_VECTORIZER)];
 
 pub const LANGUAGES: [&str; 4] = ["c", "c++", "cpp-output", "c++-cpp-output"];

@@ -44,6 +44,7 @@ impl Compilation {
             return Err(Declined("there is nothing to optimize".to_owned()));
         }
         compilation.code.level = CodeOptions::new(compilation.level).level;
+        compilation.level = level_for(compilation.level);
         Ok(compilation)
     }
 
@@ -73,6 +74,8 @@ impl Compilation {
             ("-debug-info-kind", _) => code.call_sites = true,
             ("-split-dwarf-file", "") => split_dwarf(code).name = value().to_owned(),
             ("-split-dwarf-output", "") => split_dwarf(code).path = value().into(),
+            // Only LLVM's passes can say which pragmas they have failed at.
+            _ if word.starts_with("-W") && word.contains("pass-failed") => return false,
             _ => return self.apply_by_table(word, value),
         }
         true
@@ -100,6 +103,11 @@ impl Compilation {
         }
         true
     }
+}
+
+/// clave's level for clang's. clang inlines at `-O1`, which clave does from `-O2`.
+pub fn level_for(level: Level) -> Level {
+    if level == Level::O1 { Level::O2 } else { level }
 }
 
 fn split_dwarf(code: &mut CodeOptions) -> &mut SplitDwarf {
@@ -131,6 +139,13 @@ mod tests {
     }
 
     #[test]
+    fn the_first_level_inlines_and_does_not_vectorize() {
+        let compilation = parse("-O1").unwrap();
+        assert_eq!((compilation.level, compilation.code.level), (Level::O2, 1));
+        assert_eq!(compilation.skipped_passes, ["loop-vectorize", "slp-vectorizer"]);
+    }
+
+    #[test]
     fn no_flag_is_dropped() {
         for flag in [
             "-fpass-plugin=p.so",
@@ -138,6 +153,7 @@ mod tests {
             "-mllvm",
             "-fsanitize=address",
             "-Og",
+            "-Werror=pass-failed",
             "-fnew",
         ] {
             assert_eq!(

@@ -9,6 +9,7 @@ mod command_line;
 mod compile;
 mod flags;
 mod front_end;
+mod pragmas;
 mod rehearsed;
 mod single;
 

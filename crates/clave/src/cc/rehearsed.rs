@@ -4,12 +4,13 @@
 use std::io;
 use std::process::{ExitCode, ExitStatus};
 
+use clave_db::Level;
 use clave_native::view::{Invocation, Rehearsal};
 use clave_native::{Scratch, View};
 
 use super::compile::{FrontEnd, colour_flag, finish, run_quietly, toolchain};
-use super::front_end::{Compilation, STOP_EARLY};
-use super::{Call, Declined, exit_code};
+use super::front_end::{Compilation, STOP_EARLY, level_for};
+use super::{Call, Declined, exit_code, flags, pragmas};
 use crate::messages::say;
 use crate::service::{Link, Prepared};
 
@@ -66,11 +67,13 @@ fn compile(
     scratch: &Scratch,
 ) -> Result<ExitCode, Declined> {
     let bitcode = scratch.path().join("module.bc");
+    let mut step = step.clone();
+    step.arguments.retain(|word| !word.starts_with("-flto"));
     let mut clang = step.command();
-    clang.args(step.arguments.iter().filter(|word| !word.starts_with("-flto")));
+    clang.args(&step.arguments);
     clang.args(STOP_EARLY).arg("-o").arg(&bitcode);
     let output = run_quietly(&mut clang)?;
-    finish(call, compilation, &FrontEnd { output, bitcode: &bitcode, program: &step.program })
+    finish(call, compilation, &FrontEnd { output, bitcode: &bitcode, invocation: &step })
 }
 
 fn link(
@@ -127,10 +130,24 @@ fn prepare(
     if !linker.arguments.iter().any(|word| is_lto(word) || is_bitcode(word)) {
         return Err(Declined("there is no bitcode".to_owned()));
     }
-    let view = View::new(linker.clone(), &|_| false)?;
+    let mut view = View::new(linker.clone(), &|_| false)?;
+    for (_, bitcode) in &view.program().files {
+        pragmas::check(bitcode)?;
+    }
+    let mut skipped_passes = Vec::new();
+    if view.level == Level::O1 {
+        skipped_passes.extend(flags::FOR_PASSES.map(|(_, pass)| pass.to_owned()));
+    }
+    view.level = level_for(view.level);
     let clang =
         rehearsal.installation().map_or_else(|| call.clang.clone(), |folder| folder.join("clang"));
-    let link = Link { view, toolchain: toolchain(&clang), scratch, stable_name: &stable_name };
+    let link = Link {
+        view,
+        skipped_passes,
+        toolchain: toolchain(&clang),
+        scratch,
+        stable_name: &stable_name,
+    };
     Ok(link.prepare(&call.service)?)
 }
 

@@ -34,20 +34,17 @@ pub fn run(call: &Call<'_>, single: &Single) -> Result<ExitCode, Declined> {
             "the driver refuses the command line, or takes several steps".to_owned(),
         ));
     };
-    let mut arguments = invocation.arguments.clone();
+    let mut invocation = invocation.clone();
+    let arguments = &mut invocation.arguments;
     if let Some(start) = arguments.windows(STOP_EARLY.len()).rposition(|flags| flags == STOP_EARLY)
     {
         arguments.drain(start..start + STOP_EARLY.len());
     }
-    let compilation = Compilation::parse(&arguments)?;
+    let compilation = Compilation::parse(arguments)?;
     if compilation.source != single.source {
         return Err(Declined(format!("its input is `{}`", compilation.source)));
     }
     let compilation =
         Compilation { output: single.output.clone(), is_lto: single.is_lto, ..compilation };
-    finish(
-        call,
-        &compilation,
-        &FrontEnd { output, bitcode: &bitcode, program: &invocation.program },
-    )
+    finish(call, &compilation, &FrontEnd { output, bitcode: &bitcode, invocation: &invocation })
 }

@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use clave_db::{Boundary, Canceller, Database, Language, ModuleOptions, Options, Report, Store};
+use clave_db::{
+    Boundary, Canceller, Database, Language, ModuleOptions, Options, Pass, Report, Store,
+};
 use clave_ir::{Diagnostic, Name};
 use clave_native::{Backend, DiskCache, Jobs, Request, Threads};
 
@@ -17,6 +19,13 @@ use crate::messages::{NativeWork, Summary};
 
 /// Less bitcode than this is optimized sooner than a thread starts.
 const BYTES_PER_THREAD: usize = 128 << 10;
+
+/// The passes whose work `finish-loops` does, with the cleaning that it does between them.
+#[rustfmt::skip]
+const PARTS_OF_FINISH_LOOPS: [&str; 10] = [
+    "simple-loop-unswitch", "loop-peel", "simplifycfg", "licm", "indvars", "loop-idiom",
+    "loop-deletion", "loop-vectorize", "loop-load-elim", "loop-unroll",
+];
 
 pub struct Engine {
     tool: Tool,
@@ -118,9 +127,7 @@ impl Engine {
 
     fn module_options(&self, job: &Job) -> ModuleOptions {
         let mut pipeline = crate::native::compilable((self.tool.pipeline)(job.level), &self.tool);
-        pipeline
-            .passes
-            .retain(|pass| !job.skipped_passes.iter().any(|name| pass.names.contains(&&**name)));
+        pipeline.passes = without(&pipeline.passes, &job.skipped_passes, &self.tool);
         let names = |names: &BTreeSet<Vec<u8>>| names.iter().map(Name::new).collect();
         let boundary = job.program.as_ref().map(|program| Boundary {
             exported: Some(names(&program.exported)),
@@ -138,6 +145,21 @@ impl Engine {
     }
 }
 
+/// `passes` without the `skipped` ones, also where those are a part of another.
+fn without(passes: &[&'static Pass], skipped: &[String], tool: &Tool) -> Vec<&'static Pass> {
+    let is_skipped = |name: &&str| skipped.iter().any(|skipped| skipped == name);
+    let mut kept = Vec::new();
+    for &pass in passes {
+        if pass.name() == "finish-loops" && PARTS_OF_FINISH_LOOPS.iter().any(is_skipped) {
+            kept.extend(PARTS_OF_FINISH_LOOPS.iter().flat_map(|name| tool.pass(name)));
+        } else {
+            kept.push(pass);
+        }
+    }
+    kept.retain(|pass| !pass.names.iter().any(is_skipped));
+    kept
+}
+
 fn first_error(reports: &[Report]) -> Diagnostic {
     let report = reports
         .iter()
@@ -148,5 +170,24 @@ fn first_error(reports: &[Report]) -> Diagnostic {
     Diagnostic {
         help: report.help.clone(),
         ..Diagnostic::error(report.code, place + &report.message)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clave_db::{Level, Pipeline};
+
+    use super::*;
+    use crate::service::{LOOP_VECTORIZER, SLP_VECTORIZER};
+
+    #[test]
+    fn a_skipped_pass_does_not_run_inside_another() {
+        let tool = Tool::clave();
+        let all = Pipeline::from(Level::O2).passes;
+        assert_eq!(without(&all, &[], &tool), all);
+        let kept = without(&all, &[LOOP_VECTORIZER, SLP_VECTORIZER].map(String::from), &tool);
+        assert!(kept.iter().all(|pass| pass.name() != "finish-loops"));
+        assert!(kept.iter().all(|pass| !pass.name().contains("vectorize")));
+        assert_eq!(kept.len(), all.len() - 3 + PARTS_OF_FINISH_LOOPS.len());
     }
 }

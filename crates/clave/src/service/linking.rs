@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use clave_ir::Diagnostic;
-use clave_native::{Cut, Scratch, Toolchain, View};
+use clave_native::{Artifact, Cut, Packager, Scratch, Toolchain, View};
 
 use super::protocol::Boundary;
 use super::{Done, Job, Service};
@@ -16,6 +16,8 @@ use crate::messages::Summary;
 pub struct Link<'a> {
     /// Its `level` and `code` are what the command line asks for, and may be changed.
     pub view: View,
+    /// The passes of the level that are left out.
+    pub skipped_passes: Vec<String>,
     pub toolchain: Toolchain,
     /// Holds the temporary files, until the linker has run.
     pub scratch: &'a Scratch,
@@ -32,43 +34,45 @@ pub struct Prepared {
     pub summary: Summary,
 }
 
-#[derive(Default)]
-struct Settled {
-    objects: Vec<Bytes>,
-    warnings: Vec<Diagnostic>,
-    summary: Summary,
-}
-
 impl Link<'_> {
     /// Optimizes and compiles the program. It writes nothing but temporary files.
     pub fn prepare(mut self, service: &Service<'_>) -> Result<Prepared, Diagnostic> {
         let started = Instant::now();
-        let Settled { objects, warnings, mut summary } = self.settle(service)?;
+        let (objects, warnings, mut summary) = match self.settle(service, Cut::ForLinker)? {
+            Some(Done { compiled, summary }) => (compiled.objects, compiled.warnings, summary),
+            None => Default::default(),
+        };
         let command = self.view.command(&objects, self.scratch)?;
         summary.time = started.elapsed();
         Ok(Prepared { command, warnings, summary })
     }
 
-    /// Optimizes and compiles the program, and gives it as a static library in place of linking it.
-    pub fn archive(mut self, service: &Service<'_>) -> Result<Vec<u8>, Diagnostic> {
-        let objects = self.settle(service)?.objects;
-        self.view.archive(&objects)
+    /// Optimizes and compiles the program, and gives it as one object in place of linking it. The
+    /// symbols that are not exported are local there, so they can meet those of no other object.
+    pub fn object(mut self, service: &Service<'_>) -> Result<Option<Bytes>, Diagnostic> {
+        let packager = Packager {
+            artifact: Artifact::Object,
+            toolchain: self.toolchain.clone(),
+            linker: None,
+            linker_arguments: Vec::new(),
+        };
+        let Some(done) = self.settle(service, packager.cut())? else { return Ok(None) };
+        Ok(Some(packager.package(&done.compiled)?.bytes))
     }
 
     /// Compiles until the objects need nothing that the view has not taken into account.
-    fn settle(&mut self, service: &Service<'_>) -> Result<Settled, Diagnostic> {
-        let mut settled = Settled::default();
+    /// It is `None` if there is no bitcode.
+    fn settle(&mut self, service: &Service<'_>, cut: Cut) -> Result<Option<Done>, Diagnostic> {
         while !self.view.program().files.is_empty() {
-            let Done { compiled, summary } = self.compile(service)?;
-            settled = Settled { objects: compiled.objects, warnings: compiled.warnings, summary };
-            if !self.view.widen(&settled.objects)? {
-                break;
+            let done = self.compile(service, cut)?;
+            if !self.view.widen(&done.compiled.objects)? {
+                return Ok(Some(done));
             }
         }
-        Ok(settled)
+        Ok(None)
     }
 
-    fn compile(&self, service: &Service<'_>) -> Result<Done, Diagnostic> {
+    fn compile(&self, service: &Service<'_>, cut: Cut) -> Result<Done, Diagnostic> {
         // The daemon has the files of many builds, so their names are absolute.
         let absolute =
             |name: &str| self.toolchain.directory.join(Path::new(name)).display().to_string();
@@ -84,7 +88,7 @@ impl Link<'_> {
             files: program.files.iter().map(file_name).collect(),
             name,
             level: self.view.level,
-            skipped_passes: Vec::new(),
+            skipped_passes: self.skipped_passes.clone(),
             program: Some(Boundary {
                 exported: program.exported.clone(),
                 replaceable: program.replaceable.clone(),
@@ -92,7 +96,7 @@ impl Link<'_> {
             }),
             code: crate::native::with_chosen_generator(self.view.code.clone())?,
             toolchain: self.toolchain.clone(),
-            cut: Cut::ForLinker,
+            cut,
         };
         let contents: Vec<_> = program.files.iter().map(|(_, bytes)| bytes.clone()).collect();
         service.compile(&job, &contents)

@@ -14,4 +14,4 @@ mod server;
 pub use client::Service;
 pub use command::{DaemonAction, run_daemon_command};
 pub use linking::{Link, Prepared};
-pub use protocol::{Done, Job};
+pub use protocol::{Done, Job, LOOP_VECTORIZER, SLP_VECTORIZER};

@@ -13,6 +13,10 @@ use crate::messages::Summary;
 /// How often a daemon that is at work says so.
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 
+/// The passes that front ends have flags for, as [`Job::skipped_passes`] names them.
+pub const LOOP_VECTORIZER: &str = "loop-vectorize";
+pub const SLP_VECTORIZER: &str = "slp-vectorizer";
+
 /// One module to optimize and compile.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {

@@ -21,8 +21,27 @@ const WORKSPACE: &str = "testdata/cargo";
 /// One for each way through clave: Cranelift, LLVM, and LLVM with the standard library taken in.
 const PROFILES: [&str; 3] = ["dev", "release", "whole"];
 
-pub fn workspace() -> Vec<Group> {
-    vec![Group::new("cargo", PROFILES, |case, profile| works_as_under_cargo(case, profile))]
+/// Shell scripts that use `$CARGO` in an empty folder. With plain cargo, `$CLAVE` is empty.
+const SCRIPTS: &str = "testdata/cargo/scripts";
+
+/// Gives a script `package NAME FILE SOURCE`, and runs it. The packages are in no other workspace.
+const PRELUDE: &str = r#"
+package() {
+  mkdir -p "$1/src"
+  printf '[package]\nname = "%s"\nedition = "2021"\n[workspace]\n' "$1" > "$1/Cargo.toml"
+  printf '%s\n' "$3" > "$1/src/$2"
+}
+unset CARGO_TARGET_DIR RUSTFLAGS CARGO
+CARGO=$1
+. "$0"
+"#;
+
+pub fn workspace() -> Result<Vec<Group>> {
+    let scripts = files::with_extension(Utf8Path::new(SCRIPTS), "sh")?;
+    Ok(vec![
+        Group::new("cargo", PROFILES, |case, profile| works_as_under_cargo(case, profile)),
+        Group::new("cargo scripts", scripts, |case, script| prints_as_with_cargo(case, script)),
+    ])
 }
 
 pub fn crates(context: &Context, selection: &Selection) -> Vec<Group> {
@@ -66,6 +85,21 @@ fn works_as_under_cargo(case: &Case<'_>, profile: &str) -> Result<()> {
     runs_alike()?;
     call(clave.as_str(), "test").arg("--workspace").run()?;
     compiler.check_that_clave_did_it()
+}
+
+fn prints_as_with_cargo(case: &Case<'_>, script: &Utf8Path) -> Result<()> {
+    let shell = |name: &str, cargo: &str| {
+        let folder = case.folder.join(name);
+        std::fs::create_dir(&folder)?;
+        let shell = Process::new("sh").args(["-ec", PRELUDE]);
+        let shell = shell.arg(files::in_project(script.as_str())).arg(cargo);
+        anyhow::Ok(shell.in_folder(&folder).limit_seconds(300))
+    };
+    let expected = shell("cargo", "cargo")?.under(Process::new("env").arg("CLAVE=")).run()?;
+    ensure!(!expected.is_empty(), "the script prints nothing");
+    let compiler = Compiler::for_rust(case.clave, &case.folder)?;
+    let with_clave = shell("clave", case.clave.beside("cargo-clave").as_str())?;
+    case.same("cargo", &expected, &compiler.around(with_clave).run()?)
 }
 
 fn passes_its_tests(case: &Case<'_>, workspace: &Utf8Path, options: &[&str]) -> Result<()> {

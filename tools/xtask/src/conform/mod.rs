@@ -133,7 +133,7 @@ fn groups(suite: Suite, context: &Context, selection: &Selection) -> Result<Vec<
         Suite::Ownership => programs::ownership(selection),
         Suite::Calc => Ok(programs::calc(selection)),
         Suite::Native => native::native(selection),
-        Suite::Cargo => Ok(cargo::workspace()),
+        Suite::Cargo => Ok(cargo::workspace()?),
         Suite::Editor => Ok(editor::neovim()),
         Suite::Crates => Ok(cargo::crates(context, selection)),
         Suite::Itself => cargo::itself(context),

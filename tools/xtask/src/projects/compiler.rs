@@ -9,10 +9,11 @@ use crate::llvm::Llvm;
 use crate::process::Process;
 
 /// The reasons for leaving work to clang that are no shortcoming of clave's.
-const PLAIN_REASONS: [&str; 5] = [
+const PLAIN_REASONS: [&str; 6] = [
     "there is nothing to optimize",
     "is for clang alone",
     "there is no bitcode",
+    "there is no folder",
     "it does not compile to an object",
     "the driver refuses",
 ];
