@@ -3,6 +3,7 @@
 //! What cannot be found or understood is left out: it is not bitcode, so the real linker gets it
 //! and says what is wrong.
 
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -185,7 +186,7 @@ impl Loader<'_> {
             Err(_) => return self.add_script(&path, &bytes, depth),
         };
         let mut members = match kind {
-            Kind::Archive => archive_members(&path, &bytes)?,
+            Kind::Archive => archive_members(&path, &bytes, &map)?,
             Kind::Object | Kind::Shared => vec![Member::new(b"", bytes)],
         };
         if (self.prefers_embedded)(&path) {
@@ -256,13 +257,15 @@ pub fn self_contained(path: &Path, bytes: Bytes) -> Result<Bytes, Diagnostic> {
     if !bitcode::is_thin_archive(&bytes) {
         return Ok(bytes);
     }
-    write_archive(&archive_members(path, &bytes)?)
+    // They are not mapped, since under `clave watch` they may be truncated at any time.
+    let read = |path: &Path| Some(path.is_file().then(|| std::fs::read(path))?.ok()?.into());
+    write_archive(&archive_members(path, &bytes, &read)?)
 }
 
 /// The members of the archive at `path`.
 pub fn read_archive(path: &Path) -> Result<Vec<Member>, Diagnostic> {
     let missing = || Diagnostic::error("clave::file", format!("cannot read `{}`", path.display()));
-    archive_members(path, &map(path).ok_or_else(missing)?)
+    archive_members(path, &map(path).ok_or_else(missing)?, &map)
 }
 
 /// An archive of `members`, with an index.
@@ -271,14 +274,31 @@ pub fn write_archive(members: &[Member]) -> Result<Bytes, Diagnostic> {
     Ok(crate::archive::write(&members)?.into())
 }
 
+/// The files that the thin archive at `path` names, whether they exist or not. Any other file names
+/// none.
+pub fn thin_members(path: &Path) -> Vec<PathBuf> {
+    let read = || {
+        let mut file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+        let mut bytes = object::archive::THIN_MAGIC.to_vec();
+        file.read_exact(&mut bytes).ok()?;
+        bitcode::is_thin_archive(&bytes).then(|| file.read_to_end(&mut bytes))?.ok()?;
+        bitcode::archive_members(&bytes.into(), &|_| Ok(Bytes::new())).ok()
+    };
+    read().into_iter().flatten().map(|member| path.with_file_name(member.name)).collect()
+}
+
 /// The index is not used: GNU's `ar` may leave bitcode out of it.
-fn archive_members(path: &Path, bytes: &Bytes) -> Result<Vec<Member>, Diagnostic> {
+fn archive_members(
+    path: &Path,
+    bytes: &Bytes,
+    load: &dyn Fn(&Path) -> Option<Bytes>,
+) -> Result<Vec<Member>, Diagnostic> {
     let damaged = |cause: &dyn std::fmt::Display| {
         Diagnostic::error("clave::file", format!("cannot read `{}`: {cause}", path.display()))
     };
     let open = |name: &str| {
         let missing = || Diagnostic::error("clave::file", format!("`{name}` is missing"));
-        map(&path.with_file_name(name)).ok_or_else(missing)
+        load(&path.with_file_name(name)).ok_or_else(missing)
     };
     let members =
         bitcode::archive_members(bytes, &open).map_err(|error| damaged(&error.message))?;

@@ -41,7 +41,7 @@ use clave_ir::Diagnostic;
 pub use driver::{Invocation, Rehearsal, expand_response_files};
 use exports::Exports;
 use inputs::{Input, Kind, Loaded};
-pub use inputs::{Member, read_archive, self_contained, write_archive};
+pub use inputs::{Member, read_archive, self_contained, thin_members, write_archive};
 use resolve::{Place, Resolution, Rules};
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbols::Role;

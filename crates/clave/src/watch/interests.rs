@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+use clave_native::view::thin_members;
 
 use crate::files::{Inputs, MOST_LINKS};
 
@@ -14,6 +15,8 @@ pub struct Interests {
     pub watched: BTreeMap<PathBuf, bool>,
     /// The files that hold inputs, with the inputs' names.
     files: HashMap<PathBuf, Vec<Utf8PathBuf>>,
+    /// The files that each thin archive among the inputs names, as it spells them.
+    pub members: HashMap<Utf8PathBuf, Vec<PathBuf>>,
     /// The folders and links on the way to an input or to a searched folder.
     waypoints: HashSet<PathBuf>,
     searched: HashSet<PathBuf>,
@@ -35,13 +38,19 @@ impl Interests {
         for (name, path) in
             inputs.files.iter().filter_map(|(name, input)| Some((name, input.path.as_ref()?)))
         {
-            let parent = path.as_std_path().parent().unwrap_or(path.as_ref());
-            let folder =
-                folders.entry(parent).or_insert_with(|| interests.follow_to_folder(parent)).clone();
-            let file =
-                interests.follow(folder, path.file_name().unwrap_or_default().as_ref(), &mut 0);
-            interests.watched.extend(file.parent().map(|parent| (parent.to_owned(), true)));
-            interests.files.entry(file).or_default().push(name.clone());
+            let members = thin_members(path.as_ref());
+            for path in members.iter().map(PathBuf::as_path).chain([path.as_std_path()]) {
+                let parent = path.parent().unwrap_or(path);
+                let folder = folders.entry(parent.to_owned());
+                let folder = folder.or_insert_with(|| interests.follow_to_folder(parent)).clone();
+                let file =
+                    interests.follow(folder, path.file_name().unwrap_or_default().as_ref(), &mut 0);
+                interests.watched.extend(file.parent().map(|parent| (parent.to_owned(), true)));
+                interests.files.entry(file).or_default().push(name.clone());
+            }
+            if !members.is_empty() {
+                interests.members.insert(name.clone(), members);
+            }
         }
         for folder in &inputs.folders {
             let folder = interests.follow_to_folder(folder);
@@ -53,6 +62,11 @@ impl Interests {
             interests.follow_to_folder(argument.as_ref());
         }
         interests
+    }
+
+    /// Whether the input `name` still names the files that are watched for it.
+    pub fn has_same_members(&self, name: &Utf8Path) -> bool {
+        thin_members(name.as_ref()) == self.members.get(name).map_or(&[][..], Vec::as_slice)
     }
 
     fn follow_to_folder(&mut self, path: &Path) -> PathBuf {

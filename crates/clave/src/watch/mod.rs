@@ -26,6 +26,7 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     let pending = Arc::new(Pending::new(project.database.canceller()));
     let mut changes = Changes::Anything;
     let mut _watcher = None;
+    let mut interests = Arc::new(Interests::default());
     let mut is_first = true;
     let mut is_cached = false;
     let mut renewal = Renewal::default();
@@ -33,14 +34,17 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
     loop {
         let started = Instant::now();
         let loaded = match changes {
-            Changes::Contents(names) => {
+            Changes::Contents(names)
+                if names.iter().all(|name| interests.has_same_members(name)) =>
+            {
                 for name in &names {
                     project.read(name);
                 }
                 Ok(())
             }
-            Changes::Anything => match survey(&project, &pending) {
-                Ok((inputs, watcher)) => {
+            Changes::Contents(_) | Changes::Anything => match survey(&project, &pending) {
+                Ok((inputs, watcher, watched)) => {
+                    interests = watched;
                     _watcher = Some(watcher);
                     project.load(inputs)
                 }
@@ -85,7 +89,7 @@ pub fn watch(mut project: Project) -> Result<Status, Diagnostic> {
 fn survey(
     project: &Project,
     pending: &Arc<Pending>,
-) -> notify::Result<(crate::files::Inputs, RecommendedWatcher)> {
+) -> notify::Result<(crate::files::Inputs, RecommendedWatcher, Arc<Interests>)> {
     let look = || {
         let inputs = project.find_inputs();
         (Interests::new(&project.arguments, &inputs, project.destination.real_path()), inputs)
@@ -95,8 +99,11 @@ fn survey(
         let interests = Arc::new(seen.0);
         let watcher = start_watcher(&interests, pending)?;
         let again = look();
-        if again.0.watched == interests.watched && again.1 == seen.1 {
-            return Ok((again.1, watcher));
+        if again.0.watched == interests.watched
+            && again.0.members == interests.members
+            && again.1 == seen.1
+        {
+            return Ok((again.1, watcher, interests));
         }
         seen = again;
     }

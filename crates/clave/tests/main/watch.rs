@@ -279,3 +279,19 @@ fn an_interrupt_leaves_only_whole_files() {
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
     assert!(folder.read("out.ll").contains("ret void\n}"));
 }
+
+#[test]
+fn the_members_of_a_thin_archive_are_followed() {
+    let archive = |member: &str| format!("!<thin>\n{:<48}{:<10}`\n", format!("{member}/"), 0);
+    let folder = folder_with("lib/a.ll");
+    folder.write("lib/thin.a", archive("a.ll"));
+    let daemon = Daemon::start(&folder, "lib/thin.a -o out.ll");
+    folder.write("lib/a.ll", module(1));
+    daemon.expect("out.ll", 1);
+    folder.write("lib/thin.a", archive("b.ll"));
+    daemon.build_until(|event| event["ok"] == false);
+    for answer in 2..4 {
+        folder.write("lib/b.ll", module(answer));
+        daemon.expect("out.ll", answer);
+    }
+}
