@@ -105,3 +105,15 @@ fn damage_never_ends_in_a_panic() {
         }
     }
 }
+
+#[test]
+fn an_object_is_read_only_if_its_bitcode_stands_for_all_its_code() {
+    let read = |name| build(to_text(Level::O0), name, sample(&format!("containers/{name}")));
+    let whole = read("joined-with-bitcode.o");
+    assert_eq!(whole.text().unwrap().matches("\ndefine ").count(), 2);
+    // The bitcode declares `@native`, and the other source has only a constructor.
+    for (name, lost) in [("joined-with-code.o", "native"), ("joined-with-local.o", "local.c")] {
+        let message = format!("this object has machine code for `{lost}`, which its bitcode lacks");
+        assert_eq!(read(name).reports[0].message, message);
+    }
+}

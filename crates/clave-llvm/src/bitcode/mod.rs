@@ -7,11 +7,13 @@
 //! | `layouts` | The same for the nodes of metadata. |
 //! | `container`, `unpack` | Find the modules in a stream, an object or an archive. |
 //! | `read` | From a module to its tables and bodies. |
+//! | `coverage` | Whether the bitcode in an object stands for all of its machine code. |
 //! | `write` | From bodies to a module. |
 
 pub(crate) mod attributes;
 pub(crate) mod codes;
 mod container;
+mod coverage;
 pub(crate) mod layouts;
 pub(crate) mod numbers;
 mod operands;

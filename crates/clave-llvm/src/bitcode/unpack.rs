@@ -6,6 +6,7 @@ use object::read::archive::ArchiveFile;
 use object::{FileKind, Object, ObjectSection};
 
 use super::container::{self, BLOCK_HEADER, is_bitcode};
+use super::coverage::uncovered;
 use super::stream::MAGIC;
 use crate::syntax::code;
 
@@ -28,7 +29,7 @@ pub struct Member {
 /// The modules in `bytes`. A file that is no container is its own only member.
 pub fn unpack(bytes: &Bytes) -> Result<Vec<Member>, Diagnostic> {
     if !bytes.starts_with(&object::archive::MAGIC) && !is_thin_archive(bytes) {
-        return Ok(modules("", bytes));
+        return modules("", bytes);
     }
     let mut members = Vec::new();
     let closed = |_: &str| {
@@ -37,7 +38,7 @@ pub fn unpack(bytes: &Bytes) -> Result<Vec<Member>, Diagnostic> {
     };
     for member in archive_members(bytes, &closed)? {
         if !member.name.starts_with(RUST_METADATA) {
-            members.extend(modules(&member.name, &member.bytes));
+            members.extend(modules(&member.name, &member.bytes)?);
         }
     }
     if members.is_empty() {
@@ -80,22 +81,36 @@ pub fn is_machine_code(bytes: &[u8]) -> bool {
         || FileKind::parse(bytes).is_ok_and(|kind| kind != FileKind::Archive)
 }
 
-/// The bitcode that an object carries beside its machine code.
+/// The bitcode that an object carries beside its machine code, if it stands for all of that.
 pub fn embedded(bytes: &Bytes) -> Option<Bytes> {
+    find_embedded(bytes)?.ok()
+}
+
+/// The bitcode in an object, or else the name of what is only in its machine code.
+fn find_embedded(bytes: &Bytes) -> Option<Result<Bytes, String>> {
     let file = object::File::parse(&**bytes).ok()?;
     let mut sections = SECTIONS.iter().filter_map(|name| file.section_by_name(name)?.data().ok());
-    sections.find(|section| is_bitcode(section)).map(|section| bytes.slice_ref(section))
+    let section = sections.find(|section| is_bitcode(section))?;
+    Some(uncovered(&file, section).map_or_else(|| Ok(bytes.slice_ref(section)), Err))
+}
+
+fn partly_linked(member: &str, lost: &str) -> Diagnostic {
+    let object = if member.is_empty() { "this object".to_owned() } else { format!("`{member}`") };
+    let message = format!("{object} has machine code for `{lost}`, which its bitcode lacks");
+    Diagnostic::error(code::BITCODE, message)
+        .help("give the objects that it was linked from, or link it with clave-cc")
 }
 
 /// The modules of a file that is no archive, each as a file of its own.
-fn modules(name: &str, bytes: &Bytes) -> Vec<Member> {
-    let bytes = embedded(bytes).unwrap_or_else(|| bytes.clone());
+fn modules(name: &str, bytes: &Bytes) -> Result<Vec<Member>, Diagnostic> {
+    let embedded = find_embedded(bytes).transpose().map_err(|lost| partly_linked(name, &lost))?;
+    let bytes = embedded.unwrap_or_else(|| bytes.clone());
     let Some(separate) = separate(&bytes) else {
-        return vec![Member { name: name.to_owned(), bytes }];
+        return Ok(vec![Member { name: name.to_owned(), bytes }]);
     };
     let prefix = if name.is_empty() { String::new() } else { format!("{name}, ") };
     let member = |(bytes, number)| Member { name: format!("{prefix}module {number}"), bytes };
-    separate.into_iter().zip(1..).map(member).collect()
+    Ok(separate.into_iter().zip(1..).map(member).collect())
 }
 
 /// A stream for each module, if `bytes` are bitcode of several.
