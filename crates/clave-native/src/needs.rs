@@ -74,12 +74,17 @@ pub(crate) struct Needs {
 
 impl Needs {
     pub(crate) fn of(assembly: &Assembly<'_>) -> Result<Self, Diagnostic> {
-        let mut reserved = Vec::new();
+        let mut reserved = rustc_hash::FxHashSet::default();
         let mut attribute_sets = rustc_hash::FxHashSet::default();
         for item in assembly.items {
             let name = item.entry.name.bytes();
             if name.starts_with(b"llvm.") || name.starts_with(b"__") {
-                reserved.push(name);
+                reserved.insert(name);
+            }
+            // Lowering calls intrinsics that no item declares.
+            if assembly.files[item.file as usize].described().is_some() {
+                let used = item.encoded.symbols().into_iter().map(|symbol| symbol.stem().bytes());
+                reserved.extend(used.filter(|name| name.starts_with(b"llvm.")));
             }
             if item.declaration.defined && item.declaration.is_function() {
                 attribute_sets
@@ -137,4 +142,26 @@ fn is_pending(
         return Err(Diagnostic::error("clave::unsupported", message).help(help));
     }
     Ok(finished < files.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use clave_db::{Database, Language, Options};
+
+    use super::*;
+
+    #[test]
+    fn an_intrinsic_that_lowering_calls_gets_its_pass() {
+        let source = "llvm.func @turn(%a: vector<4xf32>) -> vector<4xf32> {
+          %b = llvm.intr.matrix.transpose %a {rows = 2 : i32, columns = 2 : i32}
+            : vector<4xf32> into vector<4xf32>
+          llvm.return %b : vector<4xf32>
+        }";
+        let mut database =
+            Database::new(Options { emit: Some(Language::Llvm), ..Options::default() });
+        database.set_source("turn.mlir", source);
+        let build =
+            database.own_snapshot().build_with(|assembly| Ok(Needs::of(assembly)?.passes)).unwrap();
+        assert_eq!(build.outputs[0].bytes, "function(lower-matrix-intrinsics)");
+    }
 }
