@@ -20,7 +20,7 @@ static KINDS: &[(&str, &str, &[&str])] = &[
     ("derived_type", "DIDerivedType", &["tag"]),
     ("file", "DIFile", &[]),
     ("generic_subrange", "DIGenericSubrange", &[]),
-    ("global_variable", "DIGlobalVariable", &["name", "type"]),
+    ("global_variable", "DIGlobalVariable", &["type"]),
     ("global_variable_expression", "DIGlobalVariableExpression", &["var"]),
     ("imported_entity", "DIImportedEntity", &["tag", "scope"]),
     ("label", "DILabel", &["scope"]),
@@ -164,6 +164,11 @@ impl Translator {
                 fields =
                     fields.with(look_up(RENAMED, key).map_or(key, Name::new), entered.link(value));
             }
+        }
+        // MLIR has no flags for a member, and LLVM takes a static one only with this.
+        if name == "derived_type" && fields.get(name!("tag")) == Some(Attr::text("DW_TAG_variable"))
+        {
+            fields = fields.with(name!("flags"), Attr::text("DIFlagStaticMember"));
         }
         if recursion.is_some() {
             self.recursions.pop();
