@@ -72,8 +72,8 @@ use clave_ir::verify::Verifier;
 use clave_ir::{
     Body, Diagnostic, Op, Opcode, Operator, Place, SourceMap, Span, Symbol, Type, Value,
 };
-pub use file::{is_anonymous, is_whole};
-pub use metadata::{attachment, debug_node};
+pub use file::{is_anonymous, is_nested, is_whole, module_attribute_span, nested_symbol};
+pub use metadata::{attachment, debug_node, with_lines};
 pub use print::{Printer, RegionStyle, Text, type_name};
 pub use read::{AffineOperands, Argument, Parser, Types, ValueName, Values};
 pub use scanner::{Result, Scanner};

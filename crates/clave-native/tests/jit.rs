@@ -114,3 +114,22 @@ fn an_error_leaves_the_old_code_running() {
     assert_eq!(error_of(COUNTER.into(), "count"), "there is no function `@count`");
     assert_eq!(other(), 7);
 }
+
+#[test]
+fn machine_code_has_the_lines_of_mlir_text_on_request() {
+    let mut options = Options::default();
+    options.print.line_tables = true;
+    let mut jit = Jit::new(options).unwrap();
+    let source = "\nfunc.func @square(%x: i32) -> i32 {\n  %y = arith.muli %x, %x : i32\n  return %y : i32\n}";
+    jit.database().set_source("square.mlir", source);
+    let found = std::sync::Mutex::new(Vec::new());
+    let build = jit.database().load_with(clave_db::Fallback::Refuse(""), |program, _| {
+        let places = program.items.iter().filter_map(|item| item.lines).flat_map(|it| &it.places);
+        found.lock().unwrap().extend(places.flatten().map(|place| (place.line, place.column)));
+        Ok(())
+    });
+    assert!(build.unwrap().is_ok());
+    let mut found = found.into_inner().unwrap();
+    found.dedup();
+    assert_eq!(found, [(3, 3), (4, 3)]);
+}

@@ -47,6 +47,44 @@ impl<'a, 'db> Frames<'a, 'db> {
     }
 }
 
+/// The frames as a locator needs them under `-g`: each operation of MLIR's text has a location.
+pub(super) struct Lined<'a, 'db> {
+    frames: Frames<'a, 'db>,
+    maps: Vec<Option<SourceMap>>,
+}
+
+impl<'a, 'db> Lined<'a, 'db> {
+    pub(super) fn new(frames: Frames<'a, 'db>, wants_lines: bool) -> Self {
+        let db = frames.db;
+        let lined = |frame| {
+            let Found { member, file, map, .. } = *frames.find(frame);
+            if file.language(db) != Language::Mlir || file.is_built(db) {
+                return None;
+            }
+            let position = |offset| Some(position_in(db, member.item(db), offset));
+            let name = Name::new(member.name(db));
+            let request = DebugRequest { name, map, positions: Some(&position) };
+            clave_mlir::with_lines(&request, frames.tables(frame))
+        };
+        let count = if wants_lines { frames.found.len() } else { 0 };
+        Self { maps: (0..count).map(lined).collect(), frames }
+    }
+}
+
+impl Sources for Lined<'_, '_> {
+    fn map(&self, frame: usize) -> &SourceMap {
+        self.maps.get(frame).and_then(Option::as_ref).unwrap_or_else(|| self.frames.map(frame))
+    }
+
+    fn file(&self, frame: usize) -> u32 {
+        self.frames.file(frame)
+    }
+
+    fn tables(&self, frame: usize) -> &dyn Tables {
+        self.frames.tables(frame)
+    }
+}
+
 impl Sources for Frames<'_, '_> {
     fn map(&self, frame: usize) -> &SourceMap {
         self.find(frame).map

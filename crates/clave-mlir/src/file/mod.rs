@@ -71,11 +71,12 @@ pub fn is_anonymous(symbol: Symbol) -> bool {
 const NESTED: u64 = 1;
 
 /// What `@name` is inside a nested module. There it is found by its stem.
-pub(crate) fn nested_symbol(name: Name) -> Symbol {
+pub fn nested_symbol(name: Name) -> Symbol {
     Symbol::tagged(name, NESTED)
 }
 
-pub(crate) fn is_nested(symbol: Symbol) -> bool {
+/// Whether `symbol` was written inside a nested module.
+pub fn is_nested(symbol: Symbol) -> bool {
     symbol.tag() == NESTED
 }
 
@@ -83,4 +84,19 @@ pub(crate) fn is_nested(symbol: Symbol) -> bool {
 /// stem.
 fn local_symbol(stem: Name, salt: u64, ordinal: u64) -> Symbol {
     Symbol::tagged(stem, xxhash_rust::xxh3::xxh3_64_with_seed(&ordinal.to_le_bytes(), salt) | 2)
+}
+
+/// Where the outermost module of `text` has the key `name` in its attributes.
+pub fn module_attribute_span(text: &[u8], name: &str) -> Option<clave_ir::Span> {
+    let is_key = |&start: &usize| {
+        let line = text[..start].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        !line.ends_with(b"#") && !line.trim_ascii_start().starts_with(b"//")
+    };
+    let mut pieces = split(text).pieces;
+    pieces.retain(|it| matches!(it.kind, piece::HEADER | piece::FOOTER | piece::WHOLE_MODULE));
+    pieces.iter().find_map(|piece| {
+        let found = memchr::memmem::find_iter(&text[piece.span.range()], name);
+        let start = found.map(|offset| piece.span.start as usize + offset).find(is_key)?;
+        Some(clave_ir::Span::new(start, start + name.len()))
+    })
 }

@@ -1,5 +1,8 @@
 //! Turns locations into LLVM's debug locations, and into positions for messages.
 
+use std::any::Any;
+
+use clave_ir::format::Tables;
 use clave_ir::lower::{DebugRequest, SourcePosition};
 use clave_ir::node::{self, Opened, subprogram_of};
 use clave_ir::{Attr, Attributes, Name, Op, Reference, SourceMap, limits, name};
@@ -7,6 +10,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::debug::{Translator, file};
 use crate::file::FileTables;
+use crate::print::Text;
 use crate::scanner::Scanner;
 
 /// Aliases can make a location far larger than its text. Only this many parts of one are read.
@@ -18,6 +22,8 @@ struct Location {
     position: Option<SourcePosition>,
     /// The name that it is wrapped in.
     name: Option<Name>,
+    /// Whether that name and the position describe a function. Only [`with_lines`] writes this.
+    is_function: bool,
     /// The attribute that it is fused with.
     scope: Option<Attr>,
     /// Where its code was inlined.
@@ -34,6 +40,12 @@ impl Location {
         let Reference::Text(span) = map.location(&map.ops[op])? else { return None };
         Reader { tables, budget: MOST_PARTS }.location(&mut Scanner::new(map.bytes(span), 0))
     }
+
+    /// The subprogram that it is fused with.
+    fn subprogram(&self, translator: &mut Translator) -> Option<Attr> {
+        let scope = translator.closed(self.scope?)?;
+        (Opened::new(scope).kind() == Some(name!("DISubprogram"))).then_some(scope)
+    }
 }
 
 impl Reader<'_> {
@@ -49,6 +61,7 @@ impl Reader<'_> {
         match scanner.word("").ok()? {
             b"callsite" => self.call_site(scanner),
             b"fused" => self.fused(scanner),
+            b"function" => Some(Location { is_function: true, ..self.location(scanner)? }),
             _ => Some(Location::default()),
         }
     }
@@ -136,15 +149,14 @@ pub(crate) fn debug_locations(
     let root = Op::from_u32(0);
     let mut translator = Translator::default();
     let location = Location::of(root, request.map, tables).unwrap_or_default();
-    let stated = location.scope.and_then(|scope| translator.closed(scope));
-    let stated = stated.filter(|&scope| Opened::new(scope).kind() == Some(name!("DISubprogram")));
+    let stated = location.subprogram(&mut translator);
     let position = |op: Op| request.positions?(request.map.ops[op].span.start);
     let subprogram = match stated {
         Some(subprogram) => subprogram,
         None if let Some(own) = position(root) => {
             subprogram_at(request.name, location.position.unwrap_or(own), own.file)
         }
-        None if tables.is_built
+        None if (tables.is_built || location.is_function)
             && let Some((name, own)) = location.name.zip(location.position) =>
         {
             subprogram_at(name, own, own.file)
@@ -161,6 +173,40 @@ pub(crate) fn debug_locations(
         locations[op] = function.debug_location(&location);
     }
     locations
+}
+
+/// The map of `request` with its positions written in as locations, for a locator, which sees only
+/// a map. There is none for a function that states a subprogram.
+pub fn with_lines(request: &DebugRequest<'_>, tables: &dyn Tables) -> Option<SourceMap> {
+    let tables: &FileTables = (tables as &dyn Any).downcast_ref()?;
+    let mut map = request.map.clone();
+    for (op, site) in request.map.ops.iter() {
+        let location = Location::of(op, request.map, tables).unwrap_or_default();
+        let is_root = op == Op::from_u32(0);
+        let mut text = Text::default();
+        if is_root {
+            if location.subprogram(&mut Translator::default()).is_some() {
+                return None;
+            }
+            text.write("function ");
+            text.string(request.name.bytes());
+            text.write("(");
+        } else if location.position.is_some() || location.caller.is_some() {
+            continue;
+        }
+        let position = location.position.or_else(|| request.positions?(site.span.start))?;
+        text.string(position.file.bytes());
+        text.write(&format!(
+            ":{}:{}{}",
+            position.line,
+            position.column,
+            if is_root { ")" } else { "" }
+        ));
+        let stored = map.store(&text.bytes);
+        map.ops[op].location = Some(map.references.len() as u32);
+        map.references.push(Reference::Text(stored));
+    }
+    Some(map)
 }
 
 struct Function {

@@ -12,6 +12,7 @@ mod record;
 pub use annotations::attachment;
 pub(crate) use annotations::{holds_per_call, is_attachment};
 pub use debug::debug_node;
+pub use locations::with_lines;
 pub(crate) use locations::{debug_locations, source_position};
 pub(crate) use locator::ItemLocator;
 pub(crate) use record::{Record, Term};

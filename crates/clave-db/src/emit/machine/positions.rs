@@ -5,7 +5,7 @@ use clave_ir::machine::{Lines, Scope, SourcePlace};
 use rustc_hash::FxHashMap;
 
 use super::compiled;
-use crate::emit::frames::Frames;
+use crate::emit::frames::{Frames, Lined};
 use crate::optimize::{Db, Version};
 
 /// The lines of `version`, if it has code and debug information.
@@ -20,7 +20,7 @@ pub(crate) fn lines<'db>(db: &'db dyn Db, version: Version<'db>) -> Option<Lines
         return None;
     }
     let trace = version.origins(db);
-    let frames = Frames::new(db, version, trace);
+    let frames = Lined::new(Frames::new(db, version, trace), wants_lines);
     let mut positions = Positions::new(&frames, trace);
     let mut scopes = vec![Scope { subprogram: positions.subprogram()?, call: None }];
     let mut numbers = FxHashMap::default();
