@@ -93,8 +93,9 @@ pub(crate) fn machine(db: &dyn Db, module: Module, file: SourceFile) -> Machine 
 
 /// A file whose data layout is not that of the output, and a warning about it.
 pub(crate) fn foreign_layout(db: &dyn Db, module: Module) -> Option<(SourceFile, Diagnostic)> {
-    let stated = |file: &&SourceFile| read::machine(db, **file).stated_layout;
-    let mut stating = module.files(db).iter().filter(|file| stated(file).is_some());
+    let stated = |file: &&SourceFile| machine(db, module, **file).stated_layout;
+    let files = module.files(db).iter();
+    let mut stating = files.filter(|&&file| read::machine(db, file).stated_layout.is_some());
     let first = stating.next()?;
     let other = stating.find(|file| stated(file) != stated(&first))?;
     let message = format!("{} and {} have different data layouts", first.name(db), other.name(db));
@@ -110,6 +111,9 @@ pub(crate) fn index_fault(db: &dyn Db, module: Module, file: SourceFile) -> Opti
         return None;
     }
     let message = format!("`dlti.dl_spec` gives `index` {asked} bits, but the target has {width}");
-    let error = Diagnostic::error("clave::layout", message).at(Span::default(), "");
+    let is_text = file.encoding(db) == Encoding::Text;
+    let place = is_text.then(|| clave_mlir::module_attribute_span(file.text(db), "dlti.dl_spec"));
+    let place: Span = place.flatten().unwrap_or_default();
+    let error = Diagnostic::error("clave::layout", message).at(place, "");
     Some(error.help("remove that entry, or name a target of that width with --target"))
 }

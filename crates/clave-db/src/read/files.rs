@@ -4,7 +4,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 use clave_ir::format::{Binding, Interface, Key, Piece, Split, Tables};
-use clave_ir::{DataLayout, Diagnostic, Span, Symbol, Target, limits};
+use clave_ir::{DataLayout, Diagnostic, Name, Span, Symbol, Target, limits};
 use clave_llvm::bitcode;
 use rustc_hash::FxHashMap;
 
@@ -128,6 +128,8 @@ pub(super) fn reading_layout(db: &dyn Db, file: SourceFile) -> DataLayout {
 pub(crate) struct Machine {
     pub named_target: Option<Target>,
     pub stated_layout: Option<DataLayout>,
+    /// How that is spelled.
+    layout_text: Option<Name>,
 }
 
 impl Machine {
@@ -141,12 +143,13 @@ impl Machine {
         self.stated_layout.or_else(|| self.target().layout()).unwrap_or_default()
     }
 
-    /// This machine, with what it leaves open taken from `other`.
+    /// This machine, with what it leaves open taken from `other`. So is a layout that is a later
+    /// LLVM's form of its own.
     pub(crate) fn or(self, other: Self) -> Self {
-        Self {
-            named_target: self.named_target.or(other.named_target),
-            stated_layout: self.stated_layout.or(other.stated_layout),
-        }
+        let texts = self.layout_text.zip(other.layout_text);
+        let is_outdated = texts.is_some_and(|(old, new)| clave_llvm::is_layout_upgrade(old, new));
+        let laid_out = if is_outdated || self.stated_layout.is_none() { other } else { self };
+        Self { named_target: self.named_target.or(other.named_target), ..laid_out }
     }
 }
 
@@ -154,7 +157,11 @@ impl Machine {
 pub(crate) fn machine(db: &dyn Db, file: SourceFile) -> Machine {
     let tables = &tables(db, file).tables;
     let named_target = file.reading(db).target.or_else(|| tables.target());
-    Machine { named_target, stated_layout: tables.stated_layout() }
+    Machine {
+        named_target,
+        stated_layout: tables.stated_layout(),
+        layout_text: tables.layout_text(),
+    }
 }
 
 /// Why the sizes of the types in `file` are unknown, or wrong for its target.

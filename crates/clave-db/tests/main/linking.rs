@@ -242,3 +242,24 @@ fn debug_types_merge_by_identifier_and_a_definition_wins() {
     let (number, _) = shared.split_once(' ').unwrap();
     assert_eq!(linked.matches(&format!("types: !{{{number}}}")).count(), 3, "{linked}");
 }
+
+#[test]
+fn an_older_layout_and_older_flags_are_upgraded() {
+    let file = |layout: &str, behavior: u32, level: u32| {
+        format!(
+            "target datalayout = \"{layout}\"\n!llvm.module.flags = !{{!0}}\n\
+             !0 = !{{i32 {behavior}, !\"PIC Level\", i32 {level}}}\n"
+        )
+    };
+    let old = file("e-i64:64-n64", 7, 1)
+        + "define ptr @second(ptr %p) {\n  %q = getelementptr {i8, i128}, ptr %p, i64 0, i32 1\n  ret ptr %q\n}";
+    let new = file("e-i64:64-i128:128-n32:64", 8, 2);
+    for [first, second] in [[&*old, &*new], [&*new, &*old]] {
+        let build = fresh(linking(Level::O2), [("a.ll", first), ("b.ll", second)]);
+        assert!(build.reports.is_empty(), "{:?}", build.reports);
+        let text = build.text().unwrap();
+        assert!(text.contains("\"e-i64:64-i128:128-n32:64\""), "{text}");
+        assert!(text.contains("!{i32 8, !\"PIC Level\", i32 1}"), "{text}");
+        assert!(text.contains("i8, ptr %p, i64 16"), "{text}");
+    }
+}

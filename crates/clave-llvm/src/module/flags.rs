@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::named::Listed;
+use crate::Version;
 use crate::metadata::Operand;
 use crate::print::Text;
 use crate::syntax::code;
@@ -18,6 +19,19 @@ const APPEND: i64 = 5;
 const APPEND_UNIQUE: i64 = 6;
 const MAXIMUM: i64 = 7;
 const MINIMUM: i64 = 8;
+
+/// The flags whose behavior LLVM changes when it reads them: the start of the key, the old
+/// behaviors, the new one, and the first version that does so.
+const NEW_BEHAVIORS: &[(&str, &[i64], i64, Version)] = &[
+    ("PIC Level", &[ERROR, MAXIMUM], MINIMUM, Version(16)),
+    ("PIE Level", &[ERROR], MAXIMUM, Version::OLDEST),
+    ("branch-target-enforcement", &[ERROR], MINIMUM, Version::OLDEST),
+    ("sign-return-address", &[ERROR], MINIMUM, Version::OLDEST),
+];
+
+/// The same for keys: the old, the new, and the version.
+const NEW_KEYS: &[(&str, &str, Version)] =
+    &[("amdgpu_code_object_version", "amdhsa_code_object_version", Version(19))];
 
 #[derive(Clone, Copy)]
 struct Flag<'a> {
@@ -32,7 +46,7 @@ struct Flag<'a> {
 type Merged<'a> = IndexMap<Name, Flag<'a>, FxBuildHasher>;
 
 /// The operands of `!llvm.module.flags`, from the files' own in order.
-pub(super) fn merge(flags: &[Listed<'_>]) -> Result<Vec<Hole>, Diagnostic> {
+pub(super) fn merge(flags: &[Listed<'_>], version: Version) -> Result<Vec<Hole>, Diagnostic> {
     let mut merged = Merged::default();
     let mut requirements = Vec::new();
     for &written in flags {
@@ -40,7 +54,14 @@ pub(super) fn merge(flags: &[Listed<'_>]) -> Result<Vec<Hole>, Diagnostic> {
         let operands = node.map_or_else(Vec::new, |node| node.operands);
         let behavior = operands.first().and_then(Operand::signed).unwrap_or(ERROR);
         let key = Name::new(operands.get(1).and_then(Operand::string).unwrap_or_default());
-        let content = written.content().and_then(|content| content.items().try_into().ok());
+        let mut content = written.content().and_then(|content| content.items().try_into().ok());
+        let (new_behavior, new_key) = upgraded(behavior, key, version);
+        if (new_behavior, new_key) != (behavior, key) {
+            let number = Attr::from(&Constant::integer(Type::I32, new_behavior));
+            let name = Attr::string(new_key.bytes());
+            content = content.map(|[_, _, value]: [Attr; 3]| [number, name, value]);
+        }
+        let (behavior, key) = (new_behavior, new_key);
         let flag = Flag { written, behavior, content, files: 1 };
         if behavior == REQUIRE {
             requirements.push(flag);
@@ -67,6 +88,16 @@ pub(super) fn merge(flags: &[Listed<'_>]) -> Result<Vec<Hole>, Diagnostic> {
         None => flag.written.hole(),
     };
     Ok(merged.into_values().chain(requirements).map(hole).collect())
+}
+
+/// The behavior and the key that LLVM of this `version` gives a flag.
+fn upgraded(behavior: i64, key: Name, version: Version) -> (i64, Name) {
+    let new_behavior = NEW_BEHAVIORS.iter().find(|&&(start, old, _, since)| {
+        key.bytes().starts_with(start.as_bytes()) && old.contains(&behavior) && version >= since
+    });
+    let new_key =
+        NEW_KEYS.iter().find(|&&(old, _, since)| key.bytes() == old.as_bytes() && version >= since);
+    (new_behavior.map_or(behavior, |row| row.2), new_key.map_or(key, |row| Name::new(row.1)))
 }
 
 /// Checks that the flag that `requirement` names has ended up with the value that it asks for.

@@ -5,6 +5,7 @@ mod appending;
 pub(crate) mod assembler;
 mod debug_types;
 mod flags;
+pub(crate) mod layouts;
 mod made;
 mod named;
 mod program;
@@ -131,13 +132,13 @@ impl<'a> Module<'a> {
         self.program.tables(file)
     }
 
-    /// Each setting comes from the first file that has it.
+    /// Each setting comes from the first file that has it, though another may upgrade the layout.
     pub fn target(&self) -> Target {
         let assembly = self.program.assembly;
         let triple = assembly.files.iter().find_map(|tables| tables.triple());
         Target {
             source: self.program.files.iter().find_map(|file| file.tables.target.source),
-            layout: assembly.files.iter().find_map(|tables| tables.layout_text()),
+            layout: layouts::deciding_file(assembly.files).and_then(|tables| tables.layout_text()),
             triple: assembly.target.map(Name::new).or(triple),
         }
     }

@@ -56,7 +56,7 @@ pub(crate) fn named_metadata(
     let mut lists = Vec::new();
     for (name, mut members) in all {
         if is_linked && name.bytes() == FLAGS.as_bytes() {
-            lists.push(NamedList { name, operands: flags::merge(&members)? });
+            lists.push(NamedList { name, operands: flags::merge(&members, program.version)? });
             continue;
         }
         if is_linked {

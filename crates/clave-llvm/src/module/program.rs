@@ -96,7 +96,9 @@ impl<'a> Program<'a> {
     }
 
     pub fn layout(&self) -> DataLayout {
-        let mut layouts = self.assembly.files.iter().map(|tables| tables.layout());
+        let files = self.assembly.files;
+        let deciding = super::layouts::deciding_file(files);
+        let mut layouts = deciding.iter().chain(files).map(|tables| tables.layout());
         layouts.find(|&layout| layout != DataLayout::default()).unwrap_or_default()
     }
 
