@@ -10,6 +10,7 @@
 //! | `convert` | `mlir-opt --convert-to-llvm` | The `llvm` dialect, which can still be written as MLIR |
 //! | `translate` | `mlir-translate --mlir-to-llvmir` | What LLVM IR can express |
 
+mod adoption;
 mod arith;
 mod c_interface;
 mod casts;
@@ -32,5 +33,6 @@ mod translate;
 mod types;
 mod vectors;
 
+pub use adoption::adopt_made_items;
 pub use passes::{end_of_lowering, settled, with_lowering};
 pub use types::BUILT_IN_TYPES;

@@ -122,8 +122,10 @@ fn as_item(member: Body, symbol: Symbol) -> Body {
 struct Renaming(FxHashMap<Name, Symbol>);
 
 impl Renaming {
-    fn symbol(&self, old: Symbol) -> Symbol {
-        self.0.get(&old.stem()).copied().unwrap_or(Symbol::external(old.stem()))
+    fn symbol(&mut self, old: Symbol) -> Symbol {
+        // An earlier pass may have made an item for the module, which is outside it already.
+        let unknown = if clave_mlir::is_nested(old) { Symbol::external(old.stem()) } else { old };
+        self.0.get(&old.stem()).copied().unwrap_or(unknown)
     }
 }
 
@@ -131,18 +133,37 @@ impl Substitution for Renaming {
     type Error = Infallible;
 
     fn attr(&mut self, attr: Attr) -> Result<Attr, Infallible> {
-        match attr.kind() {
-            AttrKind::Symbol(symbol) => Ok(self.symbol(symbol).into()),
-            _ => Parts(self).attr(attr),
-        }
+        rename_in_attr(self, attr, Self::symbol)
     }
 
     fn constant(&mut self, constant: &Constant) -> Result<Constant, Infallible> {
-        match constant.kind {
-            ConstantKind::Symbol(symbol) => {
-                Ok(Constant { ty: constant.ty, kind: ConstantKind::Symbol(self.symbol(symbol)) })
-            }
-            _ => Parts(self).constant(constant),
+        rename_in_constant(self, constant, Self::symbol)
+    }
+}
+
+/// [`Substitution::attr`] for one that only replaces symbols.
+pub(crate) fn rename_in_attr<S: Substitution>(
+    substitution: &mut S,
+    attr: Attr,
+    rename: fn(&mut S, Symbol) -> Symbol,
+) -> Result<Attr, S::Error> {
+    match attr.kind() {
+        AttrKind::Symbol(symbol) => Ok(rename(substitution, symbol).into()),
+        _ => Parts(substitution).attr(attr),
+    }
+}
+
+/// The same for [`Substitution::constant`].
+pub(crate) fn rename_in_constant<S: Substitution>(
+    substitution: &mut S,
+    constant: &Constant,
+    rename: fn(&mut S, Symbol) -> Symbol,
+) -> Result<Constant, S::Error> {
+    match constant.kind {
+        ConstantKind::Symbol(symbol) => {
+            let kind = ConstantKind::Symbol(rename(substitution, symbol));
+            Ok(Constant { ty: constant.ty, kind })
         }
+        _ => Parts(substitution).constant(constant),
     }
 }

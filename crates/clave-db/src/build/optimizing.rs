@@ -10,8 +10,8 @@ use crate::Cancelled;
 use crate::emit::{printed, written};
 use crate::link::Module;
 use crate::optimize::{
-    BisectedStep, Stage, Version, bisected_step, call_order, clash, facts, inputs, made_versions,
-    outputs, schedule, summary,
+    BisectedStep, Stage, Version, bisected_step, call_order, facts, inputs, made_versions, outputs,
+    schedule, summary,
 };
 use crate::report::Context;
 
@@ -37,8 +37,9 @@ impl<'db> Driver<'db> {
         let db = self.db;
         let stages = self.prepare("linking", stages, 1, |db, stage| _ = inputs(db, stage))?;
         for &stage in stages.iter().filter(|stage| stage.previous(db).is_some()) {
-            for &(file, symbol) in &made_versions(db, stage).clashes {
-                self.report(stage.module(db), [&clash(symbol)], Context::File(file));
+            let module = stage.module(db);
+            for clash in &made_versions(db, stage).clashes {
+                self.report(module, [&clash.error(db)], Context::Member(module, clash.second));
             }
         }
         self.survey(&stages)?;

@@ -1,6 +1,6 @@
 //! Which of a module's symbols the rest of the program sees, and which members those need.
 
-use clave_ir::{Declaration, Linkage, Symbol, key};
+use clave_ir::{Declaration, Linkage, Opcode, Symbol, key};
 use rustc_hash::FxHashSet;
 
 use super::{Member, Module, linked};
@@ -70,6 +70,16 @@ pub(crate) fn exposure(db: &dyn Db, module: Module) -> Exposure {
             {
                 pinned.insert(symbol);
             }
+        }
+        let is_module = |member: &&Member<'_>| member.header(db).operator.opcode == Opcode::Module;
+        // Lowering dissolves a nested module, which may then define or use any public name.
+        let mut nested = linked.all.iter().filter(is_module).peekable();
+        if nested.peek().is_some() {
+            pinned.extend(exported.iter().copied().map(Symbol::external));
+        }
+        for member in nested {
+            pinned.insert(member.symbol(db));
+            pinned.extend(member.mentions(db).iter().map(|used| Symbol::external(used.stem())));
         }
         pin_whole_comdats(db, &linked.all, &mut pinned);
     }

@@ -1,19 +1,19 @@
 //! The items that passes add to a module.
 
-use clave_ir::{Body, Declaration, Diagnostic, Span, Symbol};
+use clave_ir::{Body, Declaration, Diagnostic, Place, Symbol};
+use clave_mlir::attributes::{property, symbol_name_key};
 use rustc_hash::FxHashMap;
 
 use super::version::{Making, Stock};
 use super::{Db, Stage, Version, outputs};
-use crate::read::SourceFile;
+use crate::link::Member;
 
 /// What the passes of one stage have made.
 #[derive(PartialEq, salsa::SalsaValue)]
 pub(crate) struct Made<'db> {
     /// The items that the module did not define yet.
     pub versions: Vec<Version<'db>>,
-    /// Each public symbol that two makers define differently, with the file of the later.
-    pub clashes: Vec<(SourceFile, Symbol)>,
+    pub clashes: Vec<Clash<'db>>,
 }
 
 /// What the stage before `stage` has made. Of several items with one symbol, the first definition
@@ -45,7 +45,10 @@ pub(crate) fn made_versions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Made<'db
             let Some(later) = definition(db, maker, symbol) else { continue };
             match definition(db, chosen[position].1, symbol) {
                 None => chosen[position].1 = maker,
-                Some(earlier) if earlier != later => clashes.push((maker.file(db), symbol)),
+                Some(earlier) if earlier != later => {
+                    let [first, second] = [chosen[position].1, maker].map(|it| it.stock(db).member);
+                    clashes.push(Clash { symbol, first, second });
+                }
                 Some(_) => {}
             }
         }
@@ -63,9 +66,24 @@ fn definition<'db>(db: &'db dyn Db, maker: Version<'db>, symbol: Symbol) -> Opti
     Declaration::of(&item.body).defined.then_some(&item.body)
 }
 
-/// The error for one of [`Made::clashes`].
-pub(crate) fn clash(symbol: Symbol) -> Diagnostic {
-    let message = format!("`@{}` is defined twice in the output", symbol.stem());
-    let error = Diagnostic::error("clave::redefined", message).at(Span::default(), "");
-    error.help("nested modules share their public names; rename one, or make it private")
+/// A public symbol that two makers define differently, with the members that those stem from.
+#[derive(PartialEq, salsa::SalsaValue)]
+pub(crate) struct Clash<'db> {
+    symbol: Symbol,
+    first: Member<'db>,
+    pub second: Member<'db>,
+}
+
+impl<'db> Clash<'db> {
+    /// The error, whose places are those of the second member.
+    pub(crate) fn error(&self, db: &'db dyn Db) -> Diagnostic {
+        let name = self.symbol.stem();
+        let body = self.second.body(db);
+        let name_of = |op| property(body, op, symbol_name_key())?.as_name();
+        let definition = body.all_ops().find(|&op| name_of(op) == Some(name));
+        Diagnostic::error("clave::redefined", format!("`@{name}` is defined twice in the output"))
+            .at(Place::Op(definition.unwrap_or(body.root())), "defined again")
+            .at(self.first.symbol(db), "first defined in here")
+            .help("nested modules share their public names; rename one, or make it private")
+    }
 }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use calls::call_order;
 pub(crate) use environment::Surroundings;
-pub(crate) use made::{clash, made_versions};
+pub(crate) use made::made_versions;
 pub(crate) use passes::{BisectedStep, bisected_step, is_skipped, run_passes};
 pub(crate) use plans::facts;
 pub(crate) use rosters::{Roster, inputs, outputs};

@@ -34,6 +34,7 @@ pub(crate) fn run_passes<'db>(
         }
         observe(pass, &editor);
     }
+    clave_lower::adopt_made_items(&mut editor, environment);
     let made = editor.take_made_items();
     // Only a body that has been through an edit is numbered as equal programs are.
     if editor.revision() == 0 && version.edited_input(db).input(db).is_some() {

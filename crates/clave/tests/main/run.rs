@@ -238,3 +238,26 @@ fn an_allocator_that_a_library_would_bypass_is_refused() {
         assert_eq!(run(allocator, "getpid").status.code(), Some(7));
     }
 }
+
+#[test]
+fn a_nested_module_runs_and_calls_the_outer_one() {
+    let folder = Folder::new();
+    let source = "module @inner {
+          func.func private @outer() -> index
+          func.func @main() -> i32 {
+            %table = arith.constant dense<[3, 42]> : tensor<2xi32>
+            %index = call @outer() : () -> index
+            %found = tensor.extract %table[%index] : tensor<2xi32>
+            return %found : i32
+          }
+        }
+        func.func @outer() -> index {
+          %one = arith.constant 1 : index
+          return %one : index
+        }";
+    folder.write("nested.mlir", source);
+    for passes in ["-O0", "-O2", "--passes one-shot-bufferize"] {
+        let output = folder.run(&format!("run nested.mlir {passes}"));
+        assert_eq!(output.status.code(), Some(42), "{passes}: {}", transcript(&output));
+    }
+}

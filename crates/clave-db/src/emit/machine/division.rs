@@ -80,12 +80,14 @@ impl<'db> Division<'db> {
         let mut made = Vec::new();
         for &version in &written(db, module).all {
             let Ok(item) = compiled(db, version) else { continue };
-            division.add(Part {
-                version,
-                entry: version.entry(db),
-                made: None,
-                outcome: &item.own,
-            });
+            if !super::is_dissolved(&item.own.declaration) {
+                division.add(Part {
+                    version,
+                    entry: version.entry(db),
+                    made: None,
+                    outcome: &item.own,
+                });
+            }
             if !item.made.is_empty() {
                 for (item, outcome) in made_items(db, version).iter().zip(&item.made) {
                     made.push(Part {

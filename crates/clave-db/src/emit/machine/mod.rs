@@ -13,7 +13,9 @@ mod program;
 
 use bytes::Bytes;
 use clave_ir::machine::{CodeContext, MachineCode, Unsupported};
-use clave_ir::{Body, Declaration, Declarations, Diagnostic, Linkage, MadeItem, Name, Symbol};
+use clave_ir::{
+    Body, Declaration, Declarations, Diagnostic, Linkage, MadeItem, Name, Opcode, Symbol,
+};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::division::Division;
@@ -61,7 +63,10 @@ pub(crate) fn compiled<'db>(
     let context = Context { db, version, view: final_view(db, version) };
     let compile = |symbol, body: &Body| {
         let declaration = Declaration::of(body);
-        if !declaration.defined || declaration.linkage() == Linkage::AvailableExternally {
+        if !declaration.defined
+            || is_dissolved(&declaration)
+            || declaration.linkage() == Linkage::AvailableExternally
+        {
             return Outcome { declaration, code: Ok(None) };
         }
         Outcome { declaration, code: generator.compile(symbol, body, &context).map(Some) }
@@ -70,6 +75,11 @@ pub(crate) fn compiled<'db>(
         own: compile(version.symbol(db), body),
         made: made_items(db, version).iter().map(|item| compile(item.symbol, &item.body)).collect(),
     })
+}
+
+/// Whether lowering has left nothing of an item, as of a nested module or of module flags.
+fn is_dissolved(header: &Declaration) -> bool {
+    header.operator.opcode == Opcode::Module
 }
 
 /// The keys of all the code that `module` has now.
