@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clave_ir::Diagnostic;
+use clave_native::view::thin_members;
 
 use super::links::real_path;
 use super::mark::is_marked_as_output;
@@ -58,9 +59,14 @@ impl Destination {
                 return Err(wrong_call(message, "write the outputs somewhere else"));
             }
         }
-        let sources = inputs.files.values().filter_map(|input| input.path.as_ref());
-        let mut taken: HashMap<_, _> =
-            sources.map(|path| (real_path(path.as_ref()), None)).collect();
+        let mut taken = HashMap::new();
+        for path in inputs.files.values().filter_map(|input| input.path.as_ref()) {
+            taken.insert(real_path(path.as_ref()), None);
+            if !Inputs::is_candidate(path.as_ref()) {
+                let members = thin_members(path.as_ref());
+                taken.extend(members.iter().map(|member| (real_path(member), None)));
+            }
+        }
         for &(name, extension) in outputs {
             let Some(path) = self.path(&inputs.files[name], extension) else { continue };
             let real = real_path(path.as_ref());

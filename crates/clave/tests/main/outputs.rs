@@ -93,9 +93,11 @@ fn a_binary_file_is_not_quoted() {
 fn a_source_in_another_language_is_not_replaced() {
     let folder = Folder::new();
     folder.write("ir/a.ll", module(1));
+    folder.write("thin.a", format!("!<thin>\n{:<48}{:<10}`\n", "member.ll/", 0));
     let commands = [
         ("ir/start.s", "build ir -o ir/start.s"),
         ("ir/out/a.s", "build ir --out-dir ir/out --emit asm"),
+        ("member.ll", "build thin.a -o member.ll"),
         ("main.c", "build ir --emit exe -o main.c -- ./main.c"),
     ];
     for (source, command) in commands {
