@@ -11,7 +11,7 @@ use wait_timeout::ChildExt;
 
 /// The signal that ends a process at its processor time limit.
 const SIGXCPU: i32 = 24;
-/// How long a process may take by the clock. It ends deadlocks, and is generous for the sake of
+/// How long a process may take by the clock, unless it is told. It ends deadlocks, and is generous for the sake of
 /// busy machines.
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// How many lines of a failed process's messages an error quotes.
@@ -23,12 +23,18 @@ pub struct Process {
     words: Vec<String>,
     folder: Option<Utf8PathBuf>,
     processor_seconds: Option<u32>,
+    patience: Duration,
 }
 
 impl Process {
     /// A call of `program` without arguments.
     pub fn new(program: impl ToString) -> Self {
-        Self { words: vec![program.to_string()], folder: None, processor_seconds: None }
+        Self {
+            words: vec![program.to_string()],
+            folder: None,
+            processor_seconds: None,
+            patience: PATIENCE,
+        }
     }
 
     /// Adds an argument.
@@ -56,6 +62,11 @@ impl Process {
     /// the machine's load.
     pub fn limit_seconds(self, seconds: u32) -> Self {
         Self { processor_seconds: Some(seconds), ..self }
+    }
+
+    /// Lets the process take this long by the clock.
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// Makes this command line the last arguments of `wrapper`.
@@ -97,7 +108,7 @@ impl Process {
         let start = Instant::now();
         let mut child =
             command.spawn().with_context(|| format!("cannot start {:?}", command.get_program()))?;
-        let status = child.wait_timeout(PATIENCE)?;
+        let status = child.wait_timeout(self.patience)?;
         let elapsed = start.elapsed();
         if status.is_none() {
             child.kill()?;

@@ -2,6 +2,7 @@
 //! and real programs must pass their own tests.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
@@ -35,6 +36,9 @@ unset CARGO_TARGET_DIR RUSTFLAGS CARGO
 CARGO=$1
 . "$0"
 "#;
+
+/// Each of clave's own test programs has hundreds of thousands of functions.
+const LONGEST_TESTS: Duration = Duration::from_secs(3 * 60 * 60);
 
 pub fn workspace() -> Result<Vec<Group>> {
     let scripts = files::with_extension(Utf8Path::new(SCRIPTS), "sh")?;
@@ -106,7 +110,8 @@ fn passes_its_tests(case: &Case<'_>, workspace: &Utf8Path, options: &[&str]) -> 
     let compiler = Compiler::for_rust(case.clave, &case.folder)?;
     let test = Process::new(case.clave.beside("cargo-clave")).arg("test").args(options);
     let test = test.arg("--target-dir").arg(case.folder.join("target"));
-    let printed = case.step(&compiler.around(test).in_folder(workspace))?;
+    let printed =
+        case.step(&compiler.around(test).in_folder(workspace).with_patience(LONGEST_TESTS))?;
     ensure!(String::from_utf8_lossy(&printed).contains("... ok"), "no test has run");
     compiler.check_that_clave_did_it()
 }
