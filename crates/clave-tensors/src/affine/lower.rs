@@ -197,6 +197,7 @@ fn access(emitter: &mut Emitter<'_>, opcode: Opcode) -> Outcome {
 fn transfer(emitter: &mut Emitter<'_>, name: &str) -> Outcome {
     let Transfer { places, counts } = Transfer::of(emitter, emitter.op).ok_or(MALFORMED)?;
     let counts = Parts::from(counts);
+    counts.first().ok_or(MALFORMED)?;
     let owned = |(buffer, Applied { map, operands })| (buffer, map, Parts::from(operands));
     let mut groups = Vec::new();
     for (buffer, map, operands) in places.into_iter().map(owned).collect::<Vec<_>>() {

@@ -117,8 +117,10 @@ pub(super) fn transfer(op: &Checked<'_, '_>) -> Check {
     for &count in transfer.counts {
         op.verifier.expect_type(op.op, count, Type::INDEX)?;
     }
+    // MLIR lets a `dma_wait` leave out the number.
+    let fewest = usize::from(transfer.places.len() > 1);
     op.require(
-        [1, transfer.places.len()].contains(&transfer.counts.len()),
+        [fewest, transfer.places.len()].contains(&transfer.counts.len()),
         "needs the number of elements, and for a stride two more operands",
     )
 }
