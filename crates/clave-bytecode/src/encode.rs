@@ -1,8 +1,8 @@
 //! Turns a module's text into bytecode.
 
 use bytes::Bytes;
-use clave_ir::format::{Binding, Entry, Interface, Key, Scope, Tables, in_parallel};
-use clave_ir::{DataLayout, Diagnostic, Dialects};
+use clave_ir::format::{Entry, Interface, WholeFile, in_parallel};
+use clave_ir::{Diagnostic, Dialects};
 
 use crate::wire::Writer;
 use crate::{Bytecode, PoolWriter, container, source_map};
@@ -74,28 +74,5 @@ fn write_interface(out: &mut Writer, interface: &Interface) {
     for piece in &interface.pieces {
         out.number(piece.kind);
         out.string(&interface.text[piece.span.range()]);
-    }
-}
-
-struct WholeFile<'a> {
-    tables: &'a dyn Tables,
-    dialects: &'a Dialects,
-}
-
-impl Scope for WholeFile<'_> {
-    fn lookup(&self, key: Key) -> Option<Binding> {
-        self.tables.lookup(key)
-    }
-
-    fn tables(&self) -> &dyn Tables {
-        self.tables
-    }
-
-    fn layout(&self) -> DataLayout {
-        self.tables.layout()
-    }
-
-    fn dialects(&self) -> &Dialects {
-        self.dialects
     }
 }

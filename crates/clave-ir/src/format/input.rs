@@ -218,6 +218,32 @@ pub trait Scope {
     fn dialects(&self) -> &Dialects;
 }
 
+/// The scope of a file that is read at once, with no database.
+pub struct WholeFile<'a> {
+    /// The file's tables.
+    pub tables: &'a dyn Tables,
+    /// The dialects that it may use.
+    pub dialects: &'a Dialects,
+}
+
+impl Scope for WholeFile<'_> {
+    fn lookup(&self, key: Key) -> Option<Binding> {
+        self.tables.lookup(key)
+    }
+
+    fn tables(&self) -> &dyn Tables {
+        self.tables
+    }
+
+    fn layout(&self) -> DataLayout {
+        self.tables.layout()
+    }
+
+    fn dialects(&self) -> &Dialects {
+        self.dialects
+    }
+}
+
 /// The result of reading an item.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Parsed {

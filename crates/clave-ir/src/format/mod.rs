@@ -19,7 +19,7 @@ mod positions;
 
 use std::any::Any;
 
-pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables};
+pub use input::{Binding, Entry, Interface, Key, Parsed, Piece, Scope, Split, Tables, WholeFile};
 pub use neighbours::Neighbours;
 pub use output::{Assembly, Encoded, Hole, OutputItem, PrintOptions, Printable, Printed, Sources};
 pub use positions::{Locator, Position, Positions, SourcePath, Subprogram};
