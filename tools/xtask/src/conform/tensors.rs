@@ -105,10 +105,11 @@ pub fn kernels(context: &Context, selection: &Selection) -> Result<Vec<Group>> {
 /// Random programs print the same as through MLIR's own tools, and neither misuse nor leak memory.
 pub fn programs(selection: &Selection) -> Vec<Group> {
     let load = |case: &Case<'_>, seed: u64| {
-        // By default MLIR refuses a loop that gives another buffer than it takes.
+        // By default MLIR refuses a loop that gives another buffer than it takes. Its analysis of
+        // what can be written in place is wrong for a few of these programs, so it copies instead.
         let mut flags = TENSOR_LOWERING;
-        flags[1] =
-            "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops";
+        flags[1] = "--one-shot-bufferize=bufferize-function-boundaries copy-before-write \
+                    allow-return-allocs-from-loops";
         with_reference(case, generate::tensors::program(seed).as_bytes(), &flags)
     };
     let seeds = || selection.seeds_or_first(SEEDS).map(Seed);

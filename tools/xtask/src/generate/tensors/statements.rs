@@ -240,9 +240,13 @@ impl Builder {
     /// Moves a vector, which may reach past the end, from one tensor to another.
     fn transfer(&mut self, target: &Tensor) {
         let source = self.any_tensor();
-        let vector = format!("vector<{}x{}xi32>", self.random.usize(1..4), self.random.usize(1..6));
-        let [read, written] = [(); 2].map(|()| {
-            let map = if self.random.bool() { SAME } else { TURNED };
+        let rows = self.random.usize(1..4);
+        let columns = self.random.usize(1..6);
+        let vector = format!("vector<{rows}x{columns}xi32>");
+        // MLIR takes such a vector to overwrite all of the tensor, even if it is turned first.
+        let seems_to_cover = rows >= target.shape.0 && columns >= target.shape.1;
+        let [read, written] = [true, !seems_to_cover].map(|may_turn| {
+            let map = if self.random.bool() || !may_turn { SAME } else { TURNED };
             (format!("[{}, {}]", self.bit(), self.bit()), format!("{{permutation_map = {map}}}"))
         });
         let padding = self.number();
