@@ -10,8 +10,8 @@ use super::parameters;
 use crate::Tool;
 use crate::files::wrong_call;
 
-/// The passes that have nothing to do: the input is always verified, analyses run when a pass needs
-/// them, and lowering needs no help with views.
+/// The passes that have nothing to do: the input is always verified, and analyses run when a pass
+/// needs them.
 const IDLE: [&str; 3] = ["verify", "require", "invalidate"];
 
 /// The nests that limit nothing.
