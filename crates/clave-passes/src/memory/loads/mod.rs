@@ -96,7 +96,6 @@ impl<'a> LoadElimination<'a> {
     /// Replaces the plain `load` if it can.
     pub fn eliminate(&mut self, editor: &mut Editor, load: Op) {
         let Some(mut value) = self.value_of(editor, load) else { return };
-        editor.replace_all_uses(editor.result(load), value);
         for _ in 0..COPY_DEPTH {
             let Some(created) = self.created.pop() else { break };
             if let Some(known) = simplify(editor, created, self.environment)
@@ -109,6 +108,8 @@ impl<'a> LoadElimination<'a> {
             }
         }
         self.created.clear();
+        // Round a loop, one of those may have found its value in this very load.
+        editor.replace_all_uses(editor.result(load), value);
         // The value may have kept a promise that makes it poison, which this load shared and a
         // later one does not.
         let attributes = editor.operator(load).attributes;
