@@ -34,10 +34,10 @@ struct Arguments {
     lines: bool,
 }
 
-fn main() -> Result<ExitCode> {
+fn main() -> ExitCode {
     let tool = clave_calc::tool();
     if tool.is_called() {
-        return Ok(tool.main());
+        return tool.main();
     }
     let Arguments { input, level, trace, llvm, mlir, lines } = Arguments::parse();
     let mut options = clave_calc::options([Level::O0, Level::O1, Level::O2][usize::from(level)]);
@@ -50,7 +50,11 @@ fn main() -> Result<ExitCode> {
     if lines {
         options.print = PrintOptions { line_tables: true, ..PrintOptions::default() };
     }
-    if llvm || mlir { write(&input, options) } else { run(&input, options) }
+    let status = if llvm || mlir { write(&input, options) } else { run(&input, options) };
+    status.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
 fn read_into(database: &mut Database, path: &str) -> Result<()> {

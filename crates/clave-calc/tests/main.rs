@@ -173,6 +173,14 @@ fn a_program_runs_by_itself_and_through_the_commands() {
 }
 
 #[test]
+fn the_examples_in_the_help_call_this_program() {
+    for command in [&["help"][..], &["help", "build"], &["help", "show"]] {
+        let help = calc(command);
+        assert!(help.contains("\n  clave-calc ") && !help.contains("\n  clave "), "{help}");
+    }
+}
+
+#[test]
 fn positions_reach_the_line_tables() {
     let module = calc(&[SAMPLE_PATH, "--llvm", "-O0", "-g"]);
     assert!(module.contains("fractions.calc\""), "{module}");

@@ -60,7 +60,15 @@ pub fn main(tool: &Tool) -> ExitCode {
 }
 
 pub fn grammar(tool: &Tool) -> clap::Command {
-    Arguments::command().name(tool.name).version(tool.version)
+    let command = Arguments::command().name(tool.name).version(tool.version);
+    with_examples_for(tool, command).mut_subcommands(|inner| with_examples_for(tool, inner))
+}
+
+/// Has the examples in the help of `command` call `tool`.
+fn with_examples_for(tool: &Tool, command: clap::Command) -> clap::Command {
+    let Some(examples) = command.get_after_help() else { return command };
+    let examples = examples.to_string().replace("  clave ", &format!("  {} ", tool.name));
+    command.after_help(examples)
 }
 
 /// Runs a command. An error is a wrong call.

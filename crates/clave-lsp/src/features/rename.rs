@@ -42,7 +42,9 @@ pub(crate) fn rename(context: &Context, params: RenameParams) -> Answer<Workspac
         let mention = &scan.mentions[index];
         is_taken |= resolver.look_up(scan, index, &new).is_some();
         edits.push(match mention.form {
-            Form::Sigil | Form::Label => (mention.name_span(), spelled.clone()),
+            Form::Sigil | Form::Label => {
+                (mention.name_span(), format!("{spelled}{}", gap_after(context, mention)))
+            }
             Form::String => (mention.span, as_string.clone()),
             Form::Implied => (mention.span, format!("comdat(${spelled})")),
         });
@@ -71,7 +73,21 @@ fn subject<'a>(resolver: &Resolver<'a>, position: Position) -> Answer<(Found<'a>
             return Err(Failure::refused(message));
         }
     }
+    let is_numbered_global = target.kind == Kind::Symbol && target.name.number.is_some();
+    let empty = resolver.grammar.name(b"\"\"");
+    if is_numbered_global && resolver.look_up(&found.scan, found.index, &empty).is_some() {
+        let message = "a global that is written `@\"\"` could get another number; write its number";
+        return Err(Failure::refused(message));
+    }
     Ok((found, target))
+}
+
+/// What keeps a new name apart from the next token. `%0-1` needs nothing, but `%i-1` is one name.
+fn gap_after(context: &Context, mention: &Mention<'_>) -> &'static str {
+    match context.document.bytes().get(mention.span.end as usize) {
+        Some(next) if next.is_ascii_alphanumeric() || b"-$._".contains(next) => " ",
+        _ => "",
+    }
 }
 
 /// Whether a region inside the scope of the value `target` defines `new`.
@@ -113,12 +129,16 @@ fn renumber(resolver: &Resolver<'_>, target: &Target<'_>) -> Vec<(Span, String)>
         next = number.saturating_add(1);
     }
     let mut edits = Vec::new();
-    for (index, mention) in scan.mentions.iter().enumerate() {
-        if let Some(number) = mention.name.number.and_then(|number| changed.get(&number))
-            && mention.form == Form::Sigil
-            && resolver.target(&scan, index).is_some_and(|used| used.home == Some(home))
-        {
-            edits.push((mention.name_span(), number.to_string()));
+    // Blocks can be named from outside their function too.
+    for statement in resolver.candidates(&Target { kind: Kind::Block, ..target.clone() }) {
+        let scan = resolver.scan(statement);
+        for (index, mention) in scan.mentions.iter().enumerate() {
+            if let Some(number) = mention.name.number.and_then(|number| changed.get(&number))
+                && mention.form == Form::Sigil
+                && resolver.target(&scan, index).is_some_and(|used| used.home == Some(home))
+            {
+                edits.push((mention.name_span(), number.to_string()));
+            }
         }
     }
     edits

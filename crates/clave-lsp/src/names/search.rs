@@ -31,10 +31,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// The statements that may mention `target`.
-    fn candidates(&self, target: &Target<'a>) -> Vec<Span> {
+    pub(crate) fn candidates(&self, target: &Target<'a>) -> Vec<Span> {
         let hits = match target.kind {
             Kind::Value => Vec::new(),
-            Kind::Block => self.document.layout().inner.clone(),
+            Kind::Block => self.blocks_named_elsewhere(),
             _ => self.hits(target),
         };
         let statements = hits.into_iter().filter_map(|hit| self.statement_at(hit));
@@ -43,6 +43,14 @@ impl<'a> Resolver<'a> {
         spans.sort_unstable();
         spans.dedup();
         spans
+    }
+
+    /// Where LLVM's text may name a block outside its function.
+    fn blocks_named_elsewhere(&self) -> Vec<u32> {
+        let mut hits = self.document.layout().inner.clone();
+        let orders = memmem::find_iter(self.document.bytes(), "uselistorder_bb");
+        hits.extend(orders.map(|hit| hit as u32));
+        hits
     }
 
     /// Where the name of `target` stands, and any name with an escape, which may be the same.

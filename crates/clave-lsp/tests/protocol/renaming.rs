@@ -43,6 +43,53 @@ fn what_has_no_name_stays_tied_to_its_uses() {
 }
 
 #[test]
+fn a_block_that_gets_another_number_keeps_its_address() {
+    let text = "@t = global ptr blockaddress(@f, %2)\n\
+                define i32 @f(i32 %0) {\n  br label %2\n  br label %3\n  ret i32 %0\n}\n";
+    let text = rename("a.ll", text, "f(i32 %|0", "x").unwrap();
+    assert!(text.contains("blockaddress(@f, %1)") && text.contains("label %1\n"), "{text}");
+}
+
+#[test]
+fn uses_in_unusual_places_are_renamed() {
+    let header = "#t = 1 : i32\nmodule @m attributes {x.entry = @f, x.size = #t} {\n  \
+                  func.func private @f()\n}\n";
+    let late_name = "\"builtin.module\"() ({\n  func.func private @f()\n}) \
+                     {sym_name = \"a\"} : () -> ()\n\"x.y\"() {r = @a::@f} : () -> ()\n";
+    let wrapped = "func.func @f(%n: index, %z: f32) {\n  \
+                   %r:2 = scf.for %i = %n to %n step %n iter_args(%a =\n    \
+                   %z, %b = %z) -> (f32, f32) {\n    scf.yield %z, %b : f32, f32\n  }\n  return\n}\n";
+    let order = "define void @f(i1 %c) {\n  br i1 %c, label %bb, label %bb\n\
+                 bb:\n  ret void\n}\nuselistorder_bb @f, %bb, {1, 0}\n";
+    let cases = [
+        ("a.mlir", header, "private @|f", header.replace("@f", "@new")),
+        ("a.mlir", header, "size = #|t", header.replace("#t", "#new")),
+        ("a.mlir", late_name, "private @|f", late_name.replace("@f", "@new")),
+        ("a.mlir", wrapped, "%|z: f32", wrapped.replace("%z", "%new")),
+        ("a.ll", order, "b|b:", order.replace("%bb", "%new").replace("bb:", "new:")),
+    ];
+    for (file, text, marked, expected) in cases {
+        assert_eq!(rename(file, text, marked, "new").unwrap(), expected);
+    }
+}
+
+#[test]
+fn loops_whose_variable_starts_a_line_each_have_their_own() {
+    let one_loop = "  scf.for\n    %i = %n to %n step %n {\n  }\n";
+    let text = format!("func.func @f(%n: index) {{\n{one_loop}{one_loop}  return\n}}\n");
+    let renamed = rename("a.mlir", &text, "%|i =", "j").unwrap();
+    assert_eq!(renamed, text.replacen("%i", "%j", 1));
+}
+
+#[test]
+fn a_new_name_stays_apart_from_the_next_token() {
+    let text = "func.func @f(%m: memref<8xf32>, %0: index) {\n  \
+                %v = affine.load %m[%0-1] : memref<8xf32>\n  return\n}\n";
+    let text = rename("a.mlir", text, "%|0:", "i").unwrap();
+    assert!(text.contains("%m[%i -1]"), "{text}");
+}
+
+#[test]
 fn a_name_that_is_taken_or_not_valid_is_refused() {
     let cases = [
         ("a.ll", LLVM, "%|sum =", "loop", "is taken"),
@@ -52,6 +99,10 @@ fn a_name_that_is_taken_or_not_valid_is_refused() {
         ("a.ll", LLVM, "!|7 =", "seven", "only have a number"),
         ("a.ll", LLVM, "[ %|3", "x", "write it first"),
         ("a.ll", LLVM, "ic|mp", "x", "no name here"),
+        ("a.ll", LLVM, "@|other", "llvm.other", "has a meaning"),
+        ("a.ll", "declare void @llvm.trap()\n", "@|llvm", "trap", "has a meaning"),
+        ("a.ll", "!llvm.ident = !{}\n", "!|llvm", "ident", "has a meaning"),
+        ("a.ll", "@0 = global i8 1\n@\"\" = global i8 2\n", "@|0", "x", "write its number"),
         ("a.mlir", MLIR, "%|flag", "more", "is taken"),
         ("a.mlir", MLIR, "%|more", "flag", "is taken"),
         ("a.mlir", MLIR, "%|more", "a b", "is not valid"),

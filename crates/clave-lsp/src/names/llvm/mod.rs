@@ -78,6 +78,10 @@ impl Grammar for Llvm {
     }
 
     fn respell(&self, old: &Mention<'_>, new: &Name<'_>) -> Result<String, &'static str> {
+        let is_reserved = old.name.text.starts_with(b"llvm.") || new.text.starts_with(b"llvm.");
+        if is_reserved && matches!(old.kind, Kind::Symbol | Kind::Metadata) {
+            return Err("a name that starts with `llvm.` has a meaning, so none can come or go");
+        }
         let has_only_numbers =
             old.kind == Kind::Attribute || old.kind == Kind::Metadata && old.name.number.is_some();
         let spelled = String::from_utf8_lossy(&tokens::spell(&new.text)).into_owned();

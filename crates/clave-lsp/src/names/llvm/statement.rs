@@ -199,10 +199,11 @@ impl<'a> Reader<'a> {
         let token = self.tokens.at(index);
         let next = self.tokens.at(index + 1);
         let previous = self.tokens.before(index);
-        let is_address = self.tokens.at(index.wrapping_sub(4)) == b"blockaddress"
-            && self.tokens.at(index - 2).starts_with(b"@");
+        let names_block = self.tokens.at(index.wrapping_sub(4)) == b"blockaddress"
+            || self.tokens.at(index.wrapping_sub(3)) == b"uselistorder_bb";
+        let is_member = names_block && self.tokens.at(index - 2).starts_with(b"@");
         let (kind, role) = match token {
-            [b'%', ..] if is_address => (Kind::Block, Role::Member),
+            [b'%', ..] if is_member => (Kind::Block, Role::Member),
             [b'%', ..] => (self.operands.kind(previous), Role::Use),
             [b'@', ..] => (Kind::Symbol, Role::Use),
             [b'$', ..] => (Kind::Comdat, Role::Use),

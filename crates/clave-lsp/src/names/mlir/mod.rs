@@ -26,9 +26,9 @@ impl Grammar for Mlir {
         mentions.find(|found| found.is_definition() && found.scope == 0 && !found.kind.is_local())
     }
 
-    fn statements(&self, _: &[u8], piece: &Piece) -> Option<Vec<Span>> {
+    fn statements(&self, text: &[u8], piece: &Piece) -> Option<Vec<Span>> {
         // Nothing in the file can name its outermost module, and resources hold no names.
-        tokens::is_envelope(piece.kind).then(Vec::new)
+        tokens::is_envelope(piece.kind).then(|| Vec::from_iter(module_attributes(text, piece.span)))
     }
 
     fn tokens(&self, text: &[u8], span: Span) -> Vec<Span> {
@@ -74,4 +74,14 @@ impl Grammar for Mlir {
         }
         Ok(String::from_utf8_lossy(&new.text).into_owned())
     }
+}
+
+/// The `attributes {..}` of a module's `header`, without the brace that opens its region.
+fn module_attributes(text: &[u8], header: Span) -> Option<Span> {
+    let mut spans = tokens::tokens(text, header);
+    if !text[spans.next()?.range()].ends_with(b"module") {
+        return None;
+    }
+    let keyword = spans.find(|span| text[span.range()] == *b"attributes")?;
+    Some(Span { start: keyword.start, end: spans.last()?.start })
 }

@@ -36,7 +36,13 @@ pub(super) fn after_values(tokens: &Tokens<'_>, mut index: usize) -> usize {
 /// Whether the value before an `=` is the variable of a loop, as in `scf.for %i = ...`.
 pub(super) fn is_loop_variable(tokens: &Tokens<'_>, index: usize) -> bool {
     let follows_name = is_operation_name(tokens, index.wrapping_sub(1));
-    !tokens.starts_line(index) && (follows_name || tokens.before(index) == b"unsigned")
+    if !follows_name && tokens.before(index) != b"unsigned" {
+        return false;
+    }
+    // At the start of a line, only the bound tells it from the result of the next operation.
+    let has_bound = !tokens.starts_line(index + 2)
+        && matches!(tokens.at(index + 2), [b'%' | b'#' | b'-' | b'0'..=b'9', ..]);
+    has_bound || !tokens.starts_line(index)
 }
 
 /// Whether the `^name` starts a block, and is no successor.

@@ -52,6 +52,8 @@ struct Operation {
     defines_symbol: bool,
     /// The definition of its symbol.
     symbol: Option<usize>,
+    /// The scope of its first region. In the generic form, the symbol may come after that.
+    first_scope: Option<usize>,
     /// The scope of its next region, once that has an argument.
     next_scope: Option<usize>,
     brackets: Vec<Bracket>,
@@ -113,8 +115,7 @@ impl Reader<'_, '_> {
 
     /// Takes a list of values, which all define or all use.
     fn values(&mut self, index: usize) -> usize {
-        // In `iter_args(%a = %b, %c = %d)`, `%b` starts no list.
-        if self.tokens.before(index) == b"=" && !self.tokens.starts_line(index) {
+        if self.is_initial_value(index) {
             self.add(index, Kind::Value, Role::Use);
             return index + 1;
         }
@@ -130,6 +131,13 @@ impl Reader<'_, '_> {
             }
         }
         end
+    }
+
+    /// Whether this is `%b` in `iter_args(%a = %b, %c = %d)`, which starts no list.
+    fn is_initial_value(&self, index: usize) -> bool {
+        let follows_argument = !self.region.operation.brackets.is_empty()
+            && self.tokens.at(index.wrapping_sub(2)).starts_with(b"%");
+        self.tokens.before(index) == b"=" && (follows_argument || !self.tokens.starts_line(index))
     }
 
     /// The scope that the values from `index` to `end` are defined in, unless they are uses.
@@ -188,6 +196,9 @@ impl Reader<'_, '_> {
             extent.start = self.region.operation.start;
         }
         self.region.operation.symbol = Some(definition);
+        if let Some(scope) = self.region.operation.first_scope {
+            self.scan.own(Some(definition), scope);
+        }
     }
 
     fn alias(&mut self, index: usize, kind: Kind) {
@@ -225,6 +236,7 @@ impl Reader<'_, '_> {
         }
         let scope = self.next_scope(index);
         self.region.operation.next_scope = None;
+        self.region.operation.first_scope.get_or_insert(scope);
         self.scan.scopes[scope].span = self.tokens.span(index);
         self.scan.scopes[scope].code = Some(self.tokens.span(index).start);
         self.scan.own(self.region.operation.symbol, scope);
