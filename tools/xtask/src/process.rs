@@ -11,8 +11,8 @@ use wait_timeout::ChildExt;
 
 /// The signal that ends a process at its processor time limit.
 const SIGXCPU: i32 = 24;
-/// How long a process may take by the clock, unless it is told. It ends deadlocks, and is generous for the sake of
-/// busy machines.
+/// How long a process may take by the clock, unless it is told. It ends deadlocks, and is generous
+/// for the sake of busy machines.
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// How many lines of a failed process's messages an error quotes.
 const QUOTED_LINES: usize = 14;

@@ -471,8 +471,9 @@ pub(super) fn print_transfer(printer: &mut Printer<'_>, written: &mut Written) -
     let Some(Transfer { places, counts }) = Transfer::of(printer.body, printer.op()) else {
         return false;
     };
-    // The custom form has no room for other attributes.
-    if written.attributes.len() > places.len()
+    // The custom form needs a number of elements, and has no room for other attributes.
+    if counts.is_empty()
+        || written.attributes.len() > places.len()
         || !places.iter().all(|it| reads_back(printer.body, it.1))
     {
         return false;

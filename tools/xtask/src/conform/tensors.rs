@@ -138,7 +138,9 @@ fn with_reference(case: &Case<'_>, source: &[u8], flags: &[&str]) -> Result<(Art
         "tensor-program",
         &[flags.join(" ").as_bytes(), &input.content],
         || {
-            let lowered = case.llvm.tool("mlir-opt").args(flags).filter(&input.content);
+            // On a few programs these passes never end.
+            let lowering = case.llvm.tool("mlir-opt").limit_seconds(REFERENCE_SECONDS);
+            let lowered = lowering.args(flags).filter(&input.content);
             let printed =
                 lowered.and_then(|lowered| translate_and_run(case, &lowered, REFERENCE_SECONDS));
             Ok(printed.map(|printed| [b"+", &printed[..]].concat()).unwrap_or_default())
