@@ -111,7 +111,7 @@ fn keep_comdat(context: &Context, scan: &Scan<'_>, symbol: &Mention<'_>) -> Opti
 
 /// When a number becomes a name, the unnamed values and blocks after it get other numbers. These
 /// edits make their uses follow.
-fn renumber(resolver: &Resolver<'_>, target: &Target<'_>) -> Vec<(Span, String)> {
+fn renumber<'a>(resolver: &Resolver<'a>, target: &Target<'a>) -> Vec<(Span, String)> {
     let Some(home) = target.home.filter(|_| target.name.number.is_some()) else {
         return Vec::new();
     };
