@@ -152,7 +152,7 @@ impl Function {
         let gone = || format!("{file} has no `{start}`");
         let function = text.find(start).with_context(gone)?;
         let brace = function + text[function..].find('{').with_context(gone)?;
-        text.insert_str(brace + 1, &format!("\n    core::hint::black_box({number});"));
+        text.insert_str(brace + 1, &format!("\n    ::core::hint::black_box({number});"));
         files::write(&path, text)
     }
 }
