@@ -34,3 +34,13 @@ func.func @swapped(%m: memref<8x8xf32>, %i: index, %j: index) -> f32 {
   %e = "affine.load"(%m, %i, %j) <{map = affine_map<(d0, d1) -> (d1, d0)>}> : (memref<8x8xf32>, index, index) -> f32
   return %e : f32
 }
+
+// The custom forms have no room for groups in a vector, and need a number of elements.
+func.func @unusual(%tag: memref<1xi32>) {
+  "affine.parallel"() <{lowerBoundsGroups = dense<1> : vector<1xi32>, lowerBoundsMap = affine_map<() -> (0)>, reductions = [], steps = [1], upperBoundsGroups = dense<1> : vector<1xi32>, upperBoundsMap = affine_map<() -> (8)>}> ({
+  ^bb0(%i: index):
+    affine.yield
+  }) : () -> ()
+  "affine.dma_wait"(%tag) {tag_map = affine_map<() -> (0)>} : (memref<1xi32>) -> ()
+  return
+}

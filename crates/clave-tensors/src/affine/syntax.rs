@@ -2,7 +2,7 @@
 
 use clave_ir::{Attr, Body, Name, Type, Value, name};
 use clave_mlir::affine::{AffineMap, Expression, IntegerSet, Node};
-use clave_mlir::attributes::{int, int_array, typed};
+use clave_mlir::attributes::{as_typed, int, int_array, typed};
 use clave_mlir::types::{Container, Shaped, element, is_memref};
 use clave_mlir::{
     AffineOperands, Argument, Blocks, Parser, Printer, RegionStyle, Result, Takes, Values, Written,
@@ -300,6 +300,15 @@ pub(super) fn print_parallel(printer: &mut Printer<'_>, written: &mut Written) -
     let body = printer.body;
     let op = printer.op();
     let Some([lower, upper]) = bounds(body, op) else { return false };
+    // The custom form reads back with tensors.
+    let is_in_tensor = |groups: &str| {
+        let typed = written.get(Name::new(groups)).and_then(as_typed);
+        let shaped = typed.and_then(|(_, ty)| Shaped::of(ty));
+        shaped.is_some_and(|shaped| shaped.container == Container::Tensor)
+    };
+    if !is_in_tensor(LOWER[1]) || !is_in_tensor(UPPER[1]) {
+        return false;
+    }
     if !reads_back(body, lower.applied) || !reads_back(body, upper.applied) {
         return false;
     }
