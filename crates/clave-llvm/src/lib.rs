@@ -86,7 +86,7 @@ use clave_ir::format::{
 use clave_ir::verify::{Terms, Verifier};
 use clave_ir::{Body, Diagnostic, Place, SourceMap, Span, Symbol, Type};
 pub use module::layouts::is_layout_upgrade;
-pub use units::{Unit, Units};
+pub use units::{Digested, Digests, Unit, Units};
 pub use version::Version;
 
 /// The text of LLVM 22, and the older spellings that it still reads.

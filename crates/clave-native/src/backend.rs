@@ -1,27 +1,23 @@
 //! From the items of a module to the machine code of its units.
 
 use std::hash::Hash;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use clave_cranelift::DebugUnits;
 use clave_db::{Canceller, Progress, Store};
 use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name, ObjectFormat, Target};
-use clave_llvm::{Unit, Units};
-use rustc_hash::FxHashMap;
+use clave_llvm::{Digested, Digests, Unit, Units};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::generator::{self, Code, Failure, Generator, Pool, Task};
 use crate::needs::Needs;
 use crate::partition::partition;
 use crate::process::tool_error;
 use crate::{CodeOptions, Form, Jobs, Relocation, Toolchain, WorkerCommand, jobs};
-
-/// How many units are remembered by their fingerprint.
-const MOST_DIGESTS: usize = 1 << 16;
 
 /// Merging the units of an object starts two programs, which fewer units would not repay.
 const FEWEST_TO_MERGE: usize = 4;
@@ -30,9 +26,7 @@ const FEWEST_TO_MERGE: usize = 4;
 pub struct Backend {
     pool: Pool,
     store: Option<Arc<dyn Store>>,
-    /// The digest of each unit's bytes by its fingerprint, so that a unit which has not changed is
-    /// not even written.
-    digests: Mutex<FxHashMap<u128, u128>>,
+    digests: Digests,
     pub(crate) debug_units: DebugUnits,
 }
 
@@ -88,7 +82,7 @@ impl Backend {
         Self {
             pool: Pool::new(worker),
             store,
-            digests: Mutex::default(),
+            digests: Digests::default(),
             debug_units: DebugUnits::default(),
         }
     }
@@ -210,7 +204,7 @@ impl Backend {
         let (Some(store), true) = (&self.store, is_pure) else {
             return compile(&unit.write()?).map(Found::Compiled);
         };
-        let (digest, written) = self.digest(unit)?;
+        let Digested { digest, written } = self.digests.of(unit)?;
         let mut hasher = Xxh3::new();
         (generator.identity, task.options, task.passes, task.target.triple(), digest)
             .hash(&mut hasher);
@@ -224,23 +218,6 @@ impl Backend {
             store.save(key, &code.bytes);
         }
         Ok(Found::Compiled(code))
-    }
-
-    /// The digest of a unit's bytes, and those if they had to be written for it.
-    fn digest(&self, unit: &Unit<'_>) -> Result<(u128, Option<Vec<u8>>), Diagnostic> {
-        let digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
-        let fingerprint = unit.fingerprint()?;
-        if let Some(&digest) = digests().get(&fingerprint) {
-            return Ok((digest, None));
-        }
-        let bytes = unit.write()?;
-        let digest = xxh3_128(&bytes);
-        let mut digests = digests();
-        if digests.len() >= MOST_DIGESTS {
-            digests.clear();
-        }
-        digests.insert(fingerprint, digest);
-        Ok((digest, Some(bytes)))
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use clave_db::{Database, Encoding, Level, Options};
-use clave_llvm::Units;
+use clave_llvm::{Digests, Units};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::options;
 
@@ -12,7 +13,8 @@ const TYPES: &str = include_str!("../../../../testdata/units/types.ll");
 
 struct Written {
     bytes: Vec<u8>,
-    fingerprint: u128,
+    /// Whether its digest was known without writing it.
+    was_known: bool,
 }
 
 fn database(encoding: Encoding, files: &[(&str, &str)]) -> Database {
@@ -27,12 +29,19 @@ fn database(encoding: Encoding, files: &[(&str, &str)]) -> Database {
 
 /// The units that the module gives if each group is cut off.
 fn units(database: &mut Database) -> Vec<Written> {
+    digested_units(database, &Digests::default())
+}
+
+/// The same, after checking what `digests` says of each.
+fn digested_units(database: &mut Database, digests: &Digests) -> Vec<Written> {
     let written = Mutex::new(Vec::new());
     let build = database.build_with(|assembly| {
         let units = Units::new(assembly)?;
         for unit in units.cut(units.groups(), false) {
-            let unit = Written { bytes: unit.write()?, fingerprint: unit.fingerprint()? };
-            written.lock().unwrap().push(unit);
+            let bytes = unit.write()?;
+            let digested = digests.of(&unit)?;
+            assert_eq!(digested.digest, xxh3_128(&bytes));
+            written.lock().unwrap().push(Written { bytes, was_known: digested.written.is_none() });
         }
         Ok(Vec::new())
     });
@@ -67,34 +76,50 @@ fn each_file_is_assembled_apart() {
     insta::assert_snapshot!(transcript(&[("a.ll", &file("a")), ("b.ll", &file("b"))]));
 }
 
+/// The positions of the units that have to be written once the first of `files` is `edited`.
+fn written_again(encoding: Encoding, files: &[(&str, &str)], edited: &str) -> Vec<usize> {
+    let digests = Digests::default();
+    let mut database = database(encoding, files);
+    digested_units(&mut database, &digests);
+    database.set_source(files[0].0, edited.to_owned());
+    let after = digested_units(&mut database, &digests);
+    (0..after.len()).filter(|&position| !after[position].was_known).collect()
+}
+
 #[test]
-fn an_edit_changes_the_bytes_and_the_fingerprint_of_one_unit() {
+fn an_edit_in_a_function_writes_one_unit_again() {
+    let edited = SHAPES.replace("store i32 1", "store i32 2");
     for encoding in [Encoding::Text, Encoding::Bitcode] {
-        let mut database = database(encoding, &[("shapes.ll", SHAPES)]);
-        let before = units(&mut database);
-        database.set_source("shapes.ll", SHAPES.replace("store i32 1", "store i32 2"));
-        let after = units(&mut database);
-        assert_eq!(before.len(), after.len());
-        let mut changed = 0;
-        for (old, new) in before.iter().zip(&after) {
-            assert_eq!(old.bytes == new.bytes, old.fingerprint == new.fingerprint, "{encoding:?}");
-            changed += usize::from(old.bytes != new.bytes);
-        }
-        assert_eq!(changed, 1, "{encoding:?}");
+        assert_eq!(written_again(encoding, &[("shapes.ll", SHAPES)], &edited).len(), 1);
     }
 }
 
 #[test]
-fn a_changed_header_changes_the_fingerprint_of_the_units_that_declare_it() {
-    let mut database = database(Encoding::Bitcode, &[("shapes.ll", SHAPES)]);
-    let before = units(&mut database);
-    database
-        .set_source("shapes.ll", SHAPES.replace("code_model \"large\"", "code_model \"small\""));
-    let after = units(&mut database);
-    let changed = before.iter().zip(&after).filter(|(old, new)| old.bytes != new.bytes);
-    let fingerprints: Vec<_> =
-        changed.map(|(old, new)| old.fingerprint != new.fingerprint).collect();
-    assert_eq!(fingerprints, [true, true]);
+fn a_changed_header_writes_the_units_that_declare_it_again() {
+    let edited = SHAPES.replace("code_model \"large\"", "code_model \"small\"");
+    assert!(written_again(Encoding::Bitcode, &[("shapes.ll", SHAPES)], &edited).len() >= 2);
+}
+
+#[test]
+fn changed_debug_information_writes_only_the_units_that_reach_it_again() {
+    let other = TYPES.replace("void @", "void @other_");
+    let unrelated = other.replace("Shared", "Single");
+    let named_alike = other.replace("_ZTS6Shared", "_ZTS5Other");
+    let apart = TYPES.replace("Shared", "Single");
+    let larger = TYPES.replace("line: 1, size: 64", "line: 1, size: 128");
+    for encoding in [Encoding::Text, Encoding::Bitcode] {
+        // Three units for the functions of each file come first, and then those for types.
+        let again = |first: &str, second: &str, edited: &str| {
+            written_again(encoding, &[("a.ll", first), ("b.ll", second)], edited)
+        };
+        assert_eq!(again(TYPES, &unrelated, &larger), [0, 1, 2, 6]);
+        // The second file's type is merged into the first's, or comes to be, or no longer is.
+        assert_eq!(again(TYPES, &other, &larger), [0, 1, 2, 3, 4, 5, 6]);
+        assert_eq!(again(&apart, &other, TYPES), [0, 1, 2, 3, 4, 5, 6]);
+        assert_eq!(again(TYPES, &other, &apart), [0, 1, 2, 3, 4, 5, 6, 7]);
+        // Its name comes to mean two types, so its units define it.
+        assert_eq!(again(&apart, &named_alike, TYPES), [0, 1, 2, 3, 4, 5]);
+    }
 }
 
 #[test]

@@ -11,18 +11,19 @@ mod named;
 mod program;
 
 use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
 
 use clave_ir::format::{Hole, Key};
 use clave_ir::{Attr, DataLayout, Declaration, Diagnostic, Name, Symbol, Type, key};
 pub(crate) use debug_types::Homes;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 pub(crate) use named::{NamedList, named_metadata};
 pub(crate) use program::Program;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Version;
 use crate::encoded::Item;
-use crate::metadata::Node;
+use crate::metadata::{Kind, Node};
 use crate::syntax::code;
 use crate::tables::{FileTables, Target};
 use crate::units::Unit;
@@ -50,6 +51,15 @@ pub(crate) struct Member<'a> {
     pub item: Cow<'a, Item>,
 }
 
+/// What writing a unit has looked up in the metadata of the program.
+#[derive(Default)]
+pub(crate) struct Consulted {
+    /// The positions of the files whose nodes it has read.
+    pub files: IndexSet<u32, FxBuildHasher>,
+    /// The composite types that it has met. Other files decide how it has those.
+    pub types: IndexSet<(u32, u32), FxBuildHasher>,
+}
+
 /// All of a program, or one unit of it.
 pub(crate) struct Module<'a> {
     pub program: &'a Program<'a>,
@@ -63,6 +73,7 @@ pub(crate) struct Module<'a> {
     pub roots: Vec<Hole>,
     /// How many threads may work on it.
     pub threads: usize,
+    consulted: Mutex<Consulted>,
 }
 
 impl<'a> Module<'a> {
@@ -81,6 +92,7 @@ impl<'a> Module<'a> {
             named: named_metadata(program, |_| true)?,
             roots: Vec::new(),
             threads: program.assembly.threads,
+            consulted: Mutex::default(),
         })
     }
 
@@ -100,6 +112,7 @@ impl<'a> Module<'a> {
             named: unit.named_metadata(),
             roots: unit.compile_units(),
             threads: 1,
+            consulted: Mutex::default(),
         })
     }
 
@@ -109,6 +122,17 @@ impl<'a> Module<'a> {
             crate::bitcode::write::join(self)
         } else {
             crate::write::join(self)
+        }
+    }
+
+    /// What writing it has looked up, if it is a unit.
+    pub fn into_consulted(self) -> Consulted {
+        self.consulted.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn consult(&self, note: impl FnOnce(&mut Consulted) -> bool) {
+        if self.is_unit() {
+            note(&mut self.consulted.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }
 
@@ -129,6 +153,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn tables(&self, file: u32) -> Option<&'a FileTables> {
+        self.consult(|consulted| consulted.files.insert(file));
         self.program.tables(file)
     }
 
@@ -190,7 +215,9 @@ impl<'a> Module<'a> {
     /// The node that stands for one of a file, since they describe the same type.
     #[inline]
     pub fn merged(&self, file: u32, number: u32) -> (u32, u32) {
-        self.program.merged.get(&(file, number)).copied().unwrap_or((file, number))
+        let Some(&merged) = self.program.merged.get(&(file, number)) else { return (file, number) };
+        self.consult(|consulted| consulted.types.insert((file, number)));
+        merged
     }
 
     /// A node of a file, as this module has it.
@@ -198,6 +225,9 @@ impl<'a> Module<'a> {
         let damaged = || Diagnostic::error(code::METADATA, "the metadata of an input is damaged");
         let tables = self.tables(file).ok_or_else(damaged)?;
         let mut node = tables.node(number).ok_or_else(damaged)?;
+        if node.kind == Kind::CompositeType {
+            self.consult(|consulted| consulted.types.insert((file, number)));
+        }
         if let Some(unit) = self.unit {
             unit.adapt(File { position: file, tables }, number, &mut node);
         }

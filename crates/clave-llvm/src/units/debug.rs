@@ -55,7 +55,7 @@ impl Unit<'_> {
         }
     }
 
-    fn only_declares(&self, file: u32, number: u32) -> bool {
+    pub(super) fn only_declares(&self, file: u32, number: u32) -> bool {
         if let Role::Types { file: own, types } = self.role
             && own == file
             && types.binary_search(&number).is_ok()

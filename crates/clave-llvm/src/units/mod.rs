@@ -6,6 +6,7 @@
 //! same when that is edited or renumbered.
 
 mod debug;
+mod digests;
 mod groups;
 mod unit;
 
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 
 use clave_ir::format::Assembly;
 use clave_ir::{Diagnostic, Name, Symbol};
+pub use digests::{Digested, Digests};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use unit::Unit;

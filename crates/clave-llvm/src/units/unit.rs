@@ -1,11 +1,10 @@
-//! One unit: its definitions and declarations, and what tells it from others.
+//! One unit: its definitions and declarations.
 
 use clave_ir::format::Encoded;
 use clave_ir::{
     Attr, Declaration, Diagnostic, Flags, Name, Opcode, Operator, Symbol, TypeKind, key, name,
 };
 use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::Units;
 use crate::encoded::BYTES_PER_INSTRUCTION;
@@ -18,7 +17,7 @@ use crate::module::{File, Member, Module, NamedList};
 const INSTRUCTIONS_PER_TYPE: usize = 4;
 
 /// What a unit holds beside its definitions.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Role<'a> {
     /// It is the module as it is.
     Whole,
@@ -38,7 +37,7 @@ pub struct Unit<'a> {
     pub(super) role: Role<'a>,
     members: Vec<usize>,
     /// The positions of the files whose assembly it holds.
-    assembled: Vec<u32>,
+    pub(super) assembled: Vec<u32>,
     /// The debug descriptions of its variables.
     pub(super) variables: FxHashSet<(u32, u32)>,
 }
@@ -76,10 +75,14 @@ impl<'a> Unit<'a> {
 
     /// Its text or its bitcode, whichever its items are encoded as.
     pub fn write(&self) -> Result<Vec<u8>, Diagnostic> {
+        self.module()?.write()
+    }
+
+    pub(super) fn module(&self) -> Result<Module<'_>, Diagnostic> {
         let program = &self.units.program;
         match self.role {
-            Role::Whole => Module::whole(program)?.write(),
-            _ => Module::of_unit(program, self)?.write(),
+            Role::Whole => Module::whole(program),
+            _ => Module::of_unit(program, self),
         }
     }
 
@@ -90,89 +93,6 @@ impl<'a> Unit<'a> {
             self.members.iter().flat_map(|&index| &program.item(index).ties().assembly);
         inline.any(|(_, code)| Outline::of(code.bytes()).may_read_files)
             || self.assembled_files().iter().any(|file| outline_of(file.tables).may_read_files)
-    }
-
-    /// A hash that costs far less than [writing](Self::write) it. Within one process, units with
-    /// the same hash have the same bytes.
-    pub fn fingerprint(&self) -> Result<u128, Diagnostic> {
-        let units = self.units;
-        let program = &units.program;
-        let mut hasher = Xxh3::new();
-        hasher.update(&self.common_hash()?.to_le_bytes());
-        let mut files: Vec<u32> = self.assembled.clone();
-        let mut symbols = Vec::new();
-        for &index in &self.members {
-            let item = program.item(index);
-            self.hash_item(&mut hasher, index);
-            symbols.extend(item.symbols());
-            let declaration = &program.assembly.items[index].declaration;
-            if item.has_nodes() || declaration.operator.attributes.has(key::COMDAT) {
-                files.push(program.assembly.items[index].file);
-                files.extend(&item.inlined_files);
-            }
-        }
-        // Debug types lead from any file to any other.
-        let has_debug_information =
-            program.files.iter().any(|file| file.tables.compile_units().next().is_some());
-        if self.role != Role::Other || has_debug_information {
-            files.extend(program.files.iter().map(|file| file.position));
-        }
-        files.sort_unstable();
-        files.dedup();
-        for tables in files.iter().filter_map(|&file| program.tables(file)) {
-            hasher.update(&tables.serial.0.to_le_bytes());
-        }
-        for &file in &files {
-            symbols.extend(program.assembly.files[file as usize].kept());
-        }
-        let mut seen = FxHashSet::default();
-        for symbol in symbols.into_iter().filter(|&symbol| seen.insert(symbol)) {
-            match program.position(symbol) {
-                Some(index) => self.hash_item(&mut hasher, index),
-                None => hasher.update(&[0]),
-            }
-        }
-        let (role, file) = match self.role {
-            Role::Whole => (0, 0),
-            Role::First => (1, 0),
-            Role::Other => (2, 0),
-            Role::Types { file, .. } => (3, file),
-        };
-        let declared = units.homes.get().map_or(0, |homes| homes.declared.len() as u32);
-        for number in
-            [role, file, declared, self.members.len() as u32].iter().chain(&self.assembled)
-        {
-            hasher.update(&number.to_le_bytes());
-        }
-        if self.role == Role::First {
-            let mut described: Vec<_> =
-                units.described.iter().map(|&(file, number)| [file, number]).collect();
-            described.sort_unstable();
-            for number in described.as_flattened() {
-                hasher.update(&number.to_le_bytes());
-            }
-        }
-        Ok(hasher.digest128())
-    }
-
-    /// A hash of the target, the flags, and whatever else a unit with no items holds.
-    fn common_hash(&self) -> Result<u128, Diagnostic> {
-        if let Some(&known) = self.units.common.get() {
-            return Ok(known);
-        }
-        let empty = Unit::new(self.units, Role::Other, Vec::new(), Vec::new()).write()?;
-        Ok(*self.units.common.get_or_init(|| xxh3_128(&empty)))
-    }
-
-    fn hash_item(&self, hasher: &mut Xxh3, index: usize) {
-        let member = self.units.program.member(index);
-        hasher.update(&member.item.serial.0.to_le_bytes());
-        hasher.update(&member.file.to_le_bytes());
-        // A promoted item is named by its symbol, which its serial implies.
-        if self.role == Role::Whole || !self.units.is_promoted(index) {
-            hasher.update(member.name.bytes());
-        }
-        hasher.update(&[0]);
     }
 
     /// What it calls `symbol`.
