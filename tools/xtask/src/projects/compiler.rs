@@ -8,8 +8,9 @@ use crate::files;
 use crate::llvm::Llvm;
 use crate::process::Process;
 
-/// The reasons for leaving work to clang that are no shortcoming of clave's.
-const PLAIN_REASONS: [&str; 6] = [
+/// The reasons for leaving work to clang that are no failure of clave's.
+const PLAIN_REASONS: [&str; 7] = [
+    "a pragma asks for",
     "there is nothing to optimize",
     "is for clang alone",
     "there is no bitcode",

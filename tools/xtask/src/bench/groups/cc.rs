@@ -22,7 +22,6 @@ program: $(patsubst %.c,%.o,$(wildcard *.c))
 /// A corpus program, and a line of it that the edits change.
 struct Subject {
     program: Program,
-    driver: &'static str,
     file: &'static str,
     /// The start of a function. Each edit puts another statement after its brace.
     function: &'static str,
@@ -30,14 +29,12 @@ struct Subject {
 
 const SQLITE: Subject = Subject {
     program: Program::Sqlite,
-    driver: "sqlite.c",
     file: "sqlite3.c",
     function: "SQLITE_API int sqlite3_sleep(int ms){",
 };
 
 const LUA: Subject = Subject {
     program: Program::Lua,
-    driver: "lua.c",
     file: "lstrlib.c",
     function: "static int str_reverse (lua_State *L) {",
 };
@@ -149,11 +146,10 @@ fn with_edits(
     let folder = Scratch::new()?;
     let sources = bench.corpus.sources()?;
     let root = subject.program.root(&sources);
-    for source in files::with_extension(&root, "c")? {
-        folder.file(source.file_name().unwrap_or_default(), files::read(&source)?)?;
+    for (source, name) in subject.program.c_files(&sources)? {
+        folder.file(&format!("{name}.c"), files::read(&source)?)?;
     }
     let drivers = files::in_project("tools/corpus/drivers");
-    folder.file("driver.c", files::read(&drivers.join(subject.driver))?)?;
     folder.file("Makefile", MAKEFILE)?;
     let compiler = side.compiler(bench, &folder)?;
     let own_flags = subject.program.flags(&sources).join(" ");
