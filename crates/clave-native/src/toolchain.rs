@@ -97,7 +97,7 @@ pub(crate) fn rust_lld_beside(folder: &Path) -> Option<PathBuf> {
 /// LLVM's shared libraries that belong to a `bin` folder, each with its major version, oldest
 /// first.
 pub(crate) fn libraries_beside(folder: &Path) -> Vec<(u32, PathBuf)> {
-    let mut libraries = Vec::new();
+    let mut libraries = Vec::from_iter(debian_library(folder));
     for entries in ["../lib64", "../lib"].map(|name| folder.join(name).read_dir()) {
         for entry in entries.into_iter().flatten().flatten() {
             let Some(version) = entry.file_name().to_str().and_then(library_version) else {
@@ -111,10 +111,43 @@ pub(crate) fn libraries_beside(folder: &Path) -> Vec<(u32, PathBuf)> {
     libraries
 }
 
+/// The library for `/usr/lib/llvm-22/bin`, which Debian and Ubuntu keep among the system's.
+fn debian_library(folder: &Path) -> Option<(u32, PathBuf)> {
+    let prefix = folder.parent()?;
+    let version = prefix.file_name()?.to_str()?.strip_prefix("llvm-")?.parse().ok()?;
+    let library = format!("{}-linux-gnu/libLLVM-{version}.so", std::env::consts::ARCH);
+    Some((version, prefix.with_file_name(library).canonicalize().ok()?))
+}
+
 /// The 22 of `libLLVM.so.22.1` or `libLLVM-22.dylib`.
 fn library_version(name: &str) -> Option<u32> {
     if let Some(version) = name.strip_prefix("libLLVM.so.") {
         return version.split_once('.')?.0.parse().ok();
     }
     name.strip_prefix("libLLVM-")?.strip_suffix(".dylib")?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_is_found_beside_its_programs_or_where_debian_keeps_it() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        let own = root.join("own/lib/libLLVM.so.23.1");
+        let debian = root.join(format!("{}-linux-gnu/libLLVM-22.so", std::env::consts::ARCH));
+        for library in [&own, &debian] {
+            std::fs::create_dir_all(library.parent().unwrap()).unwrap();
+            std::fs::write(library, "").unwrap();
+        }
+        let beside = |prefix: &str| {
+            let folder = root.join(prefix).join("bin");
+            std::fs::create_dir_all(&folder).unwrap();
+            libraries_beside(&folder)
+        };
+        assert_eq!(beside("own"), [(23, own)]);
+        assert_eq!(beside("llvm-22"), [(22, debian)]);
+        assert_eq!(beside("llvm-21"), []);
+    }
 }
