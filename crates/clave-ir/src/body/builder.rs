@@ -56,6 +56,11 @@ impl Builder {
         self.body.link_op(op, Parent::Block(block), None);
     }
 
+    /// Puts an operation that stands nowhere at the start of `block`.
+    pub fn place_first(&mut self, op: Op, block: Block) {
+        self.body.link_op(op, Parent::Block(block), self.body.first_op(block));
+    }
+
     /// A new operation at the end of `block`.
     #[inline]
     pub fn append(

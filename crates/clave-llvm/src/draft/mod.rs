@@ -5,6 +5,7 @@
 
 mod phis;
 pub(crate) mod results;
+pub(crate) mod retired;
 
 use std::hash::BuildHasher;
 
@@ -36,6 +37,7 @@ pub(crate) struct Draft {
     /// The debug records that wait for the next instruction.
     records: Vec<Op>,
     phis: phis::Phis,
+    expanded: retired::Expanded,
     /// Where each pending value goes, but for those of the operation that is being read.
     pending: Vec<Destination>,
     /// Some dictionaries of one entry, such as a `!tbaa`, which spare most instructions the
@@ -63,6 +65,7 @@ impl Draft {
             diagnostics: Vec::new(),
             records: Vec::new(),
             phis: phis::Phis::default(),
+            expanded: retired::Expanded::default(),
             pending: Vec::new(),
             recent: [None; RECENT],
         }
@@ -203,7 +206,8 @@ impl Draft {
     }
 
     /// The item, given how its reading ended.
-    pub fn finish(self, outcome: Parse<()>) -> Parsed {
+    pub fn finish(mut self, outcome: Parse<()>) -> Parsed {
+        self.place_expanded();
         let Self { builder, map, mut diagnostics, .. } = self;
         diagnostics.extend(outcome.err().map(|error| *error));
         if diagnostics.is_empty() {

@@ -7,7 +7,7 @@ use clave_ir::{
     Constant, ConstantKind, DataLayout, Expression, Opcode, Operator, Shape, Type, TypeKind, Value,
 };
 
-use super::Draft;
+use super::{Draft, retired};
 use crate::print::type_name;
 use crate::syntax::words;
 
@@ -47,8 +47,8 @@ pub(crate) fn expression(
     target: Option<Type>,
     layout: impl FnOnce() -> DataLayout,
 ) -> Result<Constant, String> {
-    if !words::is_constant_opcode(operator.opcode) {
-        return Err(format!("`{}` cannot be a constant", operator.opcode.info().llvm));
+    if !words::is_constant_opcode(operator.opcode) && !retired::is_retired(operator.opcode) {
+        return Err(retired::refusal(operator.opcode));
     }
     let ty = match target {
         Some(ty) => ty,
@@ -104,6 +104,10 @@ fn result_type(operator: &Operator, operands: &[Constant]) -> Result<Type, Strin
         {
             Ok(left.ty)
         }
+        (opcode, [left, right]) if opcode.info().shape == Shape::Compare && left.ty == right.ty => {
+            Ok(left.ty.with_scalar(Type::I1))
+        }
+        (Opcode::FNeg, [value]) | (Opcode::Select, [_, value, _]) => Ok(value.ty),
         (Opcode::ExtractElement, [vector, index]) if vector.ty.is_vector() && index.ty.is_int() => {
             Ok(vector.ty.scalar())
         }

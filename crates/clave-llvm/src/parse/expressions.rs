@@ -1,11 +1,10 @@
 //! Constant expressions.
 
-use clave_ir::{Attr, Constant, Flags, Opcode, Operator, Shape};
+use clave_ir::{Attr, Constant, Flags, Opcode, Operator, Predicate, Shape, Type};
 
 use super::{Parser, mismatch};
-use crate::draft::results;
+use crate::draft::{results, retired};
 use crate::keys;
-use crate::syntax::spelling::show;
 use crate::syntax::{Parse, code, fault, words};
 
 impl Parser<'_> {
@@ -19,17 +18,37 @@ impl Parser<'_> {
         flags
     }
 
+    /// The predicate that follows `opcode`, if that compares.
+    #[inline]
+    pub fn predicate(&mut self, opcode: Opcode) -> Parse<Option<Predicate>> {
+        if opcode.info().shape != Shape::Compare {
+            return Ok(None);
+        }
+        let family: &[_] =
+            if opcode == Opcode::IntCompare { &Predicate::INT } else { &Predicate::FLOAT };
+        match self.eat_known(|word| words::meaning(family, word)) {
+            None => Err(self.expected_among("a predicate", family.iter().map(|row| row.1))),
+            predicate => Ok(predicate),
+        }
+    }
+
+    /// A constant that is an operand of an instruction, and so may be [retired].
+    #[inline]
+    pub fn operand_constant(&mut self, ty: Type) -> Parse<Constant> {
+        self.takes_retired = true;
+        let constant = self.constant(ty);
+        self.takes_retired = false;
+        constant
+    }
+
     /// An expression, which states its own type.
     pub fn expression(&mut self) -> Parse<Constant> {
         let start = self.at;
         let word = self.peek_word();
         let opcode = words::opcode(word).ok_or_else(|| self.expected("a constant expression"))?;
-        if !words::is_constant_opcode(opcode) {
-            let error = fault(
-                code::SYNTAX,
-                self.next_span(),
-                format!("`{}` cannot be a constant", show(word)),
-            );
+        let is_expanded = self.takes_retired && retired::is_retired(opcode);
+        if !words::is_constant_opcode(opcode) && !is_expanded {
+            let error = fault(code::SYNTAX, self.next_span(), retired::refusal(opcode));
             return Err(Box::new(
                 error.help("LLVM no longer has this constant expression; use an instruction"),
             ));
@@ -37,6 +56,7 @@ impl Parser<'_> {
         self.take(word);
         let flags = if opcode == Opcode::Trunc { Flags::empty() } else { self.flags(opcode) };
         let mut operator = Operator::new(opcode).with_flags(flags);
+        operator.predicate = self.predicate(opcode)?;
         if opcode == Opcode::GetElementPtr && self.eat_word("inrange") {
             operator =
                 operator.with_attribute(keys::in_range(), self.parenthesized(Self::in_range)?);

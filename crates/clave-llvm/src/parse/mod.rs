@@ -89,11 +89,20 @@ pub(crate) struct Parser<'a> {
     known: FxHashMap<&'a [u8], Option<Binding>>,
     layout: OnceCell<DataLayout>,
     depth: usize,
+    /// Whether it is reading an [operand](Self::operand_constant).
+    takes_retired: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(scanner: Scanner<'a>, names: &'a dyn Names) -> Self {
-        Self { scanner, names, known: FxHashMap::default(), layout: OnceCell::new(), depth: 0 }
+        Self {
+            scanner,
+            names,
+            known: FxHashMap::default(),
+            layout: OnceCell::new(),
+            depth: 0,
+            takes_retired: false,
+        }
     }
 
     pub fn layout(&self) -> DataLayout {

@@ -1,6 +1,6 @@
 //! Picks the reader for an instruction, and reads those that only compute.
 
-use clave_ir::{Attr, Diagnostic, Opcode, Operator, Predicate, Shape, Traits, Type, key};
+use clave_ir::{Attr, Diagnostic, Opcode, Operator, Shape, Traits, Type, key};
 
 use super::Reader;
 use crate::draft::results::{member_type, shuffle_type};
@@ -72,14 +72,7 @@ impl Reader<'_> {
         if !opcode.info().flags.is_empty() {
             operator.flags = self.input.flags(opcode);
         }
-        if opcode.info().shape == Shape::Compare {
-            let family: &[_] =
-                if opcode == Opcode::IntCompare { &Predicate::INT } else { &Predicate::FLOAT };
-            let predicate = self.input.eat_known(|word| words::meaning(family, word));
-            let unknown =
-                || self.input.expected_among("a predicate", family.iter().map(|row| row.1));
-            operator.predicate = Some(predicate.ok_or_else(unknown)?);
-        }
+        operator.predicate = self.input.predicate(opcode)?;
         let first = self.typed_operand()?;
         match opcode.info().shape {
             Shape::Int(1) | Shape::Float(1) => Ok(first),

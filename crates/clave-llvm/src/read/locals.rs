@@ -148,8 +148,8 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn value(&mut self, ty: Type) -> Parse<Value> {
         if self.input.peek() != b'%' {
-            let constant = self.input.constant(ty)?;
-            return Ok(self.draft.builder.constant(constant));
+            let constant = self.input.operand_constant(ty)?;
+            return Ok(self.draft.constant(constant));
         }
         let name = Local::read(&mut self.input)?;
         let slot = *self.slot(&name);

@@ -10,6 +10,7 @@ use super::assembly::constraints_of;
 use super::subject::{Subject, intrinsic_name};
 use super::types::{is_scalable, is_sized, is_tile};
 use super::{bundles, instructions};
+use crate::draft::retired;
 
 const CODE: &str = "clave::constant";
 const NO_ADDRESS: &str = "an intrinsic or inline assembly has no address, so it can only be called";
@@ -115,6 +116,8 @@ fn expression_fault(verifier: &Verifier<'_>, expression: &Expression, ty: Type) 
     let types = || expression.operands.iter().map(|operand| operand.ty);
     let from = types().next()?;
     match (opcode, opcode.info().shape) {
+        // Reading makes instructions of those that are no member of another constant.
+        _ if retired::is_retired(opcode) => Some(retired::refusal(opcode)),
         (_, Shape::Cast) => {
             let rule = cast_fault(opcode, from, ty)
                 .or_else(|| instructions::cast_fault(verifier, opcode, from, ty))?;

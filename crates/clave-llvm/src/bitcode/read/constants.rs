@@ -10,12 +10,14 @@ use super::Module;
 use super::pool::{Pooled, aggregate, splatted, unsuited};
 use crate::bitcode::codes::constant::*;
 use crate::bitcode::damaged;
-use crate::bitcode::numbers::{ASSEMBLY_FLAGS, CASTS, INTEGER_OPERATIONS, decode_flags};
+use crate::bitcode::numbers::{
+    ASSEMBLY_FLAGS, CASTS, INTEGER_OPERATIONS, PREDICATES, decode_flags,
+};
 use crate::bitcode::operands::{Operands, characters, unknown};
-use crate::draft::results;
+use crate::draft::{results, retired};
 use crate::keys;
 use crate::parse::{assembly_constant, mismatch, tagged_constant, too_deep};
-use crate::syntax::{Parse, code, fault, unsupported};
+use crate::syntax::{Parse, code, fault};
 
 /// The most parts that one constant may have, beyond [`PARTS_PER_BYTE`] for each byte of its file.
 /// Constants share their parts, so a few bytes could stand for more than any output can hold.
@@ -36,6 +38,7 @@ pub(super) struct Constants<'a> {
     open: Vec<u64>,
     /// The most of those that there have been since the last was opened.
     deepest: usize,
+    has_met_retired: bool,
 }
 
 impl<'a> Constants<'a> {
@@ -52,6 +55,7 @@ impl<'a> Constants<'a> {
             parts: 0,
             open: Vec::new(),
             deepest: 0,
+            has_met_retired: false,
         }
     }
 
@@ -64,6 +68,18 @@ impl<'a> Constants<'a> {
     /// The constant that is the value `number`.
     #[inline]
     pub fn get(&mut self, number: u64) -> Parse<Constant> {
+        let constant = self.operand(number)?;
+        if self.has_met_retired
+            && let Some(opcode) = retired::retired_in(&constant)
+        {
+            return Err(fault(code::SYNTAX, Span::default(), retired::refusal(opcode)));
+        }
+        Ok(constant)
+    }
+
+    /// The same for an operand of an instruction, which may be [retired].
+    #[inline]
+    pub fn operand(&mut self, number: u64) -> Parse<Constant> {
         self.parts = 0;
         self.open.clear();
         self.part(number)
@@ -193,12 +209,21 @@ impl<'a> Constants<'a> {
                 }
                 (Opcode::ShuffleVector.into(), parts)
             }
-            SELECT | COMPARE | UNARY => {
-                let what = "a constant `select`, `icmp`, `fcmp` or `fneg`";
-                return Err(unsupported(what, Span::default()));
+            SELECT => {
+                let parts = vec![self.next(operands)?, self.next(operands)?, self.next(operands)?];
+                (Opcode::Select.into(), parts)
+            }
+            COMPARE => {
+                let parts = vec![self.next_typed(operands)?, self.next(operands)?];
+                (Operator::compare(operands.among(&PREDICATES, "predicate")?), parts)
+            }
+            UNARY => {
+                let opcode = operands.among(&[(0, Opcode::FNeg)], "operation")?;
+                (opcode.into(), vec![self.next(operands)?])
             }
             _ => return Err(unknown("kind of constant", code.into())),
         };
+        self.has_met_retired |= retired::is_retired(operator.opcode);
         results::expression(operator, parts, target, || self.module.layout)
             .map_err(|message| fault(code::TYPE, Span::default(), message))
     }

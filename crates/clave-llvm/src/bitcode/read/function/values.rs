@@ -149,7 +149,7 @@ impl Reader<'_> {
         {
             return Ok(local.value);
         }
-        let value = self.draft.builder.constant(self.constants.get(number.into())?);
+        let value = self.draft.constant(self.constants.operand(number.into())?);
         if let Some(local) = local {
             local.value = value;
         }
