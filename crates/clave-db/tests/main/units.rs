@@ -97,7 +97,14 @@ fn an_edit_in_a_function_writes_one_unit_again() {
 #[test]
 fn a_changed_header_writes_the_units_that_declare_it_again() {
     let edited = SHAPES.replace("code_model \"large\"", "code_model \"small\"");
-    assert!(written_again(Encoding::Bitcode, &[("shapes.ll", SHAPES)], &edited).len() >= 2);
+    let digests = Digests::default();
+    let mut database = database(Encoding::Bitcode, &[("shapes.ll", SHAPES)]);
+    let before = digested_units(&mut database, &digests);
+    database.set_source("shapes.ll", edited);
+    let after = digested_units(&mut database, &digests);
+    let changed = before.iter().zip(&after).filter(|(old, new)| old.bytes != new.bytes);
+    let were_known: Vec<_> = changed.map(|(_, new)| new.was_known).collect();
+    assert_eq!(were_known, [false, false]);
 }
 
 #[test]
